@@ -1,0 +1,18 @@
+// The files of data/ and kernels/, which the build puts into the binary.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *path;
+    const unsigned char *text;
+} EmbeddedFile;
+
+extern const EmbeddedFile embedded_files[]; // ends with a NULL path
+
+const char *embedded_text(const char *path);
+
+typedef VEC(Strings) Rows;
+
+// The rows of a tab-separated table, without comments and heading. A cell of "-" becomes "".
+Rows embedded_table(const char *path, size_t columns);

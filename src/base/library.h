@@ -1,0 +1,23 @@
+// Shared libraries that are loaded at run time, so that one binary works with any of them or none.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// A library's interface is a list of X(required, result, name, parameters). With these it becomes
+// a struct of function pointers, and the table that fills the struct.
+#define LIBRARY_FIELD(required, result, name, parameters) result(*name) parameters;
+#define LIBRARY_SYMBOL(required, result, name, parameters) {#name, &api->name, required},
+
+typedef struct {
+    const char *name;
+    void *slot; // the function pointer to fill
+    bool required;
+} LibrarySymbol;
+
+// NULL on failure, with the loader's words in *error.
+void *library_open(const char *name, const char **error);
+// Returns the name of a required symbol that is missing, or NULL.
+const char *library_bind(void *library, const LibrarySymbol *symbols, size_t count);
+// The file that the loader chose.
+const char *library_path(void *library);

@@ -1,0 +1,35 @@
+#include "base/map.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef struct MapSlot {
+    const char *key;
+    void *value;
+} MapSlot;
+
+static MapSlot *find_slot(const Map *map, const char *key) {
+    uint64_t hash = bytes_hash(key, strlen(key));
+    size_t index = (size_t)(hash ^ hash >> 32) & (map->capacity - 1);
+    while (map->slots[index].key && !text_equal(map->slots[index].key, key))
+        index = (index + 1) & (map->capacity - 1);
+    return &map->slots[index];
+}
+
+void *map_get(const Map *map, const char *key) {
+    return map->count ? find_slot(map, key)->value : NULL;
+}
+
+void map_set(Map *map, const char *key, void *value) {
+    if (map->count * 2 >= map->capacity) {
+        Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
+        grown.slots = arena_array(grown.capacity, sizeof(MapSlot));
+        for (size_t i = 0; i < map->capacity; i++)
+            if (map->slots[i].key)
+                *find_slot(&grown, map->slots[i].key) = map->slots[i];
+        *map = grown;
+    }
+    MapSlot *slot = find_slot(map, key);
+    map->count += !slot->key;
+    *slot = (MapSlot){key, value};
+}
