@@ -1,0 +1,60 @@
+#include "model/fleet.h"
+
+#include "model/toolkit.h"
+
+Version group_level(const Group *group) {
+    if (version_known(group->cuda) || !group->driver.count || architecture_of(group->cc)->tegra)
+        return group->cuda;
+    return release_level_of(group->driver);
+}
+
+const char *group_describe(const Group *group) {
+    const char *cc = capability_text(group->cc);
+    if (group->gpu && !text_equal_nocase(group->gpu, group->name))
+        return text_format("%s (%s, %s)", group->name, group->gpu, cc);
+    return text_equal(group->name, cc) ? text_format("capability %s", cc)
+                                       : text_format("%s (%s)", group->name, cc);
+}
+
+const char *group_describe_driver(const Group *group) {
+    const char *level = version_text(group_level(group));
+    if (!group->driver.count)
+        return level ? text_format("a driver at CUDA %s", level) : "an unknown driver";
+    return level ? text_format("driver %s (CUDA %s)", group->driver.text, level)
+                 : text_format("driver %s", group->driver.text);
+}
+
+static bool answers_to(const Group *group, const char *word) {
+    return text_equal(group->name, word) || strings_contain(group->tags, word);
+}
+
+Fleet fleet_select(Fleet fleet, Strings words, Strings *unmatched) {
+    Fleet selected = {0};
+    Strings matched = {0};
+    FOR_EACH (group, fleet) {
+        bool wanted = false;
+        FOR_EACH (word, words) {
+            if (answers_to(group, *word)) {
+                strings_add_unique(&matched, *word);
+                wanted = true;
+            }
+        }
+        if (wanted)
+            VEC_PUSH(selected, *group);
+    }
+    FOR_EACH (word, words)
+        if (!strings_contain(matched, *word))
+            VEC_PUSH(*unmatched, *word);
+    return selected;
+}
+
+Strings fleet_words(Fleet fleet) {
+    Strings words = {0};
+    FOR_EACH (group, fleet) {
+        VEC_PUSH(words, group->name);
+        FOR_EACH (tag, group->tags)
+            VEC_PUSH(words, *tag);
+    }
+    strings_sort_unique(&words);
+    return words;
+}

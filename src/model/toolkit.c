@@ -1,0 +1,105 @@
+#include "model/toolkit.h"
+
+#include "base/embedded.h"
+
+enum { PTX_MAJOR_LAG = 4 };
+
+Releases releases_all(void) {
+    static Releases all;
+    if (all.count)
+        return all;
+    Rows rows = embedded_table("data/toolkits.tsv", 6);
+    FOR_EACH (row, rows) {
+        const char **cell = row->items;
+        Release release = {.version = version_of(cell[0]), .ptx = version_of(cell[3])};
+        driver_parse(cell[1], &release.driver);
+        driver_parse(*cell[2] ? cell[2] : cell[1], &release.oldest_driver);
+        text_to_number(cell[4], &release.gcc);
+        text_to_number(cell[5], &release.clang);
+        VEC_PUSH(all, release);
+    }
+    return all;
+}
+
+const Release *release_find(Version version) {
+    Releases all = releases_all();
+    FOR_EACH (release, all)
+        if (version_compare(release->version, version) == 0)
+            return release;
+    return NULL;
+}
+
+Version release_level_of(Driver driver) {
+    Version level = {8, 0};
+    Releases all = releases_all();
+    FOR_EACH (release, all)
+        if (driver_compare(driver, release->driver) >= 0)
+            level = release->version;
+    return level;
+}
+
+Version release_ptx_of(Version toolkit) {
+    const Release *release = release_find(toolkit);
+    if (release)
+        return release->ptx;
+    if (toolkit.major <= PTX_MAJOR_LAG)
+        return (Version){0};
+    return (Version){toolkit.major - PTX_MAJOR_LAG, toolkit.minor};
+}
+
+Version release_first_with_ptx(Version ptx) {
+    Releases all = releases_all();
+    FOR_EACH (release, all)
+        if (version_compare(release->ptx, ptx) >= 0)
+            return release->version;
+    return (Version){ptx.major + PTX_MAJOR_LAG, ptx.minor};
+}
+
+const char *release_driver_to_read(Version ptx) {
+    Version level = release_first_with_ptx(ptx);
+    const Release *release = release_find(level);
+    return release ? text_format("driver %s or newer", release->driver.text)
+                   : text_format("a driver for CUDA %s", version_text(level));
+}
+
+const char *release_driver_to_start(Version toolkit) {
+    const Release *release = release_find(toolkit);
+    if (!release)
+        release = release_find((Version){toolkit.major, 0});
+    return release ? text_format("driver %s or newer", release->oldest_driver.text)
+                   : text_format("a driver for CUDA %d", toolkit.major);
+}
+
+// An unknown version has reached every first release, and has passed no last one.
+static bool has_reached(Version version, Version first) {
+    return version_known(first) &&
+           (!version_known(version) || version_compare(version, first) >= 0);
+}
+
+Toolkit toolkit_from_table(Version version) {
+    Toolkit toolkit = {.version = version};
+    Architectures all = architectures_all();
+    FOR_EACH (architecture, all) {
+        if (version_known(architecture->last) && version_compare(version, architecture->last) > 0)
+            continue;
+        const Version first[] = {architecture->first, architecture->first_family,
+                                 architecture->first_specific};
+        for (Variant variant = VARIANT_PLAIN; variant <= VARIANT_SPECIFIC; variant++)
+            if (has_reached(version, first[variant]))
+                targets_add(&toolkit.targets, (Target){CODE_CUBIN, architecture->cc, variant});
+    }
+    return toolkit;
+}
+
+Toolkit toolkit_any(void) {
+    return toolkit_from_table((Version){0});
+}
+
+bool toolkit_builds(const Toolkit *toolkit, Target target) {
+    return targets_contain(toolkit->targets, target_as(target, CODE_CUBIN));
+}
+
+const char *toolkit_name(const Toolkit *toolkit) {
+    return version_known(toolkit->version) ? text_format("CUDA %s", version_text(toolkit->version))
+                                           : "every known toolkit";
+}

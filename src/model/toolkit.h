@@ -1,0 +1,39 @@
+// What can be compiled, and what is known about each CUDA release.
+#pragma once
+
+#include "model/target.h"
+
+typedef struct {
+    Version version;  // unknown for toolkit_any()
+    Targets targets;  // as cubins; PTX can be built for each too
+    const char *nvcc; // NULL when planning from the table
+    const char *root; // the folder that holds the real bin/nvcc
+} Toolkit;
+
+// A row of data/toolkits.tsv.
+typedef struct {
+    Version version;
+    Driver driver;        // the first at this level
+    Driver oldest_driver; // the first that starts this release's runtime
+    Version ptx;
+    int gcc, clang; // the newest accepted; 0 for a level that no toolkit has
+} Release;
+
+typedef VEC(Release) Releases;
+
+Releases releases_all(void);
+const Release *release_find(Version version);
+// The CUDA level of a driver. Past the table's end, it is the newest level known.
+Version release_level_of(Driver driver);
+// Both go on past the table's end: CUDA X.Y has written PTX (X - 4).Y since 11.0.
+Version release_ptx_of(Version toolkit);
+Version release_first_with_ptx(Version ptx);
+// "driver 580.65.06 or newer", or the level where no driver is known for it.
+const char *release_driver_to_read(Version ptx);
+const char *release_driver_to_start(Version toolkit);
+
+Toolkit toolkit_from_table(Version version);
+// Builds every target that any release builds: for work that has no toolkit at hand.
+Toolkit toolkit_any(void);
+bool toolkit_builds(const Toolkit *toolkit, Target target);
+const char *toolkit_name(const Toolkit *toolkit); // "CUDA 13.0"
