@@ -1,0 +1,25 @@
+// Text for people: at most 100 columns wide, and with no control character from the input.
+#pragma once
+
+#include "base/diag.h"
+
+typedef struct {
+    Buffer text;
+    bool colour;
+} Page;
+
+typedef VEC(Strings) Table; // the first row is the heading
+
+// Wraps the text after the label, and indents its further lines to match.
+void page_paragraph(Page *page, const char *label, const char *text);
+void page_blank_line(Page *page);
+// Aligns the columns, and wraps the widest ones until the table fits. A NULL cell shows as "-".
+void page_table(Page *page, Table table);
+// `prefix` starts each entry, as "gpuarch: " does on standard error.
+void page_diagnostics(Page *page, const Diagnostics *diags, const char *prefix, Severity least);
+
+void table_add_row(Table *table, const char *const *cells, size_t count);
+#define TABLE_ROW(table, ...)                                                                      \
+    table_add_row(table, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+
+const char *size_text(uint64_t bytes);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "emit/formats.h"
+#include "emit/json.h"
+
+void plan_json_write(const Report *report, Buffer *out);
+
+// Pieces that the other reports share.
+void plan_json_toolkit(Json *json, const Toolkit *toolkit);
+void plan_json_groups(Json *json, Outcomes outcomes);

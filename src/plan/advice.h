@@ -1,0 +1,12 @@
+// Why a request leaves a group without code, and which toolkits would do better.
+#pragma once
+
+#include "plan/request.h"
+
+// Sets both the reason and, where there is one for this group alone, the fix.
+void advice_for_no_code(const Request *request, const Group *group, const char **why,
+                        const char **fix);
+// What would give the group a cubin of exactly its capability; NULL when the policy is the cause.
+const char *advice_for_own_cubin(const Request *request, const Group *group);
+// The toolkits that give the whole fleet cubins, or else how the fleet splits.
+const char *advice_for_fleet(const Request *request);

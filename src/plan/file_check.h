@@ -1,0 +1,18 @@
+// Will the code in a file run on the fleet?
+#pragma once
+
+#include "model/code_file.h"
+#include "plan/outcome.h"
+
+typedef struct {
+    const CodeFile *file;
+    Outcomes outcomes;
+    Targets targets;
+    size_t containers;
+    uint64_t bytes, unneeded_bytes;
+    const char *assumption; // why containers that do not load were not counted; optional
+} FileCheck;
+
+typedef VEC(FileCheck) FileChecks;
+
+FileCheck file_check(const CodeFile *file, Fleet fleet);
