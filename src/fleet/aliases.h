@@ -1,0 +1,32 @@
+// A site's own words for its GPUs, which come before the catalogue.
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+#include "model/catalogue.h"
+
+// The meaning of an alias for a device that CUDA does not run on.
+#define NOT_NVIDIA "not-nvidia"
+
+typedef struct {
+    const char *word, *meaning, *place;
+    Resolution resolution;
+} Alias;
+
+typedef struct {
+    VEC(Alias *) all;
+    Map by_word;
+} Aliases;
+
+// Reports a meaning that names no one capability, or that contradicts an earlier alias.
+void aliases_add(Aliases *aliases, const char *word, const char *meaning, const char *place,
+                 Diagnostics *diags);
+// Letter case and separators do not matter.
+const Alias *aliases_find(const Aliases *aliases, const char *word);
+// Takes an alias, a capability, or anything that the catalogue takes.
+Resolution aliases_resolve(const Aliases *aliases, const char *name);
+// The error for a name that did not resolve.
+void aliases_report_unresolved(const char *name, const Resolution *resolution, const char *place,
+                               Diagnostics *diags);
+// `aliases: {rtx6000: Quadro RTX 6000}`, with an example or a blank to fill in.
+const char *aliases_line_for(const char *name, const Resolution *resolution);

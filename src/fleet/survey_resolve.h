@@ -1,0 +1,9 @@
+#pragma once
+
+#include "fleet/survey.h"
+
+// Finds each card's capability where the evidence allows, and merges the cards that several inputs
+// saw on one host. A card that is left without a capability is unresolved.
+void survey_resolve(Survey *survey);
+// The name by the site's aliases or the catalogue. A bare number such as 80 is no capability here.
+const Resolution *survey_resolve_name(Survey *survey, const char *name);
