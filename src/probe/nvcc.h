@@ -1,0 +1,14 @@
+// Asks an installed nvcc what it is and what it builds.
+#pragma once
+
+#include "base/child.h"
+#include "base/diag.h"
+#include "model/toolkit.h"
+
+enum { NVCC_SECONDS = 20 };
+
+bool nvcc_ask(const char *nvcc, Toolkit *toolkit, Diagnostics *diags);
+// The start of a command that compiles CUDA with the host compiler that CMake would choose.
+Strings nvcc_command(const char *nvcc);
+// The line of nvcc's or NVRTC's output that says what went wrong.
+const char *nvcc_first_error(const char *log);

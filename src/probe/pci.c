@@ -1,0 +1,44 @@
+#include "base/file.h"
+#include "model/catalogue.h"
+#include "probe/devices.h"
+#include "probe/system.h"
+
+#include <stdio.h>
+
+enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03 };
+
+static unsigned long read_number(const char *device, const char *name) {
+    const char *text = file_text(path_join(device, name));
+    return text ? strtoul(text, NULL, 16) : 0;
+}
+
+// They are hexadecimal and of one width, so the order of their bytes is that of the bus.
+static int compare_addresses(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+DeviceList pci_list(void) {
+    DeviceList list = {0};
+    const char *folder = system_path("/sys/bus/pci/devices");
+    Strings addresses = {0};
+    folder_list(folder, &addresses);
+    VEC_SORT(addresses, compare_addresses);
+    FOR_EACH (address, addresses) {
+        const char *path = path_join(folder, *address);
+        // NVSwitches and the cards' audio functions are NVIDIA's too.
+        if (read_number(path, "vendor") != NVIDIA_VENDOR ||
+            read_number(path, "class") >> 16 != DISPLAY_CLASS)
+            continue;
+        unsigned id = (unsigned)read_number(path, "device");
+        Model model = {text_format("PCI device 10de:%04x", id), {0}};
+        Device device = {.index = (int)list.devices.count,
+                         .error = !catalogue_find_pci(id, &model)};
+        device.cc = model.cc;
+        snprintf(device.name, sizeof device.name, "%s", model.name);
+        snprintf(device.pci, sizeof device.pci, "%s", *address);
+        VEC_PUSH(list.devices, device);
+    }
+    if (!list.devices.count)
+        device_list_fail(&list, PROBE_NO_DEVICE, "has no NVIDIA GPU");
+    return list;
+}

@@ -1,0 +1,21 @@
+// Where things are on this machine.
+#pragma once
+
+#include "model/toolkit.h"
+
+// An absolute system path, under $GPUARCH_SYSROOT when that is set.
+const char *system_path(const char *path);
+const char *system_host_name(void);
+const char *system_cpu(void);
+// The version of the loaded kernel module, or an unknown one.
+Driver system_kernel_driver(void);
+// Opens one of the driver's libraries, which WSL2 keeps in a folder of its own.
+void *system_open_driver_library(const char *name, const char **error);
+// Whether this is one of the libraries that a toolkit has only for linking against.
+bool system_is_stub(const char *library);
+
+// The toolkit's own "nvrtc" or "cudart", else another version in its folders, else NULL.
+const char *system_toolkit_library(const Toolkit *toolkit, const char *stem);
+// The name by which the loader would find the toolkit's version of it: libnvrtc.so.12.
+const char *system_library_name(Version toolkit, const char *stem);
+Strings system_toolkit_includes(const Toolkit *toolkit);

@@ -1,0 +1,19 @@
+// Proves a plan with the real compilers, and on the real GPUs.
+#pragma once
+
+#include "plan/plan.h"
+#include "probe/gpus.h"
+#include "probe/nvrtc.h"
+
+enum { NVRTC_SECONDS = 30, USER_KERNEL_SECONDS = 300 };
+
+// The test kernel and the probe of each required feature, still without a target.
+NvrtcJob verify_probe_job(const Request *request);
+
+// NVRTC compiles the probes for the plan's targets and for `also`, and nvcc reads the whole list.
+void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags);
+// NVRTC compiles the user's file for each target. `options` are its -I and -D.
+void verify_user_kernel(const Request *request, const Plan *plan, const char *path, Strings options,
+                        Diagnostics *diags);
+// Launches the test kernel on each visible GPU, from the code that the plan says serves it.
+void verify_run(const Request *request, Plan *plan, const LocalGpus *gpus, Diagnostics *diags);

@@ -1,0 +1,196 @@
+#include "base/arena.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "emit/lists.h"
+#include "probe/cache.h"
+#include "probe/nvcc.h"
+#include "probe/nvrtc.h"
+#include "probe/system.h"
+#include "probe/verify.h"
+
+#include <errno.h>
+
+enum { LARGEST_KERNEL = 16 << 20, LOG_LINES = 12 };
+
+NvrtcJob verify_probe_job(const Request *request) {
+    Buffer source = {0};
+    buffer_add(&source, embedded_text("kernels/probe.cu"));
+    FOR_EACH (feature, request->policy.required)
+        buffer_printf(&source, "#line 1 \"%s.cu\"\n%s", feature->name, feature_probe(feature));
+    NvrtcJob job = nvrtc_job_for(&request->toolkit);
+    job.name = "probe.cu";
+    job.source = source.data;
+    job.is_probe = true;
+    return job;
+}
+
+// A cubin is built through its PTX, so one compile proves both.
+static Targets as_cubins(Targets targets, Targets also) {
+    Targets cubins = {0};
+    FOR_EACH (target, targets)
+        targets_add(&cubins, target_as(*target, CODE_CUBIN));
+    FOR_EACH (target, also)
+        targets_add(&cubins, target_as(*target, CODE_CUBIN));
+    return cubins;
+}
+
+// One child for each target, and room for one more after them.
+static Child *compile_children(NvrtcJob job, Targets targets) {
+    NvrtcJob *jobs = arena_array(targets.count, sizeof *jobs);
+    Child *children = arena_array(targets.count + 1, sizeof *children);
+    for (size_t i = 0; i < targets.count; i++) {
+        jobs[i] = job;
+        jobs[i].target = targets.items[i];
+        children[i] = nvrtc_child(&jobs[i]);
+    }
+    return children;
+}
+
+static const char *log_start(const char *log) {
+    Strings lines = text_words(log, "\n"), shown = {0};
+    FOR_EACH (line, lines)
+        if (shown.count < LOG_LINES && !text_starts(*line, "#$"))
+            VEC_PUSH(shown, text_excerpt(*line));
+    return strings_join(shown, "\n");
+}
+
+// Returns false when NVRTC itself is at fault, which is said once.
+static bool check_nvrtc_works(NvrtcResult result, bool is_needed, Diagnostics *diags) {
+    if (result.end == NVRTC_FAULTY)
+        diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "NVRTC %s", result.text)->fix =
+            "reinstall the toolkit, or go without it: --verify none";
+    else if (result.end == NVRTC_UNUSABLE && is_needed)
+        diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "--kernel needs NVRTC, which %s",
+                   result.text)
+            ->fix = "install this toolkit's cuda-nvrtc package";
+    else if (result.end == NVRTC_UNUSABLE)
+        diag_warning(diags, "unverified", "the flags are unverified: NVRTC %s", result.text)->fix =
+            "install this toolkit's cuda-nvrtc package, or pass --verify none";
+    return result.end == NVRTC_COMPILED || result.end == NVRTC_REJECTED;
+}
+
+static Child dry_run_child(const char *nvcc, Targets targets) {
+    Strings command = nvcc_command(nvcc), flags = list_gencode_words(targets);
+    FOR_EACH (flag, flags)
+        VEC_PUSH(command, *flag);
+    VEC_PUSH(command, "--dryrun");
+    VEC_PUSH(command, "-c");
+    VEC_PUSH(command, "/dev/null");
+    return (Child){.command = command};
+}
+
+// A dry run also fails without a host compiler, which is no fault of the list.
+static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics *diags) {
+    if (child_succeeded(with_list))
+        return true;
+    if (with_list->end != CHILD_EXITED) {
+        diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc, child_failure(with_list))
+            ->fix = "name a working nvcc with --nvcc";
+        return false;
+    }
+    Child bare = dry_run_child(nvcc, (Targets){0});
+    children_run(&bare, 1, NVCC_SECONDS);
+    Diagnostic *entry =
+        child_succeeded(&bare)
+            ? diag_error(diags, STATUS_UNSERVED, "list-rejected",
+                         "nvcc rejects these targets together")
+            : diag_warning(diags, "list-unchecked",
+                           "nvcc cannot compile anything here, so it has not accepted the list");
+    entry->detail = log_start(buffer_text(&with_list->output));
+    entry->fix = "`gpuarch doctor` checks the host compiler and NVCC_APPEND_FLAGS";
+    return false;
+}
+
+// NULL when the loader chooses the library, since its choice cannot be foreseen.
+static const char *cache_key(const Toolkit *toolkit, const NvrtcJob *job, Targets listed,
+                             Targets compiled) {
+    static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
+                                            "CUDAHOSTCXX"};
+    if (*job->library != '/')
+        return NULL;
+    Buffer key = {0};
+    buffer_printf(&key, "verified\n%s\n%s\n%s\n%s\n", version_text(toolkit->version),
+                  targets_text(listed), targets_text(compiled), job->source);
+    const char *files[] = {toolkit->nvcc, path_join(toolkit->root, "bin/nvcc"),
+                           path_join(toolkit->root, "bin/nvcc.profile"), job->library,
+                           text_format("%s/libnvrtc-builtins.so.%s", path_parent(job->library),
+                                       version_text(toolkit->version))};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        buffer_printf(&key, "%s\n", file_stamp(files[i]));
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        buffer_printf(&key, "%s\n", env_get(variables[i]) ? env_get(variables[i]) : "");
+    return key.data;
+}
+
+void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags) {
+    const Toolkit *toolkit = &request->toolkit;
+    Targets cubins = as_cubins(plan->targets, also);
+    NvrtcJob job = verify_probe_job(request);
+    const char *key = cache_key(toolkit, &job, plan->targets, cubins);
+    if (key && cache_get(key)) {
+        plan->compiled = plan->targets;
+        return;
+    }
+    Child *children = compile_children(job, cubins);
+    children[cubins.count] = dry_run_child(toolkit->nvcc, plan->targets);
+    children_run(children, cubins.count + 1, NVRTC_SECONDS);
+
+    size_t compiled = 0;
+    for (size_t i = 0; i < cubins.count; i++) {
+        NvrtcResult result = nvrtc_result(&children[i]);
+        if (!check_nvrtc_works(result, false, diags))
+            break;
+        if (result.end == NVRTC_REJECTED) {
+            diag_error(diags, STATUS_UNSERVED, "target-rejected",
+                       "NVRTC cannot compile the test kernel for %s", target_name(cubins.items[i]))
+                ->detail = log_start(result.text);
+            continue;
+        }
+        compiled++;
+        FOR_EACH (target, plan->targets)
+            if (target_compare(target_as(*target, CODE_CUBIN), cubins.items[i]) == 0)
+                targets_add(&plan->compiled, *target);
+    }
+    if (diag_status(diags) != STATUS_MACHINE &&
+        check_dry_run(toolkit->nvcc, &children[cubins.count], diags) && compiled == cubins.count &&
+        key)
+        cache_put(key, "");
+}
+
+void verify_user_kernel(const Request *request, const Plan *plan, const char *path, Strings options,
+                        Diagnostics *diags) {
+    Buffer source = {0};
+    if (!file_read(path, LARGEST_KERNEL, &source)) {
+        diag_bad_input(diags, path, text_format("cannot read the kernel: %s", strerror(errno)),
+                       "check the path after --kernel");
+        return;
+    }
+    NvrtcJob job = nvrtc_job_for(&request->toolkit);
+    job.name = path;
+    job.source = buffer_text(&source);
+    job.options = command_of(text_format("-I%s", path_parent(path)), NULL);
+    FOR_EACH (option, options)
+        VEC_PUSH(job.options, *option);
+    Strings includes = system_toolkit_includes(&request->toolkit);
+    FOR_EACH (folder, includes)
+        VEC_PUSH(job.options, text_format("-I%s", *folder));
+
+    Targets cubins = as_cubins(plan->targets, (Targets){0});
+    Child *children = compile_children(job, cubins);
+    children_run(children, cubins.count, USER_KERNEL_SECONDS);
+    for (size_t i = 0; i < cubins.count; i++) {
+        NvrtcResult result = nvrtc_result(&children[i]);
+        if (!check_nvrtc_works(result, true, diags))
+            return;
+        if (result.end == NVRTC_COMPILED)
+            continue;
+        Diagnostic *error =
+            diag_error(diags, STATUS_UNSERVED, "kernel-rejected", "%s does not compile for %s",
+                       path, target_name(cubins.items[i]));
+        error->detail = nvcc_first_error(result.text);
+        error->fix =
+            strstr(result.text, "could not open source file")
+                ? "add its folder with -I; NVRTC has the toolkit's headers, but not the host's"
+                : "guard that code with __CUDA_ARCH__, or state what it needs with --require";
+    }
+}
