@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.18...3.31)
+
+# Under FetchContent or add_subdirectory, only offer the module: it builds the tool apart, so that
+# the project's languages, flags and toolchain play no part.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${CMAKE_CURRENT_SOURCE_DIR}/cmake" PARENT_SCOPE)
+  return()
+endif()
+
+file(STRINGS VERSION version)
+project(gpuarch VERSION ${version} LANGUAGES C
+        DESCRIPTION "CUDA architecture flags for the GPUs that your code must run on")
+
+option(GPUARCH_BUILD_TESTS "Build the tests, which need cmocka and pytest" OFF)
+option(GPUARCH_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUARCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GPUARCH_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+if(GPUARCH_SANITIZE OR GPUARCH_FUZZ)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+endif()
+
+include(cmake/build/libyaml.cmake)
+
+# Rows of the built-in tables leave out the fields that are zero.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+                    -Wmissing-prototypes -Wno-missing-field-initializers
+                    $<$<BOOL:${GPUARCH_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv
+     kernels/*.cu)
+add_custom_command(
+  OUTPUT "${PROJECT_BINARY_DIR}/embedded_files.c"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.c"
+          "-DFILES=${embedded}" -P cmake/build/embed.cmake
+  DEPENDS ${embedded} cmake/build/embed.cmake
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  COMMENT "Embedding data/ and kernels/"
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+add_library(gpuarch_core STATIC ${sources} "${PROJECT_BINARY_DIR}/embedded_files.c")
+target_include_directories(gpuarch_core PUBLIC src)
+target_compile_definitions(gpuarch_core PUBLIC GPUARCH_VERSION="${PROJECT_VERSION}"
+                                               $<$<BOOL:${sanitizers}>:GPUARCH_SANITIZE>)
+target_compile_options(gpuarch_core PUBLIC ${sanitizers}
+                                           $<$<BOOL:${GPUARCH_FUZZ}>:-fsanitize=fuzzer-no-link>)
+target_link_options(gpuarch_core PUBLIC ${sanitizers})
+target_link_libraries(gpuarch_core PUBLIC gpuarch_yaml ${CMAKE_DL_LIBS})
+
+add_executable(gpuarch src/cli/main.c)
+target_link_libraries(gpuarch PRIVATE gpuarch_core)
+set_target_properties(gpuarch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
+
+# A copy in a user's tree may leave these folders out.
+if(EXISTS "${PROJECT_SOURCE_DIR}/packaging")
+  include(cmake/build/install.cmake)
+endif()
+if(GPUARCH_BUILD_TESTS OR GPUARCH_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,33 @@
+#[=[
+include(GpuArchDetect) sets these for the GPUs that the project must run on:
+
+  CMAKE_CUDA_ARCHITECTURES   unless the user chose a list, which is checked instead
+  GPUARCH_GENCODE            the same, as a list of -gencode flags
+  TORCH_CUDA_ARCH_LIST       the same, for find_package(Torch)
+
+It may come before or after project() and enable_language(CUDA). The GPUs are those of the variables
+below; else of gpuarch.yaml at the top of the source tree; else the visible ones. It also defines
+gpuarch_target_architectures() and gpuarch_check().
+#]=]
+
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  message(FATAL_ERROR "GpuArchDetect needs CMake 3.18 or newer")
+endif()
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.18...3.31)
+
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/options.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/tool.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/run.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/user_list.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/project.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/gpuarch_target_architectures.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/gpuarch_check.cmake")
+
+_gpuarch_declare_options()
+_gpuarch_set_project_variables()
+if(NOT CMAKE_CUDA_COMPILER_LOADED)
+  variable_watch(CMAKE_CUDA_COMPILER_LOADED _gpuarch_on_compiler_loaded)
+endif()
+
+cmake_policy(POP)

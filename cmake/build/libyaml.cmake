@@ -1,0 +1,76 @@
+# Defines gpuarch_yaml: the system's libyaml, else a local copy of its source, else a download.
+
+option(GPUARCH_SYSTEM_LIBYAML "Use the system's libyaml where it is installed" ON)
+option(GPUARCH_DOWNLOAD_LIBYAML "Download libyaml's source where it is not" ON)
+set(GPUARCH_LIBYAML_SOURCE "" CACHE PATH "libyaml's source: a folder, or the 0.2.5 archive")
+
+set(libyaml_sha256 fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e)
+set(libyaml_urls https://github.com/yaml/libyaml/archive/refs/tags/0.2.5.tar.gz
+                 https://deb.debian.org/debian/pool/main/liby/libyaml/libyaml_0.2.5.orig.tar.gz)
+
+# Stops with the ways to get libyaml.
+function(libyaml_fail reason)
+  message(FATAL_ERROR "gpuarch needs libyaml, and ${reason}.\n"
+                      "Install libyaml-dev (Debian, Ubuntu), libyaml-devel (Fedora, RHEL) or yaml "
+                      "(conda), or set GPUARCH_LIBYAML_SOURCE to a copy of its source.")
+endfunction()
+
+# Sets `result` to whether the file is the pinned archive.
+function(libyaml_is_pinned archive result)
+  set(hash "")
+  if(EXISTS "${archive}")
+    file(SHA256 "${archive}" hash)
+  endif()
+  string(COMPARE EQUAL "${hash}" "${libyaml_sha256}" equal)
+  set(${result} ${equal} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the folder of the source, fetching and unpacking it as needed.
+function(libyaml_get_source result)
+  set(archive "${GPUARCH_LIBYAML_SOURCE}")
+  if(EXISTS "${archive}/include/yaml.h" AND archive)
+    set(${result} "${archive}" PARENT_SCOPE)
+    return()
+  elseif(NOT archive AND NOT GPUARCH_DOWNLOAD_LIBYAML)
+    libyaml_fail("GPUARCH_DOWNLOAD_LIBYAML is off")
+  elseif(NOT archive)
+    set(archive "${PROJECT_BINARY_DIR}/libyaml.tar.gz")
+    foreach(url IN LISTS libyaml_urls)
+      libyaml_is_pinned("${archive}" pinned)
+      if(NOT pinned)
+        file(DOWNLOAD "${url}" "${archive}" TLS_VERIFY ON TIMEOUT 30 STATUS ignored)
+      endif()
+    endforeach()
+  elseif(IS_DIRECTORY "${archive}")
+    libyaml_fail("${archive} has no include/yaml.h")
+  endif()
+  libyaml_is_pinned("${archive}" pinned)
+  if(NOT pinned AND GPUARCH_LIBYAML_SOURCE)
+    libyaml_fail("${archive} is not the archive with SHA-256 ${libyaml_sha256}")
+  elseif(NOT pinned)
+    libyaml_fail("its source could not be downloaded")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${PROJECT_BINARY_DIR}")
+  set(${result} "${PROJECT_BINARY_DIR}/libyaml-0.2.5" PARENT_SCOPE)
+endfunction()
+
+if(GPUARCH_SYSTEM_LIBYAML AND NOT GPUARCH_LIBYAML_SOURCE)
+  find_path(GPUARCH_LIBYAML_INCLUDE_DIR yaml.h)
+  # The static library comes first, so that the binary can be copied to a machine without libyaml.
+  find_library(GPUARCH_LIBYAML_LIBRARY NAMES libyaml.a yaml)
+endif()
+
+if(GPUARCH_SYSTEM_LIBYAML AND NOT GPUARCH_LIBYAML_SOURCE AND GPUARCH_LIBYAML_INCLUDE_DIR
+   AND GPUARCH_LIBYAML_LIBRARY)
+  add_library(gpuarch_yaml INTERFACE)
+  target_include_directories(gpuarch_yaml SYSTEM INTERFACE "${GPUARCH_LIBYAML_INCLUDE_DIR}")
+  target_link_libraries(gpuarch_yaml INTERFACE "${GPUARCH_LIBYAML_LIBRARY}")
+else()
+  libyaml_get_source(libyaml)
+  add_library(gpuarch_yaml STATIC "${libyaml}/src/api.c" "${libyaml}/src/reader.c"
+                                  "${libyaml}/src/scanner.c" "${libyaml}/src/parser.c")
+  target_include_directories(gpuarch_yaml SYSTEM PUBLIC "${libyaml}/include")
+  target_compile_options(gpuarch_yaml PRIVATE -w)
+  target_compile_definitions(gpuarch_yaml PRIVATE YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2
+                                                  YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
+endif()

@@ -1,0 +1,72 @@
+# Sets the variables that include(GpuArchDetect) provides.
+
+# Sets `result` to all that the answer depends on, so that the tool runs once for each.
+function(_gpuarch_signature chosen result)
+  _gpuarch_arguments(arguments)
+  _gpuarch_nvcc(nvcc)
+  if(NOT nvcc AND NOT "$ENV{CUDACXX}" STREQUAL "")
+    set(nvcc "$ENV{CUDACXX}")
+  elseif(NOT nvcc)
+    find_program(_gpuarch_nvcc_on_path nvcc NO_CMAKE_FIND_ROOT_PATH)
+    set(nvcc "${_gpuarch_nvcc_on_path}")
+    unset(_gpuarch_nvcc_on_path CACHE)
+  endif()
+  string(MD5 signature "${nvcc} ${chosen} ${arguments}")
+  set(${result} "_GPUARCH_${signature}" PARENT_SCOPE)
+endfunction()
+
+# Sets `architectures`, `gencode` and `torch_list` in the caller's scope.
+function(_gpuarch_decide chosen)
+  _gpuarch_signature("${chosen}" memo)
+  get_property(known GLOBAL PROPERTY ${memo}_architectures SET)
+  if(NOT known AND chosen STREQUAL "")
+    _gpuarch_plan("")
+  elseif(NOT known)
+    set(architectures "${chosen}")
+    _gpuarch_check_list(CMAKE_CUDA_ARCHITECTURES "${chosen}")
+    _gpuarch_respell("${chosen}")
+  endif()
+  if(NOT known AND NOT "$CACHE{TORCH_CUDA_ARCH_LIST}" STREQUAL "")
+    set(torch_list "$CACHE{TORCH_CUDA_ARCH_LIST}")
+    _gpuarch_check_list(TORCH_CUDA_ARCH_LIST "${torch_list}")
+  endif()
+  foreach(name architectures gencode torch_list)
+    if(NOT known)
+      set_property(GLOBAL PROPERTY ${memo}_${name} "${${name}}")
+    endif()
+    get_property(value GLOBAL PROPERTY ${memo}_${name})
+    set(${name} "${value}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# Sets the variables in the scope that called the function which uses this macro.
+macro(_gpuarch_export_project_variables)
+  _gpuarch_user_list(chosen)
+  _gpuarch_decide("${chosen}")
+  if(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_SCRIPT_MODE_FILE AND chosen STREQUAL ""
+     AND CMAKE_VERSION VERSION_LESS 4.0.2)
+    # Older releases refuse a suffix while they enable CUDA, and take it afterwards.
+    list(TRANSFORM architectures REPLACE "^([0-9]+)[af]" "\\1")
+  endif()
+  if(chosen STREQUAL "")
+    set(_GPUARCH_LAST_SET "${architectures}" PARENT_SCOPE)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" PARENT_SCOPE)
+  set(GPUARCH_GENCODE "${gencode}" PARENT_SCOPE)
+  set(TORCH_CUDA_ARCH_LIST "${torch_list}" PARENT_SCOPE)
+endmacro()
+
+# Before project(), a toolchain file has not yet had its say on the compiler, so this waits.
+function(_gpuarch_set_project_variables)
+  if(NOT DEFINED PROJECT_NAME AND (CMAKE_TOOLCHAIN_FILE OR DEFINED ENV{CMAKE_TOOLCHAIN_FILE}))
+    return()
+  endif()
+  _gpuarch_export_project_variables()
+endfunction()
+
+# Called by variable_watch() in the scope that enables CUDA, once CMake has chosen its compiler.
+function(_gpuarch_on_compiler_loaded variable access value)
+  if(access STREQUAL "MODIFIED_ACCESS" AND value)
+    _gpuarch_export_project_variables()
+  endif()
+endfunction()

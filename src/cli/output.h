@@ -1,0 +1,28 @@
+// All that is printed goes through here. Standard output holds the result alone.
+#pragma once
+
+#include "cli/options.h"
+#include "emit/page.h"
+
+// Makes a closed pipe or a full disk an error that can be reported, and not a signal.
+void output_prepare(void);
+// Undoes that, for a program that is about to be run.
+void output_restore_signals(void);
+// Replaces this process with the command, or says why not and returns what a shell would.
+int output_become(Strings command);
+
+// An empty page, in colour if it is going to a terminal.
+Page output_page(const Options *options);
+// To -o, or else to standard output. Reports its own failure.
+Status output_result(const Options *options, const Buffer *result);
+// To standard error. Returns the status that they call for.
+Status output_diagnostics(const Options *options, const Diagnostics *diags);
+// For a report that holds its own diagnostics. When it goes to a file, they are printed as well.
+Status output_report(const Options *options, const Buffer *report, const Diagnostics *diags);
+// One line on standard error, after "gpuarch: ".
+void output_message(const char *text);
+// Whether a report is wanted as JSON. Rejects any format but text and json.
+bool output_wants_json(const Options *options, Diagnostics *diags);
+
+// A line on a terminal that says how far a long job is. NULL clears it.
+void output_progress(size_t done, const char *current);
