@@ -15,7 +15,7 @@ typedef struct {
     unsigned long adler, reserved;
 } ZlibStream;
 
-enum { ABI_ZLIB_OK = 0, ABI_ZLIB_STREAM_END = 1, ABI_ZLIB_RAW_WINDOW = -15 };
+enum { ABI_ZLIB_OK = 0, ABI_ZLIB_RAW_WINDOW = -15 };
 
 // clang-format off
 #define ZLIB_FUNCTIONS(X) \

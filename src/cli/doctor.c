@@ -190,7 +190,8 @@ static void examine_list(Doctor *doctor, const char *variable, const char *forma
     }
     request.policy.allow_uncovered |= text_equal(format, "gencode");
     ArchList list = arch_list_read(finding.value, format, &request.toolkit, request.consumer.torch);
-    if (list.targets.count || list.faults.count) {
+    bool is_right_here = doctor->session->uses_local && strstr(finding.value, "native");
+    if ((list.targets.count || list.faults.count) && !is_right_here) {
         Diagnostics own = {0};
         ListCheck check = list_check(list, &request, variable, &own);
         finding.outcomes = check.outcomes;

@@ -11,6 +11,7 @@ typedef struct {
     const char *trouble; // why the host gave no name; optional
     bool from_driver;    // not from a scheduler's configuration
     bool foreign;
+ bool confirmed; // two inputs saw it
     size_t input; // which input saw it
 } Card;
 

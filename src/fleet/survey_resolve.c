@@ -217,10 +217,14 @@ static void merge_equal_cards(Node *node) {
             *same = *card;
         } else if (same->input == card->input) {
             count = count && same->count ? count + same->count : 0;
-        } else if (same->count > count) {
-            count = same->count;
+        } else {
+            count = same->count > count ? same->count : count;
+            same->confirmed = true;
         }
-        same->name = has_better_name(card, same) ? card->name : same->name;
+        if (has_better_name(card, same)) {
+            same->name = card->name;
+            same->from_driver = card->from_driver;
+        }
         same->count = count;
     }
     node->cards.count = kept;
@@ -250,6 +254,20 @@ static void drop_settled_cards(Survey *survey, Node *node) {
             VEC_PUSH(node->cards, *card);
 }
 
+// Inside a job, nvidia-smi may show only some cards; but each input lacking the other's is a fault.
+static void warn_of_disagreement(Survey *survey, const Node *node) {
+    const Card *first = NULL;
+    FOR_EACH (card, node->cards) {
+        if (!is_resolved(card) || card->confirmed)
+            continue;
+        if (first && first->input != card->input) {
+            diag_warning(survey->diags, "inputs-disagree", "%s: one input gives it capability %s and another %s; kept both", node->host, capability_text(first->cc), capability_text(card->cc))->fix = "see which input is out of date";
+            return;
+        }
+        first = first ? first : card;
+    }
+}
+
 void survey_resolve(Survey *survey) {
     FOR_EACH (each, survey->nodes) {
         Node *node = *each;
@@ -261,6 +279,7 @@ void survey_resolve(Survey *survey) {
         if (!all_resolved)
             drop_settled_cards(survey, node);
         merge_equal_cards(node);
-        strings_sort_unique(&node->tags);
+ warn_of_disagreement(survey, node);
+ strings_sort_unique(&node->tags);
     }
 }

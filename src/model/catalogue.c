@@ -4,7 +4,7 @@
 #include "model/cloud.h"
 #include "model/gpu_name.h"
 
-enum { LONGEST_NAME = 200, FOUR_DIGITS = 1000, MOST_CANDIDATES = 6 };
+enum { LONGEST_NAME = 200, THREE_DIGITS = 100, FOUR_DIGITS = 1000, MOST_CANDIDATES = 6 };
 
 typedef struct {
     Model model;
@@ -120,6 +120,11 @@ static Matches with_number(ModelNumber number) {
             VEC_PUSH(variants, match);
     }
     return exact.count || (!*number.suffix && !*number.prefix) ? exact : variants;
+}
+
+static bool is_listed(ModelNumber number) {
+    Matches matches = with_number(number);
+    return matches.count && text_equal(matches.items[0].name.numbers[0].suffix, number.suffix);
 }
 
 static Resolution resolve_number(ModelNumber number, const GpuName *query) {
@@ -274,7 +279,11 @@ Resolution catalogue_resolve_word(const char *word) {
     // A bare number may be a CPU's, and so may "amd" and "intel".
     bool bare = query.number_count && !*query.numbers[0].prefix && !query.brands && !query.trims &&
                 !query.generation;
-    if (!query.foreign && (query.has_unknown_word || bare || query.other_maker))
+    // "k8s" is no variant of the Tesla K8, and "spark" and "flex" are other things first.
+    bool odd_suffix = query.number_count && *query.numbers[0].suffix && query.numbers[0].number < THREE_DIGITS &&
+                      !is_listed(query.numbers[0]);
+    bool lone_word = text_is_among(text_lower(word), "spark nano flex arc vega vera agx nx neuron");
+    if (lone_word || (!query.foreign && (query.has_unknown_word || bare || odd_suffix || query.other_maker)))
         return (Resolution){0};
     Resolution resolution = resolve_name(word);
     return resolution.outcome == NAME_AMBIGUOUS && !resolution.candidates.count ? (Resolution){0}

@@ -93,6 +93,8 @@ static Tokens tokenize(const char *text) {
         size_t size = 0;
         while (is_letter(cursor[size]))
             size++;
+        if (size > 1 && glued && *cursor == 'x' && is_digit(cursor[size]))
+            size = 1; // the multiplier in 8xA100
         if (size)
             add_letters(&tokens, cursor, size, glued);
         else if ((size = strspn(cursor, DIGITS)))

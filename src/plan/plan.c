@@ -26,6 +26,10 @@ static Capabilities ascending_capabilities(Fleet fleet) {
 
 static Targets choose_cubins(const Request *request, Capabilities gpus) {
     Targets targets = {0};
+    // The cubin that must come with a chosen PTX may make another one needless.
+    Target companion = target_as(request->policy.ptx_target, CODE_CUBIN);
+    if (request->policy.ptx == PTX_CHOSEN && request->consumer.lacks_lone_ptx && request_allows(request, companion))
+        targets_add(&targets, companion);
     Target cubin;
     FOR_EACH (gpu, gpus)
         if (!(request->policy.minimal && has_fit(targets, *gpu)) &&

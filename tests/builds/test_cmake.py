@@ -1,0 +1,172 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from machine import GPUARCH, REPOSITORY, program, tool
+from projects import KERNEL
+
+MODULE = f"-DCMAKE_MODULE_PATH={REPOSITORY}/cmake"
+AFTER = "project(demo CUDA)\ninclude(GpuArchDetect)\n"
+BEFORE = "include(GpuArchDetect)\nproject(demo CUDA)\n"
+BETWEEN = "project(demo NONE)\ninclude(GpuArchDetect)\nenable_language(CUDA)\n"
+LIBRARY = "add_library(a STATIC a.cu)\n"
+SHOW = 'message(STATUS "<${CMAKE_CUDA_ARCHITECTURES}|${TORCH_CUDA_ARCH_LIST}|${GPUARCH_GENCODE}>")\n'
+INVENTORY = """groups:
+  - {gpu: A100, driver: 595, tags: [old]}
+  - {gpu: H100, driver: 595}
+"""
+
+
+class Project:
+    def __init__(self, machine, version="system", generator="Ninja"):
+        program("ninja")
+        self.machine = machine.use_real_tools()
+        self.cmake = program("cmake") if version == "system" else tool(f"cmake-{version}/bin/cmake")
+        self.generator = generator
+        self.source = machine.write("my project/a.cu", KERNEL).parent
+        self.binary = machine.work / "my build"
+        self.write("gpuarch.yaml", INVENTORY)
+
+    def write(self, name, text):
+        self.machine.write(self.source / name, text)
+
+    def configure(self, body=None, *options, **env):
+        if body:
+            self.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.18)\n{body}{SHOW}")
+        folders = ["-S", self.source, "-B", self.binary, "-G", self.generator]
+        return self.machine.call(self.cmake, *folders, *options, **env)
+
+    def build(self):
+        return self.machine.call(self.cmake, "--build", self.binary)
+
+    def built(self, name="liba.a"):
+        self.build().expect(0)
+        return self.machine.held_by(self.binary / name)
+
+
+@pytest.mark.parametrize(
+    ("version", "generator", "order"),
+    [
+        ("3.18", "Ninja", BEFORE),
+        ("3.18", "Unix Makefiles", AFTER),
+        ("system", "Ninja", AFTER),
+        ("system", "Unix Makefiles", BETWEEN),
+        ("newest", "Ninja", BETWEEN),
+        ("newest", "Unix Makefiles", BEFORE),
+    ],
+)
+def test_one_line_sets_the_architectures_and_follows_the_inventory(machine, version, generator, order):
+    project = Project(machine, version, generator)
+    result = project.configure(order + LIBRARY, MODULE)
+    result.expect(0, "<80-real;90|8.0;9.0+PTX|-gencode=arch=compute_80,code=sm_80;-gencode=")
+    assert (result.stdout.count("gpuarch:"), result.stderr) == (1, "")
+    assert project.built() == "sm_80 sm_90 compute_90"
+    project.write("gpuarch.yaml", "groups: [{gpu: B200}]\npolicy: {require: tcgen05}")
+    assert project.built() == "sm_100f"
+
+
+@pytest.mark.parametrize("version", ["3.18", "system", "newest"])
+def test_a_family_target_before_project(machine, version):
+    project = Project(machine, version)
+    project.configure(BEFORE + LIBRARY, MODULE, "-DGPUARCH_GPUS=B200;B300", "-DGPUARCH_MINIMAL=ON", "-DGPUARCH_REQUIRE=tcgen05").expect(0, "<100f-real|10.0a;10.3a|", "assumed driver")
+    assert project.built() == "sm_100f"
+
+
+@pytest.mark.parametrize(("version", "order"), [("3.18", AFTER), ("system", BEFORE), ("newest", AFTER)])
+def test_the_users_list_stays_and_is_checked(machine, version, order):
+    project = Project(machine, version)
+    project.configure(order, MODULE, CUDAARCHS="80;90-real").expect(0, "<80;90-real|8.0+PTX;9.0|")
+    project.configure().expect(0, "kept your", "<80;90-real|")
+    project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=75-real").expect(1, "A100 (8.0) is not served")
+    project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=75").expect(0, "<75|", "has no ready cubin")
+    project.configure(None, "-UCMAKE_CUDA_ARCHITECTURES").expect(0, "<80-real;90|")
+
+
+def test_the_projects_own_list_and_no_fleet(machine):
+    project = Project(machine)
+    own = "project(demo NONE)\nset(CMAKE_CUDA_ARCHITECTURES 80-real)\ninclude(GpuArchDetect)\n"
+    project.configure(own, MODULE).expect(1, "H100 (9.0) is not served")
+    (project.source / "gpuarch.yaml").unlink()
+    project.configure().expect(0, "unchecked", "<80-real|")
+    project.configure("project(demo NONE)\ninclude(GpuArchDetect)\n").expect(1, "no GPU is visible", "GPUARCH_GPUS")
+    project.write("other #1 $x.yaml", "groups: [{gpu: A1000000}]")
+    project.configure(None, "-DGPUARCH_INVENTORY=other #1 $x.yaml").expect(1, "other #1 $x.yaml:1:16")
+
+
+def test_it_asks_the_nvcc_that_cmake_uses(machine):
+    project = Project(machine)
+    project.write("toolchain.cmake", f'set(CMAKE_CUDA_COMPILER "{tool("cuda-12.0/bin/nvcc")}")')
+    options = [MODULE, "-DGPUARCH_GPUS=V100", "-DCMAKE_TOOLCHAIN_FILE=toolchain.cmake"]
+    project.configure(BEFORE + LIBRARY, *options).expect(0, "<70|")
+    assert project.built() == "sm_70 compute_70"
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_one_targets_own_plan_and_the_gate(machine, generator):
+    project = Project(machine, generator=generator)
+    targets = """add_library(b SHARED a.cu)
+gpuarch_target_architectures(b SELECT old PTX none)
+gpuarch_check(b)
+gpuarch_check(a)
+"""
+    project.configure(AFTER + LIBRARY + targets, MODULE).expect(0, "gpuarch: b: 80-real")
+    assert (project.built("libb.so"), project.built()) == ("sm_80", "sm_80 sm_90 compute_90")
+    lost = "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80-real)\n"
+    project.configure(AFTER + LIBRARY + targets + lost).expect(0)
+    for _ in range(2):
+        assert "H100 (9.0) is not served" in project.build().said
+
+
+def without_the_tool(machine):
+    (machine.root / "bin/gpuarch").unlink()
+    folders = machine.env["PATH"].split(":")
+    machine.env["PATH"] = ":".join(f for f in folders if not Path(f, "gpuarch").exists())
+
+
+def copy_source(destination):
+    for name in ("cmake", "data", "kernels", "src"):
+        shutil.copytree(REPOSITORY / name, destination / name)
+    for name in ("CMakeLists.txt", "VERSION"):
+        shutil.copy(REPOSITORY / name, destination)
+
+
+def test_from_an_installed_prefix(machine):
+    project = Project(machine)
+    without_the_tool(machine)
+    prefix = machine.work / "my prefix"
+    machine.call("cmake", "--install", Path(GPUARCH).parent, "--prefix", prefix).expect(0)
+    body = "project(demo NONE)\nfind_package(gpuarch 0.1 REQUIRED)\ninclude(GpuArchDetect)\n"
+    project.configure(body, f"-DCMAKE_PREFIX_PATH={prefix}").expect(0, "<80-real;90|")
+
+
+def test_fetch_content_builds_the_tool_once_and_apart(machine):
+    project = Project(machine, "3.18")
+    without_the_tool(machine)
+    copy_source(machine.work / "upstream")
+    commit = "git -c user.name=test -c user.email=test@example.invalid commit -qm all"
+    machine.shell(f"cd upstream; git init -qb main; git add .; {commit}").expect(0)
+    project.write("cross.cmake", "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER /cross/gcc)")
+    body = f"""project(demo NONE)
+include(FetchContent)
+FetchContent_Declare(gpuarch GIT_REPOSITORY "file://{machine.work}/upstream" GIT_TAG main)
+FetchContent_MakeAvailable(gpuarch)
+include(GpuArchDetect)
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+message(STATUS "languages=${{languages}} type=${{CMAKE_BUILD_TYPE}}.")
+"""
+    cross = {"CC": "/cross/gcc", "CFLAGS": "-mcpu=cross"}
+    result = project.configure(body, "-DCMAKE_TOOLCHAIN_FILE=cross.cmake", **cross)
+    result.expect(0, "Building gpuarch", "<80-real;90|", "languages=NONE type=.")
+    assert "Building gpuarch" not in project.configure().expect(0, "<80-real;90|").said
+
+
+def test_a_copy_in_the_tree_and_the_ways_to_libyaml(machine):
+    project = Project(machine, "newest", "Unix Makefiles")
+    without_the_tool(machine)
+    copy_source(project.source / "third party")
+    body = 'include("third party/cmake/GpuArchDetect.cmake")\nproject(demo NONE)\n'
+    offline = ["-DGPUARCH_SYSTEM_LIBYAML=OFF", "-DGPUARCH_DOWNLOAD_LIBYAML=OFF"]
+    project.configure(body, *offline).expect(1, "libyaml-dev")
+    wrong = machine.write("libyaml.tar.gz", "something else")
+    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={wrong}").expect(1, "is not the archive")
+    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={tool('libyaml.tar.gz')}").expect(0, "<80-real;90|")

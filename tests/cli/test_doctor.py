@@ -1,0 +1,84 @@
+import pytest
+from fatbins import program
+
+ALL_CLEAR = "architecture flags are not the cause"
+
+
+@pytest.fixture(autouse=True)
+def toolkit(machine):
+    machine.add_gpus("Tesla T4|7.5", "NVIDIA H100 PCIe|9.0")
+    return machine.add_toolkit()
+
+
+def add_torch(machine, cuda, kernels):
+    package = machine.add_torch("2.9.0", cuda)
+    machine.write(package / "lib/libtorch_cuda.so", program(kernels))
+    return package
+
+
+def test_all_in_order(machine):
+    add_torch(machine, "13.0", "sm_75 sm_90")
+    result = machine.run("doctor", TORCH_CUDA_ARCH_LIST="7.5;9.0", NVCC_APPEND_FLAGS="-O2")
+    result.expect(0, ALL_CLEAR, "NVRTC 13.0 and cudart 13.0", "not an installed toolkit", "2.9.0")
+    assert len(result.stdout.splitlines()) <= 30
+    assert max(map(len, machine.run("doctor").stdout.splitlines()[5:12])) <= 100
+
+
+def test_each_gpu_has_both_of_its_indices(machine):
+    def indices(**env):
+        gpus = machine.run("doctor", "-f", "json", **env).json["gpus"]
+        return [(gpu["physical_index"], gpu["cuda_index"]) for gpu in gpus]
+
+    assert indices() == [(0, 1), (1, 0)]
+    assert indices(CUDA_DEVICE_ORDER="PCI_BUS_ID") == [(0, 0), (1, 1)]
+    assert indices(CUDA_VISIBLE_DEVICES=0) == [(0, None), (1, 0)]
+    machine.run("doctor").expect(0, "0000:1b:00.0 GPU-a1000000-")
+    machine.run("doctor", CUDA_VISIBLE_DEVICES="").expect(0, "hides every GPU")
+
+
+def test_every_nvcc_is_listed_with_who_takes_it(machine):
+    package = add_torch(machine, "12.8", "sm_75 sm_90")
+    machine.add_toolkit("12.0", "90", name="sysroot/usr/local/cuda-12.0", on_path=False)
+    machine.add_toolkit("12.9", "90", name=package.parent / "nvidia/cuda_nvcc", on_path=False)
+    conda = machine.add_toolkit("12.4", "90", name="conda", on_path=False)
+    home = machine.add_toolkit("12.8", "75 90", name="cuda-home", on_path=False)
+    result = machine.run("doctor", "-f", "json", CUDA_HOME=home, CONDA_PREFIX=conda).expect(0)
+    assert [(n["version"], n["origin"], n["cmake"], n["torch"]) for n in result.json["nvcc"]] == [
+        ("13.0", "PATH", True, False),
+        ("12.8", "CUDA_HOME", False, True),
+        ("12.4", "CONDA_PREFIX", False, False),
+        ("12.9", "pip", False, False),
+        ("12.0", "/usr/local", False, False),
+    ]
+    assert result.codes == ["two-toolkits"]
+
+
+@pytest.mark.parametrize(
+    ("env", "phrase"),
+    [
+        ({"FAKE_NVCC": "no-host"}, "it needs gcc 15 or older"),
+        ({"FAKE_NVCC": "crash"}, "crashed"),
+        ({"FAKE_DRIVER": "535.104.05", "FAKE_LEVEL": 12020, "FAKE_CUDART": 35}, "too old for CUDA 13.0"),
+        ({"FAKE_NVML": 18, "FAKE_CUDART": 803}, "reboot"),
+        ({"FAKE_CUDART": 34}, "stub libcuda"),
+        ({"TORCH_CUDA_ARCH_LIST": "7.5"}, "export TORCH_CUDA_ARCH_LIST='7.5;9.0+PTX'"),
+        ({"CUDAARCHS": "70;75;90"}, "Unsupported gpu architecture"),
+        ({"NVCC_APPEND_FLAGS": "-arch=sm_50"}, "NVCC_APPEND_FLAGS: the build will fail"),
+    ],
+)
+def test_conflicts(machine, env, phrase):
+    assert ALL_CLEAR not in machine.run("doctor", **env).expect(1, phrase).said
+
+
+def test_torch_conflicts(machine):
+    add_torch(machine, "12.8", "sm_75 sm_90")
+    machine.run("doctor").expect(1, "built with CUDA 12.8, but the toolkit is 13.0")
+    add_torch(machine, "13.0", "sm_75 sm_80")
+    machine.run("doctor").expect(1, "PyTorch's own kernels: NVIDIA H100 PCIe (9.0) is not served")
+
+
+def test_what_is_merely_absent_is_no_conflict(machine):
+    result = machine.run("doctor", PATH=machine.root / "bin", FAKE_GPUS="")
+    assert ALL_CLEAR not in result.expect(0, "nvcc none found", "no GPU to check against").said
+    machine.run("doctor", NVCC_APPEND_FLAGS="-gencode=arch=compute_90,code=sm_90").expect(0)
+    machine.run("doctor", CUDAARCHS="native").expect(0)

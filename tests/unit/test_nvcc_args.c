@@ -1,0 +1,60 @@
+#include "unit.h"
+
+#include "plan/force.h"
+
+static NvccCall call_of(const char *line) {
+    return nvcc_args_read(nvcc_words(line, NULL));
+}
+
+TEST(every_spelling_is_read) {
+    static const char *const cases[][2] = {
+        {"-gencode arch=compute_50,code=sm_50", "sm_50"},
+        {"--generate-code=arch=compute_70,code=[compute_70,sm_75]", "compute_70 sm_75"},
+        {"-gencode=arch=compute_80,code=\\\"sm_80,compute_80\\\"", "sm_80 compute_80"},
+        {"-gencode code=sm_80,arch=compute_80", "sm_80"},
+        {"-arch sm_60", "sm_60 compute_60"},
+        {"--gpu-architecture=compute_60", "compute_60"},
+        {"-arch=compute_60 -code=sm_60,sm_61", "sm_60 sm_61"},
+        {"-arch=sm_50 -arch=sm_80 -gencode=arch=compute_90,code=sm_90", "sm_80 compute_80 sm_90"},
+        {"-arch=sm_90a", "compute_90 sm_90a compute_90a"},
+        {"-gencode=arch=compute_100f,code=sm_103", "sm_103f"},
+        {"-arch=native", "native"},
+        {"-gencode=arch=compute_86,code=sm_80", "arch=compute_86,code=sm_80"},
+        {"-Xptxas -arch=sm_50 -Xcompiler -arch -o -code a.cu", "nvcc's default"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        NvccCall call = call_of(cases[i][0]);
+        assert_case(cases[i][0], force_describe_call(&call), cases[i][1]);
+    }
+}
+
+TEST(forcing_respects_intent) {
+    static const char *const actions[] = {"not a build", NULL, "specialised", "kept"};
+    static const char *const cases[][2] = {
+        {"-c a.cu", "sm_80 sm_90 sm_100 sm_103 compute_103"},
+        {"a.o b.o -arch=sm_50 -o app", "sm_80 sm_90 sm_100 sm_103 compute_103"},
+        {"-c a.cu -arch=sm_75 -gencode=arch=compute_90a,code=sm_90a "
+         "-gencode=arch=compute_120a,code=sm_120a",
+         "sm_80 sm_90 sm_90a sm_100 sm_103 compute_103"},
+        {"-c a.cu -arch=sm_75 -gencode=arch=compute_100f,code=sm_100f",
+         "sm_80 sm_90 sm_100f compute_103 sm_103f"},
+        {"-c a.cu -arch=sm_90a", "specialised"},
+        {"-c a.cu -gencode=arch=compute_120f,code=sm_120f", "specialised"},
+        {"--version", "not a build"},
+        {"-arch=sm_50 -o out", "not a build"},
+        {"-ptx a.cu -arch=sm_50", "compute_80"},
+        {"-cubin a.cu -arch=sm_90", "kept"},
+        {"-cubin a.cu -arch=sm_50", "sm_80"},
+    };
+    ForcePlan plan = {targets_from_text("sm_80 sm_90 sm_100 sm_103 compute_103"),
+                      targets_from_text("sm_80 sm_90 sm_100 sm_103")};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        NvccCall call = call_of(cases[i][0]);
+        Targets targets = {0};
+        ForceAction action = force_decide(&call, &plan, &targets);
+        assert_case(cases[i][0], action == FORCE_REWRITE ? targets_text(targets) : actions[action],
+                    cases[i][1]);
+    }
+}
+
+RUN(cmocka_unit_test(every_spelling_is_read), cmocka_unit_test(forcing_respects_intent))
