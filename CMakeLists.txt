@@ -26,6 +26,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 if(GPUARCH_SANITIZE OR GPUARCH_FUZZ)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(GPUARCH_SANITIZE)
 endif()
 
 include(cmake/build/libyaml.cmake)
@@ -50,8 +51,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
 add_library(gpuarch_core STATIC ${sources} "${PROJECT_BINARY_DIR}/embedded_files.c")
 target_include_directories(gpuarch_core PUBLIC src)
-target_compile_definitions(gpuarch_core PUBLIC GPUARCH_VERSION="${PROJECT_VERSION}"
-                                               $<$<BOOL:${sanitizers}>:GPUARCH_SANITIZE>)
+target_compile_definitions(gpuarch_core PUBLIC GPUARCH_VERSION="${PROJECT_VERSION}")
 target_compile_options(gpuarch_core PUBLIC ${sanitizers}
                                            $<$<BOOL:${GPUARCH_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_link_options(gpuarch_core PUBLIC ${sanitizers})

@@ -85,7 +85,7 @@ static const char *clean_files(const Shim *shim, const char *list, int depth) {
     return changed ? strings_join(paths, ",") : list;
 }
 
-// Beside -gencode, nvcc wants code=lto_NN when it compiles, and -dlto only when it links.
+// A call that only compiles has its -dlto spelled as code=lto_NN.
 static Strings rewrite(const Shim *shim, Strings words, const NvccCall *call, Targets targets) {
     bool compiles_lto = call->stops_before_link && call->has_lto_option;
     Strings result = compiles_lto || (call->has_lto_code && !call->has_lto_option)
@@ -101,7 +101,8 @@ static Strings rewrite(const Shim *shim, Strings words, const NvccCall *call, Ta
         const char *files = argument->role == ARGUMENT_OPTIONS_FILE
                                 ? clean_files(shim, argument->value, 0)
                                 : argument->value;
-        if (argument->role == ARGUMENT_ARCH || (argument->role == ARGUMENT_LTO && compiles_lto))
+        if (argument->role == ARGUMENT_ARCH ||
+            (argument->role == ARGUMENT_LTO && !nvcc_call_keeps_lto_option(call)))
             continue;
         if (!text_equal(files, argument->value))
             VEC_PUSH(result, text_format("--options-file=%s", files));
@@ -121,13 +122,15 @@ static void log_call(ForceAction action, const NvccCall *call, Targets targets) 
     if (fd < 0)
         return;
     const char *asked = text_printable(force_describe_call(call));
-    const char *single =
+    const char *remark =
         call->wants_one_ptx || call->wants_one_cubin ? " (its output takes one architecture)" : "";
+    if (call->has_lto_option && call->has_cuda_source && !call->stops_before_link)
+        remark = " (without -dlto, which needs compiling and linking apart)";
     const char *line =
         action == FORCE_REWRITE
-            ? text_format("from %s to %s%s\n", asked, targets_text(targets), single)
+            ? text_format("from %s to %s%s\n", asked, targets_text(targets), remark)
             : text_format("left alone: %s%s\n", asked,
-                          action == FORCE_SPECIALISED ? " (only a or f targets)" : single);
+                          action == FORCE_SPECIALISED ? " (only a or f targets)" : remark);
     fd_write_all(fd, line, strlen(line));
     close(fd);
 }

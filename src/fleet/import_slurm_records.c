@@ -139,7 +139,10 @@ void import_slurm_records(Survey *survey, const Input *input) {
     Buffer joined = {0};
     for (size_t i = 0; i < input->lines.count && !survey_abandoned(survey); i++) {
         const char *line = input->lines.items[i];
-        size_t size = strcspn(line, "#");
+        // In scontrol's one-line form, a "#" is part of OS= and starts no comment.
+        size_t size = input_line_is_empty(line) || !strcasestr(line, " CPUAlloc=")
+                          ? strcspn(line, "#")
+                          : strlen(line);
         while (size && is_one_of(line[size - 1], BLANKS))
             size--;
         bool continued = size && line[size - 1] == '\\' && i + 1 < input->lines.count;

@@ -11,8 +11,8 @@ typedef struct {
     const char *trouble; // why the host gave no name; optional
     bool from_driver;    // not from a scheduler's configuration
     bool foreign;
- bool confirmed; // two inputs saw it
-    size_t input; // which input saw it
+    bool confirmed; // two inputs saw it
+    size_t input;   // which input saw it
 } Card;
 
 typedef struct {

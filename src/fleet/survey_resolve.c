@@ -261,7 +261,10 @@ static void warn_of_disagreement(Survey *survey, const Node *node) {
         if (!is_resolved(card) || card->confirmed)
             continue;
         if (first && first->input != card->input) {
-            diag_warning(survey->diags, "inputs-disagree", "%s: one input gives it capability %s and another %s; kept both", node->host, capability_text(first->cc), capability_text(card->cc))->fix = "see which input is out of date";
+            diag_warning(survey->diags, "inputs-disagree",
+                         "%s: one input gives it capability %s and another %s; kept both",
+                         node->host, capability_text(first->cc), capability_text(card->cc))
+                ->fix = "see which input is out of date";
             return;
         }
         first = first ? first : card;
@@ -279,7 +282,7 @@ void survey_resolve(Survey *survey) {
         if (!all_resolved)
             drop_settled_cards(survey, node);
         merge_equal_cards(node);
- warn_of_disagreement(survey, node);
- strings_sort_unique(&node->tags);
+        warn_of_disagreement(survey, node);
+        strings_sort_unique(&node->tags);
     }
 }

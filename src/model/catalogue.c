@@ -280,10 +280,11 @@ Resolution catalogue_resolve_word(const char *word) {
     bool bare = query.number_count && !*query.numbers[0].prefix && !query.brands && !query.trims &&
                 !query.generation;
     // "k8s" is no variant of the Tesla K8, and "spark" and "flex" are other things first.
-    bool odd_suffix = query.number_count && *query.numbers[0].suffix && query.numbers[0].number < THREE_DIGITS &&
-                      !is_listed(query.numbers[0]);
+    bool odd_suffix = query.number_count && *query.numbers[0].suffix &&
+                      query.numbers[0].number < THREE_DIGITS && !is_listed(query.numbers[0]);
     bool lone_word = text_is_among(text_lower(word), "spark nano flex arc vega vera agx nx neuron");
-    if (lone_word || (!query.foreign && (query.has_unknown_word || bare || odd_suffix || query.other_maker)))
+    if (lone_word ||
+        (!query.foreign && (query.has_unknown_word || bare || odd_suffix || query.other_maker)))
         return (Resolution){0};
     Resolution resolution = resolve_name(word);
     return resolution.outcome == NAME_AMBIGUOUS && !resolution.candidates.count ? (Resolution){0}

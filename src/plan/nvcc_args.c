@@ -119,6 +119,7 @@ static void add_arch(NvccCall *call, const char *arch, Strings codes) {
 static void read_other(NvccCall *call, const Argument *argument) {
     const char *name = argument->name;
     call->has_input |= *name != '-' || !name[1];
+    call->has_cuda_source |= *name == '-' ? text_is_among(name, "-x --x") : text_ends(name, ".cu");
     call->is_query |= text_is_among(name, QUERIES);
     call->stops_before_link |= text_is_among(name, STOPPING_BEFORE_LINK);
     call->wants_one_ptx |= text_is_among(name, "-ptx --ptx -optix-ir --optix-ir");
@@ -149,6 +150,10 @@ NvccCall nvcc_args_read(Strings words) {
     else if (codes.count)
         VEC_PUSH(call.unreadable, "-code without -arch");
     return call;
+}
+
+bool nvcc_call_keeps_lto_option(const NvccCall *call) {
+    return !call->stops_before_link && !call->has_cuda_source;
 }
 
 Strings nvcc_words(const char *text, Spans *spans) {

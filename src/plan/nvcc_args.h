@@ -10,7 +10,7 @@ typedef struct {
     bool has_cubin_code; // code=sm_80
     bool has_lto_code;   // code=lto_80
     bool has_lto_option; // -dlto
-    bool has_input;
+    bool has_input, has_cuda_source;
     bool is_query; // --version and the like
     bool stops_before_link;
     bool wants_one_ptx, wants_one_cubin; // -ptx or -optix-ir; -cubin
@@ -29,6 +29,8 @@ typedef struct {
 typedef VEC(Argument) Arguments;
 
 Arguments nvcc_args_split(Strings words);
+// nvcc takes -dlto beside -gencode only in a call that links and compiles nothing.
+bool nvcc_call_keeps_lto_option(const NvccCall *call);
 // Options files must have been replaced by their words already.
 NvccCall nvcc_args_read(Strings words);
 

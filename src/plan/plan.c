@@ -28,7 +28,8 @@ static Targets choose_cubins(const Request *request, Capabilities gpus) {
     Targets targets = {0};
     // The cubin that must come with a chosen PTX may make another one needless.
     Target companion = target_as(request->policy.ptx_target, CODE_CUBIN);
-    if (request->policy.ptx == PTX_CHOSEN && request->consumer.lacks_lone_ptx && request_allows(request, companion))
+    if (request->policy.ptx == PTX_CHOSEN && request->consumer.lacks_lone_ptx &&
+        request_allows(request, companion))
         targets_add(&targets, companion);
     Target cubin;
     FOR_EACH (gpu, gpus)

@@ -189,7 +189,7 @@ void verify_user_kernel(const Request *request, const Plan *plan, const char *pa
                        path, target_name(cubins.items[i]));
         error->detail = nvcc_first_error(result.text);
         error->fix =
-            strstr(result.text, "could not open source file")
+            strstr(result.text, " open source file")
                 ? "add its folder with -I; NVRTC has the toolkit's headers, but not the host's"
                 : "guard that code with __CUDA_ARCH__, or state what it needs with --require";
     }

@@ -1,7 +1,7 @@
 """Builds that hard-code their list, each confirmed with `gpuarch check`."""
 
 import pytest
-from machine import program
+from machine import program, tool
 from projects import KERNEL, write_program
 
 PLAN = "sm_80 sm_90 compute_90"
@@ -34,8 +34,8 @@ def test_cmake_with_separable_compilation_keeps_working_afterwards(machine):
     machine.write(
         "CMakeLists.txt",
         """cmake_minimum_required(VERSION 3.18)
-set(CMAKE_CUDA_ARCHITECTURES 52 61)
 project(demo CXX CUDA)
+set(CMAKE_CUDA_ARCHITECTURES 52 61)
 add_executable(app first.cu second.cu)
 set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 """,
@@ -83,5 +83,6 @@ def test_single_outputs_suffixes_and_options_files(machine):
     ],
 )
 def test_link_time_optimisation(machine, script):
+    machine.use_real_tools(tool("cuda-13.2/bin/nvcc"))
     force(machine, script).expect(0)
     machine.run("check", "--strict", "-g", "A100,H100", "app").expect(0)

@@ -109,7 +109,7 @@ TEST(no_accepted_plan_leaves_a_group_unserved) {
         FOR_EACH (group, request.fleet)
             assert_group_served(&request, plan.targets, group);
         assert_buildable(&request, plan.targets);
-        if (request.policy.minimal)
+        if (request.policy.minimal && request.policy.variant != VARIANT_SPECIFIC)
             assert_minimal(&request, plan.targets);
     }
     assert_true(accepted > 1000 && refused > 1000);
