@@ -1,0 +1,5 @@
+#include "harness.h"
+
+void fuzz_one(const uint8_t *bytes, size_t size) {
+    fuzz_scan("!<arch>\n", "a.a", bytes, size);
+}

@@ -1,0 +1,6 @@
+#include "harness.h"
+
+void fuzz_one(const uint8_t *bytes, size_t size) {
+    fuzz_scan("", "a.fatbin", bytes, size);
+    fuzz_scan("", "a.ptx", bytes, size);
+}

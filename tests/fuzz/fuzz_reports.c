@@ -1,0 +1,5 @@
+#include "harness.h"
+
+void fuzz_one(const uint8_t *bytes, size_t size) {
+    fuzz_import(bytes, size, import_reports);
+}
