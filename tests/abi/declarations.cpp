@@ -34,8 +34,10 @@ constexpr bool same_call(OurResult (*)(Ours...), RealResult (*)(Real...)) {
 
 static_assert(!alike<int *, size_t *>() && !alike<void **, int *>(), "the comparison can fail");
 
-#define COMPARE(required, result, name, parameters) \
-    static_assert(same_call(static_cast<std::add_pointer_t<result parameters>>(nullptr), static_cast<decltype(&name)>(nullptr)), #name);
+#define COMPARE(required, result, name, parameters)                                                \
+    static_assert(same_call(static_cast<std::add_pointer_t<result parameters>>(nullptr),           \
+                            static_cast<decltype(&name)>(nullptr)),                                \
+                  #name);
 
 NVML_FUNCTIONS(COMPARE)
 CUDART_FUNCTIONS(COMPARE)
