@@ -151,6 +151,14 @@ size_t text_character_size(const char *text, uint32_t *code_point) {
     return size;
 }
 
+bool text_is_utf8(const char *text) {
+    uint32_t c;
+    for (size_t size; *text; text += size)
+        if (!(size = text_character_size(text, &c)))
+            return false;
+    return true;
+}
+
 const char *text_printable(const char *text) {
     Buffer out = {0};
     while (*text) {
@@ -168,7 +176,12 @@ const char *text_printable(const char *text) {
 const char *text_excerpt(const char *text) {
     enum { LONGEST = 200 };
     const char *line = text_trim(text_until(text + strspn(text, BLANKS), "\n"));
-    return strlen(line) > LONGEST ? text_format("%.*s...", LONGEST, line) : line;
+    if (strlen(line) <= LONGEST)
+        return line;
+    int size = LONGEST;
+    while (size > LONGEST - 3 && (line[size] & 0xc0) == 0x80) // not in the middle of a character
+        size--;
+    return text_format("%.*s...", size, line);
 }
 
 const char *text_shell_quoted(const char *text) {

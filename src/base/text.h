@@ -55,6 +55,7 @@ uint64_t bytes_hash(const void *bytes, size_t size);
 
 // The length of the UTF-8 character here, or 0 when the bytes are not one.
 size_t text_character_size(const char *text, uint32_t *code_point);
+bool text_is_utf8(const char *text);
 // Control characters and bytes that are not UTF-8 become visible escapes.
 const char *text_printable(const char *text);
 // The start of someone else's output, short enough for a message.

@@ -17,6 +17,7 @@ typedef struct {
     size_t sizes[MOST_BRACKETS];
     size_t brackets;
     size_t count;
+    size_t longest; // of the names that it stands for
 } Pattern;
 
 static const char *too_many(void) {
@@ -24,7 +25,7 @@ static const char *too_many(void) {
 }
 
 static const char *read_bracket(const char **cursor, Pattern *pattern) {
-    size_t index = pattern->brackets++;
+    size_t index = pattern->brackets++, before = pattern->longest;
     do {
         const char *start = ++*cursor;
         Range range;
@@ -36,6 +37,8 @@ static const char *read_bracket(const char **cursor, Pattern *pattern) {
             return "a range has no end";
         if (range.last < range.first)
             return "a range runs backwards";
+        size_t size = before + (size_t)snprintf(NULL, 0, "%0*d", range.width, range.last);
+        pattern->longest = size > pattern->longest ? size : pattern->longest;
         VEC_PUSH(pattern->ranges[index], range);
         pattern->sizes[index] += (size_t)(range.last - range.first) + 1;
         if (pattern->sizes[index] > HOSTLIST_MOST_HOSTS / pattern->count)
@@ -50,11 +53,13 @@ static const char *read_bracket(const char **cursor, Pattern *pattern) {
 
 static const char *read_pattern(const char **cursor, Pattern *pattern) {
     *pattern = (Pattern){.count = 1};
-    for (size_t size = 0;;) {
+    for (;;) {
         const char *text = pattern->texts[pattern->brackets] = text_until(*cursor, "[]" SEPARATORS);
         *cursor += strlen(text);
-        if ((size += strlen(text)) > LONGEST_HOST)
+        if ((pattern->longest += strlen(text)) > LONGEST_HOST)
             return "a host name is longer than 253 characters";
+        if (!text_is_utf8(text))
+            return "a host name is not UTF-8 text";
         if (**cursor == ']')
             return "a bracket is closed that was not opened";
         if (**cursor != '[')
@@ -96,7 +101,8 @@ static void expand(const Pattern *pattern, size_t bracket, const char *start, St
 }
 
 const char *hostlist_expand(const char *list, Strings *hosts) {
-    if (*list && strlen(list) <= LONGEST_HOST && !strpbrk(list, "[]" SEPARATORS)) {
+    if (*list && strlen(list) <= LONGEST_HOST && !strpbrk(list, "[]" SEPARATORS) &&
+        text_is_utf8(list)) {
         VEC_PUSH(*hosts, list);
         return NULL;
     }

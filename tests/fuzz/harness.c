@@ -6,6 +6,8 @@
 #include "fleet/inventory_write.h"
 #include "fleet/survey_fold.h"
 #include "fleet/survey_resolve.h"
+#include "model/feature.h"
+#include "model/toolkit.h"
 #include "model/torch.h"
 #include "plan/file_check.h"
 
@@ -75,7 +77,8 @@ static void require_round_trip(Fleet fleet) {
 
 void fuzz_import(const uint8_t *bytes, size_t size, void (*importer)(Survey *, const Input *)) {
     Diagnostics diags = {0};
-    Survey survey = {.aliases = &(Aliases){0}, .diags = &diags};
+    Aliases aliases = {0};
+    Survey survey = {.aliases = &aliases, .diags = &diags};
     Source *source = source_from_memory("input", bytes, size);
     if (fuzz_has_long_range(bytes, size))
         return;

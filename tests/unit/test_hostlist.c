@@ -20,12 +20,16 @@ TEST(lists_expand) {
         {"n[a]", NULL},
         {"n[1-]", NULL},
         {"", NULL},
+        {"n\xcc", NULL},
+        {"n\xcc[1-2]", NULL},
         {"n[0-1000000]", NULL},
         {"a[1-1000]b[1-1000]c[1-2]", NULL},
         {"a[1-600000],b[1-600000]", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_case(cases[i][0], expanded(cases[i][0]), cases[i][1]);
+    assert_non_null(expanded(text_format("%0250dx[8-10]", 1)));
+    assert_null(expanded(text_format("%0250dx[8-100]", 1)));
 }
 
 TEST(membership_respects_padding) {

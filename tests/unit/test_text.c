@@ -7,6 +7,7 @@
 TEST(control_characters_become_visible) {
     assert_string_equal(text_printable("a\033[2J\n\xc2\x9b\xff \xc3\xa9"),
                         "a\\x1b[2J\\x0a\\x9b\\xff \xc3\xa9");
+    assert_true(text_ends(text_excerpt(text_format("%0199d\xc3\xa9", 1)), "01..."));
 }
 
 TEST(quoting_keeps_text_as_text) {
