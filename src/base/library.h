@@ -17,6 +17,8 @@ typedef struct {
 
 // NULL on failure, with the loader's words in *error.
 void *library_open(const char *name, const char **error);
+// Loads folder/libx.so.1.2 so that it also answers a later dlopen("libx.so").
+void library_open_as_unversioned(const char *path);
 // Returns the name of a required symbol that is missing, or NULL.
 const char *library_bind(void *library, const LibrarySymbol *symbols, size_t count);
 // The file that the loader chose.

@@ -18,6 +18,20 @@ NvrtcJob nvrtc_job_for(const Toolkit *toolkit) {
                       .version = toolkit->version};
 }
 
+const char *nvrtc_builtins_path(const char *library, Version version) {
+    return text_format("%s/libnvrtc-builtins.so.%s", path_parent(library), version_text(version));
+}
+
+// NVRTC opens these by bare name, and would miss them off the library path. Until 11.0 the name has
+// no version, so it would even take another toolkit's.
+static void load_builtins(const char *library, Version version) {
+    const char *error, *builtins = nvrtc_builtins_path(library, version);
+    if (version_compare(version, (Version){11, 0}) <= 0)
+        library_open_as_unversioned(builtins);
+    else
+        library_open(builtins, &error);
+}
+
 static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *reply) {
     const LibrarySymbol symbols[] = {NVRTC_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *error = NULL;
@@ -32,10 +46,8 @@ static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *repl
     else if (version_known(job->version) && version_compare(*version, job->version) != 0)
         buffer_printf(reply, "%cis version %s, not %s like nvcc (%s)", NVRTC_UNUSABLE,
                       version_text(*version), version_text(job->version), job->library);
-    else // NVRTC opens this one by name, and would miss it off the library path
-        library_open(text_format("%s/libnvrtc-builtins.so.%s", path_parent(library_path(library)),
-                                 version_text(*version)),
-                     &error);
+    else
+        load_builtins(library_path(library), *version);
     return reply->size == 0;
 }
 

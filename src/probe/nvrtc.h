@@ -27,6 +27,7 @@ typedef struct {
 
 // A job for the toolkit's own NVRTC, still without a source or a target.
 NvrtcJob nvrtc_job_for(const Toolkit *toolkit);
+const char *nvrtc_builtins_path(const char *library, Version version);
 // The job must outlive the child.
 Child nvrtc_child(const NvrtcJob *job);
 NvrtcResult nvrtc_result(const Child *child);

@@ -113,8 +113,7 @@ static const char *cache_key(const Toolkit *toolkit, const NvrtcJob *job, Target
                   targets_text(listed), targets_text(compiled), job->source);
     const char *files[] = {toolkit->nvcc, path_join(toolkit->root, "bin/nvcc"),
                            path_join(toolkit->root, "bin/nvcc.profile"), job->library,
-                           text_format("%s/libnvrtc-builtins.so.%s", path_parent(job->library),
-                                       version_text(toolkit->version))};
+                           nvrtc_builtins_path(job->library, toolkit->version)};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         buffer_printf(&key, "%s\n", file_stamp(files[i]));
     for (size_t i = 0; i < COUNT_OF(variables); i++)
