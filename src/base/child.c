@@ -164,15 +164,16 @@ static void await_activity(const Slot *slots, size_t width) {
     ppoll(watched, width, &pause, NULL);
 }
 
-static size_t usable_processors(void) {
+// Two to a processor, so that three jobs on two take a round and a half, not two.
+static size_t children_at_once(void) {
     cpu_set_t set;
-    int count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+    int count = 2 * (sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1);
     return count < MOST_AT_ONCE ? (size_t)count : MOST_AT_ONCE;
 }
 
 static void supervise(Child *children, size_t count, int seconds) {
     Slot slots[MOST_AT_ONCE] = {0};
-    size_t width = usable_processors(), next = 0, running = 0;
+    size_t width = children_at_once(), next = 0, running = 0;
     bool hung = false;
     while (next < count || running) {
         for (size_t i = 0; i < width; i++) {

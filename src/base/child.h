@@ -23,7 +23,7 @@ typedef struct {
     Buffer output;
 } Child;
 
-// Runs them side by side, at most one to a processor. Each has `seconds`, or $GPUARCH_TIMEOUT.
+// Runs them side by side, at most two to a processor. Each has `seconds`, or $GPUARCH_TIMEOUT.
 // After one hangs, those not yet started count as hung too.
 void children_run(Child *children, size_t count, int seconds);
 bool child_succeeded(const Child *child);

@@ -35,7 +35,7 @@ static bool is_sinfo_line(const char *line) {
     return false;
 }
 
-static LineImporter importer_for(const Input *input) {
+static LineImporter choose_importer(const Input *input) {
     for (size_t i = 0; i < input->lines.count && i < LINES_TO_TELL_BY; i++) {
         const char *line = input->lines.items[i];
         if (input_line_is_empty(line))
@@ -61,8 +61,9 @@ void import_source(Survey *survey, Source *source) {
     } else {
         source_limit(source, LARGEST_TEXT_MEBIBYTES);
         Input input = {source_name(source), source_lines(source)};
+        LineImporter import_lines = choose_importer(&input);
         if (!source_failed(source, survey->diags))
-            importer_for (&input)(survey, &input);
+            import_lines(survey, &input);
     }
     survey->input++;
 }

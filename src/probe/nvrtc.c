@@ -6,7 +6,11 @@
 #include "probe/cuda_abi.h"
 #include "probe/system.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
+
 enum { LARGEST_RESULT = 1 << 30, LARGEST_REPLY = 8 << 20, VERSION_SECONDS = 20 };
+enum { HEAP_STEP = 32 << 20, HUGE_PAGE = 2 << 20 };
 
 typedef struct {
     NVRTC_FUNCTIONS(LIBRARY_FIELD)
@@ -58,6 +62,8 @@ static Strings options_for(const NvrtcJob *job, Version version, CodeKind kind) 
         VEC_PUSH(options, "--no-cache");
     if (job->is_probe && version_compare(version, (Version){12, 4}) >= 0)
         VEC_PUSH(options, "--minimal");
+    if (job->is_probe && version.major >= 13)
+        VEC_PUSH(options, "--Ofast-compile=max");
     FOR_EACH (option, job->options)
         VEC_PUSH(options, *option);
     return options;
@@ -71,11 +77,23 @@ static Buffer fetch(void *program, int (*get_size)(void *, size_t *), int (*get)
     return get(program, bytes) == 0 ? (Buffer){bytes, size, size + 1} : (Buffer){0};
 }
 
+// Page faults are a third of a small compile. So the heap grows at once, in huge pages, and keeps
+// what is freed: the process ends with the compile.
+static void prepare_heap(void) {
+    void *start = NULL;
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
+    if (posix_memalign(&start, HUGE_PAGE, HEAP_STEP / 2) == 0)
+        madvise(start, HEAP_STEP / 2, MADV_HUGEPAGE);
+    free(start);
+}
+
 static void compile(const void *argument, Buffer *reply) {
     const NvrtcJob *job = argument;
     Nvrtc api;
     Version version = {0};
     void *program = NULL;
+    prepare_heap();
     if (!load(job, &api, &version, reply))
         return;
     if (!job->source) {
