@@ -84,8 +84,8 @@ static bool has_role(const CodeFile *file, ContainerRole role) {
     return false;
 }
 
-// The containers that must all load. Device-linked code is one unit: where its cubin does not fit,
-// the driver links the relocatable code again, and needs every piece of it.
+// The containers that must all load. Where a device-linked cubin does not fit, the driver links
+// again those pieces of relocatable code that do; the kernels of the others are then missing.
 static Tally tally_required(const CodeFile *file, const Group *group) {
     Tally tally = tally_of(file, is_ordinary, group);
     Tally linked = tally_of(file, is_linked, group), pieces = tally_of(file, is_relocatable, group);
@@ -93,9 +93,11 @@ static Tally tally_required(const CodeFile *file, const Group *group) {
         FOR_EACH (shape, file->shapes)
             if (is_relocatable(shape))
                 tally_add(&tally, judge_shape(file, shape, group), shape, shape->count);
-    } else if (linked.failing && pieces.running && !pieces.failing) {
+    } else if (linked.failing && pieces.running) {
         pieces.worst_running.verdict = VERDICT_JIT;
-        tally_add(&tally, pieces.worst_running, NULL, linked.failing + linked.running);
+        tally_add(&tally, pieces.worst_running, NULL, pieces.running);
+        if (pieces.failing)
+            tally_add(&tally, pieces.failure, pieces.failing_shape, pieces.failing);
     } else {
         const Tally *cause = pieces.failing ? &pieces : &linked;
         if (linked.running)

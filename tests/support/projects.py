@@ -49,7 +49,7 @@ PROGRAMS = [
     ("sm_80", "sm_80", "sm_90", "", "fails"),
     ("sm_80 compute_80", "sm_80 compute_80", "sm_80 compute_80", "-rdc=true", "jit"),
     ("compute_80", "compute_80", "compute_80", "-rdc=true", "jit"),
-    ("sm_80 compute_80", "sm_80", "sm_80", "-rdc=true", "fails"),
+    ("sm_80 compute_80", "sm_80", "sm_80", "-rdc=true", "partial"),
     ("sm_80 sm_90", "sm_80 sm_90", "sm_80 sm_90", "-rdc=true", "native"),
     ("sm_80 sm_90", "sm_80 sm_90", "sm_80", "-rdc=true", "jit"),
 ]
