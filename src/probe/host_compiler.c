@@ -35,6 +35,11 @@ bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics 
     error->detail = cause;
     if (strstr(cause, "gpu architecture"))
         error->fix = "correct NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS";
+    else if (compile->end != CHILD_EXITED)
+        error->fix = "reinstall the toolkit";
+    else if (*name && (strstr(cause, "No such file") || strstr(cause, "not found")))
+        error->fix = "install the missing part of the toolkit (cuda-cudart-dev, cuda-nvvm) or of "
+                     "the compiler (g++, libc6-dev)";
     else if (release)
         error->fix = text_format("it needs gcc %d or older, with its g++ (or clang %d or older); "
                                  "choose one with CUDAHOSTCXX=g++-%d or nvcc -ccbin",
