@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import statistics
 import subprocess
@@ -37,13 +38,17 @@ def seconds(command: Command) -> float:
     return elapsed
 
 
-def medians(commands: Sequence[Command], runs: int, before: Callable[[], object] = lambda: None) -> list[float]:
+def medians(
+    commands: Sequence[Command], runs: int, before: Callable[[], object] = lambda: None
+) -> list[float]:
     """The median time of each, after one run to warm the caches. `before` precedes every run."""
     samples: list[list[float]] = [[] for _ in commands]
-    for _ in range(runs + 1):
-        for command, times in zip(commands, samples):
+    # In every order, since the driver is still cleaning up after one when the next starts.
+    orders = itertools.cycle(itertools.permutations(range(len(commands))))
+    for order in itertools.islice(orders, runs + 1):
+        for index in order:
             before()
-            times.append(seconds(command))
+            samples[index].append(seconds(commands[index]))
     return [statistics.median(times[1:]) for times in samples]
 
 

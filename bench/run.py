@@ -44,7 +44,7 @@ def inventory() -> Iterator[Row]:
 
 def visible() -> Iterator[Row]:
     smi: Command = [program("nvidia-smi"), "--query-gpu=compute_cap", "--format=csv"]
-    own, peer, query = medians([[GPUARCH], smi, [program("__nvcc_device_query")]], 31)
+    own, peer, query = medians([[GPUARCH], smi, [program("__nvcc_device_query")]], 60)
     work = "flags from the visible GPUs, cached"
     yield Row(work, f"{ms(own)}; nvidia-smi {ms(peer)}", "no slower", own <= peer)
     result = f"__nvcc_device_query {ms(query)}: {query / own:.1f}x faster"
@@ -54,7 +54,9 @@ def visible() -> Iterator[Row]:
 def first_run() -> Iterator[Row]:
     gpus = ["-g", "75,80,86,89,90,100,103,120"]
     nvcc: Command = [program("nvcc"), *flags(*gpus), "-c", SOURCE / "kernels/probe.cu"]
-    own, peer = medians([[GPUARCH, *gpus], nvcc], 5, lambda: shutil.rmtree("cache", ignore_errors=True))
+    own, peer = medians(
+        [[GPUARCH, *gpus], nvcc], 5, lambda: shutil.rmtree("cache", ignore_errors=True)
+    )
     wanted = 30 if CORES >= 16 else 8
     result = f"{ms(own)}; nvcc {ms(peer)}: {peer / own:.1f}x faster"
     yield Row(f"first run, 8 targets, {CORES} cores", result, f"{wanted}x", peer >= wanted * own)
@@ -67,7 +69,15 @@ def cmake() -> Iterator[Row]:
         "cmake_minimum_required(VERSION 3.18)\nproject(demo CUDA)\ninclude(GpuArchDetect)\n"
         f'add_library(demo "{SOURCE}/kernels/probe.cu")\n'
     )
-    configure: Command = [program("cmake"), "-B", "b", f"-DCMAKE_MODULE_PATH={SOURCE}/cmake", f"-DGPUARCH_EXECUTABLE={GPUARCH}", "--profiling-format=google-trace", "--profiling-output=trace"]
+    configure: Command = [
+        program("cmake"),
+        "-B",
+        "b",
+        f"-DCMAKE_MODULE_PATH={SOURCE}/cmake",
+        f"-DGPUARCH_EXECUTABLE={GPUARCH}",
+        "--profiling-format=google-trace",
+        "--profiling-output=trace",
+    ]
     for state, stale in (("cached", ["b"]), ("empty cache", ["b", "cache"])):
         samples = []
         for _ in range(5):
@@ -77,7 +87,12 @@ def cmake() -> Iterator[Row]:
             own = module_seconds(json.loads(Path("trace").read_text()))
             samples.append((own / (whole - own), own, whole - own))
         share, own, rest = sorted(samples)[2]
-        yield Row(f"include(GpuArchDetect), {state}", f"{ms(own)} on {ms(rest)}: {share:.1%}", "at most 3%", share <= 0.03)
+        yield Row(
+            f"include(GpuArchDetect), {state}",
+            f"{ms(own)} on {ms(rest)}: {share:.1%}",
+            "at most 3%",
+            share <= 0.03,
+        )
     os.remove("gpuarch.yaml")
 
 
@@ -93,19 +108,27 @@ def module_seconds(events: list[dict[str, object]]) -> float:
 
 def gain() -> Iterator[Row]:
     nvcc: Command = [program("nvcc"), "-c", SOURCE / "bench/kernels.cu", "-o"]
-    own, peer = medians([[*nvcc, "own.o", *flags("-g", "A100,H100")], [*nvcc, "all.o", "-arch=all-major"]], 3)
+    own, peer = medians(
+        [[*nvcc, "own.o", *flags("-g", "A100,H100")], [*nvcc, "all.o", "-arch=all-major"]], 3
+    )
     small, large = (Path(name).stat().st_size / 1e6 for name in ("own.o", "all.o"))
     work = "30 kernels for A100 + H100"
     yield Row(work, f"{ms(own)}; all-major {ms(peer)}: {peer / own:.1f}x faster", "-", True)
-    yield Row(work, f"{small:.2f} MB; all-major {large:.2f} MB: {large / small:.1f}x smaller", "-", True)
+    yield Row(
+        work, f"{small:.2f} MB; all-major {large:.2f} MB: {large / small:.1f}x smaller", "-", True
+    )
 
 
 def force() -> Iterator[Row]:
     under_force = [str(GPUARCH), "exec", "-q", "--force", "-g", "A100,H100", "printenv", "NVCC"]
-    stand_in = subprocess.run(under_force, capture_output=True, text=True, check=True).stdout.strip()
+    stand_in = subprocess.run(
+        under_force, capture_output=True, text=True, check=True
+    ).stdout.strip()
     os.environ["GPUARCH_FORCE_LOG"] = os.devnull
     call: Command = ["--dryrun", "-c", SOURCE / "kernels/probe.cu"]
-    own, peer = medians([[stand_in, *call, "-arch=sm_50"], [program("nvcc"), *call, *flags("-g", "A100,H100")]], 200)
+    own, peer = medians(
+        [[stand_in, *call, "-arch=sm_50"], [program("nvcc"), *call, *flags("-g", "A100,H100")]], 200
+    )
     result = f"{ms(own)}; nvcc alone {ms(peer)}: {ms(own - peer)} added"
     yield Row("one nvcc call under --force", result, "under 5 ms", own - peer < 0.005)
 
@@ -114,12 +137,19 @@ def check() -> Iterator[Row]:
     library = next(program("nvcc").resolve().parents[1].glob("lib64/libcublasLt.so.*"), None)
     if not library:
         raise Unavailable("needs libcublasLt")
-    commands: list[Command] = [[GPUARCH, "check", "-g", "H100", library], [program("cuobjdump"), "-lelf", "-lptx", library]]
+    commands: list[Command] = [
+        [GPUARCH, "check", "-g", "H100", library],
+        [program("cuobjdump"), "-lelf", "-lptx", library],
+    ]
     own, peer = medians(commands, 5)
     memory, peer_memory = map(peak_megabytes, commands)
     work = f"check libcublasLt ({library.stat().st_size / 1e6:.0f} MB)"
-    yield Row(work, f"{ms(own)}; cuobjdump {ms(peer)}: {peer / own:.0f}x faster", "50x", peer >= 50 * own)
-    yield Row(work, f"{memory:.1f} MB; cuobjdump {peer_memory:,.0f} MB", "under 128 MB", memory < 128)
+    yield Row(
+        work, f"{ms(own)}; cuobjdump {ms(peer)}: {peer / own:.0f}x faster", "50x", peer >= 50 * own
+    )
+    yield Row(
+        work, f"{memory:.1f} MB; cuobjdump {peer_memory:,.0f} MB", "under 128 MB", memory < 128
+    )
 
 
 def write_sinfo(nodes: int) -> None:
@@ -127,15 +157,21 @@ def write_sinfo(nodes: int) -> None:
     with open("input", "w") as file:
         for n in range(nodes):
             for partition in ("all", f"p{n // 40 % 7}"):
-                file.write(f"r{n // 40}n{n % 40:02}|gpu:{models[n % 5]}:4(S:0-1)|ib,avx2|{partition}\n")
+                file.write(
+                    f"r{n // 40}n{n % 40:02}|gpu:{models[n % 5]}:4(S:0-1)|ib,avx2|{partition}\n"
+                )
 
 
 def write_kubectl(nodes: int) -> None:
     labels = {f"feature.node.kubernetes.io/cpu-cpuid.F{i}": "true" for i in range(80)}
     labels |= {"nvidia.com/gpu.product": "NVIDIA-L4", "nvidia.com/gpu.count": "4"}
-    images = [{"names": [f"example.org/image{i}@sha256:{'f' * 64}"], "sizeBytes": 1} for i in range(62)]
+    images = [
+        {"names": [f"example.org/image{i}@sha256:{'f' * 64}"], "sizeBytes": 1} for i in range(62)
+    ]
     status = {"capacity": {"nvidia.com/gpu": "4"}, "images": images}
-    node = json.dumps({"kind": "Node", "metadata": {"labels": labels, "name": "NAME"}, "status": status}, indent=4)
+    node = json.dumps(
+        {"kind": "Node", "metadata": {"labels": labels, "name": "NAME"}, "status": status}, indent=4
+    )
     with open("input", "w") as file:
         file.write('{"items": [\n')
         for n in range(nodes):
@@ -153,10 +189,24 @@ def imports() -> Iterator[Row]:
         yield Row(work, f"{ms(small)} in {memory:.1f} MB", target, met)
         write(10 * nodes)
         (large,) = medians([command], 1)
-        yield Row("  ten times as many", f"{ms(large)}: {large / small:.1f}x", "linear", large < 15 * small)
+        yield Row(
+            "  ten times as many",
+            f"{ms(large)}: {large / small:.1f}x",
+            "linear",
+            large < 15 * small,
+        )
 
 
-ROWS: list[Callable[[], Iterator[Row]]] = [inventory, visible, first_run, cmake, gain, force, check, imports]
+ROWS: list[Callable[[], Iterator[Row]]] = [
+    inventory,
+    visible,
+    first_run,
+    cmake,
+    gain,
+    force,
+    check,
+    imports,
+]
 
 
 def main() -> int:
@@ -170,7 +220,10 @@ def main() -> int:
         for measure in (row for row in ROWS if row.__name__ in (sys.argv[1:] or names)):
             try:
                 for row in measure():
-                    print(f"{row.work:42}{row.result:62}{row.target:14}{'' if row.met else 'MISSED'}".rstrip(), flush=True)
+                    print(
+                        f"{row.work:42}{row.result:62}{row.target:14}{'' if row.met else 'MISSED'}".rstrip(),
+                        flush=True,
+                    )
                     missed |= not row.met
             except Unavailable as lack:
                 print(f"{measure.__name__:42}not measured: {lack}")

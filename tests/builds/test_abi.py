@@ -10,4 +10,6 @@ def test_declarations_match_the_headers(machine, release):
     (others,) = tool("inspect").glob("targets/*/include")
     includes = ["-isystem", toolkit, "-isystem", others, f"-I{REPOSITORY}/src"]
     source = REPOSITORY / "tests/abi/declarations.cpp"
-    machine.use_real_tools().call("g++", "-std=c++17", "-fsyntax-only", "-Wall", "-Werror", *includes, source).expect(0)
+    machine.use_real_tools().call(
+        "g++", "-std=c++17", "-fsyntax-only", "-Wall", "-Werror", *includes, source
+    ).expect(0)

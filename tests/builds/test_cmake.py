@@ -10,7 +10,9 @@ AFTER = "project(demo CUDA)\ninclude(GpuArchDetect)\n"
 BEFORE = "include(GpuArchDetect)\nproject(demo CUDA)\n"
 BETWEEN = "project(demo NONE)\ninclude(GpuArchDetect)\nenable_language(CUDA)\n"
 LIBRARY = "add_library(a STATIC a.cu)\n"
-SHOW = 'message(STATUS "<${CMAKE_CUDA_ARCHITECTURES}|${TORCH_CUDA_ARCH_LIST}|${GPUARCH_GENCODE}>")\n'
+SHOW = (
+    'message(STATUS "<${CMAKE_CUDA_ARCHITECTURES}|${TORCH_CUDA_ARCH_LIST}|${GPUARCH_GENCODE}>")\n'
+)
 INVENTORY = """groups:
   - {gpu: A100, driver: 595, tags: [old]}
   - {gpu: H100, driver: 595}
@@ -55,7 +57,9 @@ class Project:
         ("newest", "Unix Makefiles", BEFORE),
     ],
 )
-def test_one_line_sets_the_architectures_and_follows_the_inventory(machine, version, generator, order):
+def test_one_line_sets_the_architectures_and_follows_the_inventory(
+    machine, version, generator, order
+):
     project = Project(machine, version, generator)
     result = project.configure(order + LIBRARY, MODULE)
     result.expect(0, "<80-real;90|8.0;9.0+PTX|-gencode=arch=compute_80,code=sm_80;-gencode=")
@@ -68,16 +72,26 @@ def test_one_line_sets_the_architectures_and_follows_the_inventory(machine, vers
 @pytest.mark.parametrize("version", ["3.18", "system", "newest"])
 def test_a_family_target_before_project(machine, version):
     project = Project(machine, version)
-    project.configure(BEFORE + LIBRARY, MODULE, "-DGPUARCH_GPUS=B200;B300", "-DGPUARCH_MINIMAL=ON", "-DGPUARCH_REQUIRE=tcgen05").expect(0, "<100f-real|10.0a;10.3a|", "assumed driver")
+    project.configure(
+        BEFORE + LIBRARY,
+        MODULE,
+        "-DGPUARCH_GPUS=B200;B300",
+        "-DGPUARCH_MINIMAL=ON",
+        "-DGPUARCH_REQUIRE=tcgen05",
+    ).expect(0, "<100f-real|10.0a;10.3a|", "assumed driver")
     assert project.built() == "sm_100f"
 
 
-@pytest.mark.parametrize(("version", "order"), [("3.18", AFTER), ("system", BEFORE), ("newest", AFTER)])
+@pytest.mark.parametrize(
+    ("version", "order"), [("3.18", AFTER), ("system", BEFORE), ("newest", AFTER)]
+)
 def test_the_users_list_stays_and_is_checked(machine, version, order):
     project = Project(machine, version)
     project.configure(order, MODULE, CUDAARCHS="80;90-real").expect(0, "<80;90-real|8.0+PTX;9.0|")
     project.configure().expect(0, "kept your", "<80;90-real|")
-    project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=75-real").expect(1, "A100 (8.0) is not served")
+    project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=75-real").expect(
+        1, "A100 (8.0) is not served"
+    )
     project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=75").expect(0, "<75|", "has no ready cubin")
     project.configure(None, "-UCMAKE_CUDA_ARCHITECTURES").expect(0, "<80-real;90|")
 
@@ -88,9 +102,13 @@ def test_the_projects_own_list_and_no_fleet(machine):
     project.configure(own, MODULE).expect(1, "H100 (9.0) is not served")
     (project.source / "gpuarch.yaml").unlink()
     project.configure().expect(0, "unchecked", "<80-real|")
-    project.configure("project(demo NONE)\ninclude(GpuArchDetect)\n").expect(1, "no GPU is visible", "GPUARCH_GPUS")
+    project.configure("project(demo NONE)\ninclude(GpuArchDetect)\n").expect(
+        1, "no GPU is visible", "GPUARCH_GPUS"
+    )
     project.write("other #1 $x.yaml", "groups: [{gpu: A1000000}]")
-    project.configure(None, "-DGPUARCH_INVENTORY=other #1 $x.yaml").expect(1, "other #1 $x.yaml:1:16")
+    project.configure(None, "-DGPUARCH_INVENTORY=other #1 $x.yaml").expect(
+        1, "other #1 $x.yaml:1:16"
+    )
 
 
 def test_it_asks_the_nvcc_that_cmake_uses(machine):
@@ -169,4 +187,6 @@ def test_a_copy_in_the_tree_and_the_ways_to_libyaml(machine):
     project.configure(body, *offline).expect(1, "libyaml-dev")
     wrong = machine.write("libyaml.tar.gz", "something else")
     project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={wrong}").expect(1, "is not the archive")
-    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={tool('libyaml.tar.gz')}").expect(0, "<80-real;90|")
+    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={tool('libyaml.tar.gz')}").expect(
+        0, "<80-real;90|"
+    )

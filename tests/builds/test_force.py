@@ -47,8 +47,14 @@ set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 
 def test_a_vendored_build_with_its_own_list(machine):
-    machine.write("vendor/Makefile", "NVCC ?= nvcc\nsecond.o:\n\t$(NVCC) -arch=compute_75 -code=sm_75 -c ../second.cu\n")
-    machine.write("Makefile", "app:\n\t$(MAKE) -BC vendor\n\tnvcc $(NVCC_GENCODE) first.cu vendor/second.o -o app\n")
+    machine.write(
+        "vendor/Makefile",
+        "NVCC ?= nvcc\nsecond.o:\n\t$(NVCC) -arch=compute_75 -code=sm_75 -c ../second.cu\n",
+    )
+    machine.write(
+        "Makefile",
+        "app:\n\t$(MAKE) -BC vendor\n\tnvcc $(NVCC_GENCODE) first.cu vendor/second.o -o app\n",
+    )
     machine.run("exec", "-g", "A100,H100", "make").expect(0)
     machine.run("check", "-g", "A100,H100", "app").expect(1, "partial")
     force(machine, "make -B").expect(0, "rewrote 2 of 2 nvcc calls")
@@ -62,7 +68,11 @@ def test_ccache_has_hits_but_no_stale_ones(machine, position):
         (machine.work / "masquerade").mkdir()
         (machine.work / "masquerade/nvcc").symlink_to(program("ccache"))
         machine.env["PATH"] = f"{machine.work}/masquerade:{machine.env['PATH']}"
-    for gpus, held in [("T4", "sm_75 compute_75"), ("L4", "sm_89 compute_89"), ("T4", "sm_75 compute_75")]:
+    for gpus, held in [
+        ("T4", "sm_75 compute_75"),
+        ("L4", "sm_89 compute_89"),
+        ("T4", "sm_75 compute_75"),
+    ]:
         force(machine, f"{command} -arch=sm_50 -c a.cu -o a.o", gpus).expect(0)
         assert machine.held_by("a.o") == held
     statistics = machine.call(program("ccache"), "--print-stats").said
@@ -70,9 +80,17 @@ def test_ccache_has_hits_but_no_stale_ones(machine, position):
 
 
 def test_single_outputs_suffixes_and_options_files(machine):
-    machine.write("options", "-gencode arch=compute_35,code=sm_35\n-gencode=arch=compute_90a,code=sm_90a -c")
-    force(machine, "nvcc -ptx -arch=sm_50 a.cu; nvcc -cubin -arch=sm_90 a.cu; nvcc -optf options a.cu").expect(0)
-    assert [machine.held_by(name) for name in ("a.ptx", "a.cubin", "a.o")] == ["compute_80", "sm_90", PLAN + " sm_90a"]
+    machine.write(
+        "options", "-gencode arch=compute_35,code=sm_35\n-gencode=arch=compute_90a,code=sm_90a -c"
+    )
+    force(
+        machine, "nvcc -ptx -arch=sm_50 a.cu; nvcc -cubin -arch=sm_90 a.cu; nvcc -optf options a.cu"
+    ).expect(0)
+    assert [machine.held_by(name) for name in ("a.ptx", "a.cubin", "a.o")] == [
+        "compute_80",
+        "sm_90",
+        PLAN + " sm_90a",
+    ]
 
 
 @pytest.mark.parametrize(

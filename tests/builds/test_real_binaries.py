@@ -42,7 +42,9 @@ def test_every_kind_of_output(machine):
         f"nvcc -c -Xcompiler -fPIC {gencode('sm_90')[0]} a.cu; nvcc -c -Xcompiler -fPIC host.cu;"
         "ar rc liba.a a.o host.o; nvcc -shared a.o host.o -o liba.so; strip liba.so"
     ).expect(0)
-    held = {name: machine.held_by(name) for name in ("a.cubin", "a.ptx", "a.o", "liba.a", "liba.so")}
+    held = {
+        name: machine.held_by(name) for name in ("a.cubin", "a.ptx", "a.o", "liba.a", "liba.so")
+    }
     assert list(held.values()) == ["sm_90a", "compute_100f", "sm_90", "sm_90", "sm_90"]
     machine.run("check", "-g", "H100", "host.o").expect(1, "no GPU code")
 

@@ -1,4 +1,4 @@
-"""The tables, the planner and `check` against each toolkit that scripts/install-test-tools set up."""
+"""The tables, the planner and `check` against each toolkit of scripts/install-test-tools."""
 
 import itertools
 import re
@@ -37,7 +37,17 @@ def planned(result):
 
 
 def all_targets(machine, *toolkit):
-    everything = ["explain", "-g", ",".join(NUMBERS), "--verify", "none", "--ptx", "none", "-f", "json"]
+    everything = [
+        "explain",
+        "-g",
+        ",".join(NUMBERS),
+        "--verify",
+        "none",
+        "--ptx",
+        "none",
+        "-f",
+        "json",
+    ]
     variants = ("plain", "family", "specific")
     plans = [planned(machine.run(*everything, "--variant", v, *toolkit)) for v in variants]
     return set(" ".join(plans).split())
@@ -57,7 +67,9 @@ def test_the_tables_agree_with_the_toolkit(machine, release):
 def test_every_plan_compiles_and_check_finds_exactly_it(machine, release, fleet):
     arguments = [*shlex.split(fleet), "--allow-uncovered"]
     result = machine.run("explain", *arguments, "-f", "json")
-    assert planned(result) == planned(machine.run("explain", *arguments, "-f", "json", "--cuda", release))
+    assert planned(result) == planned(
+        machine.run("explain", *arguments, "-f", "json", "--cuda", release)
+    )
     if not planned(result):
         assert release < "12.8" and "fp4" in fleet
         return
@@ -71,14 +83,25 @@ def test_every_plan_compiles_and_check_finds_exactly_it(machine, release, fleet)
 
 def test_the_feature_table_agrees_with_the_compiler_on_every_target(machine, release):
     targets = sorted(all_targets(machine))
-    plan = ["explain", "-g", ",".join(NUMBERS), "--allow-uncovered", "--verify", "none", "--ptx", "none"]
+    plan = [
+        "explain",
+        "-g",
+        ",".join(NUMBERS),
+        "--allow-uncovered",
+        "--verify",
+        "none",
+        "--ptx",
+        "none",
+    ]
     for row in table("features.tsv"):
         probe = REPOSITORY / f"kernels/features/{row['feature']}.cu"
         rejected, allowed = set(), set()
         for variant in ("plain", "family", "specific"):
             said = machine.run(*plan, "--variant", variant, "--kernel", probe).said
             rejected |= set(re.findall(r"does not compile for (sm_\w+)", said))
-            required = machine.run(*plan, "--variant", variant, "--require", row["feature"], "-f", "json")
+            required = machine.run(
+                *plan, "--variant", variant, "--require", row["feature"], "-f", "json"
+            )
             allowed |= set(planned(required).split())
         assert sorted(itertools.chain(rejected, allowed)) == targets, row["feature"]
 
@@ -124,5 +147,9 @@ def test_the_users_kernel(machine):
 
 def test_doctor_tries_the_real_host_compiler(machine):
     machine.use_real_tools().run("doctor").expect(0, "nvcc compiles with it")
-    newer = machine.write("g++", '#!/bin/sh\nexec g++ -w -U__GNUC__ -D__GNUC__=99 "$@"\n', executable=True)
+    newer = machine.write(
+        "g++", '#!/bin/sh\nexec g++ -w -U__GNUC__ -D__GNUC__=99 "$@"\n', executable=True
+    )
     machine.run("doctor", CUDAHOSTCXX=newer).expect(1, "unsupported GNU version", "it needs gcc 15")
+    lacking = machine.run("doctor", NVCC_APPEND_FLAGS="-include gone.h")
+    assert "it needs gcc" not in lacking.expect(1, "gone.h", "install the missing part").said

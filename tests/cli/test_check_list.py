@@ -22,7 +22,9 @@ def check(machine, archs, gpus, *more):
     ],
 )
 def test_each_spelling_is_read_as_its_consumer_does(machine, archs, listed):
-    assert check(machine, archs, "A100", "--cuda", "13.0").expect(0).json["listed"] == listed.split()
+    assert (
+        check(machine, archs, "A100", "--cuda", "13.0").expect(0).json["listed"] == listed.split()
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,6 +70,8 @@ def test_drivers_and_torch_releases_count(machine):
     check(machine, "80", "H100", "--strict").expect(1)
 
 
-@pytest.mark.parametrize("arguments", [[], ["--archs", ""], ["--archs", "banana"], ["--archs", "80", "file"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["--archs", ""], ["--archs", "banana"], ["--archs", "80", "file"]]
+)
 def test_bad_usage(machine, arguments):
     assert machine.run("check", "-g", "A100", *arguments).expect(2).stdout == ""

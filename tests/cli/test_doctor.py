@@ -58,7 +58,10 @@ def test_every_nvcc_is_listed_with_who_takes_it(machine):
     [
         ({"FAKE_NVCC": "no-host"}, "it needs gcc 15 or older"),
         ({"FAKE_NVCC": "crash"}, "crashed"),
-        ({"FAKE_DRIVER": "535.104.05", "FAKE_LEVEL": 12020, "FAKE_CUDART": 35}, "too old for CUDA 13.0"),
+        (
+            {"FAKE_DRIVER": "535.104.05", "FAKE_LEVEL": 12020, "FAKE_CUDART": 35},
+            "too old for CUDA 13.0",
+        ),
         ({"FAKE_NVML": 18, "FAKE_CUDART": 803}, "reboot"),
         ({"FAKE_CUDART": 34}, "stub libcuda"),
         ({"TORCH_CUDA_ARCH_LIST": "7.5"}, "export TORCH_CUDA_ARCH_LIST='7.5;9.0+PTX'"),

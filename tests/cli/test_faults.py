@@ -24,7 +24,11 @@ def assert_fails_cleanly(machine, phrase, *arguments, **env):
     machine.assert_no_process_left()
 
 
-FAULTS = {"hang": "no answer in 2 s", "crash": "crashed (Segmentation fault)", "nonsense": "nonsense"}
+FAULTS = {
+    "hang": "no answer in 2 s",
+    "crash": "crashed (Segmentation fault)",
+    "nonsense": "nonsense",
+}
 LIBRARY_FAULTS = {**FAULTS, "exit": "it ended the process"}
 
 
@@ -80,7 +84,9 @@ def test_missing_symbols(machine, toolkit):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_a_probe_leaves_no_process(machine, toolkit, number):
     machine.env.update(FAKE_NVCC="hang", GPUARCH_TIMEOUT="100")
-    run = machine.start(GPUARCH, "-g", "H100", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    run = machine.start(
+        GPUARCH, "-g", "H100", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    )
     wait_for(lambda: len(machine.processes()) >= 3)
     run.send_signal(number)
     assert run.wait() == -number

@@ -24,7 +24,11 @@ PLANS = [
     ("-g 'Jetson AGX Orin,L4' --minimal --cuda 12.6", "87-real;89", ""),
     ("-g 'Jetson AGX Thor' --cuda 12.9", "101", "assumed that its JetPack matches sm_101"),
     ("-g 10.1 --cuda 13.0", "110", ""),
-    ("-g A100 -g sm_90,compute_86,89 --cuda 12.4 --ptx none", "80-real;86-real;89-real;90-real", ""),
+    (
+        "-g A100 -g sm_90,compute_86,89 --cuda 12.4 --ptx none",
+        "80-real;86-real;89-real;90-real",
+        "",
+    ),
     ("-g H100 --cuda 12.4 --ptx 7.5", "75-virtual;90-real", "assumed driver 525 or newer"),
     ("-g H100 --cuda 12.4 --ptx 7.5 -f torch", "7.5+PTX;9.0", ""),
     ("-g p5.48xlarge --cuda 9.0", "70", "to read PTX 6.0"),
@@ -78,7 +82,11 @@ REFUSALS = [
     ("-g RTX 3090", 2, ["quote a GPU name"]),
     ("--archs 80", 2, ["it is for check"]),
     ("--gpu", 2, ["needs a value"]),
-    ("--cuda 13.0", 3, ["no GPU is visible", "--gpu", "-i FILE", "GPUARCH_INVENTORY", "gpuarch.yaml"]),
+    (
+        "--cuda 13.0",
+        3,
+        ["no GPU is visible", "--gpu", "-i FILE", "GPUARCH_INVENTORY", "gpuarch.yaml"],
+    ),
     ("-g H100", 3, ["no nvcc", "--cuda X.Y"]),
 ]
 

@@ -41,14 +41,19 @@ groups:
 
 
 def groups(result, *keys):
-    return [tuple(group.get(key) for key in keys) for group in yaml.safe_load(result.stdout)["groups"]]
+    return [
+        tuple(group.get(key) for key in keys) for group in yaml.safe_load(result.stdout)["groups"]
+    ]
 
 
 def read(machine, text, *arguments):
     return machine.run("import", *arguments, stdin=text)
 
 
-@pytest.mark.parametrize("name", ["sinfo.txt", "sinfo-grouped.txt", "scontrol.txt", "scontrol-one-line.txt", "slurm.conf"])
+@pytest.mark.parametrize(
+    "name",
+    ["sinfo.txt", "sinfo-grouped.txt", "scontrol.txt", "scontrol-one-line.txt", "slurm.conf"],
+)
 def test_every_slurm_format_gives_one_inventory(machine, name):
     assert machine.run("import", SAMPLES / name).expect(0, "skipped fir06").stdout == SLURM
 
@@ -125,14 +130,22 @@ def test_inputs_merge_by_host_in_either_order(machine):
 
 def test_a_driver_settles_what_the_scheduler_leaves_open(machine):
     machine.write("slurm", "n1|gpu:rtx6000:2|(null)|p\nn2|gpu:1|(null)|p\nn3|(null)|(null)|p\n")
-    machine.write("smi", "n1: GPU 0: Quadro RTX 6000\nn2: GPU 0: NVIDIA L4\nn3: nvidia-smi: not found\n")
-    assert groups(machine.run("import", "slurm", "smi").expect(0), "hosts", "cc") == [("n1", 7.5), ("n2", 8.9)]
+    machine.write(
+        "smi", "n1: GPU 0: Quadro RTX 6000\nn2: GPU 0: NVIDIA L4\nn3: nvidia-smi: not found\n"
+    )
+    assert groups(machine.run("import", "slurm", "smi").expect(0), "hosts", "cc") == [
+        ("n1", 7.5),
+        ("n2", 8.9),
+    ]
 
 
 def test_inputs_that_disagree_are_both_kept_and_said(machine):
     machine.write("slurm", "n1|gpu:v100:2|(null)|p\n")
     machine.write("smi", "n1: GPU 0: NVIDIA L4\n")
-    assert groups(machine.run("import", "slurm", "smi").expect(0, "warning: n1"), "cc") == [(7.0,), (8.9,)]
+    assert groups(machine.run("import", "slurm", "smi").expect(0, "warning: n1"), "cc") == [
+        (7.0,),
+        (8.9,),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +178,9 @@ def test_an_unresolved_node_is_kept_until_an_alias_settles_it(machine):
     machine.write("gpuarch.yaml", result.stdout)
     plan = ["--cuda", "12.9", "-f", "cudaarchs"]
     machine.run(*plan).expect(2, "rtx6000", "unknown@a100-[1-2]")
-    site = machine.write("site.yaml", 'aliases: {rtx6000: 8.9, "unknown@a100-[1-2]": H100, u250: not-nvidia}')
+    site = machine.write(
+        "site.yaml", 'aliases: {rtx6000: 8.9, "unknown@a100-[1-2]": H100, u250: not-nvidia}'
+    )
     assert machine.run(*plan, "-i", "gpuarch.yaml", "-i", site).out == "89-real;90"
     read(machine, text, "-i", site, "-o", "gpuarch.yaml").expect(0)
     assert machine.run(*plan).out == "89-real;90"
@@ -191,7 +206,10 @@ ROWS = [("n1", "gpu:v100:2,gpu:t4:2", "ib"), ("n22", "gpu:t4:1", "(null)")]
 
 
 def padded(width, separator, align="<"):
-    return "".join(f"{n:{align}8}{separator}{g[:width]:{align}{width}}{separator}{f:{align}9}\n" for n, g, f in ROWS)
+    return "".join(
+        f"{n:{align}8}{separator}{g[:width]:{align}{width}}{separator}{f:{align}9}\n"
+        for n, g, f in ROWS
+    )
 
 
 @pytest.mark.parametrize(("separator", "align"), [(" ", "<"), ("|", "<"), (" ", ">"), ("", "<")])
@@ -229,8 +247,12 @@ def test_it_reads_back_to_the_same_fleet(machine):
     odd = "a\"b' $(x) #c: {d}\033\\"
     quoted = odd.replace('"', '""')
     result = read(machine, f'host,gpu,cc,driver,tags\nno,"{quoted}",9.0,570.10,"yes #1"\n')
-    assert groups(result, "hosts", "gpu", "driver", "tags") == [("no", odd, "570.10", ["#1", "yes"])]
-    (group,) = machine.run("-i", "-", "--cuda", "12.4", "-f", "json", stdin=result.stdout).json["groups"]
+    assert groups(result, "hosts", "gpu", "driver", "tags") == [
+        ("no", odd, "570.10", ["#1", "yes"])
+    ]
+    (group,) = machine.run("-i", "-", "--cuda", "12.4", "-f", "json", stdin=result.stdout).json[
+        "groups"
+    ]
     assert (group["hosts"], group["gpu"], group["driver"]) == (["no"], odd, "570.10")
 
 

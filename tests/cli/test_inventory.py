@@ -11,7 +11,16 @@ def test_format_version_1_opens_whole(machine):
     report = machine.run("-i", FIXTURES / "inventory-v1.yaml", "--cuda", "12.9", "-f", "json").json
     keys = ("name", "gpu", "cc", "driver", "cuda", "hosts", "count", "tags")
     assert [tuple(group[key] for key in keys) for group in report["groups"]] == [
-        ("volta", "Tesla V100-SXM2-32GB", "7.0", "535.104.05", "12.4", ["gpu[01-08]"], 8, ["train"]),
+        (
+            "volta",
+            "Tesla V100-SXM2-32GB",
+            "7.0",
+            "535.104.05",
+            "12.4",
+            ["gpu[01-08]"],
+            8,
+            ["train"],
+        ),
         ("viz", "rtx6000", "7.5", "570.10", "12.7", ["viz1", "viz[2-3]"], None, ["train"]),
         ("9.0", None, "9.0", None, None, [], None, ["serve"]),
         ("Prototype X", "Prototype X", "12.1", None, None, [], None, []),

@@ -103,7 +103,11 @@ class TestCache:
 
     @pytest.mark.parametrize(
         "damage",
-        [lambda old: old[: len(old) // 2], lambda old: old.replace(b"sm_90", b"sm_91"), lambda _: b""],
+        [
+            lambda old: old[: len(old) // 2],
+            lambda old: old.replace(b"sm_90", b"sm_91"),
+            lambda _: b"",
+        ],
     )
     def test_damaged_entries(self, machine, damage):
         self.compiles(machine)
@@ -118,7 +122,9 @@ class TestCache:
 
     def test_a_full_disk(self, machine):
         del machine.env["FAKE_NVRTC_LOG"]
-        result = machine.shell("ulimit -f 0; exec gpuarch -g H100 --driver 580 -f torch --torch 2.8")
+        result = machine.shell(
+            "ulimit -f 0; exec gpuarch -g H100 --driver 580 -f torch --torch 2.8"
+        )
         assert (result.status, result.out, result.stderr) == (0, "9.0+PTX", "")
         assert not list(self.cache.iterdir())
 

@@ -8,7 +8,10 @@ import pytest
 from machine import REPOSITORY, TOOLS
 from projects import KERNEL, PROGRAMS, build_program, gencode
 
-CONTENTS = "sm_80|sm_89|sm_90|sm_90a|sm_100|sm_100f|sm_120|compute_75|compute_90|compute_90a|compute_120|sm_80 sm_120 compute_120"
+CONTENTS = (
+    "sm_80|sm_89|sm_90|sm_90a|sm_100|sm_100f|sm_120|"
+    "compute_75|compute_90|compute_90a|compute_120|sm_80 sm_120 compute_120"
+)
 
 
 def predicted(machine, *paths):
@@ -28,8 +31,14 @@ def test_fat_binaries(machine):
     if "GPUARCH_TEST_FATBINS" in os.environ:
         paths += sorted(Path(os.environ["GPUARCH_TEST_FATBINS"]).resolve().glob("*.fatbin"))
     loader = REPOSITORY / "tests/support/launch_fatbin.py"
-    codes = machine.call(sys.executable, loader, *paths, CUDA_MODULE_LOADING="EAGER").expect(0).out.split()
-    errors = [(group["cuda_error"] or "(0)").split("(")[-1][:-1] for group in predicted(machine, *paths)]
+    codes = (
+        machine.call(sys.executable, loader, *paths, CUDA_MODULE_LOADING="EAGER")
+        .expect(0)
+        .out.split()
+    )
+    errors = [
+        (group["cuda_error"] or "(0)").split("(")[-1][:-1] for group in predicted(machine, *paths)
+    ]
     assert dict(zip(paths, errors)) == dict(zip(paths, codes))
     assert len(codes) == len(paths) >= 8
     print(f"agreed on {len(paths)} fat binaries")

@@ -16,7 +16,9 @@ def test_detected_flags_build_a_program_that_runs(machine, gpu):
     assert (group["cc"], group["driver"], group["verdict"]) == (gpu["cc"], gpu["driver"], "native")
     assert report["targets"][0] == {"name": f"sm_{gpu['number']}", "verified": "ran"}
     write_program(machine)
-    ran = machine.shell("nvcc $(gpuarch) first.cu second.cu -o app; gpuarch check -o log app; ./app")
+    ran = machine.shell(
+        "nvcc $(gpuarch) first.cu second.cu -o app; gpuarch check -o log app; ./app"
+    )
     assert ran.expect(0).out.split() == [gpu["number"] + "0"] * 2
 
 
@@ -34,10 +36,33 @@ def test_the_runtime_agrees_with_nvml(machine, gpu):
     machine.run("explain", **hidden).expect(0, "the CUDA runtime", f"sm_{gpu['number']}")
     (by_runtime,) = machine.run("doctor", "-f", "json", **hidden).json["gpus"]
     (same,) = [each for each in by_nvml if each["uuid"] == gpu["uuid"]]
-    assert {**same, "physical_index": 0, "pci": same["pci"].lower()} == {**by_runtime, "pci": by_runtime["pci"].lower()}
+    assert {**same, "physical_index": 0, "pci": same["pci"].lower()} == {
+        **by_runtime,
+        "pci": by_runtime["pci"].lower(),
+    }
 
 
-@pytest.mark.parametrize("value", ["0", " 0", "0,", "0,99", "0abc", "+0", "", "99", "99,0", "-1", "GPU-", "all", "0,0", "UUID", "UUID,0", "UUID,UUID"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "0",
+        " 0",
+        "0,",
+        "0,99",
+        "0abc",
+        "+0",
+        "",
+        "99",
+        "99,0",
+        "-1",
+        "GPU-",
+        "all",
+        "0,0",
+        "UUID",
+        "UUID,0",
+        "UUID,UUID",
+    ],
+)
 def test_visibility_agrees_with_the_driver(machine, gpu, value):
     machine.env["CUDA_VISIBLE_DEVICES"] = value.replace("UUID", gpu["uuid"][:12])
     result = machine.run("-f", "json")

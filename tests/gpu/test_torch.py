@@ -32,7 +32,9 @@ def test_built_with_the_gpus_hidden(machine, gpu):
 
 
 def test_an_extension_with_its_own_gencode_under_force(machine, gpu):
-    own = '["arch_demo.cu"], extra_compile_args={"nvcc": ["-gencode", "arch=compute_50,code=sm_50"]}'
+    own = (
+        '["arch_demo.cu"], extra_compile_args={"nvcc": ["-gencode", "arch=compute_50,code=sm_50"]}'
+    )
     machine.write("setup.py", (EXAMPLE / "setup.py").read_text().replace('["arch_demo.cu"]', own))
     result = machine.run("exec", "--force", "python", *BUILD, CUDA_VISIBLE_DEVICES="")
     result.expect(0, "rewrote 1 of 1 nvcc call", "from sm_50")
