@@ -220,10 +220,8 @@ def main() -> int:
         for measure in (row for row in ROWS if row.__name__ in (sys.argv[1:] or names)):
             try:
                 for row in measure():
-                    print(
-                        f"{row.work:42}{row.result:62}{row.target:14}{'' if row.met else 'MISSED'}".rstrip(),
-                        flush=True,
-                    )
+                    line = f"{row.work:42}{row.result:62}{row.target:14}"
+                    print(line.rstrip() if row.met else f"{line}MISSED", flush=True)
                     missed |= not row.met
             except Unavailable as lack:
                 print(f"{measure.__name__:42}not measured: {lack}")

@@ -96,7 +96,8 @@ def test_single_outputs_suffixes_and_options_files(machine):
 @pytest.mark.parametrize(
     "script",
     [
-        "nvcc -dc -dlto -arch=sm_50 first.cu second.cu; nvcc -dlto -arch=sm_50 first.o second.o -o app",
+        "nvcc -dc -dlto -arch=sm_50 first.cu second.cu;"
+        "nvcc -dlto -arch=sm_50 first.o second.o -o app",
         "nvcc -rdc=true -dlto -arch=sm_50 first.cu second.cu -o app",
     ],
 )

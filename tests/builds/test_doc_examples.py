@@ -1,0 +1,39 @@
+"""Runs each page's `console` blocks in order, in one folder.
+
+A block whose first line is a comment with a file's name is written to that file. In the expected
+output, a line of `...` stands for any lines, and what follows the last line is not compared.
+"""
+
+import re
+import shutil
+
+import pytest
+from machine import GPUARCH, REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+FILE_NAME = re.compile(r"(?:#|//) (\S+)\n")
+
+
+def run_example(machine, example):
+    command, *lines = example.splitlines()
+    result = machine.shell(f"exec 2>&1; {command}")
+    pattern = "".join("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines)
+    assert re.match(pattern or r"\Z", result.stdout), f"$ {command}\n{result.stdout}"
+    assert (result.status != 0) == ("error: " in example), command
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
+)
+def test_examples(machine, page):
+    machine.use_real_tools()
+    shutil.copytree(REPOSITORY / "examples", machine.work / "examples")
+    shutil.copytree(REPOSITORY / "cmake", machine.root / "share/cmake/gpuarch")
+    machine.write("scripts/run", f'#!/bin/sh\nexec "{GPUARCH}" "$@"\n', executable=True)
+    for language, text in BLOCK.findall(page.read_text()):
+        if language == "console":
+            for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
+                run_example(machine, example)
+        elif named := FILE_NAME.match(text):
+            machine.write(named[1], text)

@@ -1,0 +1,83 @@
+"""The manual, the man page and completion name all that the program takes."""
+
+import re
+
+import pytest
+from machine import REPOSITORY, program
+
+COMMANDS = "flags explain check import doctor exec".split()
+PACKAGING = REPOSITORY / "packaging"
+
+BASH = """source "$1"; shift
+COMP_WORDS=(gpuarch "$@"); COMP_CWORD=$#
+_gpuarch gpuarch "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\\n' "${COMPREPLY[@]}"
+"""
+
+# Completion works only in a line editor, so this types into a shell on a terminal.
+ZSH = """zmodload zsh/zpty
+zpty shell zsh -fi
+zpty -w shell "fpath=(${(q)1} \\$fpath); autoload -U compinit; compinit -u -D; COLUMNS=200 LISTMAX=0"
+zpty -w shell 'finish() { zle list-choices; zle -R; print DO""NE; exit }; zle -N finish'
+zpty -w shell "bindkey '^T' finish"
+shift
+zpty -wn shell "gpuarch $*"$'\\C-T'
+zpty -r shell screen '*DONE*'
+print -r -- "${screen##*bindkey}"
+"""
+
+
+def options(machine, command):
+    return re.findall(r"^  ... (--[a-z-]+)", machine.run(command, "--help").stdout, re.M)
+
+
+def formats(machine):
+    return re.search(r"^Formats: (.*)", machine.run("--help").stdout, re.M)[1].split()
+
+
+def features(machine):
+    report = machine.run("explain", "-g", "H100", "--cuda", "13.0", "--features", "-f", "json")
+    return list(report.json["groups"][0]["features"])
+
+
+def words(text):
+    return set(re.findall(r"[\w-]+", re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", " ", text)))
+
+
+def test_the_manual_and_the_man_page_leave_nothing_out(machine):
+    named = {option for command in COMMANDS for option in options(machine, command)}
+    assert len(named) > 20
+    named |= {*formats(machine), *features(machine), *COMMANDS}
+    manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
+    assert named - words(manual) == set()
+    assert named - words((PACKAGING / "gpuarch.1").read_text().replace("Fl -", "--")) == set()
+
+
+def test_links_lead_somewhere():
+    for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], page.name
+
+
+@pytest.mark.parametrize(
+    ("shell", "script", "path"),
+    [("bash", BASH, "completions/gpuarch.bash"), ("zsh", ZSH, "completions")],
+    ids=["bash", "zsh"],
+)
+def test_completion(machine, shell, script, path):
+    (machine.root / "bin" / shell).symlink_to(program(shell))
+
+    def offered(*typed):
+        result = machine.call(shell, "-c", script, shell, PACKAGING / path, *typed, TERM="vt100")
+        return words(result.expect(0).stdout)
+
+    assert offered("") >= set(COMMANDS)
+    assert offered("-f", "") >= set(formats(machine))
+    assert offered("--require", "") >= set(features(machine))
+    assert offered("check", "-f", "") & set(formats(machine)) == {"json"}
+    for command in ("check", "import"):
+        in_help = set(options(machine, command))
+        assert {word for word in offered(command, "--") if re.match("--.", word)} == in_help
