@@ -11,7 +11,6 @@ foreach(source IN LISTS unit_tests)
   add_executable(${name} "${source}")
   target_include_directories(${name} SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
   target_link_libraries(${name} PRIVATE gpuarch_core "${CMOCKA_LIBRARY}")
-  target_compile_options(${name} PRIVATE -Wno-unused-parameter) # cmocka's state
   add_test(NAME unit/${name} COMMAND ${name})
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endforeach()

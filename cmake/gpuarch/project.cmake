@@ -58,7 +58,8 @@ endmacro()
 
 # Before project(), a toolchain file has not yet had its say on the compiler, so this waits.
 function(_gpuarch_set_project_variables)
-  if(NOT DEFINED PROJECT_NAME AND (CMAKE_TOOLCHAIN_FILE OR DEFINED ENV{CMAKE_TOOLCHAIN_FILE}))
+  set(toolchain "${CMAKE_TOOLCHAIN_FILE}$ENV{CMAKE_TOOLCHAIN_FILE}")
+  if(toolchain AND NOT DEFINED PROJECT_NAME)
     return()
   endif()
   _gpuarch_export_project_variables()

@@ -6,6 +6,7 @@
 
 // A library's interface is a list of X(required, result, name, parameters). With these it becomes
 // a struct of function pointers, and the table that fills the struct.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration
 #define LIBRARY_FIELD(required, result, name, parameters) result(*name) parameters;
 #define LIBRARY_SYMBOL(required, result, name, parameters) {#name, &api->name, required},
 

@@ -23,8 +23,10 @@
     ((vec).count > 1 ? qsort((vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
 
 // Declares `item` as a pointer to each element in turn.
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name
 #define FOR_EACH(item, vec)                                                                        \
     for (__typeof__(*(vec).items) *item = (vec).items; item && item < (vec).items + (vec).count;   \
          item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void *vec_reserve(void *items, size_t count, size_t *capacity, size_t item_size);

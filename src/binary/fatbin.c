@@ -197,7 +197,7 @@ bool fatbin_read_all(Reading *reading, Blob containers, ContainerRole role, Offs
 
 void fatbin_search(Reading *reading, Blob data) {
     unsigned char *block = heap_resize(NULL, SEARCH_BLOCK);
-    Container container;
+    Container container = {0};
     for (uint64_t start = 0, next = 0; start + CONTAINER_HEADER_SIZE <= data.size; start = next) {
         size_t size = data.size - start < SEARCH_BLOCK ? data.size - start : SEARCH_BLOCK;
         if (!blob_read(data, start, block, size))

@@ -155,7 +155,7 @@ Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consum
     Diagnostics own = {0};
     Plan other = plan_make(&narrowed, &own);
     bool usable = diag_status(&own) != STATUS_INPUT;
-    for (size_t i = 0; i < plan->outcomes.count; i++) {
+    for (size_t i = 0; i < other.outcomes.count; i++) {
         const Outcome *ours = &plan->outcomes.items[i], *theirs = &other.outcomes.items[i];
         if (theirs->judgement.verdict < VERDICT_JIT ||
             theirs->judgement.verdict <= ours->judgement.verdict)

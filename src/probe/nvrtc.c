@@ -41,6 +41,7 @@ static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *repl
     const char *error = NULL;
     void *library = library_open(job->library, &error);
     const char *missing = library ? library_bind(library, symbols, COUNT_OF(symbols)) : NULL;
+    bool usable = false;
     if (!library)
         buffer_printf(reply, "%cis missing (%s)", NVRTC_UNUSABLE, error);
     else if (missing)
@@ -51,8 +52,10 @@ static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *repl
         buffer_printf(reply, "%cis version %s, not %s like nvcc (%s)", NVRTC_UNUSABLE,
                       version_text(*version), version_text(job->version), job->library);
     else
+        usable = true;
+    if (usable)
         load_builtins(library_path(library), *version);
-    return reply->size == 0;
+    return usable;
 }
 
 static Strings options_for(const NvrtcJob *job, Version version, CodeKind kind) {
@@ -90,7 +93,7 @@ static void prepare_heap(void) {
 
 static void compile(const void *argument, Buffer *reply) {
     const NvrtcJob *job = argument;
-    Nvrtc api;
+    Nvrtc api = {0};
     Version version = {0};
     void *program = NULL;
     prepare_heap();

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from machine import program, tool
 from projects import KERNEL, PROGRAMS, build_program, gencode
@@ -55,3 +57,13 @@ def test_pointers_that_the_linker_leaves_to_relocations(machine):
     targets = "sm_80 compute_80"
     build_program(machine, targets, targets, targets, "-rdc=true", "-Xcompiler=-fuse-ld=lld")
     assert verdict(machine, "app") == "jit"
+
+
+@pytest.mark.parametrize("name", "cublas cublasLt cufft cusparse cusolver nccl".split())
+def test_nvidias_own_libraries(machine, name):
+    folders = ["/usr/local/cuda/lib64", "/usr/lib/x86_64-linux-gnu"]
+    found = [path for folder in folders for path in Path(folder).glob(f"lib{name}.so.*")]
+    if not found or not Path("/usr/local/cuda/lib64/libcudart.so.13").exists():
+        pytest.skip(f"needs lib{name} of CUDA 13")
+    assert verdict(machine, found[0]) == "native"
+    assert verdict(machine, found[0], "V100") == "fails"

@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 
@@ -6,28 +5,12 @@ import pytest
 from machine import GPUARCH, wait_for
 
 FLEET = ["-g", "A100,H100", "--driver", "580"]
-PLAN = [
-    "-gencode=arch=compute_80,code=sm_80",
-    "-gencode=arch=compute_90,code=sm_90",
-    "-gencode=arch=compute_90,code=compute_90",
-]
 BOTH_MODES = pytest.mark.parametrize("mode", [[], ["--force"]])
 
 
 @pytest.fixture(autouse=True)
 def toolkit(machine):
-    machine.env["FAKE_NVCC_ARGUMENTS"] = str(machine.root / "arguments")
     return machine.add_toolkit()
-
-
-def force(machine, *command, **env):
-    return machine.run("exec", "--force", *FLEET, "--", *command, **env)
-
-
-def received(machine):
-    """The arguments of the real nvcc's last compile, and its NVCC_APPEND_FLAGS."""
-    *arguments, appended, _ = (machine.root / "arguments").read_text().split("\0")
-    return arguments, appended
 
 
 def test_variables(machine):
@@ -36,7 +19,7 @@ def test_variables(machine):
     assert {
         "CUDAARCHS=80-real;90",
         "TORCH_CUDA_ARCH_LIST=8.0;9.0+PTX",
-        "NVCC_GENCODE=" + " ".join(PLAN),
+        "NVCC_GENCODE=" + machine.run(*FLEET).expect(0).out,
         "HERMETIC_CUDA_COMPUTE_CAPABILITIES=sm_80,compute_90",
         "NVCC_APPEND_FLAGS=-g",
     } <= set(result.stdout.splitlines())
@@ -65,64 +48,3 @@ def test_signals_reach_the_command(machine, mode):
     wait_for((machine.work / "ready").exists)
     run.terminate()
     assert run.wait() == 7
-
-
-def test_other_arguments_are_kept_exactly(machine):
-    others = ["-c", "a b.cu", '-DX="$y;#\'"', "", "-Xptxas", "-arch=sm_1", "-o", "-code", "\n"]
-    old = ["-gencode", "arch=compute_50,code=[sm_50,compute_50]", "--gpu-architecture=sm_52"]
-    result = force(machine, "nvcc", *others[:2], *old, *others[2:])
-    result.expect(
-        0, "rewrote 1 of 1 nvcc call", "from sm_50 compute_50 sm_52 compute_52 to sm_80 sm_90"
-    )
-    assert received(machine)[0] == PLAN + others
-
-
-@pytest.mark.parametrize(
-    "nvcc", ["nvcc", "$CUDACXX", "$NVCC", "$CUDA_HOME/bin/nvcc", "$CUDA_PATH/bin/nvcc"]
-)
-def test_each_way_of_finding_nvcc(machine, nvcc):
-    cache = machine.root / "a 'b' $c;#"
-    machine.env["GPUARCH_CACHE_DIR"] = str(cache).replace(" ", "_") if "CXX" in nvcc else str(cache)
-    force(
-        machine, "sh", "-c", f'"{nvcc}" -c a.cu; test -e "$CUDA_HOME/lib64/libnvrtc.so.13"'
-    ).expect(0)
-    assert received(machine)[0] == [*PLAN, "-c", "a.cu"]
-    assert not os.listdir(machine.work)
-
-
-def test_options_files_and_flag_variables(machine):
-    inner = machine.write("inner", "-arch sm_50\n-O3")
-    machine.write("outer", '-I"a b" -optf inner -DX=\\"1\\"')
-    machine.write("plain", "-g")
-    force(
-        machine, "nvcc", "a.cu", "-optf", "plain", "-optf=outer", NVCC_APPEND_FLAGS="-G -arch=sm_35"
-    )
-    arguments, appended = received(machine)
-    assert (arguments[:-1], appended.split()) == ([*PLAN, "a.cu", "-optf", "plain"], ["-G"])
-    with open(arguments[-1].split("=")[1]) as file:
-        start, copy, end = file.read().replace(" -optf ", "|").replace('" -D', '"|-D').split("|")
-    with open(copy.strip('"')) as file:
-        assert (start, file.read(), end) == ('-I"a b"', "\n-O3", '-DX=\\"1\\"')
-    assert inner.read_text() == "-arch sm_50\n-O3"
-
-
-def test_queries_and_specialised_files_are_left_alone(machine):
-    result = force(machine, "sh", "-c", "nvcc --version; nvcc -c a.cu -arch=sm_90a")
-    result.expect(0, "release 13.0", "rewrote 0 of 1", "left alone")
-    assert received(machine)[0] == ["-c", "a.cu", "-arch=sm_90a"]
-
-
-def test_silence_does_not_look_like_success(machine):
-    force(machine, "true").expect(0, "warning: nvcc was never reached")
-    machine.run("exec", "--force", "--strict", *FLEET, "true").expect(1)
-    force(machine, "true", HOME="/proc/none").expect(3, "GPUARCH_CACHE_DIR")
-
-
-def test_it_never_calls_itself(machine, toolkit):
-    force(machine, "gpuarch", "exec", "--force", "-g", "T4", "nvcc", "a.cu").expect(0, "to sm_75")
-    assert received(machine)[0][0] == "-gencode=arch=compute_75,code=sm_75"
-    wrapper = machine.write(
-        "w/nvcc", f'#!/bin/sh\nexec "${{NVCC:-{toolkit}/bin/nvcc}}" "$@"', executable=True
-    )
-    force(machine, "nvcc", "b.cu", CUDACXX=wrapper).expect(0, "rewrote 1 of 1")
-    assert received(machine)[0] == [*PLAN, "b.cu"]

@@ -16,7 +16,8 @@ _gpuarch gpuarch "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\\n' "${COMP
 # Completion works only in a line editor, so this types into a shell on a terminal.
 ZSH = """zmodload zsh/zpty
 zpty shell zsh -fi
-zpty -w shell "fpath=(${(q)1} \\$fpath); autoload -U compinit; compinit -u -D; COLUMNS=200 LISTMAX=0"
+zpty -w shell "fpath=(${(q)1} \\$fpath); autoload -U compinit; compinit -u -D"
+zpty -w shell "COLUMNS=200 LISTMAX=0"
 zpty -w shell 'finish() { zle list-choices; zle -R; print DO""NE; exit }; zle -N finish'
 zpty -w shell "bindkey '^T' finish"
 shift

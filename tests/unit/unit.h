@@ -10,7 +10,7 @@
 
 #include "model/fleet.h"
 
-#define TEST(name) static void name(void **state)
+#define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN(...)                                                                                   \
     int main(void) {                                                                               \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \

@@ -1,0 +1,90 @@
+"""Against data that was gathered apart from this project, in the folder $GPUARCH_REFERENCE."""
+
+import csv
+import os
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+REFERENCE = Path(os.environ["GPUARCH_REFERENCE"]).resolve()
+DRIVER_ERRORS = {
+    "CUDA_SUCCESS": "",
+    "CUDA_ERROR_NO_BINARY_FOR_GPU": "209",
+    "CUDA_ERROR_UNSUPPORTED_PTX_VERSION": "222",
+}
+
+
+def rows(path):
+    with open(REFERENCE / path) as file:
+        found = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    assert found
+    return found
+
+
+def capability(machine, name):
+    """The capability, or the code of the error."""
+    machine.write("a.yaml", yaml.dump({"groups": [{"gpu": name}]}))
+    result = machine.run("explain", "-i", "a.yaml", "--cuda", "12.9", "-f", "json")
+    if result.status == 2:
+        return "ambiguous" if "is ambiguous" in result.said else "refused"
+    return result.json["groups"][0]["cc"]
+
+
+@pytest.mark.parametrize(
+    "row", rows("samples/fatbins/H200-DRIVER-580.tsv"), ids=lambda r: r["file"]
+)
+def test_fat_binaries(machine, row):
+    path = REFERENCE / "samples/fatbins" / row["file"]
+    result = machine.run("check", "-g", "H200", "--driver", "580.178.04", "-f", "json", path)
+    (group,) = result.json["files"][0]["groups"]
+    assert (group["cuda_error"] or "")[-4:-1] == DRIVER_ERRORS[row["driver_result"]]
+    # A cubin that was built from older PTX reports that PTX's number. Where a file holds both
+    # kinds, its `a` code reports 901.
+    if not group["cuda_error"] and "_from_" not in row["file"]:
+        targets = result.json["files"][0]["targets"]
+        is_marked = group["served_by"].endswith("a") and len(targets) > 1
+        number = re.search(r"\d+", group["served_by"])[0]
+        assert f"{number}{int(is_marked)}" == row["cuda_arch_that_ran"]
+
+
+@pytest.mark.parametrize("row", rows("samples/fleet/EXPECTED.tsv"), ids=lambda r: r["file"])
+def test_fleets(machine, row):
+    result = machine.run("import", REFERENCE / "samples/fleet" / row["file"])
+    result.expect({"complete": 0, "partial": 1, "refuse": 2}[row["outcome"]])
+    if row["outcome"] != "refuse":
+        found = {
+            str(group["cc"]) for group in yaml.safe_load(result.out)["groups"] if "cc" in group
+        }
+        assert found == set(row["compute_capabilities"].split())
+
+
+def test_spellings(machine):
+    plain = resolved = 0
+    for row in rows("facts/gpu-spellings.tsv"):
+        answer = capability(machine, row["spelling"])
+        is_plain = row["cc"][0].isdigit()
+        assert answer in ("ambiguous", "refused") or (is_plain and answer == row["cc"]), row
+        plain += is_plain
+        resolved += answer == row["cc"]
+    assert resolved >= 0.97 * plain
+
+
+def test_driver_names(machine):
+    for row in rows("facts/gpus.tsv"):
+        if row["name_kind"] == "driver" and row["cc"] != "?":
+            answer = capability(machine, row["name"])
+            assert answer == "ambiguous" or re.sub(r"^2\..", "2.x", answer) == row["cc"], row
+
+
+@pytest.mark.parametrize("row", rows("facts/toolkit_targets.tsv"), ids=lambda r: r["toolkit"])
+def test_toolkit_targets(machine, row):
+    numbers = "35 37 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 100 101 103 110 120 121"
+    plan = ["explain", "-g", numbers.replace(" ", ","), "--cuda", row["toolkit"], "--ptx", "none"]
+    found = {
+        target["name"].removeprefix("sm_")
+        for variant in ("plain", "family", "specific")
+        for target in machine.run(*plan, "--variant", variant, "-f", "json").json["targets"]
+    }
+    assert found == set(row["ptxas_targets"].split())
