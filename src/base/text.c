@@ -198,7 +198,7 @@ const char *text_shell_quoted(const char *text) {
 
 // YAML takes the last few for line breaks or marks, or refuses them.
 static bool needs_escape(uint32_t c) {
-    return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029 || c == 0xfeff ||
+    return c < 0x20 || (c >= 0x7f && c <= 0xa0) || c == 0x2028 || c == 0x2029 || c == 0xfeff ||
            c == 0xfffe || c == 0xffff;
 }
 

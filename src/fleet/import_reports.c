@@ -102,7 +102,7 @@ static void read_list_line(Reader *reader, const HostLine *line, CsvHeading *hea
             strstr(line->text, "compute_cap")
                 ? "this driver is too old for that field: leave compute_cap out of the query"
                 : "give the output of sinfo, scontrol, kubectl, nvidia-smi or collect_env, or a "
-                  "CSV of host,gpu[,driver]");
+                  "CSV of host,gpu[,driver] with no title above its heading");
 }
 
 static void read_output(Reader *reader) {

@@ -14,8 +14,13 @@ typedef struct {
     int column[FIELD_COUNT];
 } Layout;
 
+// A spreadsheet may have put the cells in quotes.
 static Strings cells_of(const char *row, char separator) {
-    return separator == ' ' ? text_words(row, " \t") : text_fields(row, separator);
+    Strings cells = separator == ' ' ? text_words(row, " \t") : text_fields(row, separator);
+    FOR_EACH (cell, cells)
+        if (**cell == '"' && text_ends(*cell + 1, "\""))
+            *cell = text_slice(*cell + 1, strlen(*cell) - 2);
+    return cells;
 }
 
 static const char *cell_at(Strings cells, int column) {

@@ -52,7 +52,12 @@ static bool read_gres(const char *gres, Cards *cards) {
     Strings entries = list_of(plain);
     FOR_EACH (entry, entries) {
         Strings parts = text_fields(*entry, ':');
-        if (text_equal_nocase(parts.items[0], "gpu") && !read_gpu_entry(parts, cards))
+        bool is_gpu = text_equal_nocase(parts.items[0], "gpu");
+        // With stray characters in its name, a GPU would pass for some other resource.
+        for (const char *c = parts.items[0]; *c; c++)
+            if (!is_alphanumeric(*c) && !is_one_of(*c, "_-./+"))
+                return false;
+        if (is_gpu && !read_gpu_entry(parts, cards))
             return false;
     }
     return plain != NULL;
@@ -60,6 +65,12 @@ static bool read_gres(const char *gres, Cards *cards) {
 
 void slurm_node_add(Survey *survey, const SlurmNode *record) {
     Cards cards = {0};
+    if (strpbrk(record->hosts, "=\"")) {
+        diag_bad_input(survey->diags, record->place,
+                       text_format("'%s' is not a list of nodes", text_excerpt(record->hosts)),
+                       "check the quotes, or use: " SINFO_COMMAND);
+        return;
+    }
     if (record->gres && !read_gres(record->gres, &cards)) {
         diag_bad_input(survey->diags, record->place,
                        text_format("the GRES '%s' is malformed, or was cut by a column width",

@@ -19,7 +19,7 @@ struct Source {
     uint64_t total, limit;
     Encoding encoding;
     uint32_t high_surrogate;
-    bool at_end, after_cr, mid_line;
+    bool at_end, after_cr, holds_c2, mid_line;
     size_t position, size; // in the window
     char window[RAW_SIZE * 2];
 };
@@ -103,8 +103,15 @@ static size_t detect_encoding(Source *source, const unsigned char *raw, size_t s
     return source->encoding != ENCODING_UTF8 && raw[0] && raw[1] ? 2 : 0;
 }
 
+// Line ends become LF. A no-break space, C2 A0, which comes with text from a web page, becomes a
+// space.
 static inline void put_byte(Source *source, uint32_t byte) {
-    if (byte != '\n' || !source->after_cr)
+    if (source->holds_c2 && byte == 0xa0)
+        byte = ' ';
+    else if (source->holds_c2)
+        source->window[source->size++] = '\xc2';
+    source->holds_c2 = byte == 0xc2;
+    if (!source->holds_c2 && (byte != '\n' || !source->after_cr))
         source->window[source->size++] = (char)(byte == '\r' ? '\n' : byte);
     source->after_cr = byte == '\r';
 }
@@ -201,19 +208,26 @@ size_t source_read(Source *source, char *out, size_t capacity) {
     return size;
 }
 
+// A byte-order mark, where files were joined by cat, or a colour code, as grep --color leaves.
+static size_t unseen_size(const char *text) {
+    if (text[0] == '\033' && text[1] == '[') {
+        size_t end = 2 + strspn(text + 2, DIGITS ";");
+        return is_one_of(text[end], "mK") ? end + 1 : 0;
+    }
+    return text[0] == '\xef' && text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
+}
+
 Strings source_lines(Source *source) {
     Buffer text = {0};
     char block[RAW_SIZE];
     for (size_t size; (size = source_read(source, block, sizeof block));)
         buffer_add_bytes(&text, block, size);
-    // No-break spaces come with text copied from a web page; marks, with files joined by cat.
     char *out = text.data;
     for (const char *in = text.data; in && *in;) {
-        bool space = in[0] == '\xc2' && in[1] == '\xa0',
-             mark = in[0] == '\xef' && text_starts(in, "\xef\xbb\xbf");
-        if (!mark)
-            *out++ = (char)(space ? ' ' : *in);
-        in += mark ? 3 : 1 + space;
+        size_t unseen = unseen_size(in);
+        if (!unseen)
+            *out++ = *in++;
+        in += unseen;
     }
     if (out)
         *out = '\0';

@@ -1,3 +1,4 @@
+import re
 import socket
 
 import pytest
@@ -109,6 +110,7 @@ SAVED_AS = {
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n").replace("\\\n\n", "\\\n"),
     "prompt": lambda text: f"(base) [me@login ~]$ some command\n{text}me@login:~$ ",
     "no last newline": str.rstrip,
+    "from a web page": lambda text: text.replace(" ", "\u00a0"),
 }
 
 
@@ -117,6 +119,26 @@ SAVED_AS = {
 def test_files_as_people_save_them(machine, name, variant):
     text = (SAMPLES / name).read_text()
     assert read(machine, SAVED_AS[variant](text)).expect(0).stdout == read(machine, text).stdout
+
+
+@pytest.mark.parametrize(
+    ("plain", "marked"), [(r"([^|\n]+)", r'"\1"'), ("(gpu)", "\033[01;31m\033[K\\1\033[m\033[K")]
+)
+def test_quoted_or_coloured_sinfo(machine, plain, marked):
+    text = (SAMPLES / "sinfo.txt").read_text()
+    assert read(machine, re.sub(plain, marked, text)).expect(0).out == read(machine, text).out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n1|gpu:t4:1|(null)|p\nn2|'gpu:a100:4'|(null)|p\n",
+        'NodeName=n1 Gres=gpu:t4:1\nNodeName="n2 Gres=gpu:a100:4"\n',
+        "NodeName=n1 Gres=gpu:t4:1\nNodeName=n2 Gres=“gpu:a100:4”\n",
+    ],
+)
+def test_stray_quotes_do_not_hide_a_gpu(machine, text):
+    read(machine, text).expect(2, "<stdin>:2")
 
 
 def test_inputs_merge_by_host_in_either_order(machine):

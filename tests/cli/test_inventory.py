@@ -128,6 +128,11 @@ def test_saved_on_windows(machine, encoding):
     assert machine.run(*PLAN).out == "70-real;90-real;121-real"
 
 
+def test_pasted_from_a_web_page(machine):
+    machine.write("gpuarch.yaml", FULL.replace(" ", "\u00a0"))
+    assert machine.run(*PLAN).out == "70-real;90-real;121-real"
+
+
 def test_hostile_names_stay_text(machine):
     name = "a\"b'c $(touch x) `id` ;#${X}\n\033[2J]]"
     inventory = {"groups": [{"name": name, "gpu": name, "cc": "8.0", "tags": [name]}]}
