@@ -130,7 +130,8 @@ uint64_t bytes_hash(const void *bytes, size_t size) {
     return hash;
 }
 
-size_t text_character_size(const char *text, uint32_t *code_point) {
+// The length of the UTF-8 character here, or 0 when the bytes are not one.
+static size_t text_character_size(const char *text, uint32_t *code_point) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
     *code_point = bytes[0];

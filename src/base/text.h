@@ -53,8 +53,6 @@ bool text_to_number(const char *text, int *value);
 int text_compare_natural(const char *a, const char *b);
 uint64_t bytes_hash(const void *bytes, size_t size);
 
-// The length of the UTF-8 character here, or 0 when the bytes are not one.
-size_t text_character_size(const char *text, uint32_t *code_point);
 bool text_is_utf8(const char *text);
 // Control characters and bytes that are not UTF-8 become visible escapes.
 const char *text_printable(const char *text);

@@ -34,7 +34,8 @@ Strings features_names(Features features) {
     return names;
 }
 
-bool feature_available(const Feature *feature, Target target, Version toolkit) {
+// `toolkit` may be unknown.
+static bool feature_available(const Feature *feature, Target target, Version toolkit) {
     if (version_known(toolkit) && version_compare(toolkit, feature->toolkit) < 0)
         return false;
     if (capability_valid(feature->from))

@@ -16,8 +16,6 @@ typedef VEC(Feature) Features;
 Features features_all(void);
 const Feature *feature_find(const char *name);
 Strings features_names(Features features);
-// `toolkit` may be unknown.
-bool feature_available(const Feature *feature, Target target, Version toolkit);
 // The first of these that the target lacks, or NULL.
 const Feature *features_lacking(Features features, Target target, Version toolkit);
 // Whether any target of any toolkit gives this GPU the feature.

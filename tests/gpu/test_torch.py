@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from machine import REPOSITORY
+from projects import write_program
 
 EXAMPLE = REPOSITORY / "examples/torch-extension"
 USE = "import torch, arch_demo; print(arch_demo.architecture())"
@@ -39,6 +40,27 @@ def test_an_extension_with_its_own_gencode_under_force(machine, gpu):
     result = machine.run("exec", "--force", "python", *BUILD, CUDA_VISIBLE_DEVICES="")
     result.expect(0, "rewrote 1 of 1 nvcc call", "from sm_50")
     assert_runs(machine, gpu)
+
+
+@pytest.mark.parametrize("languages", ["CXX", "CXX CUDA"])
+def test_find_package_torch_takes_the_list(machine, gpu, languages):
+    write_program(machine)
+    machine.write(
+        "CMakeLists.txt",
+        f"cmake_minimum_required(VERSION 3.18)\nproject(demo {languages})\n"
+        "include(GpuArchDetect)\nfind_package(Torch REQUIRED)\nenable_language(CUDA)\n"
+        "add_executable(app first.cu second.cu)\n",
+    )
+    torch = Path(importlib.util.find_spec("torch").origin).parent
+    paths = [f"-DCMAKE_MODULE_PATH={REPOSITORY}/cmake", f"-DCMAKE_PREFIX_PATH={torch}/share/cmake"]
+    gpus = f"-DGPUARCH_GPUS=7.5;{gpu['cc']}"
+    machine.call("cmake", "-B", "b", gpus, *paths, TORCH_CUDA_ARCH_LIST="8.0").expect(0)
+    machine.call("cmake", "--build", "b").expect(0)
+    assert set(machine.held_by("b/app").split()) == {
+        "sm_75",
+        *(f"{kind}_{gpu['number']}" for kind in ("sm", "compute")),
+    }
+    assert machine.call("b/app").expect(0).out.split() == [gpu["number"] + "0"] * 2
 
 
 def test_doctor_reads_the_installed_torch(machine):
