@@ -128,11 +128,16 @@ static void report_unresolved(Survey *survey, const Pile *pile) {
                             aliases_line_for(pile->group.gpu, resolution));
 }
 
+static bool reads_as_other_capability(const Survey *survey, const Group *group) {
+    Capability cc;
+    return group->gpu && !aliases_find(survey->aliases, group->gpu) &&
+           capability_parse(group->gpu, &cc) && !capability_same_chip(cc, group->cc);
+}
+
 Fleet survey_fold(Survey *survey) {
     Piles piles = pile_up(survey);
     FOR_EACH (pile, piles)
         (*pile)->group.hosts = hostlist_fold((*pile)->group.hosts);
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     VEC_SORT(piles, compare_piles);
     Fleet fleet = {0};
     Map name_uses = {0};
@@ -145,8 +150,8 @@ Fleet survey_fold(Survey *survey) {
         }
         if (!group->cc.major && !group->gpu)
             group->gpu = text_format(UNKNOWN_GPU_PREFIX "%s", strings_join(group->hosts, ","));
-        else if (!group->cc.major && capability_valid(capability_of(group->gpu)))
-            group->gpu = text_format("gpu:%s", group->gpu); // or it would read back as a capability
+        else if (reads_as_other_capability(survey, group))
+            group->gpu = text_format(NUMBER_PREFIX "%s", group->gpu);
         if (!group->cc.major)
             report_unresolved(survey, *each);
         group->name = unique_name(&name_uses, base_name(group));

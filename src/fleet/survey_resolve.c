@@ -48,8 +48,12 @@ const Resolution *survey_resolve_name(Survey *survey, const char *name) {
     Resolution *resolution = map_get(&survey->names, name);
     if (!resolution) {
         bool is_number = text_is_made_of(name, DIGITS) && !aliases_find(survey->aliases, name);
+        const Alias *as_written =
+            is_number ? aliases_find(survey->aliases, text_format(NUMBER_PREFIX "%s", name)) : NULL;
         resolution = arena_alloc(sizeof *resolution);
-        *resolution = is_number ? catalogue_resolve(name) : aliases_resolve(survey->aliases, name);
+        *resolution = as_written  ? as_written->resolution
+                      : is_number ? catalogue_resolve(name)
+                                  : aliases_resolve(survey->aliases, name);
         map_set(&survey->names, name, resolution);
     }
     return resolution;
@@ -111,6 +115,7 @@ static bool take_model_clue(Survey *survey, const Node *node, Card *card, const 
 static void take_family_clues(Survey *survey, const Node *node, Card *card,
                               const Resolution *named) {
     Models left = named->candidates;
+    const char *family = NULL;
     FOR_EACH (word, card->clues) {
         const Resolution *clue = &clue_of(survey, *word)->resolution;
         if (!clue->candidates.count || (clue->outcome == NAME_RESOLVED && !clue->vague))
@@ -119,13 +124,17 @@ static void take_family_clues(Survey *survey, const Node *node, Card *card,
         FOR_EACH (model, before)
             if (resolution_allows(clue, model->cc))
                 VEC_PUSH(both, *model);
-        if (!both.count)
-            return;
         left = both;
-        card->name = card->name ? card->name : *word;
+        if (!left.count)
+            break;
+        family = family ? family : *word;
     }
     if (left.count == 1 && !explains_sibling(survey, node, card, left.items[0].cc))
         card->cc = left.items[0].cc;
+    // A word that was not trusted here must not settle the card when the inventory is read.
+    if (!card->name &&
+        (card->cc.major || survey_resolve_name(survey, family)->outcome == NAME_AMBIGUOUS))
+        card->name = family;
 }
 
 // An alias such as `unknown@gpu[01-04]: A100` names the cards that their input does not.

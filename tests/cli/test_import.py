@@ -141,6 +141,16 @@ def test_stray_quotes_do_not_hide_a_gpu(machine, text):
     read(machine, text).expect(2, "<stdin>:2")
 
 
+@pytest.mark.parametrize("row", ["gpu:2,gpu:t4:1|turing", "gpu:2|turing,hopper", "gpu:80:2|ib"])
+def test_what_import_leaves_open_stays_open_until_its_alias_is_given(machine, row):
+    machine.write("nodes", f"n1|{row}|p\n")
+    result = machine.run("import", "nodes", "-o", "gpuarch.yaml").expect(1)
+    machine.run("--cuda", "13.0").expect(2)
+    machine.write("site.yaml", re.search("aliases: .*", result.stderr)[0].replace("MODEL", "L4"))
+    machine.run("import", "nodes", "-i", "site.yaml", "-o", "gpuarch.yaml").expect(0)
+    assert machine.run("--cuda", "13.0", "-f", "cudaarchs").expect(0).out.endswith("89")
+
+
 def test_inputs_merge_by_host_in_either_order(machine):
     inputs = [SAMPLES / "sinfo.txt", SAMPLES / "pdsh.txt"]
     result = machine.run("import", *inputs).expect(0)
