@@ -1,6 +1,6 @@
 // NVIDIA does not publish this layout; docs/check.md describes the fields that are read.
 #include "base/arena.h"
-#include "binary/gpu_code.h"
+#include "binary/fatbin_entry.h"
 #include "binary/unpack.h"
 #include "model/toolkit.h"
 
@@ -13,21 +13,7 @@ enum {
     SEARCH_BLOCK = 1 << 20
 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2 };
-enum {
-    FLAG_LZ4 = 0x2000,
-    FLAG_ZSTD = 0x8000,
-    FLAG_OBFUSCATED = 0x10000,
-    FLAG_SPECIFIC = 0x100000,
-    FLAG_FAMILY = 0x200000
-};
-// Code without a kernel is far smaller than the first; the second bounds a look for the toolkit.
-enum { LARGEST_STUB = 8 << 10, LARGEST_INSPECTED = 16 << 20 };
-
-typedef struct {
-    CodeKind kind;
-    uint64_t flags, unpacked_size;
-    Blob payload;
-} Entry;
+enum { LARGEST_INSPECTED = 16 << 20 }; // in a look for the toolkit
 
 typedef struct {
     Code codes[MOST_CODES];
@@ -96,36 +82,6 @@ static bool read_container(Reading *reading, Blob data, uint64_t at, Container *
     return read_entries(reading, entries, container);
 }
 
-static unsigned char *load_unpacked(const Entry *entry) {
-    unsigned char *packed = blob_load(entry->payload);
-    if (!packed || !(entry->flags & (FLAG_LZ4 | FLAG_ZSTD)))
-        return packed;
-    unsigned char *bytes = heap_resize(NULL, entry->unpacked_size + 1);
-    bytes[entry->unpacked_size] = '\0';
-    bool ok = (entry->flags & FLAG_LZ4 ? unpack_lz4 : unpack_zstd)(packed, entry->payload.size,
-                                                                   bytes, entry->unpacked_size);
-    free(packed);
-    if (!ok)
-        free(bytes);
-    return ok ? bytes : NULL;
-}
-
-static bool read_facts(const Entry *entry, CodeFacts *facts) {
-    unsigned char *bytes = load_unpacked(entry);
-    bool ok = bytes != NULL;
-    if (ok && entry->kind == CODE_PTX) {
-        ok = ptx_facts((const char *)bytes, facts);
-    } else if (ok) {
-        ElfFile cubin;
-        if ((ok = elf_open(&cubin, blob_in_memory(bytes, entry->unpacked_size),
-                           &(Reading){.damage = ""})))
-            *facts = cubin_facts(&cubin);
-        elf_close(&cubin);
-    }
-    free(bytes);
-    return ok;
-}
-
 // Looks inside one entry where that can tell something: whether the container is a stub, or, once
 // for each file, which toolkit built it. What cannot be looked into counts as holding kernels.
 static bool inspect(Reading *reading, const Entry *entry, bool may_be_stub, bool *has_content) {
@@ -139,7 +95,7 @@ static bool inspect(Reading *reading, const Entry *entry, bool may_be_stub, bool
         reading->file.lacked_zstd = true;
         return true;
     }
-    if (!read_facts(entry, &facts))
+    if (!entry_read_facts(entry, &facts))
         return reading_damaged(reading, entry->payload, 0,
                                "the code in a fat binary entry cannot be read");
     reading->saw_cubin_toolkit |= entry->kind == CODE_CUBIN;
