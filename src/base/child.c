@@ -56,12 +56,13 @@ int command_exec(Strings command) {
     return errno;
 }
 
-static _Noreturn void become_child(const Child *child, int output) {
+static _Noreturn void become_child(const Child *child, int output, const sigset_t *blocked) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     for (size_t i = 0; i < MOST_AT_ONCE; i++)
         groups[i] = 0;
+    sigprocmask(SIG_SETMASK, blocked, NULL);
     int null = open("/dev/null", O_RDWR);
     dup2(null, STDIN_FILENO);
     dup2(child->function ? null : output, STDOUT_FILENO);
@@ -77,22 +78,28 @@ static _Noreturn void become_child(const Child *child, int output) {
     _exit(fd_write_all(output, reply.data, reply.size) ? 0 : 1);
 }
 
-static pid_t start(Slot *slot, Child *child, int seconds) {
+// Signals wait until the child's group is on record, or what it starts meanwhile would outlive us.
+static bool start(Slot *slot, volatile sig_atomic_t *group, Child *child, int seconds) {
     int ends[2] = {-1, -1};
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
     pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid == 0)
-        become_child(child, ends[1]);
+        become_child(child, ends[1], &before);
     child->end = pid < 0 ? CHILD_NOT_STARTED : CHILD_EXITED;
     child->code = errno;
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
-        return 0;
+    } else {
+        setpgid(pid, pid);
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        *slot = (Slot){child, ends[0], now() + seconds};
+        *group = pid;
     }
-    setpgid(pid, pid);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *slot = (Slot){child, ends[0], now() + seconds};
-    return pid;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return pid > 0;
 }
 
 static void drain(Slot *slot) {
@@ -183,10 +190,8 @@ static void supervise(Child *children, size_t count, int seconds) {
                 groups[i] = 0;
                 running--;
             }
-            if (!slots[i].child && next < count && !hung) {
-                groups[i] = start(&slots[i], &children[next++], seconds);
-                running += groups[i] != 0;
-            }
+            if (!slots[i].child && next < count && !hung)
+                running += start(&slots[i], &groups[i], &children[next++], seconds);
         }
         for (; hung && next < count; next++) {
             children[next].end = CHILD_HUNG;

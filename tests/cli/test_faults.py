@@ -93,6 +93,13 @@ def test_a_signal_during_a_probe_leaves_no_process(machine, toolkit, number):
     machine.assert_no_process_left()
 
 
+def test_a_signal_just_after_a_probe_starts_leaves_no_process(machine, toolkit):
+    inject = ["-e", "inject=setpgid:delay_exit=500000", "-e", "inject=fcntl:signal=TERM"]
+    command = [program("strace"), "-o", "/dev/null", *inject, GPUARCH, "-g", "H100"]
+    machine.call(*command, FAKE_NVCC="hang").expect(-signal.SIGTERM)
+    machine.assert_no_process_left()
+
+
 def test_a_closed_pipe(machine):
     reader, writer = os.pipe()
     os.close(reader)
