@@ -26,5 +26,8 @@ foreach(suite cli builds gpu)
       ${suite}/${name}
       PROPERTIES LABELS ${suite} SKIP_RETURN_CODE 77 TIMEOUT 900
                  ENVIRONMENT "GPUARCH=$<TARGET_FILE:gpuarch>;PYTHONDONTWRITEBYTECODE=1")
+    if(suite STREQUAL "builds") # the slowest start first
+      set_tests_properties(${suite}/${name} PROPERTIES COST 1000)
+    endif()
   endforeach()
 endforeach()

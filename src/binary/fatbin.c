@@ -138,7 +138,7 @@ static uint64_t skip_padding(Blob data, uint64_t at) {
 }
 
 bool fatbin_read_all(Reading *reading, Blob containers, ContainerRole role, Offsets linked) {
-    Container container;
+    Container container = {0};
     for (uint64_t at = 0; (at = skip_padding(containers, at)) < containers.size;
          at += container.size) {
         ContainerRole own_role = role;
