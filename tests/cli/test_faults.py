@@ -94,9 +94,12 @@ def test_a_signal_during_a_probe_leaves_no_process(machine, toolkit, number):
 
 
 def test_a_signal_just_after_a_probe_starts_leaves_no_process(machine, toolkit):
-    inject = ["-e", "inject=setpgid:delay_exit=500000", "-e", "inject=fcntl:signal=TERM"]
-    command = [program("strace"), "-o", "/dev/null", *inject, GPUARCH, "-g", "H100"]
-    machine.call(*command, FAKE_NVCC="hang").expect(-signal.SIGTERM)
+    machine.env.update(FAKE_NVCC="hang", GPUARCH_TIMEOUT="100")
+    pause = [program("strace"), "-D", "-o", "/dev/null", "-e", "inject=setpgid:delay_exit=1000000"]
+    run = machine.start(*pause, GPUARCH, "-g", "H100")
+    wait_for(lambda: len(machine.processes()) >= 4)  # strace, gpuarch, nvcc and its child
+    run.terminate()
+    assert run.wait() == -signal.SIGTERM
     machine.assert_no_process_left()
 
 
