@@ -1,6 +1,8 @@
 #include "harness.h"
 
-// This also covers the step that tells the formats apart.
+// Other input would go to another importer, and take this one's time.
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    fuzz_import(bytes, size, NULL);
+    const char *start = text_slice((const char *)bytes, size);
+    if (text_starts(start, "{") || text_starts(start, "apiVersion:"))
+        fuzz_import(bytes, size, NULL);
 }
