@@ -52,12 +52,11 @@ static bool read_gres(const char *gres, Cards *cards) {
     Strings entries = list_of(plain);
     FOR_EACH (entry, entries) {
         Strings parts = text_fields(*entry, ':');
-        bool is_gpu = text_equal_nocase(parts.items[0], "gpu");
         // With stray characters in its name, a GPU would pass for some other resource.
         for (const char *c = parts.items[0]; *c; c++)
             if (!is_alphanumeric(*c) && !is_one_of(*c, "_-./+"))
                 return false;
-        if (is_gpu && !read_gpu_entry(parts, cards))
+        if (text_equal_nocase(parts.items[0], "gpu") && !read_gpu_entry(parts, cards))
             return false;
     }
     return plain != NULL;

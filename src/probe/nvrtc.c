@@ -41,7 +41,6 @@ static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *repl
     const char *error = NULL;
     void *library = library_open(job->library, &error);
     const char *missing = library ? library_bind(library, symbols, COUNT_OF(symbols)) : NULL;
-    bool usable = false;
     if (!library)
         buffer_printf(reply, "%cis missing (%s)", NVRTC_UNUSABLE, error);
     else if (missing)
@@ -51,11 +50,11 @@ static bool load(const NvrtcJob *job, Nvrtc *api, Version *version, Buffer *repl
     else if (version_known(job->version) && version_compare(*version, job->version) != 0)
         buffer_printf(reply, "%cis version %s, not %s like nvcc (%s)", NVRTC_UNUSABLE,
                       version_text(*version), version_text(job->version), job->library);
-    else
-        usable = true;
-    if (usable)
+    else {
         load_builtins(library_path(library), *version);
-    return usable;
+        return true;
+    }
+    return false;
 }
 
 static Strings options_for(const NvrtcJob *job, Version version, CodeKind kind) {
