@@ -4,9 +4,10 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from machine import REPOSITORY, program, tool
+from machine import REPOSITORY, program, real_nvcc, tool
 
 VERSION = (REPOSITORY / "VERSION").read_text().strip()
 DIST = REPOSITORY / "dist"
@@ -24,7 +25,9 @@ def unpack(machine, kind, cpu):
     """Returns the prefix."""
     if kind == "deb":
         name = {"x86_64": "amd64", "aarch64": "arm64"}[cpu]
-        subprocess.run(["dpkg", "-x", DIST / f"gpuarch_{VERSION}_{name}.deb", machine.work])
+        subprocess.run(
+            ["dpkg", "-x", DIST / f"gpuarch_{VERSION}_{name}.deb", machine.work], check=True
+        )
         return machine.work / "usr"
     shutil.unpack_archive(DIST / f"gpuarch-{VERSION}-linux-{cpu}.tar.gz", machine.work)
     return machine.work / f"gpuarch-{VERSION}-linux-{cpu}"
@@ -65,10 +68,13 @@ def test_the_binary_is_small_and_runs_on_glibc_2_17_alone(machine, packaged, kin
 
 
 def test_pip_from_a_git_url(machine):
+    real_nvcc()  # without one, skip before the wheel is built
     subprocess.run([sys.executable, "-m", "venv", machine.work / "venv"], check=True)
     source = machine.root / "source"
-    shutil.copytree(REPOSITORY, source, ignore=shutil.ignore_patterns(".git", "build-*", "dist"))
-    shutil.rmtree(source / "build", ignore_errors=True)
+    outputs = {REPOSITORY / ".git", DIST, *REPOSITORY.glob("build*")}
+    shutil.copytree(
+        REPOSITORY, source, ignore=lambda at, names: [n for n in names if Path(at, n) in outputs]
+    )
     commit = "git init -q && git add . && git -c user.name=t -c user.email=t commit -qm source"
     subprocess.run(commit, shell=True, cwd=source, check=True)
     pip = [machine.work / "venv/bin/pip", "install", "--quiet", f"git+file://{source}"]
