@@ -6,10 +6,10 @@ import shlex
 
 import pytest
 from machine import REPOSITORY, TOOLS, real_nvcc, tool
+from plans import EVERY_GPU, VARIANTS, all_targets, planned
 from projects import KERNEL
 
 RELEASES = sorted({"12.0", "13.2", *(path.name[5:] for path in TOOLS.glob("cuda-*"))})
-NUMBERS = "35 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 100 101 103 107 110 120 121".split()
 FLEETS = [
     "-g T4,A100,H100",
     "-g V100,T4,3090,L4 --minimal",
@@ -30,27 +30,6 @@ def table(name):
 def release(request, machine):
     machine.use_real_tools(tool(f"cuda-{request.param}/bin/nvcc"))
     return request.param
-
-
-def planned(result):
-    return " ".join(target["name"] for target in result.json["targets"])
-
-
-def all_targets(machine, *toolkit):
-    everything = [
-        "explain",
-        "-g",
-        ",".join(NUMBERS),
-        "--verify",
-        "none",
-        "--ptx",
-        "none",
-        "-f",
-        "json",
-    ]
-    variants = ("plain", "family", "specific")
-    plans = [planned(machine.run(*everything, "--variant", v, *toolkit)) for v in variants]
-    return set(" ".join(plans).split())
 
 
 def test_the_tables_agree_with_the_toolkit(machine, release):
@@ -83,20 +62,11 @@ def test_every_plan_compiles_and_check_finds_exactly_it(machine, release, fleet)
 
 def test_the_feature_table_agrees_with_the_compiler_on_every_target(machine, release):
     targets = sorted(all_targets(machine))
-    plan = [
-        "explain",
-        "-g",
-        ",".join(NUMBERS),
-        "--allow-uncovered",
-        "--verify",
-        "none",
-        "--ptx",
-        "none",
-    ]
+    plan = [*EVERY_GPU, "--allow-uncovered"]
     for row in table("features.tsv"):
         probe = REPOSITORY / f"kernels/features/{row['feature']}.cu"
         rejected, allowed = set(), set()
-        for variant in ("plain", "family", "specific"):
+        for variant in VARIANTS:
             said = machine.run(*plan, "--variant", variant, "--kernel", probe).said
             rejected |= set(re.findall(r"does not compile for (sm_\w+)", said))
             required = machine.run(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from plans import all_targets
 
 REFERENCE = Path(os.environ["GPUARCH_REFERENCE"]).resolve()
 DRIVER_ERRORS = {
@@ -80,11 +81,5 @@ def test_driver_names(machine):
 
 @pytest.mark.parametrize("row", rows("facts/toolkit_targets.tsv"), ids=lambda r: r["toolkit"])
 def test_toolkit_targets(machine, row):
-    numbers = "35 37 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 100 101 103 110 120 121"
-    plan = ["explain", "-g", numbers.replace(" ", ","), "--cuda", row["toolkit"], "--ptx", "none"]
-    found = {
-        target["name"].removeprefix("sm_")
-        for variant in ("plain", "family", "specific")
-        for target in machine.run(*plan, "--variant", variant, "-f", "json").json["targets"]
-    }
-    assert found == set(row["ptxas_targets"].split())
+    expected = {f"sm_{name}" for name in row["ptxas_targets"].split()}
+    assert all_targets(machine, "--cuda", row["toolkit"]) == expected
