@@ -1,8 +1,8 @@
 #include "binary/unpack.h"
 
-#include "base/library.h"
 #include "base/vec.h"
 #include "binary/compression_abi.h"
+#include "os/library.h"
 
 #include <string.h>
 

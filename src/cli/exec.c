@@ -1,8 +1,8 @@
-#include "base/file.h"
+#include "build/force.h"
 #include "cli/commands.h"
-#include "cli/force.h"
 #include "cli/output.h"
-#include "emit/lists.h"
+#include "consumer/lists.h"
+#include "os/file.h"
 
 static Variables variables_for(Session *session, const Report *report) {
     Targets xla = plan_for_other_consumer(&report->request, &report->plan,

@@ -1,11 +1,11 @@
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "fleet/importers.h"
-#include "fleet/inventory.h"
-#include "fleet/inventory_write.h"
-#include "fleet/survey_fold.h"
-#include "fleet/survey_resolve.h"
+#include "import/importers.h"
+#include "import/survey_fold.h"
+#include "import/survey_resolve.h"
+#include "inventory/inventory.h"
+#include "inventory/inventory_write.h"
+#include "os/file.h"
 #include "probe/system.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
+#include "build/shim_folder.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "probe/shim_folder.h"
 
 int main(int argc, char **argv) {
     static int (*const commands[COMMAND_COUNT])(Session * session) = {

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
-#include "base/child.h"
-#include "base/file.h"
+#include "os/child.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -22,6 +22,7 @@ typedef enum { TOOLKIT_NEEDED, TOOLKIT_OPTIONAL } ToolkitNeed;
 
 // Whether there has been no bad input, and the machine lacks nothing.
 bool session_is_sound(const Session *session);
+bool session_met_bad_input(const Session *session);
 // Reads the inventories, --gpu and the policy.
 void session_read(Session *session);
 // An optional toolkit that is not there becomes toolkit_any().

@@ -1,6 +1,6 @@
 #include "emit/formats.h"
 
-#include "emit/lists.h"
+#include "consumer/lists.h"
 #include "emit/plan_json.h"
 
 #define GENERATED "# Written by gpuarch. Change the inventory, not this file.\n"

@@ -1,6 +1,6 @@
 #include "emit/plan_json.h"
 
-#include "emit/lists.h"
+#include "consumer/lists.h"
 #include "plan/feature_support.h"
 
 void plan_json_toolkit(Json *json, const Toolkit *toolkit) {

@@ -1,8 +1,8 @@
 #include "plan/advice.h"
 
 #include "base/arena.h"
+#include "consumer/torch_releases.h"
 #include "model/compat.h"
-#include "model/torch.h"
 
 enum { MOST_NAMED = 6 };
 

@@ -1,7 +1,7 @@
 #include "plan/request.h"
 
+#include "consumer/torch_releases.h"
 #include "model/compat.h"
-#include "model/torch.h"
 
 Consumer consumer_torch(Version release) {
     return (Consumer){

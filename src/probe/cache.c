@@ -1,6 +1,6 @@
 #include "probe/cache.h"
 
-#include "base/file.h"
+#include "os/file.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "base/library.h"
+#include "os/library.h"
 #include "probe/cuda_abi.h"
 #include "probe/devices.h"
 #include "probe/system.h"

@@ -1,8 +1,8 @@
 // The cards that one source (NVML, the CUDA runtime or the PCI bus) can see.
 #pragma once
 
-#include "base/child.h"
 #include "model/toolkit.h"
+#include "os/child.h"
 
 // Free of pointers, since it crosses a pipe from a child process.
 typedef struct {

@@ -1,6 +1,6 @@
 #include "probe/gpus.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "probe/cuda_abi.h"
 #include "probe/system.h"
 

@@ -1,6 +1,6 @@
 #include "probe/host_compiler.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "probe/nvcc.h"
 
 enum { COMPILE_SECONDS = 120 };

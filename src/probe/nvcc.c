@@ -1,6 +1,6 @@
 #include "probe/nvcc.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "probe/cache.h"
 
 Strings nvcc_command(const char *nvcc) {

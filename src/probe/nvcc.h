@@ -1,9 +1,9 @@
 // Asks an installed nvcc what it is and what it builds.
 #pragma once
 
-#include "base/child.h"
 #include "base/diag.h"
 #include "model/toolkit.h"
+#include "os/child.h"
 
 enum { NVCC_SECONDS = 20 };
 

@@ -1,7 +1,7 @@
 #include "probe/nvcc_find.h"
 
-#include "base/file.h"
-#include "probe/shim_folder.h"
+#include "build/shim_folder.h"
+#include "os/file.h"
 #include "probe/system.h"
 
 NvccLocation nvcc_find_named(const char *name, const char *origin) {

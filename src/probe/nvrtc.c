@@ -1,8 +1,8 @@
 #include "probe/nvrtc.h"
 
 #include "base/arena.h"
-#include "base/file.h"
-#include "base/library.h"
+#include "os/file.h"
+#include "os/library.h"
 #include "probe/cuda_abi.h"
 #include "probe/system.h"
 

@@ -1,8 +1,8 @@
 // Compiles with a toolkit's NVRTC. Its compiles run side by side only across processes.
 #pragma once
 
-#include "base/child.h"
 #include "model/toolkit.h"
+#include "os/child.h"
 
 typedef struct {
     const char *library; // a path, or a name for the loader

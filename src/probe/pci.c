@@ -1,5 +1,5 @@
-#include "base/file.h"
 #include "model/catalogue.h"
+#include "os/file.h"
 #include "probe/devices.h"
 #include "probe/system.h"
 

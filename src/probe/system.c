@@ -1,7 +1,7 @@
 #include "probe/system.h"
 
-#include "base/file.h"
-#include "base/library.h"
+#include "os/file.h"
+#include "os/library.h"
 
 #include <sys/utsname.h>
 

@@ -1,7 +1,7 @@
 #include "probe/torch_install.h"
 
-#include "base/child.h"
-#include "base/file.h"
+#include "os/child.h"
+#include "os/file.h"
 
 enum { PYTHON_SECONDS = 20 };
 

@@ -1,5 +1,5 @@
 #include "base/arena.h"
-#include "base/library.h"
+#include "os/library.h"
 #include "probe/cuda_abi.h"
 #include "probe/nvrtc.h"
 #include "probe/system.h"

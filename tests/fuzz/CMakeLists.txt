@@ -1,10 +1,14 @@
 # Each target replays its corpus as an ordinary test. With GPUARCH_FUZZ it is a libFuzzer program.
+file(GLOB harness CONFIGURE_DEPENDS harness*.c)
+add_library(fuzz_harness OBJECT ${harness})
+target_link_libraries(fuzz_harness PUBLIC gpuarch_core)
+
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 foreach(source IN LISTS targets)
   get_filename_component(program "${source}" NAME_WE)
   string(REPLACE "fuzz_" "" name "${program}")
-  add_executable(${program} "${source}" harness.c)
-  target_link_libraries(${program} PRIVATE gpuarch_core)
+  add_executable(${program} "${source}")
+  target_link_libraries(${program} PRIVATE fuzz_harness)
   if(GPUARCH_FUZZ)
     target_link_options(${program} PRIVATE -fsanitize=fuzzer)
   else()

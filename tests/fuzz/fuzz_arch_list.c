@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "emit/check_report.h"
+#include "emit/list_report.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Group group = {"a", .cc = {8, 6}};

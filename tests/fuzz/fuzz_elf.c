@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "harness_scan.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     fuzz_scan("\177ELF", "a.so", bytes, size);

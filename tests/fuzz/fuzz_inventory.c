@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "emit/plan_page.h"
-#include "fleet/inventory.h"
+#include "inventory/inventory.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Diagnostics diags = {0};

@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "harness_import.h"
 
 // Other input would go to another importer, and take this one's time.
 void fuzz_one(const uint8_t *bytes, size_t size) {

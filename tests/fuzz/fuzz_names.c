@@ -1,4 +1,5 @@
 #include "harness.h"
+#include "inventory/aliases.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *name = text_slice((const char *)bytes, size);

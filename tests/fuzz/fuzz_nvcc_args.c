@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "plan/force.h"
+#include "build/rewrite.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     NvccCall call = nvcc_args_read(nvcc_words(text_slice((const char *)bytes, size), &(Spans){0}));

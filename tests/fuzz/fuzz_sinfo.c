@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "harness_import.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     fuzz_import(bytes, size, import_sinfo);

@@ -1,7 +1,7 @@
 // Runs a fuzz target on files, for builds without libFuzzer.
 #include "harness.h"
 
-#include "base/file.h"
+#include "os/file.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "binary/unpack.h"
-#include "fleet/yaml_text.h"
+#include "inventory/yaml_text.h"
 
 TEST(control_characters_become_visible) {
     assert_string_equal(text_printable("a\033[2J\n\xc2\x9b\xff \xc3\xa9"),

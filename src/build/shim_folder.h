@@ -1,0 +1,27 @@
+// The stand-in toolkit of `exec --force`: a folder in the cache that links to every file of the
+// real one, except that its nvcc is a script which hands each call to gpuarch. It needs no variable
+// to work, so a build folder that has recorded its path goes on working.
+#pragma once
+
+#include "base/diag.h"
+#include "build/rewrite.h"
+#include "model/toolkit.h"
+
+#define SHIM_COMMAND "--as-nvcc"
+
+typedef struct {
+    const char *folder;
+    const char *nvcc, *root; // the real ones
+    ForcePlan plan;
+} Shim;
+
+bool shim_create(Shim *shim, Diagnostics *diags);
+bool shim_load(const char *folder, Shim *shim);
+const char *shim_nvcc(const Shim *shim);
+// Holds nvcc alone, for PATH.
+const char *shim_path_folder(const Shim *shim);
+// Its contents tell one plan from another.
+const char *shim_plan_file(const Shim *shim);
+// The nvcc behind a stand-in, or the path itself.
+const char *shim_real_nvcc(const char *path);
+bool shim_is_in(const char *program_folder);

@@ -1,0 +1,20 @@
+// From the labels and resources of one Kubernetes node to its cards.
+#pragma once
+
+#include "import/survey.h"
+
+enum { KUBERNETES_LABEL_SLOTS = 32 };
+
+// Only what is needed is kept, so that a large dump takes little memory.
+typedef struct {
+    const char *name, *place;
+    const char *labels[KUBERNETES_LABEL_SLOTS];
+    bool has_nvidia_device;
+    int gpu_capacity;
+    const char *foreign_resource;
+} KubernetesNode;
+
+// Neither keeps the strings that it is given.
+void kubernetes_node_label(KubernetesNode *node, const char *key, const char *value);
+void kubernetes_node_resource(KubernetesNode *node, const char *key, const char *value);
+void kubernetes_node_add(Survey *survey, const KubernetesNode *described);

@@ -1,0 +1,33 @@
+// libyaml's events, one at a time, with a limit on nesting and errors that give their place.
+#pragma once
+
+#include "inventory/source.h"
+
+#include <yaml.h>
+
+enum { YAML_DEEPEST = 64 };
+
+typedef struct {
+    yaml_parser_t parser;
+    yaml_event_t event; // the current one
+    Source *source;
+    Diagnostics *diags;
+    int depth;
+    bool failed;
+    bool is_json;
+    int escape_length; // of the JSON escape being read
+} YamlEvents;
+
+void yaml_events_open(YamlEvents *events, Source *source, Diagnostics *diags);
+void yaml_events_close(YamlEvents *events);
+// False at the end of the stream, and from the first error on.
+bool yaml_events_next(YamlEvents *events);
+// The same, and also false at the end of the sequence or mapping being read.
+bool yaml_events_next_inside(YamlEvents *events);
+// Moves to the last event of the value that starts at the current one.
+void yaml_events_skip(YamlEvents *events);
+// The current event's text; NULL unless it is a scalar. It lasts until the next event.
+const char *yaml_events_scalar(const YamlEvents *events);
+const char *yaml_events_place(const YamlEvents *events);
+// Reports an error at the current event, and ends the reading.
+void yaml_events_fail(YamlEvents *events, const char *message, const char *fix);

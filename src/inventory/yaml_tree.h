@@ -1,0 +1,26 @@
+// YAML documents as trees, with aliases followed and merge keys applied.
+#pragma once
+
+#include "inventory/source.h"
+
+typedef enum { NODE_NULL, NODE_SCALAR, NODE_SEQUENCE, NODE_MAPPING } NodeKind;
+
+typedef struct YamlNode YamlNode;
+
+typedef struct {
+    const YamlNode *key; // a scalar; NULL in a sequence
+    const YamlNode *value;
+} YamlEntry;
+
+struct YamlNode {
+    NodeKind kind;
+    const char *text; // of a scalar, as written: 12.10 stays 12.10
+    VEC(YamlEntry) entries;
+    const char *place;
+    size_t weight; // the nodes it stands for once aliases are expanded
+};
+
+typedef VEC(YamlNode) YamlDocuments;
+
+// False after an error that leaves no tree to read.
+bool yaml_tree_read(Source *source, YamlDocuments *documents, Diagnostics *diags);
