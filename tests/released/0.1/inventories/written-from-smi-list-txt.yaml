@@ -1,0 +1,11 @@
+# Written by `gpuarch import`.
+version: 1
+groups:
+  - name: titan-x-pascal
+    gpu: NVIDIA TITAN X (Pascal)
+    cc: 6.1
+    count: 1
+  - name: a30
+    gpu: NVIDIA A30
+    cc: 8.0
+    count: 2
