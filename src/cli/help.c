@@ -1,10 +1,14 @@
 #include "cli/help.h"
 
+#include "cli/option_table.h"
 #include "emit/formats.h"
 #include "emit/page.h"
 
 static const struct {
-    const char *arguments, *summary, *more, *examples;
+    const char *arguments;
+    const char *summary;
+    const char *more;
+    const char *examples;
 } HELP[COMMAND_COUNT] = {
     [COMMAND_FLAGS] =
         {"", "print the architecture flags (the default)",
@@ -46,16 +50,22 @@ static const struct {
          "  gpuarch exec --force --gpu H100 -- make\n"},
 };
 
+static void write_option(const Option *option, Buffer *out) {
+    const char *letter = "";
+    if (option->letter)
+        letter = text_format("-%c,", option->letter);
+    const char *spelling = text_format("--%s", option->name);
+    if (option->value)
+        spelling = text_format("%s %s", spelling, option->value);
+    buffer_printf(out, "  %-3s %-20s %s\n", letter, spelling, option->help);
+}
+
+// The shells' completion reads these lines.
 static void write_options(Command command, Buffer *out) {
     buffer_add(out, "\nOptions:\n");
-    FOR_EACH (option, options_table()) {
-        if (!(option->commands & 1U << command))
-            continue;
-        const char *letter = option->letter ? text_format("-%c,", option->letter) : "";
-        buffer_printf(out, "  %-3s %-20s %s\n", letter,
-                      text_format("--%s %s", option->name, option->value ? option->value : ""),
-                      option->help);
-    }
+    FOR_EACH (option, options_table())
+        if (option_is_for(option, command))
+            write_option(option, out);
 }
 
 void help_write(const Options *options, Buffer *out) {

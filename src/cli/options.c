@@ -1,67 +1,17 @@
 #include "cli/options.h"
 
-enum {
-    FLAGS = 1 << COMMAND_FLAGS,
-    EXPLAIN = 1 << COMMAND_EXPLAIN,
-    CHECK = 1 << COMMAND_CHECK,
-    IMPORT = 1 << COMMAND_IMPORT,
-    DOCTOR = 1 << COMMAND_DOCTOR,
-    EXEC = 1 << COMMAND_EXEC,
-    BUILDING = FLAGS | EXPLAIN | EXEC,
-    PLANNING = BUILDING | CHECK,
-    FLEET = PLANNING | DOCTOR,
-    ALL = FLEET | IMPORT,
-};
+#include "base/arena.h"
+#include "cli/option_table.h"
+#include "os/long_options.h"
 
-#define SWITCH(field) STORE_SWITCH, offsetof(Options, field)
-#define TEXT(field) STORE_TEXT, offsetof(Options, field)
-#define LIST(field) STORE_LIST, offsetof(Options, field)
-#define POLICY STORE_POLICY, 0
+// What getopt_long returns. An option without a letter is numbered past all characters.
+enum { NO_MORE_OPTIONS = -1, OPERAND = 1, LACKS_VALUE = ':', FIRST_OPTION_NUMBER = 256 };
 
-static const Option OPTIONS[] = {
-    {"inventory", 'i', "FILE", ALL, LIST(inventories),
-     "an inventory; repeatable; - is standard input"},
-    {"gpu", 'g', "LIST", FLEET, LIST(gpus), "names, capabilities or instance types; repeatable"},
-    {"driver", 0, "VERSION", FLEET, TEXT(driver), "the driver of the --gpu entries"},
-    {"select", 0, "LIST", FLEET, LIST(select), "only groups with one of these names or tags"},
-    {"local", 0, NULL, ALL, SWITCH(local), "add this machine's GPUs"},
-    {"nvcc", 0, "PATH", FLEET, TEXT(nvcc), "the compiler to ask"},
-    {"cuda", 0, "X.Y", FLEET, POLICY, "plan for a toolkit that is not installed"},
-    {"torch", 0, "X.Y", FLEET, POLICY, "the PyTorch release that will read the list"},
-    {"python", 0, "PATH", FLEET, TEXT(python), "the interpreter whose PyTorch is meant"},
-    {"ptx", 0, "WHICH", PLANNING, POLICY,
-     "PTX for future GPUs: highest (default), none or a capability"},
-    {"minimal", 0, NULL, PLANNING, POLICY, "the fewest cubins that give every group one"},
-    {"require", 0, "LIST", PLANNING, POLICY, "features that the code needs, such as bf16,fp8"},
-    {"variant", 0, "KIND", PLANNING, POLICY,
-     "plain, family (sm_100f) or specific (sm_90a) targets"},
-    {"verify", 0, "HOW", BUILDING, POLICY, "none, compile (default) or run"},
-    {"kernel", 0, "FILE", BUILDING, TEXT(kernel), "also compile this device code for each target"},
-    {"include", 'I', "DIR", BUILDING, STORE_KERNEL_OPTION, 0, "a header folder for --kernel"},
-    {"define", 'D', "MACRO", BUILDING, STORE_KERNEL_OPTION, 0, "a macro for --kernel"},
-    {"features", 0, NULL, EXPLAIN, SWITCH(features), "show which group has which feature"},
-    {"archs", 0, "LIST", CHECK, TEXT(archs), "check a typed list in place of files"},
-    {"force", 0, NULL, EXEC, SWITCH(force), "replace the architectures in every nvcc call"},
-    {"allow-uncovered", 0, NULL, PLANNING, POLICY, "go on when a group is not served"},
-    {"allow-partial", 0, NULL, CHECK, POLICY, "pass a file in which only some kernels run"},
-    {"strict", 0, NULL, ALL, POLICY, "treat warnings as failures"},
-    {"format", 'f', "NAME", FLEET & ~EXEC, TEXT(format), "the output format"},
-    {"output", 'o', "FILE", ALL & ~EXEC, TEXT(output), "write the result here, atomically"},
-    {"quiet", 'q', NULL, ALL, SWITCH(quiet), "print no notes on standard error"},
-    {"help", 'h', NULL, ALL, SWITCH(help), "show this help"},
-    {"version", 'V', NULL, ALL, SWITCH(version), "show the version"},
-};
-
-static const char *const COMMAND_NAMES[COMMAND_COUNT] = {"flags",  "explain", "check",
-                                                         "import", "doctor",  "exec"};
-
-OptionTable options_table(void) {
-    return (OptionTable){OPTIONS, COUNT_OF(OPTIONS)};
-}
-
-const char *command_name(Command command) {
-    return COMMAND_NAMES[command];
-}
+typedef struct {
+    Options options;
+    VEC(const Option *) given;
+    Diagnostics *diags;
+} Parser;
 
 void options_reject(Diagnostics *diags, const char *message, const char *fix) {
     diag_error(diags, STATUS_INPUT, "usage", "%s", message)->fix = fix;
@@ -78,9 +28,59 @@ bool options_set_policy(const Options *options, const char *key) {
     return find_setting(options, key) != NULL;
 }
 
+static int option_number(const Option *option) {
+    if (option->letter)
+        return option->letter;
+    return FIRST_OPTION_NUMBER + (int)(option - options_table().items);
+}
+
+static const Option *option_with_number(int number) {
+    FOR_EACH (option, options_table())
+        if (option_number(option) == number)
+            return option;
+    return NULL;
+}
+
+// The leading "-" keeps operands in their order, and the ":" leaves the messages to us.
+static const char *short_options(void) {
+    Buffer letters = {0};
+    buffer_add(&letters, "-:");
+    FOR_EACH (option, options_table()) {
+        if (!option->letter)
+            continue;
+        buffer_add_char(&letters, option->letter);
+        if (option->value)
+            buffer_add_char(&letters, ':');
+    }
+    return buffer_text(&letters);
+}
+
+// A switch may have a value attached, as in --minimal=false.
+static const struct option *long_options(void) {
+    OptionTable table = options_table();
+    struct option *rows = arena_array(table.count + 1, sizeof *rows);
+    for (size_t i = 0; i < table.count; i++) {
+        const Option *option = &table.items[i];
+        rows[i] = (struct option){option->name, optional_argument, NULL, option_number(option)};
+        if (option->value)
+            rows[i].has_arg = required_argument;
+    }
+    return rows;
+}
+
+static void store_setting(Options *options, const Option *option, const char *value) {
+    Setting *earlier = find_setting(options, option->name);
+    if (earlier && text_equal(option->name, "require")) {
+        earlier->value = text_format("%s,%s", earlier->value, value);
+        return;
+    }
+    if (!value)
+        value = "true";
+    VEC_PUSH(options->policy, (Setting){option->name, value, NULL});
+}
+
 static void store(Options *options, const Option *option, const char *value) {
     void *field = (char *)options + option->offset;
-    Setting *earlier = find_setting(options, option->name);
     switch (option->storage) {
     case STORE_SWITCH:
         *(bool *)field = true;
@@ -95,117 +95,143 @@ static void store(Options *options, const Option *option, const char *value) {
         VEC_PUSH(options->kernel_options, text_format("-%c%s", option->letter, value));
         break;
     case STORE_POLICY:
-        if (earlier && text_equal(option->name, "require"))
-            earlier->value = text_format("%s,%s", earlier->value, value);
-        else
-            VEC_PUSH(options->policy, (Setting){option->name, value ? value : "true", NULL});
+        store_setting(options, option, value);
         break;
     }
-}
-
-// Sets *attached to the value in --name=value or -nVALUE.
-static const Option *find_option(const char *word, const char **attached) {
-    bool is_long = word[1] == '-';
-    const char *name = text_until(word + 2, "=");
-    *attached = is_long ? text_past(word, "=") : word[2] ? word + 2 : NULL;
-    FOR_EACH (option, options_table())
-        if (is_long ? text_equal(option->name, name) : option->letter == word[1])
-            return option;
-    return NULL;
 }
 
 static void reject_unknown_option(const char *word, Diagnostics *diags) {
     Strings names = {0};
     FOR_EACH (option, options_table())
         VEC_PUSH(names, text_format("--%s", option->name));
-    const char *name = text_until(word, "="),
-               *closest = word[1] == '-' ? text_closest(name, names) : NULL;
-    options_reject(diags, text_format("unknown option '%s'", text_excerpt(name)),
-                   closest ? text_format("did you mean '%s'?", closest)
-                           : "`gpuarch --help` lists the options");
+    const char *name = text_until(word, "=");
+    const char *closest = text_closest(name, names);
+    const char *fix = "`gpuarch --help` lists the options";
+    if (closest && text_starts(word, "--"))
+        fix = text_format("did you mean '%s'?", closest);
+    options_reject(diags, text_format("unknown option '%s'", text_excerpt(name)), fix);
 }
 
-static void reject_misplaced_option(const Options *options, const Option *option,
-                                    Diagnostics *diags) {
-    Strings owners = {0};
-    for (Command command = 0; command < COMMAND_COUNT; command++)
-        if (option->commands & 1U << command)
-            VEC_PUSH(owners, command_name(command));
-    options_reject(diags,
-                   text_format("`gpuarch %s` does not take --%s", command_name(options->command),
-                               option->name),
-                   text_format("it is for %s", strings_sentence(owners, "and", COMMAND_COUNT)));
+// getopt_long takes any start of a name. Scripts must not, since a later option could share it.
+static bool is_abbreviation(const char *word, const Option *option) {
+    const char *name = text_after(word, "--");
+    return name && !text_equal(text_until(name, "="), option->name);
 }
 
-static void read_command(Options *options, const char *word, Diagnostics *diags) {
+// `number` is what getopt_long returned for this word.
+static void read_option(Parser *parser, const char *word, int number) {
+    const Option *option = option_with_number(number);
+    if (number == LACKS_VALUE)
+        option = option_with_number(optopt);
+
+    if (!option || is_abbreviation(word, option)) {
+        reject_unknown_option(word, parser->diags);
+    } else if (number == LACKS_VALUE) {
+        options_reject(parser->diags, text_format("--%s needs a value", option->name),
+                       text_format("write --%s %s", option->name, option->value));
+    } else if (optarg && option->storage == STORE_SWITCH) {
+        options_reject(parser->diags,
+                       text_format("--%s takes no value, but was given as '%s'", option->name,
+                                   text_excerpt(word)),
+                       "write each option apart");
+    } else {
+        store(&parser->options, option, optarg);
+        VEC_PUSH(parser->given, option);
+    }
+}
+
+static void read_command(Parser *parser, const char *word) {
+    Options *options = &parser->options;
+    if (text_equal(word, "help")) {
+        options->help = true;
+        return;
+    }
     Strings names = {0};
     for (Command command = 0; command < COMMAND_COUNT; command++) {
-        VEC_PUSH(names, command_name(command));
         if (text_equal(word, command_name(command))) {
             options->command = command;
             options->command_named = true;
+            return;
         }
+        VEC_PUSH(names, command_name(command));
     }
-    if (text_equal(word, "help"))
-        options->help = true;
-    else if (!options->command_named)
-        options_reject(
-            diags, text_format("unknown command '%s'", text_excerpt(word)),
-            text_format("%s%s", diag_suggest(word, names),
-                        options->gpus.count ? "; quote a GPU name that has spaces" : ""));
+    const char *fix = diag_suggest(word, names);
+    if (options->gpus.count)
+        fix = text_format("%s; quote a GPU name that has spaces", fix);
+    options_reject(parser->diags, text_format("unknown command '%s'", text_excerpt(word)), fix);
 }
 
-// Returns how many words it took.
-static size_t read_option(Options *options, const char *word, const char *next,
-                          const Option **option, Diagnostics *diags) {
-    const char *value;
-    if (!(*option = find_option(word, &value))) {
-        reject_unknown_option(word, diags);
-        return 1;
-    }
-    bool takes_next = (*option)->value && !value;
-    if (takes_next && !next)
-        options_reject(diags, text_format("--%s needs a value", (*option)->name),
-                       text_format("write --%s %s", (*option)->name, (*option)->value));
-    else if (value && (*option)->storage == STORE_SWITCH)
-        options_reject(diags,
-                       text_format("--%s takes no value, but was given as '%s'", (*option)->name,
-                                   text_excerpt(word)),
-                       "write each option apart");
+static void read_operand(Parser *parser, const char *word) {
+    if (parser->options.command_named)
+        VEC_PUSH(parser->options.operands, word);
     else
-        store(options, *option, takes_next ? next : value);
-    return 1U + takes_next;
+        read_command(parser, word);
+}
+
+// From the first word of its command on, the options are that command's and not ours.
+static bool has_reached_a_build(const Options *options) {
+    return options->command == COMMAND_EXEC && options->operands.count > 0;
+}
+
+static void read_words(Parser *parser, Strings words) {
+    int count = (int)words.count + 1;
+    char **arguments = arena_array(words.count + 2, sizeof *arguments);
+    arguments[0] = text_copy("gpuarch");
+    for (size_t i = 0; i < words.count; i++)
+        arguments[i + 1] = text_copy(words.items[i]);
+
+    const char *letters = short_options();
+    const struct option *names = long_options();
+    while (!parser->diags->count && !has_reached_a_build(&parser->options)) {
+        const char *word = arguments[optind];
+        int number = getopt_long(count, arguments, letters, names, NULL);
+        if (number == NO_MORE_OPTIONS)
+            break;
+        if (number == OPERAND)
+            read_operand(parser, word);
+        else
+            read_option(parser, word, number);
+    }
+    for (int i = optind; i < count && !parser->diags->count; i++)
+        read_operand(parser, arguments[i]);
+}
+
+static void reject_misplaced_options(Parser *parser) {
+    Command command = parser->options.command;
+    FOR_EACH (option, parser->given) {
+        if (option_is_for(*option, command))
+            continue;
+        Strings owners = {0};
+        for (Command other = 0; other < COMMAND_COUNT; other++)
+            if (option_is_for(*option, other))
+                VEC_PUSH(owners, command_name(other));
+        options_reject(
+            parser->diags,
+            text_format("`gpuarch %s` does not take --%s", command_name(command), (*option)->name),
+            text_format("it is for %s", strings_sentence(owners, "and", COMMAND_COUNT)));
+        return;
+    }
+}
+
+static bool takes_operands(Command command) {
+    return command != COMMAND_FLAGS && command != COMMAND_EXPLAIN && command != COMMAND_DOCTOR;
 }
 
 Options options_parse(Strings words, Diagnostics *diags) {
-    Options options = {0};
-    bool given[COUNT_OF(OPTIONS)] = {0}, past_options = false;
-    for (size_t i = 0, taken; i < words.count && !diags->count; i += taken) {
-        const char *word = words.items[i];
-        const Option *option = NULL;
-        taken = 1;
-        if (!past_options && text_equal(word, "--")) {
-            past_options = true;
-        } else if (!past_options && word[0] == '-' && word[1]) {
-            taken = read_option(&options, word, i + 1 < words.count ? words.items[i + 1] : NULL,
-                                &option, diags);
-        } else if (!options.command_named) {
-            read_command(&options, word, diags);
-        } else {
-            VEC_PUSH(options.operands, word);
-            past_options |= options.command == COMMAND_EXEC;
-        }
-        if (option)
-            given[option - OPTIONS] = true;
-    }
-    for (size_t i = 0; i < COUNT_OF(OPTIONS) && !diags->count; i++)
-        if (given[i] && !(OPTIONS[i].commands & 1U << options.command))
-            reject_misplaced_option(&options, &OPTIONS[i], diags);
-    if (options.operands.count && 1U << options.command & (FLAGS | EXPLAIN | DOCTOR))
+    Parser parser = {.diags = diags};
+    const Options *options = &parser.options;
+    read_words(&parser, words);
+    if (!diags->count)
+        reject_misplaced_options(&parser);
+    if (options->operands.count && !takes_operands(options->command))
         options_reject(
-            diags, text_format("unexpected argument '%s'", text_excerpt(options.operands.items[0])),
+            diags,
+            text_format("unexpected argument '%s'", text_excerpt(options->operands.items[0])),
             "name an inventory with -i, and GPUs with -g; quote a name that has spaces");
-    FOR_EACH (setting, options.policy)
-        policy_apply(&(Policy){0}, *setting, diags);
-    return options;
+
+    // A bad value is a mistake in the command line, so it is reported before any file is read.
+    Policy trial = {0};
+    FOR_EACH (setting, options->policy)
+        policy_apply(&trial, *setting, diags);
+    return parser.options;
 }

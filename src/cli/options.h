@@ -16,32 +16,36 @@ typedef enum {
 typedef struct {
     Command command;
     bool command_named;
-    Strings inventories, gpus, select, kernel_options;
-    const char *driver, *nvcc, *python, *kernel, *format, *output, *archs;
-    bool local, features, force, quiet, help, version;
+
+    Strings inventories;
+    Strings gpus;
+    const char *driver;
+    Strings select;
+    bool local;
+
+    const char *nvcc;
+    const char *python;
+    const char *kernel;
+    Strings kernel_options; // -I and -D, as nvcc spells them
+
+    bool features;
+    const char *archs;
+    bool force;
+
+    const char *format;
+    const char *output;
+    bool quiet;
+    bool help;
+    bool version;
+
     Settings policy;  // applied after the inventory's
     Strings operands; // paths, or the command of `exec`
 } Options;
 
-typedef enum { STORE_SWITCH, STORE_TEXT, STORE_LIST, STORE_POLICY, STORE_KERNEL_OPTION } Storage;
-
-typedef struct {
-    const char *name;
-    char letter;
-    const char *value; // its name in the help; NULL for a switch
-    unsigned commands; // a bit for each command that takes it
-    Storage storage;
-    size_t offset; // of its field in Options
-    const char *help;
-} Option;
-
-typedef struct {
-    const Option *items;
-    size_t count;
-} OptionTable;
-
-OptionTable options_table(void);
 const char *command_name(Command command);
+// Reads the words after the program's name. It stops at the first mistake, which it reports.
 Options options_parse(Strings words, Diagnostics *diags);
+// Whether the command line, and not only an inventory, sets this key of the policy.
 bool options_set_policy(const Options *options, const char *key);
+// Reports a mistake in the command line.
 void options_reject(Diagnostics *diags, const char *message, const char *fix);

@@ -1,0 +1,68 @@
+#include "cli/option_table.h"
+
+enum {
+    FLAGS = 1 << COMMAND_FLAGS,
+    EXPLAIN = 1 << COMMAND_EXPLAIN,
+    CHECK = 1 << COMMAND_CHECK,
+    IMPORT = 1 << COMMAND_IMPORT,
+    DOCTOR = 1 << COMMAND_DOCTOR,
+    EXEC = 1 << COMMAND_EXEC,
+    BUILDING = FLAGS | EXPLAIN | EXEC,
+    PLANNING = BUILDING | CHECK,
+    FLEET = PLANNING | DOCTOR,
+    ALL = FLEET | IMPORT,
+};
+
+#define SWITCH(field) STORE_SWITCH, offsetof(Options, field)
+#define TEXT(field) STORE_TEXT, offsetof(Options, field)
+#define LIST(field) STORE_LIST, offsetof(Options, field)
+#define POLICY STORE_POLICY, 0
+
+static const Option OPTIONS[] = {
+    {"inventory", 'i', "FILE", ALL, LIST(inventories),
+     "an inventory; repeatable; - is standard input"},
+    {"gpu", 'g', "LIST", FLEET, LIST(gpus), "names, capabilities or instance types; repeatable"},
+    {"driver", 0, "VERSION", FLEET, TEXT(driver), "the driver of the --gpu entries"},
+    {"select", 0, "LIST", FLEET, LIST(select), "only groups with one of these names or tags"},
+    {"local", 0, NULL, ALL, SWITCH(local), "add this machine's GPUs"},
+    {"nvcc", 0, "PATH", FLEET, TEXT(nvcc), "the compiler to ask"},
+    {"cuda", 0, "X.Y", FLEET, POLICY, "plan for a toolkit that is not installed"},
+    {"torch", 0, "X.Y", FLEET, POLICY, "the PyTorch release that will read the list"},
+    {"python", 0, "PATH", FLEET, TEXT(python), "the interpreter whose PyTorch is meant"},
+    {"ptx", 0, "WHICH", PLANNING, POLICY,
+     "PTX for future GPUs: highest (default), none or a capability"},
+    {"minimal", 0, NULL, PLANNING, POLICY, "the fewest cubins that give every group one"},
+    {"require", 0, "LIST", PLANNING, POLICY, "features that the code needs, such as bf16,fp8"},
+    {"variant", 0, "KIND", PLANNING, POLICY,
+     "plain, family (sm_100f) or specific (sm_90a) targets"},
+    {"verify", 0, "HOW", BUILDING, POLICY, "none, compile (default) or run"},
+    {"kernel", 0, "FILE", BUILDING, TEXT(kernel), "also compile this device code for each target"},
+    {"include", 'I', "DIR", BUILDING, STORE_KERNEL_OPTION, 0, "a header folder for --kernel"},
+    {"define", 'D', "MACRO", BUILDING, STORE_KERNEL_OPTION, 0, "a macro for --kernel"},
+    {"features", 0, NULL, EXPLAIN, SWITCH(features), "show which group has which feature"},
+    {"archs", 0, "LIST", CHECK, TEXT(archs), "check a typed list in place of files"},
+    {"force", 0, NULL, EXEC, SWITCH(force), "replace the architectures in every nvcc call"},
+    {"allow-uncovered", 0, NULL, PLANNING, POLICY, "go on when a group is not served"},
+    {"allow-partial", 0, NULL, CHECK, POLICY, "pass a file in which only some kernels run"},
+    {"strict", 0, NULL, ALL, POLICY, "treat warnings as failures"},
+    {"format", 'f', "NAME", FLEET & ~EXEC, TEXT(format), "the output format"},
+    {"output", 'o', "FILE", ALL & ~EXEC, TEXT(output), "write the result here, atomically"},
+    {"quiet", 'q', NULL, ALL, SWITCH(quiet), "print no notes on standard error"},
+    {"help", 'h', NULL, ALL, SWITCH(help), "show this help"},
+    {"version", 'V', NULL, ALL, SWITCH(version), "show the version"},
+};
+
+static const char *const COMMAND_NAMES[COMMAND_COUNT] = {"flags",  "explain", "check",
+                                                         "import", "doctor",  "exec"};
+
+OptionTable options_table(void) {
+    return (OptionTable){OPTIONS, COUNT_OF(OPTIONS)};
+}
+
+const char *command_name(Command command) {
+    return COMMAND_NAMES[command];
+}
+
+bool option_is_for(const Option *option, Command command) {
+    return (option->commands & (1U << command)) != 0;
+}

@@ -1,0 +1,25 @@
+// The table of options, which the parser and the help both read.
+#pragma once
+
+#include "cli/options.h"
+
+// How an option's value is kept in Options.
+typedef enum { STORE_SWITCH, STORE_TEXT, STORE_LIST, STORE_POLICY, STORE_KERNEL_OPTION } Storage;
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; // its name in the help; NULL for a switch
+    unsigned commands; // a bit for each command that takes it
+    Storage storage;
+    size_t offset; // of its field in Options
+    const char *help;
+} Option;
+
+typedef struct {
+    const Option *items;
+    size_t count;
+} OptionTable;
+
+OptionTable options_table(void);
+bool option_is_for(const Option *option, Command command);

@@ -1,0 +1,4 @@
+// Declares getopt_long, which is not part of standard C.
+#pragma once
+
+#include <getopt.h>
