@@ -44,13 +44,33 @@ def words(text):
     return set(re.findall(r"[\w-]+", re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", " ", text)))
 
 
+def set_as_code_in_the_manual():
+    """The words that the manual's tables set as code, where an ordinary word does not count."""
+    manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
+    first_cells = re.findall(r"^\| (.*?) \|", manual, re.M)
+    return words(" ".join(re.findall(r"`(.*?)`", " ".join(first_cells))))
+
+
+def table_of_formats():
+    manual = (REPOSITORY / "docs/commands.md").read_text()
+    table = manual.split("| Format |")[1].split("\n\n")[0]
+    return set(re.findall(r"^\| `([\w-]+)` \|", table, re.M))
+
+
+def marked_up_in_the_man_page():
+    """The words that follow the macros for options and for fixed words."""
+    page = (PACKAGING / "gpuarch.1").read_text().replace("Fl -", "Cm --")
+    lines = re.findall(r"\b(?:Cm|Ic) .*", page)
+    return words(" ".join(lines))
+
+
 def test_the_manual_and_the_man_page_leave_nothing_out(machine):
     named = {option for command in COMMANDS for option in options(machine, command)}
     assert len(named) > 20
     named |= {*formats(machine), *features(machine), *COMMANDS}
-    manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
-    assert named - words(manual) == set()
-    assert named - words((PACKAGING / "gpuarch.1").read_text().replace("Fl -", "--")) == set()
+    assert named - set_as_code_in_the_manual() == set()
+    assert named - marked_up_in_the_man_page() == set()
+    assert table_of_formats() == set(formats(machine))
 
 
 def test_links_lead_somewhere():
