@@ -4,24 +4,43 @@
 
 // From here on, a runtime starts on any driver of its own major version.
 enum { FIRST_MINOR_COMPATIBLE_MAJOR = 11 };
+// The numbers of a branch's Windows drivers run a little past the branch's own.
+enum { BRANCH_WIDTH = 10 };
+
+static Misfit misfit_of(Target target, Capability gpu) {
+    if (capability_same_chip(target.cc, gpu))
+        return MISFIT_NONE;
+    if (capability_compare(target.cc, gpu) > 0)
+        return MISFIT_FOR_NEWER_GPUS;
+    if (target.variant == VARIANT_SPECIFIC)
+        return MISFIT_OTHER_CHIP;
+    if (target.kind == CODE_PTX && target.variant == VARIANT_PLAIN)
+        return MISFIT_NONE;
+
+    bool same_major = target.cc.major == gpu.major;
+    bool isolated = architecture_of(target.cc)->isolated || architecture_of(gpu)->isolated;
+    if (same_major && !isolated)
+        return MISFIT_NONE;
+    if (target.variant == VARIANT_FAMILY)
+        return MISFIT_OTHER_FAMILY;
+    if (!same_major)
+        return MISFIT_OTHER_MAJOR;
+    return MISFIT_TEGRA;
+}
 
 bool compat_target_fits(Target target, Capability gpu) {
-    if (capability_same_chip(target.cc, gpu))
-        return true;
-    if (target.variant == VARIANT_SPECIFIC || capability_compare(target.cc, gpu) > 0)
-        return false;
-    if (target.kind == CODE_PTX && target.variant == VARIANT_PLAIN)
-        return true;
-    return target.cc.major == gpu.major && !architecture_of(target.cc)->isolated &&
-           !architecture_of(gpu)->isolated;
+    return misfit_of(target, gpu) == MISFIT_NONE;
 }
 
 // Any cubin comes before any PTX; then the nearest architecture, then the richest variant.
 static bool driver_prefers(Target a, Target b, Capability gpu) {
     if (a.kind != b.kind)
         return a.kind == CODE_CUBIN;
-    bool a_exact = capability_compare(a.cc, gpu) == 0, b_exact = capability_compare(b.cc, gpu) == 0;
-    return a_exact != b_exact ? a_exact : target_compare(a, b) > 0;
+    bool a_is_exact = capability_compare(a.cc, gpu) == 0;
+    bool b_is_exact = capability_compare(b.cc, gpu) == 0;
+    if (a_is_exact != b_is_exact)
+        return a_is_exact;
+    return target_compare(a, b) > 0;
 }
 
 // A driver from a branch past the table's end may be at any later level.
@@ -35,63 +54,131 @@ static bool level_is_certain(const Group *group) {
 }
 
 bool compat_driver_assumed(const Group *group, Version toolkit) {
-    return !version_known(group_level(group)) ||
-           (level_is_open_ended(group) && version_compare(toolkit, group_level(group)) > 0);
+    Version level = group_level(group);
+    if (!version_known(level))
+        return true;
+    return level_is_open_ended(group) && version_compare(toolkit, level) > 0;
+}
+
+// False on a Jetson, and where a compatibility package raises the level.
+static bool level_is_the_drivers(const Group *group) {
+    if (!group->driver.count || architecture_of(group->cc)->tegra)
+        return false;
+    return version_compare(group_level(group), release_level_of(group->driver)) == 0;
 }
 
 static bool runtime_starts(Version toolkit, const Group *group) {
     if (!version_known(toolkit) || !level_is_certain(group))
         return true;
     const Release *release = release_find(toolkit);
-    Version level = group_level(group);
-    bool level_is_the_drivers = group->driver.count && !architecture_of(group->cc)->tegra &&
-                                version_compare(level, release_level_of(group->driver)) == 0;
-    if (release && level_is_the_drivers)
+    if (release && level_is_the_drivers(group))
         return driver_compare(group->driver, release->oldest_driver) >= 0;
-    return toolkit.major >= FIRST_MINOR_COMPATIBLE_MAJOR ? level.major >= toolkit.major
-                                                         : version_compare(level, toolkit) >= 0;
+    Version level = group_level(group);
+    if (toolkit.major >= FIRST_MINOR_COMPATIBLE_MAJOR)
+        return level.major >= toolkit.major;
+    return version_compare(level, toolkit) >= 0;
 }
 
+static bool driver_dropped_gpu(const Group *group) {
+    int last_branch = architecture_of(group->cc)->last_driver;
+    return last_branch && group->driver.parts[0] >= last_branch + BRANCH_WIDTH;
+}
+
+static bool driver_reads_ptx(const Group *group, Version ptx) {
+    if (!level_is_certain(group))
+        return true;
+    return version_compare(ptx, release_ptx_of(group_level(group))) <= 0;
+}
+
+// What stops code that fits the GPU.
 static Obstacle obstacle_to(const Code *code, Version toolkit, const Group *group) {
-    int last_driver = architecture_of(group->cc)->last_driver;
-    if (!code)
-        return OBSTACLE_NO_CODE;
-    // Windows drivers, as WSL2 reports them, run a few numbers past their branch.
-    if (last_driver && group->driver.parts[0] >= last_driver + 10)
+    if (driver_dropped_gpu(group))
         return OBSTACLE_DRIVER_DROPPED_GPU;
     if (!runtime_starts(toolkit, group))
         return OBSTACLE_DRIVER_TOO_OLD;
-    if (code->target.kind == CODE_PTX && level_is_certain(group) &&
-        version_compare(code->ptx, release_ptx_of(group_level(group))) > 0)
+    if (code->target.kind == CODE_PTX && !driver_reads_ptx(group, code->ptx))
         return OBSTACLE_PTX_TOO_NEW;
     return OBSTACLE_NONE;
 }
 
-Judgement compat_judge(Codes codes, Version toolkit, const Group *group) {
+Obstacle compat_ptx_obstacle(Version toolkit, const Group *group) {
+    Code code = {.target = {CODE_PTX, group->cc, VARIANT_PLAIN}, .ptx = release_ptx_of(toolkit)};
+    return obstacle_to(&code, toolkit, group);
+}
+
+static const Code *driver_choice(Codes codes, Capability gpu) {
     const Code *chosen = NULL;
-    FOR_EACH (code, codes)
-        if (compat_target_fits(code->target, group->cc) &&
-            (!chosen || driver_prefers(code->target, chosen->target, group->cc)))
+    FOR_EACH (code, codes) {
+        if (!compat_target_fits(code->target, gpu))
+            continue;
+        if (!chosen || driver_prefers(code->target, chosen->target, gpu))
             chosen = code;
-    Judgement judgement = {.verdict = VERDICT_FAILS,
-                           .obstacle = obstacle_to(chosen, toolkit, group)};
-    if (chosen)
-        judgement.code = *chosen;
-    if (judgement.obstacle != OBSTACLE_NONE)
-        return judgement;
-    if (judgement.code.target.kind == CODE_PTX)
-        judgement.verdict = VERDICT_JIT;
-    else if (capability_same_chip(judgement.code.target.cc, group->cc))
-        judgement.verdict = VERDICT_NATIVE;
-    else
-        judgement.verdict = VERDICT_COMPATIBLE;
+    }
+    return chosen;
+}
+
+// The reason is that of the highest target below the GPU, where there is one.
+static Judgement judge_misfits(Codes codes, Capability gpu) {
+    Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
+    bool found_older = false;
+    FOR_EACH (code, codes) {
+        Misfit misfit = misfit_of(code->target, gpu);
+        if (found_older && misfit == MISFIT_FOR_NEWER_GPUS)
+            continue;
+        if (found_older && target_compare(code->target, judgement.nearest) < 0)
+            continue;
+        judgement.nearest = code->target;
+        judgement.misfit = misfit;
+        found_older = misfit != MISFIT_FOR_NEWER_GPUS;
+    }
     return judgement;
+}
+
+static Verdict verdict_of_running(Target target, Capability gpu) {
+    if (target.kind == CODE_PTX)
+        return VERDICT_JIT;
+    if (capability_same_chip(target.cc, gpu))
+        return VERDICT_NATIVE;
+    return VERDICT_COMPATIBLE;
+}
+
+Judgement compat_judge(Codes codes, Version toolkit, const Group *group) {
+    const Code *chosen = driver_choice(codes, group->cc);
+    if (!chosen)
+        return judge_misfits(codes, group->cc);
+    Judgement judgement = {
+        .verdict = VERDICT_FAILS,
+        .obstacle = obstacle_to(chosen, toolkit, group),
+        .code = *chosen,
+        .chosen = (size_t)(chosen - codes.items),
+    };
+    if (judgement.obstacle == OBSTACLE_NONE)
+        judgement.verdict = verdict_of_running(chosen->target, group->cc);
+    return judgement;
+}
+
+Judgement compat_judge_targets(Targets targets, Version toolkit, const Group *group) {
+    return compat_judge(codes_built_by(targets, toolkit), toolkit, group);
+}
+
+static bool is_brought_along(Target plain, Targets targets) {
+    if (plain.kind != CODE_PTX)
+        return false;
+    return targets_contain(targets, (Target){CODE_PTX, plain.cc, VARIANT_FAMILY}) ||
+           targets_contain(targets, (Target){CODE_PTX, plain.cc, VARIANT_SPECIFIC});
+}
+
+bool targets_are_specialised(Targets targets) {
+    FOR_EACH (target, targets)
+        if (target->variant == VARIANT_PLAIN && !is_brought_along(*target, targets))
+            return false;
+    return targets.count > 0;
 }
 
 Codes codes_built_by(Targets targets, Version toolkit) {
     Codes codes = {0};
     FOR_EACH (target, targets)
-        VEC_PUSH(codes, (Code){*target, release_ptx_of(toolkit), 0});
+        VEC_PUSH(codes, (Code){.target = *target, .ptx = release_ptx_of(toolkit)});
     return codes;
 }
 

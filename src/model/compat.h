@@ -1,4 +1,5 @@
-// Does this code run on that GPU with that driver? Planning and checking both ask here.
+// The one judge: does this code run on that GPU with that driver, and if not, why not?
+// Planning, checking and slimming all ask here.
 #pragma once
 
 #include "model/fleet.h"
@@ -13,6 +14,7 @@ typedef enum {
     VERDICT_FAILS
 } Verdict;
 
+// What stops code from running. A later one is met earlier when a program starts.
 typedef enum {
     OBSTACLE_NONE,
     OBSTACLE_NO_CODE,
@@ -20,6 +22,16 @@ typedef enum {
     OBSTACLE_DRIVER_TOO_OLD, // for the toolkit's runtime
     OBSTACLE_DRIVER_DROPPED_GPU,
 } Obstacle;
+
+// Why a GPU cannot take a target, whatever the driver.
+typedef enum {
+    MISFIT_NONE,
+    MISFIT_FOR_NEWER_GPUS,
+    MISFIT_OTHER_CHIP,   // `a` code
+    MISFIT_OTHER_FAMILY, // `f` code
+    MISFIT_OTHER_MAJOR,
+    MISFIT_TEGRA,
+} Misfit;
 
 typedef struct {
     Target target;
@@ -32,7 +44,15 @@ typedef VEC(Code) Codes;
 typedef struct {
     Verdict verdict;
     Obstacle obstacle;
-    Code code; // what the driver chooses, unless there is none
+
+    // Unless the obstacle is OBSTACLE_NO_CODE: what the driver chooses, and its place in the list.
+    Code code;
+    size_t chosen;
+
+    // With OBSTACLE_NO_CODE: the target that comes nearest, and why it does not fit. The misfit
+    // is MISFIT_NONE when there is no code at all.
+    Target nearest;
+    Misfit misfit;
 } Judgement;
 
 // Whether the GPU can take this target at all, given a new enough driver.
@@ -40,8 +60,17 @@ bool compat_target_fits(Target target, Capability gpu);
 // `codes` is one container: the driver picks one entry and does not fall back on another.
 // `toolkit` is the release that built it, where known.
 Judgement compat_judge(Codes codes, Version toolkit, const Group *group);
+// The same for a container that this toolkit would build from these targets.
+Judgement compat_judge_targets(Targets targets, Version toolkit, const Group *group);
+// What stops the group's driver from running PTX that this toolkit's nvcc or NVRTC writes for it.
+// With OBSTACLE_PTX_TOO_NEW, the toolkit's cubins still run.
+Obstacle compat_ptx_obstacle(Version toolkit, const Group *group);
 // Whether the verdict rests on a driver that the group does not state, or that the tables lack.
 bool compat_driver_assumed(const Group *group, Version toolkit);
+
+// Whether a compile or a container is only `a` or `f` code, which is meant for some GPUs alone.
+// The plain PTX that -arch=sm_90a brings along does not count against that.
+bool targets_are_specialised(Targets targets);
 
 Codes codes_built_by(Targets targets, Version toolkit);
 Targets codes_targets(Codes codes);

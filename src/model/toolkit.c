@@ -4,20 +4,37 @@
 
 enum { PTX_MAJOR_LAG = 4 };
 
+// The columns of data/toolkits.tsv.
+enum {
+    COLUMN_RELEASE,
+    COLUMN_DRIVER,
+    COLUMN_OLDEST_DRIVER,
+    COLUMN_PTX,
+    COLUMN_GCC,
+    COLUMN_CLANG,
+    COLUMN_COUNT
+};
+
+static const Version LEVEL_BEFORE_THE_TABLE = {8, 0};
+
+static Release release_from_row(const char **cells) {
+    Release release = {.version = version_of(cells[COLUMN_RELEASE]),
+                       .ptx = version_of(cells[COLUMN_PTX])};
+    driver_parse(cells[COLUMN_DRIVER], &release.driver);
+    if (!driver_parse(cells[COLUMN_OLDEST_DRIVER], &release.oldest_driver))
+        release.oldest_driver = release.driver;
+    text_to_number(cells[COLUMN_GCC], &release.gcc);
+    text_to_number(cells[COLUMN_CLANG], &release.clang);
+    return release;
+}
+
 Releases releases_all(void) {
     static Releases all;
     if (all.count)
         return all;
-    Rows rows = embedded_table("data/toolkits.tsv", 6);
-    FOR_EACH (row, rows) {
-        const char **cell = row->items;
-        Release release = {.version = version_of(cell[0]), .ptx = version_of(cell[3])};
-        driver_parse(cell[1], &release.driver);
-        driver_parse(*cell[2] ? cell[2] : cell[1], &release.oldest_driver);
-        text_to_number(cell[4], &release.gcc);
-        text_to_number(cell[5], &release.clang);
-        VEC_PUSH(all, release);
-    }
+    Rows rows = embedded_table("data/toolkits.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows)
+        VEC_PUSH(all, release_from_row(row->items));
     return all;
 }
 
@@ -30,7 +47,7 @@ const Release *release_find(Version version) {
 }
 
 Version release_level_of(Driver driver) {
-    Version level = {8, 0};
+    Version level = LEVEL_BEFORE_THE_TABLE;
     Releases all = releases_all();
     FOR_EACH (release, all)
         if (driver_compare(driver, release->driver) >= 0)
@@ -58,22 +75,25 @@ Version release_first_with_ptx(Version ptx) {
 const char *release_driver_to_read(Version ptx) {
     Version level = release_first_with_ptx(ptx);
     const Release *release = release_find(level);
-    return release ? text_format("driver %s or newer", release->driver.text)
-                   : text_format("a driver for CUDA %s", version_text(level));
+    if (!release)
+        return text_format("a driver for CUDA %s", version_text(level));
+    return text_format("driver %s or newer", release->driver.text);
 }
 
 const char *release_driver_to_start(Version toolkit) {
     const Release *release = release_find(toolkit);
     if (!release)
         release = release_find((Version){toolkit.major, 0});
-    return release ? text_format("driver %s or newer", release->oldest_driver.text)
-                   : text_format("a driver for CUDA %d", toolkit.major);
+    if (!release)
+        return text_format("a driver for CUDA %d", toolkit.major);
+    return text_format("driver %s or newer", release->oldest_driver.text);
 }
 
 // An unknown version has reached every first release, and has passed no last one.
 static bool has_reached(Version version, Version first) {
-    return version_known(first) &&
-           (!version_known(version) || version_compare(version, first) >= 0);
+    if (!version_known(first))
+        return false;
+    return !version_known(version) || version_compare(version, first) >= 0;
 }
 
 Toolkit toolkit_from_table(Version version) {
@@ -100,6 +120,7 @@ bool toolkit_builds(const Toolkit *toolkit, Target target) {
 }
 
 const char *toolkit_name(const Toolkit *toolkit) {
-    return version_known(toolkit->version) ? text_format("CUDA %s", version_text(toolkit->version))
-                                           : "every known toolkit";
+    if (!version_known(toolkit->version))
+        return "every known toolkit";
+    return text_format("CUDA %s", version_text(toolkit->version));
 }

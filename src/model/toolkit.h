@@ -16,7 +16,9 @@ typedef struct {
     Driver driver;        // the first at this level
     Driver oldest_driver; // the first that starts this release's runtime
     Version ptx;
-    int gcc, clang; // the newest accepted; 0 for a level that no toolkit has
+    // The newest host compilers that it accepts; 0 for a level that no toolkit has.
+    int gcc;
+    int clang;
 } Release;
 
 typedef VEC(Release) Releases;

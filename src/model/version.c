@@ -2,12 +2,19 @@
 
 #include "base/text.h"
 
+enum { LARGEST_PART = 99 };
+enum { CUDA_MAJOR_UNIT = 1000, CUDA_MINOR_UNIT = 10 };
+enum { LOWEST_BRANCH = 100, HIGHEST_BRANCH = 9999 };
+
 bool version_scan(const char **cursor, Version *version) {
     const char *text = *cursor;
     Version read;
-    if (!text_scan_number(&text, &read.major) || *text++ != '.' ||
-        !text_scan_number(&text, &read.minor) || read.major < 1 || read.major > 99 ||
-        read.minor > 99)
+    if (!text_scan_number(&text, &read.major) || *text != '.')
+        return false;
+    text++;
+    if (!text_scan_number(&text, &read.minor))
+        return false;
+    if (read.major < 1 || read.major > LARGEST_PART || read.minor > LARGEST_PART)
         return false;
     *cursor = text;
     *version = read;
@@ -16,8 +23,10 @@ bool version_scan(const char **cursor, Version *version) {
 
 bool version_parse(const char *text, Version *version) {
     Version read;
-    if (!version_scan(&text, &read) ||
-        (*text && !(*text == '.' && text_is_made_of(text + 1, DIGITS))))
+    if (!version_scan(&text, &read))
+        return false;
+    bool patch_follows = *text == '.' && text_is_made_of(text + 1, DIGITS);
+    if (*text && !patch_follows)
         return false;
     *version = read;
     return true;
@@ -30,8 +39,10 @@ Version version_of(const char *text) {
 }
 
 Version version_from_cuda(int number) {
-    return number >= 1000 && number < 100000 ? (Version){number / 1000, number % 1000 / 10}
-                                             : (Version){0};
+    int major = number / CUDA_MAJOR_UNIT;
+    if (major < 1 || major > LARGEST_PART)
+        return (Version){0};
+    return (Version){major, number % CUDA_MAJOR_UNIT / CUDA_MINOR_UNIT};
 }
 
 bool version_known(Version version) {
@@ -39,23 +50,42 @@ bool version_known(Version version) {
 }
 
 int version_compare(Version a, Version b) {
-    return a.major != b.major ? a.major - b.major : a.minor - b.minor;
+    if (a.major != b.major)
+        return a.major - b.major;
+    return a.minor - b.minor;
+}
+
+Version version_newer(Version a, Version b) {
+    if (version_compare(a, b) >= 0)
+        return a;
+    return b;
 }
 
 const char *version_text(Version version) {
-    return version_known(version) ? text_format("%d.%d", version.major, version.minor) : NULL;
+    if (!version_known(version))
+        return NULL;
+    return text_format("%d.%d", version.major, version.minor);
 }
 
 bool driver_parse(const char *text, Driver *driver) {
+    // NVIDIA calls a branch R535.
+    if (is_one_of(*text, "rR"))
+        text++;
     Driver read = {0};
-    const char *cursor = text + is_one_of(*text, "rR");
-    do {
-        if (read.count == 3 || !text_scan_number(&cursor, &read.parts[read.count++]))
+    const char *cursor = text;
+    while (true) {
+        if (read.count == COUNT_OF(read.parts))
             return false;
-    } while (*cursor == '.' && *++cursor);
-    if (*cursor || cursor[-1] == '.' || read.parts[0] < 100 || read.parts[0] > 9999)
+        if (!text_scan_number(&cursor, &read.parts[read.count]))
+            return false;
+        read.count++;
+        if (*cursor != '.')
+            break;
+        cursor++;
+    }
+    if (*cursor || read.parts[0] < LOWEST_BRANCH || read.parts[0] > HIGHEST_BRANCH)
         return false;
-    read.text = text_copy(text + is_one_of(*text, "rR"));
+    read.text = text_copy(text);
     *driver = read;
     return true;
 }

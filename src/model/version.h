@@ -5,7 +5,8 @@
 
 // Of a toolkit, a CUDA level, a PTX dialect or PyTorch. A zeroed one is unknown.
 typedef struct {
-    int major, minor;
+    int major;
+    int minor;
 } Version;
 
 // Reads X.Y and moves the cursor past it.
@@ -18,6 +19,8 @@ Version version_of(const char *text);
 Version version_from_cuda(int number);
 bool version_known(Version version);
 int version_compare(Version a, Version b);
+Version version_newer(Version a, Version b);
+// NULL for an unknown one.
 const char *version_text(Version version);
 
 // Of an NVIDIA driver: 535, 535.104 or 535.104.05. A zeroed one is unknown.

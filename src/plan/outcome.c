@@ -4,28 +4,31 @@
 
 enum { MOST_NAMED = 6 };
 
-static const char *why_misfit(Target target, Capability gpu) {
-    const char *name = target_name(target);
-    if (target.variant == VARIANT_SPECIFIC)
-        return text_format("%s is for %s alone", name, capability_text(target.cc));
-    if (target.variant == VARIANT_FAMILY)
-        return text_format("%s is for its own family alone", name);
-    if (target.cc.major != gpu.major)
+static const char *misfit_text(const Judgement *judgement) {
+    Target nearest = judgement->nearest;
+    switch (judgement->misfit) {
+    case MISFIT_OTHER_CHIP:
+        return text_format("%s is for %s alone", target_name(nearest), capability_text(nearest.cc));
+    case MISFIT_OTHER_FAMILY:
+        return text_format("%s is for its own family alone", target_name(nearest));
+    case MISFIT_OTHER_MAJOR:
         return "a cubin never runs on another major version";
-    return "Tegra GPUs share cubins with no others";
+    case MISFIT_TEGRA:
+        return "Tegra GPUs share cubins with no others";
+    case MISFIT_FOR_NEWER_GPUS:
+    case MISFIT_NONE:
+        break;
+    }
+    return NULL;
 }
 
-static const char *why_no_code(Targets held, Capability gpu) {
-    const Target *nearest = NULL;
-    FOR_EACH (target, held)
-        if (capability_compare(target->cc, gpu) < 0)
-            nearest = target;
-    if (!held.count)
+static const char *why_no_code(const Judgement *judgement, Targets held, Capability gpu) {
+    if (judgement->misfit == MISFIT_NONE)
         return "there is no code that a driver can load";
-    if (!nearest)
+    if (judgement->misfit == MISFIT_FOR_NEWER_GPUS)
         return text_format("all of the code (%s) is for newer GPUs", targets_text(held));
     return text_format("no cubin or PTX in %s fits %s: %s", targets_text(held),
-                       capability_text(gpu), why_misfit(*nearest, gpu));
+                       capability_text(gpu), misfit_text(judgement));
 }
 
 static void describe_obstacle(Outcome *outcome, Targets held, Version toolkit) {
@@ -34,7 +37,7 @@ static void describe_obstacle(Outcome *outcome, Targets held, Version toolkit) {
     const char *driver = group_describe_driver(group);
     switch (outcome->judgement.obstacle) {
     case OBSTACLE_NO_CODE:
-        outcome->why = why_no_code(held, group->cc);
+        outcome->why = why_no_code(&outcome->judgement, held, group->cc);
         outcome->cuda_error = "no kernel image is available for execution on the device (209)";
         break;
     case OBSTACLE_PTX_TOO_NEW:
@@ -79,8 +82,7 @@ Outcome outcome_describe(Judgement judgement, Targets held, Version toolkit, con
 }
 
 Outcome outcome_of_targets(Targets targets, Version toolkit, const Group *group) {
-    return outcome_describe(compat_judge(codes_built_by(targets, toolkit), toolkit, group), targets,
-                            toolkit, group);
+    return outcome_describe(compat_judge_targets(targets, toolkit, group), targets, toolkit, group);
 }
 
 bool outcome_runs(const Outcome *outcome) {
@@ -88,39 +90,60 @@ bool outcome_runs(const Outcome *outcome) {
 }
 
 const char *outcome_served_by(const Outcome *outcome) {
-    return outcome_runs(outcome) ? target_name(outcome->judgement.code.target) : NULL;
+    if (!outcome_runs(outcome))
+        return NULL;
+    return target_name(outcome->judgement.code.target);
+}
+
+static Diagnostic *report_failure(const Outcome *outcome, Severity severity, Diagnostics *diags) {
+    const char *code = "unserved";
+    const char *state = "not served";
+    if (outcome->judgement.verdict == VERDICT_PARTIAL) {
+        code = "partial";
+        state = "served only in part";
+    }
+    const char *message =
+        text_format("%s is %s: %s", group_describe(outcome->group), state, outcome->why);
+    Diagnostic *entry;
+    if (severity == SEVERITY_ERROR)
+        entry = diag_error(diags, STATUS_UNSERVED, code, "%s", message);
+    else
+        entry = diag_warning(diags, code, "%s", message);
+    if (outcome->cuda_error)
+        entry->detail = text_format("it would see: %s", outcome->cuda_error);
+    return entry;
+}
+
+void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
+                      Diagnostics *diags) {
+    Verdict verdict = outcome->judgement.verdict;
+    if (verdict < VERDICT_JIT)
+        return;
+    Diagnostic *entry;
+    if (verdict == VERDICT_JIT)
+        entry = diag_warning(diags, "jit",
+                             "%s has no ready cubin: the driver will compile %s at first start, "
+                             "which can take minutes",
+                             group_describe(outcome->group), outcome_served_by(outcome));
+    else
+        entry = report_failure(outcome, failure, diags);
+    entry->place = subject;
+    entry->fix = outcome->fix;
 }
 
 void outcome_report(const Outcome *outcome, const char *subject, bool failure_allowed,
                     Diagnostics *diags) {
-    Verdict verdict = outcome->judgement.verdict;
-    const char *group = group_describe(outcome->group);
-    Diagnostic *entry;
-    if (verdict < VERDICT_JIT)
-        return;
-    if (verdict == VERDICT_JIT) {
-        entry = diag_warning(diags, "jit",
-                             "%s has no ready cubin: the driver will compile %s at first start, "
-                             "which can take minutes",
-                             group, outcome_served_by(outcome));
-    } else {
-        const char *code = verdict == VERDICT_PARTIAL ? "partial" : "unserved";
-        const char *message = text_format(
-            "%s is %s: %s", group,
-            verdict == VERDICT_PARTIAL ? "served only in part" : "not served", outcome->why);
-        entry = failure_allowed ? diag_warning(diags, code, "%s", message)
-                                : diag_error(diags, STATUS_UNSERVED, code, "%s", message);
-        entry->detail =
-            outcome->cuda_error ? text_format("it would see: %s", outcome->cuda_error) : NULL;
-    }
-    entry->place = subject;
-    entry->fix = outcome->fix;
+    Severity failure = SEVERITY_ERROR;
+    if (failure_allowed)
+        failure = SEVERITY_WARNING;
+    outcome_diagnose(outcome, subject, failure, diags);
 }
 
 static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
     const Group *group = outcome->group;
     Target target = outcome->judgement.code.target;
-    Version first = architecture_of(group->cc)->first, level = group_level(group);
+    Version first = architecture_of(group->cc)->first;
+    Version level = group_level(group);
     if (capability_compare(target.cc, group->cc) != 0 && capability_same_chip(target.cc, group->cc))
         diag_note(
             diags, "thor-renamed",
@@ -134,9 +157,23 @@ static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
             ->fix = "check the driver that is stated for it";
 }
 
+static void report_assumed_driver(Strings groups, const char *assumed, Diagnostics *diags) {
+    Diagnostic *note =
+        diag_note(diags, "driver-assumed", "the driver of %s is not known; assumed %s",
+                  strings_sentence(groups, "and", MOST_NAMED), assumed);
+    note->fix = "state it with --driver, or with `driver:` (on a Jetson, `cuda:`) in the inventory";
+}
+
+static const char *driver_to_start(Version toolkit) {
+    if (!version_known(toolkit))
+        return "new enough for the toolkit";
+    return text_format("%s, for CUDA %s", release_driver_to_start(toolkit), version_text(toolkit));
+}
+
 void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags) {
-    Strings starting = {0}, compiling = {0};
-    Version ptx = {0};
+    Strings starting = {0};
+    Strings compiling = {0};
+    Version newest_ptx = {0};
     FOR_EACH (outcome, outcomes) {
         if (!outcome_runs(outcome))
             continue;
@@ -144,25 +181,18 @@ void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics
         if (!compat_driver_assumed(outcome->group, toolkit))
             continue;
         const Code *code = &outcome->judgement.code;
-        bool reads_ptx = code->target.kind == CODE_PTX && version_known(code->ptx);
-        if (reads_ptx && version_compare(code->ptx, ptx) > 0)
-            ptx = code->ptx;
-        VEC_PUSH(*(reads_ptx ? &compiling : &starting), outcome->group->name);
+        if (code->target.kind == CODE_PTX && version_known(code->ptx)) {
+            VEC_PUSH(compiling, outcome->group->name);
+            newest_ptx = version_newer(newest_ptx, code->ptx);
+        } else {
+            VEC_PUSH(starting, outcome->group->name);
+        }
     }
-    const char *fix =
-        "state it with --driver, or with `driver:` (on a Jetson, `cuda:`) in the inventory";
     if (starting.count)
-        diag_note(diags, "driver-assumed", "the driver of %s is not known; assumed %s",
-                  strings_sentence(starting, "and", MOST_NAMED),
-                  version_known(toolkit)
-                      ? text_format("%s, for CUDA %s", release_driver_to_start(toolkit),
-                                    version_text(toolkit))
-                      : "new enough for the toolkit")
-            ->fix = fix;
-    if (compiling.count)
-        diag_note(diags, "driver-assumed",
-                  "the driver of %s is not known; assumed %s, to read PTX %s",
-                  strings_sentence(compiling, "and", MOST_NAMED), release_driver_to_read(ptx),
-                  version_text(ptx))
-            ->fix = fix;
+        report_assumed_driver(starting, driver_to_start(toolkit), diags);
+    if (compiling.count) {
+        const char *assumed = text_format("%s, to read PTX %s", release_driver_to_read(newest_ptx),
+                                          version_text(newest_ptx));
+        report_assumed_driver(compiling, assumed, diags);
+    }
 }

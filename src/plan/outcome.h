@@ -21,8 +21,10 @@ bool outcome_runs(const Outcome *outcome);
 // The target that serves the group, or NULL.
 const char *outcome_served_by(const Outcome *outcome);
 
-// An error for a group that is not served (a warning, if that is allowed), a warning for `jit`.
+// Reports a group that is not served at the severity `failure`, and `jit` as a warning.
 // `subject` is the file that was judged, or NULL.
+void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
+                      Diagnostics *diags);
 void outcome_report(const Outcome *outcome, const char *subject, bool failure_allowed,
                     Diagnostics *diags);
 // Says what the verdicts take for granted about drivers.

@@ -2,15 +2,25 @@
 
 #include "model/compat.h"
 
-static const char *judged(const char *code, const char *toolkit, const char *gpu) {
-    static const char *const obstacles[] = {"", "no code", "PTX too new", "driver too old",
-                                            "driver dropped it"};
+static Judgement judge(const char *code, const char *toolkit, const char *gpu) {
     Group group = group_from(gpu);
-    Judgement judgement = compat_judge(codes_built_by(targets_from_text(code), version_of(toolkit)),
-                                       version_of(toolkit), &group);
-    return judgement.obstacle ? obstacles[judgement.obstacle]
-                              : text_format("%s %s", verdict_name(judgement.verdict),
-                                            target_name(judgement.code.target));
+    // A driver that does not parse would count as unknown, and let every case pass.
+    assert_int_equal(group.driver.count > 0, strchr(gpu, '@') != NULL);
+    return compat_judge_targets(targets_from_text(code), version_of(toolkit), &group);
+}
+
+static const char *judged(const char *code, const char *toolkit, const char *gpu) {
+    static const char *const obstacles[] = {
+        [OBSTACLE_NO_CODE] = "no code",
+        [OBSTACLE_PTX_TOO_NEW] = "PTX too new",
+        [OBSTACLE_DRIVER_TOO_OLD] = "driver too old",
+        [OBSTACLE_DRIVER_DROPPED_GPU] = "driver dropped it",
+    };
+    Judgement judgement = judge(code, toolkit, gpu);
+    if (judgement.obstacle != OBSTACLE_NONE)
+        return obstacles[judgement.obstacle];
+    return text_format("%s %s", verdict_name(judgement.verdict),
+                       target_name(judgement.code.target));
 }
 
 TEST(code_runs_where_the_rules_say) {
@@ -55,7 +65,8 @@ TEST(drivers_limit_the_runtime_and_the_ptx) {
         {"sm_70", "10.2", "7.0@418.39", "driver too old"},
         {"sm_70", "12.4", "7.0@590.44.01", "driver dropped it"},
         {"sm_61", "12.4", "6.1@581.57", "native sm_61"},
-        {"sm_87", "12.6", "8.7@35", "native sm_87"},
+        {"sm_86", "12.6", "8.6@470.82", "driver too old"},
+        {"sm_87", "12.6", "8.7@470.82", "native sm_87"}, // a Jetson's number says nothing
         {"compute_80", "12.6", "8.7@540.4.0", "jit compute_80"},
         {"compute_90", "14.0", "9.0@700.1", "jit compute_90"},
     };
@@ -66,11 +77,10 @@ TEST(drivers_limit_the_runtime_and_the_ptx) {
 
 TEST(a_compatibility_package_raises_the_level) {
     Group group = group_from("9.0@535.104.05");
-    Version toolkit = group.cuda = version_of("13.0");
-    assert_int_equal(
-        compat_judge(codes_built_by(targets_from_text("compute_90"), toolkit), toolkit, &group)
-            .verdict,
-        VERDICT_JIT);
+    Version toolkit = version_of("13.0");
+    group.cuda = toolkit;
+    assert_int_equal(compat_judge_targets(targets_from_text("compute_90"), toolkit, &group).verdict,
+                     VERDICT_JIT);
 }
 
 TEST(a_driver_past_the_table_is_an_assumption) {
@@ -79,7 +89,51 @@ TEST(a_driver_past_the_table_is_an_assumption) {
     assert_false(compat_driver_assumed(&group, version_of("13.0")));
 }
 
-RUN(cmocka_unit_test(code_runs_where_the_rules_say),
+TEST(a_failure_comes_with_its_reason) {
+    static const struct {
+        const char *code;
+        const char *gpu;
+        const char *nearest;
+        Misfit misfit;
+    } cases[] = {
+        {"sm_90", "8.0", "sm_90", MISFIT_FOR_NEWER_GPUS},
+        {"sm_75 sm_80 sm_100", "9.0", "sm_80", MISFIT_OTHER_MAJOR},
+        {"sm_80 sm_90a", "10.0", "sm_90a", MISFIT_OTHER_CHIP},
+        {"compute_100f", "12.0", "compute_100f", MISFIT_OTHER_FAMILY},
+        {"sm_72", "7.5", "sm_72", MISFIT_TEGRA},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Judgement judgement = judge(cases[i].code, "12.9", cases[i].gpu);
+        assert_case(cases[i].code, target_name(judgement.nearest), cases[i].nearest);
+        assert_int_equal(judgement.misfit, cases[i].misfit);
+    }
+    assert_int_equal(judge("", "12.9", "9.0").misfit, MISFIT_NONE);
+}
+
+TEST(the_judge_names_the_entry_that_the_driver_takes) {
+    assert_int_equal(judge("sm_75 sm_80 sm_86 compute_86 sm_90", "12.9", "8.9").chosen, 2);
+}
+
+TEST(a_toolkits_ptx_is_judged_by_its_dialect_and_not_its_release) {
+    Group group = group_from("9.0@555.42.02");
+    assert_int_equal(compat_ptx_obstacle(version_of("12.6"), &group), OBSTACLE_NONE);
+    assert_int_equal(compat_ptx_obstacle(version_of("12.8"), &group), OBSTACLE_PTX_TOO_NEW);
+    assert_int_equal(compat_ptx_obstacle(version_of("13.0"), &group), OBSTACLE_DRIVER_TOO_OLD);
+}
+
+TEST(only_suffixed_code_is_specialised) {
+    assert_true(targets_are_specialised(targets_from_text("sm_90a sm_100f")));
+    assert_true(targets_are_specialised(targets_from_text("sm_90a compute_90a compute_90")));
+    assert_false(targets_are_specialised(targets_from_text("sm_90a compute_90")));
+    assert_false(targets_are_specialised(targets_from_text("sm_90a sm_90")));
+    assert_false(targets_are_specialised((Targets){0}));
+}
+
+RUN(cmocka_unit_test(a_failure_comes_with_its_reason),
+    cmocka_unit_test(the_judge_names_the_entry_that_the_driver_takes),
+    cmocka_unit_test(a_toolkits_ptx_is_judged_by_its_dialect_and_not_its_release),
+    cmocka_unit_test(only_suffixed_code_is_specialised),
+    cmocka_unit_test(code_runs_where_the_rules_say),
     cmocka_unit_test(drivers_limit_the_runtime_and_the_ptx),
     cmocka_unit_test(a_compatibility_package_raises_the_level),
     cmocka_unit_test(a_driver_past_the_table_is_an_assumption))
