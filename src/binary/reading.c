@@ -66,3 +66,14 @@ void reading_finish(Reading *reading) {
         VEC_PUSH(kept, (Shape){.role = ROLE_LINKED, .count = 1});
     reading->file.shapes = kept;
 }
+
+bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
+    if (kind == BINARY_ELF)
+        return elf_read(reading, bytes);
+    reading->file.is_bare = true;
+    if (kind == BINARY_PTX)
+        return ptx_read(reading, bytes);
+    if (!fatbin_read_all(reading, bytes, ROLE_LOADED, (Offsets){0}))
+        return false;
+    return bytes.size >= 8 || reading_damaged(reading, bytes, 0, "the fat binary is empty");
+}

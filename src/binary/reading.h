@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/blob.h"
+#include "binary/kind.h"
 #include "model/code_file.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     bool machine_at_fault; // and not the file
 } Reading;
 
+// Adds the GPU code in these bytes. Returns false when it finds damage.
+bool binary_read(Reading *reading, Blob bytes, BinaryKind kind);
 // Returns false, for the caller to pass on.
 bool reading_damaged(Reading *reading, Blob blob, uint64_t offset, const char *what);
 void reading_saw_toolkit(Reading *reading, Version toolkit);

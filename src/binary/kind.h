@@ -1,0 +1,12 @@
+// The kinds of file that may hold GPU code.
+#pragma once
+
+#include <stddef.h>
+
+typedef enum { BINARY_NONE, BINARY_ELF, BINARY_FATBIN, BINARY_PTX } BinaryKind;
+
+enum { BINARY_START_SIZE = 64 };
+
+// Goes by the file's first bytes, of which there are `size`, and then by its name. A file whose
+// name says that it is GPU code is taken for that, so that a wrong start counts as damage.
+BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name);
