@@ -45,16 +45,20 @@ static void add_named_gpus(Session *session, Inventory *inventory) {
 }
 
 static void select_groups(Session *session) {
-    Strings words = comma_separated(session->options->select), unmatched = {0},
-            known = fleet_words(session->stated);
+    Strings words = comma_separated(session->options->select);
+    Strings known = fleet_words(session->stated);
+    Strings unmatched = {0};
     session->request.fleet = fleet_select(session->stated, words, &unmatched);
     if (!words.count)
         options_reject(&session->diags, "--select names nothing", "is a shell variable empty?");
-    FOR_EACH (word, unmatched)
+    FOR_EACH (word, unmatched) {
+        const char *fix = "name an inventory with -i";
+        if (known.count)
+            fix = diag_suggest(*word, known);
         options_reject(
             &session->diags,
-            text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
-            known.count ? diag_suggest(*word, known) : "name an inventory with -i");
+            text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)), fix);
+    }
 }
 
 static void reject_conflicts(Session *session) {
@@ -63,8 +67,8 @@ static void reject_conflicts(Session *session) {
     Diagnostics *diags = &session->diags;
     if (options->nvcc && options_set_policy(options, "cuda"))
         options_reject(diags, "--nvcc and --cuda each name a toolkit", "give one of them");
-    if (version_known(policy->cuda) && (options->kernel || (policy->verify == VERIFY_RUN &&
-                                                            options_set_policy(options, "verify"))))
+    bool asks_to_run = policy->verify == VERIFY_RUN && options_set_policy(options, "verify");
+    if (version_known(policy->cuda) && (options->kernel || asks_to_run))
         options_reject(
             diags,
             "--kernel and --verify run need an installed toolkit, but --cuda plans without one",
@@ -74,36 +78,55 @@ static void reject_conflicts(Session *session) {
                        "add --kernel FILE; an inventory is named with -i");
 }
 
+// A file of only aliases or policy leaves the GPUs to be detected, unless -i named it.
+static void reject_empty_fleet(Session *session, const Inventory *inventory, Strings paths) {
+    const Options *options = session->options;
+    bool must_name_gpus =
+        inventory->groups.count || inventory->lists_groups || options->inventories.count;
+    if (session->stated.count || !must_name_gpus || options->local)
+        return;
+    const char *place = NULL;
+    if (paths.count)
+        place = paths.items[0];
+    diag_bad_input(&session->diags, place, "no NVIDIA GPU is listed",
+                   "add a group, or pass --gpu or --local");
+}
+
+// The command line comes last, so that it outranks the inventories.
+static void read_policy(Session *session, const Inventory *inventory) {
+    Policy *policy = &session->request.policy;
+    FOR_EACH (setting, inventory->policy)
+        policy_apply(policy, *setting, &session->diags);
+    FOR_EACH (setting, session->options->policy)
+        policy_apply(policy, *setting, &session->diags);
+    if (session->options->nvcc)
+        policy->cuda = (Version){0};
+}
+
+static void add_origin(Session *session, const char *origin) {
+    if (*session->fleet_origin)
+        origin = text_format("%s, %s", session->fleet_origin, origin);
+    session->fleet_origin = origin;
+}
+
 void session_read(Session *session) {
     const Options *options = session->options;
-    Policy *policy = &session->request.policy;
     Inventory inventory = {0};
-    Strings origins = inventory_paths(options);
-    inventory_read_files(&inventory, origins, &session->diags);
+    Strings paths = inventory_paths(options);
+    inventory_read_files(&inventory, paths, &session->diags);
     add_named_gpus(session, &inventory);
-    session->request.fleet = session->stated = inventory_resolve(&inventory, &session->diags);
-    // A file of only aliases or policy leaves the GPUs to be detected, unless it was named for
-    // them.
-    bool must_name_gpus =
-        inventory.groups.count || inventory.lists_groups || options->inventories.count;
-    if (!session->stated.count && must_name_gpus && !options->local &&
-        !session_met_bad_input(session))
-        diag_bad_input(&session->diags, origins.count ? origins.items[0] : NULL,
-                       "no NVIDIA GPU is listed", "add a group, or pass --gpu or --local");
+    session->stated = inventory_resolve(&inventory, &session->diags);
+    session->request.fleet = session->stated;
+    if (!session_met_bad_input(session))
+        reject_empty_fleet(session, &inventory, paths);
     if (options->select.count && !session_met_bad_input(session))
         select_groups(session);
-
-    FOR_EACH (setting, inventory.policy)
-        policy_apply(policy, *setting, &session->diags);
-    FOR_EACH (setting, options->policy)
-        policy_apply(policy, *setting, &session->diags);
-    if (options->nvcc)
-        policy->cuda = (Version){0};
+    read_policy(session, &inventory);
     reject_conflicts(session);
-    session->fleet_origin = strings_join(origins, ", ");
+
+    session->fleet_origin = strings_join(paths, ", ");
     if (options->gpus.count)
-        session->fleet_origin =
-            text_format("%s%s--gpu", session->fleet_origin, origins.count ? ", " : "");
+        add_origin(session, "--gpu");
 }
 
 void session_add_local(Session *session) {
@@ -112,9 +135,7 @@ void session_add_local(Session *session) {
     FOR_EACH (group, local)
         VEC_PUSH(session->request.fleet, *group);
     if (local.count)
-        session->fleet_origin =
-            text_format("%s%sthis machine (%s)", session->fleet_origin,
-                        *session->fleet_origin ? ", " : "", session->gpus.source);
+        add_origin(session, text_format("this machine (%s)", session->gpus.source));
 }
 
 void session_complete_fleet(Session *session) {
