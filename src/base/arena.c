@@ -19,9 +19,15 @@ typedef struct Chunk {
     max_align_t data[];
 } Chunk;
 
-static Chunk *newest;
-static char *free_start;
-static size_t free_size;
+struct Arena {
+    Arena *outer;
+    Chunk *newest;
+    char *free_start;
+    size_t free_size;
+};
+
+static Arena lasting;
+static Arena *current = &lasting;
 
 static _Noreturn void out_of_memory(void) {
     fputs("gpuarch: error: out of memory\n", stderr);
@@ -29,25 +35,29 @@ static _Noreturn void out_of_memory(void) {
 }
 
 static void *add_chunk(size_t size) {
-    Chunk *chunk = size < SIZE_MAX / 2 ? calloc(1, sizeof(Chunk) + size) : NULL;
+    if (size >= SIZE_MAX / 2)
+        out_of_memory();
+    Chunk *chunk = calloc(1, sizeof(Chunk) + size);
     if (!chunk)
         out_of_memory();
-    chunk->previous = newest;
-    newest = chunk;
+    chunk->previous = current->newest;
+    current->newest = chunk;
     return chunk->data;
 }
 
 void *arena_alloc(size_t size) {
-    if (size >= CHUNK_SIZE / 4 + 1 || size == 0)
+    // A large block gets a chunk of its own, so that the rest of the shared one is not wasted.
+    if (size > CHUNK_SIZE / 4 || size == 0)
         return add_chunk(size);
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > free_size) {
-        free_start = add_chunk(CHUNK_SIZE);
-        free_size = CHUNK_SIZE;
+    if (size > current->free_size) {
+        current->free_start = add_chunk(CHUNK_SIZE);
+        current->free_size = CHUNK_SIZE;
     }
-    free_start += size;
-    free_size -= size;
-    return free_start - size;
+    void *block = current->free_start;
+    current->free_start += size;
+    current->free_size -= size;
+    return block;
 }
 
 void *arena_array(size_t count, size_t item_size) {
@@ -57,22 +67,50 @@ void *arena_array(size_t count, size_t item_size) {
 }
 
 void *heap_resize(void *block, size_t size) {
-    void *resized = realloc(block, size ? size : 1);
+    if (size == 0)
+        size = 1; // realloc() may answer a size of 0 with NULL.
+    void *resized = realloc(block, size);
     if (!resized)
         out_of_memory();
     return resized;
 }
 
-void *arena_mark(void) {
-    free_size = 0;
-    return newest;
+Arena *arena_mark(void) {
+    Arena *arena = arena_alloc(sizeof *arena);
+    *arena = (Arena){.outer = current};
+    current = arena;
+    return arena;
 }
 
-void arena_release(void *mark) {
-    while (newest != mark) {
-        Chunk *previous = newest->previous;
-        free(newest);
-        newest = previous;
+void arena_release(Arena *mark) {
+    while (mark->newest) {
+        Chunk *previous = mark->newest->previous;
+        free(mark->newest);
+        mark->newest = previous;
     }
-    free_size = 0;
+    mark->free_size = 0;
+    current = mark->outer;
+}
+
+Arena *arena_current(void) {
+    return current;
+}
+
+Arena *arena_lasting(void) {
+    return &lasting;
+}
+
+Arena *arena_use(Arena *arena) {
+    Arena *before = current;
+    current = arena;
+    return before;
+}
+
+void arena_load_once(bool *done, void (*load)(void)) {
+    if (*done)
+        return;
+    *done = true;
+    Arena *before = arena_use(&lasting);
+    load();
+    arena_use(before);
 }

@@ -15,4 +15,5 @@ const char *embedded_text(const char *path);
 typedef VEC(Strings) Rows;
 
 // The rows of a tab-separated table, without comments and heading. A cell of "-" becomes "".
+// A table is parsed once and lasts until the process ends, so its rows must not be changed.
 Rows embedded_table(const char *path, size_t columns);

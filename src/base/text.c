@@ -2,7 +2,17 @@
 
 #include "base/arena.h"
 
-#include <strings.h>
+const char *text_or(const char *value, const char *fallback) {
+    if (value)
+        return value;
+    return fallback;
+}
+
+static char lower_case(char c) {
+    if (c >= 'A' && c <= 'Z')
+        return (char)(c - 'A' + 'a');
+    return c;
+}
 
 char *text_slice(const char *start, size_t size) {
     return memcpy(arena_alloc(size + 1), start, size);
@@ -24,9 +34,16 @@ char *text_format(const char *format, ...) {
 char *text_lower(const char *text) {
     char *lower = text_copy(text);
     for (char *c = lower; *c; c++)
-        if (is_letter(*c))
-            *c |= 'a' - 'A';
+        *c = lower_case(*c);
     return lower;
+}
+
+char *text_upper(const char *text) {
+    char *upper = text_copy(text);
+    for (char *c = upper; *c; c++)
+        if (*c >= 'a' && *c <= 'z')
+            *c = (char)(*c - 'a' + 'A');
+    return upper;
 }
 
 static char *trimmed_slice(const char *start, size_t size) {
@@ -50,7 +67,56 @@ bool text_equal(const char *a, const char *b) {
 }
 
 bool text_equal_nocase(const char *a, const char *b) {
-    return strcasecmp(a, b) == 0;
+    return text_compare_nocase(a, b) == 0;
+}
+
+int text_compare_nocase(const char *a, const char *b) {
+    while (*a && lower_case(*a) == lower_case(*b)) {
+        a++;
+        b++;
+    }
+    return (unsigned char)lower_case(*a) - (unsigned char)lower_case(*b);
+}
+
+bool text_starts_nocase(const char *text, const char *prefix) {
+    for (size_t i = 0; prefix[i]; i++)
+        if (lower_case(text[i]) != lower_case(prefix[i]))
+            return false;
+    return true;
+}
+
+bool text_ends_nocase(const char *text, const char *suffix) {
+    size_t size = strlen(text);
+    size_t suffix_size = strlen(suffix);
+    return size >= suffix_size && text_equal_nocase(text + size - suffix_size, suffix);
+}
+
+const char *text_find_nocase(const char *text, const char *part) {
+    if (!*part)
+        return text;
+    char first = lower_case(*part);
+    for (; *text; text++)
+        if (lower_case(*text) == first && text_starts_nocase(text, part))
+            return text;
+    return NULL;
+}
+
+const char *text_find_or_end(const char *text, char character) {
+    const char *found = strchr(text, character);
+    if (found)
+        return found;
+    return text + strlen(text);
+}
+
+char *text_cut(char **rest, char separator) {
+    char *start = *rest;
+    char *end = strchr(start, separator);
+    *rest = NULL;
+    if (end) {
+        *end = '\0';
+        *rest = end + 1;
+    }
+    return start;
 }
 
 bool text_starts(const char *text, const char *prefix) {
@@ -82,7 +148,7 @@ const char *text_after(const char *text, const char *prefix) {
 }
 
 const char *text_past(const char *text, const char *marker) {
-    const char *found = strcasestr(text, marker);
+    const char *found = text_find_nocase(text, marker);
     return found ? found + strlen(marker) : NULL;
 }
 
@@ -268,7 +334,7 @@ const char *text_closest(const char *word, Strings choices) {
 Strings text_fields(const char *text, char separator) {
     Strings fields = {0};
     for (;;) {
-        const char *end = strchrnul(text, separator);
+        const char *end = text_find_or_end(text, separator);
         VEC_PUSH(fields, trimmed_slice(text, (size_t)(end - text)));
         if (!*end)
             return fields;
@@ -298,6 +364,11 @@ bool strings_contain(Strings list, const char *text) {
 void strings_add_unique(Strings *list, const char *text) {
     if (!strings_contain(*list, text))
         VEC_PUSH(*list, text);
+}
+
+void strings_add_all(Strings *list, Strings more) {
+    FOR_EACH (item, more)
+        VEC_PUSH(*list, *item);
 }
 
 static int compare_strings(const void *a, const void *b) {

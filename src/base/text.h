@@ -26,17 +26,38 @@ static inline bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
 }
 
+static inline size_t size_min(size_t a, size_t b) {
+    if (a < b)
+        return a;
+    return b;
+}
+static inline size_t size_max(size_t a, size_t b) {
+    if (a > b)
+        return a;
+    return b;
+}
+
+// The value, or the fallback when the value is NULL.
+const char *text_or(const char *value, const char *fallback);
 char *text_copy(const char *text);
 char *text_slice(const char *start, size_t size);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 char *text_lower(const char *text);
+char *text_upper(const char *text);
 char *text_trim(const char *text);
 // The text up to the first of these characters, or all of it.
 char *text_until(const char *text, const char *stops);
 
 bool text_equal(const char *a, const char *b); // NULL equals only NULL
 bool text_equal_nocase(const char *a, const char *b);
+int text_compare_nocase(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
+bool text_starts_nocase(const char *text, const char *prefix);
+bool text_ends_nocase(const char *text, const char *suffix);
+// The first occurrence of the part, in any letter case, or NULL.
+const char *text_find_nocase(const char *text, const char *part);
+// The first occurrence of the character, or the end of the text.
+const char *text_find_or_end(const char *text, char character);
 bool text_ends(const char *text, const char *suffix);
 bool text_is_made_of(const char *text, const char *characters); // false when empty
 // Whether the word is in a list separated by single spaces.
@@ -66,6 +87,8 @@ const char *text_counted(size_t count, const char *noun);
 // The choice that is a typing slip away from the word, or NULL.
 const char *text_closest(const char *word, Strings choices);
 
+// Ends the text at the separator and returns it. *rest moves past the separator, or becomes NULL.
+char *text_cut(char **rest, char separator);
 // Keeps empty fields, and trims each.
 Strings text_fields(const char *text, char separator);
 // Splits at any of the separators and drops empty pieces.
@@ -73,6 +96,7 @@ Strings text_words(const char *text, const char *separators);
 
 bool strings_contain(Strings list, const char *text);
 void strings_add_unique(Strings *list, const char *text);
+void strings_add_all(Strings *list, Strings more);
 void strings_sort_unique(Strings *list);
 const char *strings_join(Strings list, const char *separator);
 // "a, b and c", or "a, b and 7 more" past the limit.

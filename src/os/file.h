@@ -1,34 +1,13 @@
-// Paths and whole files. A function that fails leaves the cause in errno.
+// Whole files. After a failure, os_error() gives the cause.
 #pragma once
 
-#include "base/text.h"
+#include "os/env.h"
+#include "os/folder.h"
+#include "os/handle.h"
+#include "os/path.h"
 
-// The value of an environment variable, or NULL when it is unset or empty.
-const char *env_get(const char *name);
-
-const char *path_join(const char *folder, const char *name);
-const char *path_parent(const char *path);
-const char *path_name(const char *path);
-const char *path_absolute(const char *path);
-// With symbolic links resolved; NULL when it does not exist.
-const char *path_real(const char *path);
-bool path_exists(const char *path);
-// Also true for a link that leads nowhere.
-bool path_is_entry(const char *path);
-bool path_is_program(const char *path);
-bool path_same_file(const char *a, const char *b);
-// Every program of this name on PATH, in order.
-Strings path_find_programs(const char *name);
-// The first of them, or the name itself when it holds a slash; NULL when there is no such program.
-const char *path_find_program(const char *name);
-
-// The names in a folder, sorted, without "." and "..".
-bool folder_list(const char *path, Strings *names);
-// The paths in a folder whose names start this way.
-Strings folder_find(const char *path, const char *prefix);
-bool folder_create(const char *path);
-
-// Fails with EFBIG past the limit.
+// Reads a file, or a pipe that has a writer, to its end. Past the limit it fails with
+// OS_ERROR_TOO_LARGE.
 bool file_read(const char *path, size_t limit, Buffer *contents);
 // A small text file, or NULL.
 const char *file_text(const char *path);
@@ -36,7 +15,11 @@ const char *file_text(const char *path);
 const char *file_stamp(const char *path);
 bool fd_write_all(int fd, const void *bytes, size_t size);
 
-typedef enum { FILE_DISPOSABLE, FILE_DURABLE, FILE_PROGRAM } FileUse;
+typedef enum {
+    FILE_DISPOSABLE, // may be lost in a power cut, as a cache may
+    FILE_DURABLE,    // the user's own; may also be a device such as /dev/stdout
+    FILE_PROGRAM,    // disposable, and may be run
+} FileUse;
 
 // Readers see the old contents or the new, never a part. Equal contents are left untouched.
 bool file_replace(const char *path, const Buffer *contents, FileUse use);

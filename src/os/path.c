@@ -1,0 +1,104 @@
+// The part of os/path.h that is the same on every system.
+#include "os/path.h"
+
+#include "os/env.h"
+#include "os/native.h"
+
+#include <inttypes.h>
+
+static bool is_separator(char c) {
+    return is_one_of(c, native_path_separators());
+}
+
+const char *path_join(const char *folder, const char *name) {
+    size_t size = strlen(folder);
+    if (size && is_separator(folder[size - 1]))
+        return text_format("%s%s", folder, name);
+    return text_format("%s/%s", folder, name);
+}
+
+const char *path_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && !is_separator(name[-1]))
+        name--;
+    return name;
+}
+
+const char *path_parent(const char *path) {
+    size_t size = (size_t)(path_name(path) - path);
+    if (size == 0)
+        return ".";
+    // The separator that ends a root is part of it.
+    if (size > native_root_size(path))
+        size--;
+    return text_slice(path, size);
+}
+
+bool path_is_absolute(const char *path) {
+    return native_root_size(path) > 0;
+}
+
+bool path_has_folder(const char *path) {
+    return path_name(path) != path;
+}
+
+const char *file_identity_key(FileIdentity identity) {
+    return text_format("%" PRIx64 ":%" PRIx64, identity.device, identity.number);
+}
+
+bool path_exists(const char *path) {
+    FileInfo info;
+    return path_info(path, &info);
+}
+
+bool path_is_entry(const char *path) {
+    FileInfo info;
+    return path_entry_info(path, &info);
+}
+
+bool path_is_file(const char *path) {
+    FileInfo info;
+    return path_info(path, &info) && info.kind == PATH_FILE;
+}
+
+bool path_is_folder(const char *path) {
+    FileInfo info;
+    return path_info(path, &info) && info.kind == PATH_FOLDER;
+}
+
+bool path_same_file(const char *a, const char *b) {
+    FileInfo first;
+    FileInfo second;
+    if (!path_info(a, &first) || !path_info(b, &second))
+        return false;
+    return first.identity.device == second.identity.device &&
+           first.identity.number == second.identity.number;
+}
+
+static Strings search_path(const char *name, size_t limit) {
+    Strings found = {0};
+    Strings folders = env_list("PATH");
+    for (size_t i = 0; i < folders.count && found.count < limit; i++) {
+        const char *program = native_program_at(path_join(folders.items[i], name));
+        if (program)
+            VEC_PUSH(found, path_absolute(program));
+    }
+    return found;
+}
+
+Strings path_find_programs(const char *name) {
+    return search_path(name, SIZE_MAX);
+}
+
+const char *path_find_program(const char *name) {
+    if (path_has_folder(name)) {
+        const char *program = native_program_at(name);
+        if (!program)
+            return NULL;
+        return path_absolute(program);
+    }
+    Strings found = search_path(name, 1);
+    if (!found.count)
+        return NULL;
+    return found.items[0];
+}

@@ -1,0 +1,63 @@
+#include "os/folder.h"
+
+#include "os/env.h"
+#include "os/native.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+static PathKind kind_of_entry(const char *folder, const struct dirent *entry) {
+    FileInfo info;
+    switch (entry->d_type) {
+    case DT_REG:
+        return PATH_FILE;
+    case DT_DIR:
+        return PATH_FOLDER;
+    case DT_LNK:
+        return PATH_LINK;
+    case DT_UNKNOWN:
+        // An entry that cannot be examined counts as a file, so that opening it reports why.
+        if (!path_entry_info(path_join(folder, entry->d_name), &info))
+            return PATH_FILE;
+        return info.kind;
+    default:
+        return PATH_OTHER;
+    }
+}
+
+bool native_folder_entries(const char *path, FolderEntries *entries) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            break;
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+            continue;
+        VEC_PUSH(*entries, (FolderEntry){text_copy(entry->d_name), kind_of_entry(path, entry)});
+    }
+    int cause = errno;
+    closedir(folder);
+    errno = cause;
+    return cause == 0;
+}
+
+bool native_folder_create(const char *path) {
+    return mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO) == 0;
+}
+
+const char *folder_for_temporaries(void) {
+    return text_or(env_get("TMPDIR"), "/tmp");
+}
+
+const char *folder_for_caches(void) {
+    const char *chosen = env_get("XDG_CACHE_HOME");
+    if (chosen && path_is_absolute(chosen))
+        return chosen;
+    if (env_get("HOME"))
+        return path_join(path_absolute(env_get("HOME")), ".cache");
+    return NULL;
+}

@@ -1,0 +1,10 @@
+// The part of os/process.h that is the same on every system.
+#include "os/process.h"
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+int command_failure_status(OsError error) {
+    if (error.kind == OS_ERROR_NOT_FOUND)
+        return STATUS_NOT_FOUND;
+    return STATUS_CANNOT_RUN;
+}
