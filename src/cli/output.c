@@ -1,39 +1,15 @@
 #include "cli/output.h"
 
-#include "os/child.h"
+#include "cli/progress.h"
 #include "os/file.h"
+#include "os/process.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <time.h>
-#include <unistd.h>
-
-enum { PROGRESS_DELAY_MS = 300, PROGRESS_INTERVAL_MS = 100, PROGRESS_PATH_SIZE = 50 };
-
-static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
-static void (*inherited[COUNT_OF(WRITE_SIGNALS)])(int);
-
-void output_prepare(void) {
-    for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++)
-        inherited[i] = signal(WRITE_SIGNALS[i], SIG_IGN);
-    // A closed standard stream would be reused for the next pipe or file that is opened.
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", O_RDONLY);
+bool output_is_terminal(File *stream) {
+    return !text_equal(env_get("TERM"), "dumb") && file_is_terminal(stream);
 }
 
-void output_restore_signals(void) {
-    for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++)
-        signal(WRITE_SIGNALS[i], inherited[i]);
-}
-
-static bool is_terminal(int fd) {
-    return !text_equal(env_get("TERM"), "dumb") && isatty(fd);
-}
-
-static bool wants_colour(int fd) {
-    return !env_get("NO_COLOR") && is_terminal(fd);
+static bool wants_colour(File *stream) {
+    return !env_get("NO_COLOR") && output_is_terminal(stream);
 }
 
 static bool goes_to_file(const Options *options) {
@@ -41,40 +17,55 @@ static bool goes_to_file(const Options *options) {
 }
 
 static void print_error(const char *text) {
-    fd_write_all(STDERR_FILENO, text, strlen(text));
+    file_write(file_standard_error(), text, strlen(text));
 }
 
 Page output_page(const Options *options) {
-    return (Page){.colour = !goes_to_file(options) && wants_colour(STDOUT_FILENO)};
+    return (Page){.colour = !goes_to_file(options) && wants_colour(file_standard_output())};
 }
 
 Status output_diagnostics(const Options *options, const Diagnostics *diags) {
-    Page page = {.colour = diags->count && wants_colour(STDERR_FILENO)};
-    page_diagnostics(&page, diags, "gpuarch: ", options->quiet ? SEVERITY_WARNING : SEVERITY_NOTE);
+    if (!diags->count)
+        return STATUS_OK;
+    Severity least = SEVERITY_NOTE;
+    if (options->quiet)
+        least = SEVERITY_WARNING;
+    Page page = {.colour = wants_colour(file_standard_error())};
+    page_diagnostics(&page, diags, "gpuarch: ", least);
     print_error(buffer_text(&page.text));
     return diag_status(diags);
 }
 
-Status output_result(const Options *options, const Buffer *result) {
-    bool to_file = goes_to_file(options);
-    if (to_file ? file_replace(options->output, result, FILE_DURABLE)
-                : fd_write_all(STDOUT_FILENO, result->data, result->size))
-        return STATUS_OK;
-    int cause = errno;
-    bool is_bad_path = cause == ENOENT || cause == EISDIR || cause == ENOTDIR;
+static Status report_failed_write(const Options *options, const char *destination) {
+    OsError error = os_error();
     Diagnostics diags = {0};
-    diag_error(&diags, is_bad_path ? STATUS_INPUT : STATUS_MACHINE, "write-failed",
-               "cannot write %s: %s", to_file ? options->output : "to standard output",
-               strerror(cause))
-        ->fix = is_bad_path ? "give -o a file in a folder that exists" : NULL;
+    Diagnostic *entry = diag_error(&diags, STATUS_MACHINE, "write-failed", "cannot write %s: %s",
+                                   destination, error.text);
+    if (error.kind == OS_ERROR_NOT_FOUND || error.kind == OS_ERROR_IS_A_FOLDER ||
+        error.kind == OS_ERROR_NOT_A_FOLDER) {
+        entry->status = STATUS_INPUT;
+        entry->fix = "give -o a file in a folder that exists";
+    }
     return output_diagnostics(options, &diags);
+}
+
+Status output_result(const Options *options, const Buffer *result) {
+    if (goes_to_file(options)) {
+        if (!file_replace(options->output, result, FILE_DURABLE))
+            return report_failed_write(options, options->output);
+    } else if (!file_write(file_standard_output(), result->data, result->size)) {
+        return report_failed_write(options, "to standard output");
+    }
+    return STATUS_OK;
 }
 
 Status output_report(const Options *options, const Buffer *report, const Diagnostics *diags) {
     Status written = output_result(options, report);
     if (goes_to_file(options))
         output_diagnostics(options, diags);
-    return written ? written : diag_status(diags);
+    if (written != STATUS_OK)
+        return written;
+    return diag_status(diags);
 }
 
 void output_message(const char *text) {
@@ -91,27 +82,20 @@ bool output_wants_json(const Options *options, Diagnostics *diags) {
 }
 
 void output_progress(size_t done, const char *current) {
-    static int64_t due;
-    static bool shown;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-    if (!due)
-        due = is_terminal(STDERR_FILENO) ? now + PROGRESS_DELAY_MS : INT64_MAX;
-    if (!current) {
-        print_error(shown ? "\r\033[K" : "");
-    } else if (now >= due) {
-        size_t size = strlen(current),
-               skipped = size > PROGRESS_PATH_SIZE ? size - PROGRESS_PATH_SIZE : 0;
-        print_error(text_format("\r\033[Kchecking file %zu: %s%s", done, skipped ? "..." : "",
-                                text_printable(current + skipped)));
-        due = now + PROGRESS_INTERVAL_MS;
-        shown = true;
-    }
+    if (current)
+        progress_show("checking", done, current);
+    else
+        progress_clear();
 }
 
+void output_prepare(void) {
+    process_prepare();
+}
+
+void output_restore_signals(void) {}
+
 int output_become(Strings command) {
-    int cause = command_exec(command);
-    output_message(text_format("error: cannot run %s: %s", command.items[0], strerror(cause)));
-    return cause == ENOENT ? 127 : 126;
+    OsError error = command_become(command);
+    output_message(text_format("error: cannot run %s: %s", command.items[0], error.text));
+    return command_failure_status(error);
 }

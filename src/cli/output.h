@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "emit/page.h"
+#include "os/handle.h"
 
 // Makes a closed pipe or a full disk an error that can be reported, and not a signal.
 void output_prepare(void);
@@ -11,6 +12,8 @@ void output_restore_signals(void);
 // Replaces this process with the command, or says why not and returns what a shell would.
 int output_become(Strings command);
 
+// Whether the stream is a terminal that can show colours and erase a line.
+bool output_is_terminal(File *stream);
 // An empty page, in colour if it is going to a terminal.
 Page output_page(const Options *options);
 // To -o, or else to standard output. Reports its own failure.

@@ -19,11 +19,9 @@ static void load_tables(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static void *mark;
-    if (!mark) {
-        load_tables();
-        mark = arena_mark();
-    }
+    static bool loaded;
+    arena_load_once(&loaded, load_tables);
+    Arena *mark = arena_mark();
     fuzz_one(bytes, size);
     arena_release(mark);
     return 0;
