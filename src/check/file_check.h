@@ -6,13 +6,15 @@
 
 typedef struct {
     const CodeFile *file;
-    Outcomes outcomes;
+    Outcomes outcomes; // in the fleet's order
     Targets targets;
     size_t containers;
-    uint64_t bytes, unneeded_bytes;
+    uint64_t bytes;
+    uint64_t unneeded_bytes;
     const char *assumption; // why containers that do not load were not counted; optional
 } FileCheck;
 
 typedef VEC(FileCheck) FileChecks;
 
+// The result points into the file and the fleet.
 FileCheck file_check(const CodeFile *file, Fleet fleet);

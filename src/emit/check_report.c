@@ -7,8 +7,7 @@
 enum { GROUPS_PER_TABLE = MATRIX_COLUMNS - 2 };
 
 static void write_matrix(const FilesReport *report, size_t first, Page *page) {
-    size_t end = first + GROUPS_PER_TABLE < report->fleet.count ? first + GROUPS_PER_TABLE
-                                                                : report->fleet.count;
+    size_t end = size_min(first + GROUPS_PER_TABLE, report->fleet.count);
     Table table = {0};
     TABLE_ROW(&table, "FILE");
     for (size_t g = first; g < end; g++)
@@ -22,7 +21,8 @@ static void write_matrix(const FilesReport *report, size_t first, Page *page) {
 }
 
 void files_report_page(const FilesReport *report, Page *page) {
-    uint64_t bytes = 0, unneeded = 0;
+    uint64_t bytes = 0;
+    uint64_t unneeded = 0;
     FOR_EACH (check, report->checks) {
         bytes += check->bytes;
         unneeded += check->unneeded_bytes;

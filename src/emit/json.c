@@ -1,10 +1,17 @@
 #include "emit/json.h"
 
-enum { REPORT_VERSION = 1 };
+enum { REPORT_VERSION = 1, INDENT = 2 };
 
+static void start_line(Json *json) {
+    buffer_printf(json->out, "\n%*s", json->depth * INDENT, "");
+}
+
+// The value is already spelled as JSON.
 static void add_value(Json *json, const char *key, const char *value) {
-    if (json->depth)
-        buffer_printf(json->out, "%s\n%*s", json->needs_comma ? "," : "", json->depth * 2, "");
+    if (json->needs_comma)
+        buffer_add_char(json->out, ',');
+    if (json->depth > 0)
+        start_line(json);
     if (key)
         buffer_printf(json->out, "%s: ", text_double_quoted(key));
     buffer_add(json->out, value);
@@ -18,15 +25,19 @@ void json_open(Json *json, const char *key, char bracket) {
 }
 
 void json_close(Json *json, char bracket) {
+    bool has_members = json->needs_comma;
     json->depth--;
-    if (json->needs_comma)
-        buffer_printf(json->out, "\n%*s", json->depth * 2, "");
+    if (has_members)
+        start_line(json);
     buffer_add_char(json->out, bracket);
     json->needs_comma = true;
 }
 
 void json_string(Json *json, const char *key, const char *value) {
-    add_value(json, key, value ? text_double_quoted(value) : "null");
+    if (value)
+        add_value(json, key, text_double_quoted(value));
+    else
+        add_value(json, key, "null");
 }
 
 void json_strings(Json *json, const char *key, Strings values) {
@@ -37,11 +48,17 @@ void json_strings(Json *json, const char *key, Strings values) {
 }
 
 void json_number(Json *json, const char *key, int64_t value) {
-    add_value(json, key, value < 0 ? "null" : text_format("%jd", (intmax_t)value));
+    if (value < 0)
+        add_value(json, key, "null");
+    else
+        add_value(json, key, text_format("%jd", (intmax_t)value));
 }
 
 void json_bool(Json *json, const char *key, bool value) {
-    add_value(json, key, value ? "true" : "false");
+    if (value)
+        add_value(json, key, "true");
+    else
+        add_value(json, key, "false");
 }
 
 Json json_begin(Buffer *out) {
@@ -51,18 +68,21 @@ Json json_begin(Buffer *out) {
     return json;
 }
 
+static void write_diagnostic(Json *json, const Diagnostic *entry) {
+    json_open(json, NULL, '{');
+    json_string(json, "severity", severity_name(entry->severity));
+    json_string(json, "code", entry->code);
+    json_string(json, "place", entry->place);
+    json_string(json, "message", entry->message);
+    json_string(json, "detail", entry->detail);
+    json_string(json, "fix", entry->fix);
+    json_close(json, '}');
+}
+
 void json_end(Json *json, const Diagnostics *diags) {
     json_open(json, "diagnostics", '[');
-    FOR_EACH (entry, *diags) {
-        json_open(json, NULL, '{');
-        json_string(json, "severity", severity_name(entry->severity));
-        json_string(json, "code", entry->code);
-        json_string(json, "place", entry->place);
-        json_string(json, "message", entry->message);
-        json_string(json, "detail", entry->detail);
-        json_string(json, "fix", entry->fix);
-        json_close(json, '}');
-    }
+    FOR_EACH (entry, *diags)
+        write_diagnostic(json, entry);
     json_close(json, ']');
     json_close(json, '}');
     buffer_add_char(json->out, '\n');

@@ -15,7 +15,8 @@ void page_paragraph(Page *page, const char *label, const char *text);
 void page_blank_line(Page *page);
 // Aligns the columns, and wraps the widest ones until the table fits. A NULL cell shows as "-".
 void page_table(Page *page, Table table);
-// `prefix` starts each entry, as "gpuarch: " does on standard error.
+// The most severe come first. In a report the prefix is empty, and messages are wrapped. On
+// standard error it is "gpuarch: ", and each message stays on one line.
 void page_diagnostics(Page *page, const Diagnostics *diags, const char *prefix, Severity least);
 
 void table_add_row(Table *table, const char *const *cells, size_t count);

@@ -158,3 +158,8 @@ def test_progress_shows_on_a_terminal_alone(machine):
     assert machine.start(*command, stderr=terminal).wait() == 0
     os.set_blocking(reader, False)
     assert b"checking file 2: slow.whl!a.so" in os.read(reader, 9999)
+
+
+def test_json_tells_why_a_check_stopped_early(machine):
+    result = machine.run("check", "-f", "json", "app").expect(3, "gpuarch: error")
+    assert result.codes == ["no-gpu"]

@@ -1,0 +1,114 @@
+#include "check/tally.h"
+
+static Duty duty_of(const Shape *shape) {
+    if (shape->role == ROLE_DATA || targets_are_specialised(codes_targets(shape->codes)))
+        return DUTY_OPTIONAL;
+    if (shape->role == ROLE_LINKED)
+        return DUTY_LINKED;
+    if (shape->role == ROLE_RELOCATABLE)
+        return DUTY_RELOCATABLE;
+    return DUTY_ORDINARY;
+}
+
+Anatomy anatomy_of(const CodeFile *file) {
+    Anatomy anatomy = {.file = file};
+    FOR_EACH (shape, file->shapes)
+        VEC_PUSH(anatomy.parts, (Part){shape, duty_of(shape)});
+    return anatomy;
+}
+
+bool anatomy_has_role(const Anatomy *anatomy, ContainerRole role) {
+    FOR_EACH (part, anatomy->parts)
+        if (part->shape->role == role)
+            return true;
+    return false;
+}
+
+Judgement shape_judge(const CodeFile *file, const Shape *shape, const Group *group) {
+    // A bare file has no runtime that would stop first, so it is the PTX that an old driver
+    // refuses.
+    if (file->is_bare) {
+        Judgement alone = compat_judge(shape->codes, (Version){0}, group);
+        if (alone.verdict == VERDICT_FAILS)
+            return alone;
+    }
+    return compat_judge(shape->codes, file->toolkit, group);
+}
+
+static void add_running(Tally *tally, Judgement judgement, size_t count) {
+    if (!tally->running || judgement.verdict < tally->best.verdict)
+        tally->best = judgement;
+    if (!tally->running || judgement.verdict > tally->worst_running.verdict)
+        tally->worst_running = judgement;
+    tally->running += count;
+}
+
+static void add_failing(Tally *tally, Judgement judgement, const Shape *shape, size_t count) {
+    if (!tally->failing || judgement.obstacle > tally->failure.obstacle) {
+        tally->failure = judgement;
+        tally->failing_shape = shape;
+    }
+    tally->failing += count;
+}
+
+void tally_add_shape(Tally *tally, const CodeFile *file, const Shape *shape, const Group *group) {
+    Judgement judgement = shape_judge(file, shape, group);
+    if (judgement.verdict == VERDICT_FAILS)
+        add_failing(tally, judgement, shape, shape->count);
+    else
+        add_running(tally, judgement, shape->count);
+}
+
+static void add_duty(Tally *tally, const Anatomy *anatomy, Duty duty, const Group *group) {
+    FOR_EACH (part, anatomy->parts)
+        if (part->duty == duty)
+            tally_add_shape(tally, anatomy->file, part->shape, group);
+}
+
+Tally tally_duty(const Anatomy *anatomy, Duty duty, const Group *group) {
+    Tally tally = {0};
+    add_duty(&tally, anatomy, duty, group);
+    return tally;
+}
+
+Tally tally_all(const Anatomy *anatomy, const Group *group) {
+    Tally tally = {0};
+    FOR_EACH (part, anatomy->parts)
+        tally_add_shape(&tally, anatomy->file, part->shape, group);
+    return tally;
+}
+
+// The driver links again the pieces that fit. The kernels of the others are then missing.
+static void add_linked_again(Tally *tally, const Tally *pieces) {
+    Judgement linked_again = pieces->worst_running;
+    linked_again.verdict = VERDICT_JIT;
+    add_running(tally, linked_again, pieces->running);
+    if (pieces->failing)
+        add_failing(tally, pieces->failure, pieces->failing_shape, pieces->failing);
+}
+
+// Where the pieces fail too, they tell better why: a linked container has lost their PTX.
+static void add_as_linked(Tally *tally, const Tally *linked, const Tally *pieces) {
+    const Tally *cause = linked;
+    if (pieces->failing)
+        cause = pieces;
+    if (linked->running)
+        add_running(tally, linked->worst_running, linked->running);
+    if (linked->failing)
+        add_failing(tally, cause->failure, cause->failing_shape, linked->failing);
+}
+
+Tally tally_required(const Anatomy *anatomy, const Group *group) {
+    Tally tally = tally_duty(anatomy, DUTY_ORDINARY, group);
+    if (!anatomy_has_role(anatomy, ROLE_LINKED)) {
+        add_duty(&tally, anatomy, DUTY_RELOCATABLE, group);
+        return tally;
+    }
+    Tally linked = tally_duty(anatomy, DUTY_LINKED, group);
+    Tally pieces = tally_duty(anatomy, DUTY_RELOCATABLE, group);
+    if (linked.failing && pieces.running)
+        add_linked_again(&tally, &pieces);
+    else
+        add_as_linked(&tally, &linked, &pieces);
+    return tally;
+}

@@ -1,0 +1,43 @@
+// Counts the containers of a file that load on one group, and those that do not.
+#pragma once
+
+#include "model/code_file.h"
+
+// What a container is to the program that holds it.
+typedef enum {
+    DUTY_ORDINARY,    // it must load
+    DUTY_LINKED,      // it must load, or else the driver links its pieces again
+    DUTY_RELOCATABLE, // one of those pieces
+    DUTY_OPTIONAL,    // `a` or `f` code alone, or code outside the usual sections
+} Duty;
+
+typedef struct {
+    const Shape *shape;
+    Duty duty;
+} Part;
+
+// A file's shapes, each with its duty.
+typedef struct {
+    const CodeFile *file;
+    VEC(Part) parts;
+} Anatomy;
+
+typedef struct {
+    size_t running;
+    Judgement best;
+    Judgement worst_running;
+    size_t failing;
+    Judgement failure; // the one that a program meets first
+    const Shape *failing_shape;
+} Tally;
+
+Anatomy anatomy_of(const CodeFile *file);
+bool anatomy_has_role(const Anatomy *anatomy, ContainerRole role);
+
+Judgement shape_judge(const CodeFile *file, const Shape *shape, const Group *group);
+
+void tally_add_shape(Tally *tally, const CodeFile *file, const Shape *shape, const Group *group);
+Tally tally_duty(const Anatomy *anatomy, Duty duty, const Group *group);
+Tally tally_all(const Anatomy *anatomy, const Group *group);
+// The containers that must all load.
+Tally tally_required(const Anatomy *anatomy, const Group *group);

@@ -1,0 +1,157 @@
+#include "emit/doctor_report.h"
+
+#define NO_LABEL "          "
+
+enum { MOST_GROUPS_NAMED = 8 };
+
+// ": T4 native and H100 jit", or nothing when there is no fleet.
+static const char *verdicts_text(Outcomes outcomes) {
+    Strings parts = {0};
+    FOR_EACH (outcome, outcomes)
+        VEC_PUSH(parts, text_format("%s %s", outcome->group->name,
+                                    verdict_name(outcome->judgement.verdict)));
+    if (!parts.count)
+        return "";
+    return text_format(": %s", strings_sentence(parts, "and", MOST_GROUPS_NAMED));
+}
+
+static const char *users_text(const FoundNvcc *nvcc) {
+    if (nvcc->for_cmake && nvcc->for_torch)
+        return "; CMake and PyTorch take it";
+    if (nvcc->for_cmake)
+        return "; CMake takes it";
+    if (nvcc->for_torch)
+        return "; PyTorch takes it";
+    return "";
+}
+
+static void write_nvccs(const ToolkitSetup *toolkits, Page *page) {
+    const char *label = "nvcc      ";
+    if (!toolkits->nvccs.count)
+        page_paragraph(page, label, "none found");
+    FOR_EACH (nvcc, toolkits->nvccs) {
+        const char *version = text_or(version_text(nvcc->toolkit.version), "broken");
+        page_paragraph(
+            page, label,
+            text_format("%s %s (%s)%s", version, nvcc->path, nvcc->origin, users_text(nvcc)));
+        label = NO_LABEL;
+    }
+}
+
+static void write_chosen_toolkit(const Setup *setup, Page *page) {
+    const ToolkitSetup *toolkits = &setup->toolkits;
+    if (!toolkits->chosen.nvcc)
+        return;
+    page_paragraph(page, "Toolkit   ",
+                   text_format("%s, with NVRTC %s and cudart %s", toolkit_name(&toolkits->chosen),
+                               text_or(version_text(toolkits->nvrtc), "missing"),
+                               text_or(version_text(setup->gpus.cudart), "missing")));
+    const char *compiler = text_or(toolkits->host_compiler, "no host compiler");
+    const char *result = "does not compile";
+    if (toolkits->host_compiler_works)
+        result = "compiles";
+    page_paragraph(page, "Host      ", text_format("%s: nvcc %s with it", compiler, result));
+}
+
+static const char *driver_text(const GpuSetup *gpus) {
+    if (!gpus->driver.count && !version_known(gpus->level))
+        return "none found";
+    return text_format("%s, at CUDA level %s. That is the \"CUDA Version\" of nvidia-smi: the "
+                       "newest CUDA that the driver knows, and not an installed toolkit.",
+                       text_or(gpus->driver.text, "of unknown version"),
+                       text_or(version_text(gpus->level), "unknown"));
+}
+
+static const char *visibility_text(const GpuSetup *gpus) {
+    if (!gpus->visible_devices)
+        return "CUDA_VISIBLE_DEVICES is unset";
+    return text_format("CUDA_VISIBLE_DEVICES='%s'", gpus->visible_devices);
+}
+
+static const char *order_text(const GpuSetup *gpus) {
+    const char *order = text_or(gpus->device_order, "FASTEST_FIRST (CUDA_DEVICE_ORDER is unset)");
+    if (gpus->order_from_runtime)
+        return order;
+    return text_format("%s, taken here to be that of the PCI bus", order);
+}
+
+static const char *index_text(int index) {
+    if (index == NO_INDEX)
+        return NULL;
+    return text_format("%d", index);
+}
+
+static void write_gpus(const GpuSetup *gpus, Page *page) {
+    const char *label = "GPUs      ";
+    if (!gpus->cards.count) {
+        page_paragraph(page, label, text_format("none found; %s", visibility_text(gpus)));
+        return;
+    }
+    page_paragraph(page, label,
+                   text_format("%s, and the order is %s. nvidia-smi and NVML use the physical "
+                               "index; CUDA and PyTorch use the CUDA index.",
+                               visibility_text(gpus), order_text(gpus)));
+    Table table = {0};
+    TABLE_ROW(&table, "PHYSICAL", "CUDA", "GPU", "CC", "PCI", "UUID");
+    FOR_EACH (card, gpus->cards) {
+        const char *cc = NULL;
+        if (card->cc.major)
+            cc = capability_text(card->cc);
+        TABLE_ROW(&table, index_text(card->physical_index),
+                  text_or(index_text(card->cuda_index), "hidden"), card->name, cc, card->pci,
+                  card->uuid);
+    }
+    page_table(page, table);
+}
+
+static const char *fleet_text(const DoctorReport *report) {
+    Outcomes outcomes = report->diagnosis->plan.outcomes;
+    if (!outcomes.count)
+        return "none named";
+    return text_format("%s%s", report->fleet_origin, verdicts_text(outcomes));
+}
+
+static const char *torch_text(const TorchSetup *torch) {
+    if (!torch->version)
+        return "none found";
+    if (!version_known(torch->cuda))
+        return text_format("%s, built without CUDA, in %s", torch->version, torch->folder);
+    return text_format("%s, built with CUDA %s, in %s", torch->version, version_text(torch->cuda),
+                       torch->folder);
+}
+
+static void write_torch(const DoctorReport *report, Page *page) {
+    const Diagnosis *diagnosis = report->diagnosis;
+    page_paragraph(page, "PyTorch   ", torch_text(&report->setup->torch));
+    if (diagnosis->torch_targets.count)
+        page_paragraph(page, NO_LABEL,
+                       text_format("its kernels are %s%s", targets_text(diagnosis->torch_targets),
+                                   verdicts_text(diagnosis->torch_kernels)));
+}
+
+static void write_lists(ListFindings findings, Page *page) {
+    const char *label = "Inherited ";
+    if (!findings.count)
+        page_paragraph(page, label, "no TORCH_CUDA_ARCH_LIST, CUDAARCHS or NVCC_APPEND_FLAGS");
+    FOR_EACH (finding, findings) {
+        page_paragraph(page, label,
+                       text_format("%s='%s'%s", finding->list->name, finding->list->value,
+                                   verdicts_text(finding->outcomes)));
+        label = NO_LABEL;
+    }
+}
+
+void doctor_report_page(const DoctorReport *report, Page *page) {
+    const Setup *setup = report->setup;
+    write_nvccs(&setup->toolkits, page);
+    write_chosen_toolkit(setup, page);
+    page_paragraph(page, "Driver    ", driver_text(&setup->gpus));
+    write_gpus(&setup->gpus, page);
+    page_paragraph(page, "Fleet     ", fleet_text(report));
+    write_torch(report, page);
+    write_lists(report->diagnosis->lists, page);
+    page_blank_line(page);
+    page_diagnostics(page, report->diags, "", SEVERITY_NOTE);
+    page_blank_line(page);
+    page_paragraph(page, "", doctor_conclusion(report->diagnosis, report->diags));
+}
