@@ -7,28 +7,45 @@
 #include <unistd.h>
 
 Blob blob_in_memory(const void *bytes, size_t size) {
-    return (Blob){-1, bytes, 0, size};
+    return (Blob){.fd = -1, .memory = bytes, .size = size};
+}
+
+Blob blob_in_file(File *file, uint64_t size) {
+    return (Blob){.fd = -1, .file = file, .size = size};
 }
 
 bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice) {
     if (offset > blob.size || size > blob.size - offset)
         return false;
-    *slice = (Blob){blob.fd, blob.memory, blob.start + offset, size};
+    *slice = blob;
+    slice->start += offset;
+    slice->size = size;
     return true;
 }
 
 bool blob_read(Blob blob, uint64_t offset, void *out, size_t size) {
-    if (!blob_slice(blob, offset, size, &blob))
+    Blob part;
+    if (!blob_slice(blob, offset, size, &part))
         return false;
-    if (blob.fd < 0 && size)
-        memcpy(out, blob.memory + blob.start, size);
-    for (size_t done = 0; blob.fd >= 0 && done < size;) {
-        ssize_t got = pread(blob.fd, (char *)out + done, size - done, (off_t)(blob.start + done));
-        if (got <= 0)
-            return false;
-        done += (size_t)got;
-    }
+    if (size == 0)
+        return true;
+    if (part.file)
+        return file_read_at(part.file, part.start, out, size);
+    if (!part.memory)
+        return pread(part.fd, out, size, (off_t)part.start) == (ssize_t)size;
+    memcpy(out, part.memory + part.start, size);
     return true;
+}
+
+size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity) {
+    if (offset >= blob.size)
+        return 0;
+    size_t size = capacity;
+    if (blob.size - offset < capacity)
+        size = (size_t)(blob.size - offset);
+    if (!blob_read(blob, offset, out, size))
+        return 0;
+    return size;
 }
 
 unsigned char *blob_load(Blob blob) {
@@ -38,4 +55,30 @@ unsigned char *blob_load(Blob blob) {
         return bytes;
     free(bytes);
     return NULL;
+}
+
+unsigned char *blob_load_part(Blob blob, uint64_t offset, uint64_t size) {
+    Blob part;
+    if (!blob_slice(blob, offset, size, &part))
+        return NULL;
+    return blob_load(part);
+}
+
+Records records_of(Blob table, size_t record_size) {
+    return (Records){.table = table, .record_size = record_size};
+}
+
+const unsigned char *records_next(Records *records) {
+    if (records->used == records->filled) {
+        size_t whole_records = sizeof records->block / records->record_size * records->record_size;
+        records->filled =
+            blob_read_some(records->table, records->next_block, records->block, whole_records);
+        records->next_block += records->filled;
+        records->used = 0;
+    }
+    if (records->filled - records->used < records->record_size)
+        return NULL;
+    const unsigned char *record = records->block + records->used;
+    records->used += records->record_size;
+    return record;
 }

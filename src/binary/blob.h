@@ -2,22 +2,44 @@
 // large one takes little memory and one that shrinks cannot crash the reader.
 #pragma once
 
+#include "os/handle.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    int fd; // -1 for memory
+    int fd;
     const unsigned char *memory;
-    uint64_t start, size; // `start` counts from the start of the file or the memory
+    uint64_t start; // from the start of the file or the memory
+    uint64_t size;
+    File *file; // NULL for memory
 } Blob;
 
 Blob blob_in_memory(const void *bytes, size_t size);
+Blob blob_in_file(File *file, uint64_t size);
 // Each is false when the range does not lie within the blob.
 bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice);
 bool blob_read(Blob blob, uint64_t offset, void *out, size_t size);
+// Reads `capacity` bytes, or up to the blob's end, and returns how many: 0 when it cannot read.
+size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity);
 // All of it with a NUL after, for the caller to free; NULL when it cannot be read.
 unsigned char *blob_load(Blob blob);
+unsigned char *blob_load_part(Blob blob, uint64_t offset, uint64_t size);
+
+// Goes through a table whose records have one size, reading many at a time.
+typedef struct {
+    Blob table;
+    size_t record_size;
+    uint64_t next_block;
+    size_t used;
+    size_t filled;
+    unsigned char block[8 << 10];
+} Records;
+
+Records records_of(Blob table, size_t record_size);
+// NULL after the last whole record. The bytes are valid until the next call.
+const unsigned char *records_next(Records *records);
 
 // Little-endian, at any alignment.
 static inline uint16_t read_u16(const unsigned char *bytes) {

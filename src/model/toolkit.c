@@ -1,5 +1,6 @@
 #include "model/toolkit.h"
 
+#include "base/arena.h"
 #include "base/embedded.h"
 
 enum { PTX_MAJOR_LAG = 4 };
@@ -28,14 +29,18 @@ static Release release_from_row(const char **cells) {
     return release;
 }
 
-Releases releases_all(void) {
-    static Releases all;
-    if (all.count)
-        return all;
+static Releases releases;
+
+static void load_releases(void) {
     Rows rows = embedded_table("data/toolkits.tsv", COLUMN_COUNT);
     FOR_EACH (row, rows)
-        VEC_PUSH(all, release_from_row(row->items));
-    return all;
+        VEC_PUSH(releases, release_from_row(row->items));
+}
+
+Releases releases_all(void) {
+    static bool loaded;
+    arena_load_once(&loaded, load_releases);
+    return releases;
 }
 
 const Release *release_find(Version version) {
