@@ -87,9 +87,9 @@ def test_what_is_merely_absent_is_no_conflict(machine):
     machine.run("doctor", CUDAARCHS="native").expect(0)
 
 
-@pytest.mark.parametrize(("toolkit", "is_too_new"), [("12.6", False), ("12.8", True)])
-def test_ptx_is_judged_by_its_dialect(machine, toolkit, is_too_new):
+@pytest.mark.parametrize(("release", "is_too_new"), [("12.6", False), ("12.8", True)])
+def test_ptx_is_judged_by_its_dialect(machine, release, is_too_new):
     """CUDA 12.6 writes PTX 8.5, as 12.5 does, so a driver of level 12.5 reads it."""
     driver = {"FAKE_DRIVER": "555.42.02", "FAKE_LEVEL": 12050}
-    result = machine.run("doctor", "--cuda", toolkit, "-f", "json", **driver)
+    result = machine.run("doctor", "--cuda", release, "-f", "json", **driver)
     assert ("ptx-too-new" in result.codes) == is_too_new
