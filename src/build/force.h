@@ -1,16 +1,19 @@
-// `gpuarch exec --force`: the half that runs the build. The other half, as_nvcc.c, runs inside it.
+// `exec --force`: the half that prepares the build. The other half, as_nvcc.c, runs inside it.
 #pragma once
 
+#include "build/call_log.h"
 #include "build/shim_folder.h"
-#include "cli/options.h"
-#include "emit/formats.h"
+#include "plan/plan.h"
 
-// The stand-in of the run in progress, which outranks one that a build folder has recorded.
+// Names the stand-in of the run in progress.
 #define FORCE_FOLDER_VARIABLE "GPUARCH_FORCE_FOLDER"
-// Each call adds a line to this file, saying what was done to it.
-#define FORCE_LOG_VARIABLE "GPUARCH_FORCE_LOG"
 
-// Creates the stand-in, and points the environment at it.
-void force_prepare(const Report *report, Shim *shim, Diagnostics *diags);
-// Runs the command, says what was rewritten, and returns the command's status.
-int force_run(const Options *options, const Report *report, const Shim *shim);
+typedef struct {
+    Shim shim;
+    const char *log;
+} Force;
+
+// Creates the stand-in and its log, and points the environment at them.
+Force force_start(const Toolkit *toolkit, const Plan *plan, Diagnostics *diags);
+// What was rewritten. It warns if nvcc was never reached.
+CallSummary force_finish(const Force *force, Diagnostics *diags);

@@ -1,86 +1,112 @@
 #include "build/rewrite.h"
 
+#include "consumer/lists.h"
 #include "model/compat.h"
 
-static size_t gpus_served(Target target, const ForcePlan *plan) {
-    size_t count = 0;
+static const char ONE_ARCHITECTURE[] = "its output takes one architecture";
+
+static bool serves_a_gpu(Target target, const ForcePlan *plan) {
     FOR_EACH (gpu, plan->gpus)
-        count += compat_target_fits(target, gpu->cc);
-    return count;
+        if (compat_target_fits(target, gpu->cc))
+            return true;
+    return false;
 }
 
-static bool is_specialised(const NvccCall *call) {
-    if (!call->targets.count || call->symbolic.count || call->unreadable.count)
-        return false;
-    FOR_EACH (target, call->targets) {
-        // -arch=sm_90a brings plain PTX along without naming it.
-        bool implied =
-            target->kind == CODE_PTX &&
-            (targets_contain(call->targets, (Target){CODE_PTX, target->cc, VARIANT_FAMILY}) ||
-             targets_contain(call->targets, (Target){CODE_PTX, target->cc, VARIANT_SPECIFIC}));
-        if (target->variant == VARIANT_PLAIN && !implied)
-            return false;
-    }
-    return true;
+static bool names_only_targets(const NvccCall *call) {
+    return !call->symbolic.count && !call->unreadable.count;
+}
+
+static Rewrite leave_alone(const NvccCall *call, const char *remark) {
+    return (Rewrite){.action = FORCE_LEAVE_ALONE, .targets = call->targets, .remark = remark};
 }
 
 // An `f` cubin that the build asked for takes the place of the plain ones of its family: nvcc
 // refuses the pair at one capability, and above it the driver would pick the plain one.
-static Target give_way(Target planned, Targets kept) {
-    FOR_EACH (asked, kept)
-        if (asked->kind == CODE_CUBIN && asked->variant == VARIANT_FAMILY &&
-            planned.kind == CODE_CUBIN && planned.variant == VARIANT_PLAIN &&
-            compat_target_fits(*asked, planned.cc))
+static Target give_way_to_family(Target planned, Targets kept) {
+    if (planned.kind != CODE_CUBIN || planned.variant != VARIANT_PLAIN)
+        return planned;
+    FOR_EACH (asked, kept) {
+        bool is_family_cubin = asked->kind == CODE_CUBIN && asked->variant == VARIANT_FAMILY;
+        if (is_family_cubin && compat_target_fits(*asked, planned.cc))
             planned.variant = VARIANT_FAMILY;
+    }
     return planned;
 }
 
+// The plan, and those `a` and `f` targets of the call that a GPU can use.
 static Targets merge(const NvccCall *call, const ForcePlan *plan) {
-    Targets kept = {0}, merged = {0};
+    Targets kept = {0};
+    Targets merged = {0};
     FOR_EACH (asked, call->targets) {
-        if (asked->variant != VARIANT_PLAIN && gpus_served(*asked, plan)) {
+        if (asked->variant != VARIANT_PLAIN && serves_a_gpu(*asked, plan)) {
             targets_add(&kept, *asked);
             targets_add(&merged, *asked);
         }
     }
     FOR_EACH (planned, plan->targets)
-        targets_add(&merged, give_way(*planned, kept));
+        targets_add(&merged, give_way_to_family(*planned, kept));
     return merged;
 }
 
-// -ptx and -cubin take one target. PTX must suit every GPU, and a cubin at least one.
-static ForceAction decide_single(const NvccCall *call, const ForcePlan *plan, Targets *targets) {
-    Target lowest = target_as(plan->targets.items[0], call->wants_one_ptx ? CODE_PTX : CODE_CUBIN);
-    size_t cubins = 0;
-    bool serves = false;
-    FOR_EACH (asked, call->targets) {
-        cubins += asked->kind == CODE_CUBIN;
-        serves |= asked->kind == CODE_CUBIN && gpus_served(*asked, plan);
+// nvcc takes -dlto beside -gencode only in a call that links and compiles nothing. A call that only
+// compiles spells it code=lto_NN, and one that does both has no spelling for it.
+static Rewrite replace_with(const NvccCall *call, Targets targets) {
+    Rewrite rewrite = {.action = FORCE_REWRITE, .targets = targets};
+    rewrite.options = list_gencode_words(targets);
+    if (call->has_lto_option && call->output == OUTPUT_UNLINKED) {
+        rewrite.options = list_lto_words(targets);
+        rewrite.drops_lto_option = true;
+    } else if (call->has_lto_option && call->has_cuda_source) {
+        rewrite.drops_lto_option = true;
+        rewrite.remark = "without -dlto, which needs compiling and linking apart";
+    } else if (call->has_lto_code && !call->has_lto_option) {
+        Strings cubins = rewrite.options;
+        rewrite.options = list_lto_words(targets);
+        for (size_t i = 0; call->has_cubin_code && i < cubins.count; i++)
+            strings_add_unique(&rewrite.options, cubins.items[i]);
     }
-    if (!call->wants_one_ptx && cubins == 1 && serves && !call->symbolic.count &&
-        !call->unreadable.count)
-        return FORCE_SINGLE_KEPT;
-    *targets = (Targets){0};
-    targets_add(targets, lowest);
-    return FORCE_REWRITE;
+    return rewrite;
 }
 
-ForceAction force_decide(const NvccCall *call, const ForcePlan *plan, Targets *targets) {
+static Rewrite replace_with_lowest(const NvccCall *call, const ForcePlan *plan, CodeKind kind) {
+    Targets lowest = {0};
+    targets_add(&lowest, target_as(plan->targets.items[0], kind));
+    Rewrite rewrite = replace_with(call, lowest);
+    if (!rewrite.remark)
+        rewrite.remark = ONE_ARCHITECTURE;
+    return rewrite;
+}
+
+static bool names_one_useful_cubin(const NvccCall *call, const ForcePlan *plan) {
+    Targets cubins = {0};
+    FOR_EACH (asked, call->targets)
+        if (asked->kind == CODE_CUBIN)
+            targets_add(&cubins, *asked);
+    return names_only_targets(call) && cubins.count == 1 && serves_a_gpu(cubins.items[0], plan);
+}
+
+Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan) {
     if (call->is_query || !call->has_input)
-        return FORCE_NOT_A_BUILD;
-    if (is_specialised(call))
-        return FORCE_SPECIALISED;
-    if (call->wants_one_ptx || call->wants_one_cubin)
-        return decide_single(call, plan, targets);
-    *targets = merge(call, plan);
-    return FORCE_REWRITE;
+        return (Rewrite){.action = FORCE_NOT_A_BUILD};
+    if (names_only_targets(call) && targets_are_specialised(call->targets))
+        return leave_alone(call, "only a or f targets");
+    // A lone piece of PTX must suit every GPU, but a lone cubin need only suit one.
+    if (call->output == OUTPUT_ONE_PTX)
+        return replace_with_lowest(call, plan, CODE_PTX);
+    if (call->output == OUTPUT_ONE_CUBIN && names_one_useful_cubin(call, plan))
+        return leave_alone(call, ONE_ARCHITECTURE);
+    if (call->output == OUTPUT_ONE_CUBIN)
+        return replace_with_lowest(call, plan, CODE_CUBIN);
+    return replace_with(call, merge(call, plan));
 }
 
-const char *force_describe_call(const NvccCall *call) {
+const char *rewrite_describe_call(const NvccCall *call) {
     Strings asked = targets_names(call->targets);
     FOR_EACH (word, call->symbolic)
         VEC_PUSH(asked, *word);
     FOR_EACH (word, call->unreadable)
         VEC_PUSH(asked, *word);
-    return asked.count ? strings_join(asked, " ") : "nvcc's default";
+    if (!asked.count)
+        return "nvcc's default";
+    return strings_join(asked, " ");
 }

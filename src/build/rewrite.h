@@ -1,4 +1,4 @@
-// What `exec --force` does to one nvcc call.
+// What `exec --force` does to the targets of one nvcc call.
 #pragma once
 
 #include "consumer/nvcc_args.h"
@@ -6,8 +6,7 @@
 typedef enum {
     FORCE_NOT_A_BUILD, // a query, or a call without input
     FORCE_REWRITE,
-    FORCE_SPECIALISED, // it names only `a` and `f` targets, and is left alone
-    FORCE_SINGLE_KEPT, // its output takes one architecture, and the one it names will do
+    FORCE_LEAVE_ALONE,
 } ForceAction;
 
 // What the stand-in nvcc needs to know of the plan.
@@ -16,7 +15,14 @@ typedef struct {
     Targets gpus; // the fleet's capabilities, each as its plain cubin
 } ForcePlan;
 
-// Sets *targets for FORCE_REWRITE.
-ForceAction force_decide(const NvccCall *call, const ForcePlan *plan, Targets *targets);
+typedef struct {
+    ForceAction action;
+    Targets targets;       // what the call builds afterwards
+    Strings options;       // for FORCE_REWRITE: these take the place of its architecture options
+    bool drops_lto_option; // and of its -dlto
+    const char *remark;    // for the closing summary; optional
+} Rewrite;
+
+Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan);
 // What the call asked for, for the closing summary.
-const char *force_describe_call(const NvccCall *call);
+const char *rewrite_describe_call(const NvccCall *call);

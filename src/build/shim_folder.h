@@ -5,23 +5,26 @@
 
 #include "base/diag.h"
 #include "build/rewrite.h"
-#include "model/toolkit.h"
 
 #define SHIM_COMMAND "--as-nvcc"
 
 typedef struct {
     const char *folder;
-    const char *nvcc, *root; // the real ones
+    const char *nvcc; // the real one
+    const char *root; // the real toolkit's folder
     ForcePlan plan;
 } Shim;
 
+// Takes all but the folder, which it chooses.
 bool shim_create(Shim *shim, Diagnostics *diags);
 bool shim_load(const char *folder, Shim *shim);
-const char *shim_nvcc(const Shim *shim);
+// The nvcc in a toolkit's folder, be that the stand-in or the real one.
+const char *shim_toolkit_nvcc(const char *folder);
 // Holds nvcc alone, for PATH.
 const char *shim_path_folder(const Shim *shim);
 // Its contents tell one plan from another.
 const char *shim_plan_file(const Shim *shim);
 // The nvcc behind a stand-in, or the path itself.
 const char *shim_real_nvcc(const char *path);
+// Whether the nvcc in this folder is a stand-in.
 bool shim_is_in(const char *program_folder);

@@ -15,80 +15,118 @@ static const char TAKING_A_VALUE[] =
 
 static const char QUERIES[] =
     "-V --version -h --help -code-ls --list-gpu-code -arch-ls --list-gpu-arch";
-static const char STOPPING_BEFORE_LINK[] =
-    "-c --compile -dc --device-c -dw --device-w -fatbin --fatbin -cuda --cuda -E --preprocess "
-    "-M --generate-dependencies -MM --generate-nonsystem-dependencies -ltoir --ltoir";
+static const char LIST_PUNCTUATION[] = ",[]\"'\\ ";
+static const char GENCODE_PUNCTUATION[] = ",[]\"'\\ =";
 
 static const struct {
-    const char *name, *long_name;
+    const char *spellings; // the short one comes first
     ArgumentRole role;
 } ROLES[] = {
-    {"-gencode", "--generate-code", ARGUMENT_ARCH},
-    {"-arch", "--gpu-architecture", ARGUMENT_ARCH},
-    {"-code", "--gpu-code", ARGUMENT_ARCH},
-    {"-optf", "--options-file", ARGUMENT_OPTIONS_FILE},
-    {"-dlto", "--dlink-time-opt", ARGUMENT_LTO},
+    {"-gencode --generate-code", ARGUMENT_ARCH}, {"-arch --gpu-architecture", ARGUMENT_ARCH},
+    {"-code --gpu-code", ARGUMENT_ARCH},         {"-optf --options-file", ARGUMENT_OPTIONS_FILE},
+    {"-dlto --dlink-time-opt", ARGUMENT_LTO},
 };
+
+static const struct {
+    const char *spellings;
+    NvccOutput output;
+} OUTPUTS[] = {
+    {"-c --compile -dc --device-c -dw --device-w -fatbin --fatbin -cuda --cuda -E --preprocess "
+     "-M --generate-dependencies -MM --generate-nonsystem-dependencies -ltoir --ltoir",
+     OUTPUT_UNLINKED},
+    {"-ptx --ptx -optix-ir --optix-ir", OUTPUT_ONE_PTX},
+    {"-cubin --cubin", OUTPUT_ONE_CUBIN},
+};
+
+static void assign_role(Argument *argument) {
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
+        if (text_is_among(argument->name, ROLES[i].spellings)) {
+            argument->role = ROLES[i].role;
+            argument->name = text_until(ROLES[i].spellings, " ");
+            return;
+        }
+    }
+}
+
+static bool takes_a_value(const Argument *argument) {
+    if (argument->role == ARGUMENT_OTHER)
+        return text_is_among(argument->name, TAKING_A_VALUE);
+    return argument->role != ARGUMENT_LTO;
+}
+
+static Argument argument_at(Strings words, size_t first) {
+    const char *word = words.items[first];
+    Argument argument = {.first = first, .count = 1, .name = text_until(word, "="), .value = ""};
+    assign_role(&argument);
+    const char *equals = strchr(word, '=');
+    if (equals) {
+        argument.value = equals + 1;
+    } else if (takes_a_value(&argument) && first + 1 < words.count) {
+        argument.count = 2;
+        argument.value = words.items[first + 1];
+    }
+    return argument;
+}
 
 Arguments nvcc_args_split(Strings words) {
     Arguments arguments = {0};
-    for (size_t i = 0; i < words.count; i += VEC_LAST(arguments)->count) {
-        const char *word = words.items[i], *name = text_until(word, "=");
-        const char *attached = word[strlen(name)] ? word + strlen(name) + 1 : NULL;
-        Argument argument = {
-            .first = i, .count = 1, .name = name, .value = attached ? attached : ""};
-        bool takes_value = text_is_among(name, TAKING_A_VALUE);
-        for (size_t r = 0; r < COUNT_OF(ROLES); r++) {
-            if (text_equal(name, ROLES[r].name) || text_equal(name, ROLES[r].long_name)) {
-                argument.role = ROLES[r].role;
-                argument.name = ROLES[r].name;
-                takes_value = argument.role != ARGUMENT_LTO;
-            }
-        }
-        if (takes_value && !attached && i + 1 < words.count) {
-            argument.count = 2;
-            argument.value = words.items[i + 1];
-        }
+    size_t next = 0;
+    while (next < words.count) {
+        Argument argument = argument_at(words, next);
         VEC_PUSH(arguments, argument);
+        next += argument.count;
     }
     return arguments;
 }
 
-#define LIST_PUNCTUATION ",[]\"'\\ "
+// LTO code is read as the cubin that the device link will make of it.
+static bool parse_code(NvccCall *call, const char *code, Target *target) {
+    const char *number = text_after(code, "lto_");
+    if (!number)
+        return target_parse(code, target);
+    call->has_lto_code = true;
+    return target_parse(text_format("sm_%s", number), target);
+}
 
-// Code compiled from `f` PTX keeps the suffix: arch=compute_100f,code=sm_103 gives sm_103f.
+static bool can_be_made_from(Target code, Target from) {
+    if (capability_compare(code.cc, from.cc) < 0)
+        return false;
+    return from.variant != VARIANT_SPECIFIC || code.variant == VARIANT_SPECIFIC;
+}
+
 static void add_code(NvccCall *call, const char *code, Target from) {
     Target target;
-    const char *lto = text_after(code, "lto_");
-    call->has_lto_code |= lto != NULL;
-    if (!target_parse(lto ? text_format("sm_%s", lto) : code, &target)) {
+    if (!parse_code(call, code, &target)) {
         VEC_PUSH(call->unreadable, code);
         return;
     }
-    if (capability_compare(target.cc, from.cc) < 0 ||
-        (from.variant == VARIANT_SPECIFIC && target.variant != VARIANT_SPECIFIC)) {
+    if (!can_be_made_from(target, from)) {
         VEC_PUSH(call->unreadable, text_format("arch=%s,code=%s", target_name(from), code));
         return;
     }
-    call->has_cubin_code |= !lto && target.kind == CODE_CUBIN;
+    if (text_starts(code, "sm_"))
+        call->has_cubin_code = true;
+    // Code compiled from `f` PTX keeps the suffix: arch=compute_100f,code=sm_103 gives sm_103f.
     if (target.variant == VARIANT_PLAIN)
         target.variant = from.variant;
     targets_add(&call->targets, target);
 }
 
 static void add_gencode(NvccCall *call, const char *value) {
-    Strings words = text_words(value, LIST_PUNCTUATION "="), codes = {0};
-    Target from = {0};
-    bool in_code = false, has_arch = false;
+    Strings words = text_words(value, GENCODE_PUNCTUATION);
+    Strings codes = {0};
+    const char *key = "arch";
+    const char *arch = "";
     FOR_EACH (word, words) {
         if (text_is_among(*word, "arch code"))
-            in_code = text_equal(*word, "code");
-        else if (in_code)
+            key = *word;
+        else if (text_equal(key, "code"))
             VEC_PUSH(codes, *word);
         else
-            has_arch = target_parse(*word, &from) && from.kind == CODE_PTX;
+            arch = *word;
     }
-    if (!has_arch || !codes.count) {
+    Target from;
+    if (!target_parse(arch, &from) || from.kind != CODE_PTX || !codes.count) {
         VEC_PUSH(call->unreadable, value);
         return;
     }
@@ -96,84 +134,106 @@ static void add_gencode(NvccCall *call, const char *value) {
         add_code(call, *code, from);
 }
 
-// Alone, -arch=sm_90a stands for that cubin, its PTX, and plain PTX too.
+// Without -code, -arch=sm_90a stands for that cubin, its PTX, and plain PTX too.
+static void add_shorthand(NvccCall *call, Target target) {
+    targets_add(&call->targets, target);
+    targets_add(&call->targets, target_as(target, CODE_PTX));
+    if (target.kind == CODE_CUBIN)
+        targets_add(&call->targets, (Target){CODE_PTX, target.cc, VARIANT_PLAIN});
+}
+
 static void add_arch(NvccCall *call, const char *arch, Strings codes) {
     Target target;
-    const char *lto = text_after(arch, "lto_");
-    call->has_lto_code |= lto != NULL;
     if (text_is_among(arch, "native all all-major")) {
         VEC_PUSH(call->symbolic, arch);
-    } else if (!target_parse(lto ? text_format("sm_%s", lto) : arch, &target)) {
+    } else if (!parse_code(call, arch, &target)) {
         VEC_PUSH(call->unreadable, arch);
     } else if (codes.count) {
         FOR_EACH (code, codes)
             add_code(call, *code, target);
     } else {
-        targets_add(&call->targets, target);
-        targets_add(&call->targets, target_as(target, CODE_PTX));
-        if (target.kind == CODE_CUBIN)
-            targets_add(&call->targets, (Target){CODE_PTX, target.cc, VARIANT_PLAIN});
+        add_shorthand(call, target);
     }
 }
 
-static void read_other(NvccCall *call, const Argument *argument) {
-    const char *name = argument->name;
-    call->has_input |= *name != '-' || !name[1];
-    call->has_cuda_source |= *name == '-' ? text_is_among(name, "-x --x") : text_ends(name, ".cu");
-    call->is_query |= text_is_among(name, QUERIES);
-    call->stops_before_link |= text_is_among(name, STOPPING_BEFORE_LINK);
-    call->wants_one_ptx |= text_is_among(name, "-ptx --ptx -optix-ir --optix-ir");
-    call->wants_one_cubin |= text_is_among(name, "-cubin --cubin");
+static void read_input(NvccCall *call, const char *path) {
+    call->has_input = true;
+    if (text_ends(path, ".cu"))
+        call->has_cuda_source = true;
+}
+
+static void read_other(NvccCall *call, const char *name) {
+    if (name[0] != '-' || text_equal(name, "-")) {
+        read_input(call, name);
+        return;
+    }
+    if (text_is_among(name, "-x --x"))
+        call->has_cuda_source = true;
+    if (text_is_among(name, QUERIES))
+        call->is_query = true;
+    // An output that takes one target outranks the others, as in `-dc -ptx`.
+    for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++)
+        if (text_is_among(name, OUTPUTS[i].spellings) && OUTPUTS[i].output > call->output)
+            call->output = OUTPUTS[i].output;
 }
 
 NvccCall nvcc_args_read(Strings words) {
     NvccCall call = {0};
-    const char *arch = NULL; // the last one wins
+    const char *last_arch = NULL;
     Strings codes = {0};
     Arguments arguments = nvcc_args_split(words);
     FOR_EACH (argument, arguments) {
-        call.has_lto_option |= argument->role == ARGUMENT_LTO;
-        if (argument->role != ARGUMENT_ARCH) {
-            read_other(&call, argument);
+        if (argument->role == ARGUMENT_LTO) {
+            call.has_lto_option = true;
+        } else if (argument->role != ARGUMENT_ARCH) {
+            read_other(&call, argument->name);
         } else if (text_equal(argument->name, "-gencode")) {
             add_gencode(&call, argument->value);
         } else if (text_equal(argument->name, "-arch")) {
-            arch = argument->value;
+            last_arch = argument->value;
         } else {
             Strings listed = text_words(argument->value, LIST_PUNCTUATION);
             FOR_EACH (code, listed)
                 VEC_PUSH(codes, *code);
         }
     }
-    if (arch)
-        add_arch(&call, arch, codes);
+    if (last_arch)
+        add_arch(&call, last_arch, codes);
     else if (codes.count)
         VEC_PUSH(call.unreadable, "-code without -arch");
     return call;
 }
 
-bool nvcc_call_keeps_lto_option(const NvccCall *call) {
-    return !call->stops_before_link && !call->has_cuda_source;
+// Reads one word without its quotes and backslashes, and moves the cursor past it.
+static const char *scan_word(const char **cursor) {
+    Buffer word = {0};
+    char quote = 0;
+    const char *c = *cursor;
+    for (; *c; c++) {
+        if (!quote && is_one_of(*c, BLANKS))
+            break;
+        if (*c == '\\' && c[1])
+            buffer_add_char(&word, *++c);
+        else if (*c == quote)
+            quote = 0;
+        else if (!quote && is_one_of(*c, "\"'"))
+            quote = *c;
+        else
+            buffer_add_char(&word, *c);
+    }
+    *cursor = c;
+    return buffer_text(&word);
 }
 
 Strings nvcc_words(const char *text, Spans *spans) {
     Strings words = {0};
-    for (const char *c = text; *(c += strspn(c, BLANKS));) {
-        Buffer word = {0};
-        size_t start = (size_t)(c - text);
-        for (char quote = 0; *c && (quote || !is_one_of(*c, BLANKS)); c++) {
-            if (*c == '\\' && c[1])
-                buffer_add_char(&word, *++c);
-            else if (*c == quote)
-                quote = 0;
-            else if (!quote && is_one_of(*c, "\"'"))
-                quote = *c;
-            else
-                buffer_add_char(&word, *c);
-        }
-        VEC_PUSH(words, buffer_text(&word));
+    const char *cursor = text + strspn(text, BLANKS);
+    while (*cursor) {
+        size_t start = (size_t)(cursor - text);
+        VEC_PUSH(words, scan_word(&cursor));
         if (spans)
-            VEC_PUSH(*spans, (Span){start, (size_t)(c - text)});
+            VEC_PUSH(*spans, (Span){start, (size_t)(cursor - text)});
+        cursor += strspn(cursor, BLANKS);
     }
     return words;
 }

@@ -3,17 +3,24 @@
 
 #include "model/target.h"
 
+typedef enum {
+    OUTPUT_LINKED, // a program, a library or a device link
+    OUTPUT_UNLINKED,
+    OUTPUT_ONE_PTX,
+    OUTPUT_ONE_CUBIN,
+} NvccOutput;
+
 typedef struct {
     Targets targets;
-    Strings symbolic;    // native, all, all-major
-    Strings unreadable;  // values that name no target
+    Strings symbolic;   // native, all, all-major
+    Strings unreadable; // values that nvcc refuses
+    NvccOutput output;
     bool has_cubin_code; // code=sm_80
     bool has_lto_code;   // code=lto_80
     bool has_lto_option; // -dlto
-    bool has_input, has_cuda_source;
+    bool has_input;
+    bool has_cuda_source;
     bool is_query; // --version and the like
-    bool stops_before_link;
-    bool wants_one_ptx, wants_one_cubin; // -ptx or -optix-ir; -cubin
 } NvccCall;
 
 typedef enum { ARGUMENT_OTHER, ARGUMENT_ARCH, ARGUMENT_OPTIONS_FILE, ARGUMENT_LTO } ArgumentRole;
@@ -21,25 +28,25 @@ typedef enum { ARGUMENT_OTHER, ARGUMENT_ARCH, ARGUMENT_OPTIONS_FILE, ARGUMENT_LT
 // One option with its value, or one input file.
 typedef struct {
     ArgumentRole role;
-    size_t first, count; // its words
-    const char *name;    // the short spelling of an option with a role
+    size_t first;     // the index of its first word
+    size_t count;     // how many words it has
+    const char *name; // the short spelling of an option with a role
     const char *value;
 } Argument;
 
 typedef VEC(Argument) Arguments;
 
 Arguments nvcc_args_split(Strings words);
-// nvcc takes -dlto beside -gencode only in a call that links and compiles nothing.
-bool nvcc_call_keeps_lto_option(const NvccCall *call);
 // Options files must have been replaced by their words already.
 NvccCall nvcc_args_read(Strings words);
 
-// A word of an options file, of NVCC_APPEND_FLAGS or of a pasted command.
+// The place of a word in an options file, in NVCC_APPEND_FLAGS or in a pasted command.
 typedef struct {
-    size_t start, end;
+    size_t start;
+    size_t end;
 } Span;
 
 typedef VEC(Span) Spans;
 
-// Splits at blanks outside quotes. `spans` gets each word's place in the text.
+// Splits at blanks outside quotes. `spans` is optional, and gets each word's place in the text.
 Strings nvcc_words(const char *text, Spans *spans);

@@ -6,6 +6,17 @@ static NvccCall call_of(const char *line) {
     return nvcc_args_read(nvcc_words(line, NULL));
 }
 
+// The targets that the call gets, or why it keeps its own.
+static const char *forced(const char *line, const ForcePlan *plan) {
+    NvccCall call = call_of(line);
+    Rewrite rewrite = rewrite_decide(&call, plan);
+    if (rewrite.action == FORCE_NOT_A_BUILD)
+        return "not a build";
+    if (rewrite.action == FORCE_LEAVE_ALONE)
+        return rewrite.remark;
+    return targets_text(rewrite.targets);
+}
+
 TEST(every_spelling_is_read) {
     static const char *const cases[][2] = {
         {"-gencode arch=compute_50,code=sm_50", "sm_50"},
@@ -24,12 +35,11 @@ TEST(every_spelling_is_read) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         NvccCall call = call_of(cases[i][0]);
-        assert_case(cases[i][0], force_describe_call(&call), cases[i][1]);
+        assert_case(cases[i][0], rewrite_describe_call(&call), cases[i][1]);
     }
 }
 
 TEST(forcing_respects_intent) {
-    static const char *const actions[] = {"not a build", NULL, "specialised", "kept"};
     static const char *const cases[][2] = {
         {"-c a.cu", "sm_80 sm_90 sm_100 sm_103 compute_103"},
         {"a.o b.o -arch=sm_50 -o app", "sm_80 sm_90 sm_100 sm_103 compute_103"},
@@ -38,22 +48,18 @@ TEST(forcing_respects_intent) {
          "sm_80 sm_90 sm_90a sm_100 sm_103 compute_103"},
         {"-c a.cu -arch=sm_75 -gencode=arch=compute_100f,code=sm_100f",
          "sm_80 sm_90 sm_100f compute_103 sm_103f"},
-        {"-c a.cu -arch=sm_90a", "specialised"},
-        {"-c a.cu -gencode=arch=compute_120f,code=sm_120f", "specialised"},
+        {"-c a.cu -arch=sm_90a", "only a or f targets"},
+        {"-c a.cu -gencode=arch=compute_120f,code=sm_120f", "only a or f targets"},
         {"--version", "not a build"},
         {"-arch=sm_50 -o out", "not a build"},
         {"-ptx a.cu -arch=sm_50", "compute_80"},
-        {"-cubin a.cu -arch=sm_90", "kept"},
+        {"-cubin a.cu -arch=sm_90", "its output takes one architecture"},
         {"-cubin a.cu -arch=sm_50", "sm_80"},
     };
     ForcePlan plan = {targets_from_text("sm_80 sm_90 sm_100 sm_103 compute_103"),
                       targets_from_text("sm_80 sm_90 sm_100 sm_103")};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        NvccCall call = call_of(cases[i][0]);
-        Targets targets = {0};
-        ForceAction action = force_decide(&call, &plan, &targets);
-        assert_case(cases[i][0], action == FORCE_REWRITE ? targets_text(targets) : actions[action],
-                    cases[i][1]);
+        assert_case(cases[i][0], forced(cases[i][0], &plan), cases[i][1]);
     }
 }
 

@@ -1,0 +1,81 @@
+#include "build/call_log.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "os/env.h"
+#include "os/file.h"
+#include "os/handle.h"
+
+enum { LARGEST_LOG = 256 << 20 };
+
+static const char LOG_VARIABLE[] = "GPUARCH_FORCE_LOG";
+static const char REWRITTEN[] = "from ";
+
+const char *call_log_start(const char *folder) {
+    const char *path = file_create_unique(path_join(folder, "calls-"));
+    if (path)
+        env_set(LOG_VARIABLE, path);
+    return path;
+}
+
+static Buffer describe(const NvccCall *call, const Rewrite *rewrite) {
+    const char *asked = text_printable(rewrite_describe_call(call));
+    Buffer line = {0};
+    if (rewrite->action == FORCE_REWRITE)
+        buffer_printf(&line, "%s%s to %s", REWRITTEN, asked, targets_text(rewrite->targets));
+    else
+        buffer_printf(&line, "left alone: %s", asked);
+    if (rewrite->remark)
+        buffer_printf(&line, " (%s)", rewrite->remark);
+    buffer_add_char(&line, '\n');
+    return line;
+}
+
+void call_log_add(const NvccCall *call, const Rewrite *rewrite) {
+    const char *path = env_get(LOG_VARIABLE);
+    if (!path || rewrite->action == FORCE_NOT_A_BUILD)
+        return;
+    File *log = file_open_append(path);
+    if (!log)
+        return;
+    Buffer line = describe(call, rewrite);
+    file_write(log, line.data, line.size);
+    file_close(log);
+}
+
+// Each different line once, after the number of times that it came.
+static void add_counted(Strings *lines, Strings calls) {
+    Map counts = {0};
+    Strings kinds = {0};
+    FOR_EACH (call, calls) {
+        size_t *count = map_get(&counts, *call);
+        if (!count) {
+            count = arena_alloc(sizeof *count);
+            map_set(&counts, *call, count);
+            VEC_PUSH(kinds, *call);
+        }
+        *count += 1;
+    }
+    FOR_EACH (kind, kinds) {
+        const size_t *count = map_get(&counts, *kind);
+        VEC_PUSH(*lines, text_format("  %zu %s", *count, *kind));
+    }
+}
+
+CallSummary call_log_finish(const char *path) {
+    Buffer log = {0};
+    file_read(path, LARGEST_LOG, &log);
+    path_remove(path);
+    Strings calls = text_words(buffer_text(&log), "\n");
+    CallSummary summary = {.calls = calls.count};
+    if (!calls.count)
+        return summary;
+    size_t rewritten = 0;
+    FOR_EACH (call, calls)
+        if (text_starts(*call, REWRITTEN))
+            rewritten++;
+    const char *total = text_counted(calls.count, "nvcc call");
+    VEC_PUSH(summary.lines, text_format("rewrote %zu of %s", rewritten, total));
+    add_counted(&summary.lines, calls);
+    return summary;
+}
