@@ -5,44 +5,64 @@
 
 enum { COMPILE_SECONDS = 120 };
 
+enum { ASK_COMPILE, ASK_VERSION, ASK_COUNT };
+
+// nvcc takes either a compiler or the folder that holds one.
 static const char *chosen_compiler(void) {
-    const char *named = env_get("CUDAHOSTCXX") ? env_get("CUDAHOSTCXX") : env_get("NVCC_CCBIN");
-    if (named && path_is_program(path_join(named, "gcc")))
-        return path_join(named, "gcc");
-    return named ? named : "gcc";
+    const char *named = text_or(env_get("CUDAHOSTCXX"), env_get("NVCC_CCBIN"));
+    if (!named)
+        return "gcc";
+    const char *inside = path_join(named, "gcc");
+    if (path_is_program(inside))
+        return inside;
+    return named;
+}
+
+static const char *fix_for(const char *cause, const char *name, const Toolkit *toolkit) {
+    if (strstr(cause, "gpu architecture"))
+        return "correct NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS";
+    bool lacks_a_file = strstr(cause, "No such file") || strstr(cause, "not found");
+    if (name && lacks_a_file)
+        return "install the missing part of the toolkit (cuda-cudart-dev, cuda-nvvm) or of the "
+               "compiler (g++, libc6-dev)";
+    const Release *release = release_find(toolkit->version);
+    if (!release)
+        return NULL;
+    return text_format("it needs gcc %d or older, with its g++ (or clang %d or older); choose one "
+                       "with CUDAHOSTCXX=g++-%d or nvcc -ccbin",
+                       release->gcc, release->clang, release->gcc);
+}
+
+static void report_failure(const Child *compile, const char *name, const Toolkit *toolkit,
+                           Diagnostics *diags) {
+    const char *missing = text_format("%s, which is missing", chosen_compiler());
+    Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "host-compiler",
+                                   "nvcc %s cannot compile an empty file with %s",
+                                   version_text(toolkit->version), text_or(name, missing));
+    if (compile->end != CHILD_EXITED) {
+        error->detail = child_failure(compile);
+        error->fix = "reinstall the toolkit";
+        return;
+    }
+    error->detail = nvcc_first_error(buffer_text(&compile->output));
+    error->fix = fix_for(error->detail, name, toolkit);
 }
 
 // An empty file is enough: nvcc includes the runtime's headers, and those test the compiler.
 bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags) {
-    Child children[] = {{.command = nvcc_command(toolkit->nvcc)},
-                        {.command = command_of(chosen_compiler(), "--version", NULL)}};
-    Child *compile = &children[0], *version = &children[1];
-    Strings arguments = command_of("-c", "/dev/null", "-o", "/dev/null", NULL);
-    FOR_EACH (argument, arguments)
-        VEC_PUSH(compile->command, *argument);
-    children_run(children, COUNT_OF(children), COMPILE_SECONDS);
-    *name = child_succeeded(version) ? text_excerpt(buffer_text(&version->output)) : NULL;
-    if (child_succeeded(compile))
+    Strings compile = nvcc_command(toolkit->nvcc);
+    strings_add_all(&compile, command_of("-c", "/dev/null", "-o", "/dev/null", NULL));
+    Child children[ASK_COUNT] = {
+        [ASK_COMPILE] = {.command = compile},
+        [ASK_VERSION] = {.command = command_of(chosen_compiler(), "--version", NULL)},
+    };
+    children_run(children, ASK_COUNT, COMPILE_SECONDS);
+
+    *name = NULL;
+    if (child_succeeded(&children[ASK_VERSION]))
+        *name = text_excerpt(buffer_text(&children[ASK_VERSION].output));
+    if (child_succeeded(&children[ASK_COMPILE]))
         return true;
-    const Release *release = release_find(toolkit->version);
-    const char *cause = compile->end == CHILD_EXITED
-                            ? nvcc_first_error(buffer_text(&compile->output))
-                            : child_failure(compile);
-    Diagnostic *error =
-        diag_error(diags, STATUS_UNSERVED, "host-compiler",
-                   "nvcc %s cannot compile an empty file with %s", version_text(toolkit->version),
-                   *name ? *name : text_format("%s, which is missing", chosen_compiler()));
-    error->detail = cause;
-    if (strstr(cause, "gpu architecture"))
-        error->fix = "correct NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS";
-    else if (compile->end != CHILD_EXITED)
-        error->fix = "reinstall the toolkit";
-    else if (*name && (strstr(cause, "No such file") || strstr(cause, "not found")))
-        error->fix = "install the missing part of the toolkit (cuda-cudart-dev, cuda-nvvm) or of "
-                     "the compiler (g++, libc6-dev)";
-    else if (release)
-        error->fix = text_format("it needs gcc %d or older, with its g++ (or clang %d or older); "
-                                 "choose one with CUDAHOSTCXX=g++-%d or nvcc -ccbin",
-                                 release->gcc, release->clang, release->gcc);
+    report_failure(&children[ASK_COMPILE], *name, toolkit, diags);
     return false;
 }

@@ -3,130 +3,186 @@
 #include "os/file.h"
 #include "probe/cache.h"
 
+// The lines of a cache entry. The stamp is that of the real nvcc, which may be behind a wrapper.
+enum { ENTRY_VERSION, ENTRY_TARGETS, ENTRY_ROOT, ENTRY_STAMP, ENTRY_LINES };
+
+// The questions that are put to nvcc side by side. Only a wrapper is asked the last.
+enum { ASK_LIST, ASK_HELP, ASK_DRY_RUN, ASK_COUNT };
+
+const char *nvcc_under(const char *root) {
+    return path_join(path_join(root, "bin"), program_file_name("nvcc"));
+}
+
 Strings nvcc_command(const char *nvcc) {
     Strings command = command_of(nvcc, "-x", "cu", NULL);
-    if (env_get("CUDAHOSTCXX"))
-        VEC_PUSH(command, text_format("-ccbin=%s", env_get("CUDAHOSTCXX")));
+    const char *host_compiler = env_get("CUDAHOSTCXX");
+    if (host_compiler)
+        VEC_PUSH(command, text_format("-ccbin=%s", host_compiler));
     return command;
 }
 
 const char *nvcc_first_error(const char *log) {
-    Strings lines = text_words(log, "\n");
+    Strings lines = text_words(log, "\r\n");
     const char *last = "it gave no reason";
     FOR_EACH (line, lines) {
-        if (text_starts(*line, "#$"))
+        if (text_starts(*line, NVCC_STEP_MARK))
             continue;
-        if (strcasestr(*line, "error") || strstr(*line, "fatal"))
+        if (text_find_nocase(*line, "error") || strstr(*line, "fatal"))
             return text_excerpt(*line);
         last = *line;
     }
     return text_excerpt(last);
 }
 
-static bool report_failure(const char *nvcc, const char *what, Diagnostics *diags) {
-    diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc, what)->fix =
-        "name a working nvcc with --nvcc, or plan without one with --cuda X.Y";
-    return false;
+static void report_failure(const char *nvcc, const char *what, Diagnostics *diags) {
+    Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc, what);
+    error->fix = "name a working nvcc with --nvcc, or plan without one with --cuda X.Y";
 }
 
-static const char *ask_version(const char *nvcc, Version *version, Diagnostics *diags) {
-    Child child = {.command = command_of(nvcc, "--version", NULL)};
+// Sets the toolkit's version, and returns all that --version printed. Returns NULL on failure.
+static const char *ask_version(Toolkit *toolkit, Diagnostics *diags) {
+    Child child = {.command = command_of(toolkit->nvcc, "--version", NULL)};
     children_run(&child, 1, NVCC_SECONDS);
-    const char *output = buffer_text(&child.output), *number = text_past(output, "release ");
-    if (child_succeeded(&child) && number && version_scan(&number, version))
+    if (!child_succeeded(&child)) {
+        report_failure(toolkit->nvcc, child_failure(&child), diags);
+        return NULL;
+    }
+    const char *output = buffer_text(&child.output);
+    const char *number = text_past(output, "release ");
+    if (number && version_scan(&number, &toolkit->version))
         return output;
-    report_failure(nvcc,
-                   child_succeeded(&child)
-                       ? text_format("does not answer --version as nvcc does, but with '%s'",
-                                     text_excerpt(output))
-                       : child_failure(&child),
-                   diags);
+    const char *what =
+        text_format("does not answer --version as nvcc does, but with '%s'", text_excerpt(output));
+    report_failure(toolkit->nvcc, what, diags);
     return NULL;
 }
 
-// The list option leaves out `a` and `f` targets, and came only with 11.1; the help text quotes
-// all.
+// --list-gpu-code leaves out the `a` and `f` targets, and came only with CUDA 11.1.
+static Targets listed_targets(const Child *list) {
+    Targets targets = {0};
+    if (!child_succeeded(list))
+        return targets;
+    Strings lines = text_words(buffer_text(&list->output), "\r\n");
+    FOR_EACH (line, lines) {
+        Target target;
+        if (target_parse(*line, &target) && target.kind == CODE_CUBIN)
+            targets_add(&targets, target);
+    }
+    return targets;
+}
+
+// The help text quotes every target, as 'sm_90a'.
+static Targets quoted_targets(const Child *help) {
+    Targets targets = {0};
+    if (!child_succeeded(help))
+        return targets;
+    const char *cursor = text_past(buffer_text(&help->output), "'sm_");
+    while (cursor) {
+        Target target;
+        if (target_scan(&cursor, &target) && *cursor == '\'')
+            targets_add(&targets, target);
+        cursor = text_past(cursor, "'sm_");
+    }
+    return targets;
+}
+
+// The list decides which capabilities there are, and the help text adds their variants.
 static Targets read_targets(const Child *list, const Child *help, Version version) {
-    Targets listed = {0}, quoted = {0};
-    Target target;
-    Strings words = text_words(child_succeeded(list) ? buffer_text(&list->output) : "", "\n");
-    FOR_EACH (word, words)
-        if (target_parse(*word, &target) && target.kind == CODE_CUBIN)
-            targets_add(&listed, target);
-    const char *text = child_succeeded(help) ? buffer_text(&help->output) : "";
-    while ((text = text_past(text, "'sm_")))
-        if (target_scan(&text, &target) && *text == '\'')
-            targets_add(&quoted, target);
-    Targets others = quoted.count ? quoted : toolkit_from_table(version).targets;
-    if (!listed.count)
-        return others;
-    FOR_EACH (other, others)
-        if (targets_contain(listed, (Target){CODE_CUBIN, other->cc, VARIANT_PLAIN}))
-            targets_add(&listed, *other);
-    return listed;
+    Targets with_variants = quoted_targets(help);
+    if (!with_variants.count)
+        with_variants = toolkit_from_table(version).targets;
+    Targets targets = listed_targets(list);
+    if (!targets.count)
+        return with_variants;
+    FOR_EACH (variant, with_variants) {
+        Target plain = {CODE_CUBIN, variant->cc, VARIANT_PLAIN};
+        if (targets_contain(targets, plain))
+            targets_add(&targets, *variant);
+    }
+    return targets;
 }
 
 // A real nvcc has its profile beside it. A wrapper script, or ccache, has to be asked.
 static bool is_real_nvcc(const char *nvcc) {
     const char *real = path_real(nvcc);
-    return real && text_equal(path_name(real), "nvcc") &&
-           path_exists(text_format("%s.profile", real));
+    if (!real || !text_equal_nocase(path_name(real), program_file_name("nvcc")))
+        return false;
+    return path_exists(path_join(path_parent(real), "nvcc.profile"));
 }
 
-static const char *read_root(const char *nvcc, const Child *dry_run) {
-    const char *here = dry_run ? text_past(buffer_text(&dry_run->output), "#$ _HERE_=") : NULL;
-    const char *real = here ? path_real(path_join(text_until(here, "\n"), "nvcc")) : NULL;
-    real = real ? real : path_real(nvcc);
-    return path_parent(path_parent(real ? real : nvcc));
+// A dry run names the folder of the nvcc that a wrapper ends in.
+static const char *nvcc_behind(const char *wrapper, const Child *dry_run) {
+    const char *here = text_past(buffer_text(&dry_run->output), NVCC_STEP_MARK " _HERE_=");
+    if (!here)
+        return wrapper;
+    const char *nvcc = path_join(text_until(here, "\r\n"), program_file_name("nvcc"));
+    if (!path_exists(nvcc))
+        return wrapper;
+    return nvcc;
+}
+
+static const char *root_of(const char *nvcc) {
+    return path_parent(path_parent(text_or(path_real(nvcc), nvcc)));
 }
 
 static bool ask_targets(Toolkit *toolkit, Diagnostics *diags) {
     const char *nvcc = toolkit->nvcc;
-    Child children[] = {
-        {.command = command_of(nvcc, "--list-gpu-code", NULL)},
-        {.command = command_of(nvcc, "--help", NULL)},
-        {.command = command_of(nvcc, "--dryrun", "-x", "cu", "-c", "/dev/null", NULL)},
+    Child children[ASK_COUNT] = {
+        [ASK_LIST] = {.command = command_of(nvcc, "--list-gpu-code", NULL)},
+        [ASK_HELP] = {.command = command_of(nvcc, "--help", NULL)},
+        [ASK_DRY_RUN] = {.command =
+                             command_of(nvcc, "--dryrun", "-x", "cu", "-c", "/dev/null", NULL)},
     };
-    bool is_real = is_real_nvcc(nvcc);
-    size_t count = COUNT_OF(children) - is_real;
+    size_t count = ASK_COUNT;
+    if (is_real_nvcc(nvcc))
+        count = ASK_DRY_RUN;
     children_run(children, count, NVCC_SECONDS);
-    for (size_t i = 0; i < count; i++)
-        if (children[i].end != CHILD_EXITED)
-            return report_failure(nvcc, child_failure(&children[i]), diags);
-    toolkit->targets = read_targets(&children[0], &children[1], toolkit->version);
-    toolkit->root = read_root(nvcc, is_real ? NULL : &children[2]);
+    for (size_t i = 0; i < count; i++) {
+        if (children[i].end != CHILD_EXITED) {
+            report_failure(nvcc, child_failure(&children[i]), diags);
+            return false;
+        }
+    }
+    toolkit->targets = read_targets(&children[ASK_LIST], &children[ASK_HELP], toolkit->version);
+    toolkit->root = root_of(nvcc_behind(nvcc, &children[ASK_DRY_RUN]));
     return true;
 }
 
-static const char *real_nvcc_stamp(const char *root) {
-    return file_stamp(path_join(root, "bin/nvcc"));
+static void remember(const char *key, const Toolkit *toolkit) {
+    cache_put(key, text_format("%s\n%s\n%s\n%s", version_text(toolkit->version),
+                               targets_text(toolkit->targets), toolkit->root,
+                               file_stamp(nvcc_under(toolkit->root))));
 }
 
-// An entry is the version, the targets, the root, and the stamp of the real nvcc behind a wrapper.
 static bool recall(const char *key, Toolkit *toolkit) {
-    const char *entry = cache_get(key);
-    Strings fields = text_fields(entry ? entry : "", '\n');
-    if (fields.count != 4 || !text_equal(fields.items[3], real_nvcc_stamp(fields.items[2])))
+    Strings lines = text_fields(text_or(cache_get(key), ""), '\n');
+    if (lines.count != ENTRY_LINES)
         return false;
-    toolkit->targets = targets_from_text(fields.items[1]);
-    toolkit->version = version_of(fields.items[0]);
-    toolkit->root = fields.items[2];
+    const char *root = lines.items[ENTRY_ROOT];
+    if (!text_equal(lines.items[ENTRY_STAMP], file_stamp(nvcc_under(root))))
+        return false;
+    toolkit->version = version_of(lines.items[ENTRY_VERSION]);
+    toolkit->targets = targets_from_text(lines.items[ENTRY_TARGETS]);
+    toolkit->root = root;
     return true;
 }
 
 bool nvcc_ask(const char *nvcc, Toolkit *toolkit, Diagnostics *diags) {
     *toolkit = (Toolkit){.nvcc = nvcc};
+    const char *key = text_format("toolkit\n%s\n", file_stamp(nvcc));
     // What a wrapper runs can change while its file stays the same, so its answer is in the key.
-    const char *answer = is_real_nvcc(nvcc) ? "" : ask_version(nvcc, &toolkit->version, diags);
-    if (!answer)
-        return false;
-    const char *key = text_format("toolkit\n%s\n%s", file_stamp(nvcc), answer);
+    if (!is_real_nvcc(nvcc)) {
+        const char *answer = ask_version(toolkit, diags);
+        if (!answer)
+            return false;
+        key = text_format("%s%s", key, answer);
+    }
     if (recall(key, toolkit))
         return true;
-    if ((!*answer && !ask_version(nvcc, &toolkit->version, diags)) || !ask_targets(toolkit, diags))
+    if (!version_known(toolkit->version) && !ask_version(toolkit, diags))
         return false;
-    cache_put(key, text_format("%s\n%s\n%s\n%s", version_text(toolkit->version),
-                               targets_text(toolkit->targets), toolkit->root,
-                               real_nvcc_stamp(toolkit->root)));
+    if (!ask_targets(toolkit, diags))
+        return false;
+    remember(key, toolkit);
     return true;
 }

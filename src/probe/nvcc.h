@@ -7,7 +7,13 @@
 
 enum { NVCC_SECONDS = 20 };
 
+// Starts each line in which nvcc shows a step of its work.
+#define NVCC_STEP_MARK "#$"
+
+// Fills in the toolkit, or reports why the program does not answer as nvcc does.
 bool nvcc_ask(const char *nvcc, Toolkit *toolkit, Diagnostics *diags);
+// Where the toolkit in this folder keeps its nvcc.
+const char *nvcc_under(const char *root);
 // The start of a command that compiles CUDA with the host compiler that CMake would choose.
 Strings nvcc_command(const char *nvcc);
 // The line of nvcc's or NVRTC's output that says what went wrong.

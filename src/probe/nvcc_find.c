@@ -2,45 +2,98 @@
 
 #include "build/shim_folder.h"
 #include "os/file.h"
+#include "probe/nvcc.h"
 #include "probe/system.h"
 
+typedef enum {
+    PLACE_COMMAND,       // a variable that holds the program, and perhaps its options
+    PLACE_ROOT_VARIABLE, // a variable that holds a toolkit's folder
+    PLACE_PATH,
+    PLACE_ROOT, // a toolkit's usual folder
+} PlaceKind;
+
+typedef enum {
+    IF_WRONG_GO_ON,
+    IF_WRONG_STOP, // the build fails when this names no nvcc, and looks no further
+} IfWrong;
+
+typedef struct {
+    PlaceKind kind;
+    const char *name; // NULL ends a list
+    IfWrong if_wrong;
+} Place;
+
+static const Place CMAKE_PLACES[] = {
+    {PLACE_COMMAND, "CUDACXX", IF_WRONG_STOP}, {PLACE_PATH, "PATH"},
+    {PLACE_ROOT_VARIABLE, "CUDA_PATH"},        {PLACE_ROOT_VARIABLE, "CUDA_HOME"},
+    {PLACE_ROOT, "/usr/local/cuda"},           {0},
+};
+
+static const Place TORCH_PLACES[] = {
+    {PLACE_ROOT_VARIABLE, "CUDA_HOME", IF_WRONG_STOP},
+    {PLACE_ROOT_VARIABLE, "CUDA_PATH", IF_WRONG_STOP},
+    {PLACE_PATH, "PATH"},
+    {PLACE_ROOT, "/usr/local/cuda"},
+    {0},
+};
+
+static const Place EVERY_VARIABLE[] = {
+    {PLACE_COMMAND, "CUDACXX"},
+    {PLACE_ROOT_VARIABLE, "CUDA_HOME"},
+    {PLACE_ROOT_VARIABLE, "CUDA_PATH"},
+    {PLACE_ROOT_VARIABLE, "CONDA_PREFIX"},
+    {0},
+};
+
 NvccLocation nvcc_find_named(const char *name, const char *origin) {
-    const char *inside = path_join(name, "bin/nvcc");
-    const char *path = path_find_program(path_is_program(inside) ? inside : name);
+    const char *path = nvcc_under(name);
+    if (!path_is_program(path))
+        path = path_find_program(name);
+    if (!path)
+        return (NvccLocation){.path = name, .origin = origin, .is_missing = true};
     // Inside `exec --force`, or in a build folder that it configured, the stand-in is found first.
-    return (NvccLocation){path ? shim_real_nvcc(path) : name, origin, !path};
+    return (NvccLocation){.path = shim_real_nvcc(path), .origin = origin};
 }
 
-static NvccLocation from_origin(const char *origin) {
-    const char *value = *origin == '/' ? system_path(origin) : env_get(origin);
+// What the place offers as an nvcc, whether or not it exists; NULL when the place is empty.
+static const char *offered_by(const Place *place) {
+    if (place->kind == PLACE_PATH)
+        return path_find_program("nvcc");
+    if (place->kind == PLACE_ROOT)
+        return nvcc_under(system_path(place->name));
+    const char *value = env_get(place->name);
     if (!value)
-        return (NvccLocation){0};
-    if (text_equal(origin, "PATH"))
-        return path_find_program("nvcc") ? nvcc_find_named(path_find_program("nvcc"), origin)
-                                         : (NvccLocation){0};
-    if (text_equal(origin, "CUDACXX")) // CMake allows options after the program
-        return nvcc_find_named(path_exists(value) ? value : text_until(value, " "), origin);
-    return nvcc_find_named(path_join(value, "bin/nvcc"), origin);
+        return NULL;
+    if (place->kind == PLACE_ROOT_VARIABLE)
+        return nvcc_under(value);
+    if (path_exists(value))
+        return value;
+    return text_until(value, " ");
 }
 
-// CMake stops at a CUDACXX that is wrong, and PyTorch at a wrong CUDA_HOME; the rest are hints.
+static NvccLocation look_in(const Place *place) {
+    const char *offered = offered_by(place);
+    if (!offered)
+        return (NvccLocation){0};
+    return nvcc_find_named(offered, place->name);
+}
+
 NvccLocation nvcc_find(SearchOrder order) {
-    static const char *const origins[] = {
-        [ORDER_CMAKE] = "CUDACXX PATH CUDA_PATH CUDA_HOME /usr/local/cuda",
-        [ORDER_TORCH] = "CUDA_HOME CUDA_PATH PATH /usr/local/cuda",
-    };
-    Strings candidates = text_words(origins[order], " ");
-    FOR_EACH (origin, candidates) {
-        NvccLocation found = from_origin(*origin);
-        bool binding =
-            text_is_among(*origin, order == ORDER_CMAKE ? "CUDACXX" : "CUDA_HOME CUDA_PATH");
-        if (found.path && (!found.is_missing || binding))
+    const Place *places = CMAKE_PLACES;
+    if (order == ORDER_TORCH)
+        places = TORCH_PLACES;
+    for (const Place *place = places; place->name; place++) {
+        NvccLocation found = look_in(place);
+        if (found.is_missing && place->if_wrong == IF_WRONG_GO_ON)
+            continue;
+        if (found.path)
             return found;
     }
     return (NvccLocation){0};
 }
 
-static void add_new(NvccLocations *all, NvccLocation found) {
+// An nvcc that is already listed only gains another origin.
+static void add_location(NvccLocations *all, NvccLocation found) {
     if (!found.path || found.is_missing)
         return;
     FOR_EACH (known, *all) {
@@ -55,19 +108,18 @@ static void add_new(NvccLocations *all, NvccLocation found) {
 
 static void add_roots(NvccLocations *all, Strings roots, const char *origin) {
     FOR_EACH (root, roots)
-        add_new(all, nvcc_find_named(path_join(*root, "bin/nvcc"), origin));
+        add_location(all, nvcc_find_named(nvcc_under(*root), origin));
 }
 
 NvccLocations nvcc_find_all(const char *named, Strings site_packages) {
     NvccLocations all = {0};
-    Strings on_path = path_find_programs("nvcc"),
-            variables = text_words("CUDACXX CUDA_HOME CUDA_PATH CONDA_PREFIX", " ");
     if (named)
-        add_new(&all, nvcc_find_named(named, "--nvcc"));
+        add_location(&all, nvcc_find_named(named, "--nvcc"));
+    Strings on_path = path_find_programs("nvcc");
     FOR_EACH (path, on_path)
-        add_new(&all, nvcc_find_named(*path, "PATH"));
-    FOR_EACH (variable, variables)
-        add_new(&all, from_origin(*variable));
+        add_location(&all, nvcc_find_named(*path, "PATH"));
+    for (const Place *place = EVERY_VARIABLE; place->name; place++)
+        add_location(&all, look_in(place));
     FOR_EACH (folder, site_packages)
         add_roots(&all, folder_find(path_join(*folder, "nvidia"), "cu"), "pip");
     add_roots(&all, folder_find(system_path("/usr/local"), "cuda"), "/usr/local");

@@ -8,8 +8,6 @@
 #include "probe/system.h"
 #include "probe/verify.h"
 
-#include <errno.h>
-
 enum { LARGEST_KERNEL = 16 << 20, LOG_LINES = 12 };
 
 NvrtcJob verify_probe_job(const Request *request) {
@@ -47,55 +45,52 @@ static Child *compile_children(NvrtcJob job, Targets targets) {
 }
 
 static const char *log_start(const char *log) {
-    Strings lines = text_words(log, "\n"), shown = {0};
+    Strings lines = text_words(log, "\r\n");
+    Strings shown = {0};
     FOR_EACH (line, lines)
-        if (shown.count < LOG_LINES && !text_starts(*line, "#$"))
+        if (shown.count < LOG_LINES && !text_starts(*line, NVCC_STEP_MARK))
             VEC_PUSH(shown, text_excerpt(*line));
     return strings_join(shown, "\n");
 }
 
-// Returns false when NVRTC itself is at fault, which is said once.
-static bool check_nvrtc_works(NvrtcResult result, bool is_needed, Diagnostics *diags) {
-    if (result.end == NVRTC_FAULTY)
-        diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "NVRTC %s", result.text)->fix =
-            "reinstall the toolkit, or go without it: --verify none";
-    else if (result.end == NVRTC_UNUSABLE && is_needed)
-        diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "--kernel needs NVRTC, which %s",
-                   result.text)
-            ->fix = "install this toolkit's cuda-nvrtc package";
-    else if (result.end == NVRTC_UNUSABLE)
-        diag_warning(diags, "unverified", "the flags are unverified: NVRTC %s", result.text)->fix =
-            "install this toolkit's cuda-nvrtc package, or pass --verify none";
-    return result.end == NVRTC_COMPILED || result.end == NVRTC_REJECTED;
+static void report_faulty_nvrtc(NvrtcResult result, Diagnostics *diags) {
+    Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "NVRTC %s", result.text);
+    error->fix = "reinstall the toolkit, or go without it: --verify none";
+}
+
+static void report_unverified(NvrtcResult result, Diagnostics *diags) {
+    Diagnostic *warning =
+        diag_warning(diags, "unverified", "the flags are unverified: NVRTC %s", result.text);
+    warning->fix = "install this toolkit's cuda-nvrtc package, or pass --verify none";
 }
 
 static Child dry_run_child(const char *nvcc, Targets targets) {
-    Strings command = nvcc_command(nvcc), flags = list_gencode_words(targets);
-    FOR_EACH (flag, flags)
-        VEC_PUSH(command, *flag);
-    VEC_PUSH(command, "--dryrun");
-    VEC_PUSH(command, "-c");
-    VEC_PUSH(command, "/dev/null");
+    Strings command = nvcc_command(nvcc);
+    strings_add_all(&command, list_gencode_words(targets));
+    strings_add_all(&command, command_of("--dryrun", "-c", "/dev/null", NULL));
     return (Child){.command = command};
 }
 
-// A dry run also fails without a host compiler, which is no fault of the list.
+// A dry run also fails without a host compiler, which is no fault of the list. A second one, with
+// no list, tells the two apart.
 static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics *diags) {
     if (child_succeeded(with_list))
         return true;
+    Diagnostic *entry;
     if (with_list->end != CHILD_EXITED) {
-        diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc, child_failure(with_list))
-            ->fix = "name a working nvcc with --nvcc";
+        entry = diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc,
+                           child_failure(with_list));
+        entry->fix = "name a working nvcc with --nvcc";
         return false;
     }
     Child bare = dry_run_child(nvcc, (Targets){0});
     children_run(&bare, 1, NVCC_SECONDS);
-    Diagnostic *entry =
-        child_succeeded(&bare)
-            ? diag_error(diags, STATUS_UNSERVED, "list-rejected",
-                         "nvcc rejects these targets together")
-            : diag_warning(diags, "list-unchecked",
-                           "nvcc cannot compile anything here, so it has not accepted the list");
+    if (child_succeeded(&bare))
+        entry = diag_error(diags, STATUS_UNSERVED, "list-rejected",
+                           "nvcc rejects these targets together");
+    else
+        entry = diag_warning(diags, "list-unchecked",
+                             "nvcc cannot compile anything here, so it has not accepted the list");
     entry->detail = log_start(buffer_text(&with_list->output));
     entry->fix = "`gpuarch doctor` checks the host compiler and NVCC_APPEND_FLAGS";
     return false;
@@ -106,19 +101,52 @@ static const char *cache_key(const Toolkit *toolkit, const NvrtcJob *job, Target
                              Targets compiled) {
     static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                             "CUDAHOSTCXX"};
-    if (*job->library != '/')
+    if (!path_is_absolute(job->library))
         return NULL;
     Buffer key = {0};
     buffer_printf(&key, "verified\n%s\n%s\n%s\n%s\n", version_text(toolkit->version),
                   targets_text(listed), targets_text(compiled), job->source);
-    const char *files[] = {toolkit->nvcc, path_join(toolkit->root, "bin/nvcc"),
+    const char *files[] = {toolkit->nvcc, nvcc_under(toolkit->root),
                            path_join(toolkit->root, "bin/nvcc.profile"), job->library,
                            nvrtc_builtins_path(job->library, toolkit->version)};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         buffer_printf(&key, "%s\n", file_stamp(files[i]));
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-        buffer_printf(&key, "%s\n", env_get(variables[i]) ? env_get(variables[i]) : "");
+        buffer_printf(&key, "%s\n", text_or(env_get(variables[i]), ""));
     return key.data;
+}
+
+static void mark_compiled(Plan *plan, Target cubin) {
+    FOR_EACH (target, plan->targets)
+        if (target_compare(target_as(*target, CODE_CUBIN), cubin) == 0)
+            targets_add(&plan->compiled, *target);
+}
+
+// Returns whether every target compiled. A fault of NVRTC itself is reported once.
+static bool read_probe_results(const Child *children, Targets cubins, Plan *plan,
+                               Diagnostics *diags) {
+    bool all_compiled = true;
+    for (size_t i = 0; i < cubins.count; i++) {
+        NvrtcResult result = nvrtc_result(&children[i]);
+        if (result.end == NVRTC_FAULTY) {
+            report_faulty_nvrtc(result, diags);
+            return false;
+        }
+        if (result.end == NVRTC_UNUSABLE) {
+            report_unverified(result, diags);
+            return false;
+        }
+        if (result.end == NVRTC_COMPILED) {
+            mark_compiled(plan, cubins.items[i]);
+            continue;
+        }
+        Diagnostic *error =
+            diag_error(diags, STATUS_UNSERVED, "target-rejected",
+                       "NVRTC cannot compile the test kernel for %s", target_name(cubins.items[i]));
+        error->detail = log_start(result.text);
+        all_compiled = false;
+    }
+    return all_compiled;
 }
 
 void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags) {
@@ -131,65 +159,68 @@ void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostic
         return;
     }
     Child *children = compile_children(job, cubins);
-    children[cubins.count] = dry_run_child(toolkit->nvcc, plan->targets);
+    Child *dry_run = &children[cubins.count];
+    *dry_run = dry_run_child(toolkit->nvcc, plan->targets);
     children_run(children, cubins.count + 1, NVRTC_SECONDS);
 
-    size_t compiled = 0;
-    for (size_t i = 0; i < cubins.count; i++) {
-        NvrtcResult result = nvrtc_result(&children[i]);
-        if (!check_nvrtc_works(result, false, diags))
-            break;
-        if (result.end == NVRTC_REJECTED) {
-            diag_error(diags, STATUS_UNSERVED, "target-rejected",
-                       "NVRTC cannot compile the test kernel for %s", target_name(cubins.items[i]))
-                ->detail = log_start(result.text);
-            continue;
-        }
-        compiled++;
-        FOR_EACH (target, plan->targets)
-            if (target_compare(target_as(*target, CODE_CUBIN), cubins.items[i]) == 0)
-                targets_add(&plan->compiled, *target);
-    }
-    if (diag_status(diags) != STATUS_MACHINE &&
-        check_dry_run(toolkit->nvcc, &children[cubins.count], diags) && compiled == cubins.count &&
-        key)
+    bool all_compiled = read_probe_results(children, cubins, plan, diags);
+    if (diag_status(diags) == STATUS_MACHINE)
+        return;
+    bool list_accepted = check_dry_run(toolkit->nvcc, dry_run, diags);
+    if (key && all_compiled && list_accepted)
         cache_put(key, "");
+}
+
+static Strings kernel_options(const Toolkit *toolkit, const char *path, Strings given) {
+    Strings options = {0};
+    VEC_PUSH(options, text_format("-I%s", path_parent(path)));
+    strings_add_all(&options, given);
+    Strings includes = system_toolkit_includes(toolkit);
+    FOR_EACH (folder, includes)
+        VEC_PUSH(options, text_format("-I%s", *folder));
+    return options;
+}
+
+static void report_rejected_kernel(const char *path, Target target, const char *log,
+                                   Diagnostics *diags) {
+    Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "kernel-rejected",
+                                   "%s does not compile for %s", path, target_name(target));
+    error->detail = nvcc_first_error(log);
+    if (strstr(log, " open source file"))
+        error->fix = "add its folder with -I; NVRTC has the toolkit's headers, but not the host's";
+    else
+        error->fix = "guard that code with __CUDA_ARCH__, or state what it needs with --require";
 }
 
 void verify_user_kernel(const Request *request, const Plan *plan, const char *path, Strings options,
                         Diagnostics *diags) {
     Buffer source = {0};
     if (!file_read(path, LARGEST_KERNEL, &source)) {
-        diag_bad_input(diags, path, text_format("cannot read the kernel: %s", strerror(errno)),
+        diag_bad_input(diags, path, text_format("cannot read the kernel: %s", os_error_text()),
                        "check the path after --kernel");
         return;
     }
     NvrtcJob job = nvrtc_job_for(&request->toolkit);
     job.name = path;
     job.source = buffer_text(&source);
-    job.options = command_of(text_format("-I%s", path_parent(path)), NULL);
-    FOR_EACH (option, options)
-        VEC_PUSH(job.options, *option);
-    Strings includes = system_toolkit_includes(&request->toolkit);
-    FOR_EACH (folder, includes)
-        VEC_PUSH(job.options, text_format("-I%s", *folder));
+    job.options = kernel_options(&request->toolkit, path, options);
 
     Targets cubins = as_cubins(plan->targets, (Targets){0});
     Child *children = compile_children(job, cubins);
     children_run(children, cubins.count, USER_KERNEL_SECONDS);
     for (size_t i = 0; i < cubins.count; i++) {
         NvrtcResult result = nvrtc_result(&children[i]);
-        if (!check_nvrtc_works(result, true, diags))
+        if (result.end == NVRTC_FAULTY) {
+            report_faulty_nvrtc(result, diags);
             return;
-        if (result.end == NVRTC_COMPILED)
-            continue;
-        Diagnostic *error =
-            diag_error(diags, STATUS_UNSERVED, "kernel-rejected", "%s does not compile for %s",
-                       path, target_name(cubins.items[i]));
-        error->detail = nvcc_first_error(result.text);
-        error->fix =
-            strstr(result.text, " open source file")
-                ? "add its folder with -I; NVRTC has the toolkit's headers, but not the host's"
-                : "guard that code with __CUDA_ARCH__, or state what it needs with --require";
+        }
+        if (result.end == NVRTC_UNUSABLE) {
+            Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvrtc-failed",
+                                           "--kernel needs NVRTC, which %s", result.text);
+            error->fix = "install this toolkit's cuda-nvrtc package";
+            return;
+        }
+        if (result.end == NVRTC_REJECTED)
+            report_rejected_kernel(path, cubins.items[i], result.text, diags);
     }
 }
