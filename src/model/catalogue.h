@@ -27,6 +27,8 @@ typedef struct {
 Resolution catalogue_resolve(const char *name);
 // Takes a word that may mean anything, such as a Slurm feature: only a plain model name counts.
 Resolution catalogue_resolve_word(const char *word);
+// Adds a model that the name may mean, unless one of that capability is there already.
+void resolution_add(Resolution *resolution, Model model);
 // Whether the name could mean a GPU of this capability.
 bool resolution_allows(const Resolution *resolution, Capability cc);
 // Whether its candidates are few enough to list.

@@ -12,16 +12,20 @@ const char *group_describe(const Group *group) {
     const char *cc = capability_text(group->cc);
     if (group->gpu && !text_equal_nocase(group->gpu, group->name))
         return text_format("%s (%s, %s)", group->name, group->gpu, cc);
-    return text_equal(group->name, cc) ? text_format("capability %s", cc)
-                                       : text_format("%s (%s)", group->name, cc);
+    if (text_equal(group->name, cc))
+        return text_format("capability %s", cc);
+    return text_format("%s (%s)", group->name, cc);
 }
 
 const char *group_describe_driver(const Group *group) {
     const char *level = version_text(group_level(group));
-    if (!group->driver.count)
-        return level ? text_format("a driver at CUDA %s", level) : "an unknown driver";
-    return level ? text_format("driver %s (CUDA %s)", group->driver.text, level)
-                 : text_format("driver %s", group->driver.text);
+    if (group->driver.count && level)
+        return text_format("driver %s (CUDA %s)", group->driver.text, level);
+    if (group->driver.count)
+        return text_format("driver %s", group->driver.text);
+    if (level)
+        return text_format("a driver at CUDA %s", level);
+    return "an unknown driver";
 }
 
 static bool answers_to(const Group *group, const char *word) {

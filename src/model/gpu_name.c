@@ -1,207 +1,187 @@
 #include "model/gpu_name.h"
 
-#include "base/arena.h"
-#include "base/embedded.h"
-#include "base/map.h"
+#include "model/gpu_words.h"
 
-enum { LONGEST_WORD = 16, LONGEST_AFFIX = 2, SMALL_NUMBER = 100 };
+// A number below this is a model only with a letter, a brand or a generation before it.
+enum { SMALLEST_LONG_NUMBER = 100 };
 
+// A number and the tokens around it. Those that the name lacks are NULL.
 typedef struct {
-    const char *kind;
-    const char *meaning; // the first of its spellings
-    WordSet bit;
-} Word;
-
-// A run of digits, a known word, or other letters.
-typedef struct {
-    const char *text;
-    const Word *word;
-    bool is_number;
-    bool glued; // nothing separates it from the token before
-    bool used;
-} Token;
-
-typedef VEC(Token) Tokens;
-
-static const Map *vocabulary(void) {
-    static Map words;
-    if (words.count)
-        return &words;
-    WordSet next_bit = 1;
-    Rows rows = embedded_table("data/words.tsv", 2);
-    FOR_EACH (row, rows) {
-        Strings entries = text_words(row->items[1], " ");
-        FOR_EACH (entry, entries) {
-            Strings spellings = text_words(*entry, "=");
-            Word *word = arena_alloc(sizeof *word);
-            *word = (Word){row->items[0], text_until(*entry, "="), 0};
-            if (text_is_among(word->kind, "brand line trim name")) {
-                word->bit = next_bit;
-                next_bit <<= 1;
-            }
-            FOR_EACH (spelling, spellings)
-                map_set(&words, *spelling, word);
-        }
-    }
-    return &words;
-}
+    GpuToken *before;
+    GpuToken *number;
+    GpuToken *after;
+    GpuToken *beyond;
+} Surroundings;
 
 WordSet gpu_name_word(const char *word) {
-    const Word *known = map_get(vocabulary(), word);
-    return known ? known->bit : 0;
+    const GpuWord *known = gpu_word_find(word);
+    if (!known)
+        return 0;
+    return known->bit;
 }
 
-static const Word *longest_word(const char *letters, size_t available, size_t *size) {
-    char start[LONGEST_WORD + 1];
-    *size = available < LONGEST_WORD ? available : LONGEST_WORD;
-    memcpy(start, letters, *size);
-    for (; *size; --*size) {
-        start[*size] = '\0';
-        const Word *word = map_get(vocabulary(), start);
-        if (word)
-            return word;
-    }
+bool model_numbers_agree(ModelNumber a, ModelNumber b) {
+    return a.number == b.number && text_equal(a.prefix, b.prefix);
+}
+
+// The length of a MIG profile such as "3g.40gb" at the start of the text, or 0.
+static size_t mig_profile_size(const char *text) {
+    if (!is_digit(text[0]) || !is_one_of(text[1], "gG") || !is_one_of(text[2], "._-"))
+        return 0;
+    const char *memory = text + strlen("3g.");
+    size_t digits = strspn(memory, DIGITS);
+    if (!digits || !text_starts_nocase(memory + digits, "gb"))
+        return 0;
+    return strlen("3g.") + digits + strlen("gb");
+}
+
+static const char *find_mig_profile(const char *name) {
+    for (const char *start = name; *start; start++)
+        if (mig_profile_size(start) && (start == name || !is_digit(start[-1])))
+            return start;
     return NULL;
 }
 
-// Splits "nvidiartxa" into nvidia, rtx and a. Letters that do not split cleanly stay one token.
-static void add_letters(Tokens *tokens, const char *letters, size_t size, bool glued) {
-    size_t first = tokens->count;
-    bool before_number = is_digit(letters[size]);
-    for (size_t done = 0; done < size;) {
-        size_t rest = size - done, taken;
-        const Word *word = longest_word(letters + done, rest, &taken);
-        bool may_be_prefix = before_number && rest <= LONGEST_AFFIX;
-        if (!word || (taken == 1 && rest > 1 && may_be_prefix)) {
-            word = NULL;
-            taken = rest;
-            if (done && !may_be_prefix) {
-                tokens->count = first;
-                done = 0;
-                taken = size;
-            }
-        }
-        VEC_PUSH(*tokens, (Token){text_slice(letters + done, taken), word, .glued = glued || done});
-        done += taken;
-    }
+bool gpu_name_has_mig_profile(const char *text) {
+    return find_mig_profile(text) != NULL;
 }
 
-static Tokens tokenize(const char *text) {
-    Tokens tokens = {0};
-    for (const char *cursor = text; *cursor;) {
-        bool glued = cursor > text && is_alphanumeric(cursor[-1]);
-        size_t size = 0;
-        while (is_letter(cursor[size]))
-            size++;
-        if (size > 1 && glued && *cursor == 'x' && is_digit(cursor[size]))
-            size = 1; // the multiplier in 8xA100
-        if (size)
-            add_letters(&tokens, cursor, size, glued);
-        else if ((size = strspn(cursor, DIGITS)))
-            VEC_PUSH(tokens, (Token){text_slice(cursor, size), .is_number = true, .glued = glued});
-        cursor += size ? size : 1;
+// Blanks out a MIG profile, with the "1c." that may lead it, and returns the profile.
+static const char *take_mig_profile(char *name) {
+    const char *found = find_mig_profile(name);
+    if (!found)
+        return NULL;
+    size_t offset = (size_t)(found - name);
+    size_t size = mig_profile_size(found);
+    char *profile = text_slice(found, size);
+    profile[strlen("3g")] = '.';
+    memset(name + offset, ' ', size);
+    size_t lead_size = strlen("1c.");
+    if (offset >= lead_size) {
+        char *lead = name + offset - lead_size;
+        if (is_digit(lead[0]) && lead[1] == 'c')
+            memset(lead, ' ', lead_size);
     }
-    return tokens;
+    return profile;
 }
 
-// Blanks out "3g.40gb", with the "1c." that may lead it, and returns it.
-static const char *take_mig_profile(char *text) {
-    for (char *start = text; *start; start++) {
-        if (!is_digit(start[0]) || start[1] != 'g' || !is_one_of(start[2], "._-") ||
-            (start > text && is_digit(start[-1])))
-            continue;
-        size_t digits = strspn(start + 3, DIGITS);
-        if (!digits || !text_starts(start + 3 + digits, "gb"))
-            continue;
-        const char *profile = text_format("%cg.%.*sgb", start[0], (int)digits, start + 3);
-        memset(start, ' ', digits + 5);
-        if (start - text >= 3 && start[-2] == 'c' && is_digit(start[-3]))
-            memset(start - 3, ' ', 3);
-        return profile;
-    }
-    return NULL;
-}
-
-static bool is_kind(const Token *token, const char *kind) {
+static bool is_kind(const GpuToken *token, const char *kind) {
     return token && token->word && text_equal(token->word->kind, kind);
 }
 
-// The letters that lead a model number: the "a" of A100. In "TITAN X 12GB", the x is none.
-static bool is_prefix(const Token *token, const Token *number) {
-    if (!token || token->used || token->is_number || strlen(token->text) > LONGEST_AFFIX)
-        return false;
-    return !token->word ||
-           (strlen(token->text) == 1 && (number->glued || strlen(number->text) > 2));
+static bool is_glued_number(const GpuToken *token) {
+    return token && token->is_number && token->glued;
 }
 
-// The letters that end one: the "s" of V100S, or the "d" of "4090 D", but not the "v" of "v2".
-static bool is_suffix(const Token *token, const Token *next) {
-    if (!token || token->is_number || (token->word && strlen(token->text) > 1))
+// Whether letters lead the number, as the "a" of A100 does. The x of "TITAN X 12GB" does not.
+static bool has_prefix(const Surroundings *around) {
+    const GpuToken *letters = around->before;
+    if (!letters || letters->used || letters->is_number || strlen(letters->text) > LONGEST_AFFIX)
         return false;
-    if (next && next->is_number && next->glued && !token->glued)
+    if (!letters->word)
+        return true;
+    if (strlen(letters->text) > 1)
         return false;
-    return strlen(token->text) <= (token->glued ? LONGEST_AFFIX : 1);
+    return around->number->glued || strlen(around->number->text) > strlen("12");
 }
 
-static void read_number(GpuName *name, Token *before, Token *number, Token *after,
-                        const Token *beyond) {
-    bool prefixed = is_prefix(before, number);
-    bool is_size = after && text_is_among(after->text, "g gb gib") &&
-                   !(beyond && beyond->is_number && beyond->glued);
-    ModelNumber model = {0};
-    if (is_kind(before, "series") && strlen(number->text) > 1) {
+// Whether letters end the number, as the "s" of V100S and the "d" of "4090 D" do.
+static bool has_suffix(const Surroundings *around) {
+    const GpuToken *letters = around->after;
+    if (!letters || letters->is_number)
+        return false;
+    size_t size = strlen(letters->text);
+    if (letters->word && size > 1)
+        return false;
+    if (letters->glued)
+        return size <= LONGEST_AFFIX;
+    // The "v" of "v2" belongs to the number after it.
+    return size == 1 && !is_glued_number(around->beyond);
+}
+
+static bool is_memory_size(const Surroundings *around) {
+    return around->after && text_is_among(around->after->text, "g gb gib") &&
+           !is_glued_number(around->beyond);
+}
+
+// Passes over a number that is no model, with its letters: 80GB, the 8x of a count, or the 20C of a
+// vGPU. Returns false for a number that may be a model.
+static bool skip_detail(const Surroundings *around, int number) {
+    if (is_memory_size(around)) {
+        around->after->used = true;
+        return true;
+    }
+    if (number >= SMALLEST_LONG_NUMBER || is_kind(around->before, "brand") ||
+        is_kind(around->before, "generation"))
+        return false;
+    if (around->after && around->after->glued && strlen(around->after->text) == 1)
+        around->after->used = true;
+    return true;
+}
+
+static void take_affix(char *affix, GpuToken *letters) {
+    memcpy(affix, letters->text, strlen(letters->text) + 1);
+    letters->used = true;
+}
+
+static void read_number(GpuName *name, const Surroundings *around) {
+    if (is_kind(around->before, "series") && strlen(around->number->text) > 1) {
         name->foreign = true;
         return;
     }
-    if (!text_to_number(number->text, &model.number))
+    ModelNumber model = {0};
+    if (!text_to_number(around->number->text, &model.number))
         return;
-    if (!prefixed && (is_size || model.number < SMALL_NUMBER) && !is_kind(before, "brand") &&
-        !is_kind(before, "generation")) {
-        if (after && (is_size || (after->glued && strlen(after->text) == 1)))
-            after->used = true; // the unit of 80GB, the x of 8x, the vGPU class of 20C
+    if (has_prefix(around))
+        take_affix(model.prefix, around->before);
+    else if (skip_detail(around, model.number))
         return;
-    }
-    if (is_size && !prefixed) {
-        after->used = true;
-        return;
-    }
-    if (prefixed) {
-        memcpy(model.prefix, before->text, strlen(before->text));
-        before->used = true;
-    }
-    if (is_suffix(after, beyond)) {
-        memcpy(model.suffix, after->text, strlen(after->text));
-        after->used = true;
-    }
+    if (has_suffix(around))
+        take_affix(model.suffix, around->after);
     if (name->number_count < COUNT_OF(name->numbers))
         name->numbers[name->number_count++] = model;
 }
 
-static void read_word(GpuName *name, const Token *token) {
-    WordSet bit = token->word ? token->word->bit : 0;
-    name->brands |= is_kind(token, "brand") ? bit : 0;
-    name->lines |= is_kind(token, "line") ? bit : 0;
-    name->trims |= is_kind(token, "trim") ? bit : 0;
-    name->names |= is_kind(token, "name") ? bit : 0;
-    name->foreign |= is_kind(token, "foreign");
-    name->other_maker |= is_kind(token, "maker");
-    name->has_unknown_word |= !token->word;
-    if (is_kind(token, "generation"))
+static void read_word(GpuName *name, const GpuToken *token) {
+    if (!token->word)
+        name->has_unknown_word = true;
+    else if (is_kind(token, "brand"))
+        name->brands |= token->word->bit;
+    else if (is_kind(token, "line"))
+        name->lines |= token->word->bit;
+    else if (is_kind(token, "trim"))
+        name->trims |= token->word->bit;
+    else if (is_kind(token, "name"))
+        name->names |= token->word->bit;
+    else if (is_kind(token, "generation"))
         name->generation = token->word->meaning;
+    else if (is_kind(token, "foreign"))
+        name->foreign = true;
+    else if (is_kind(token, "maker"))
+        name->other_maker = true;
 }
 
-static Token *token_at(Tokens tokens, size_t index) {
-    return index < tokens.count ? &tokens.items[index] : NULL;
+static Surroundings surroundings_of(GpuTokens tokens, size_t index) {
+    Surroundings around = {.number = &tokens.items[index]};
+    if (index > 0)
+        around.before = &tokens.items[index - 1];
+    if (index + 1 < tokens.count)
+        around.after = &tokens.items[index + 1];
+    if (index + 2 < tokens.count)
+        around.beyond = &tokens.items[index + 2];
+    return around;
 }
 
 GpuName gpu_name_parse(const char *text) {
     char *lower = text_lower(text);
     GpuName name = {.mig_profile = take_mig_profile(lower)};
-    Tokens tokens = tokenize(lower);
-    for (size_t i = 0; i < tokens.count; i++)
-        if (tokens.items[i].is_number)
-            read_number(&name, i ? &tokens.items[i - 1] : NULL, &tokens.items[i],
-                        token_at(tokens, i + 1), token_at(tokens, i + 2));
+    GpuTokens tokens = gpu_words_split(lower);
+    for (size_t i = 0; i < tokens.count; i++) {
+        if (tokens.items[i].is_number) {
+            Surroundings around = surroundings_of(tokens, i);
+            read_number(&name, &around);
+        }
+    }
     FOR_EACH (token, tokens)
         if (!token->is_number && !token->used)
             read_word(&name, token);
@@ -209,11 +189,14 @@ GpuName gpu_name_parse(const char *text) {
 }
 
 const char *gpu_name_compact(const char *text) {
-    char *compact = text_lower(text), *end = compact;
+    char *compact = text_lower(text);
+    size_t size = 0;
     for (const char *c = compact; *c; c++)
         if (is_alphanumeric(*c))
-            *end++ = *c;
-    *end = '\0';
-    const char *rest = text_after(compact, "nvidia");
-    return rest ? rest : compact;
+            compact[size++] = *c;
+    compact[size] = '\0';
+    const char *without_vendor = text_after(compact, "nvidia");
+    if (without_vendor)
+        return without_vendor;
+    return compact;
 }

@@ -16,7 +16,10 @@ typedef uint64_t WordSet;
 typedef struct {
     ModelNumber numbers[6];
     size_t number_count;
-    WordSet brands, lines, trims, names;
+    WordSet brands;
+    WordSet lines;
+    WordSet trims;
+    WordSet names;
     const char *generation;  // lower case; optional
     const char *mig_profile; // "1g.5gb"; optional
     bool foreign;            // names another vendor's product
@@ -25,6 +28,11 @@ typedef struct {
 } GpuName;
 
 GpuName gpu_name_parse(const char *text);
+// The same test as gpu_name_parse(text).mig_profile, at less cost.
+bool gpu_name_has_mig_profile(const char *text);
 // Letters and digits alone, in lower case and without the vendor, to compare whole names.
 const char *gpu_name_compact(const char *text);
+// The set that holds only this word of data/words.tsv.
 WordSet gpu_name_word(const char *word);
+// Whether the prefix and the number are equal, whatever the suffix.
+bool model_numbers_agree(ModelNumber a, ModelNumber b);
