@@ -8,8 +8,6 @@
 #include "os/file.h"
 #include "probe/system.h"
 
-#include <unistd.h>
-
 static void import_this_machine(Session *session, Survey *survey) {
     session_find_toolkit(session, ORDER_CMAKE, TOOLKIT_OPTIONAL);
     LocalGpus gpus = gpus_find(&session->request.toolkit, LOOK_AT_HARDWARE, &session->diags);
@@ -21,10 +19,12 @@ static void import_this_machine(Session *session, Survey *survey) {
     }
     // Schedulers know a host by its short name.
     Node *node = survey_node(survey, text_until(system_host_name(), "."));
-    FOR_EACH (device, gpus.visible)
-        node_count_card(
-            survey, node,
-            (Card){*device->name ? device->name : NULL, device->cc, 1, .from_driver = true});
+    FOR_EACH (device, gpus.visible) {
+        Card card = {.cc = device->cc, .count = 1, .from_driver = true};
+        if (*device->name)
+            card.name = device->name;
+        node_count_card(survey, node, card);
+    }
     node->driver = gpus.driver;
     node->cuda = gpus.level;
     node_set_cpu(node, system_cpu());
@@ -42,7 +42,7 @@ static void import_inputs(Survey *survey) {
 }
 
 static void reject_risky_use(const Options *options, Strings inputs, Diagnostics *diags) {
-    if (!options->operands.count && inputs.count && isatty(STDIN_FILENO))
+    if (!options->operands.count && inputs.count && file_is_terminal(file_standard_input()))
         options_reject(diags, "there is nothing to import",
                        "pipe in: " SINFO_COMMAND "; or name files; or pass --local");
     Strings read = options->inventories;
@@ -53,6 +53,14 @@ static void reject_risky_use(const Options *options, Strings inputs, Diagnostics
             options_reject(
                 diags, text_format("-o would overwrite %s, which is also read", *path),
                 "keep what you type in one file, such as site.yaml, and import into another");
+}
+
+static void report_no_gpu(const Survey *survey) {
+    const char *message = "the input lists no node";
+    if (survey->nodes.count)
+        message = text_format("none of the %s in the input has an NVIDIA GPU",
+                              text_counted(survey->nodes.count, "node"));
+    diag_bad_input(survey->diags, NULL, message, "give the output of: " SINFO_COMMAND);
 }
 
 int command_import(Session *session) {
@@ -77,18 +85,15 @@ int command_import(Session *session) {
     survey_resolve(&survey);
     Fleet fleet = survey_fold(&survey);
     if (!fleet.count) {
-        diag_bad_input(diags, NULL,
-                       survey.nodes.count
-                           ? text_format("none of the %s in the input has an NVIDIA GPU",
-                                         text_counted(survey.nodes.count, "node"))
-                           : "the input lists no node",
-                       "give the output of: " SINFO_COMMAND);
+        report_no_gpu(&survey);
         return (int)output_diagnostics(options, diags);
     }
     Buffer inventory = {0};
     inventory_write(fleet, &site.aliases, &inventory);
     session_apply_strict(session);
-    Status written = output_result(options, &inventory),
-           status = output_diagnostics(options, diags);
-    return (int)(written ? written : status);
+    Status written = output_result(options, &inventory);
+    Status status = output_diagnostics(options, diags);
+    if (written != STATUS_OK)
+        return (int)written;
+    return (int)status;
 }

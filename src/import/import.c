@@ -1,5 +1,7 @@
 #include "import/importers.h"
 
+#include "inventory/pasted.h"
+
 enum { LARGEST_TEXT_MEBIBYTES = 512, LARGEST_STREAM_MEBIBYTES = 4096, LINES_TO_TELL_BY = 2000 };
 
 const char *input_place(const Input *input, size_t line_index) {
@@ -50,17 +52,30 @@ static LineImporter choose_importer(const Input *input) {
     return import_reports;
 }
 
-void import_source(Survey *survey, Source *source) {
+Strings input_lines(Source *source) {
+    Buffer text = {0};
+    while (pasted_take_piece(source, &text))
+        continue;
+    Strings lines = {0};
+    while (text.data) {
+        const char *line = text_cut(&text.data, '\n');
+        VEC_PUSH(lines, line);
+    }
+    return lines;
+}
+
+void import_source(Survey *survey, Source *raw) {
+    Source *source = pasted_without_commands(raw);
     const char *start = source_peek(source);
     if (has_line_starting(start, "groups:") || has_line_starting(start, "aliases:")) {
         diag_bad_input(survey->diags, source_name(source), "this is an inventory already",
                        "pass it with -i, to use its aliases");
     } else if (is_kubernetes(start)) {
-        source_limit(source, LARGEST_STREAM_MEBIBYTES);
+        source_limit(raw, LARGEST_STREAM_MEBIBYTES);
         import_kubernetes(survey, source);
     } else {
-        source_limit(source, LARGEST_TEXT_MEBIBYTES);
-        Input input = {source_name(source), source_lines(source)};
+        source_limit(raw, LARGEST_TEXT_MEBIBYTES);
+        Input input = {source_name(source), input_lines(source)};
         LineImporter import_lines = choose_importer(&input);
         if (!source_failed(source, survey->diags))
             import_lines(survey, &input);

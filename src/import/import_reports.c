@@ -29,14 +29,14 @@ static void read_driver_after(Reader *reader, const char *line, const char *mark
 // What follows "GPU 0: " at the start of the text, or NULL.
 static const char *after_gpu_index(const char *text) {
     int index;
-    if (!text_starts(text_lower(text_slice(text, strnlen(text, 4))), "gpu "))
+    if (!text_starts_nocase(text, "gpu "))
         return NULL;
     text += strlen("GPU ");
     return text_scan_number(&text, &index) && *text == ':' ? text + 1 : NULL;
 }
 
 static const char *cut_at(const char *text, const char *marker) {
-    const char *found = strcasestr(text, marker);
+    const char *found = text_find_nocase(text, marker);
     return found ? text_slice(text, (size_t)(found - text)) : text;
 }
 
@@ -45,7 +45,8 @@ static void read_collect_env(Reader *reader, const char *whole) {
     read_driver_after(reader, whole, "Nvidia driver version:");
     const char *list =
         cut_at(text_past(whole, "GPU models and configuration:"), "Nvidia driver version");
-    for (const char *gpu = strcasestr(list, "GPU "); gpu; gpu = strcasestr(gpu + 1, "GPU ")) {
+    for (const char *gpu = text_find_nocase(list, "GPU "); gpu;
+         gpu = text_find_nocase(gpu + 1, "GPU ")) {
         const char *name = after_gpu_index(gpu);
         if (!name)
             continue;
@@ -94,7 +95,8 @@ static void read_list_line(Reader *reader, const HostLine *line, CsvHeading *hea
     if (kind != CSV_IS_NEITHER)
         return;
     // A remote shell may print a banner, but a line about a GPU means that one is missing.
-    reader->lost_a_gpu |= strcasestr(line->text, "GPU") || strcasestr(line->text, "NVIDIA");
+    reader->lost_a_gpu |=
+        text_find_nocase(line->text, "GPU") || text_find_nocase(line->text, "NVIDIA");
     reader->complaint = reader->complaint ? reader->complaint : text_excerpt(line->text);
     if (!reader->output->hosts)
         diag_bad_input(
@@ -109,11 +111,11 @@ static void read_output(Reader *reader) {
     Buffer whole = {0};
     FOR_EACH (line, reader->output->lines)
         buffer_printf(&whole, "%s\n", line->text);
-    if (strcasestr(buffer_text(&whole), "GPU models and configuration:")) {
+    if (text_find_nocase(buffer_text(&whole), "GPU models and configuration:")) {
         read_collect_env(reader, buffer_text(&whole));
         return;
     }
-    bool is_table = strcasestr(buffer_text(&whole), "| NVIDIA-SMI ");
+    bool is_table = text_find_nocase(buffer_text(&whole), "| NVIDIA-SMI ");
     CsvHeading heading = {0};
     FOR_EACH (line, reader->output->lines) {
         if (survey_abandoned(reader->survey))
@@ -122,7 +124,7 @@ static void read_output(Reader *reader) {
             read_table_line(reader, line->text);
         else
             read_list_line(reader, line, &heading);
-        if (strcasestr(line->text, "Unable to determine the device handle")) {
+        if (text_find_nocase(line->text, "Unable to determine the device handle")) {
             reader->lost_a_gpu = true;
             reader->complaint = text_excerpt(line->text);
         }
@@ -153,7 +155,7 @@ static void import_output(Survey *survey, const Input *input, const HostOutput *
                            text_format("it lists no GPU, but says '%s'", reader.complaint),
                            "on a GPU node, run: " QUERY_COMMAND);
         if (reader.node.cards.count)
-            copy_to(&reader, survey_node(survey, NULL));
+            copy_to(&reader, survey_unnamed_node(survey));
         return;
     }
     Nodes nodes = survey_nodes(survey, output->hosts, input->name);

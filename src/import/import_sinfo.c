@@ -80,9 +80,9 @@ static void read_row(Survey *survey, const Layout *layout, const char *row, cons
     bool lacks_hosts =
         hosts ? !*hosts : layout->separator == ' ' && cells.count + 1 == layout->width;
     if (layout->separator == ' ' && cells.count + 1 == layout->width &&
-        strings_contain(cells, "(null)") && !strcasestr(row, "gpu:"))
+        strings_contain(cells, "(null)") && !text_find_nocase(row, "gpu:"))
         lacks_hosts = true; // a partition with no visible node
-    if (lacks_hosts && !strcasestr(row, "gpu:"))
+    if (lacks_hosts && !text_find_nocase(row, "gpu:"))
         return;
     if (cells.count != layout->width || cells.count <= GRES || lacks_hosts) {
         diag_bad_input(survey->diags, place,

@@ -2,8 +2,6 @@
 #include "import/slurm_node.h"
 #include "os/file.h"
 
-#include <strings.h>
-
 typedef struct {
     const char *name, *hosts, *place;
 } Partition;
@@ -20,17 +18,13 @@ typedef struct {
 static const char *value_of(const char *line, const char *key) {
     size_t size = strlen(key);
     while (*(line += strspn(line, BLANKS))) {
-        if (strncasecmp(line, key, size) == 0 && line[size] == '=')
+        if (text_starts_nocase(line, key) && line[size] == '=')
             return line[size + 1] == '"' ? text_until(line + size + 2, "\"")
                                          : text_until(line + size + 1, BLANKS);
         for (bool quoted = false; *line && (quoted || !is_one_of(*line, BLANKS)); line++)
             quoted ^= *line == '"';
     }
     return NULL;
-}
-
-static bool starts_with_key(const char *line, const char *key) {
-    return strncasecmp(line, key, strlen(key)) == 0;
 }
 
 // The first value counts: free text such as Reason= comes later, and may hold anything.
@@ -84,7 +78,7 @@ static void read_partition(Reader *reader, const char *line, const char *place) 
 }
 
 static void read_line(Reader *reader, const char *line, const Input *input, size_t index) {
-    if (starts_with_key(line, "NodeName=")) {
+    if (text_starts_nocase(line, "NodeName=")) {
         finish_node(reader);
         reader->record =
             (SlurmNode){.hosts = value_of(line, "NodeName"), .place = input_place(input, index)};
@@ -93,18 +87,18 @@ static void read_line(Reader *reader, const char *line, const Input *input, size
                            "this is gres.conf, which need not list every GPU",
                            "give slurm.conf, or use: " SINFO_COMMAND);
         read_node_keys(reader, line);
-    } else if (starts_with_key(line, "PartitionName=")) {
+    } else if (text_starts_nocase(line, "PartitionName=")) {
         finish_node(reader);
         read_partition(reader, line, input_place(input, index));
-    } else if (starts_with_key(line, "NodeSet=")) {
+    } else if (text_starts_nocase(line, "NodeSet=")) {
         finish_node(reader);
         if (value_of(line, "Nodes"))
             map_set(&reader->node_sets, value_of(line, "NodeSet"),
                     text_copy(value_of(line, "Nodes")));
-    } else if (starts_with_key(line, "include ")) {
+    } else if (text_starts_nocase(line, "include ")) {
         report_include(reader->survey, line, input_place(input, index));
-    } else if (reader->record.hosts && !starts_with_key(line, "Reason=") &&
-               !starts_with_key(line, "Comment=") && !starts_with_key(line, "Extra=")) {
+    } else if (reader->record.hosts && !text_starts_nocase(line, "Reason=") &&
+               !text_starts_nocase(line, "Comment=") && !text_starts_nocase(line, "Extra=")) {
         read_node_keys(reader, line); // the further lines of scontrol's record
     }
 }
@@ -140,7 +134,7 @@ void import_slurm_records(Survey *survey, const Input *input) {
     for (size_t i = 0; i < input->lines.count && !survey_abandoned(survey); i++) {
         const char *line = input->lines.items[i];
         // In scontrol's one-line form, a "#" is part of OS= and starts no comment.
-        size_t size = input_line_is_empty(line) || !strcasestr(line, " CPUAlloc=")
+        size_t size = input_line_is_empty(line) || !text_find_nocase(line, " CPUAlloc=")
                           ? strcspn(line, "#")
                           : strlen(line);
         while (size && is_one_of(line[size - 1], BLANKS))

@@ -14,6 +14,8 @@ typedef struct {
     Strings lines;
 } Input;
 
+// The rest of the text. Line N is item N - 1.
+Strings input_lines(Source *source);
 const char *input_place(const Input *input, size_t line_index);
 // Blank, or a comment.
 bool input_line_is_empty(const char *line);

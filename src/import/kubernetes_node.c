@@ -1,6 +1,6 @@
 #include "import/kubernetes_node.h"
 
-#include "import/survey_resolve.h"
+#include "import/card_name.h"
 #include "model/cloud.h"
 
 typedef enum {
@@ -98,7 +98,7 @@ static const char *choose_name(Survey *survey, const KubernetesNode *node, bool 
              !aliases_find(survey->aliases, value)))
             continue;
         *has_gpu = true;
-        NameOutcome outcome = survey_resolve_name(survey, value)->outcome;
+        NameOutcome outcome = card_name_resolve(survey, value)->outcome;
         if (outcome == NAME_RESOLVED || outcome == NAME_FOREIGN)
             return value;
         if (!unsettled && !text_is_among(text_lower(value), "nvidia true gpu"))
@@ -112,7 +112,9 @@ static int count_cards(const KubernetesNode *node) {
     if (text_to_number(label(node, COUNT), &count))
         return count;
     text_to_number(label(node, REPLICAS), &replicas);
-    return replicas ? node->gpu_capacity / replicas : 0;
+    if (!replicas)
+        return 0;
+    return node->gpu_capacity / replicas;
 }
 
 static const char *dotted(const KubernetesNode *node, Meaning first, Meaning last) {
@@ -120,6 +122,12 @@ static const char *dotted(const KubernetesNode *node, Meaning first, Meaning las
     for (Meaning part = first; part <= last && *label(node, part); part++)
         buffer_add_item(&text, ".", label(node, part));
     return buffer_text(&text);
+}
+
+static const char *driver_of(const KubernetesNode *node) {
+    if (*label(node, DRIVER))
+        return label(node, DRIVER);
+    return dotted(node, DRIVER_MAJOR, DRIVER_REVISION);
 }
 
 void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
@@ -137,9 +145,7 @@ void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
         if (!has_gpu && !card.foreign)
             continue;
         node_state_cards(survey, *node, card);
-        node_set_driver(*node, *label(described, DRIVER)
-                                   ? label(described, DRIVER)
-                                   : dotted(described, DRIVER_MAJOR, DRIVER_REVISION));
+        node_set_driver(*node, driver_of(described));
         version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &(*node)->cuda);
         node_set_cpu(*node, label(described, CPU));
         if (*label(described, POOL))

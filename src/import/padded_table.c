@@ -15,10 +15,10 @@ static bool cut_between_separators(Strings rows, size_t first, char separator, s
     const char **cursors = arena_array(rows.count, sizeof *cursors);
     memcpy(cursors, rows.items, rows.count * sizeof *cursors);
     for (bool more = true; more;) {
-        size_t width = (size_t)(strchrnul(cursors[0], separator) - cursors[0]);
+        size_t width = (size_t)(text_find_or_end(cursors[0], separator) - cursors[0]);
         bool equal = width > 0, padded = false, filled = false;
         for (size_t r = 0; r < rows.count; r++) {
-            const char *cell = cursors[r], *end = strchrnul(cell, separator);
+            const char *cell = cursors[r], *end = text_find_or_end(cell, separator);
             equal &= (size_t)(end - cell) == width;
             more &= *end != '\0';
             cursors[r] = end + (*end != '\0');

@@ -2,8 +2,6 @@
 
 #include "import/importers.h"
 
-typedef VEC(Card) Cards;
-
 static Strings list_of(const char *text) {
     return !text || text_equal_nocase(text, "(null)") ? (Strings){0} : text_words(text, ",");
 }

@@ -6,15 +6,19 @@
 // A host comes again for each of its partitions.
 enum { MOST_EXPANDED = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
 
-Node *survey_node(Survey *survey, const char *host) {
-    Node *node = host ? map_get(&survey->by_host, host) : NULL;
-    if (node)
-        return node;
-    node = arena_alloc(sizeof *node);
-    node->host = host;
+Node *survey_unnamed_node(Survey *survey) {
+    Node *node = arena_alloc(sizeof *node);
     VEC_PUSH(survey->nodes, node);
-    if (host)
+    return node;
+}
+
+Node *survey_node(Survey *survey, const char *host) {
+    Node *node = map_get(&survey->by_host, host);
+    if (!node) {
+        node = survey_unnamed_node(survey);
+        node->host = host;
         map_set(&survey->by_host, host, node);
+    }
     return node;
 }
 
@@ -88,6 +92,8 @@ void node_set_driver(Node *node, const char *version) {
 }
 
 void node_set_cpu(Node *node, const char *architecture) {
+    if (text_equal(architecture, "arm64"))
+        architecture = "aarch64";
     if (*architecture && !text_is_among(text_lower(architecture), "x86_64 amd64"))
-        VEC_PUSH(node->tags, text_equal(architecture, "arm64") ? "aarch64" : architecture);
+        VEC_PUSH(node->tags, architecture);
 }

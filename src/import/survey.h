@@ -15,9 +15,11 @@ typedef struct {
     size_t input;   // which input saw it
 } Card;
 
+typedef VEC(Card) Cards;
+
 typedef struct {
     const char *host; // NULL for input that names none
-    VEC(Card) cards;
+    Cards cards;
     Strings tags;
     Driver driver;
     Version cuda;
@@ -31,14 +33,17 @@ typedef struct {
     size_t input;        // the one being read
     size_t expanded;     // host names made from lists so far
     const Aliases *aliases;
-    Map names, words; // resolutions, remembered
+    Map names; // the Resolution of each card name met so far
+    Map words; // the same for clues
     Diagnostics *diags;
 } Survey;
 
 typedef VEC(Node *) Nodes;
 
-// Adds the host if it is new. NULL makes a new node without a name.
+// Adds the host if it is new.
 Node *survey_node(Survey *survey, const char *host);
+// A new node, for a report that does not say which host it is of.
+Node *survey_unnamed_node(Survey *survey);
 // The nodes of a host list. Reports a bad list, and returns none.
 Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
 // Whether an error has made further reading pointless.

@@ -6,12 +6,15 @@
 #include "model/gpu_name.h"
 #include "model/target.h"
 
+// Separators may be ignored only in a plain word: in "unknown@n[1-2]" each sign has a meaning.
 static const char *key_of(const char *word) {
-    const char *compact = gpu_name_compact(word);
-    bool is_plain = true;
     for (const char *c = word; *c; c++)
-        is_plain &= is_alphanumeric(*c) || is_one_of(*c, " _-");
-    return is_plain && *compact ? compact : text_lower(word);
+        if (!is_alphanumeric(*c) && !is_one_of(*c, " _-"))
+            return text_lower(word);
+    const char *compact = gpu_name_compact(word);
+    if (!*compact)
+        return text_lower(word);
+    return compact;
 }
 
 static Resolution resolve_without_aliases(const char *name) {
@@ -23,58 +26,85 @@ static Resolution resolve_without_aliases(const char *name) {
 }
 
 const Alias *aliases_find(const Aliases *aliases, const char *word) {
-    return aliases->all.count ? map_get(&aliases->by_word, key_of(word)) : NULL;
+    if (!aliases->all.count)
+        return NULL;
+    return map_get(&aliases->by_word, key_of(word));
 }
 
 Resolution aliases_resolve(const Aliases *aliases, const char *name) {
     const Alias *alias = aliases_find(aliases, name);
-    return alias ? alias->resolution : resolve_without_aliases(name);
+    if (alias)
+        return alias->resolution;
+    return resolve_without_aliases(name);
+}
+
+// Returns false after reporting a meaning that settles nothing.
+static bool resolve_meaning(Alias *alias, Diagnostics *diags) {
+    // A faulty alias counts as foreign too, so that each use of it is not reported again.
+    alias->resolution = (Resolution){.outcome = NAME_FOREIGN};
+    if (text_equal(alias->meaning, NOT_NVIDIA))
+        return true;
+    Resolution resolution = resolve_without_aliases(alias->meaning);
+    if (resolution.outcome == NAME_RESOLVED || resolution.outcome == NAME_FOREIGN) {
+        alias->resolution = resolution;
+        return true;
+    }
+    aliases_report_unresolved(alias->meaning, &resolution, alias->place, diags);
+    VEC_LAST(*diags)->fix = text_format(
+        "let '%s' stand for one model's full name, a capability such as 8.6, or " NOT_NVIDIA,
+        text_excerpt(alias->word));
+    return false;
 }
 
 void aliases_add(Aliases *aliases, const char *word, const char *meaning, const char *place,
                  Diagnostics *diags) {
-    Resolution resolution = text_equal(meaning, NOT_NVIDIA) ? (Resolution){.outcome = NAME_FOREIGN}
-                                                            : resolve_without_aliases(meaning);
+    Alias *alias = arena_alloc(sizeof *alias);
+    *alias = (Alias){.word = word, .meaning = meaning, .place = place};
+    bool is_sound = resolve_meaning(alias, diags);
     const Alias *earlier = aliases_find(aliases, word);
-    if (resolution.outcome != NAME_RESOLVED && resolution.outcome != NAME_FOREIGN) {
-        aliases_report_unresolved(meaning, &resolution, place, diags);
-        VEC_LAST(*diags)->fix = text_format(
-            "let '%s' stand for one model's full name, a capability such as 8.6, or " NOT_NVIDIA,
-            text_excerpt(word));
-        resolution = (Resolution){.outcome = NAME_FOREIGN}; // so that its uses are not reported too
-    } else if (earlier && !capability_same_chip(earlier->resolution.cc, resolution.cc)) {
+    if (!earlier) {
+        VEC_PUSH(aliases->all, alias);
+        map_set(&aliases->by_word, key_of(word), alias);
+    } else if (is_sound && !capability_same_chip(earlier->resolution.cc, alias->resolution.cc)) {
         diag_bad_input(diags, place,
                        text_format("the alias '%s' means '%s' here, but '%s' at %s",
                                    text_excerpt(word), meaning, earlier->meaning, earlier->place),
                        "keep the one that is right");
     }
-    if (earlier)
-        return;
-    Alias *alias = arena_alloc(sizeof *alias);
-    *alias = (Alias){word, meaning, place, resolution};
-    VEC_PUSH(aliases->all, alias);
-    map_set(&aliases->by_word, key_of(word), alias);
 }
 
 const char *aliases_line_for(const char *name, const Resolution *resolution) {
-    const char *example =
-        resolution_is_narrow(resolution) ? resolution->candidates.items[0].name : "MODEL";
-    return text_format("aliases: {%s: %s}", yaml_text(name, true), yaml_text(example, true));
+    const char *example = "MODEL";
+    if (resolution_is_narrow(resolution))
+        example = resolution->candidates.items[0].name;
+    return text_format("aliases: {%s: %s}", yaml_flow_text(name), yaml_flow_text(example));
+}
+
+// Takes sm_90a, and 9.0a.
+static bool is_target(const char *name, Target *target) {
+    if (target_parse(name, target))
+        return true;
+    const char *rest = name;
+    return target_scan(&rest, target) && !*rest && target->variant != VARIANT_PLAIN;
 }
 
 static const char *fix_for_unknown(const char *name, const Resolution *resolution) {
-    Target target;
-    const char *line = aliases_line_for(name, resolution), *rest = name;
+    const char *line = aliases_line_for(name, resolution);
     if (text_starts(name, UNKNOWN_GPU_PREFIX))
         return text_format("name its model in the inventory: %s", line);
-    if (target_parse(name, &target) ||
-        (target_scan(&rest, &target) && !*rest && target.variant != VARIANT_PLAIN))
+    Target target;
+    if (is_target(name, &target))
         return text_format(
             "that is a target; give the capability %s, and choose the suffix with --variant",
             capability_text(target.cc));
-    const char *closest = cloud_gpu_of(name) ? NULL : catalogue_suggest(name);
-    return text_format("%sgive its capability (such as 8.6), or add to the inventory: %s",
-                       closest ? text_format("did you mean '%s'? If not, ", closest) : "", line);
+    const char *fix =
+        text_format("give its capability (such as 8.6), or add to the inventory: %s", line);
+    if (cloud_gpu_of(name))
+        return fix;
+    const char *closest = catalogue_suggest(name);
+    if (closest)
+        return text_format("did you mean '%s'? If not, %s", closest, fix);
+    return fix;
 }
 
 void aliases_report_unresolved(const char *name, const Resolution *resolution, const char *place,
@@ -91,9 +121,10 @@ void aliases_report_unresolved(const char *name, const Resolution *resolution, c
         error = diag_error(diags, STATUS_INPUT, "not-nvidia", "'%s' is not an NVIDIA GPU", shown);
         error->fix = "leave it out: CUDA code does not run on it";
     } else {
-        error =
-            diag_error(diags, STATUS_INPUT, "unknown-gpu", "'%s' is not %s", shown,
-                       cloud_gpu_of(name) ? "an instance type with a known GPU" : "a known GPU");
+        const char *expected = "a known GPU";
+        if (cloud_gpu_of(name))
+            expected = "an instance type with a known GPU";
+        error = diag_error(diags, STATUS_INPUT, "unknown-gpu", "'%s' is not %s", shown, expected);
         error->fix = fix_for_unknown(name, resolution);
     }
     error->place = place;

@@ -9,7 +9,9 @@
 #define NOT_NVIDIA "not-nvidia"
 
 typedef struct {
-    const char *word, *meaning, *place;
+    const char *word;
+    const char *meaning;
+    const char *place;
     Resolution resolution;
 } Alias;
 

@@ -1,5 +1,6 @@
 #include "inventory/inventory.h"
 
+#include "inventory/pasted.h"
 #include "inventory/yaml_tree.h"
 #include "model/hostlist.h"
 
@@ -10,7 +11,12 @@ typedef struct {
     Diagnostics *diags;
 } Reader;
 
-static const char *const KIND_NAMES[] = {"empty", "a single value", "a list", "a mapping"};
+static const char *const KIND_NAMES[] = {
+    [NODE_NULL] = "empty",
+    [NODE_SCALAR] = "a single value",
+    [NODE_SEQUENCE] = "a list",
+    [NODE_MAPPING] = "a mapping",
+};
 
 static void reject(const Reader *reader, const YamlNode *node, const char *what, const char *fix) {
     diag_bad_input(reader->diags, node->place,
@@ -53,18 +59,23 @@ static Scalars scalars_of(const Reader *reader, YamlEntry entry) {
     return scalars;
 }
 
-static void read_group_list(const Reader *reader, YamlEntry entry, Group *group) {
-    bool is_hosts = text_equal(entry.key->text, "hosts");
-    Scalars values = scalars_of(reader, entry);
-    FOR_EACH (value, values) {
+static void read_hosts(const Reader *reader, YamlEntry entry, Group *group) {
+    Scalars lists = scalars_of(reader, entry);
+    FOR_EACH (list, lists) {
         size_t count;
-        const char *error = is_hosts ? hostlist_count(value->text, &count) : NULL;
+        const char *error = hostlist_count(list->text, &count);
         if (error)
-            reject(reader, value, text_format("a host list: %s", error),
+            reject(reader, list, text_format("a host list: %s", error),
                    "write it like gpu[01-08,12]");
         else
-            VEC_PUSH(*(is_hosts ? &group->hosts : &group->tags), value->text);
+            VEC_PUSH(group->hosts, list->text);
     }
+}
+
+static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
+    Scalars tags = scalars_of(reader, entry);
+    FOR_EACH (tag, tags)
+        VEC_PUSH(group->tags, tag->text);
 }
 
 static void read_group_value(const Reader *reader, const char *key, const YamlNode *value,
@@ -76,16 +87,19 @@ static void read_group_value(const Reader *reader, const char *key, const YamlNo
     } else if (text_equal(key, "gpu")) {
         group->gpu = text;
         stated->gpu_place = value->place;
-    } else if (text_equal(key, "cc") && !capability_parse(text, &group->cc)) {
-        reject(reader, value, "a compute capability", "write it like 8.0, 80 or sm_80");
-    } else if (text_equal(key, "count") &&
-               (!text_to_number(text, &group->count) || !group->count)) {
-        reject(reader, value, "a count", "write the number of cards in each host, such as 8");
-    } else if (text_equal(key, "driver") && !driver_parse(text, &group->driver)) {
-        reject(reader, value, "a driver version",
-               "write it like 535.104.05; a CUDA level such as 12.4 goes under `cuda:`");
-    } else if (text_equal(key, "cuda") && !version_parse(text, &group->cuda)) {
-        reject(reader, value, "a CUDA level", "write it like \"12.4\"");
+    } else if (text_equal(key, "cc")) {
+        if (!capability_parse(text, &group->cc))
+            reject(reader, value, "a compute capability", "write it like 8.0, 80 or sm_80");
+    } else if (text_equal(key, "count")) {
+        if (!text_to_number(text, &group->count) || !group->count)
+            reject(reader, value, "a count", "write the number of cards in each host, such as 8");
+    } else if (text_equal(key, "driver")) {
+        if (!driver_parse(text, &group->driver))
+            reject(reader, value, "a driver version",
+                   "write it like 535.104.05; a CUDA level such as 12.4 goes under `cuda:`");
+    } else if (text_equal(key, "cuda")) {
+        if (!version_parse(text, &group->cuda))
+            reject(reader, value, "a CUDA level", "write it like \"12.4\"");
     }
 }
 
@@ -98,8 +112,10 @@ static void read_group(const Reader *reader, const YamlNode *node, Strings keys)
         const char *key = entry->key->text;
         if (!is_known_key(reader, entry->key, keys) || entry->value->kind == NODE_NULL)
             continue;
-        if (text_is_among(key, "hosts tags"))
-            read_group_list(reader, *entry, &stated.group);
+        if (text_equal(key, "hosts"))
+            read_hosts(reader, *entry, &stated.group);
+        else if (text_equal(key, "tags"))
+            read_tags(reader, *entry, &stated.group);
         else if (expect(reader, entry->value, NODE_SCALAR, key, text_format("%s: VALUE", key)))
             read_group_value(reader, key, entry->value, &stated);
     }
@@ -128,41 +144,45 @@ static void read_aliases(const Reader *reader, const YamlNode *node) {
                         entry->value->place, reader->diags);
 }
 
+static void read_setting(const Reader *reader, YamlEntry entry) {
+    YamlNode key = *entry.key;
+    const char *allowed = text_after(key.text, "allow_");
+    if (allowed)
+        key.text = text_format("allow-%s", allowed);
+    if (!is_known_key(reader, &key, policy_keys()) || entry.value->kind == NODE_NULL)
+        return;
+    size_t reported = reader->diags->count;
+    Scalars values = scalars_of(reader, entry);
+    if (reader->diags->count != reported)
+        return;
+    Buffer joined = {0};
+    FOR_EACH (value, values)
+        buffer_add_item(&joined, ",", value->text);
+    Setting setting = {key.text, buffer_text(&joined), entry.value->place};
+    Policy trial = {0};
+    if (policy_apply(&trial, setting, reader->diags))
+        VEC_PUSH(reader->inventory->policy, setting);
+}
+
 static void read_policy(const Reader *reader, const YamlNode *node) {
     if (!expect(reader, node, NODE_MAPPING, "policy", "policy: {ptx: highest}"))
         return;
-    FOR_EACH (entry, node->entries) {
-        YamlNode key = *entry->key;
-        key.text = text_starts(key.text, "allow_")
-                       ? text_format("allow-%s", key.text + strlen("allow_"))
-                       : key.text;
-        if (!is_known_key(reader, &key, policy_keys()) || entry->value->kind == NODE_NULL)
-            continue;
-        Buffer joined = {0};
-        size_t reported = reader->diags->count;
-        Scalars values = scalars_of(reader, *entry);
-        FOR_EACH (value, values)
-            buffer_add_item(&joined, ",", value->text);
-        Setting setting = {key.text, buffer_text(&joined), entry->value->place};
-        if (reader->diags->count == reported && policy_apply(&(Policy){0}, setting, reader->diags))
-            VEC_PUSH(reader->inventory->policy, setting);
-    }
+    FOR_EACH (entry, node->entries)
+        read_setting(reader, *entry);
 }
 
-// The rest of a file of another version is not judged by this version's rules.
+// The rest of a file of a later version is not judged by this version's rules.
 static bool has_readable_version(const Reader *reader, const YamlNode *root) {
-    FOR_EACH (entry, root->entries) {
-        int version;
-        if (!text_equal(entry->key->text, "version") ||
-            !expect(reader, entry->value, NODE_SCALAR, "version", "version: 1"))
-            continue;
-        if (!text_to_number(entry->value->text, &version) || version < 1) {
-            reject(reader, entry->value, "a format version", "write `version: 1`");
-        } else if (version > INVENTORY_VERSION) {
-            reject(reader, entry->value, "a format version that this gpuarch reads",
-                   "upgrade gpuarch: this one reads version 1");
-            return false;
-        }
+    const YamlNode *stated = yaml_get(root, "version");
+    if (!stated || !expect(reader, stated, NODE_SCALAR, "version", "version: 1"))
+        return true;
+    int version;
+    if (!text_to_number(stated->text, &version) || version < 1) {
+        reject(reader, stated, "a format version", "write `version: 1`");
+    } else if (version > INVENTORY_VERSION) {
+        reject(reader, stated, "a format version that this gpuarch reads",
+               "upgrade gpuarch: this one reads version 1");
+        return false;
     }
     return true;
 }
@@ -171,10 +191,11 @@ static void read_document(const Reader *reader, const YamlNode *root) {
     if (!expect(reader, root, NODE_MAPPING, "an inventory", "groups: [{gpu: A100}]") ||
         !has_readable_version(reader, root))
         return;
+    if (yaml_get(root, "groups"))
+        reader->inventory->lists_groups = true;
     Strings keys = text_words("version groups aliases policy", " ");
     FOR_EACH (entry, root->entries) {
         const char *key = entry->key->text;
-        reader->inventory->lists_groups |= text_equal(key, "groups");
         bool holds_anchors = text_starts(key, "x-") || text_starts(key, ".");
         if (holds_anchors || !is_known_key(reader, entry->key, keys) ||
             entry->value->kind == NODE_NULL)
@@ -193,7 +214,7 @@ void inventory_read(Inventory *inventory, Source *source, Diagnostics *diags) {
     YamlDocuments documents = {0};
     bool has_content = false;
     source_limit(source, LARGEST_MEBIBYTES);
-    if (!yaml_tree_read(source, &documents, diags))
+    if (!yaml_tree_read(pasted_without_commands(source), &documents, diags))
         return;
     FOR_EACH (root, documents) {
         if (root->kind != NODE_NULL) {
@@ -214,46 +235,4 @@ void inventory_read_files(Inventory *inventory, Strings paths, Diagnostics *diag
             source_close(source);
         }
     }
-}
-
-// A stated capability settles a name that is unknown or ambiguous, but may not contradict one.
-static bool resolve_group(const Aliases *aliases, const StatedGroup *stated, Group *group,
-                          Diagnostics *diags) {
-    Resolution resolution = aliases_resolve(aliases, group->gpu);
-    const Alias *alias = aliases_find(aliases, group->gpu);
-    bool has_cc = capability_valid(group->cc);
-    if (resolution.outcome == NAME_FOREIGN && alias) {
-        diag_note(diags, "not-nvidia", "skipped '%s': its alias says that it is no NVIDIA GPU",
-                  text_excerpt(group->gpu))
-            ->place = stated->gpu_place;
-        return false;
-    }
-    if (resolution.outcome == NAME_FOREIGN || (!has_cc && resolution.outcome != NAME_RESOLVED)) {
-        aliases_report_unresolved(group->gpu, &resolution, stated->gpu_place, diags);
-        return false;
-    }
-    if (has_cc && !resolution_allows(&resolution, group->cc)) {
-        diag_bad_input(diags, stated->gpu_place,
-                       text_format("gpu and cc contradict each other: '%s' is %s, not %s",
-                                   text_excerpt(group->gpu),
-                                   resolution_candidates_text(&resolution),
-                                   capability_text(group->cc)),
-                       "correct one of them, or leave cc out");
-        return false;
-    }
-    group->cc = has_cc ? group->cc : resolution.cc;
-    return true;
-}
-
-Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
-    Fleet fleet = {0};
-    FOR_EACH (stated, inventory->groups) {
-        Group group = stated->group;
-        if (group.gpu && !resolve_group(&inventory->aliases, stated, &group, diags))
-            continue;
-        if (!group.name || !*group.name)
-            group.name = group.gpu && *group.gpu ? group.gpu : capability_text(group.cc);
-        VEC_PUSH(fleet, group);
-    }
-    return fleet;
 }

@@ -8,38 +8,58 @@ enum { LONGEST_HOSTS_LINE = 80 };
 static void write_hosts(Strings hosts, Buffer *out) {
     const char *joined = strings_join(hosts, ",");
     if (hosts.count == 1 || strlen(joined) <= LONGEST_HOSTS_LINE) {
-        buffer_printf(out, "    hosts: %s\n", yaml_text(joined, false));
+        buffer_printf(out, "    hosts: %s\n", yaml_block_text(joined));
         return;
     }
     buffer_add(out, "    hosts:\n");
     FOR_EACH (list, hosts)
-        buffer_printf(out, "      - %s\n", yaml_text(*list, false));
+        buffer_printf(out, "      - %s\n", yaml_block_text(*list));
+}
+
+static void write_driver(Driver driver, Buffer *out) {
+    const char *text = driver.text;
+    // Other YAML tools would take 570.10 for a number, and save it as 570.1.
+    if (driver.count == 2)
+        text = text_double_quoted(text);
+    buffer_printf(out, "    driver: %s\n", text);
+}
+
+static void write_tags(Strings tags, Buffer *out) {
+    Buffer list = {0};
+    FOR_EACH (tag, tags)
+        buffer_add_item(&list, ", ", yaml_flow_text(*tag));
+    buffer_printf(out, "    tags: [%s]\n", buffer_text(&list));
 }
 
 static void write_group(const Group *group, Buffer *out) {
-    buffer_printf(out, "  - name: %s\n", yaml_text(group->name, false));
-    if (group->gpu)
-        buffer_printf(out, "    gpu: %s%s\n", yaml_text(group->gpu, false),
-                      group->cc.major ? ""
-                                      : "  # unresolved: write its model here, or add an alias");
-    if (group->cc.major)
+    bool is_resolved = capability_valid(group->cc);
+    buffer_printf(out, "  - name: %s\n", yaml_block_text(group->name));
+    if (group->gpu) {
+        buffer_printf(out, "    gpu: %s", yaml_block_text(group->gpu));
+        if (!is_resolved)
+            buffer_add(out, "  # unresolved: write its model here, or add an alias");
+        buffer_add_char(out, '\n');
+    }
+    if (is_resolved)
         buffer_printf(out, "    cc: %s\n", capability_text(group->cc));
     if (group->hosts.count)
         write_hosts(group->hosts, out);
     if (group->count)
         buffer_printf(out, "    count: %d\n", group->count);
-    // Other YAML tools would take 570.10 for a number, and save it as 570.1.
     if (group->driver.count)
-        buffer_printf(out, "    driver: %s\n",
-                      group->driver.count == 2 ? text_double_quoted(group->driver.text)
-                                               : group->driver.text);
+        write_driver(group->driver, out);
     if (version_known(group->cuda))
         buffer_printf(out, "    cuda: \"%s\"\n", version_text(group->cuda));
-    Buffer tags = {0};
-    FOR_EACH (tag, group->tags)
-        buffer_add_item(&tags, ", ", yaml_text(*tag, true));
-    if (tags.size)
-        buffer_printf(out, "    tags: [%s]\n", tags.data);
+    if (group->tags.count)
+        write_tags(group->tags, out);
+}
+
+static const char *alias_entry(const Alias *alias) {
+    const char *word = yaml_block_text(alias->word);
+    const char *meaning = yaml_block_text(alias->meaning);
+    if (strlen(word) > YAML_LONGEST_PLAIN_KEY)
+        return text_format("  ? %s\n  : %s\n", word, meaning);
+    return text_format("  %s: %s\n", word, meaning);
 }
 
 void inventory_write(Fleet fleet, const Aliases *aliases, Buffer *out) {
@@ -47,14 +67,9 @@ void inventory_write(Fleet fleet, const Aliases *aliases, Buffer *out) {
     Strings used = {0};
     FOR_EACH (group, fleet) {
         write_group(group, out);
-        const Alias *alias = group->gpu ? aliases_find(aliases, group->gpu) : NULL;
-        if (!alias)
-            continue;
-        // YAML takes a key longer than 1024 characters only after a question mark.
-        const char *word = yaml_text(alias->word, false),
-                   *meaning = yaml_text(alias->meaning, false);
-        VEC_PUSH(used, strlen(word) < 1000 ? text_format("  %s: %s\n", word, meaning)
-                                           : text_format("  ? %s\n  : %s\n", word, meaning));
+        const Alias *alias = aliases_find(aliases, text_or(group->gpu, ""));
+        if (alias && group->gpu)
+            VEC_PUSH(used, alias_entry(alias));
     }
     strings_sort_unique(&used);
     if (used.count)

@@ -1,244 +1,230 @@
 #include "inventory/source.h"
 
 #include "base/arena.h"
+#include "os/handle.h"
+#include "os/unicode.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+enum { RAW_SIZE = 64 * 1024, MEBIBYTE = 1024 * 1024, LONGEST_UTF16_CHARACTER = 4 };
 
-enum { RAW_SIZE = 64 * 1024, LONGEST_PROMPT = 300 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-typedef enum { ENCODING_UNSEEN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE } Encoding;
+typedef enum { ENCODING_UTF8, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG } Encoding;
 
 struct Source {
-    const char *name, *error;
-    int fd; // -1 for memory
-    const unsigned char *memory;
+    const char *name;
+    const char *error;
+    Arena *arena; // the one it was made in, where its window must stay
+    size_t line_number;
+    bool at_end;
+    Buffer window;   // text that is ready
+    size_t position; // of its first unread byte
+
+    // The text comes from a file, from memory, or through a filter.
+    File *file;
+    const char *memory;
     size_t memory_size;
-    uint64_t total, limit;
+    Source *parent;
+    SourceFilter filter;
+    void *filter_context;
+
+    uint64_t bytes_read;
+    uint64_t limit;
     Encoding encoding;
-    uint32_t high_surrogate;
-    bool at_end, after_cr, holds_c2, mid_line;
-    size_t position, size; // in the window
-    char window[RAW_SIZE * 2];
+    char cut_character[LONGEST_UTF16_CHARACTER]; // the start of one that the last read cut short
+    size_t cut_size;
+    bool after_carriage_return;
 };
 
-Source *source_from_memory(const char *name, const void *bytes, size_t size) {
+static Source *new_source(const char *name) {
     Source *source = arena_alloc(sizeof *source);
     source->name = name;
-    source->fd = -1;
-    source->memory = bytes;
-    source->memory_size = size;
+    source->arena = arena_current();
+    source->line_number = 1;
     source->limit = UINT64_MAX;
     return source;
 }
 
+Source *source_from_memory(const char *name, const void *bytes, size_t size) {
+    Source *source = new_source(name);
+    source->memory = bytes;
+    source->memory_size = size;
+    return source;
+}
+
 Source *source_open(const char *path, Diagnostics *diags) {
-    bool is_stdin = text_equal(path, "-");
-    int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        diag_bad_input(diags, path, text_format("cannot open it: %s", strerror(errno)),
+    if (text_equal(path, "-")) {
+        Source *source = new_source("<stdin>");
+        source->file = file_standard_input();
+        return source;
+    }
+    File *file = file_open_stream(path);
+    if (!file) {
+        diag_bad_input(diags, path, text_format("cannot open it: %s", os_error_text()),
                        "check the path");
         return NULL;
     }
-    Source *source = source_from_memory(is_stdin ? "<stdin>" : path, NULL, 0);
-    source->fd = fd;
+    Source *source = new_source(path);
+    source->file = file;
+    return source;
+}
+
+Source *source_filtered(Source *parent, SourceFilter filter, void *context) {
+    Source *source = new_source(parent->name);
+    source->line_number = parent->line_number;
+    source->parent = parent;
+    source->filter = filter;
+    source->filter_context = context;
     return source;
 }
 
 void source_close(Source *source) {
-    if (source->fd > STDIN_FILENO)
-        close(source->fd);
+    file_close(source->file);
 }
 
 const char *source_name(const Source *source) {
     return source->name;
 }
 
+size_t source_line_number(const Source *source) {
+    return source->line_number;
+}
+
 static void check_size(Source *source, uint64_t size) {
     if (size > source->limit)
         source->error = text_format("it is larger than %u MiB, which is the limit",
-                                    (unsigned)(source->limit >> 20));
+                                    (unsigned)(source->limit / MEBIBYTE));
 }
 
 void source_limit(Source *source, unsigned mebibytes) {
-    struct stat info;
-    source->limit = (uint64_t)mebibytes << 20;
-    if (source->fd >= 0 && fstat(source->fd, &info) == 0 && S_ISREG(info.st_mode))
-        check_size(source, (uint64_t)info.st_size);
-}
-
-static size_t read_raw(Source *source, unsigned char *raw) {
-    size_t size = 0;
-    if (source->fd < 0 && source->memory_size > source->total) {
-        size = source->memory_size - source->total < RAW_SIZE ? source->memory_size - source->total
-                                                              : RAW_SIZE;
-        memcpy(raw, source->memory + source->total, size);
-    }
-    while (source->fd >= 0 && size < RAW_SIZE) {
-        ssize_t got = read(source->fd, raw + size, RAW_SIZE - size);
-        if (got < 0)
-            source->error = text_format("cannot read it: %s", strerror(errno));
-        if (got <= 0)
-            break;
-        size += (size_t)got;
-    }
-    source->at_end = size < RAW_SIZE;
-    check_size(source, source->total += size);
-    return size;
-}
-
-// Returns the length of the byte-order mark.
-static size_t detect_encoding(Source *source, const unsigned char *raw, size_t size) {
-    source->encoding = ENCODING_UTF8;
-    if (size >= 3 && memcmp(raw, "\xef\xbb\xbf", 3) == 0)
-        return 3;
-    if (size < 2)
-        return 0;
-    if ((raw[0] == 0xff && raw[1] == 0xfe) || (raw[0] && !raw[1]))
-        source->encoding = ENCODING_UTF16_LE;
-    if ((raw[0] == 0xfe && raw[1] == 0xff) || (!raw[0] && raw[1]))
-        source->encoding = ENCODING_UTF16_BE;
-    return source->encoding != ENCODING_UTF8 && raw[0] && raw[1] ? 2 : 0;
-}
-
-// Line ends become LF. A no-break space, C2 A0, which comes with text from a web page, becomes a
-// space.
-static inline void put_byte(Source *source, uint32_t byte) {
-    if (source->holds_c2 && byte == 0xa0)
-        byte = ' ';
-    else if (source->holds_c2)
-        source->window[source->size++] = '\xc2';
-    source->holds_c2 = byte == 0xc2;
-    if (!source->holds_c2 && (byte != '\n' || !source->after_cr))
-        source->window[source->size++] = (char)(byte == '\r' ? '\n' : byte);
-    source->after_cr = byte == '\r';
-}
-
-static void put_utf16_unit(Source *source, uint32_t unit) {
-    if (unit >= 0xd800 && unit < 0xdc00) {
-        source->high_surrogate = unit;
-        return;
-    }
-    if (unit >= 0xdc00 && unit < 0xe000 && source->high_surrogate)
-        unit = 0x10000 + ((source->high_surrogate & 0x3ff) << 10 | (unit & 0x3ff));
-    source->high_surrogate = 0;
-    int extra = (unit >= 0x80) + (unit >= 0x800) + (unit >= 0x10000);
-    put_byte(source, extra ? ((0xff80U >> extra) & 0xff) | unit >> (6 * extra) : unit);
-    while (extra--)
-        put_byte(source, 0x80 | ((unit >> (6 * extra)) & 0x3f));
-}
-
-static bool is_pasted_command(const char *line) {
-    static const char *const starts[] = {
-        "```", "sinfo -", "scontrol show ", "kubectl get ", "nvidia-smi -", "pdsh -", "clush -"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(line, starts[i]))
-            return true;
-    return false;
-}
-
-// "$ ", "me@login:~$ ", "(env) [me@login dir]# ", "me@mac ~ % ", "bash-5.1$ ", "PS C:\> "
-static bool is_prompt(const char *line) {
-    if (*line == '(' && strstr(line, ") "))
-        line = strstr(line, ") ") + 2;
-    size_t first = strcspn(line, " ");
-    if (first == 1 && is_one_of(*line, "$%>"))
-        return true;
-    bool has_user = memchr(line, '@', first) && !memchr(line, '=', first) &&
-                    (first == 0 || line[first - 1] != ':');
-    if (!has_user && !text_starts(line, "PS ") && !text_starts(line, "bash-") &&
-        !text_starts(line, "sh-"))
-        return first && line[first - 1] == '$' && !memchr(line, '|', first);
-    for (const char *c = line; *c; c++)
-        if (is_one_of(*c, "$#%>") && (c[1] == ' ' || !c[1]))
-            return true;
-    return false;
-}
-
-static void blank_prompts(Source *source) {
-    char *end = source->window + source->size;
-    for (char *line = source->window, *next; line < end; line = next + 1) {
-        next = strchrnul(line, '\n');
-        bool whole = !source->mid_line && (next < end || source->at_end);
-        source->mid_line = next == end;
-        if (!whole || is_one_of(*line, " \t\n#-"))
-            continue;
-        char start[LONGEST_PROMPT + 1] = "";
-        memcpy(start, line, next - line < LONGEST_PROMPT ? (size_t)(next - line) : LONGEST_PROMPT);
-        if (is_prompt(start) || is_pasted_command(start))
-            memset(line, ' ', (size_t)(next - line));
-    }
-}
-
-static void fill_window(Source *source) {
-    unsigned char raw[RAW_SIZE];
-    size_t size = source->at_end || source->error ? 0 : read_raw(source, raw);
-    size_t i = source->encoding == ENCODING_UNSEEN ? detect_encoding(source, raw, size) : 0;
-    source->position = source->size = 0;
-    if (source->encoding == ENCODING_UTF8) {
-        for (; i < size; i++)
-            put_byte(source, raw[i]);
-    }
-    for (size_t high = source->encoding == ENCODING_UTF16_LE; i + 1 < size; i += 2)
-        put_utf16_unit(source, (uint32_t)raw[i + high] << 8 | raw[i + 1 - high]);
-    if (memchr(source->window, '\0', source->size))
-        source->error = "it holds NUL bytes, so it is not text in UTF-8 or UTF-16; a spreadsheet "
-                        "must be saved as CSV, and a compressed file unpacked";
-    if (source->error)
-        source->size = 0;
-    source->window[source->size] = '\0';
-    blank_prompts(source);
-}
-
-const char *source_peek(Source *source) {
-    if (source->encoding == ENCODING_UNSEEN)
-        fill_window(source);
-    return source->window;
-}
-
-size_t source_read(Source *source, char *out, size_t capacity) {
-    if (source->position == source->size)
-        fill_window(source);
-    size_t size = source->error ? 0 : source->size - source->position;
-    size = size < capacity ? size : capacity;
-    memcpy(out, source->window + source->position, size);
-    source->position += size;
-    return size;
-}
-
-// A byte-order mark, where files were joined by cat, or a colour code, as grep --color leaves.
-static size_t unseen_size(const char *text) {
-    if (text[0] == '\033' && text[1] == '[') {
-        size_t end = 2 + strspn(text + 2, DIGITS ";");
-        return is_one_of(text[end], "mK") ? end + 1 : 0;
-    }
-    return text[0] == '\xef' && text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
-}
-
-Strings source_lines(Source *source) {
-    Buffer text = {0};
-    char block[RAW_SIZE];
-    for (size_t size; (size = source_read(source, block, sizeof block));)
-        buffer_add_bytes(&text, block, size);
-    char *out = text.data;
-    for (const char *in = text.data; in && *in;) {
-        size_t unseen = unseen_size(in);
-        if (!unseen)
-            *out++ = *in++;
-        in += unseen;
-    }
-    if (out)
-        *out = '\0';
-    Strings lines = {0};
-    for (const char *line; (line = strsep(&text.data, "\n"));)
-        VEC_PUSH(lines, line);
-    return lines;
+    source->limit = (uint64_t)mebibytes * MEBIBYTE;
+    FileInfo info;
+    if (source->file && file_info(source->file, &info) && info.kind == PATH_FILE)
+        check_size(source, info.size);
 }
 
 bool source_failed(const Source *source, Diagnostics *diags) {
     if (source->error)
         diag_bad_input(diags, source->name, source->error, NULL);
     return source->error != NULL;
+}
+
+static size_t read_raw(Source *source, char *raw) {
+    size_t size = 0;
+    if (source->file) {
+        if (!file_read_next(source->file, raw, RAW_SIZE, &size))
+            source->error = text_format("cannot read it: %s", os_error_text());
+    } else if (source->bytes_read < source->memory_size) {
+        size = size_min(source->memory_size - (size_t)source->bytes_read, RAW_SIZE);
+        memcpy(raw, source->memory + source->bytes_read, size);
+    }
+    source->at_end = size < RAW_SIZE;
+    source->bytes_read += size;
+    check_size(source, source->bytes_read);
+    return size;
+}
+
+// UTF-16 starts with its byte-order mark, or with an ASCII character, whose other byte is zero.
+static Encoding encoding_of(const char *raw, size_t size) {
+    if (size < 2)
+        return ENCODING_UTF8;
+    if (memcmp(raw, "\xff\xfe", 2) == 0 || (raw[0] && !raw[1]))
+        return ENCODING_UTF16_LITTLE;
+    if (memcmp(raw, "\xfe\xff", 2) == 0 || (!raw[0] && raw[1]))
+        return ENCODING_UTF16_BIG;
+    return ENCODING_UTF8;
+}
+
+static void add_utf16(Source *source, const char *raw, size_t size) {
+    Utf16Order order = UTF16_LITTLE_ENDIAN;
+    if (source->encoding == ENCODING_UTF16_BIG)
+        order = UTF16_BIG_ENDIAN;
+    size_t used = 0;
+    if (!utf16_to_utf8(raw, size, order, &source->window, &used)) {
+        source->error = "it is not text in UTF-8 or UTF-16; save it as UTF-8";
+        return;
+    }
+    source->cut_size = size_min(size - used, sizeof source->cut_character);
+    memcpy(source->cut_character, raw + used, source->cut_size);
+}
+
+// Turns CRLF and a lone CR into LF, in the window from this offset on.
+static void unify_line_ends(Source *source, size_t offset) {
+    Buffer *window = &source->window;
+    if (!source->after_carriage_return && !strchr(window->data + offset, '\r'))
+        return;
+    size_t kept = offset;
+    for (size_t i = offset; i < window->size; i++) {
+        char character = window->data[i];
+        if (character == '\r')
+            window->data[kept++] = '\n';
+        else if (character != '\n' || !source->after_carriage_return)
+            window->data[kept++] = character;
+        source->after_carriage_return = character == '\r';
+    }
+    window->size = kept;
+    window->data[kept] = '\0';
+}
+
+static void add_from_bytes(Source *source) {
+    char raw[LONGEST_UTF16_CHARACTER + RAW_SIZE];
+    bool is_first_read = source->bytes_read == 0;
+    memcpy(raw, source->cut_character, source->cut_size);
+    size_t size = source->cut_size + read_raw(source, raw + source->cut_size);
+    if (is_first_read)
+        source->encoding = encoding_of(raw, size);
+
+    size_t offset = source->window.size;
+    if (source->encoding == ENCODING_UTF8)
+        buffer_add_bytes(&source->window, raw, size);
+    else
+        add_utf16(source, raw, size);
+    if (source->window.size == offset)
+        return;
+    if (memchr(source->window.data + offset, '\0', source->window.size - offset))
+        source->error = "it holds NUL bytes, so it is not text in UTF-8 or UTF-16; a spreadsheet "
+                        "must be saved as CSV, and a compressed file unpacked";
+    unify_line_ends(source, offset);
+    if (is_first_read && text_starts(source->window.data, BYTE_ORDER_MARK))
+        source->position = strlen(BYTE_ORDER_MARK);
+}
+
+static void add_from_filter(Source *source) {
+    while (!source->at_end && source->window.size < RAW_SIZE)
+        source->at_end = !source->filter(source->parent, source->filter_context, &source->window);
+    source->error = source->parent->error;
+}
+
+static void drop_read_text(Source *source) {
+    Buffer *window = &source->window;
+    if (!source->position)
+        return;
+    window->size -= source->position;
+    memmove(window->data, window->data + source->position, window->size + 1);
+    source->position = 0;
+}
+
+const char *source_peek(Source *source) {
+    while (!source->at_end && !source->error &&
+           source->window.size - source->position < SOURCE_LOOKAHEAD) {
+        Arena *callers = arena_use(source->arena);
+        drop_read_text(source);
+        if (source->filter)
+            add_from_filter(source);
+        else
+            add_from_bytes(source);
+        arena_use(callers);
+    }
+    if (source->error)
+        return "";
+    return buffer_text(&source->window) + source->position;
+}
+
+void source_skip(Source *source, size_t size) {
+    const char *cursor = buffer_text(&source->window) + source->position;
+    const char *end = cursor + size;
+    while ((cursor = memchr(cursor, '\n', (size_t)(end - cursor)))) {
+        source->line_number++;
+        cursor++;
+    }
+    source->position += size;
 }

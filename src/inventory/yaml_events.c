@@ -1,34 +1,29 @@
 #include "inventory/yaml_events.h"
 
-// JSON writes an emoji as two \uD8xx escapes, which YAML forbids. No label holds one, so they are
-// turned into harmless characters.
-static void mend_surrogates(YamlEvents *events, char *text, size_t size) {
-    if (!events->escape_length && !memchr(text, '\\', size))
-        return;
-    for (char *c = text; c < text + size; c++) {
-        if (events->escape_length == 2 && is_one_of(*c, "dD"))
-            *c = 'e';
-        if (events->escape_length == 1)
-            events->escape_length = *c == 'u' ? 2 : 0;
-        else
-            events->escape_length = *c == '\\';
-    }
-}
+#include "inventory/json_escapes.h"
 
+// libyaml calls this for more text. An error of the source is reported after the event.
 static int read_more(void *context, unsigned char *out, size_t capacity, size_t *size) {
-    YamlEvents *events = context;
-    *size = source_read(events->source, (char *)out, capacity);
-    if (events->is_json)
-        mend_surrogates(events, (char *)out, *size);
+    Source *source = context;
+    const char *text = source_peek(source);
+    *size = size_min(strlen(text), capacity);
+    memcpy(out, text, *size);
+    source_skip(source, *size);
     return 1;
 }
 
 void yaml_events_open(YamlEvents *events, Source *source, Diagnostics *diags) {
     const char *start = source_peek(source);
     *events = (YamlEvents){
-        .source = source, .diags = diags, .is_json = start[strspn(start, BLANKS)] == '{'};
+        .source = source,
+        .diags = diags,
+        .first_line = source_line_number(source),
+        .is_json = is_one_of(start[strspn(start, BLANKS)], "{["),
+    };
+    if (events->is_json)
+        events->source = json_escapes_for_yaml(source);
     yaml_parser_initialize(&events->parser);
-    yaml_parser_set_input(&events->parser, read_more, events);
+    yaml_parser_set_input(&events->parser, read_more, events->source);
     yaml_parser_set_encoding(&events->parser, YAML_UTF8_ENCODING);
 }
 
@@ -38,7 +33,8 @@ void yaml_events_close(YamlEvents *events) {
 }
 
 static const char *place_of(const YamlEvents *events, yaml_mark_t mark) {
-    return text_format("%s:%zu:%zu", source_name(events->source), mark.line + 1, mark.column + 1);
+    return text_format("%s:%zu:%zu", source_name(events->source), events->first_line + mark.line,
+                       mark.column + 1);
 }
 
 const char *yaml_events_place(const YamlEvents *events) {
@@ -51,9 +47,7 @@ void yaml_events_fail(YamlEvents *events, const char *message, const char *fix) 
     events->failed = true;
 }
 
-static const char *syntax_fix(const YamlEvents *events, const char *problem) {
-    if (events->is_json)
-        return "check that the file is whole, and holds nothing but the JSON";
+static const char *yaml_syntax_fix(const char *problem) {
     if (strstr(problem, "tab") || strstr(problem, "cannot start any token"))
         return "indent with spaces, not tabs, and quote a value that starts with @, % or `";
     if (strstr(problem, "',' or"))
@@ -63,17 +57,51 @@ static const char *syntax_fix(const YamlEvents *events, const char *problem) {
 
 static void report_parser_error(const YamlEvents *events) {
     const yaml_parser_t *parser = &events->parser;
-    const char *problem = parser->problem ? parser->problem : "out of memory";
-    if (parser->error == YAML_READER_ERROR)
+    const char *problem = text_or(parser->problem, "out of memory");
+    if (parser->error == YAML_READER_ERROR) {
         diag_bad_input(events->diags, source_name(events->source),
                        text_format("%s at byte %zu", problem, parser->problem_offset),
                        "save the file as UTF-8, without control characters");
+        return;
+    }
+    const char *place = place_of(events, parser->problem_mark);
+    const char *cause = problem;
+    if (parser->context)
+        cause = text_format("%s %s", problem, parser->context);
+    if (events->is_json)
+        diag_bad_input(events->diags, place, text_format("not valid JSON: %s", cause),
+                       "check that the file is whole, and holds nothing but the JSON");
     else
-        diag_bad_input(events->diags, place_of(events, parser->problem_mark),
-                       text_format("not valid %s: %s%s%s", events->is_json ? "JSON" : "YAML",
-                                   problem, parser->context ? " " : "",
-                                   parser->context ? parser->context : ""),
-                       syntax_fix(events, problem));
+        diag_bad_input(events->diags, place, text_format("not valid YAML: %s", cause),
+                       yaml_syntax_fix(problem));
+}
+
+bool yaml_events_at_mapping(const YamlEvents *events) {
+    return events->event.type == YAML_MAPPING_START_EVENT;
+}
+
+bool yaml_events_at_sequence(const YamlEvents *events) {
+    return events->event.type == YAML_SEQUENCE_START_EVENT;
+}
+
+static bool at_start_of_collection(const YamlEvents *events) {
+    return yaml_events_at_mapping(events) || yaml_events_at_sequence(events);
+}
+
+static bool at_end_of_collection(const YamlEvents *events) {
+    return events->event.type == YAML_MAPPING_END_EVENT ||
+           events->event.type == YAML_SEQUENCE_END_EVENT;
+}
+
+static void track_depth(YamlEvents *events) {
+    if (at_start_of_collection(events))
+        events->depth++;
+    if (at_end_of_collection(events))
+        events->depth--;
+    if (events->depth > YAML_DEEPEST)
+        yaml_events_fail(events,
+                         text_format("nested more than %d deep, which is the limit", YAML_DEEPEST),
+                         NULL);
 }
 
 bool yaml_events_next(YamlEvents *events) {
@@ -86,31 +114,42 @@ bool yaml_events_next(YamlEvents *events) {
         report_parser_error(events);
         events->failed = true;
     }
+    track_depth(events);
     yaml_event_type_t type = events->event.type;
-    events->depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
-    events->depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
-    if (events->depth > YAML_DEEPEST)
-        yaml_events_fail(events,
-                         text_format("nested more than %d deep, which is the limit", YAML_DEEPEST),
-                         NULL);
     return !events->failed && type != YAML_STREAM_END_EVENT && type != YAML_NO_EVENT;
 }
 
 bool yaml_events_next_inside(YamlEvents *events) {
-    return yaml_events_next(events) && events->event.type != YAML_SEQUENCE_END_EVENT &&
-           events->event.type != YAML_MAPPING_END_EVENT;
+    return yaml_events_next(events) && !at_end_of_collection(events);
+}
+
+bool yaml_events_next_document(YamlEvents *events) {
+    while (yaml_events_next(events))
+        if (events->event.type == YAML_DOCUMENT_START_EVENT)
+            return yaml_events_next(events);
+    return false;
+}
+
+bool yaml_events_next_value(YamlEvents *events, Buffer *key) {
+    if (!yaml_events_next_inside(events))
+        return false;
+    buffer_clear(key);
+    buffer_add(key, text_or(yaml_events_scalar(events), ""));
+    yaml_events_skip(events);
+    return yaml_events_next(events);
 }
 
 void yaml_events_skip(YamlEvents *events) {
-    if (events->event.type != YAML_SEQUENCE_START_EVENT &&
-        events->event.type != YAML_MAPPING_START_EVENT)
+    if (!at_start_of_collection(events))
         return;
-    for (int inside = events->depth; events->depth >= inside;)
+    int depth_inside = events->depth;
+    while (events->depth >= depth_inside)
         if (!yaml_events_next(events))
             return;
 }
 
 const char *yaml_events_scalar(const YamlEvents *events) {
-    return events->event.type == YAML_SCALAR_EVENT ? (const char *)events->event.data.scalar.value
-                                                   : NULL;
+    if (events->event.type != YAML_SCALAR_EVENT)
+        return NULL;
+    return (const char *)events->event.data.scalar.value;
 }

@@ -1,7 +1,14 @@
+// Text as a YAML scalar that every reader takes as this very text. It is quoted only where it has
+// to be.
 #pragma once
 
 #include <stdbool.h>
 
-// A YAML scalar that every reader takes as this very text. It is quoted only where it has to be.
-// `in_flow` is for use inside [ ] or { }.
+// YAML takes a key of more than 1024 characters only after a question mark.
+enum { YAML_LONGEST_PLAIN_KEY = 999 };
+
+// For a value or a key on a line of its own.
+const char *yaml_block_text(const char *text);
+// For use inside [ ] or { }.
+const char *yaml_flow_text(const char *text);
 const char *yaml_text(const char *text, bool in_flow);

@@ -14,14 +14,15 @@ typedef struct {
 
 static YamlNode *read_node(Reader *reader);
 
+// Aliases let a small file stand for a huge tree, so the limit is on the expanded size.
 static void add_weight(Reader *reader, size_t weight) {
-    if ((reader->weight += weight) > MOST_NODES)
-        yaml_events_fail(
-            &reader->events,
-            text_format(
-                "with its aliases expanded, the file has more than %d values, which is the limit",
-                MOST_NODES),
-            NULL);
+    reader->weight += weight;
+    if (reader->weight <= MOST_NODES)
+        return;
+    const char *message = text_format(
+        "with its aliases expanded, the file has more than %d values, which is the limit",
+        MOST_NODES);
+    yaml_events_fail(&reader->events, message, NULL);
 }
 
 // A few keys are searched in place; a long mapping gets an index.
@@ -80,13 +81,15 @@ static void read_scalar(Reader *reader, YamlNode *node) {
     node->text = text_copy(yaml_events_scalar(&reader->events));
     bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                    (!*node->text || text_is_among(node->text, "~ null Null NULL"));
-    node->kind = is_null ? NODE_NULL : NODE_SCALAR;
+    if (!is_null)
+        node->kind = NODE_SCALAR;
     add_weight(reader, event->data.scalar.length / BYTES_TO_A_NODE);
     if (strlen(node->text) != event->data.scalar.length)
         yaml_events_fail(&reader->events, "a value holds a NUL character", "remove it");
 }
 
-static YamlNode *follow_alias(Reader *reader, YamlNode *fallback) {
+// NULL after an error.
+static YamlNode *follow_alias(Reader *reader) {
     const char *name = (const char *)reader->events.event.data.alias.anchor;
     YamlNode *node = map_get(&reader->anchors, name);
     if (node)
@@ -94,7 +97,7 @@ static YamlNode *follow_alias(Reader *reader, YamlNode *fallback) {
     else
         yaml_events_fail(&reader->events, text_format("*%s refers to no finished anchor", name),
                          text_format("define &%s earlier, outside the value that uses it", name));
-    return node ? node : fallback;
+    return node;
 }
 
 static const char *anchor_of(const yaml_event_t *event) {
@@ -103,7 +106,9 @@ static const char *anchor_of(const yaml_event_t *event) {
         anchor = event->data.sequence_start.anchor;
     else if (event->type == YAML_MAPPING_START_EVENT)
         anchor = event->data.mapping_start.anchor;
-    return anchor ? text_copy((const char *)anchor) : NULL;
+    if (!anchor)
+        return NULL;
+    return text_copy((const char *)anchor);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep
@@ -111,14 +116,18 @@ static YamlNode *read_node(Reader *reader) {
     YamlEvents *events = &reader->events;
     YamlNode *node = arena_alloc(sizeof *node);
     node->place = yaml_events_place(events);
-    if (events->event.type == YAML_ALIAS_EVENT)
-        return follow_alias(reader, node);
+    if (events->event.type == YAML_ALIAS_EVENT) {
+        YamlNode *anchored = follow_alias(reader);
+        if (anchored)
+            return anchored;
+        return node;
+    }
     const char *anchor = anchor_of(&events->event);
     size_t weight_before = reader->weight;
     add_weight(reader, 1);
     if (events->event.type == YAML_SCALAR_EVENT) {
         read_scalar(reader, node);
-    } else if (events->event.type == YAML_MAPPING_START_EVENT) {
+    } else if (yaml_events_at_mapping(events)) {
         node->kind = NODE_MAPPING;
         read_mapping(reader, node);
     } else {
@@ -137,13 +146,26 @@ static YamlNode *read_node(Reader *reader) {
 bool yaml_tree_read(Source *source, YamlDocuments *documents, Diagnostics *diags) {
     Reader reader = {0};
     yaml_events_open(&reader.events, source, diags);
-    while (yaml_events_next(&reader.events)) {
-        if (reader.events.event.type == YAML_DOCUMENT_START_EVENT &&
-            yaml_events_next(&reader.events)) {
-            const YamlNode *root = read_node(&reader);
-            VEC_PUSH(*documents, *root);
-        }
+    while (yaml_events_next_document(&reader.events)) {
+        const YamlNode *root = read_node(&reader);
+        VEC_PUSH(*documents, *root);
     }
     yaml_events_close(&reader.events);
     return !reader.events.failed;
+}
+
+const YamlNode *yaml_get(const YamlNode *mapping, const char *key) {
+    if (!mapping || mapping->kind != NODE_MAPPING)
+        return NULL;
+    FOR_EACH (entry, mapping->entries)
+        if (text_equal(entry->key->text, key))
+            return entry->value;
+    return NULL;
+}
+
+const char *yaml_get_text(const YamlNode *mapping, const char *key) {
+    const YamlNode *value = yaml_get(mapping, key);
+    if (!value || value->kind != NODE_SCALAR)
+        return NULL;
+    return value->text;
 }

@@ -1,4 +1,4 @@
-// YAML documents as trees, with aliases followed and merge keys applied.
+// YAML or JSON documents as trees, with aliases followed and merge keys applied.
 #pragma once
 
 #include "inventory/source.h"
@@ -24,3 +24,7 @@ typedef VEC(YamlNode) YamlDocuments;
 
 // False after an error that leaves no tree to read.
 bool yaml_tree_read(Source *source, YamlDocuments *documents, Diagnostics *diags);
+// The value of a key. NULL when the node is NULL, is no mapping, or lacks the key.
+const YamlNode *yaml_get(const YamlNode *mapping, const char *key);
+// The same for a value that is a scalar.
+const char *yaml_get_text(const YamlNode *mapping, const char *key);

@@ -49,7 +49,7 @@ void fuzz_import(const uint8_t *bytes, size_t size, void (*importer)(Survey *, c
     if (fuzz_has_long_range(bytes, size))
         return;
     if (importer)
-        importer(&survey, &(Input){"input", source_lines(source)});
+        importer(&survey, &(Input){"input", input_lines(source)});
     else
         import_source(&survey, source);
     if (diag_status(&diags) == STATUS_INPUT)

@@ -1,0 +1,166 @@
+#include "import/clues.h"
+
+#include "base/arena.h"
+#include "import/card_name.h"
+
+// What one word says.
+typedef struct {
+    Resolution resolution;
+    Capability exact;    // GPU_CC:8.0
+    Capability at_least; // cc80: some sites give a node every number that it can run
+} Clue;
+
+// A card whose clues are being weighed.
+typedef struct {
+    Survey *survey;
+    const Node *node;
+    Card *card;
+    const Resolution *named; // what its own name allows
+} Question;
+
+// Reads cc80, sm_80, nvcc80 and compute_80.
+static Capability least_capability_in(const char *word) {
+    const char *number = text_after(word, "cc");
+    if (number && is_one_of(*number, "_-"))
+        number++;
+    bool has_usual_prefix =
+        text_starts(word, "sm") || text_starts(word, "nvcc") || text_starts(word, "compute_");
+    if (has_usual_prefix)
+        number = word;
+    Capability cc = capability_of(text_or(number, ""));
+    if (!version_known(architecture_of(cc)->first))
+        return (Capability){0};
+    return cc;
+}
+
+static Clue read_clue(const Survey *survey, const char *word) {
+    const char *lower = text_lower(word);
+    Clue clue = {.at_least = least_capability_in(lower)};
+    if (text_starts(lower, "gpu_cc"))
+        clue.exact = capability_of(lower);
+    const Alias *alias = aliases_find(survey->aliases, word);
+    bool is_about_other_part = strchr(word, ':') && !text_starts(lower, "gpu"); // CPU_SKU:A100
+    if (alias)
+        clue.resolution = alias->resolution;
+    else if (!is_about_other_part)
+        clue.resolution = catalogue_resolve_word(word);
+    return clue;
+}
+
+static const Clue *clue_of(Survey *survey, const char *word) {
+    Clue *clue = map_get(&survey->words, word);
+    if (!clue) {
+        clue = arena_alloc(sizeof *clue);
+        *clue = read_clue(survey, word);
+        map_set(&survey->words, word, clue);
+    }
+    return clue;
+}
+
+static bool is_about_sibling(const Question *question, Capability cc) {
+    return card_has_sibling_with(question->survey, question->node, question->card, cc);
+}
+
+static Capability higher(Capability a, Capability b) {
+    if (capability_compare(a, b) > 0)
+        return a;
+    return b;
+}
+
+Capability clues_stated_capability(Survey *survey, const Node *node, const Card *card) {
+    Capability highest = {0};
+    // On a node with two kinds of card, the word does not say which of them it is about.
+    if (!card_is_alone(node, card))
+        return highest;
+    FOR_EACH (word, card->clues)
+        highest = higher(highest, clue_of(survey, *word)->exact);
+    return highest;
+}
+
+static bool names_one_model(const Resolution *clue) {
+    return clue->outcome == NAME_RESOLVED && !clue->vague;
+}
+
+static bool may_name_the_card(const Question *question, const Resolution *clue) {
+    if (clue->outcome == NAME_FOREIGN)
+        return question->named->outcome == NAME_UNKNOWN;
+    return names_one_model(clue) && resolution_allows(question->named, clue->cc) &&
+           !is_about_sibling(question, clue->cc);
+}
+
+typedef enum { MODEL_NONE, MODEL_TAKEN, MODELS_CONFLICT } ModelOutcome;
+
+static ModelOutcome take_model(const Question *question) {
+    const char *model_word = NULL;
+    const Resolution *model = NULL;
+    FOR_EACH (word, question->card->clues) {
+        const Resolution *clue = &clue_of(question->survey, *word)->resolution;
+        if (!may_name_the_card(question, clue))
+            continue;
+        if (!model) {
+            model_word = *word;
+            model = clue;
+        } else if (!capability_same_chip(model->cc, clue->cc)) {
+            return MODELS_CONFLICT;
+        }
+    }
+    if (!model)
+        return MODEL_NONE;
+    question->card->name = model_word;
+    question->card->cc = model->cc;
+    question->card->foreign = model->outcome == NAME_FOREIGN;
+    return MODEL_TAKEN;
+}
+
+static bool take_highest_number(const Question *question) {
+    Capability highest = {0};
+    FOR_EACH (word, question->card->clues)
+        highest = higher(highest, clue_of(question->survey, *word)->at_least);
+    if (!capability_valid(highest) || is_about_sibling(question, highest) ||
+        !resolution_allows(question->named, highest))
+        return false;
+    question->card->cc = highest;
+    return true;
+}
+
+static Models allowed_by(Models models, const Resolution *clue) {
+    Models allowed = {0};
+    FOR_EACH (model, models)
+        if (resolution_allows(clue, model->cc))
+            VEC_PUSH(allowed, *model);
+    return allowed;
+}
+
+// Each family narrows the models that the card may be: "rtx6000" and "turing" together leave one.
+static void take_families(const Question *question) {
+    Card *card = question->card;
+    Models possible = question->named->candidates;
+    const char *first_family = NULL;
+    FOR_EACH (word, card->clues) {
+        const Resolution *clue = &clue_of(question->survey, *word)->resolution;
+        if (!clue->candidates.count || names_one_model(clue))
+            continue;
+        if (possible.count)
+            possible = allowed_by(possible, clue);
+        else
+            possible = clue->candidates;
+        if (!possible.count)
+            break;
+        first_family = text_or(first_family, *word);
+    }
+    if (possible.count == 1 && !is_about_sibling(question, possible.items[0].cc))
+        card->cc = possible.items[0].cc;
+    if (card->name)
+        return;
+    // A card without a name is written under its family's. If the card is still open, a family such
+    // as "turing" would settle it when the inventory is read, so only an ambiguous one will do.
+    if (capability_valid(card->cc) ||
+        card_name_resolve(question->survey, first_family)->outcome == NAME_AMBIGUOUS)
+        card->name = first_family;
+}
+
+void clues_settle(Survey *survey, const Node *node, Card *card) {
+    Question question = {survey, node, card, card_name_resolve(survey, card->name)};
+    if (take_model(&question) == MODEL_NONE && !take_highest_number(&question))
+        take_families(&question);
+}
