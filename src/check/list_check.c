@@ -1,6 +1,5 @@
 #include "check/list_check.h"
 
-#include "plan/advice.h"
 #include "plan/plan.h"
 
 static const char *why_rejected(Target target, Targets all, const Request *request) {
@@ -21,17 +20,23 @@ static Targets take_accepted(ListCheck *check, const Request *request, Diagnosti
     Targets accepted = {0};
     FOR_EACH (target, check->list.targets) {
         const char *why = why_rejected(*target, check->list.targets, request);
-        if (why && !targets_contain(check->rejected, target_as(*target, CODE_CUBIN)))
+        if (!why) {
+            targets_add(&accepted, *target);
+            continue;
+        }
+        bool cubin_was_reported = targets_contain(check->rejected, target_as(*target, CODE_CUBIN));
+        if (!cubin_was_reported)
             diag_error(diags, STATUS_UNSERVED, "rejected-entry", "the build will fail on %s: %s",
                        target_name(*target), why);
-        targets_add(why ? &check->rejected : &accepted, *target);
+        targets_add(&check->rejected, *target);
     }
     return accepted;
 }
 
 // The highest plain PTX is for GPUs to come, and so is never unneeded.
 static Targets find_unneeded(Targets accepted, Outcomes outcomes) {
-    Targets used = {0}, unneeded = {0};
+    Targets used = {0};
+    Targets unneeded = {0};
     const Target *fallback = NULL;
     FOR_EACH (outcome, outcomes)
         if (outcome->judgement.obstacle != OBSTACLE_NO_CODE)
@@ -45,31 +50,43 @@ static Targets find_unneeded(Targets accepted, Outcomes outcomes) {
     return unneeded;
 }
 
+// Where even the best list fails a group, the plan knows the fix.
+static Outcomes judge_groups(Targets accepted, const Request *request, const Plan *plan) {
+    Outcomes outcomes = {0};
+    FOR_EACH (best, plan->outcomes) {
+        Outcome outcome = outcome_of_targets(accepted, request->toolkit.version, best->group);
+        if (!outcome_runs(best))
+            outcome.fix = best->fix;
+        VEC_PUSH(outcomes, outcome);
+    }
+    return outcomes;
+}
+
 ListCheck list_check(ArchList list, const Request *request, const char *origin,
                      Diagnostics *diags) {
-    ListCheck check = {.list = list};
-    Version toolkit = request->toolkit.version;
-    Diagnostics own = {0}, planning = {0};
+    ListCheck check = {.consumer = request->consumer, .list = list};
+    if (list.old_reader)
+        check.consumer = *list.old_reader;
+    Diagnostics own = {0};
     FOR_EACH (fault, list.faults)
         diag_error(&own, STATUS_UNSERVED, "rejected-entry", "%s", *fault);
     Targets accepted = take_accepted(&check, request, &own);
 
+    Diagnostics planning = {0};
     Plan plan = plan_make(request, &planning);
-    if (diag_status(&planning) == STATUS_OK)
-        check.corrected = plan.targets;
-    for (size_t i = 0; i < request->fleet.count; i++) {
-        Outcome outcome = outcome_of_targets(accepted, toolkit, &request->fleet.items[i]);
-        if (!outcome_runs(&plan.outcomes.items[i]))
-            outcome.fix = plan.outcomes.items[i].fix;
-        outcome_report(&outcome, NULL, request->policy.allow_uncovered, &own);
-        VEC_PUSH(check.outcomes, outcome);
-    }
+    if (diag_status(&planning) == STATUS_OK && plan.targets.count)
+        check.corrected = consumer_write(&check.consumer, plan.targets);
+
+    check.outcomes = judge_groups(accepted, request, &plan);
+    FOR_EACH (outcome, check.outcomes)
+        outcome_diagnose(outcome, NULL, plan_failure_severity(&request->policy), &own);
     check.unneeded = find_unneeded(accepted, check.outcomes);
     if (check.unneeded.count)
         diag_note(&own, "unneeded", "no group needs %s", targets_text(check.unneeded));
+
     FOR_EACH (entry, own)
         entry->place = origin;
     diag_merge(diags, &own, SEVERITY_ERROR);
-    outcomes_report_assumptions(check.outcomes, toolkit, diags);
+    outcomes_report_assumptions(check.outcomes, request->toolkit.version, diags);
     return check;
 }

@@ -1,16 +1,16 @@
 // Will a typed list serve the fleet?
 #pragma once
 
-#include "consumer/arch_list.h"
 #include "plan/outcome.h"
 #include "plan/request.h"
 
 typedef struct {
+    Consumer consumer;
     ArchList list;
     Outcomes outcomes;
-    Targets rejected; // by the toolkit, or for lack of a required feature
+    Targets rejected; // By the toolkit, or for lack of a required feature.
     Targets unneeded;
-    Targets corrected; // empty when no list serves the fleet
+    const char *corrected; // In the same spelling; NULL when no list serves the fleet.
 } ListCheck;
 
 // The request's consumer is the list's. `origin` names the list in messages, and may be NULL.

@@ -1,6 +1,7 @@
 // The steps of a session that make a plan and verify it.
-#include "cli/session.h"
+#include "cli/session_plan.h"
 
+#include "base/map.h"
 #include "plan/reconcile.h"
 #include "probe/system.h"
 #include "probe/verify.h"
@@ -18,9 +19,10 @@ static void compare_with_local(Session *session, const Plan *plan) {
     const Request *request = &session->request;
     if (!session->uses_local) {
         Diagnostics own = {0};
-        session->gpus =
-            gpus_find(&request->toolkit,
-                      request->policy.verify == VERIFY_RUN ? LOOK_TO_PLAN : LOOK_TO_COMPARE, &own);
+        if (request->policy.verify == VERIFY_RUN)
+            session->gpus = gpus_find(&request->toolkit, LOOK_TO_PLAN, &own);
+        else
+            session->gpus = gpus_find(&request->toolkit, LOOK_TO_COMPARE, &own);
         if (!session->gpus.visible.count && gpus_failure_fix(&session->gpus))
             gpus_report_none(&session->gpus,
                              "this machine's GPUs could not be compared with the fleet", NULL,
@@ -30,7 +32,8 @@ static void compare_with_local(Session *session, const Plan *plan) {
     session_reconcile(session, plan);
 }
 
-static void verify(Session *session, Report *report) {
+// `also` holds the targets that are planned for other consumers on the side.
+static void verify(Session *session, Report *report, Targets also) {
     const Request *request = &session->request;
     const Options *options = session->options;
     Diagnostics *diags = &session->diags;
@@ -42,35 +45,73 @@ static void verify(Session *session, Report *report) {
         return;
     }
     if (request->policy.verify != VERIFY_NONE)
-        verify_compile(request, &report->plan, report->torch_targets, diags);
+        verify_compile(request, &report->plan, also, diags);
     if (options->kernel && !diag_status(diags))
         verify_user_kernel(request, &report->plan, options->kernel, options->kernel_options, diags);
     if (request->policy.verify == VERIFY_RUN && !diag_status(diags))
         verify_run(request, &report->plan, &session->gpus, diags);
 }
 
+Consumer session_reader_as_installed(Session *session, const Consumer *reader) {
+    if (!reader->package)
+        return *reader;
+    return consumer_at_release(reader, session_find_torch(session, true));
+}
+
+// The consumer of a variable that the format sets on the side, at the release that applies.
+static Consumer side_consumer(Session *session, const Format *format, const Consumer *consumer) {
+    if (!consumer->package)
+        return *consumer;
+    if (format->releases == RELEASE_AS_INSTALLED || session->options->python)
+        return consumer_at_release(consumer, session_find_torch(session, false));
+    return consumer_at_release(consumer,
+                               policy_release(&session->request.policy, consumer->package));
+}
+
+// Fills in the report's assignments, and returns all the targets that they name. Each consumer is
+// planned for once, so that its warnings are given once.
+static Targets assign_variables(Session *session, const Format *format, Report *report) {
+    Targets all = {0};
+    Map values = {0};
+    ListVariables variables = list_variables_for(format->variables);
+    FOR_EACH (variable, variables) {
+        const char *id = variable->consumer->id;
+        if (!map_get(&values, id)) {
+            Consumer consumer = side_consumer(session, format, variable->consumer);
+            Targets targets = report->plan.targets;
+            if (consumer_has_limits(&consumer))
+                targets = plan_for_other_consumer(&report->request, &report->plan, consumer,
+                                                  &session->diags);
+            targets_add_all(&all, targets);
+            map_set(&values, id, text_copy(consumer_write(&consumer, targets)));
+        }
+        VEC_PUSH(report->assignments, (Assignment){variable->name, map_get(&values, id), id});
+    }
+    return all;
+}
+
 Report session_plan(Session *session, const Format *format) {
     Request *request = &session->request;
-    bool for_torch = format->consumer.is_torch;
     session_read(session);
-    session_find_toolkit(session, for_torch ? ORDER_TORCH : ORDER_CMAKE, TOOLKIT_NEEDED);
+    session_find_toolkit(session, (SearchOrder)format->reader->nvcc, TOOLKIT_NEEDED);
     session_complete_fleet(session);
-    bool asks_python = format->torch == TORCH_AS_INSTALLED || session->options->python;
-    Consumer torch = consumer_torch(asks_python ? session_find_torch(session, for_torch)
-                                                : request->policy.torch);
-    request->consumer = for_torch ? torch : format->consumer;
+    request->consumer = session_reader_as_installed(session, format->reader);
 
-    Report report = {*request, .fleet_origin = session->fleet_origin,
-                     .with_features = session->options->features, .diags = &session->diags};
+    Report report = {
+        .request = *request,
+        .fleet_origin = session->fleet_origin,
+        .with_features = session->options->features,
+        .diags = &session->diags,
+    };
     if (!session_is_sound(session))
         return report;
     report.plan = plan_make(request, &session->diags);
-    if (format->torch != TORCH_UNUSED && !for_torch && !diag_status(&session->diags))
-        report.torch_targets =
-            plan_for_other_consumer(request, &report.plan, torch, &session->diags);
+    Targets side_targets = {0};
+    if (format->variables && !diag_status(&session->diags))
+        side_targets = assign_variables(session, format, &report);
     if (session_is_sound(session))
         compare_with_local(session, &report.plan);
     if (!diag_status(&session->diags))
-        verify(session, &report);
+        verify(session, &report, side_targets);
     return report;
 }

@@ -1,53 +1,62 @@
 #include "consumer/torch_releases.h"
 
 #include "base/embedded.h"
+#include "consumer/spelling.h"
 
-enum { RELEASE, ADDS, REMOVES, COLUMNS };
+typedef enum { COLUMN_RELEASE, COLUMN_ADDS, COLUMN_REMOVES, COLUMN_COUNT } Column;
 
 static Rows releases(void) {
-    static Rows rows;
-    if (!rows.count)
-        rows = embedded_table("data/torch.tsv", COLUMNS);
-    return rows;
+    return embedded_table("data/torch.tsv", COLUMN_COUNT);
 }
 
-static Version first_listing(int column, Target target) {
+// The first release that has the target in this column; unknown where none has.
+static Version first_listing(Column column, Target target) {
     const char *entry = target_dotted(target);
     Rows rows = releases();
     FOR_EACH (row, rows)
         if (text_is_among(entry, row->items[column]))
-            return version_of(row->items[RELEASE]);
+            return version_of(row->items[COLUMN_RELEASE]);
     return (Version){0};
-}
-
-Version torch_first_accepting(Target target) {
-    return first_listing(ADDS, target);
 }
 
 bool torch_is_known(Version release) {
     Rows rows = releases();
-    return version_known(release) &&
-           version_compare(release, version_of(VEC_LAST(rows)->items[RELEASE])) <= 0;
+    Version newest = version_of(VEC_LAST(rows)->items[COLUMN_RELEASE]);
+    return version_known(release) && version_compare(release, newest) <= 0;
 }
 
-bool torch_accepts(Version release, Target target) {
-    Version added = first_listing(ADDS, target), removed = first_listing(REMOVES, target);
-    // A release past the table may well know a GPU that the tables do not.
-    if (!version_known(added))
-        return !torch_is_known(release) && target.variant != VARIANT_FAMILY &&
-               !version_known(architecture_of(target.cc)->first);
+bool torch_knows_target(Version release, Target target) {
+    Version added = first_listing(COLUMN_ADDS, target);
+    if (!version_known(added)) {
+        // A release past the table may well know a GPU that is newer than all of the tables.
+        bool is_future_gpu = !version_known(architecture_of(target.cc)->first);
+        return is_future_gpu && !torch_is_known(release);
+    }
     if (!version_known(release))
         return true;
-    return version_compare(release, added) >= 0 &&
-           (!version_known(removed) || version_compare(release, removed) < 0);
+    Version removed = first_listing(COLUMN_REMOVES, target);
+    if (version_known(removed) && version_compare(release, removed) >= 0)
+        return false;
+    return version_compare(release, added) >= 0;
 }
 
-const char *torch_expand_name(Version release, const char *name) {
-    const char *entries = NULL;
-    Rows rows = embedded_table("data/torch-names.tsv", 3);
-    FOR_EACH (row, rows)
-        if (text_equal(row->items[0], name) &&
-            (!version_known(release) || version_compare(release, version_of(row->items[1])) >= 0))
-            entries = row->items[2];
-    return entries;
+const char *torch_remedy(const Consumer *consumer, Target refused) {
+    Version added = first_listing(COLUMN_ADDS, refused);
+    if (!version_known(added))
+        return NULL;
+    if (version_compare(added, consumer->release) < 0)
+        return text_format("PyTorch dropped %s; use CUDA 13.0 or newer", target_dotted(refused));
+    return text_format("PyTorch %s is the first to accept %s", version_text(added),
+                       target_dotted(refused));
+}
+
+static const char *spell_entry(Entry entry) {
+    if (entry.has_ptx)
+        return text_format("%s+PTX", target_dotted(entry.target));
+    return target_dotted(entry.target);
+}
+
+const char *torch_write(const Consumer *consumer, Targets targets) {
+    (void)consumer;
+    return spell_entries(targets, ";", spell_entry);
 }

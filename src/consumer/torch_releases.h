@@ -1,12 +1,14 @@
-// What each PyTorch release accepts in TORCH_CUDA_ARCH_LIST.
+// What PyTorch's two parsers of TORCH_CUDA_ARCH_LIST share: the releases, and the spelling.
 #pragma once
 
-#include "model/target.h"
+#include "consumer/consumer.h"
 
-// An unknown release stands for any: it accepts what one release or another does.
-bool torch_accepts(Version release, Target target);
-// The first release that accepts it; unknown when none in the table does.
-Version torch_first_accepting(Target target);
+// Whether the tables under data/ cover the release.
 bool torch_is_known(Version release);
-// What a name such as "Ampere" stands for, separated by spaces; NULL when it is no name.
-const char *torch_expand_name(Version release, const char *name);
+// Whether a release has come to know the target, and has not dropped it. An unknown release stands
+// for any: it knows what one release or another does.
+bool torch_knows_target(Version release, Target target);
+
+// These two serve as the `remedy` and the `write` of both parsers.
+const char *torch_remedy(const Consumer *consumer, Target refused);
+const char *torch_write(const Consumer *consumer, Targets targets);

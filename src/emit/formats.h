@@ -1,37 +1,38 @@
-// The output formats of `gpuarch flags`. Only json holds any of the user's text.
+// The output formats of `gpuarch flags`. Only JSON holds any of the user's text.
 #pragma once
 
+#include "consumer/variables.h"
 #include "plan/plan.h"
 
 // All that is known once a plan is made.
 typedef struct {
     Request request;
     Plan plan;
-    Targets torch_targets; // for the formats that set TORCH_CUDA_ARCH_LIST on the side
+    Assignments assignments; // The format's variables, each planned for its own consumer.
     const char *fleet_origin;
     bool with_features;
     const Diagnostics *diags;
 } Report;
 
-typedef enum { TORCH_UNUSED, TORCH_AS_STATED, TORCH_AS_INSTALLED } TorchUse;
+// Where the release of a consumer's package comes from when neither it nor a Python is named.
+typedef enum { RELEASE_AS_STATED, RELEASE_AS_INSTALLED } ReleaseSource;
 
 typedef struct {
     const char *name;
-    const char *(*list)(Targets targets);             // either one line, ...
-    void (*write)(const Report *report, Buffer *out); // ... or a whole document
+    const Consumer *reader; // The consumer that the plan is made for.
+    void (*write)(const Report *report, Buffer *out);
+    const char *variables; // The use in data/variables.tsv whose variables it sets, or NULL.
+    ReleaseSource releases;
     Consumer consumer;
-    TorchUse torch;
 } Format;
 
+// Plans for every variable that `gpuarch exec` exports. It has no writer.
+extern const Format FORMAT_EXEC;
+
+// Returns NULL where no format has this name.
 const Format *format_find(const char *name);
 Strings format_names(void);
-void format_write(const Format *format, const Report *report, Buffer *out);
 
-typedef struct {
-    const char *name, *value;
-} Variable;
-
-typedef VEC(Variable) Variables;
-
-// What the env format exports.
-Variables format_variables(const Report *report);
+typedef Assignment Variable;
+typedef Assignments Variables;
+#define format_variables(report) ((report)->assignments)

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "check/list_check.h"
+#include "consumer/lists.h"
 #include "emit/page.h"
 
 void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Page *page);
 void list_report_json(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Buffer *out);
-// The corrected list in the spelling of the one that was checked, or NULL.
-const char *list_report_corrected(const ListCheck *check);
+#define list_report_corrected(check) ((check)->corrected)

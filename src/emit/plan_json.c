@@ -1,6 +1,5 @@
 #include "emit/plan_json.h"
 
-#include "consumer/lists.h"
 #include "plan/feature_support.h"
 
 void plan_json_toolkit(Json *json, const Toolkit *toolkit) {
@@ -18,7 +17,10 @@ static void write_outcome(Json *json, const Outcome *outcome) {
     json_string(json, "driver", group->driver.text);
     json_string(json, "cuda", version_text(group_level(group)));
     json_strings(json, "hosts", group->hosts);
-    json_number(json, "count", group->count ? group->count : -1);
+    if (group->count)
+        json_number(json, "count", group->count);
+    else
+        json_string(json, "count", NULL);
     json_strings(json, "tags", group->tags);
     json_string(json, "verdict", verdict_name(outcome->judgement.verdict));
     json_string(json, "served_by", outcome_served_by(outcome));
@@ -36,36 +38,66 @@ static void write_features(Json *json, const Toolkit *toolkit, const Group *grou
     json_close(json, '}');
 }
 
-static void write_groups(Json *json, Outcomes outcomes, const Toolkit *features_of) {
+void plan_json_groups(Json *json, Outcomes outcomes) {
     json_open(json, "groups", '[');
     FOR_EACH (outcome, outcomes) {
         json_open(json, NULL, '{');
         write_outcome(json, outcome);
-        if (features_of)
-            write_features(json, features_of, outcome->group);
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-void plan_json_groups(Json *json, Outcomes outcomes) {
-    write_groups(json, outcomes, NULL);
+static void write_groups(Json *json, const Report *report) {
+    json_open(json, "groups", '[');
+    FOR_EACH (outcome, report->plan.outcomes) {
+        json_open(json, NULL, '{');
+        write_outcome(json, outcome);
+        if (report->with_features)
+            write_features(json, &report->request.toolkit, outcome->group);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_targets(Json *json, const Plan *plan) {
+    json_open(json, "targets", '[');
+    FOR_EACH (target, plan->targets) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", target_name(*target));
+        json_string(json, "verified", plan_verified_name(plan, *target));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_string(json, "gencode", consumer_write(&CONSUMER_NVCC, plan->targets));
+    json_string(json, "cudaarchs", consumer_write(&CONSUMER_CMAKE, plan->targets));
 }
 
 void plan_json_write(const Report *report, Buffer *out) {
-    const Plan *plan = &report->plan;
     Json json = json_begin(out);
     plan_json_toolkit(&json, &report->request.toolkit);
-    json_open(&json, "targets", '[');
-    FOR_EACH (target, plan->targets) {
-        json_open(&json, NULL, '{');
-        json_string(&json, "name", target_name(*target));
-        json_string(&json, "verified", plan_verified_name(plan, *target));
-        json_close(&json, '}');
-    }
-    json_close(&json, ']');
-    json_string(&json, "gencode", list_gencode(plan->targets));
-    json_string(&json, "cudaarchs", list_cudaarchs(plan->targets));
-    write_groups(&json, plan->outcomes, report->with_features ? &report->request.toolkit : NULL);
+    write_targets(&json, &report->plan);
+    write_groups(&json, report);
+    json_end(&json, report->diags);
+}
+
+static Targets without_suffixes(Targets targets) {
+    Targets plain = {0};
+    FOR_EACH (target, targets)
+        targets_add(&plain, (Target){target->kind, target->cc, VARIANT_PLAIN});
+    return plain;
+}
+
+void plan_json_write_for_cmake(const Report *report, Buffer *out) {
+    Json json = json_begin(out);
+    plan_json_toolkit(&json, &report->request.toolkit);
+    write_targets(&json, &report->plan);
+    // Older releases of CMake refuse a suffix while they enable CUDA, and take it afterwards.
+    json_string(&json, "cudaarchs_plain",
+                consumer_write(&CONSUMER_CMAKE, without_suffixes(report->plan.targets)));
+    FOR_EACH (assignment, report->assignments)
+        if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
+            json_string(&json, "torch", assignment->value);
+    write_groups(&json, report);
     json_end(&json, report->diags);
 }

@@ -3,12 +3,12 @@
 #include "plan/feature_support.h"
 
 void plan_page_toolkit(Page *page, const Toolkit *toolkit) {
-    if (!version_known(toolkit->version))
+    if (!version_known(toolkit->version)) {
         page_paragraph(page, "Toolkit  ", "none");
-    else
-        page_paragraph(page, "Toolkit  ",
-                       text_format("%s (%s)", toolkit_name(toolkit),
-                                   toolkit->nvcc ? toolkit->nvcc : "from the built-in table"));
+        return;
+    }
+    const char *origin = text_or(toolkit->nvcc, "from the built-in table");
+    page_paragraph(page, "Toolkit  ", text_format("%s (%s)", toolkit_name(toolkit), origin));
 }
 
 void plan_page_groups(Page *page, Outcomes outcomes) {
@@ -23,25 +23,28 @@ void plan_page_groups(Page *page, Outcomes outcomes) {
     page_table(page, table);
 }
 
-static void write_features(const Request *request, Page *page) {
+// A row for each feature, and a column for each of the groups from `first` up to `end`.
+static Table feature_table(const Request *request, size_t first, size_t end) {
+    const Group *groups = request->fleet.items;
+    Table table = {0};
+    TABLE_ROW(&table, "FEATURE");
+    for (size_t i = first; i < end; i++)
+        VEC_PUSH(*VEC_LAST(table), groups[i].name);
     Features features = features_all();
-    for (size_t first = 0; first < request->fleet.count; first += MATRIX_COLUMNS) {
-        Table table = {0};
-        TABLE_ROW(&table, "FEATURE");
-        FOR_EACH (feature, features)
-            TABLE_ROW(&table, feature->name);
-        for (size_t g = first; g < request->fleet.count && g < first + MATRIX_COLUMNS; g++) {
-            const Group *group = &request->fleet.items[g];
-            Strings *row = table.items;
-            VEC_PUSH(*row, group->name);
-            FOR_EACH (feature, features) {
-                row++;
-                VEC_PUSH(*row, feature_support_name(
-                                   feature_support(feature, &request->toolkit, group->cc)));
-            }
+    FOR_EACH (feature, features) {
+        TABLE_ROW(&table, feature->name);
+        for (size_t i = first; i < end; i++) {
+            FeatureSupport support = feature_support(feature, &request->toolkit, groups[i].cc);
+            VEC_PUSH(*VEC_LAST(table), feature_support_name(support));
         }
-        page_table(page, table);
     }
+    return table;
+}
+
+static void write_features(const Request *request, Page *page) {
+    size_t count = request->fleet.count;
+    for (size_t first = 0; first < count; first += MATRIX_COLUMNS)
+        page_table(page, feature_table(request, first, size_min(count, first + MATRIX_COLUMNS)));
     page_paragraph(
         page, "",
         "a, f: with that kind of target, which --require chooses. toolkit: with another toolkit.");
@@ -51,14 +54,16 @@ static void write_features(const Request *request, Page *page) {
 static const char *verification_text(const Plan *plan) {
     if (!plan->compiled.count)
         return "unverified";
-    return plan->ran.count ? text_format("compiled; ran %s", targets_text(plan->ran)) : "compiled";
+    if (!plan->ran.count)
+        return "compiled";
+    return text_format("compiled; ran %s", targets_text(plan->ran));
 }
 
 void plan_page_write(const Report *report, Page *page) {
     const Request *request = &report->request;
     plan_page_toolkit(page, &request->toolkit);
     page_paragraph(page, "Fleet    ", report->fleet_origin);
-    if (request->consumer.name)
+    if (consumer_has_limits(&request->consumer))
         page_paragraph(page, "Read by  ", request->consumer.name);
     if (request->policy.required.count)
         page_paragraph(page, "Requires ",

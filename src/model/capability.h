@@ -6,7 +6,8 @@
 
 // A zeroed one is unknown.
 typedef struct {
-    int major, minor;
+    int major;
+    int minor;
 } Capability;
 
 // Takes 9.0, 90, sm_90 and compute_90.
@@ -25,11 +26,14 @@ const char *capability_text(Capability cc);
 typedef struct {
     Capability cc;
     const char *generation;
-    Version first, last, first_specific, first_family; // toolkits
-    bool isolated;                                     // shares cubins with no other capability
+    Version first;          // The first toolkit that builds it.
+    Version last;           // The last one, once it has been dropped.
+    Version first_specific; // The first that builds its `a` target.
+    Version first_family;   // The first that builds its `f` target.
+    bool isolated;          // It shares cubins with no other capability.
     bool tegra;
-    Capability same_as;
-    int last_driver; // branch, or 0
+    Capability same_as; // The other number of the same chip.
+    int last_driver;    // The last driver branch that runs it, or 0.
 } Architecture;
 
 typedef VEC(Architecture) Architectures;

@@ -1,18 +1,30 @@
 #include "model/feature.h"
 
+#include "base/arena.h"
 #include "base/embedded.h"
 
-Features features_all(void) {
-    static Features all;
-    if (all.count)
-        return all;
-    Rows rows = embedded_table("data/features.tsv", 5);
+enum { COLUMN_NAME, COLUMN_FROM, COLUMN_ONLY, COLUMN_TOOLKIT, COLUMN_MEANING, COLUMN_COUNT };
+
+static Features known_features;
+
+static void load_features(void) {
+    Rows rows = embedded_table("data/features.tsv", COLUMN_COUNT);
     FOR_EACH (row, rows) {
-        const char **cell = row->items;
-        VEC_PUSH(all,
-                 (Feature){cell[0], cell[4], capability_of(cell[1]), cell[2], version_of(cell[3])});
+        Feature feature = {
+            .name = row->items[COLUMN_NAME],
+            .meaning = row->items[COLUMN_MEANING],
+            .from = capability_of(row->items[COLUMN_FROM]),
+            .only = row->items[COLUMN_ONLY],
+            .toolkit = version_of(row->items[COLUMN_TOOLKIT]),
+        };
+        VEC_PUSH(known_features, feature);
     }
-    return all;
+}
+
+Features features_all(void) {
+    static bool is_loaded;
+    arena_load_once(&is_loaded, load_features);
+    return known_features;
 }
 
 const Feature *feature_find(const char *name) {
@@ -58,8 +70,9 @@ bool feature_in_hardware(const Feature *feature, Capability gpu) {
 const char *feature_needs(const Feature *feature) {
     if (capability_valid(feature->from))
         return text_format("capability %s or higher", capability_text(feature->from));
+    Strings capabilities = text_words(feature->only, " ");
     return text_format("an a or f target of capability %s",
-                       strings_sentence(text_words(feature->only, " "), "or", 12));
+                       strings_sentence(capabilities, "or", capabilities.count));
 }
 
 const char *feature_probe(const Feature *feature) {

@@ -2,13 +2,17 @@
 
 #include "model/toolkit.h"
 
-// Each setter returns NULL, or how to correct the value.
+// Each setter returns NULL, or else how to correct the value.
 
+// `choices` are separated by spaces, in the order of the enumeration that *index belongs to.
 static const char *choose(const char *value, const char *choices, int *index) {
     Strings words = text_words(choices, " ");
-    for (*index = 0; (size_t)*index < words.count; ++*index)
-        if (text_equal_nocase(value, words.items[*index]))
+    for (size_t i = 0; i < words.count; i++) {
+        if (text_equal_nocase(value, words.items[i])) {
+            *index = (int)i;
             return NULL;
+        }
+    }
     *index = 0;
     return diag_suggest(value, words);
 }
@@ -16,22 +20,30 @@ static const char *choose(const char *value, const char *choices, int *index) {
 static const char *set_switch(bool *field, const char *value) {
     value = text_lower(value);
     *field = text_is_among(value, "true yes on 1");
-    return *field || text_is_among(value, "false no off 0") ? NULL : "use true or false";
+    if (*field || text_is_among(value, "false no off 0"))
+        return NULL;
+    return "use true or false";
+}
+
+// Takes 8.0, sm_90a, compute_90a and 90a.
+static bool parse_ptx_target(const char *value, Target *target) {
+    if (capability_parse(value, &target->cc) || target_parse(value, target))
+        return true;
+    return target_scan(&value, target) && !*value;
 }
 
 static const char *set_ptx(Policy *policy, const char *value) {
-    int index;
     Target target = {0};
-    const char *rest = value;
-    if (!choose(value, "highest none", &index)) {
-        policy->ptx = (PtxMode)index;
-        return NULL;
-    }
-    if (!capability_parse(value, &target.cc) && !target_parse(value, &target) &&
-        !(target_scan(&rest, &target) && !*rest))
+    if (text_equal_nocase(value, "highest")) {
+        policy->ptx = PTX_HIGHEST;
+    } else if (text_equal_nocase(value, "none")) {
+        policy->ptx = PTX_NONE;
+    } else if (parse_ptx_target(value, &target)) {
+        policy->ptx = PTX_CHOSEN;
+        policy->ptx_target = target_as(target, CODE_PTX);
+    } else {
         return "use highest, none or a capability such as 8.0";
-    policy->ptx = PTX_CHOSEN;
-    policy->ptx_target = target_as(target, CODE_PTX);
+    }
     return NULL;
 }
 
@@ -64,27 +76,42 @@ static const char *set_verify(Policy *policy, const char *value) {
     return fix;
 }
 
+// The table also has CUDA levels that only a driver ever had, and those name no host compiler.
+static bool is_toolkit(const Release *release) {
+    return release->gcc != 0;
+}
+
+// A version past the table's end is taken on trust.
+static bool toolkit_may_exist(Version version) {
+    const Release *release = release_find(version);
+    if (release)
+        return is_toolkit(release);
+    Releases all = releases_all();
+    return version_compare(version, VEC_LAST(all)->version) > 0;
+}
+
 static const char *set_cuda(Policy *policy, const char *value) {
     if (!version_parse(value, &policy->cuda))
         return "write a toolkit version as X.Y, such as 12.4";
-    Releases all = releases_all();
-    const Release *release = release_find(policy->cuda);
-    if (release ? release->gcc : version_compare(policy->cuda, VEC_LAST(all)->version) > 0)
+    if (toolkit_may_exist(policy->cuda))
         return NULL;
-    Strings known = {0};
+    Releases all = releases_all();
+    Strings same_major = {0};
     FOR_EACH (other, all)
-        if (other->gcc && other->version.major == policy->cuda.major)
-            VEC_PUSH(known, version_text(other->version));
-    return known.count
-               ? text_format("there is no such toolkit; use %s", strings_sentence(known, "or", 12))
-               : text_format("the oldest toolkit supported is %s",
-                             version_text(all.items[0].version));
+        if (is_toolkit(other) && other->version.major == policy->cuda.major)
+            VEC_PUSH(same_major, version_text(other->version));
+    if (!same_major.count)
+        return text_format("the oldest toolkit supported is %s",
+                           version_text(all.items[0].version));
+    return text_format("there is no such toolkit; use %s",
+                       strings_sentence(same_major, "or", same_major.count));
 }
 
+// What follows the release, as in 2.4.1+cu121, does not matter.
 static const char *set_torch(Policy *policy, const char *value) {
-    return version_scan(&value, &policy->torch) && (!*value || is_one_of(*value, ".+"))
-               ? NULL
-               : "write a PyTorch release as X.Y, such as 2.4";
+    if (version_scan(&value, &policy->torch) && (!*value || is_one_of(*value, ".+")))
+        return NULL;
+    return "write a PyTorch release as X.Y, such as 2.4";
 }
 
 static const char *set_minimal(Policy *policy, const char *value) {
@@ -115,6 +142,12 @@ static const struct {
     {"allow-uncovered", set_allow_uncovered},
     {"allow-partial", set_allow_partial},
 };
+
+Version policy_release(const Policy *policy, const char *package) {
+    if (text_equal(package, "torch"))
+        return policy->torch;
+    return (Version){0};
+}
 
 Strings policy_keys(void) {
     Strings keys = {0};

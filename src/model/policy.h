@@ -16,16 +16,23 @@ typedef struct {
     bool variant_chosen; // otherwise: the plainest variant that has the required features
     Variant variant;
     VerifyMode verify;
-    bool allow_uncovered, allow_partial, strict;
-    Version cuda, torch; // optional
+    bool allow_uncovered;
+    bool allow_partial;
+    bool strict;
+    Version cuda;  // optional
+    Version torch; // optional
 } Policy;
 
 typedef struct {
-    const char *key, *value;
+    const char *key;
+    const char *value;
     const char *place; // for messages
 } Setting;
 
 typedef VEC(Setting) Settings;
+
+// The release that is stated for a Python package, whose name is its key; otherwise unknown.
+Version policy_release(const Policy *policy, const char *package);
 
 Strings policy_keys(void);
 // Reports a bad value and returns false. The key is one of policy_keys().

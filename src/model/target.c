@@ -1,25 +1,58 @@
 #include "model/target.h"
 
-static const char *const SUFFIXES[] = {"", "f", "a"};
+static const char *const SUFFIXES[] = {
+    [VARIANT_PLAIN] = "",
+    [VARIANT_FAMILY] = "f",
+    [VARIANT_SPECIFIC] = "a",
+};
+
+// Reads the suffix that may follow a capability, and moves the cursor past it.
+static Variant scan_variant(const char **cursor) {
+    char suffix = **cursor;
+    if (suffix != 'a' && suffix != 'f')
+        return VARIANT_PLAIN;
+    ++*cursor;
+    if (suffix == 'a')
+        return VARIANT_SPECIFIC;
+    return VARIANT_FAMILY;
+}
 
 bool target_scan(const char **cursor, Target *target) {
     const char *text = *cursor;
     int number;
-    if (!text_scan_number(&text, &number) || !capability_valid(capability_from_number(number)))
+    if (!text_scan_number(&text, &number))
         return false;
-    *target = (Target){CODE_CUBIN, capability_from_number(number), VARIANT_PLAIN};
-    if (is_one_of(*text, "af"))
-        target->variant = *text++ == 'a' ? VARIANT_SPECIFIC : VARIANT_FAMILY;
+    Capability cc = capability_from_number(number);
+    if (!capability_valid(cc))
+        return false;
+    *target = (Target){CODE_CUBIN, cc, scan_variant(&text)};
+    *cursor = text;
+    return true;
+}
+
+bool target_scan_dotted(const char **cursor, Target *target) {
+    const char *text = *cursor;
+    Version number;
+    if (!version_scan(&text, &number))
+        return false;
+    Capability cc = {number.major, number.minor};
+    if (!capability_valid(cc))
+        return false;
+    *target = (Target){CODE_CUBIN, cc, scan_variant(&text)};
     *cursor = text;
     return true;
 }
 
 bool target_parse(const char *name, Target *target) {
-    const char *ptx = text_after(name, "compute_");
-    const char *number = ptx ? ptx : text_after(name, "sm_");
+    CodeKind kind = CODE_PTX;
+    const char *number = text_after(name, "compute_");
+    if (!number) {
+        kind = CODE_CUBIN;
+        number = text_after(name, "sm_");
+    }
     if (!number || !target_scan(&number, target) || *number)
         return false;
-    target->kind = ptx ? CODE_PTX : CODE_CUBIN;
+    target->kind = kind;
     return true;
 }
 
@@ -29,7 +62,9 @@ Target target_as(Target target, CodeKind kind) {
 }
 
 const char *target_name(Target target) {
-    return text_format("%s_%s", target.kind == CODE_PTX ? "compute" : "sm", target_number(target));
+    if (target.kind == CODE_PTX)
+        return text_format("compute_%s", target_number(target));
+    return text_format("sm_%s", target_number(target));
 }
 
 const char *target_number(Target target) {
@@ -43,12 +78,17 @@ const char *target_dotted(Target target) {
 int target_compare(Target a, Target b) {
     if (capability_compare(a.cc, b.cc))
         return capability_compare(a.cc, b.cc);
-    return a.variant != b.variant ? (int)a.variant - (int)b.variant : (int)a.kind - (int)b.kind;
+    if (a.variant != b.variant)
+        return (int)a.variant - (int)b.variant;
+    return (int)a.kind - (int)b.kind;
 }
 
 bool targets_clash(Target a, Target b) {
-    return a.kind == CODE_CUBIN && b.kind == CODE_CUBIN && capability_compare(a.cc, b.cc) == 0 &&
-           a.variant != b.variant && a.variant != VARIANT_SPECIFIC && b.variant != VARIANT_SPECIFIC;
+    if (a.kind != CODE_CUBIN || b.kind != CODE_CUBIN || capability_compare(a.cc, b.cc) != 0)
+        return false;
+    if (a.variant == VARIANT_SPECIFIC || b.variant == VARIANT_SPECIFIC)
+        return false;
+    return a.variant != b.variant;
 }
 
 bool targets_contain(Targets targets, Target target) {
@@ -68,6 +108,11 @@ void targets_add(Targets *targets, Target target) {
     targets->items[place] = target;
 }
 
+void targets_add_all(Targets *targets, Targets more) {
+    FOR_EACH (target, more)
+        targets_add(targets, *target);
+}
+
 Strings targets_names(Targets targets) {
     Strings names = {0};
     FOR_EACH (target, targets)
@@ -76,7 +121,9 @@ Strings targets_names(Targets targets) {
 }
 
 const char *targets_text(Targets targets) {
-    return targets.count ? strings_join(targets_names(targets), " ") : "nothing";
+    if (!targets.count)
+        return "nothing";
+    return strings_join(targets_names(targets), " ");
 }
 
 Targets targets_from_text(const char *text) {

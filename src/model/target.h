@@ -18,6 +18,8 @@ typedef VEC(Target) Targets;
 
 // Reads the "90a" of sm_90a and moves the cursor past it. The target is a cubin.
 bool target_scan(const char **cursor, Target *target);
+// The same for 9.0a.
+bool target_scan_dotted(const char **cursor, Target *target);
 // Takes sm_90a and compute_90.
 bool target_parse(const char *name, Target *target);
 Target target_as(Target target, CodeKind kind);
@@ -32,6 +34,7 @@ bool targets_clash(Target a, Target b);
 bool targets_contain(Targets targets, Target target);
 // Keeps the list in order, and without repeats.
 void targets_add(Targets *targets, Target target);
+void targets_add_all(Targets *targets, Targets more);
 Strings targets_names(Targets targets);
 const char *targets_text(Targets targets); // "sm_80 compute_80", or "nothing"
 // The reverse. Words that name no target are passed over.

@@ -3,9 +3,12 @@
 
 #include "plan/request.h"
 
-// Sets both the reason and, where there is one for this group alone, the fix.
-void advice_for_no_code(const Request *request, const Group *group, const char **why,
-                        const char **fix);
+typedef struct {
+    const char *why;
+    const char *fix; // NULL where nothing helps this group alone.
+} Advice;
+
+Advice advice_for_no_code(const Request *request, const Group *group);
 // What would give the group a cubin of exactly its capability; NULL when the policy is the cause.
 const char *advice_for_own_cubin(const Request *request, const Group *group);
 // The toolkits that give the whole fleet cubins, or else how the fleet splits.

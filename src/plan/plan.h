@@ -1,4 +1,4 @@
-// Fleet + toolkit + policy -> the targets to compile, and a verdict for each group.
+// Fleet + toolkit + consumer + policy -> the targets to compile, and a verdict for each group.
 #pragma once
 
 #include "plan/outcome.h"
@@ -6,13 +6,19 @@
 
 typedef struct {
     Targets targets;
-    Outcomes outcomes;     // in the fleet's order
-    Targets compiled, ran; // filled in by verification
+    Outcomes outcomes; // In the fleet's order.
+
+    // Verification fills these in.
+    Targets compiled;
+    Targets ran;
 } Plan;
 
 Plan plan_make(const Request *request, Diagnostics *diags);
-// The same request for a consumer that is filled in on the side, such as TORCH_CUDA_ARCH_LIST under
-// `exec`. Where it cannot serve the fleet, it gets the plan's own targets, to fail loudly on them.
+// The same request for a consumer whose variable is set on the side, as under `exec`. Where that
+// consumer cannot serve the fleet, it gets the plan's own targets, so as to fail loudly on them.
 Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,
                                 Diagnostics *diags);
+// How far the target was verified: "ran", "compiled" or "no".
 const char *plan_verified_name(const Plan *plan, Target target);
+// How grave it is when a group is not served.
+Severity plan_failure_severity(const Policy *policy);

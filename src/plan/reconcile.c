@@ -5,6 +5,8 @@
 
 #define REFRESH "correct the inventory; `gpuarch import --local` describes this machine"
 
+enum { MOST_NAMED = 4 };
+
 static bool lists_host(const Group *group, const char *host) {
     const char *short_name = text_until(host, ".");
     FOR_EACH (list, group->hosts)
@@ -17,7 +19,9 @@ static bool lists_host(const Group *group, const char *host) {
 static bool is_same_model(const Group *listed, const Group *visible) {
     if (!capability_same_chip(listed->cc, visible->cc))
         return false;
-    return !listed->gpu || !visible->gpu || !catalogue_names_differ(listed->gpu, visible->gpu);
+    if (!listed->gpu || !visible->gpu)
+        return true;
+    return !catalogue_names_differ(listed->gpu, visible->gpu);
 }
 
 static void compare_with_listing(Fleet listed, const Group *visible, const char *host,
@@ -39,7 +43,7 @@ static void compare_with_listing(Fleet listed, const Group *visible, const char 
             ->fix = REFRESH;
     else
         diag_warning(diags, "model-differs", "this host, %s, is listed as %s, but has %s", host,
-                     strings_sentence(models, "and", 4), group_describe(visible))
+                     strings_sentence(models, "and", MOST_NAMED), group_describe(visible))
             ->fix = REFRESH;
 }
 
@@ -48,9 +52,10 @@ void reconcile_listing(Fleet stated, Fleet local, const char *host, Diagnostics 
     FOR_EACH (group, stated)
         if (lists_host(group, host))
             VEC_PUSH(listed, *group);
+    if (!listed.count)
+        return;
     FOR_EACH (visible, local)
-        if (listed.count)
-            compare_with_listing(listed, visible, host, diags);
+        compare_with_listing(listed, visible, host, diags);
 }
 
 void reconcile_plan(const Plan *plan, Version toolkit, Fleet local, Diagnostics *diags) {
@@ -59,6 +64,6 @@ void reconcile_plan(const Plan *plan, Version toolkit, Fleet local, Diagnostics 
         if (!outcome_runs(&outcome) && plan->targets.count)
             diag_warning(diags, "local-unserved", "this machine's %s will not run the result: %s",
                          group_describe(visible), outcome.why)
-                ->fix = outcome.fix ? outcome.fix : "add --local to build for it as well";
+                ->fix = text_or(outcome.fix, "add --local to build for it as well");
     }
 }

@@ -1,56 +1,50 @@
 #include "plan/request.h"
 
-#include "consumer/torch_releases.h"
 #include "model/compat.h"
-
-Consumer consumer_torch(Version release) {
-    return (Consumer){
-        .name =
-            version_known(release) ? text_format("PyTorch %s", version_text(release)) : "PyTorch",
-        .lacks_family = true,
-        .lacks_lone_ptx = true,
-        .is_torch = true,
-        .torch = release,
-    };
-}
-
-bool consumer_accepts(const Consumer *consumer, Target target) {
-    if (consumer->lacks_family && target.variant == VARIANT_FAMILY)
-        return false;
-    return !consumer->is_torch || torch_accepts(consumer->torch, target);
-}
 
 bool request_allows(const Request *request, Target target) {
     const Policy *policy = &request->policy;
-    if (policy->variant_chosen && policy->variant == VARIANT_PLAIN &&
-        target.variant != VARIANT_PLAIN)
+    bool wants_only_plain = policy->variant_chosen && policy->variant == VARIANT_PLAIN;
+    if (wants_only_plain && target.variant != VARIANT_PLAIN)
         return false;
-    return toolkit_builds(&request->toolkit, target) &&
-           consumer_accepts(&request->consumer, target) &&
-           !features_lacking(policy->required, target, request->toolkit.version);
+    if (!toolkit_builds(&request->toolkit, target))
+        return false;
+    if (!consumer_accepts(&request->consumer, &request->toolkit, target))
+        return false;
+    return !features_lacking(policy->required, target, request->toolkit.version);
 }
 
 // Lower is better: the variant asked for, then the plainer ones, then the richer ones.
 static int variant_rank(Variant variant, Variant wanted) {
-    return variant <= wanted ? (int)(wanted - variant) : (int)variant;
+    if (variant <= wanted)
+        return (int)(wanted - variant);
+    return (int)variant;
 }
 
+// The GPU's own capability is best, and after that the highest.
 static bool is_better(Target a, Target b, Capability gpu, Variant wanted) {
     if (capability_compare(a.cc, b.cc) == 0)
         return variant_rank(a.variant, wanted) < variant_rank(b.variant, wanted);
-    if (capability_compare(a.cc, gpu) == 0 || capability_compare(b.cc, gpu) == 0)
-        return capability_compare(a.cc, gpu) == 0;
+    if (capability_compare(a.cc, gpu) == 0)
+        return true;
+    if (capability_compare(b.cc, gpu) == 0)
+        return false;
     return capability_compare(a.cc, b.cc) > 0;
 }
 
 bool request_choose(const Request *request, CodeKind kind, Capability gpu, Target *chosen) {
-    Variant wanted = kind == CODE_CUBIN ? request->policy.variant : VARIANT_PLAIN;
+    // PTX is for GPUs to come, which only the plain variant reaches.
+    Variant wanted = VARIANT_PLAIN;
+    if (kind == CODE_CUBIN)
+        wanted = request->policy.variant;
     bool found = false;
     FOR_EACH (built, request->toolkit.targets) {
         Target target = target_as(*built, kind);
-        if (compat_target_fits(target, gpu) &&
-            (!found || is_better(target, *chosen, gpu, wanted)) &&
-            request_allows(request, target)) {
+        if (!compat_target_fits(target, gpu))
+            continue;
+        if (found && !is_better(target, *chosen, gpu, wanted))
+            continue;
+        if (request_allows(request, target)) {
             *chosen = target;
             found = true;
         }

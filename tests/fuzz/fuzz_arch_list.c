@@ -1,16 +1,23 @@
 #include "harness.h"
 
-#include "emit/list_report.h"
+#include "check/list_check.h"
+#include "consumer/registry.h"
+
+// The corrected list, read the same way, serves the group.
+static void check_as(const Consumer *consumer, const char *text) {
+    Group group = {.name = "a", .cc = {8, 6}};
+    Request request = {.toolkit = toolkit_from_table((Version){12, 9}), .consumer = *consumer};
+    VEC_PUSH(request.fleet, group);
+    ArchList list = consumer_read(consumer, text, &request.toolkit);
+    ListCheck check = list_check(list, &request, NULL, &(Diagnostics){0});
+    ArchList corrected = consumer_read(consumer, check.corrected, &request.toolkit);
+    REQUIRE(!corrected.faults.count);
+    REQUIRE(text_equal(targets_text(corrected.targets), "sm_86 compute_86"));
+}
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    Group group = {"a", .cc = {8, 6}};
-    Request request = {{&group, 1, 1}, .toolkit = toolkit_from_table((Version){12, 9})};
-    ArchList list =
-        arch_list_read(text_slice((const char *)bytes, size), NULL, &request.toolkit, (Version){0});
-    ListCheck check = list_check(list, &request, NULL, &(Diagnostics){0});
-    // The corrected list, read the same way, serves the group.
-    ArchList corrected =
-        arch_list_read(list_report_corrected(&check), list.format, &request.toolkit, (Version){0});
-    REQUIRE(!corrected.faults.count &&
-            text_equal(targets_text(corrected.targets), "sm_86 compute_86"));
+    const char *text = text_slice((const char *)bytes, size);
+    check_as(consumer_guess(text), text);
+    Consumers consumers = consumers_all();
+    check_as(consumers.items[size % consumers.count], text);
 }

@@ -44,7 +44,8 @@ static Request random_request(unsigned *seed) {
     if (pick(seed, 3) == 0)
         VEC_PUSH(request.policy.required, features.items[pick(seed, features.count)]);
     if (pick(seed, 3) == 0)
-        request.consumer = consumer_torch((Version){2, (int)pick(seed, 15)});
+        request.consumer =
+            consumer_at_release(&CONSUMER_TORCH_EXTENSION, (Version){2, (int)pick(seed, 15)});
     return request;
 }
 
@@ -70,9 +71,9 @@ static void assert_group_served(const Request *request, Targets targets, const G
 static void assert_buildable(const Request *request, Targets targets) {
     FOR_EACH (target, targets) {
         assert_true(toolkit_builds(&request->toolkit, *target));
-        assert_true(consumer_accepts(&request->consumer, *target));
+        assert_true(consumer_accepts(&request->consumer, &request->toolkit, *target));
         assert_null(features_lacking(request->policy.required, *target, request->toolkit.version));
-        if (request->consumer.lacks_lone_ptx)
+        if (request->consumer.ptx == PTX_RULE_WITH_CUBIN)
             assert_true(targets_contain(targets, target_as(*target, CODE_CUBIN)));
         if (!request->policy.required.count && request->policy.variant == VARIANT_PLAIN)
             assert_int_equal(target->variant, VARIANT_PLAIN);
