@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/status.h"
+#include "base/text.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -9,14 +10,17 @@
 
 // With one allocation to a chunk, AddressSanitizer sees every overrun.
 #ifdef GPUARCH_SANITIZE
-enum { CHUNK_SIZE = 0, ALIGNMENT = 1 };
+enum { LARGEST_SHARED_BLOCK = 0 };
 #else
-enum { CHUNK_SIZE = 64 * 1024, ALIGNMENT = 8 };
+enum { LARGEST_SHARED_BLOCK = 16 << 10 };
 #endif
+
+// Chunks double in size, so that an arena which holds little costs little.
+enum { FIRST_CHUNK_SIZE = 1 << 10, LARGEST_CHUNK_SIZE = 64 << 10, ALIGNMENT = 8 };
 
 typedef struct Chunk {
     struct Chunk *previous;
-    max_align_t data[];
+    uint64_t data[];
 } Chunk;
 
 struct Arena {
@@ -24,6 +28,7 @@ struct Arena {
     Chunk *newest;
     char *free_start;
     size_t free_size;
+    size_t chunk_size; // of the last chunk that blocks share
 };
 
 static Arena lasting;
@@ -45,15 +50,21 @@ static void *add_chunk(size_t size) {
     return chunk->data;
 }
 
+static void add_shared_chunk(size_t needed) {
+    size_t size = size_max(current->chunk_size * 2, FIRST_CHUNK_SIZE);
+    size = size_max(size_min(size, LARGEST_CHUNK_SIZE), needed);
+    current->free_start = add_chunk(size);
+    current->free_size = size;
+    current->chunk_size = size;
+}
+
 void *arena_alloc(size_t size) {
     // A large block gets a chunk of its own, so that the rest of the shared one is not wasted.
-    if (size > CHUNK_SIZE / 4 || size == 0)
+    if (size > LARGEST_SHARED_BLOCK || size == 0)
         return add_chunk(size);
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > current->free_size) {
-        current->free_start = add_chunk(CHUNK_SIZE);
-        current->free_size = CHUNK_SIZE;
-    }
+    if (size > current->free_size)
+        add_shared_chunk(size);
     void *block = current->free_start;
     current->free_start += size;
     current->free_size -= size;
@@ -76,7 +87,7 @@ void *heap_resize(void *block, size_t size) {
 }
 
 Arena *arena_mark(void) {
-    Arena *arena = arena_alloc(sizeof *arena);
+    Arena *arena = heap_resize(NULL, sizeof *arena);
     *arena = (Arena){.outer = current};
     current = arena;
     return arena;
@@ -88,8 +99,18 @@ void arena_release(Arena *mark) {
         free(mark->newest);
         mark->newest = previous;
     }
-    mark->free_size = 0;
     current = mark->outer;
+    free(mark);
+}
+
+void arena_keep(Arena *mark) {
+    while (mark->newest) {
+        Chunk *chunk = mark->newest;
+        mark->newest = chunk->previous;
+        chunk->previous = mark->outer->newest;
+        mark->outer->newest = chunk;
+    }
+    arena_release(mark);
 }
 
 Arena *arena_current(void) {

@@ -28,6 +28,8 @@ void *heap_resize(void *block, size_t size);
 Arena *arena_mark(void);
 // Frees it, and goes back to the arena that was current when it was started.
 void arena_release(Arena *mark);
+// Ends it in the same way, but hands all that it holds to that outer arena.
+void arena_keep(Arena *mark);
 
 Arena *arena_current(void);
 Arena *arena_lasting(void);

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 static char *reserve(Buffer *buffer, size_t extra) {
     size_t needed = buffer->size + extra + 1;
     if (!buffer->data || needed > buffer->capacity) {
-        buffer->capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
+        buffer->capacity = size_max(needed, buffer->capacity * 2);
         char *grown = arena_alloc(buffer->capacity);
         if (buffer->data)
             memcpy(grown, buffer->data, buffer->size);
@@ -64,5 +65,5 @@ void buffer_clear(Buffer *buffer) {
 }
 
 const char *buffer_text(const Buffer *buffer) {
-    return buffer->data ? buffer->data : "";
+    return text_or(buffer->data, "");
 }

@@ -1,15 +1,15 @@
 // A growable byte string in the arena, always terminated. A zeroed one is empty.
 #pragma once
 
+#include "os/compiler.h"
+
 #include <stdarg.h>
 #include <stddef.h>
 
-#define PRINTF_LIKE(format_index, first_argument)                                                  \
-    __attribute__((format(printf, format_index, first_argument)))
-
 typedef struct {
     char *data;
-    size_t size, capacity;
+    size_t size;
+    size_t capacity;
 } Buffer;
 
 void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size);

@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+enum { MOST_CHOICES_SHOWN = 24 };
+
 static Diagnostic *add(Diagnostics *list, Diagnostic entry, const char *format, va_list arguments)
     PRINTF_LIKE(3, 0);
 
@@ -68,7 +70,8 @@ Status diag_status(const Diagnostics *list) {
 size_t diag_count(const Diagnostics *list, Severity severity) {
     size_t count = 0;
     FOR_EACH (entry, *list)
-        count += entry->severity == severity;
+        if (entry->severity == severity)
+            count++;
     return count;
 }
 
@@ -79,6 +82,7 @@ const char *severity_name(Severity severity) {
 
 const char *diag_suggest(const char *word, Strings choices) {
     const char *closest = text_closest(word, choices);
-    return closest ? text_format("did you mean '%s'?", closest)
-                   : text_format("use %s", strings_sentence(choices, "or", 24));
+    if (closest)
+        return text_format("did you mean '%s'?", closest);
+    return text_format("use %s", strings_sentence(choices, "or", MOST_CHOICES_SHOWN));
 }

@@ -3,6 +3,9 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+// A capacity is a power of two, and at least half of the slots are empty.
+enum { FIRST_CAPACITY = 16 };
+
 typedef struct MapSlot {
     const char *key;
     void *value;
@@ -17,19 +20,25 @@ static MapSlot *find_slot(const Map *map, const char *key) {
 }
 
 void *map_get(const Map *map, const char *key) {
-    return map->count ? find_slot(map, key)->value : NULL;
+    if (!map->count)
+        return NULL;
+    return find_slot(map, key)->value;
+}
+
+static void grow(Map *map) {
+    Map grown = {.count = map->count, .capacity = size_max(map->capacity * 2, FIRST_CAPACITY)};
+    grown.slots = arena_array(grown.capacity, sizeof(MapSlot));
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].key)
+            *find_slot(&grown, map->slots[i].key) = map->slots[i];
+    *map = grown;
 }
 
 void map_set(Map *map, const char *key, void *value) {
-    if (map->count * 2 >= map->capacity) {
-        Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
-        grown.slots = arena_array(grown.capacity, sizeof(MapSlot));
-        for (size_t i = 0; i < map->capacity; i++)
-            if (map->slots[i].key)
-                *find_slot(&grown, map->slots[i].key) = map->slots[i];
-        *map = grown;
-    }
+    if (map->count * 2 >= map->capacity)
+        grow(map);
     MapSlot *slot = find_slot(map, key);
-    map->count += !slot->key;
+    if (!slot->key)
+        map->count++;
     *slot = (MapSlot){key, value};
 }

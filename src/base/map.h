@@ -5,7 +5,8 @@
 
 typedef struct {
     struct MapSlot *slots;
-    size_t count, capacity;
+    size_t count;
+    size_t capacity;
 } Map;
 
 void *map_get(const Map *map, const char *key);

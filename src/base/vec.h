@@ -9,7 +9,8 @@
 #define VEC(Type)                                                                                  \
     struct {                                                                                       \
         Type *items;                                                                               \
-        size_t count, capacity;                                                                    \
+        size_t count;                                                                              \
+        size_t capacity;                                                                           \
     }
 
 // Pointers into the array do not survive this.
@@ -19,8 +20,7 @@
 
 #define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
 
-#define VEC_SORT(vec, compare)                                                                     \
-    ((vec).count > 1 ? qsort((vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
+#define VEC_SORT(vec, compare) vec_sort((vec).items, (vec).count, sizeof *(vec).items, compare)
 
 // Declares `item` as a pointer to each element in turn.
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name
@@ -30,3 +30,5 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 void *vec_reserve(void *items, size_t count, size_t *capacity, size_t item_size);
+void vec_sort(void *items, size_t count, size_t item_size,
+              int (*compare)(const void *, const void *));

@@ -5,18 +5,17 @@
 
 typedef enum {
     CHILD_EXITED,
-    CHILD_CRASHED, // killed by a signal, or left a function before its end
+    CHILD_CRASHED, // killed by a signal, or ended before its reply was whole
     CHILD_HUNG,
     CHILD_FLOODED, // printed without end
     CHILD_NOT_STARTED,
 } ChildEnd;
 
 typedef struct {
-    // What to run: a program, whose standard output and error are collected together, ...
+    // What to run. Its standard output and error are collected together.
     Strings command;
-    // ... or a function, whose reply is collected while all that it prints is thrown away.
-    void (*function)(const void *argument, Buffer *reply);
-    const void *argument;
+    // Set by child_restart(). The output is then the reply alone.
+    Buffer request;
 
     ChildEnd end;
     int code; // the exit status, the signal, errno, or the seconds waited
@@ -30,6 +29,11 @@ bool child_succeeded(const Child *child);
 // Completes "nvcc ...": "crashed (Segmentation fault)".
 const char *child_failure(const Child *child);
 // A command from its words, which end with NULL.
-Strings command_of(const char *program, ...) __attribute__((sentinel));
-// Returns only on failure, with errno.
-int command_exec(Strings command);
+Strings command_of(const char *program, ...) ENDS_WITH_NULL;
+
+// A child that is this program again, with one argument and a request that is not empty.
+// $GPUARCH_SELF names the program to start where it needs a wrapper, such as an emulator's.
+Child child_restart(const char *argument, Buffer request);
+// The restarted program's side: reads the request, has `answer` reply to it, and ends the process.
+// All that is printed meanwhile, as by a library, is thrown away.
+_Noreturn void child_serve(void (*answer)(Buffer request, Buffer *reply));

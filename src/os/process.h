@@ -11,10 +11,12 @@ SystemKind system_kind(void);
 // Milliseconds since some fixed moment. It never runs backwards.
 int64_t clock_milliseconds(void);
 
+// What main() was given, in UTF-8 and without the name of the program.
+Strings process_arguments(int argc, char **argv);
 // Makes the standard streams safe to use: a write that fails returns an error and does not end
 // the process, and a stream that was closed is not reused for the next file that is opened.
 void process_prepare(void);
-// A path by which this program's own file can be read.
+// A path by which this program's own file can be read or started.
 const char *process_own_path(void);
 
 // Replaces this process with the command, which inherits nothing of process_prepare(). It returns

@@ -4,39 +4,48 @@
 
 #include <inttypes.h>
 
+// An entry is a line with the checksum of the rest, a heading with the key, and then the value.
 enum { CHECKSUM_LINE_SIZE = 17 };
 
 const char *cache_folder(void) {
-    if (env_get("GPUARCH_CACHE_DIR"))
-        return path_absolute(env_get("GPUARCH_CACHE_DIR"));
-    if (env_get("XDG_CACHE_HOME") && *env_get("XDG_CACHE_HOME") == '/')
-        return path_join(env_get("XDG_CACHE_HOME"), "gpuarch");
-    return env_get("HOME") ? path_join(path_absolute(env_get("HOME")), ".cache/gpuarch") : NULL;
+    const char *chosen = env_get("GPUARCH_CACHE_DIR");
+    if (chosen)
+        return path_absolute(chosen);
+    const char *caches = folder_for_caches();
+    if (!caches)
+        return NULL;
+    return path_join(caches, "gpuarch");
 }
 
 static const char *hash_text(const char *text) {
     return text_format("%016" PRIx64, bytes_hash(text, strlen(text)));
 }
 
-// An entry is a checksum line, this heading, and the value.
 static const char *heading_of(const char *key) {
     return text_format("gpuarch " GPUARCH_VERSION " %zu\n%s\n", strlen(key), key);
 }
 
 const char *cache_get(const char *key) {
-    const char *heading = heading_of(key);
-    const char *entry =
-        cache_folder() ? file_text(path_join(cache_folder(), hash_text(heading))) : NULL;
-    if (!entry || strlen(entry) < CHECKSUM_LINE_SIZE ||
-        !text_starts(entry, hash_text(entry + CHECKSUM_LINE_SIZE)))
+    const char *folder = cache_folder();
+    if (!folder)
         return NULL;
-    return text_after(entry + CHECKSUM_LINE_SIZE, heading);
+    const char *heading = heading_of(key);
+    const char *entry = file_text(path_join(folder, hash_text(heading)));
+    if (!entry || strlen(entry) < CHECKSUM_LINE_SIZE)
+        return NULL;
+    const char *body = entry + CHECKSUM_LINE_SIZE;
+    if (!text_starts(entry, hash_text(body)))
+        return NULL;
+    return text_after(body, heading);
 }
 
 void cache_put(const char *key, const char *value) {
-    const char *heading = heading_of(key), *body = text_format("%s%s", heading, value);
+    const char *folder = cache_folder();
+    if (!folder || !folder_create(folder))
+        return;
+    const char *heading = heading_of(key);
+    const char *body = text_format("%s%s", heading, value);
     Buffer entry = {0};
     buffer_printf(&entry, "%s\n%s", hash_text(body), body);
-    if (cache_folder() && folder_create(cache_folder()))
-        file_replace(path_join(cache_folder(), hash_text(heading)), &entry, FILE_DISPOSABLE);
+    file_replace(path_join(folder, hash_text(heading)), &entry, FILE_DISPOSABLE);
 }

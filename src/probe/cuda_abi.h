@@ -6,7 +6,11 @@
 
 typedef struct {
     char legacy_bus_id[16];
-    unsigned domain, bus, device, device_id, subsystem_id;
+    unsigned domain;
+    unsigned bus;
+    unsigned device;
+    unsigned device_id;
+    unsigned subsystem_id;
     char bus_id[32];
 } NvmlPciInfo;
 

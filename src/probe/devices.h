@@ -2,11 +2,13 @@
 #pragma once
 
 #include "model/toolkit.h"
-#include "os/child.h"
+#include "probe/job.h"
 
 // Free of pointers, since it crosses a pipe from a child process.
 typedef struct {
-    char name[256], uuid[96], pci[32];
+    char name[256];
+    char uuid[96];
+    char pci[32];
     Capability cc;
     int index;        // the source's own; for a MIG instance, its card's
     int error;        // the code with which the source refused to describe it, or 0
@@ -32,7 +34,8 @@ typedef struct {
     ProbeState state;
     char detail[400]; // what went wrong, as a sentence without its subject
     char driver[80];
-    Version level, runtime;
+    Version level; // the newest CUDA that the driver supports
+    Version runtime;
     bool has_libcuda;
 } ProbeStatus;
 
@@ -45,14 +48,19 @@ enum { MOST_DEVICES = 1024 };
 
 void device_list_fail(DeviceList *list, ProbeState state, const char *format, ...)
     PRINTF_LIKE(3, 4);
-// Runs `fill` in a child process, and brings its list back.
-DeviceList device_list_probe(void (*fill)(const void *argument, DeviceList *list),
-                             const void *argument, int seconds);
+// Has the job done in a child process, which answers with device_list_reply().
+DeviceList device_list_ask(Job job, int seconds);
+void device_list_reply(const DeviceList *list, Buffer *reply);
 
 // In the order of the PCI bus, and whatever CUDA_VISIBLE_DEVICES says.
-DeviceList nvml_list(bool with_instances, int seconds);
-// In CUDA's order, and with CUDA_VISIBLE_DEVICES applied. `start` also creates a context.
+DeviceList nvml_cards(int seconds);
+// The same, with each card's MIG instances after it.
+DeviceList nvml_cards_and_instances(int seconds);
+// In CUDA's order, and with CUDA_VISIBLE_DEVICES applied.
+DeviceList cudart_devices(const Toolkit *toolkit, int seconds);
 DeviceList cudart_list(const Toolkit *toolkit, bool start, int seconds);
+// Whether the runtime can create a context.
+ProbeStatus cudart_start(const Toolkit *toolkit, int seconds);
 // Needs no driver. A card that the catalogue lacks has an error.
 DeviceList pci_list(void);
 

@@ -6,6 +6,7 @@
 
 #define VISIBLE "CUDA_VISIBLE_DEVICES"
 
+// Takes the source's cards, or else notes why it has none and returns false.
 static bool take(LocalGpus *gpus, const DeviceList *list, const char *source) {
     if (!gpus->driver.count)
         driver_parse(list->status.driver, &gpus->driver);
@@ -17,9 +18,10 @@ static bool take(LocalGpus *gpus, const DeviceList *list, const char *source) {
         return true;
     }
     VEC_PUSH(gpus->failures, text_format("%s %s", source, list->status.detail));
-    bool is_fault = list->status.state != PROBE_NO_LIBRARY && list->status.state != PROBE_NO_DEVICE;
-    if (is_fault && (gpus->worst == PROBE_OK || list->status.state == PROBE_HUNG))
-        gpus->worst = list->status.state;
+    ProbeState state = list->status.state;
+    bool is_fault = state != PROBE_NO_LIBRARY && state != PROBE_NO_DEVICE;
+    if (is_fault && (gpus->worst == PROBE_OK || state == PROBE_HUNG))
+        gpus->worst = state;
     return false;
 }
 
@@ -34,6 +36,7 @@ static size_t count_cards(Devices devices) {
     return devices_visible(devices, NULL).visible.count;
 }
 
+// By default CUDA numbers the fastest card first, while NVML and sysfs follow the bus.
 static bool order_is_in_doubt(const LocalGpus *gpus, const Visibility *visibility) {
     return visibility->by_index && is_mixed(gpus->all) &&
            visibility->visible.count < count_cards(gpus->all) &&
@@ -53,7 +56,7 @@ static void apply_visibility(LocalGpus *gpus, const char *value, const Visibilit
     gpus->visible = visibility->visible;
     if (!gpus->visible.count)
         VEC_PUSH(gpus->failures, text_format(VISIBLE "='%s' hides the %s of this machine",
-                                             text_excerpt(value ? value : ""),
+                                             text_excerpt(text_or(value, "")),
                                              text_counted(count_cards(gpus->all), "GPU")));
 }
 
@@ -70,16 +73,22 @@ static Devices without_closed_cards(Devices devices, Diagnostics *diags) {
     return open;
 }
 
+static bool nvml_falls_short(const Visibility *visibility, const char *value) {
+    if (value && text_starts(value, "MIG-") && !visibility->visible.count)
+        return true;
+    FOR_EACH (device, visibility->visible)
+        if (device->error)
+            return true;
+    return false;
+}
+
 static void choose_from_nvml(LocalGpus *gpus, const Toolkit *toolkit, const char *value,
                              int seconds, Diagnostics *diags) {
     gpus->all = without_closed_cards(gpus->all, diags);
     Visibility visibility = devices_visible(gpus->all, value);
     bool in_doubt = order_is_in_doubt(gpus, &visibility);
-    bool unreadable = value && !visibility.visible.count && text_starts(value, "MIG-");
-    FOR_EACH (device, visibility.visible)
-        unreadable |= device->error != 0;
-    if (in_doubt || unreadable) {
-        DeviceList runtime = cudart_list(toolkit, false, seconds);
+    if (in_doubt || nvml_falls_short(&visibility, value)) {
+        DeviceList runtime = cudart_devices(toolkit, seconds);
         if (runtime.status.state == PROBE_OK) {
             gpus->visible = runtime.devices;
             gpus->source = "the CUDA runtime";
@@ -108,62 +117,98 @@ static void choose_from_pci(LocalGpus *gpus, const char *value, Diagnostics *dia
     apply_visibility(gpus, value, &visibility);
 }
 
+static void report_unreadable(const Device *device, const char *source, Diagnostics *diags) {
+    const char *known = device->name;
+    if (!*known)
+        known = text_format("error %d", device->error);
+    diag_error(diags, STATUS_MACHINE, "gpu-unreadable",
+               "cannot tell the capability of GPU %d from %s (%s)", device->index, source, known)
+        ->fix = "name the GPUs with --gpu or an inventory, or hide this one with " VISIBLE;
+}
+
 static void drop_unreadable(LocalGpus *gpus, Diagnostics *diags) {
     Devices readable = {0};
     FOR_EACH (device, gpus->visible) {
-        if (!device->error)
-            VEC_PUSH(readable, *device);
+        if (device->error)
+            report_unreadable(device, gpus->source, diags);
         else
-            diag_error(diags, STATUS_MACHINE, "gpu-unreadable",
-                       "cannot tell the capability of GPU %d from %s (%s)", device->index,
-                       gpus->source,
-                       *device->name ? device->name : text_format("error %d", device->error))
-                ->fix = "name the GPUs with --gpu or an inventory, or hide this one with " VISIBLE;
+            VEC_PUSH(readable, *device);
     }
     gpus->visible = readable;
+}
+
+static DeviceList ask_nvml(const char *value, int seconds) {
+    if (value && strstr(value, "MIG-"))
+        return nvml_cards_and_instances(seconds);
+    return nvml_cards(seconds);
+}
+
+// Asks NVML, then the CUDA runtime, then the PCI bus, until one answers. A driver that has hung is
+// not asked again.
+static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose purpose,
+                        Diagnostics *diags) {
+    const char *value = env_get_exact(VISIBLE);
+    int seconds = DRIVER_SECONDS;
+    if (purpose == LOOK_TO_COMPARE)
+        seconds = COMPARE_SECONDS;
+
+    DeviceList nvml = ask_nvml(value, seconds);
+    if (take(gpus, &nvml, "NVML")) {
+        choose_from_nvml(gpus, toolkit, value, seconds, diags);
+        return;
+    }
+    if (gpus->worst == PROBE_HUNG || (purpose == LOOK_TO_COMPARE && !nvml.status.has_libcuda))
+        return;
+
+    DeviceList runtime = cudart_devices(toolkit, seconds);
+    if (take(gpus, &runtime, "the CUDA runtime")) {
+        gpus->visible = gpus->all;
+        return;
+    }
+    if (gpus->worst == PROBE_HUNG || purpose == LOOK_TO_COMPARE)
+        return;
+    // Where a working driver shows no card, those on the bus are not this process's to use.
+    if (nvml.status.state == PROBE_NO_DEVICE)
+        return;
+    if (runtime.status.state == PROBE_NO_DEVICE && version_known(runtime.status.level))
+        return;
+
+    DeviceList bus = pci_list();
+    if (take(gpus, &bus, "the PCI bus"))
+        choose_from_pci(gpus, value, diags);
 }
 
 LocalGpus gpus_find(const Toolkit *toolkit, LookPurpose purpose, Diagnostics *diags) {
     LocalGpus gpus = {0};
     if (purpose == LOOK_AT_HARDWARE)
-        unsetenv(VISIBLE);
-    const char *value = getenv(VISIBLE);
-    int seconds = purpose == LOOK_TO_COMPARE ? COMPARE_SECONDS : DRIVER_SECONDS;
-    DeviceList list = nvml_list(value && strstr(value, "MIG-"), seconds);
-    bool worth_more = purpose != LOOK_TO_COMPARE || list.status.has_libcuda;
-    if (take(&gpus, &list, "NVML")) {
-        choose_from_nvml(&gpus, toolkit, value, seconds, diags);
-    } else if (gpus.worst != PROBE_HUNG && worth_more) {
-        bool driver_works = list.status.state == PROBE_NO_DEVICE;
-        list = cudart_list(toolkit, false, seconds);
-        driver_works |= list.status.state == PROBE_NO_DEVICE && version_known(list.status.level);
-        if (take(&gpus, &list, "the CUDA runtime")) {
-            gpus.visible = gpus.all;
-        } else if (gpus.worst != PROBE_HUNG && purpose != LOOK_TO_COMPARE && !driver_works) {
-            list = pci_list();
-            if (take(&gpus, &list, "the PCI bus"))
-                choose_from_pci(&gpus, value, diags);
-        }
-    }
+        env_unset(VISIBLE);
+    ask_sources(&gpus, toolkit, purpose, diags);
     if (!gpus.driver.count && gpus.visible.count)
         gpus.driver = system_kernel_driver();
     drop_unreadable(&gpus, diags);
     return gpus;
 }
 
+static Group *find_group(Fleet fleet, const char *model, Capability cc) {
+    FOR_EACH (group, fleet)
+        if (text_equal(group->gpu, model) && capability_compare(group->cc, cc) == 0)
+            return group;
+    return NULL;
+}
+
 Fleet gpus_fleet(const LocalGpus *gpus) {
     Fleet fleet = {0};
     FOR_EACH (device, gpus->visible) {
-        const char *name = *device->name ? device->name : NULL;
-        Group *same = NULL;
-        FOR_EACH (group, fleet)
-            if (text_equal(group->gpu, name) && capability_compare(group->cc, device->cc) == 0)
-                same = group;
-        if (same)
+        const char *model = NULL;
+        if (*device->name)
+            model = device->name;
+        Group *same = find_group(fleet, model, device->cc);
+        if (same) {
             same->count++;
-        else
-            VEC_PUSH(fleet, (Group){name ? name : capability_text(device->cc), name, device->cc,
-                                    gpus->driver, gpus->level, .count = 1});
+            continue;
+        }
+        const char *name = text_or(model, capability_text(device->cc));
+        VEC_PUSH(fleet, (Group){name, model, device->cc, gpus->driver, gpus->level, .count = 1});
     }
     return fleet;
 }
@@ -189,9 +234,12 @@ void gpus_report_none(const LocalGpus *gpus, const char *message, const char *fi
         [PROBE_OLD_DRIVER] = "driver-too-old", [PROBE_BROKEN] = "driver-broken",
         [PROBE_CRASHED] = "driver-crashed",    [PROBE_HUNG] = "driver-hung",
     };
-    Diagnostic *error = diag_error(
-        diags, STATUS_MACHINE, codes[gpus->worst] ? codes[gpus->worst] : "no-gpu", "%s", message);
+    const char *code = text_or(codes[gpus->worst], "no-gpu");
+    Diagnostic *error = diag_error(diags, STATUS_MACHINE, code, "%s", message);
     error->detail = strings_join(gpus->failures, "\n");
     const char *repair = gpus_failure_fix(gpus);
-    error->fix = repair && fix ? text_format("%s. Or %s", repair, fix) : repair ? repair : fix;
+    if (repair && fix)
+        error->fix = text_format("%s. Or %s", repair, fix);
+    else
+        error->fix = text_or(repair, fix);
 }

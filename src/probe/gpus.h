@@ -14,7 +14,8 @@ typedef enum {
 enum { DRIVER_SECONDS = 20, COMPARE_SECONDS = 5 };
 
 typedef struct {
-    Devices all, visible;
+    Devices all;
+    Devices visible;
     Driver driver;
     Version level;
     const char *source; // "NVML", "the CUDA runtime" or "the PCI bus"

@@ -7,7 +7,8 @@
 typedef struct {
     const char *library; // a path, or a name for the loader
     Version version;     // the one it must have; unknown to take any
-    const char *name, *source;
+    const char *name;
+    const char *source;
     Strings options;
     bool is_probe; // needs no header, so the compiler may skip its own
     Target target;
@@ -23,13 +24,13 @@ typedef enum {
 typedef struct {
     NvrtcEnd end;
     const char *text; // the cubin or PTX, the compiler's log, or what is wrong with NVRTC
+    size_t size;      // of the cubin or PTX
 } NvrtcResult;
 
 // A job for the toolkit's own NVRTC, still without a source or a target.
 NvrtcJob nvrtc_job_for(const Toolkit *toolkit);
 const char *nvrtc_builtins_path(const char *library, Version version);
-// The job must outlive the child.
-Child nvrtc_child(const NvrtcJob *job);
+Child nvrtc_child(const NvrtcJob *compile);
 NvrtcResult nvrtc_result(const Child *child);
 // Its version, as the text of a result that compiled.
 NvrtcResult nvrtc_ask_version(const char *library);

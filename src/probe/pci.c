@@ -5,11 +5,17 @@
 
 #include <stdio.h>
 
-enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03 };
+enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03, CLASS_SHIFT = 16, HEXADECIMAL = 16 };
 
-static unsigned long read_number(const char *device, const char *name) {
-    const char *text = file_text(path_join(device, name));
-    return text ? strtoul(text, NULL, 16) : 0;
+static unsigned read_number(const char *device, const char *name) {
+    const char *text = text_or(file_text(path_join(device, name)), "");
+    return (unsigned)strtoul(text, NULL, HEXADECIMAL);
+}
+
+// NVSwitches and the cards' audio functions are NVIDIA's too, so the class matters.
+static bool is_nvidia_gpu(const char *device) {
+    return read_number(device, "vendor") == NVIDIA_VENDOR &&
+           read_number(device, "class") >> CLASS_SHIFT == DISPLAY_CLASS;
 }
 
 // They are hexadecimal and of one width, so the order of their bytes is that of the bus.
@@ -25,11 +31,9 @@ DeviceList pci_list(void) {
     VEC_SORT(addresses, compare_addresses);
     FOR_EACH (address, addresses) {
         const char *path = path_join(folder, *address);
-        // NVSwitches and the cards' audio functions are NVIDIA's too.
-        if (read_number(path, "vendor") != NVIDIA_VENDOR ||
-            read_number(path, "class") >> 16 != DISPLAY_CLASS)
+        if (!is_nvidia_gpu(path))
             continue;
-        unsigned id = (unsigned)read_number(path, "device");
+        unsigned id = read_number(path, "device");
         Model model = {text_format("PCI device 10de:%04x", id), {0}};
         Device device = {.index = (int)list.devices.count,
                          .error = !catalogue_find_pci(id, &model)};

@@ -3,6 +3,8 @@
 
 #include "model/toolkit.h"
 
+typedef enum { DRIVER_LIBRARY_NVML, DRIVER_LIBRARY_CUDA } DriverLibrary;
+
 // An absolute system path, under $GPUARCH_SYSROOT when that is set.
 const char *system_path(const char *path);
 const char *system_host_name(void);
@@ -10,7 +12,7 @@ const char *system_cpu(void);
 // The version of the loaded kernel module, or an unknown one.
 Driver system_kernel_driver(void);
 // Opens one of the driver's libraries, which WSL2 keeps in a folder of its own.
-void *system_open_driver_library(const char *name, const char **error);
+void *system_open_driver_library(DriverLibrary which, const char **error);
 // Whether this is one of the libraries that a toolkit has only for linking against.
 bool system_is_stub(const char *library);
 
@@ -18,4 +20,8 @@ bool system_is_stub(const char *library);
 const char *system_toolkit_library(const Toolkit *toolkit, const char *stem);
 // The name by which the loader would find the toolkit's version of it: libnvrtc.so.12.
 const char *system_library_name(Version toolkit, const char *stem);
+// The toolkit's own library where it has one, and otherwise that name.
+const char *system_library_to_load(const Toolkit *toolkit, const char *stem);
+// The path of the second library that this NVRTC needs.
+const char *system_nvrtc_builtins(const char *nvrtc, Version version);
 Strings system_toolkit_includes(const Toolkit *toolkit);

@@ -1,76 +1,25 @@
+// --verify run: builds the test kernel from the plan's targets, and launches it.
 #include "base/arena.h"
-#include "os/library.h"
-#include "probe/cuda_abi.h"
+#include "probe/launch.h"
 #include "probe/nvrtc.h"
-#include "probe/system.h"
 #include "probe/verify.h"
 
-enum { LAUNCH_SECONDS = 60 };
+// __CUDA_ARCH__ is ten times the number in a target's name.
+enum { LAUNCH_SECONDS = 60, CUDA_ARCH_SCALE = 10 };
 
-typedef struct {
-    DRIVER_FUNCTIONS(LIBRARY_FIELD)
-} CudaDriver;
-
-// The test kernel as built for the GPUs of one capability.
+// The test kernel as it is to be built for the GPUs of one capability.
 typedef struct {
     const Group *group;
     NvrtcJob job;
-    const char *image;
 } Trial;
 
 typedef VEC(Trial) Trials;
 
-static const char *error_name(const CudaDriver *api, int code) {
-    const char *name = NULL;
-    if (api->cuGetErrorName)
-        api->cuGetErrorName(code, &name);
-    return text_format("%s (%d)", text_excerpt(name ? name : "error"), code);
-}
-
-static int launch(const CudaDriver *api, int device, const char *image, int *architecture) {
-    void *context = NULL, *module = NULL, *kernel = NULL;
-    unsigned long long result = 0;
-    void *arguments[] = {&result};
-    int code = api->cuDevicePrimaryCtxRetain(&context, device);
-    code = code ? code : api->cuCtxSetCurrent(context);
-    code = code ? code : api->cuModuleLoadData(&module, image);
-    code = code ? code : api->cuModuleGetFunction(&kernel, module, "gpuarch_probe");
-    code = code ? code : api->cuMemAlloc_v2(&result, sizeof *architecture);
-    code = code ? code : api->cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL);
-    return code ? code : api->cuMemcpyDtoH_v2(architecture, result, sizeof *architecture);
-}
-
-// Replies with a line for each launch: the trial, the GPU, and the architecture that ran or the
-// error. A line without tabs says why the driver would not start.
-static void launch_all(const void *argument, Buffer *reply) {
-    const Trials *trials = argument;
-    CudaDriver functions, *api = &functions;
-    const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(LIBRARY_SYMBOL)};
-    const char *error = NULL;
-    void *library = system_open_driver_library("libcuda.so.1", &error);
-    const char *missing = library ? library_bind(library, symbols, COUNT_OF(symbols)) : NULL;
-    if (!library || missing) {
-        buffer_printf(reply, "%s%s", missing ? "it lacks the symbol " : "",
-                      missing ? missing : error);
-        return;
-    }
-    int count = 0, code = api->cuInit(0);
-    if (code || (code = api->cuDeviceGetCount(&count)))
-        buffer_add(reply, error_name(api, code));
-    for (int index = 0; !code && index < count && index < MOST_DEVICES; index++) {
-        int device = 0, architecture = 0;
-        Capability cc = {0};
-        api->cuDeviceGet(&device, index);
-        api->cuDeviceGetAttribute(&cc.major, ABI_CUDA_ATTRIBUTE_MAJOR, device);
-        api->cuDeviceGetAttribute(&cc.minor, ABI_CUDA_ATTRIBUTE_MINOR, device);
-        for (size_t t = 0; t < trials->count; t++) {
-            if (!capability_valid(cc) || !capability_same_chip(trials->items[t].group->cc, cc))
-                continue;
-            int failure = launch(api, device, trials->items[t].image, &architecture);
-            buffer_printf(reply, "%zu\t%d\t%s\n", t, index,
-                          failure ? error_name(api, failure) : text_format("%d", architecture));
-        }
-    }
+static bool has_trial(Trials trials, Capability cc) {
+    FOR_EACH (trial, trials)
+        if (capability_compare(trial->group->cc, cc) == 0)
+            return true;
+    return false;
 }
 
 // A visible GPU that the plan does not serve has had its warning from reconciliation.
@@ -78,76 +27,89 @@ static Trials plan_trials(const Request *request, const Plan *plan, Fleet local)
     Trials trials = {0};
     FOR_EACH (group, local) {
         Outcome outcome = outcome_of_targets(plan->targets, request->toolkit.version, group);
-        bool repeats = false;
-        FOR_EACH (trial, trials)
-            repeats |= capability_compare(trial->group->cc, group->cc) == 0;
-        if (repeats || outcome.judgement.obstacle == OBSTACLE_NO_CODE)
+        if (has_trial(trials, group->cc) || outcome.judgement.obstacle == OBSTACLE_NO_CODE)
             continue;
         NvrtcJob job = verify_probe_job(request);
         job.target = outcome.judgement.code.target;
-        VEC_PUSH(trials, (Trial){group, job, NULL});
+        VEC_PUSH(trials, (Trial){group, job});
     }
     return trials;
 }
 
-static bool build_images(Trials trials, Diagnostics *diags) {
+static bool build_images(Trials trials, LaunchImages *images, Diagnostics *diags) {
     Child *children = arena_array(trials.count, sizeof *children);
     for (size_t t = 0; t < trials.count; t++)
         children[t] = nvrtc_child(&trials.items[t].job);
     children_run(children, trials.count, NVRTC_SECONDS);
     for (size_t t = 0; t < trials.count; t++) {
         NvrtcResult result = nvrtc_result(&children[t]);
-        trials.items[t].image = result.text;
         if (result.end != NVRTC_COMPILED) {
             diag_error(diags, STATUS_MACHINE, "nvrtc-failed",
                        "--verify run has no kernel to launch: NVRTC %s", text_excerpt(result.text))
                 ->fix = "install this toolkit's cuda-nvrtc package";
             return false;
         }
+        VEC_PUSH(*images, (LaunchImage){trials.items[t].group->cc, result.text, result.size});
     }
     return true;
 }
 
-static void judge_trial(const Trial *trial, size_t index, Strings lines, Plan *plan,
-                        Diagnostics *diags) {
+static bool check_launch(const Trial *trial, const Launch *launch, Diagnostics *diags) {
     Target target = trial->job.target;
-    const char *expected = text_format("%d", capability_number(target.cc) * 10),
-               *gpu = group_describe(trial->group);
-    size_t launches = 0, passes = 0;
-    FOR_EACH (line, lines) {
-        Strings fields = text_fields(*line, '\t');
-        if (fields.count != 3 || !text_equal(fields.items[0], text_format("%zu", index)))
-            continue;
-        const char *result = fields.items[2];
-        launches++;
-        if (text_equal(result, expected))
-            passes++;
-        else if (text_is_made_of(result, "-" DIGITS))
-            diag_error(diags, STATUS_UNSERVED, "run-failed",
-                       "GPU %s, %s, ran __CUDA_ARCH__ %s from %s, not %s", fields.items[1], gpu,
-                       result, target_name(target), expected);
-        else
-            diag_error(diags, STATUS_UNSERVED, "run-failed", "GPU %s, %s, could not run %s: %s",
-                       fields.items[1], gpu, target_name(target), result)
-                ->fix = "`gpuarch doctor` compares the driver with the toolkit";
+    const char *gpu = group_describe(trial->group);
+    int expected = capability_number(target.cc) * CUDA_ARCH_SCALE;
+    if (*launch->error) {
+        diag_error(diags, STATUS_UNSERVED, "run-failed", "GPU %d, %s, could not run %s: %s",
+                   launch->gpu, gpu, target_name(target), launch->error)
+            ->fix = "`gpuarch doctor` compares the driver with the toolkit";
+        return false;
     }
-    if (!launches)
+    if (launch->architecture != expected) {
+        diag_error(diags, STATUS_UNSERVED, "run-failed",
+                   "GPU %d, %s, ran __CUDA_ARCH__ %d from %s, not %d", launch->gpu, gpu,
+                   launch->architecture, target_name(target), expected);
+        return false;
+    }
+    return true;
+}
+
+// Returns whether the kernel was launched, and ran rightly every time.
+static bool check_trial(Trials trials, size_t index, const LaunchReport *report,
+                        Diagnostics *diags) {
+    const Trial *trial = &trials.items[index];
+    size_t launches = 0;
+    size_t passes = 0;
+    FOR_EACH (launch, report->launches) {
+        if (launch->image != index)
+            continue;
+        launches++;
+        if (check_launch(trial, launch, diags))
+            passes++;
+    }
+    if (!launches) {
         diag_error(diags, STATUS_MACHINE, "run-failed",
-                   "the CUDA driver does not offer %s to launch on", gpu)
-            ->detail = lines.count && !strchr(lines.items[0], '\t') ? lines.items[0] : NULL;
-    else if (passes == launches)
-        targets_add(&plan->ran, target);
+                   "the CUDA driver does not offer %s to launch on", group_describe(trial->group))
+            ->detail = report->refusal;
+        return false;
+    }
+    return passes == launches;
 }
 
 static void check_runtime_starts(const Toolkit *toolkit, Diagnostics *diags) {
-    ProbeStatus status = cudart_list(toolkit, true, LAUNCH_SECONDS).status;
-    if (status.state == PROBE_NO_LIBRARY)
+    ProbeStatus runtime = cudart_start(toolkit, LAUNCH_SECONDS);
+    if (runtime.state == PROBE_OK)
+        return;
+    if (runtime.state == PROBE_NO_LIBRARY) {
         diag_warning(diags, "runtime-unchecked", "whether the runtime starts is unchecked: it %s",
-                     status.detail);
-    else if (status.state != PROBE_OK)
-        diag_error(diags, status.state == PROBE_OLD_DRIVER ? STATUS_UNSERVED : STATUS_MACHINE,
-                   "runtime-failed", "the runtime of %s %s", toolkit_name(toolkit), status.detail)
-            ->fix = text_format("it needs %s", release_driver_to_start(toolkit->version));
+                     runtime.detail);
+        return;
+    }
+    Status status = STATUS_MACHINE;
+    if (runtime.state == PROBE_OLD_DRIVER)
+        status = STATUS_UNSERVED;
+    diag_error(diags, status, "runtime-failed", "the runtime of %s %s", toolkit_name(toolkit),
+               runtime.detail)
+        ->fix = text_format("it needs %s", release_driver_to_start(toolkit->version));
 }
 
 void verify_run(const Request *request, Plan *plan, const LocalGpus *gpus, Diagnostics *diags) {
@@ -157,17 +119,17 @@ void verify_run(const Request *request, Plan *plan, const LocalGpus *gpus, Diagn
                          "run it on a node of the fleet, or use --verify compile", diags);
         return;
     }
-    if (!build_images(trials, diags))
+    LaunchImages images = {0};
+    if (!build_images(trials, &images, diags))
         return;
-    Child child = {.function = launch_all, .argument = &trials};
-    children_run(&child, 1, LAUNCH_SECONDS);
-    if (!child_succeeded(&child)) {
-        diag_error(diags, STATUS_MACHINE, "run-failed", "the CUDA driver %s", child_failure(&child))
-            ->fix = "see whether nvidia-smi works";
+    LaunchReport report = launch_images(images, LAUNCH_SECONDS);
+    if (report.failure) {
+        diag_error(diags, STATUS_MACHINE, "run-failed", "the CUDA driver %s", report.failure)->fix =
+            "see whether nvidia-smi works";
         return;
     }
-    Strings lines = text_words(buffer_text(&child.output), "\n");
     for (size_t t = 0; t < trials.count; t++)
-        judge_trial(&trials.items[t], t, lines, plan, diags);
+        if (check_trial(trials, t, &report, diags))
+            targets_add(&plan->ran, trials.items[t].job.target);
     check_runtime_starts(&request->toolkit, diags);
 }

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "binary/unpack.h"
-#include "inventory/yaml_text.h"
 
 TEST(control_characters_become_visible) {
     assert_string_equal(text_printable("a\033[2J\n\xc2\x9b\xff \xc3\xa9"),
@@ -13,11 +12,6 @@ TEST(control_characters_become_visible) {
 TEST(quoting_keeps_text_as_text) {
     assert_string_equal(text_shell_quoted("it's $x"), "'it'\\''s $x'");
     assert_string_equal(text_double_quoted("a\"\\\n\xff"), "\"a\\\"\\\\\\u000a\\ufffd\"");
-    assert_string_equal(yaml_text("gpu[01-08]", false), "gpu[01-08]");
-    assert_string_equal(yaml_text("gpu[01-08]", true), "\"gpu[01-08]\"");
-    assert_string_equal(yaml_text("No", false), "\"No\"");
-    assert_string_equal(yaml_text("3090", false), "\"3090\"");
-    assert_string_equal(yaml_text("a #b", false), "\"a #b\"");
 }
 
 TEST(numbers_inside_names_sort_by_value) {

@@ -1,239 +1,180 @@
-#include "os/child.h"
-
-#include "os/file.h"
+#include "os/native_child.h"
+#include "os/posix/descriptor.h"
+#include "os/posix/signals.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_AT_ONCE = 32, OUTPUT_LIMIT = 16 << 20, EXEC_FAILED = 127 };
-static const char REPLY_END[] = "\nend of reply";
+enum { READ_END, WRITE_END };
+enum { NO_FD = -1, EXEC_FAILED = 127, BLOCK_SIZE = 16 << 10 };
+enum { USUAL_PAUSE_NS = 20000000, SHORT_PAUSE_NS = 50000, REAP_TRIES = 1000, REAP_PAUSE_US = 1000 };
+
 static const int FATAL_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static void (*earlier_handlers[COUNT_OF(FATAL_SIGNALS)])(int);
 
-typedef struct {
-    Child *child; // NULL when the slot is free
-    int fd;       // -1 after the end of the output
-    double deadline;
-} Slot;
-
-// Each child leads a process group, so that what it starts dies with it.
-static volatile sig_atomic_t groups[MOST_AT_ONCE];
+// Each child leads a process group, so that what it starts dies with it. A free slot holds 0.
+static volatile sig_atomic_t groups[MOST_CHILDREN_AT_ONCE];
+// The pipe from each child, or NO_FD after the end of its output.
+static int outputs[MOST_CHILDREN_AT_ONCE];
 
 static void kill_groups_and_die(int number) {
-    for (size_t i = 0; i < MOST_AT_ONCE; i++)
-        if (groups[i])
-            kill(-groups[i], SIGKILL);
+    for (size_t slot = 0; slot < MOST_CHILDREN_AT_ONCE; slot++)
+        if (groups[slot])
+            kill(-groups[slot], SIGKILL);
     signal(number, SIG_DFL);
     raise(number);
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+void native_children_begin(void) {
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++) {
+        earlier_handlers[i] = signal(FATAL_SIGNALS[i], kill_groups_and_die);
+        if (earlier_handlers[i] == SIG_IGN)
+            signal(FATAL_SIGNALS[i], SIG_IGN);
+    }
+    signal(SIGCHLD, SIG_DFL); // Were it inherited as ignored, exit statuses would be lost.
 }
 
-Strings command_of(const char *program, ...) {
-    Strings command = {0};
-    va_list words;
-    va_start(words, program);
-    for (const char *word = program; word; word = va_arg(words, const char *))
-        VEC_PUSH(command, word);
-    va_end(words);
-    return command;
+void native_children_end(void) {
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
+        signal(FATAL_SIGNALS[i], earlier_handlers[i]);
 }
 
-int command_exec(Strings command) {
-    VEC_PUSH(command, NULL);
-    execvp(command.items[0], (char *const *)command.items);
-    return errno;
+size_t native_processor_count(void) {
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) != 0)
+        return 1;
+    return (size_t)CPU_COUNT(&set);
 }
 
-static _Noreturn void become_child(const Child *child, int output, const sigset_t *blocked) {
+static _Noreturn void become_child(const Child *child, int input, int output,
+                                   const sigset_t *mask) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    for (size_t i = 0; i < MOST_AT_ONCE; i++)
-        groups[i] = 0;
-    sigprocmask(SIG_SETMASK, blocked, NULL);
-    int null = open("/dev/null", O_RDWR);
-    dup2(null, STDIN_FILENO);
-    dup2(child->function ? null : output, STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
-    if (!child->function) {
-        const char *cause = strerror(command_exec(child->command));
-        fd_write_all(output, cause, strlen(cause));
-        _exit(EXEC_FAILED);
-    }
-    Buffer reply = {0};
-    child->function(child->argument, &reply);
-    buffer_add(&reply, REPLY_END);
-    _exit(fd_write_all(output, reply.data, reply.size) ? 0 : 1);
+    for (size_t slot = 0; slot < MOST_CHILDREN_AT_ONCE; slot++)
+        groups[slot] = 0;
+    signals_restore(mask);
+    dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    if (child->request.size)
+        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    else
+        dup2(output, STDERR_FILENO);
+    const char *cause = command_become(child->command).text;
+    file_write(file_standard_output(), cause, strlen(cause));
+    _exit(EXEC_FAILED);
 }
 
 // Signals wait until the child's group is on record, or what it starts meanwhile would outlive us.
-static bool start(Slot *slot, volatile sig_atomic_t *group, Child *child, int seconds) {
-    int ends[2] = {-1, -1};
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+static pid_t fork_child(size_t slot, const Child *child, int input, int output) {
+    sigset_t mask = signals_block();
+    pid_t pid = fork();
     if (pid == 0)
-        become_child(child, ends[1], &before);
-    child->end = pid < 0 ? CHILD_NOT_STARTED : CHILD_EXITED;
-    child->code = errno;
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-    } else {
+        become_child(child, input, output, &mask);
+    if (pid > 0) {
         setpgid(pid, pid);
-        fcntl(ends[0], F_SETFL, O_NONBLOCK);
-        *slot = (Slot){child, ends[0], now() + seconds};
-        *group = pid;
+        groups[slot] = pid;
     }
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return pid > 0;
+    signals_restore(&mask);
+    return pid;
 }
 
-static void drain(Slot *slot) {
-    char block[16384];
-    while (slot->fd >= 0 && slot->child->output.size <= OUTPUT_LIMIT) {
-        ssize_t size = read(slot->fd, block, sizeof block);
+bool native_child_start(size_t slot, const Child *child) {
+    int input[] = {NO_FD, NO_FD};
+    int output[] = {NO_FD, NO_FD};
+    bool started = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+                   fork_child(slot, child, input[READ_END], output[WRITE_END]) > 0;
+    int cause = errno;
+    close(input[READ_END]);
+    close(output[WRITE_END]);
+    if (started) {
+        // The child reads its whole request before it does anything that could hang.
+        file_write(&(File){input[WRITE_END]}, child->request.data, child->request.size);
+        fcntl(output[READ_END], F_SETFL, O_NONBLOCK);
+        outputs[slot] = output[READ_END];
+    } else {
+        close(output[READ_END]);
+    }
+    close(input[WRITE_END]);
+    errno = cause;
+    return started;
+}
+
+static void close_output(size_t slot) {
+    if (outputs[slot] != NO_FD)
+        close(outputs[slot]);
+    outputs[slot] = NO_FD;
+}
+
+static void collect_output(size_t slot, Buffer *output) {
+    char block[BLOCK_SIZE];
+    while (outputs[slot] != NO_FD && output->size <= CHILD_OUTPUT_LIMIT) {
+        ssize_t size = read(outputs[slot], block, sizeof block);
         if (size < 0)
             return;
-        buffer_add_bytes(&slot->child->output, block, (size_t)size);
-        if (size == 0) {
-            close(slot->fd);
-            slot->fd = -1;
-        }
+        buffer_add_bytes(output, block, (size_t)size);
+        if (size == 0)
+            close_output(slot);
     }
 }
 
-static void record_exit(Child *child, const siginfo_t *info) {
-    Buffer *output = &child->output;
-    size_t end_size = strlen(REPLY_END);
-    child->code = info->si_status;
-    child->end = info->si_code == CLD_EXITED ? CHILD_EXITED : CHILD_CRASHED;
-    if (!child->function || child->end != CHILD_EXITED)
-        return;
-    if (output->size >= end_size && text_equal(output->data + output->size - end_size, REPLY_END)) {
-        output->size -= end_size;
-        output->data[output->size] = '\0';
-    } else {
-        child->end = CHILD_CRASHED;
-        child->code = 0;
-    }
-}
-
-// A process stuck inside a driver can outlast SIGKILL, so even this wait has an end.
-static void kill_and_reap(pid_t pid) {
-    kill(-pid, SIGKILL);
-    for (int tries = 0; tries < 1000 && waitpid(pid, NULL, WNOHANG) == 0; tries++)
-        usleep(1000);
-}
-
-static bool has_ended(Slot *slot, pid_t pid, int seconds) {
-    Child *child = slot->child;
+bool native_child_poll(size_t slot, Child *child) {
+    // The child is left unreaped, so that its group's id stays its own until the group is killed.
     siginfo_t info = {0};
-    waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT);
-    drain(slot);
-    if (child->output.size > OUTPUT_LIMIT) {
-        child->end = CHILD_FLOODED;
-    } else if (info.si_pid) {
-        record_exit(child, &info);
-    } else if (now() > slot->deadline) {
-        child->end = CHILD_HUNG;
-        child->code = seconds;
-    } else {
+    waitid(P_PID, (id_t)groups[slot], &info, WEXITED | WNOHANG | WNOWAIT);
+    collect_output(slot, &child->output);
+    if (!info.si_pid)
         return false;
-    }
-    kill_and_reap(pid);
-    if (slot->fd >= 0)
-        close(slot->fd);
+    child->code = info.si_status;
+    child->end = CHILD_CRASHED;
+    if (info.si_code == CLD_EXITED)
+        child->end = CHILD_EXITED;
     return true;
 }
 
-static void await_activity(const Slot *slots, size_t width) {
-    struct pollfd watched[MOST_AT_ONCE];
-    struct timespec pause = {.tv_nsec = 20000000};
-    for (size_t i = 0; i < width; i++) {
-        watched[i] = (struct pollfd){slots[i].child ? slots[i].fd : -1, POLLIN, 0};
-        if (slots[i].child && slots[i].fd < 0)
-            pause.tv_nsec = 50000; // its output has ended, so its exit is near
+void native_child_finish(size_t slot) {
+    pid_t pid = groups[slot];
+    kill(-pid, SIGKILL);
+    // A process stuck inside a driver can outlast SIGKILL, so even this wait has an end.
+    for (int tries = 0; tries < REAP_TRIES && waitpid(pid, NULL, WNOHANG) == 0; tries++)
+        usleep(REAP_PAUSE_US);
+    groups[slot] = 0;
+    close_output(slot);
+}
+
+void native_children_wait(void) {
+    struct pollfd watched[MOST_CHILDREN_AT_ONCE];
+    nfds_t count = 0;
+    struct timespec pause = {.tv_nsec = USUAL_PAUSE_NS};
+    for (size_t slot = 0; slot < MOST_CHILDREN_AT_ONCE; slot++) {
+        if (!groups[slot])
+            continue;
+        if (outputs[slot] == NO_FD)
+            pause.tv_nsec = SHORT_PAUSE_NS; // Its output has ended, so its exit is near.
+        else
+            watched[count++] = (struct pollfd){.fd = outputs[slot], .events = POLLIN};
     }
-    ppoll(watched, width, &pause, NULL);
+    ppoll(watched, count, &pause, NULL);
 }
 
-// Two to a processor, so that three jobs on two take a round and a half, not two.
-static size_t children_at_once(void) {
-    cpu_set_t set;
-    int count = 2 * (sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1);
-    return count < MOST_AT_ONCE ? (size_t)count : MOST_AT_ONCE;
+const char *native_crash_text(int code) {
+    return strsignal(code);
 }
 
-static void supervise(Child *children, size_t count, int seconds) {
-    Slot slots[MOST_AT_ONCE] = {0};
-    size_t width = children_at_once(), next = 0, running = 0;
-    bool hung = false;
-    while (next < count || running) {
-        for (size_t i = 0; i < width; i++) {
-            if (slots[i].child && has_ended(&slots[i], groups[i], seconds)) {
-                hung |= slots[i].child->end == CHILD_HUNG;
-                slots[i].child = NULL;
-                groups[i] = 0;
-                running--;
-            }
-            if (!slots[i].child && next < count && !hung)
-                running += start(&slots[i], &groups[i], &children[next++], seconds);
-        }
-        for (; hung && next < count; next++) {
-            children[next].end = CHILD_HUNG;
-            children[next].code = seconds;
-        }
-        if (running)
-            await_activity(slots, width);
-    }
+File *native_take_standard_output(void) {
+    int taken = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    return file_from_descriptor(taken);
 }
 
-void children_run(Child *children, size_t count, int seconds) {
-    int chosen;
-    if (env_get("GPUARCH_TIMEOUT") && text_to_number(env_get("GPUARCH_TIMEOUT"), &chosen) && chosen)
-        seconds = chosen;
-    void (*before[COUNT_OF(FATAL_SIGNALS)])(int);
-    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
-        if ((before[i] = signal(FATAL_SIGNALS[i], kill_groups_and_die)) == SIG_IGN)
-            signal(FATAL_SIGNALS[i], SIG_IGN);
-    signal(SIGCHLD, SIG_DFL); // were it inherited as ignored, exit statuses would be lost
-    supervise(children, count, seconds);
-    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
-        signal(FATAL_SIGNALS[i], before[i]);
-}
-
-bool child_succeeded(const Child *child) {
-    return child->end == CHILD_EXITED && child->code == 0;
-}
-
-const char *child_failure(const Child *child) {
-    switch (child->end) {
-    case CHILD_CRASHED:
-        return text_format("crashed (%s)",
-                           child->code ? strsignal(child->code) : "it ended the process");
-    case CHILD_HUNG:
-        return text_format("hung: no answer in %d s", child->code);
-    case CHILD_FLOODED:
-        return "printed without end";
-    case CHILD_NOT_STARTED:
-        return text_format("could not be started (%s)", strerror(child->code));
-    case CHILD_EXITED:
-        break;
-    }
-    return text_format("exited with status %d: %s", child->code,
-                       text_excerpt(buffer_text(&child->output)));
+_Noreturn void native_exit_now(int status) {
+    _exit(status);
 }

@@ -1,6 +1,7 @@
 #include "os/library.h"
 
 #include "os/file.h"
+#include "os/posix/descriptor.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -19,17 +20,19 @@ void *library_open(const char *name, const char **error) {
 // The loader answers a bare name with a loaded library of that SONAME before it searches. So this
 // loads a copy in memory whose SONAME is cut after ".so".
 void library_open_as_unversioned(const char *path) {
-    const char *soname = strrchr(path, '/') + 1, *error;
+    const char *soname = path_name(path);
     Buffer copy = {0};
-    int fd = (int)syscall(SYS_memfd_create, soname, 0);
-    char *found = fd >= 0 && file_read(path, LARGEST_COPY, &copy)
-                      ? memmem(copy.data, copy.size, soname, strlen(soname) + 1)
-                      : NULL;
+    if (!file_read(path, LARGEST_COPY, &copy))
+        return;
+    char *found = memmem(copy.data, copy.size, soname, strlen(soname) + 1);
     if (!found)
         return;
-    strstr(found, ".so")[strlen(".so")] = 0;
-    if (fd_write_all(fd, copy.data, copy.size))
-        library_open(text_format("/proc/self/fd/%d", fd), &error);
+    char *extension = strstr(found, ".so");
+    extension[strlen(".so")] = '\0';
+    int fd = (int)syscall(SYS_memfd_create, soname, 0);
+    const char *ignored;
+    if (fd >= 0 && file_write(&(File){fd}, copy.data, copy.size))
+        library_open(text_format("/proc/self/fd/%d", fd), &ignored);
 }
 
 const char *library_bind(void *library, const LibrarySymbol *symbols, size_t count) {
@@ -44,5 +47,7 @@ const char *library_bind(void *library, const LibrarySymbol *symbols, size_t cou
 
 const char *library_path(void *library) {
     struct link_map *map = NULL;
-    return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+        return "";
+    return map->l_name;
 }

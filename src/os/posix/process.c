@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -29,6 +30,13 @@ int64_t clock_milliseconds(void) {
     return (int64_t)time.tv_sec * MILLISECONDS_PER_SECOND + time.tv_nsec / NANOSECONDS_PER_MS;
 }
 
+Strings process_arguments(int argc, char **argv) {
+    Strings words = {0};
+    for (int i = 1; i < argc; i++)
+        VEC_PUSH(words, argv[i]);
+    return words;
+}
+
 void process_prepare(void) {
     for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++)
         inherited_handlers[i] = signal(WRITE_SIGNALS[i], SIG_IGN);
@@ -39,7 +47,14 @@ void process_prepare(void) {
 }
 
 const char *process_own_path(void) {
-    return "/proc/self/exe";
+    const char *link = "/proc/self/exe";
+    const char *path = link_read(link);
+    if (!path) // A bare chroot has no /proc, so the path that was run has to do.
+        return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    // Only the link still leads to a file that has been deleted or replaced.
+    if (!path_exists(path))
+        return link;
+    return path;
 }
 
 OsError command_become(Strings command) {
