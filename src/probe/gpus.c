@@ -153,11 +153,12 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
         seconds = COMPARE_SECONDS;
 
     DeviceList nvml = ask_nvml(value, seconds);
+    gpus->has_libcuda = nvml.status.has_libcuda;
     if (take(gpus, &nvml, "NVML")) {
         choose_from_nvml(gpus, toolkit, value, seconds, diags);
         return;
     }
-    if (gpus->worst == PROBE_HUNG || (purpose == LOOK_TO_COMPARE && !nvml.status.has_libcuda))
+    if (gpus->worst == PROBE_HUNG || (purpose == LOOK_TO_COMPARE && !gpus->has_libcuda))
         return;
 
     DeviceList runtime = cudart_devices(toolkit, seconds);
@@ -174,7 +175,8 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
         return;
 
     DeviceList bus = pci_list();
-    if (take(gpus, &bus, "the PCI bus"))
+    gpus->from_pci = take(gpus, &bus, "the PCI bus");
+    if (gpus->from_pci)
         choose_from_pci(gpus, value, diags);
 }
 

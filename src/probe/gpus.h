@@ -21,6 +21,8 @@ typedef struct {
     const char *source; // "NVML", "the CUDA runtime" or "the PCI bus"
     Strings failures;   // why each source that was tried gave nothing
     ProbeState worst;   // the most telling of those failures
+    bool has_libcuda;   // the driver's own library loads; only asked where NVML does not
+    bool from_pci;      // the cards are known from the PCI bus alone
 } LocalGpus;
 
 // Notes and warnings about what was found go to `diags`; that nothing was found does not.
