@@ -1,6 +1,6 @@
 #include "build/rewrite.h"
 
-#include "consumer/lists.h"
+#include "consumer/nvcc.h"
 #include "model/compat.h"
 
 static const char ONE_ARCHITECTURE[] = "its output takes one architecture";
@@ -52,16 +52,16 @@ static Targets merge(const NvccCall *call, const ForcePlan *plan) {
 // compiles spells it code=lto_NN, and one that does both has no spelling for it.
 static Rewrite replace_with(const NvccCall *call, Targets targets) {
     Rewrite rewrite = {.action = FORCE_REWRITE, .targets = targets};
-    rewrite.options = list_gencode_words(targets);
+    rewrite.options = gencode_words(targets);
     if (call->has_lto_option && call->output == OUTPUT_UNLINKED) {
-        rewrite.options = list_lto_words(targets);
+        rewrite.options = gencode_lto_words(targets);
         rewrite.drops_lto_option = true;
     } else if (call->has_lto_option && call->has_cuda_source) {
         rewrite.drops_lto_option = true;
         rewrite.remark = "without -dlto, which needs compiling and linking apart";
     } else if (call->has_lto_code && !call->has_lto_option) {
         Strings cubins = rewrite.options;
-        rewrite.options = list_lto_words(targets);
+        rewrite.options = gencode_lto_words(targets);
         for (size_t i = 0; call->has_cubin_code && i < cubins.count; i++)
             strings_add_unique(&rewrite.options, cubins.items[i]);
     }

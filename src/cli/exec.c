@@ -24,7 +24,7 @@ int command_exec_build(Session *session) {
     Diagnostics *diags = &session->diags;
     if (!options->operands.count)
         options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
-    Report report = session_plan(session, format_find("env"));
+    Report report = session_plan(session, &FORMAT_EXEC);
     if (options->force && !report.request.toolkit.nvcc && session_is_sound(session))
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
