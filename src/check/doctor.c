@@ -1,8 +1,8 @@
 #include "check/doctor.h"
 
+#include "check/environment.h"
 #include "check/file_check.h"
-#include "check/list_check.h"
-#include "emit/list_report.h"
+#include "check/variable_check.h"
 
 static void examine_nvccs(const ToolkitSetup *toolkits, Diagnostics *diags) {
     FOR_EACH (nvcc, toolkits->nvccs)
@@ -85,43 +85,22 @@ static void examine_torch(const Patient *patient, Diagnosis *diagnosis, Diagnost
     diagnosis->torch_kernels = kernels.outcomes;
 }
 
-// The request of the build that would read this variable.
-static Request request_for_list(const Patient *patient, const InheritedList *list) {
-    Request request = *patient->request;
-    if (text_equal(list->format, "torch")) {
-        Version release = request.policy.torch;
-        if (!version_known(release))
-            release = patient->setup->torch.release;
-        request.toolkit = patient->setup->toolkits.for_torch;
-        request.consumer = consumer_torch(release);
-    }
-    // nvcc's own variables add to a build's list, so they need not serve the fleet alone.
-    if (text_equal(list->format, "gencode"))
-        request.policy.allow_uncovered = true;
-    return request;
-}
-
-static Outcomes examine_list(const Patient *patient, const InheritedList *inherited,
-                             Diagnostics *diags) {
-    Request request = request_for_list(patient, inherited);
-    ArchList list = arch_list_read(inherited->value, inherited->format, &request.toolkit,
-                                   request.consumer.torch);
-    bool names_nothing = !list.targets.count && !list.faults.count;
-    bool is_right_here = patient->fleet_is_local && strstr(inherited->value, "native");
-    if (names_nothing || is_right_here)
-        return (Outcomes){0};
-
-    Diagnostics findings = {0};
-    ListCheck check = list_check(list, &request, inherited->name, &findings);
-    const char *corrected = list_report_corrected(&check);
-    FOR_EACH (finding, findings) {
-        if (finding->severity == SEVERITY_NOTE)
+static ListFindings examine_lists(const Patient *patient, Diagnostics *diags) {
+    const Setup *setup = patient->setup;
+    ListVariables variables = list_variables_for("doctor");
+    ListFindings findings = {0};
+    FOR_EACH (variable, variables) {
+        const char *value = environment_value(setup->environment, variable->name);
+        if (!value)
             continue;
-        if (!finding->fix && corrected)
-            finding->fix = text_format("export %s='%s'", inherited->name, corrected);
-        VEC_PUSH(*diags, *finding);
+        Request request = *patient->request;
+        if (variable->consumer->nvcc == SEARCH_AS_TORCH)
+            request.toolkit = setup->toolkits.for_torch;
+        VariableSetting setting = {*variable, value, setup->torch.release, patient->fleet_is_local};
+        ListFinding finding = {variable->name, value, variable_check(&setting, &request, diags)};
+        VEC_PUSH(findings, finding);
     }
-    return check.outcomes;
+    return findings;
 }
 
 Diagnosis doctor_diagnose(const Patient *patient, Diagnostics *diags) {
@@ -134,10 +113,7 @@ Diagnosis doctor_diagnose(const Patient *patient, Diagnostics *diags) {
     examine_ptx(setup, diags);
     examine_gpus(&setup->gpus, diags);
     examine_torch(patient, &diagnosis, diags);
-    FOR_EACH (list, setup->lists) {
-        ListFinding finding = {list, examine_list(patient, list, diags)};
-        VEC_PUSH(diagnosis.lists, finding);
-    }
+    diagnosis.lists = examine_lists(patient, diags);
     return diagnosis;
 }
 

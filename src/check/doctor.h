@@ -11,7 +11,8 @@ typedef struct {
 } Patient;
 
 typedef struct {
-    const InheritedList *list;
+    const char *name;
+    const char *value;
     Outcomes outcomes; // none when it names no architecture, or there is no fleet
 } ListFinding;
 

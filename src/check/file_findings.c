@@ -1,6 +1,6 @@
 #include "check/file_findings.h"
 
-#include "consumer/lists.h"
+#include "consumer/consumer.h"
 #include "plan/advice.h"
 #include "plan/plan.h"
 
@@ -17,13 +17,13 @@ static const char *rebuild_advice(const Request *request) {
     Diagnostics diags = {0};
     Plan plan = plan_make(&trial, &diags);
     if (diag_status(&diags) == STATUS_OK && version_known(trial.toolkit.version))
-        return text_format("rebuild with %s", list_gencode(plan.targets));
+        return text_format("rebuild with %s", consumer_write(&CONSUMER_NVCC, plan.targets));
 
     trial.toolkit = toolkit_any();
     plan = plan_make(&trial, &diags);
     const char *flags = "other flags";
     if (plan.targets.count)
-        flags = list_gencode(plan.targets);
+        flags = consumer_write(&CONSUMER_NVCC, plan.targets);
     return text_format("rebuild with %s; %s", flags, advice_for_fleet(&trial));
 }
 

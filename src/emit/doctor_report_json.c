@@ -67,8 +67,8 @@ static void write_lists(Json *json, ListFindings findings) {
     json_open(json, "inherited", '[');
     FOR_EACH (finding, findings) {
         json_open(json, NULL, '{');
-        json_string(json, "name", finding->list->name);
-        json_string(json, "value", finding->list->value);
+        json_string(json, "name", finding->name);
+        json_string(json, "value", finding->value);
         plan_json_groups(json, finding->outcomes);
         json_close(json, '}');
     }

@@ -135,7 +135,7 @@ static void write_lists(ListFindings findings, Page *page) {
         page_paragraph(page, label, "no TORCH_CUDA_ARCH_LIST, CUDAARCHS or NVCC_APPEND_FLAGS");
     FOR_EACH (finding, findings) {
         page_paragraph(page, label,
-                       text_format("%s='%s'%s", finding->list->name, finding->list->value,
+                       text_format("%s='%s'%s", finding->name, finding->value,
                                    verdicts_text(finding->outcomes)));
         label = NO_LABEL;
     }

@@ -64,18 +64,9 @@ typedef struct {
     Diagnostics toolkit_faults;
 } TorchSetup;
 
-// An environment variable that hands a list of architectures to builds.
-typedef struct {
-    const char *name;
-    const char *value;
-    const char *format;
-} InheritedList;
-
-typedef VEC(InheritedList) InheritedLists;
-
 typedef struct {
     ToolkitSetup toolkits;
     GpuSetup gpus;
     TorchSetup torch;
-    InheritedLists lists;
+    Strings environment; // NAME=VALUE
 } Setup;

@@ -25,28 +25,11 @@ static TorchSetup find_torch(const TorchInstall *install, const Toolkit *toolkit
     return torch;
 }
 
-static InheritedLists find_lists(void) {
-    static const InheritedList VARIABLES[] = {
-        {.name = "TORCH_CUDA_ARCH_LIST", .format = "torch"},
-        {.name = "CUDAARCHS", .format = "cudaarchs"},
-        {.name = "NVCC_PREPEND_FLAGS", .format = "gencode"},
-        {.name = "NVCC_APPEND_FLAGS", .format = "gencode"},
-    };
-    InheritedLists lists = {0};
-    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
-        InheritedList list = VARIABLES[i];
-        list.value = env_get(list.name);
-        if (list.value)
-            VEC_PUSH(lists, list);
-    }
-    return lists;
-}
-
 Setup setup_find(const SetupClues *clues) {
     Setup setup = {0};
     setup.toolkits = setup_find_toolkits(clues);
     setup.gpus = setup_find_gpus(clues->gpus, clues->toolkit);
     setup.torch = find_torch(clues->torch, &setup.toolkits.for_torch);
-    setup.lists = find_lists();
+    setup.environment = env_all();
     return setup;
 }
