@@ -43,7 +43,7 @@ static void list_cards(GpuSetup *setup, Devices all, Devices in_cuda_order) {
 static DeviceList ask_runtime(const LocalGpus *gpus, const Toolkit *toolkit) {
     if (gpus->worst == PROBE_HUNG)
         return (DeviceList){.status.state = PROBE_HUNG};
-    return cudart_list(toolkit, false, DRIVER_SECONDS);
+    return cudart_devices(toolkit, DRIVER_SECONDS);
 }
 
 // A runtime that is absent is no fault, and the plan tells of a driver that is too old for it.
