@@ -131,6 +131,8 @@ static int seconds_allowed(int usual) {
 }
 
 void children_run(Child *children, size_t count, int seconds) {
+    if (!children)
+        return;
     Run run = {.children = children, .count = count, .seconds = seconds_allowed(seconds)};
     // More children run than there are processors, so that none is idle near the end. With one
     // each, three equal jobs on two processors would take as long as four.

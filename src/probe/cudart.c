@@ -40,11 +40,6 @@ ProbeStatus cudart_start(const Toolkit *toolkit, int seconds) {
     return ask_runtime(JOB_CUDART_START, toolkit, seconds).status;
 }
 
-DeviceList cudart_list(const Toolkit *toolkit, bool start, int seconds) {
-    (void)start;
-    return cudart_devices(toolkit, seconds);
-}
-
 // The rest of this file runs in the restarted program.
 
 static void *open_runtime(Strings candidates, const char **error) {

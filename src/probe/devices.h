@@ -58,7 +58,6 @@ DeviceList nvml_cards(int seconds);
 DeviceList nvml_cards_and_instances(int seconds);
 // In CUDA's order, and with CUDA_VISIBLE_DEVICES applied.
 DeviceList cudart_devices(const Toolkit *toolkit, int seconds);
-DeviceList cudart_list(const Toolkit *toolkit, bool start, int seconds);
 // Whether the runtime can create a context.
 ProbeStatus cudart_start(const Toolkit *toolkit, int seconds);
 // Needs no driver. A card that the catalogue lacks has an error.

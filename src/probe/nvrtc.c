@@ -79,7 +79,7 @@ static bool is_at_least(Version version, Version floor) {
 // NVRTC opens its builtins by bare name, and would miss them off the library path. In old releases
 // the name has no version, so it would even take another toolkit's.
 static void load_builtins(const char *library, Version version) {
-    const char *builtins = nvrtc_builtins_path(library, version);
+    const char *builtins = system_nvrtc_builtins(library, version);
     const char *ignored;
     if (is_at_least(LAST_WITH_UNVERSIONED_BUILTINS, version))
         library_open_as_unversioned(builtins);
@@ -131,7 +131,9 @@ static Strings options_for(const NvrtcJob *compile, Version version) {
 // Empty when NVRTC does not hand it over.
 static Buffer fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *)) {
     size_t size = 0;
-    if (!program || get_size(program, &size) != 0 || size > LARGEST_RESULT)
+    if (!program || !get_size || !get)
+        return (Buffer){0};
+    if (get_size(program, &size) != 0 || size > LARGEST_RESULT)
         return (Buffer){0};
     char *bytes = arena_alloc(size + 1);
     if (get(program, bytes) != 0)
