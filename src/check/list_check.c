@@ -65,8 +65,6 @@ static Outcomes judge_groups(Targets accepted, const Request *request, const Pla
 ListCheck list_check(ArchList list, const Request *request, const char *origin,
                      Diagnostics *diags) {
     ListCheck check = {.consumer = request->consumer, .list = list};
-    if (list.old_reader)
-        check.consumer = *list.old_reader;
     Diagnostics own = {0};
     FOR_EACH (fault, list.faults)
         diag_error(&own, STATUS_UNSERVED, "rejected-entry", "%s", *fault);

@@ -2,8 +2,8 @@
 #include "cli/session_plan.h"
 
 #include "base/map.h"
+#include "os/machine.h"
 #include "plan/reconcile.h"
-#include "probe/system.h"
 #include "probe/verify.h"
 
 void session_reconcile(Session *session, const Plan *plan) {
@@ -11,7 +11,7 @@ void session_reconcile(Session *session, const Plan *plan) {
     if (!session->uses_local)
         reconcile_plan(plan, session->request.toolkit.version, local, &session->diags);
     if (local.count)
-        reconcile_listing(session->stated, local, system_host_name(), &session->diags);
+        reconcile_listing(session->stated, local, machine_host_name(), &session->diags);
 }
 
 // Trouble with this machine's GPUs is no reason to refuse flags for other machines.

@@ -18,7 +18,6 @@ typedef struct {
     Targets targets;
     Strings faults;      // What the consumer would reject, or what makes the list unfit.
     const char *keyword; // A word such as native or all that stands for targets, or NULL.
-    const struct Consumer *old_reader;
 } ArchList;
 
 // A zeroed one accepts every target, and can neither read nor write.
@@ -31,10 +30,7 @@ struct Consumer {
 
     // The Python package whose release decides what is accepted, or NULL; and that release.
     const char *package;
-    union {
-        Version release;
-        Version torch;
-    };
+    Version release;
 
     void (*read)(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                  ArchList *list);

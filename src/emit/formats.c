@@ -52,11 +52,6 @@ static const Format FORMATS[] = {
 };
 
 const Format *format_find(const char *name) {
-    static Format old_xla;
-    if (text_equal(name, "xla")) {
-        old_xla = (Format){"xla", &CONSUMER_XLA, write_list, .consumer = CONSUMER_XLA};
-        return &old_xla;
-    }
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (text_equal(FORMATS[i].name, name))
             return &FORMATS[i];

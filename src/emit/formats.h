@@ -23,7 +23,6 @@ typedef struct {
     void (*write)(const Report *report, Buffer *out);
     const char *variables; // The use in data/variables.tsv whose variables it sets, or NULL.
     ReleaseSource releases;
-    Consumer consumer;
 } Format;
 
 // Plans for every variable that `gpuarch exec` exports. It has no writer.
@@ -32,7 +31,3 @@ extern const Format FORMAT_EXEC;
 // Returns NULL where no format has this name.
 const Format *format_find(const char *name);
 Strings format_names(void);
-
-typedef Assignment Variable;
-typedef Assignments Variables;
-#define format_variables(report) ((report)->assignments)

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "check/list_check.h"
-#include "consumer/lists.h"
 #include "emit/page.h"
 
 void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Page *page);
 void list_report_json(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Buffer *out);
-#define list_report_corrected(check) ((check)->corrected)
