@@ -1,8 +1,6 @@
 #include "cli/output.h"
 
-#include "cli/progress.h"
 #include "os/file.h"
-#include "os/process.h"
 
 bool output_is_terminal(File *stream) {
     return !text_equal(env_get("TERM"), "dumb") && file_is_terminal(stream);
@@ -79,23 +77,4 @@ bool output_wants_json(const Options *options, Diagnostics *diags) {
                                    command_name(options->command), text_excerpt(options->format)),
                        "use text or json");
     return text_equal(options->format, "json");
-}
-
-void output_progress(size_t done, const char *current) {
-    if (current)
-        progress_show("checking", done, current);
-    else
-        progress_clear();
-}
-
-void output_prepare(void) {
-    process_prepare();
-}
-
-void output_restore_signals(void) {}
-
-int output_become(Strings command) {
-    OsError error = command_become(command);
-    output_message(text_format("error: cannot run %s: %s", command.items[0], error.text));
-    return command_failure_status(error);
 }

@@ -5,13 +5,6 @@
 #include "emit/page.h"
 #include "os/handle.h"
 
-// Makes a closed pipe or a full disk an error that can be reported, and not a signal.
-void output_prepare(void);
-// Undoes that, for a program that is about to be run.
-void output_restore_signals(void);
-// Replaces this process with the command, or says why not and returns what a shell would.
-int output_become(Strings command);
-
 // Whether the stream is a terminal that can show colours and erase a line.
 bool output_is_terminal(File *stream);
 // An empty page, in colour if it is going to a terminal.
@@ -26,6 +19,3 @@ Status output_report(const Options *options, const Buffer *report, const Diagnos
 void output_message(const char *text);
 // Whether a report is wanted as JSON. Rejects any format but text and json.
 bool output_wants_json(const Options *options, Diagnostics *diags);
-
-// A line on a terminal that says how far a long job is. NULL clears it.
-void output_progress(size_t done, const char *current);
