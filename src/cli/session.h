@@ -16,9 +16,12 @@ typedef struct {
     const char *fleet_origin; // for people
     bool uses_local;          // the visible GPUs are in the fleet
     LocalGpus gpus;
+    Version overruled_cuda; // the inventory's `cuda:`, where --nvcc has taken its place
 } Session;
 
 typedef enum { TOOLKIT_NEEDED, TOOLKIT_OPTIONAL } ToolkitNeed;
+// Whether the list is for PyTorch, or its variable is only set beside the others.
+typedef enum { TORCH_ON_THE_SIDE, TORCH_READS_THE_LIST } TorchRole;
 
 // Whether there has been no bad input, and the machine lacks nothing.
 bool session_is_sound(const Session *session);
@@ -26,7 +29,7 @@ bool session_met_bad_input(const Session *session);
 // Reads the inventories, --gpu and the policy.
 void session_read(Session *session);
 // An optional toolkit that is not there becomes toolkit_any().
-void session_find_toolkit(Session *session, SearchOrder order, ToolkitNeed need);
+void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need);
 // Adds the visible GPUs, where they are wanted or nothing else is stated.
 void session_complete_fleet(Session *session);
 // Adds `gpus`, once they have been found, to the fleet.
@@ -34,7 +37,7 @@ void session_add_local(Session *session);
 // Compares `gpus` with the plan and the inventory.
 void session_reconcile(Session *session, const Plan *plan);
 // The release that is stated, or else installed; unknown when there is neither.
-Version session_find_torch(Session *session, bool is_the_reader);
+Version session_find_torch(Session *session, TorchRole role);
 // All of the steps, for output in this format.
 Report session_plan(Session *session, const Format *format);
 // Under --strict, turns the presence of warnings into an error.

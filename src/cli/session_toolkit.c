@@ -5,15 +5,13 @@
 #include "os/file.h"
 #include "probe/nvcc.h"
 
-typedef enum { TORCH_ON_THE_SIDE, TORCH_READS_THE_LIST } TorchRole;
-
 static const char NO_NVCC_FIX[] =
     "install the CUDA toolkit, name its nvcc with --nvcc, or plan without one with --cuda X.Y";
 
 // Warns when another kind of build would take a toolkit of another release.
-static void compare_with_search(Session *session, SearchOrder order, const char *builder) {
+static void compare_with_search(Session *session, NvccSearch search, const char *builder) {
     const Toolkit *own = &session->request.toolkit;
-    NvccLocation found = nvcc_find(order);
+    NvccLocation found = nvcc_find(search);
     if (!found.path || found.is_missing || path_same_file(found.path, own->nvcc))
         return;
     Toolkit other;
@@ -57,8 +55,8 @@ static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnos
     return true;
 }
 
-static void find_needed_toolkit(Session *session, SearchOrder order) {
-    NvccLocation found = nvcc_find(order);
+static void find_needed_toolkit(Session *session, NvccSearch search) {
+    NvccLocation found = nvcc_find(search);
     if (!found.path) {
         Diagnostic *error =
             diag_error(&session->diags, STATUS_MACHINE, "no-nvcc",
@@ -68,14 +66,14 @@ static void find_needed_toolkit(Session *session, SearchOrder order) {
     }
     if (!take_installed_toolkit(found, &session->request.toolkit, &session->diags))
         return;
-    if (order == ORDER_TORCH)
-        compare_with_search(session, ORDER_CMAKE, "CMake");
+    if (search == SEARCH_AS_TORCH)
+        compare_with_search(session, SEARCH_AS_CMAKE, "CMake");
     else
-        compare_with_search(session, ORDER_TORCH, "PyTorch");
+        compare_with_search(session, SEARCH_AS_TORCH, "PyTorch");
 }
 
-static void find_optional_toolkit(Session *session, SearchOrder order) {
-    NvccLocation found = nvcc_find(order);
+static void find_optional_toolkit(Session *session, NvccSearch search) {
+    NvccLocation found = nvcc_find(search);
     if (!found.path)
         return;
     Diagnostics trouble = {0};
@@ -83,7 +81,7 @@ static void find_optional_toolkit(Session *session, SearchOrder order) {
     diag_merge(&session->diags, &trouble, SEVERITY_NOTE);
 }
 
-void session_find_toolkit(Session *session, SearchOrder order, ToolkitNeed need) {
+void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
     if (session_met_bad_input(session))
         return;
     Request *request = &session->request;
@@ -95,9 +93,9 @@ void session_find_toolkit(Session *session, SearchOrder order, ToolkitNeed need)
         take_installed_toolkit(nvcc_find_named(named, "--nvcc"), &request->toolkit,
                                &session->diags);
     else if (need == TOOLKIT_NEEDED)
-        find_needed_toolkit(session, order);
+        find_needed_toolkit(session, search);
     else
-        find_optional_toolkit(session, order);
+        find_optional_toolkit(session, search);
 }
 
 static Version find_installed_torch(Session *session, TorchRole role) {
@@ -115,8 +113,7 @@ static Version find_installed_torch(Session *session, TorchRole role) {
     return torch.release;
 }
 
-Version session_find_torch(Session *session, bool is_the_reader) {
-    TorchRole role = (TorchRole)is_the_reader;
+Version session_find_torch(Session *session, TorchRole role) {
     Version release = session->request.policy.torch;
     if (!version_known(release) && session_is_sound(session))
         release = find_installed_torch(session, role);

@@ -78,9 +78,9 @@ static NvccLocation look_in(const Place *place) {
     return nvcc_find_named(offered, place->name);
 }
 
-NvccLocation nvcc_find(SearchOrder order) {
+NvccLocation nvcc_find(NvccSearch search) {
     const Place *places = CMAKE_PLACES;
-    if (order == ORDER_TORCH)
+    if (search == SEARCH_AS_TORCH)
         places = TORCH_PLACES;
     for (const Place *place = places; place->name; place++) {
         NvccLocation found = look_in(place);

@@ -1,9 +1,12 @@
 // Which nvcc a build will run.
 #pragma once
 
-#include "base/text.h"
+#include "consumer/consumer.h"
 
-typedef enum { ORDER_CMAKE, ORDER_TORCH } SearchOrder;
+// Older names, until their last users have switched.
+#define SearchOrder NvccSearch
+#define ORDER_CMAKE SEARCH_AS_CMAKE
+#define ORDER_TORCH SEARCH_AS_TORCH
 
 typedef struct {
     const char *path;   // NULL when there is none
@@ -13,7 +16,7 @@ typedef struct {
 
 typedef VEC(NvccLocation) NvccLocations;
 
-NvccLocation nvcc_find(SearchOrder order);
+NvccLocation nvcc_find(NvccSearch search);
 // Takes a program, or a toolkit's folder.
 NvccLocation nvcc_find_named(const char *name, const char *origin);
 // Every one on the machine, each once. `named` is optional, and `site_packages` are searched for

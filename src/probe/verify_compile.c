@@ -1,6 +1,6 @@
 #include "base/arena.h"
 #include "base/embedded.h"
-#include "consumer/lists.h"
+#include "consumer/nvcc.h"
 #include "os/file.h"
 #include "probe/cache.h"
 #include "probe/nvcc.h"
@@ -66,7 +66,7 @@ static void report_unverified(NvrtcResult result, Diagnostics *diags) {
 
 static Child dry_run_child(const char *nvcc, Targets targets) {
     Strings command = nvcc_command(nvcc);
-    strings_add_all(&command, list_gencode_words(targets));
+    strings_add_all(&command, gencode_words(targets));
     strings_add_all(&command, command_of("--dryrun", "-c", "/dev/null", NULL));
     return (Child){.command = command};
 }
@@ -108,7 +108,7 @@ static const char *cache_key(const Toolkit *toolkit, const NvrtcJob *job, Target
                   targets_text(listed), targets_text(compiled), job->source);
     const char *files[] = {toolkit->nvcc, nvcc_under(toolkit->root),
                            path_join(toolkit->root, "bin/nvcc.profile"), job->library,
-                           nvrtc_builtins_path(job->library, toolkit->version)};
+                           system_nvrtc_builtins(job->library, toolkit->version)};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         buffer_printf(&key, "%s\n", file_stamp(files[i]));
     for (size_t i = 0; i < COUNT_OF(variables); i++)
