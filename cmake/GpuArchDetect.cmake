@@ -18,6 +18,7 @@ cmake_policy(VERSION 3.18...3.31)
 
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/options.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/tool.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/json.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/run.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/user_list.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/project.cmake")

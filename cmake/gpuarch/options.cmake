@@ -17,6 +17,14 @@ function(_gpuarch_declare_options)
   endforeach()
 endfunction()
 
+# Empties every option in the caller's scope.
+function(_gpuarch_forget_options)
+  _gpuarch_name_options()
+  foreach(option IN LISTS list_options value_options switch_options)
+    set(GPUARCH_${option} "" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
 # Appends one option to `arguments`, and an inventory to `inventories`, in the caller's scope.
 function(_gpuarch_append_option option value)
   string(TOLOWER "${option}" name)
@@ -76,4 +84,14 @@ function(_gpuarch_arguments result)
     _gpuarch_watch("${kernel}")
   endif()
   set(${result} "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to whether a variable or a file names the fleet, which is else the visible GPUs.
+function(_gpuarch_names_fleet result)
+  set(named "${GPUARCH_INVENTORY}${GPUARCH_GPUS}$ENV{GPUARCH_INVENTORY}")
+  if(NOT named STREQUAL "" OR EXISTS "${CMAKE_SOURCE_DIR}/gpuarch.yaml")
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
 endfunction()
