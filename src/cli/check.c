@@ -64,7 +64,7 @@ int command_check(Session *session) {
     bool as_json = output_wants_json(options, &session->diags);
     expect_paths_or_list(options, &session->diags);
     session_read(session);
-    session_find_toolkit(session, ORDER_CMAKE, TOOLKIT_OPTIONAL);
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
     session_complete_fleet(session);
     if (!session_is_sound(session))
         return (int)stop_early(session);

@@ -18,7 +18,7 @@ int command_doctor(Session *session) {
     bool as_json = output_wants_json(options, &session->diags);
     TorchInstall torch = {0};
     session_read(session);
-    session_find_toolkit(session, ORDER_CMAKE, TOOLKIT_OPTIONAL);
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
     if (session_is_sound(session))
         torch = torch_install_find(options->python, &session->diags);
     if (!session_is_sound(session))

@@ -31,8 +31,8 @@ static void try_chosen_toolkit(ToolkitSetup *setup) {
 
 ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
     ToolkitSetup setup = {.chosen = *clues->toolkit, .for_torch = *clues->toolkit};
-    NvccLocation for_cmake = nvcc_find(ORDER_CMAKE);
-    NvccLocation for_torch = nvcc_find(ORDER_TORCH);
+    NvccLocation for_cmake = nvcc_find(SEARCH_AS_CMAKE);
+    NvccLocation for_torch = nvcc_find(SEARCH_AS_TORCH);
     // A toolkit that the user named, by its path or by its release, stands for PyTorch's too.
     bool was_searched_for = setup.chosen.nvcc && !clues->named_nvcc;
 
