@@ -6,10 +6,10 @@
 #include "inventory/inventory.h"
 #include "inventory/inventory_write.h"
 #include "os/file.h"
-#include "probe/system.h"
+#include "os/machine.h"
 
 static void import_this_machine(Session *session, Survey *survey) {
-    session_find_toolkit(session, ORDER_CMAKE, TOOLKIT_OPTIONAL);
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
     LocalGpus gpus = gpus_find(&session->request.toolkit, LOOK_AT_HARDWARE, &session->diags);
     if (!gpus.visible.count) {
         gpus_report_none(&gpus, "--local finds no GPU",
@@ -18,7 +18,7 @@ static void import_this_machine(Session *session, Survey *survey) {
         return;
     }
     // Schedulers know a host by its short name.
-    Node *node = survey_node(survey, text_until(system_host_name(), "."));
+    Node *node = survey_node(survey, text_until(machine_host_name(), "."));
     FOR_EACH (device, gpus.visible) {
         Card card = {.cc = device->cc, .count = 1, .from_driver = true};
         if (*device->name)
@@ -27,7 +27,7 @@ static void import_this_machine(Session *session, Survey *survey) {
     }
     node->driver = gpus.driver;
     node->cuda = gpus.level;
-    node_set_cpu(node, system_cpu());
+    node_set_cpu(node, machine_cpu());
     survey->input++;
 }
 

@@ -22,9 +22,3 @@ const char *yaml_block_text(const char *text) {
 const char *yaml_flow_text(const char *text) {
     return quoted_unless_made_of(text, SAFE_ANYWHERE);
 }
-
-const char *yaml_text(const char *text, bool in_flow) {
-    if (in_flow)
-        return yaml_flow_text(text);
-    return yaml_block_text(text);
-}

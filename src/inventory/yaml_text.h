@@ -2,8 +2,6 @@
 // to be.
 #pragma once
 
-#include <stdbool.h>
-
 // YAML takes a key of more than 1024 characters only after a question mark.
 enum { YAML_LONGEST_PLAIN_KEY = 999 };
 
@@ -11,4 +9,3 @@ enum { YAML_LONGEST_PLAIN_KEY = 999 };
 const char *yaml_block_text(const char *text);
 // For use inside [ ] or { }.
 const char *yaml_flow_text(const char *text);
-const char *yaml_text(const char *text, bool in_flow);
