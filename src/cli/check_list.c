@@ -23,7 +23,7 @@ void check_list(Session *session, bool as_json, Page *page) {
     const Consumer *reader = consumer_guess(text);
     // The toolkit has been found in CMake's way, before it was known who reads the list.
     if (reader->nvcc != SEARCH_AS_CMAKE && !session->options->nvcc)
-        session_find_toolkit(session, (SearchOrder)reader->nvcc, TOOLKIT_OPTIONAL);
+        session_find_toolkit(session, reader->nvcc, TOOLKIT_OPTIONAL);
     request->consumer = session_reader_as_installed(session, reader);
     ArchList list = consumer_read(&request->consumer, text, &request->toolkit);
     reject_if_no_list(text, &list, &session->diags);

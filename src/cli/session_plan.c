@@ -55,7 +55,7 @@ static void verify(Session *session, Report *report, Targets also) {
 Consumer session_reader_as_installed(Session *session, const Consumer *reader) {
     if (!reader->package)
         return *reader;
-    return consumer_at_release(reader, session_find_torch(session, true));
+    return consumer_at_release(reader, session_find_torch(session, TORCH_READS_THE_LIST));
 }
 
 // The consumer of a variable that the format sets on the side, at the release that applies.
@@ -63,7 +63,7 @@ static Consumer side_consumer(Session *session, const Format *format, const Cons
     if (!consumer->package)
         return *consumer;
     if (format->releases == RELEASE_AS_INSTALLED || session->options->python)
-        return consumer_at_release(consumer, session_find_torch(session, false));
+        return consumer_at_release(consumer, session_find_torch(session, TORCH_ON_THE_SIDE));
     return consumer_at_release(consumer,
                                policy_release(&session->request.policy, consumer->package));
 }
@@ -93,7 +93,7 @@ static Targets assign_variables(Session *session, const Format *format, Report *
 Report session_plan(Session *session, const Format *format) {
     Request *request = &session->request;
     session_read(session);
-    session_find_toolkit(session, (SearchOrder)format->reader->nvcc, TOOLKIT_NEEDED);
+    session_find_toolkit(session, format->reader->nvcc, TOOLKIT_NEEDED);
     session_complete_fleet(session);
     request->consumer = session_reader_as_installed(session, format->reader);
 
