@@ -16,5 +16,5 @@ typedef struct Scan {
 
 // A damaged file is reported, and the scan goes on.
 void scan_path(Scan *scan, const char *path);
-// `is_named` is for a file that the user named, which is read whatever its name ends in.
-void scan_blob(Scan *scan, Blob blob, const char *path, bool is_named);
+// Scans bytes as if the user had named a file that holds them.
+void scan_blob(Scan *scan, Blob blob, const char *path);

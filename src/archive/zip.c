@@ -1,91 +1,234 @@
 #include "archive/zip.h"
 
-#include "base/arena.h"
+#include "base/text.h"
 
+// The size of each record's fixed part, and the offsets of its fields.
+enum { END_SIZE = 22, END_COUNT = 10, END_DIRECTORY_OFFSET = 16 };
+enum { LOCATOR_SIZE = 20, LOCATOR_END64_OFFSET = 8 };
+enum { END64_SIZE = 56, END64_COUNT = 32, END64_DIRECTORY_OFFSET = 48 };
 enum {
-    END_SIZE = 22,
-    LONGEST_COMMENT = 65535,
-    LOCATOR_SIZE = 20,
-    END64_SIZE = 56,
     ENTRY_SIZE = 46,
-    LOCAL_SIZE = 30,
-    ZIP64_FIELD = 1
+    ENTRY_FLAGS = 8,
+    ENTRY_METHOD = 10,
+    ENTRY_CRC = 16,
+    ENTRY_PACKED_SIZE = 20,
+    ENTRY_UNPACKED_SIZE = 24,
+    ENTRY_NAME_SIZE = 28,
+    ENTRY_EXTRA_SIZE = 30,
+    ENTRY_COMMENT_SIZE = 32,
+    ENTRY_LOCAL_OFFSET = 42,
 };
+enum { LOCAL_SIZE = 30, LOCAL_NAME_SIZE = 26, LOCAL_EXTRA_SIZE = 28 };
+enum { FIELD_HEADER_SIZE = 4, FIELD_DATA_SIZE = 2, FIELD_ZIP64 = 1 };
+enum { DESCRIPTOR_SIZE = 12, DESCRIPTOR64_SIZE = 20 };
+enum { SIGNATURE_SIZE = 4, LONGEST_TEXT = 65535 };
 
-static bool find_end(Blob file, uint64_t *at) {
-    Blob tail = file;
-    uint64_t size = file.size < END_SIZE + LONGEST_COMMENT ? file.size : END_SIZE + LONGEST_COMMENT;
-    blob_slice(file, file.size - size, size, &tail);
+#define END_SIGNATURE "PK\5\6"
+#define LOCATOR_SIGNATURE "PK\6\7"
+#define END64_SIGNATURE "PK\6\6"
+#define ENTRY_SIGNATURE "PK\1\2"
+#define LOCAL_SIGNATURE "PK\3\4"
+#define DESCRIPTOR_SIGNATURE "PK\7\10"
+
+typedef struct {
+    uint64_t next_entry;
+    uint64_t entries_left;
+} Directory;
+
+typedef struct {
+    Members members;
+    Blob archive;
+    Directory directory;
+    uint64_t packed_total;
+    ZipMember current;
+    char name[LONGEST_TEXT + 1];
+} ZipMembers;
+
+// The numbers that ZIP64 widens, in the order in which it stores them.
+typedef struct {
+    uint64_t unpacked_size;
+    uint64_t packed_size;
+    uint64_t local_offset;
+} Extent;
+
+static bool read_record(Blob archive, uint64_t offset, const char *signature, unsigned char *record,
+                        size_t size) {
+    return blob_read(archive, offset, record, size) &&
+           memcmp(record, signature, SIGNATURE_SIZE) == 0;
+}
+
+// The end record is the last thing in the archive, but for a comment.
+static bool find_end(Blob archive, uint64_t *offset) {
+    uint64_t tail_start = 0;
+    if (archive.size > END_SIZE + LONGEST_TEXT)
+        tail_start = archive.size - END_SIZE - LONGEST_TEXT;
+    Blob tail = archive;
+    blob_slice(archive, tail_start, archive.size - tail_start, &tail);
     unsigned char *bytes = blob_load(tail);
-    bool found = false;
-    for (uint64_t end = size; bytes && !found && end >= END_SIZE; end--) {
-        found = memcmp(bytes + end - END_SIZE, "PK\5\6", 4) == 0;
-        *at = file.size - size + end - END_SIZE;
-    }
-    free(bytes);
-    return found;
-}
-
-bool zip_open(Zip *zip, Blob file, Reading *reading) {
-    unsigned char end[END64_SIZE], locator[LOCATOR_SIZE];
-    uint64_t at = 0;
-    if (!find_end(file, &at) || !blob_read(file, at, end, END_SIZE))
-        return reading_damaged(reading, file, file.size,
-                               "the ZIP directory is missing; the file may be cut short");
-    *zip = (Zip){file, read_u32(end + 16), read_u16(end + 10), 0};
-    if (at < LOCATOR_SIZE || !blob_read(file, at - LOCATOR_SIZE, locator, sizeof locator) ||
-        memcmp(locator, "PK\6\7", 4) != 0)
-        return true;
-    if (!blob_read(file, read_u64(locator + 8), end, sizeof end) || memcmp(end, "PK\6\6", 4) != 0)
-        return reading_damaged(reading, file, at - LOCATOR_SIZE,
-                               "the ZIP64 directory is not where the file says");
-    *zip = (Zip){file, read_u64(end + 48), read_u64(end + 32), 0};
-    return true;
-}
-
-// The ZIP64 field holds, in this order, those of the three numbers that overflowed.
-static void widen(Blob extra, uint64_t *numbers[3]) {
-    unsigned char bytes[8];
-    for (uint64_t at = 0; blob_read(extra, at, bytes, 4); at += 4U + read_u16(bytes + 2)) {
-        if (read_u16(bytes) != ZIP64_FIELD)
-            continue;
-        at += 4;
-        for (size_t i = 0; i < 3; i++) {
-            if (*numbers[i] == UINT32_MAX && blob_read(extra, at, bytes, sizeof bytes)) {
-                *numbers[i] = read_u64(bytes);
-                at += sizeof bytes;
-            }
-        }
-        return;
-    }
-}
-
-bool zip_next(Zip *zip, ZipMember *member, Reading *reading) {
-    unsigned char entry[ENTRY_SIZE], local[LOCAL_SIZE];
-    uint64_t at = zip->next;
-    Blob name, extra;
-    if (!zip->remaining)
+    if (!bytes)
         return false;
-    if (!blob_read(zip->file, at, entry, sizeof entry) || memcmp(entry, "PK\1\2", 4) != 0 ||
-        !blob_slice(zip->file, at + ENTRY_SIZE, read_u16(entry + 28), &name) ||
-        !blob_slice(zip->file, at + ENTRY_SIZE + name.size, read_u16(entry + 30), &extra))
-        return reading_damaged(reading, zip->file, at, "expected an entry of the ZIP directory");
-    zip->next += ENTRY_SIZE + name.size + extra.size + read_u16(entry + 32);
-    zip->remaining--;
+    uint64_t end = tail.size;
+    while (end >= END_SIZE && memcmp(bytes + end - END_SIZE, END_SIGNATURE, SIGNATURE_SIZE) != 0)
+        end--;
+    free(bytes);
+    *offset = tail_start + end - END_SIZE;
+    return end >= END_SIZE;
+}
 
-    char *text = arena_alloc(name.size + 1);
-    blob_read(name, 0, text, name.size);
-    *member = (ZipMember){text, read_u16(entry + 10), read_u16(entry + 8), read_u32(entry + 16),
-                          .size = read_u32(entry + 24)};
-    uint64_t packed_size = read_u32(entry + 20), offset = read_u32(entry + 42);
-    widen(extra, (uint64_t *[]){&member->size, &packed_size, &offset});
-    // Members that share their bytes are how a small file is made to unpack without end.
-    if (!blob_read(zip->file, offset, local, sizeof local) || memcmp(local, "PK\3\4", 4) != 0 ||
-        !blob_slice(zip->file, offset + LOCAL_SIZE + read_u16(local + 26) + read_u16(local + 28),
-                    packed_size, &member->packed) ||
-        (zip->packed_total += packed_size) > zip->file.size)
-        return reading_damaged(
-            reading, zip->file, at,
-            text_format("the ZIP member %s is not where the directory says", text_excerpt(text)));
+static bool find_directory(Blob archive, Directory *directory, Fault *fault) {
+    uint64_t end_offset = 0;
+    unsigned char end[END_SIZE];
+    if (!find_end(archive, &end_offset) || !blob_read(archive, end_offset, end, sizeof end))
+        return fault_damaged_at(fault, archive, archive.size,
+                                "the ZIP directory is missing; the file may be cut short");
+    directory->next_entry = read_u32(end + END_DIRECTORY_OFFSET);
+    directory->entries_left = read_u16(end + END_COUNT);
+
+    uint64_t locator_offset = end_offset - LOCATOR_SIZE;
+    unsigned char locator[LOCATOR_SIZE];
+    if (!read_record(archive, locator_offset, LOCATOR_SIGNATURE, locator, sizeof locator))
+        return true;
+    uint64_t end64_offset = read_u64(locator + LOCATOR_END64_OFFSET);
+    unsigned char end64[END64_SIZE];
+    if (!read_record(archive, end64_offset, END64_SIGNATURE, end64, sizeof end64))
+        return fault_damaged_at(fault, archive, locator_offset,
+                                "the ZIP64 directory is not where the file says");
+    directory->next_entry = read_u64(end64 + END64_DIRECTORY_OFFSET);
+    directory->entries_left = read_u64(end64 + END64_COUNT);
     return true;
+}
+
+static bool find_zip64_field(Blob extra, Blob *field) {
+    uint64_t at = 0;
+    unsigned char header[FIELD_HEADER_SIZE];
+    while (blob_read(extra, at, header, sizeof header)) {
+        uint64_t size = read_u16(header + FIELD_DATA_SIZE);
+        if (read_u16(header) == FIELD_ZIP64)
+            return blob_slice(extra, at + sizeof header, size, field);
+        at += sizeof header + size;
+    }
+    return false;
+}
+
+// The ZIP64 field holds only those numbers that did not fit in the entry.
+static Extent read_extent(const unsigned char *entry, Blob extra) {
+    Extent extent = {
+        .unpacked_size = read_u32(entry + ENTRY_UNPACKED_SIZE),
+        .packed_size = read_u32(entry + ENTRY_PACKED_SIZE),
+        .local_offset = read_u32(entry + ENTRY_LOCAL_OFFSET),
+    };
+    Blob field;
+    if (!find_zip64_field(extra, &field))
+        return extent;
+    uint64_t *numbers[] = {&extent.unpacked_size, &extent.packed_size, &extent.local_offset};
+    uint64_t at = 0;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        unsigned char wide[sizeof(uint64_t)];
+        if (*numbers[i] == UINT32_MAX && blob_read(field, at, wide, sizeof wide)) {
+            *numbers[i] = read_u64(wide);
+            at += sizeof wide;
+        }
+    }
+    return extent;
+}
+
+// A writer that cannot seek puts the checksum and the sizes after the packed bytes.
+static uint64_t descriptor_size(const ZipMembers *zip, uint64_t offset, Blob local_extra) {
+    const ZipMember *member = &zip->current;
+    if (!(member->flags & ZIP_FLAG_DESCRIPTOR))
+        return 0;
+    uint64_t size = DESCRIPTOR_SIZE;
+    Blob field;
+    if (find_zip64_field(local_extra, &field) || member->size >= UINT32_MAX)
+        size = DESCRIPTOR64_SIZE;
+    unsigned char signature[SIGNATURE_SIZE];
+    if (read_record(zip->archive, offset, DESCRIPTOR_SIGNATURE, signature, sizeof signature))
+        size += sizeof signature;
+    return size;
+}
+
+static bool locate_record(ZipMembers *zip, Extent extent) {
+    ZipMember *member = &zip->current;
+    unsigned char local[LOCAL_SIZE];
+    if (!read_record(zip->archive, extent.local_offset, LOCAL_SIGNATURE, local, sizeof local))
+        return false;
+    uint64_t extra_offset = extent.local_offset + LOCAL_SIZE + read_u16(local + LOCAL_NAME_SIZE);
+    Blob extra;
+    if (!blob_slice(zip->archive, extra_offset, read_u16(local + LOCAL_EXTRA_SIZE), &extra))
+        return false;
+    uint64_t packed_offset = extra_offset + extra.size;
+    if (!blob_slice(zip->archive, packed_offset, extent.packed_size, &member->packed))
+        return false;
+    uint64_t end = packed_offset + extent.packed_size;
+    end += descriptor_size(zip, end, extra);
+    if (!blob_slice(zip->archive, extent.local_offset, end - extent.local_offset, &member->record))
+        return false;
+    // Members that share their bytes are how a small file is made to unpack without end.
+    zip->packed_total += extent.packed_size;
+    return zip->packed_total <= zip->archive.size;
+}
+
+static bool read_entry(ZipMembers *zip, Extent *extent) {
+    uint64_t offset = zip->directory.next_entry;
+    unsigned char entry[ENTRY_SIZE];
+    if (!read_record(zip->archive, offset, ENTRY_SIGNATURE, entry, sizeof entry))
+        return false;
+    size_t name_size = read_u16(entry + ENTRY_NAME_SIZE);
+    size_t extra_size = read_u16(entry + ENTRY_EXTRA_SIZE);
+    size_t whole_size = ENTRY_SIZE + name_size + extra_size + read_u16(entry + ENTRY_COMMENT_SIZE);
+    Blob whole;
+    Blob extra;
+    if (!blob_slice(zip->archive, offset, whole_size, &whole) ||
+        !blob_slice(whole, ENTRY_SIZE + name_size, extra_size, &extra) ||
+        !blob_read(whole, ENTRY_SIZE, zip->name, name_size))
+        return false;
+    zip->name[name_size] = '\0';
+    *extent = read_extent(entry, extra);
+    zip->current = (ZipMember){
+        .method = read_u16(entry + ENTRY_METHOD),
+        .flags = read_u16(entry + ENTRY_FLAGS),
+        .crc = read_u32(entry + ENTRY_CRC),
+        .size = extent->unpacked_size,
+        .directory_entry = whole,
+    };
+    return true;
+}
+
+static bool zip_next(Members *members, Member *member) {
+    ZipMembers *zip = (ZipMembers *)members;
+    if (zip->directory.entries_left == 0)
+        return false;
+    uint64_t offset = zip->directory.next_entry;
+    Extent extent;
+    if (!read_entry(zip, &extent))
+        return fault_damaged_at(&members->fault, zip->archive, offset,
+                                "expected an entry of the ZIP directory");
+    if (!locate_record(zip, extent)) {
+        const char *what = text_format("the ZIP member %s is not where the directory says",
+                                       text_excerpt(zip->name));
+        return fault_damaged_at(&members->fault, zip->archive, offset, what);
+    }
+    zip->directory.next_entry += zip->current.directory_entry.size;
+    zip->directory.entries_left--;
+    *member = (Member){.name = zip->name, .kind = MEMBER_FILE, .stored = zip->current.packed};
+    if (zip->current.size == 0 && text_ends(zip->name, "/"))
+        member->kind = MEMBER_FOLDER;
+    return true;
+}
+
+const ZipMember *zip_member(const Members *members) {
+    return &((const ZipMembers *)members)->current;
+}
+
+static bool zip_open(Members *members, Contents *contents) {
+    return zip_unpack(zip_member(members), contents);
+}
+
+Members *members_of_zip(Blob archive) {
+    static const MemberFormat format = {.next = zip_next, .open = zip_open};
+    ZipMembers *zip = (ZipMembers *)members_create(&format, sizeof *zip);
+    zip->archive = archive;
+    if (zip_can_unpack(&zip->members.fault))
+        find_directory(archive, &zip->directory, &zip->members.fault);
+    return &zip->members;
 }

@@ -1,29 +1,26 @@
 // ZIP archives, ZIP64 included, such as wheels.
 #pragma once
 
-#include "binary/reading.h"
+#include "archive/members.h"
+
+enum { ZIP_STORED = 0, ZIP_DEFLATED = 8 };
+enum { ZIP_FLAG_ENCRYPTED = 1, ZIP_FLAG_DESCRIPTOR = 8 };
 
 typedef struct {
-    Blob file;
-    uint64_t next, remaining; // in the central directory
-    uint64_t packed_total;
-} Zip;
-
-typedef struct {
-    const char *name;
-    unsigned method, flags;
+    unsigned method;
+    unsigned flags;
     uint32_t crc;
-    uint64_t size;
+    uint64_t size; // once unpacked
     Blob packed;
+    // The local header, the packed bytes and the descriptor after them. To copy a member unchanged,
+    // write this, and its directory entry with the new offset.
+    Blob record;
+    Blob directory_entry; // with its name, extra fields and comment
 } ZipMember;
 
-// Each is false after damage, which it records; zip_next() is also false at the end.
-bool zip_open(Zip *zip, Blob file, Reading *reading);
-bool zip_next(Zip *zip, ZipMember *member, Reading *reading);
-// Its first bytes, or all of them and zeros.
-bool zip_peek(const ZipMember *member, unsigned char *start, size_t size, Reading *reading);
-// A large member goes to a temporary file that has no name. Release it even after a failure.
-bool zip_unpack(const ZipMember *member, Blob *contents, Reading *reading);
-void zip_release(Blob contents);
-// NULL when zlib can be used; else why not.
-const char *zip_zlib_error(void);
+// The member that members_next() gave last.
+const ZipMember *zip_member(const Members *members);
+// The contents are checked against the member's checksum as their last byte is read.
+bool zip_unpack(const ZipMember *member, Contents *contents);
+// Loads zlib, or says why it cannot.
+bool zip_can_unpack(Fault *fault);

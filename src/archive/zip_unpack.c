@@ -1,152 +1,124 @@
+// Unpacks the stored and deflated members of a ZIP archive, with the system's zlib.
 #include "archive/zip.h"
 #include "base/arena.h"
 #include "binary/compression_abi.h"
-#include "os/file.h"
 #include "os/library.h"
 
-#include <errno.h>
-#include <unistd.h>
+enum { BLOCK_SIZE = 128 << 10, FIRST_BLOCK_SIZE = 1 << 10 };
 
-enum {
-    STORED = 0,
-    DEFLATED = 8,
-    ENCRYPTED = 1,
-    BLOCK_SIZE = 128 << 10,
-    PEEK_BLOCK_SIZE = 1 << 10,
-    LARGEST_IN_MEMORY = 16 << 20
-};
-static const uint64_t LARGEST_MEMBER = (uint64_t)16 << 30;
-
-static struct {
+typedef struct {
     ZLIB_FUNCTIONS(LIBRARY_FIELD)
-    const char *error;
-    bool tried;
-} zlib;
+} Zlib;
 
-const char *zip_zlib_error(void) {
-    __typeof__(zlib) *api = &zlib;
+static Zlib zlib;
+static const char *zlib_error;
+
+static void load_zlib(void) {
+    Zlib *api = &zlib;
     const LibrarySymbol symbols[] = {ZLIB_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (!zlib.tried) {
-        void *library = library_open("libz.so.1", &zlib.error);
-        if (library && library_bind(library, symbols, COUNT_OF(symbols)))
-            zlib.error = "libz.so.1 lacks a symbol";
-        zlib.tried = true;
-    }
-    return zlib.error;
+    void *library = library_open("libz.so.1", &zlib_error);
+    if (library && library_bind(library, symbols, COUNT_OF(symbols)))
+        zlib_error = "libz.so.1 lacks a symbol";
 }
 
-// Reads a member from its start, whether it is stored or deflated.
+bool zip_can_unpack(Fault *fault) {
+    static bool tried;
+    arena_load_once(&tried, load_zlib);
+    if (!zlib_error)
+        return true;
+    const char *message = text_format("cannot be unpacked without zlib: %s", zlib_error);
+    return fault_set(fault, FAULT_MACHINE, message, NULL);
+}
+
 typedef struct {
-    const ZipMember *member;
+    ZipMember member;
     ZlibStream stream;
-    uint64_t consumed;
-    unsigned char input[BLOCK_SIZE];
+    uint64_t packed_read;
+    uint64_t unpacked;
+    unsigned long crc;
+    unsigned char input[];
 } Unpacker;
 
-static bool unpacker_open(Unpacker *unpacker, const ZipMember *member, Reading *reading) {
-    unpacker->member = member;
-    unpacker->stream = (ZlibStream){0};
-    unpacker->consumed = 0;
-    if (member->flags & ENCRYPTED || (member->method != STORED && member->method != DEFLATED))
-        return reading_damaged(reading, member->packed, 0,
-                               "the member is encrypted, or packed by a method other than deflate");
-    return (!zip_zlib_error() && zlib.inflateInit2_(&unpacker->stream, ABI_ZLIB_RAW_WINDOW, "1",
-                                                    sizeof(ZlibStream)) == ABI_ZLIB_OK) ||
-           reading_damaged(reading, member->packed, 0, "zlib would not start");
+static size_t at_most(uint64_t size, size_t limit) {
+    if (size > limit)
+        return limit;
+    return (size_t)size;
 }
 
-static bool unpacker_read(Unpacker *unpacker, unsigned char *out, size_t size) {
-    Blob packed = unpacker->member->packed;
+// Of most members only the start is looked at, so the first block is small.
+static bool refill(Unpacker *unpacker) {
+    size_t block_size = BLOCK_SIZE;
+    if (unpacker->packed_read == 0)
+        block_size = FIRST_BLOCK_SIZE;
+    Blob packed = unpacker->member.packed;
+    size_t size = at_most(packed.size - unpacker->packed_read, block_size);
+    if (!blob_read(packed, unpacker->packed_read, unpacker->input, size))
+        return false;
+    unpacker->packed_read += size;
+    unpacker->stream.next_in = unpacker->input;
+    unpacker->stream.avail_in = (unsigned)size;
+    return true;
+}
+
+static bool inflate_exactly(Unpacker *unpacker, unsigned char *out, size_t size) {
     ZlibStream *stream = &unpacker->stream;
-    if (unpacker->member->method == STORED) {
-        unpacker->consumed += size;
-        return blob_read(packed, unpacker->consumed - size, out, size);
-    }
     stream->next_out = out;
     stream->avail_out = (unsigned)size;
-    for (int code = ABI_ZLIB_OK; stream->avail_out && code == ABI_ZLIB_OK;) {
-        if (!stream->avail_in) {
-            uint64_t wanted = size < PEEK_BLOCK_SIZE ? PEEK_BLOCK_SIZE : BLOCK_SIZE,
-                     left = packed.size - unpacker->consumed;
-            stream->avail_in = (unsigned)(left < wanted ? left : wanted);
-            stream->next_in = unpacker->input;
-            if (!blob_read(packed, unpacker->consumed, unpacker->input, stream->avail_in))
-                return false;
-            unpacker->consumed += stream->avail_in;
-        }
+    int code = ABI_ZLIB_OK;
+    while (stream->avail_out > 0 && code == ABI_ZLIB_OK) {
+        if (stream->avail_in == 0 && !refill(unpacker))
+            return false;
         code = zlib.inflate(stream, 0);
     }
     return stream->avail_out == 0;
 }
 
-static bool report_bad_data(const Unpacker *unpacker, Reading *reading) {
-    return reading_damaged(reading, unpacker->member->packed, unpacker->stream.total_in,
-                           "the member's packed data is wrong");
+static bool unpack_exactly(Unpacker *unpacker, unsigned char *out, size_t size) {
+    if (unpacker->member.method == ZIP_STORED)
+        return blob_read(unpacker->member.packed, unpacker->unpacked, out, size);
+    return inflate_exactly(unpacker, out, size);
 }
 
-bool zip_peek(const ZipMember *member, unsigned char *start, size_t size, Reading *reading) {
-    Unpacker unpacker;
-    memset(start, 0, size);
-    if (!unpacker_open(&unpacker, member, reading))
-        return false;
-    bool ok = unpacker_read(&unpacker, start, member->size < size ? member->size : size) ||
-              report_bad_data(&unpacker, reading);
-    zlib.inflateEnd(&unpacker.stream);
-    return ok;
-}
-
-static int open_temporary(void) {
-    char *path = text_format("%s/gpuarch-XXXXXX", env_get("TMPDIR") ? env_get("TMPDIR") : "/tmp");
-    int fd = mkstemp(path);
-    if (fd >= 0)
-        unlink(path);
-    return fd;
-}
-
-static bool report_no_room(Reading *reading) {
-    reading->damage =
-        text_format("cannot unpack it into a temporary file: %s; set TMPDIR to a folder with room",
-                    strerror(errno));
-    reading->machine_at_fault = true;
-    return false;
-}
-
-static bool unpack_into(Unpacker *unpacker, int fd, unsigned char *memory, Reading *reading) {
-    const ZipMember *member = unpacker->member;
-    unsigned char block[BLOCK_SIZE];
-    unsigned long crc = 0;
-    for (uint64_t done = 0; done < member->size; done += BLOCK_SIZE) {
-        size_t size = member->size - done < BLOCK_SIZE ? member->size - done : BLOCK_SIZE;
-        unsigned char *out = memory ? memory + done : block;
-        if (!unpacker_read(unpacker, out, size))
-            return report_bad_data(unpacker, reading);
-        crc = zlib.crc32(crc, out, (unsigned)size);
-        if (!memory && !fd_write_all(fd, out, size))
-            return report_no_room(reading);
+static size_t unpacker_read(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+    Unpacker *unpacker = state;
+    const ZipMember *member = &unpacker->member;
+    size_t size = at_most(member->size - unpacker->unpacked, capacity);
+    if (!unpack_exactly(unpacker, out, size)) {
+        fault_damaged_at(fault, member->packed, unpacker->stream.total_in,
+                         "the member's packed data is wrong");
+        return 0;
     }
-    return crc == member->crc ||
-           reading_damaged(reading, member->packed, 0, "the member does not match its checksum");
+    unpacker->unpacked += size;
+    unpacker->crc = zlib.crc32(unpacker->crc, out, (unsigned)size);
+    if (unpacker->unpacked == member->size && unpacker->crc != member->crc)
+        fault_damaged_at(fault, member->packed, 0, "the member does not match its checksum");
+    return size;
 }
 
-bool zip_unpack(const ZipMember *member, Blob *contents, Reading *reading) {
-    Unpacker unpacker;
-    unsigned char *memory =
-        member->size <= LARGEST_IN_MEMORY ? heap_resize(NULL, member->size) : NULL;
-    *contents = (Blob){-1, memory, 0, member->size};
-    if (member->size > LARGEST_MEMBER)
-        return reading_damaged(reading, member->packed, 0,
-                               "the member is larger than 16 GiB, which is the limit");
-    if (!memory && (contents->fd = open_temporary()) < 0)
-        return report_no_room(reading);
-    if (!unpacker_open(&unpacker, member, reading))
-        return false;
-    bool ok = unpack_into(&unpacker, contents->fd, memory, reading);
-    zlib.inflateEnd(&unpacker.stream);
-    return ok;
+static void unpacker_close(void *state) {
+    Unpacker *unpacker = state;
+    zlib.inflateEnd(&unpacker->stream);
+    free(unpacker);
 }
 
-void zip_release(Blob contents) {
-    free((void *)contents.memory);
-    if (contents.fd >= 0)
-        close(contents.fd);
+bool zip_unpack(const ZipMember *member, Contents *contents) {
+    *contents = (Contents){0};
+    if (member->size == 0)
+        return contents_open_blob(contents, blob_in_memory("", 0));
+    bool is_known_method = member->method == ZIP_STORED || member->method == ZIP_DEFLATED;
+    if (member->flags & ZIP_FLAG_ENCRYPTED || !is_known_method)
+        return fault_damaged_at(
+            &contents->fault, member->packed, 0,
+            "the member is encrypted, or packed by a method other than deflate");
+
+    size_t input_size = at_most(member->packed.size, BLOCK_SIZE);
+    Unpacker *unpacker = heap_resize(NULL, sizeof *unpacker + input_size);
+    *unpacker = (Unpacker){.member = *member};
+    int code = zlib.inflateInit2_(&unpacker->stream, ABI_ZLIB_RAW_WINDOW, "1", sizeof(ZlibStream));
+    if (code != ABI_ZLIB_OK) {
+        free(unpacker);
+        return fault_set(&contents->fault, FAULT_MACHINE, "zlib would not start", NULL);
+    }
+    Stream stream = {.read = unpacker_read, .close = unpacker_close, .state = unpacker};
+    return contents_open_stream(contents, stream, member->size);
 }

@@ -1,0 +1,111 @@
+// The members of a folder and of all folders below it.
+#include "os/folder.h"
+#include "archive/members.h"
+#include "base/arena.h"
+
+typedef struct Waiting {
+    struct Waiting *next;
+    char path[];
+} Waiting;
+
+typedef struct {
+    Members members;
+    Waiting *first_waiting; // the folders that are still to be listed
+    Waiting *last_waiting;
+    Arena *listing_arena;
+    const char *listed; // the folder that `entries` are from
+    FolderEntries entries;
+    size_t next_entry;
+} FolderMembers;
+
+static void add_waiting(FolderMembers *folder, const char *path) {
+    size_t path_size = strlen(path) + 1;
+    Waiting *waiting = heap_resize(NULL, sizeof *waiting + path_size);
+    waiting->next = NULL;
+    memcpy(waiting->path, path, path_size);
+    if (folder->first_waiting)
+        folder->last_waiting->next = waiting;
+    else
+        folder->first_waiting = waiting;
+    folder->last_waiting = waiting;
+}
+
+static void drop_waiting(FolderMembers *folder) {
+    Waiting *first = folder->first_waiting;
+    folder->first_waiting = first->next;
+    free(first);
+}
+
+static void release_listing(FolderMembers *folder) {
+    Arena *callers = arena_current();
+    if (folder->listing_arena)
+        arena_release(folder->listing_arena);
+    arena_use(callers);
+}
+
+static bool list_next_folder(FolderMembers *folder, Fault *fault) {
+    release_listing(folder);
+    Arena *callers = arena_current();
+    folder->listing_arena = arena_mark();
+    folder->listed = text_copy(folder->first_waiting->path);
+    drop_waiting(folder);
+    folder->entries = (FolderEntries){0};
+    folder->next_entry = 0;
+    if (!folder_entries(folder->listed, &folder->entries))
+        fault_denied(fault);
+    FOR_EACH (entry, folder->entries)
+        entry->name = path_join(folder->listed, entry->name);
+    arena_use(callers);
+    return fault->kind == FAULT_NONE;
+}
+
+static MemberKind member_kind(PathKind kind) {
+    switch (kind) {
+    case PATH_FILE:
+        return MEMBER_FILE;
+    case PATH_FOLDER:
+        return MEMBER_FOLDER;
+    case PATH_LINK:
+        return MEMBER_LINK;
+    default:
+        return MEMBER_SPECIAL;
+    }
+}
+
+static bool folder_next(Members *members, Member *member) {
+    FolderMembers *folder = (FolderMembers *)members;
+    while (folder->next_entry == folder->entries.count) {
+        if (!folder->first_waiting)
+            return false;
+        if (!list_next_folder(folder, &member->fault)) {
+            member->name = folder->listed;
+            member->kind = MEMBER_FOLDER;
+            return true;
+        }
+    }
+    const FolderEntry *entry = &folder->entries.items[folder->next_entry++];
+    member->name = entry->name;
+    member->kind = member_kind(entry->kind);
+    if (member->kind == MEMBER_FOLDER)
+        add_waiting(folder, entry->name);
+    return true;
+}
+
+static bool folder_open(Members *members, Contents *contents) {
+    const FolderMembers *folder = (FolderMembers *)members;
+    return contents_open_file(contents, folder->entries.items[folder->next_entry - 1].name);
+}
+
+static void folder_close(Members *members) {
+    FolderMembers *folder = (FolderMembers *)members;
+    release_listing(folder);
+    while (folder->first_waiting)
+        drop_waiting(folder);
+}
+
+Members *members_of_folder(const char *path) {
+    static const MemberFormat format = {folder_next, folder_open, folder_close};
+    FolderMembers *folder = (FolderMembers *)members_create(&format, sizeof *folder);
+    add_waiting(folder, path);
+    return &folder->members;
+}
