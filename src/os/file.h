@@ -13,7 +13,6 @@ bool file_read(const char *path, size_t limit, Buffer *contents);
 const char *file_text(const char *path);
 // Changes whenever the file is replaced or rewritten, even with its size and date kept.
 const char *file_stamp(const char *path);
-bool fd_write_all(int fd, const void *bytes, size_t size);
 
 typedef enum {
     FILE_DISPOSABLE, // may be lost in a power cut, as a cache may

@@ -23,10 +23,6 @@ NvrtcJob nvrtc_job_for(const Toolkit *toolkit) {
                       .version = toolkit->version};
 }
 
-const char *nvrtc_builtins_path(const char *library, Version version) {
-    return system_nvrtc_builtins(library, version);
-}
-
 Child nvrtc_child(const NvrtcJob *compile) {
     Job job = job_new(JOB_NVRTC_COMPILE);
     job_add_text(&job, compile->library);

@@ -29,7 +29,6 @@ typedef struct {
 
 // A job for the toolkit's own NVRTC, still without a source or a target.
 NvrtcJob nvrtc_job_for(const Toolkit *toolkit);
-const char *nvrtc_builtins_path(const char *library, Version version);
 Child nvrtc_child(const NvrtcJob *compile);
 NvrtcResult nvrtc_result(const Child *child);
 // Its version, as the text of a result that compiled.

@@ -10,14 +10,6 @@ const char *system_path(const char *path) {
     return text_format("%s%s", text_or(env_get("GPUARCH_SYSROOT"), ""), path);
 }
 
-const char *system_host_name(void) {
-    return machine_host_name();
-}
-
-const char *system_cpu(void) {
-    return machine_cpu();
-}
-
 // The number's place in the line differs between the open and the closed module.
 Driver system_kernel_driver(void) {
     const char *text = text_or(file_text(system_path("/proc/driver/nvidia/version")), "");

@@ -7,8 +7,6 @@ typedef enum { DRIVER_LIBRARY_NVML, DRIVER_LIBRARY_CUDA } DriverLibrary;
 
 // An absolute system path, under $GPUARCH_SYSROOT when that is set.
 const char *system_path(const char *path);
-const char *system_host_name(void);
-const char *system_cpu(void);
 // The version of the loaded kernel module, or an unknown one.
 Driver system_kernel_driver(void);
 // Opens one of the driver's libraries, which WSL2 keeps in a folder of its own.

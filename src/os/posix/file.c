@@ -12,10 +12,6 @@
 
 enum { ALL_PERMISSIONS = 0777, READ_AND_WRITE = 0666 };
 
-bool fd_write_all(int fd, const void *bytes, size_t size) {
-    return file_write(&(File){fd}, bytes, size);
-}
-
 // A network file system may report a failed write only when the file is closed.
 static bool write_and_close(int fd, const Buffer *contents, FileUse use) {
     bool ok = file_write(&(File){fd}, contents->data, contents->size);
