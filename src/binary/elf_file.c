@@ -1,68 +1,168 @@
 #include "binary/elf_file.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ELF structures are read in place");
+#include "base/arena.h"
+#include "base/text.h"
 
+// The file's header.
+enum {
+    HEADER_CLASS = 4,
+    HEADER_BYTE_ORDER = 5,
+    HEADER_ABI_VERSION = 8,
+    HEADER_IDENTITY_SIZE = 16,
+    HEADER_TYPE = 16,
+    HEADER_MACHINE = 18,
+    HEADER_VERSION = 20,
+    HEADER_TABLE_OFFSET = 40,
+    HEADER_ROW_SIZE = 58,
+    HEADER_ROW_COUNT = 60,
+    HEADER_NAMES_INDEX = 62,
+    HEADER_SIZE = 64,
+};
+
+// A row of the section table.
+enum {
+    ROW_NAME = 0,
+    ROW_TYPE = 4,
+    ROW_FLAGS = 8,
+    ROW_ADDRESS = 16,
+    ROW_OFFSET = 24,
+    ROW_BYTE_COUNT = 32,
+    ROW_LINK = 40,
+    ROW_SIZE = 64,
+};
+
+enum { CLASS_32_BIT = 1, ORDER_BIG_ENDIAN = 2, MACHINE_CUDA = 190 };
+enum { SECTION_UNUSED = 0, SECTION_NO_BITS = 8, SECTION_FIRST_OF_PROCESSOR = 0x70000000 };
+enum { INDEX_IN_FIRST_ROW = 0xffff };
 enum { LARGEST_TABLE = 64 << 20 };
 
-static bool read_table(ElfFile *elf, Reading *reading) {
-    const Elf64_Ehdr *header = &elf->header;
-    Elf64_Shdr first; // holds the counts that do not fit the header
-    Blob table;
-    if (header->e_shentsize != sizeof first ||
-        !blob_read(elf->file, header->e_shoff, &first, sizeof first))
-        return reading_damaged(
-            reading, elf->file, offsetof(Elf64_Ehdr, e_shoff),
-            "the ELF section table lies outside the file, which may be cut short");
-    uint64_t count = header->e_shnum ? header->e_shnum : first.sh_size;
-    if (count > LARGEST_TABLE / sizeof first ||
-        !blob_slice(elf->file, header->e_shoff, count * sizeof first, &table) ||
-        !(elf->sections = (void *)blob_load(table)))
-        return reading_damaged(reading, elf->file, header->e_shoff,
-                               "the ELF section table runs past the end of the file");
-    for (size_t i = 0; i < count; i++) {
-        const Elf64_Shdr *section = &elf->sections[i];
-        // A cubin describes its shared and global memory in sections of its own types.
-        bool in_file = section->sh_type != SHT_NOBITS && section->sh_type != SHT_NULL &&
-                       section->sh_type < SHT_LOPROC;
-        if (in_file && !blob_slice(elf->file, section->sh_offset, section->sh_size, &table))
-            return reading_damaged(reading, elf->file, header->e_shoff + i * sizeof first,
-                                   "an ELF section lies outside the file");
-    }
-    elf->section_count = count;
-    uint64_t names = header->e_shstrndx == SHN_XINDEX ? first.sh_link : header->e_shstrndx;
-    table =
-        names < count ? elf_section_data(elf, &elf->sections[names]) : (Blob){.size = UINT64_MAX};
-    if (table.size > LARGEST_TABLE || !(elf->names = (char *)blob_load(table)))
-        return reading_damaged(reading, elf->file, offsetof(Elf64_Ehdr, e_shstrndx),
-                               "the ELF section names are missing");
-    elf->names_size = table.size;
+typedef struct {
+    uint64_t offset;
+    uint64_t count;
+    uint64_t names_index;
+} Table;
+
+static bool is_foreign(const unsigned char *identity) {
+    return identity[HEADER_CLASS] == CLASS_32_BIT ||
+           identity[HEADER_BYTE_ORDER] == ORDER_BIG_ENDIAN;
+}
+
+bool elf_start_is_cubin(const unsigned char *start, size_t size) {
+    if (size < HEADER_VERSION || is_foreign(start))
+        return false;
+    return read_u16(start + HEADER_MACHINE) == MACHINE_CUDA;
+}
+
+// Numbers that are too large for the header stand in the table's first row.
+static bool find_table(Blob file, const unsigned char *header, Table *table, Damage *damage) {
+    table->offset = read_u64(header + HEADER_TABLE_OFFSET);
+    table->count = read_u16(header + HEADER_ROW_COUNT);
+    table->names_index = read_u16(header + HEADER_NAMES_INDEX);
+    unsigned char first[ROW_SIZE];
+    if (read_u16(header + HEADER_ROW_SIZE) != ROW_SIZE ||
+        !blob_read(file, table->offset, first, sizeof first))
+        return damage_at(damage, file, HEADER_TABLE_OFFSET,
+                         "the ELF section table lies outside the file, which may be cut short");
+    if (table->count == 0)
+        table->count = read_u64(first + ROW_BYTE_COUNT);
+    if (table->names_index == INDEX_IN_FIRST_ROW)
+        table->names_index = read_u32(first + ROW_LINK);
     return true;
 }
 
-bool elf_open(ElfFile *elf, Blob file, Reading *reading) {
-    *elf = (ElfFile){.file = file};
-    const unsigned char *identity = elf->header.e_ident;
-    bool identified = blob_read(file, 0, elf->header.e_ident, EI_NIDENT);
-    if (identified && (identity[EI_CLASS] == ELFCLASS32 || identity[EI_DATA] == ELFDATA2MSB))
+// False when the section's bytes should be in the file and are not.
+static bool read_section(Blob file, const unsigned char *row, ElfSection *section) {
+    *section = (ElfSection){
+        .name = "",
+        .type = read_u32(row + ROW_TYPE),
+        .flags = read_u64(row + ROW_FLAGS),
+        .address = read_u64(row + ROW_ADDRESS),
+        .link = read_u32(row + ROW_LINK),
+        .bytes = blob_in_memory("", 0),
+    };
+    if (section->type == SECTION_NO_BITS || section->type == SECTION_UNUSED)
         return true;
-    if (!blob_read(file, 0, &elf->header, sizeof elf->header) ||
-        memcmp(identity, ELFMAG, SELFMAG) != 0)
-        return reading_damaged(reading, file, 0, "the ELF header is cut short or wrong");
-    return !elf->header.e_shoff || read_table(elf, reading);
+    if (blob_slice(file, read_u64(row + ROW_OFFSET), read_u64(row + ROW_BYTE_COUNT),
+                   &section->bytes))
+        return true;
+    // A cubin describes its shared and global memory in sections of its own types.
+    return section->type >= SECTION_FIRST_OF_PROCESSOR;
+}
+
+static bool name_sections(ElfFile *elf, const Table *table, const unsigned char *rows) {
+    if (table->names_index >= table->count)
+        return false;
+    Blob names = elf->sections.items[table->names_index].bytes;
+    if (names.size > LARGEST_TABLE)
+        return false;
+    elf->section_names = (char *)blob_load(names);
+    if (!elf->section_names)
+        return false;
+    for (size_t i = 0; i < table->count; i++) {
+        uint32_t offset = read_u32(rows + i * ROW_SIZE + ROW_NAME);
+        if (offset < names.size)
+            elf->sections.items[i].name = elf->section_names + offset;
+    }
+    return true;
+}
+
+static bool read_rows(ElfFile *elf, const Table *table, const unsigned char *rows, Damage *damage) {
+    elf->sections.items = heap_resize(NULL, table->count * sizeof(ElfSection));
+    for (size_t i = 0; i < table->count; i++)
+        if (!read_section(elf->file, rows + i * ROW_SIZE, &elf->sections.items[i]))
+            return damage_at(damage, elf->file, table->offset + i * ROW_SIZE,
+                             "an ELF section lies outside the file");
+    if (!name_sections(elf, table, rows))
+        return damage_at(damage, elf->file, HEADER_NAMES_INDEX,
+                         "the ELF section names are missing");
+    elf->sections.count = table->count;
+    return true;
+}
+
+static bool read_table(ElfFile *elf, const unsigned char *header, Damage *damage) {
+    Table table;
+    if (!find_table(elf->file, header, &table, damage))
+        return false;
+    unsigned char *rows = NULL;
+    if (table.count <= LARGEST_TABLE / ROW_SIZE)
+        rows = blob_load_part(elf->file, table.offset, table.count * ROW_SIZE);
+    if (!rows)
+        return damage_at(damage, elf->file, table.offset,
+                         "the ELF section table runs past the end of the file");
+    bool ok = read_rows(elf, &table, rows, damage);
+    free(rows);
+    return ok;
+}
+
+bool elf_open(ElfFile *elf, Blob file, Damage *damage) {
+    *elf = (ElfFile){.file = file};
+    unsigned char header[HEADER_SIZE];
+    size_t size = blob_read_some(file, 0, header, sizeof header);
+    bool is_elf = size >= HEADER_IDENTITY_SIZE && memcmp(header, ELF_MAGIC, strlen(ELF_MAGIC)) == 0;
+    if (is_elf && is_foreign(header))
+        return true;
+    if (!is_elf || size < sizeof header)
+        return damage_at(damage, file, 0, "the ELF header is cut short or wrong");
+
+    elf->is_supported = true;
+    elf->abi_version = header[HEADER_ABI_VERSION];
+    elf->type = read_u16(header + HEADER_TYPE);
+    elf->machine = read_u16(header + HEADER_MACHINE);
+    elf->version = read_u32(header + HEADER_VERSION);
+    elf->flags = read_u32(header + ELF_FLAGS_FIELD);
+    if (read_u64(header + HEADER_TABLE_OFFSET) == 0)
+        return true;
+    return read_table(elf, header, damage);
 }
 
 void elf_close(ElfFile *elf) {
-    free(elf->sections);
-    free(elf->names);
+    free(elf->sections.items);
+    free(elf->section_names);
 }
 
-const char *elf_section_name(const ElfFile *elf, const Elf64_Shdr *section) {
-    return section->sh_name < elf->names_size ? elf->names + section->sh_name : "";
-}
-
-Blob elf_section_data(const ElfFile *elf, const Elf64_Shdr *section) {
-    Blob data = {.fd = -1};
-    if (section->sh_type != SHT_NOBITS)
-        blob_slice(elf->file, section->sh_offset, section->sh_size, &data);
-    return data;
+const ElfSection *elf_find_section(const ElfFile *elf, const char *name) {
+    FOR_EACH (section, elf->sections)
+        if (text_equal(section->name, name))
+            return section;
+    return NULL;
 }

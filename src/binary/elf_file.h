@@ -1,22 +1,43 @@
-// The header and the section table of a 64-bit little-endian ELF file.
+// The header and the section table of a 64-bit little-endian ELF file: a host file or a cubin.
 #pragma once
 
-#include "binary/reading.h"
+#include "binary/damage.h"
 
-#include <elf.h>
+#define ELF_MAGIC "\177ELF"
+
+enum { ELF_OBJECT = 1, ELF_PROGRAM = 2, ELF_SHARED = 3, ELF_CORE = 4 };
+enum { SECTION_PROGRAM_BITS = 1, SECTION_SYMBOLS = 2, SECTION_RELOCATIONS = 4 };
+enum { SECTION_IS_LOADED = 0x2, SECTION_IS_EXECUTABLE = 0x4 };
+enum { ELF_FLAGS_FIELD = 48 };
+
+typedef struct {
+    const char *name;
+    uint32_t type;
+    uint64_t flags;
+    uint64_t address;
+    uint32_t link; // the section that it refers to, such as the names of a symbol table
+    Blob bytes;    // empty for a section that takes no room in the file
+} ElfSection;
 
 typedef struct {
     Blob file;
-    Elf64_Ehdr header;
-    Elf64_Shdr *sections;
-    size_t section_count;
-    char *names;
-    size_t names_size;
+    bool is_supported; // false for another class or byte order, of which nothing more is read
+    unsigned abi_version;
+    unsigned type;
+    unsigned machine;
+    uint32_t version;
+    uint32_t flags;
+    struct {
+        ElfSection *items;
+        size_t count;
+    } sections;
+    char *section_names;
 } ElfFile;
 
-// A file of another class or byte order opens without sections. Close it even after a failure.
-bool elf_open(ElfFile *elf, Blob file, Reading *reading);
+// Whether a file with these first bytes is GPU code itself.
+bool elf_start_is_cubin(const unsigned char *start, size_t size);
+// Close it even after a failure.
+bool elf_open(ElfFile *elf, Blob file, Damage *damage);
 void elf_close(ElfFile *elf);
-const char *elf_section_name(const ElfFile *elf, const Elf64_Shdr *section);
-// Empty for a section that takes no room in the file.
-Blob elf_section_data(const ElfFile *elf, const Elf64_Shdr *section);
+// The first section of this name, or NULL.
+const ElfSection *elf_find_section(const ElfFile *elf, const char *name);

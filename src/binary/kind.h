@@ -3,7 +3,13 @@
 
 #include <stddef.h>
 
-typedef enum { BINARY_NONE, BINARY_ELF, BINARY_FATBIN, BINARY_PTX } BinaryKind;
+typedef enum {
+    BINARY_NONE,
+    BINARY_ELF, // a program, a shared library or an object
+    BINARY_FATBIN,
+    BINARY_CUBIN,
+    BINARY_PTX,
+} BinaryKind;
 
 enum { BINARY_START_SIZE = 64 };
 

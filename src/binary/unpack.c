@@ -1,63 +1,106 @@
 #include "binary/unpack.h"
 
-#include "base/vec.h"
+#include "base/arena.h"
 #include "binary/compression_abi.h"
 #include "os/library.h"
 
-#include <string.h>
+// An LZ4 block is a row of sequences. Each has a token with two lengths of four bits, bytes to
+// copy as they are, and the distance back to bytes to repeat.
+enum { LZ4_LENGTH_BITS = 4, LZ4_LONG = 15, LZ4_SHORTEST_MATCH = 4, LZ4_DISTANCE_SIZE = 2 };
 
-enum { LZ4_LONG = 15, LZ4_SHORTEST_MATCH = 4 };
-
+// A long length goes on in further bytes, up to the first that is not full.
 static size_t lz4_length(size_t length, const unsigned char **in, const unsigned char *end) {
-    for (unsigned byte = length == LZ4_LONG ? 255 : 0; byte == 255 && *in < end; length += byte)
-        byte = *(*in)++;
+    if (length != LZ4_LONG)
+        return length;
+    while (*in < end) {
+        unsigned byte = *(*in)++;
+        length += byte;
+        if (byte != UINT8_MAX)
+            break;
+    }
     return length;
 }
 
-bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size) {
+// A match may overlap its own source, and then repeats it. Each copy doubles what can be copied.
+static void lz4_repeat(unsigned char *out, size_t distance, size_t length) {
+    while (length > distance) {
+        memcpy(out, out - distance, distance);
+        out += distance;
+        length -= distance;
+        distance *= 2;
+    }
+    memcpy(out, out - distance, length);
+}
+
+static bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out,
+                       size_t out_size) {
     const unsigned char *end = in + in_size;
     size_t done = 0;
     while (in < end) {
         unsigned token = *in++;
-        size_t literals = lz4_length(token >> 4, &in, end);
+        size_t literals = lz4_length(token >> LZ4_LENGTH_BITS, &in, end);
         if (literals > (size_t)(end - in) || literals > out_size - done)
             return false;
         memcpy(out + done, in, literals);
         in += literals;
         done += literals;
-        if (done == out_size || end - in < 2)
+        if (done == out_size || end - in < LZ4_DISTANCE_SIZE)
             break;
-        size_t distance = in[0] | (size_t)in[1] << 8;
-        in += 2;
+
+        size_t distance = read_u16(in);
+        in += LZ4_DISTANCE_SIZE;
         size_t match = lz4_length(token & LZ4_LONG, &in, end) + LZ4_SHORTEST_MATCH;
-        if (!distance || distance > done || match > out_size - done)
+        if (distance == 0 || distance > done || match > out_size - done)
             return false;
-        for (; match; match--, done++) // the copy may overlap its source
-            out[done] = out[done - distance];
+        lz4_repeat(out + done, distance, match);
+        done += match;
     }
     return done == out_size;
 }
 
-static struct {
+typedef struct {
     ZSTD_FUNCTIONS(LIBRARY_FIELD)
     void *context;
     bool tried;
-} zstd;
+} Zstd;
 
-bool unpack_has_zstd(void) {
-    __typeof__(zstd) *api = &zstd;
+static Zstd zstd;
+
+static void load_zstd(Zstd *api) {
     const LibrarySymbol symbols[] = {ZSTD_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *error;
-    if (!zstd.tried) {
-        void *library = library_open("libzstd.so.1", &error);
-        if (library && !library_bind(library, symbols, COUNT_OF(symbols)))
-            zstd.context = zstd.ZSTD_createDCtx();
-        zstd.tried = true;
-    }
+    void *library = library_open("libzstd.so.1", &error);
+    if (library && !library_bind(library, symbols, COUNT_OF(symbols)))
+        api->context = api->ZSTD_createDCtx();
+    api->tried = true;
+}
+
+bool unpack_has_zstd(void) {
+    if (!zstd.tried)
+        load_zstd(&zstd);
     return zstd.context != NULL;
 }
 
-bool unpack_zstd(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size) {
-    return unpack_has_zstd() &&
-           zstd.ZSTD_decompressDCtx(zstd.context, out, out_size, in, in_size) == out_size;
+static bool unpack_into(const Entry *entry, const unsigned char *packed, unsigned char *out) {
+    size_t size = entry->unpacked_size;
+    if (entry->packing == PACKING_LZ4)
+        return unpack_lz4(packed, entry->packed.size, out, size);
+    if (entry->packing == PACKING_ZSTD && unpack_has_zstd())
+        return zstd.ZSTD_decompressDCtx(zstd.context, out, size, packed, entry->packed.size) ==
+               size;
+    return false;
+}
+
+unsigned char *unpack_entry(const Entry *entry) {
+    unsigned char *packed = blob_load(entry->packed);
+    if (!packed || entry->packing == PACKING_NONE)
+        return packed;
+    unsigned char *bytes = heap_resize(NULL, entry->unpacked_size + 1);
+    bytes[entry->unpacked_size] = '\0';
+    bool ok = unpack_into(entry, packed, bytes);
+    free(packed);
+    if (ok)
+        return bytes;
+    free(bytes);
+    return NULL;
 }

@@ -1,10 +1,10 @@
-// The two compressions of fat binary entries. Each is true when it fills `out` exactly.
+// The compressions of fat binary entries.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "binary/container.h"
 
-bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size);
-// With the system's libzstd.
-bool unpack_zstd(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size);
+// Whether the system has libzstd.
 bool unpack_has_zstd(void);
+// The entry's `unpacked_size` bytes with a NUL after them, for the caller to free. NULL when they
+// are damaged or obfuscated, or need a libzstd that is not there. The caller limits the size.
+unsigned char *unpack_entry(const Entry *entry);

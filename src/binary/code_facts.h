@@ -1,7 +1,10 @@
 // What a cubin or a piece of PTX says about itself.
 #pragma once
 
+#include "binary/container.h"
 #include "binary/elf_file.h"
+
+enum { LARGEST_STUB = 8 << 10 }; // code without a kernel is far smaller
 
 typedef struct {
     Code code;
@@ -12,5 +15,5 @@ typedef struct {
 CodeFacts cubin_facts(const ElfFile *cubin);
 // False when the text has no .version or no .target.
 bool ptx_facts(const char *text, CodeFacts *facts);
-// Adds a file that is one cubin or one piece of PTX.
-void reading_add_bare_code(Reading *reading, const CodeFacts *facts, uint64_t size);
+// Of a cubin or PTX entry. False when it is damaged.
+bool entry_facts(const Entry *entry, CodeFacts *facts);
