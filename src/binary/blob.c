@@ -4,14 +4,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 Blob blob_in_memory(const void *bytes, size_t size) {
-    return (Blob){.fd = -1, .memory = bytes, .size = size};
+    return (Blob){.memory = bytes, .size = size};
 }
 
 Blob blob_in_file(File *file, uint64_t size) {
-    return (Blob){.fd = -1, .file = file, .size = size};
+    return (Blob){.file = file, .size = size};
 }
 
 bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice) {
@@ -31,8 +30,6 @@ bool blob_read(Blob blob, uint64_t offset, void *out, size_t size) {
         return true;
     if (part.file)
         return file_read_at(part.file, part.start, out, size);
-    if (!part.memory)
-        return pread(part.fd, out, size, (off_t)part.start) == (ssize_t)size;
     memcpy(out, part.memory + part.start, size);
     return true;
 }

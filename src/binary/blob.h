@@ -9,11 +9,10 @@
 #include <stdint.h>
 
 typedef struct {
-    int fd;
+    File *file; // NULL for memory
     const unsigned char *memory;
     uint64_t start; // from the start of the file or the memory
     uint64_t size;
-    File *file; // NULL for memory
 } Blob;
 
 Blob blob_in_memory(const void *bytes, size_t size);

@@ -32,8 +32,7 @@ static void lz4_repeat(unsigned char *out, size_t distance, size_t length) {
     memcpy(out, out - distance, length);
 }
 
-static bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out,
-                       size_t out_size) {
+bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size) {
     const unsigned char *end = in + in_size;
     size_t done = 0;
     while (in < end) {

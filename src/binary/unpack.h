@@ -3,6 +3,8 @@
 
 #include "binary/container.h"
 
+// True when the block fills `out` exactly.
+bool unpack_lz4(const unsigned char *in, size_t in_size, unsigned char *out, size_t out_size);
 // Whether the system has libzstd.
 bool unpack_has_zstd(void);
 // The entry's `unpacked_size` bytes with a NUL after them, for the caller to free. NULL when they

@@ -131,14 +131,6 @@ void outcome_diagnose(const Outcome *outcome, const char *subject, Severity fail
     entry->fix = outcome->fix;
 }
 
-void outcome_report(const Outcome *outcome, const char *subject, bool failure_allowed,
-                    Diagnostics *diags) {
-    Severity failure = SEVERITY_ERROR;
-    if (failure_allowed)
-        failure = SEVERITY_WARNING;
-    outcome_diagnose(outcome, subject, failure, diags);
-}
-
 static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
     const Group *group = outcome->group;
     Target target = outcome->judgement.code.target;

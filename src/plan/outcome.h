@@ -25,7 +25,5 @@ const char *outcome_served_by(const Outcome *outcome);
 // `subject` is the file that was judged, or NULL.
 void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
                       Diagnostics *diags);
-void outcome_report(const Outcome *outcome, const char *subject, bool failure_allowed,
-                    Diagnostics *diags);
 // Says what the verdicts take for granted about drivers.
 void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags);
