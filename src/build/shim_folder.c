@@ -4,15 +4,14 @@
 #include "os/folder.h"
 #include "os/process.h"
 #include "probe/cache.h"
+#include "probe/stand_in.h"
 
 #include <inttypes.h>
 
-#define PLAN_FILE "gpuarch-plan"
-
-enum { LARGEST_PROGRAM = 256 << 20, LARGEST_PLAN_FILE = 1 << 20 };
+enum { LARGEST_PROGRAM = 256 << 20 };
 // The scripts' dates lie between 2001 and 2017, in seconds since 1970.
 enum { EARLIEST_DATE = 1000000000, DATE_RANGE = 500000000 };
-// The fields of the plan file. Each ends with NUL, the one byte that a path cannot hold.
+// The fields of the plan file.
 enum { FIELD_NVCC, FIELD_ROOT, FIELD_TARGETS, FIELD_GPUS, FIELD_COUNT };
 
 const char *shim_toolkit_nvcc(const char *folder) {
@@ -24,21 +23,17 @@ const char *shim_path_folder(const Shim *shim) {
 }
 
 const char *shim_plan_file(const Shim *shim) {
-    return path_join(shim->folder, PLAN_FILE);
+    return stand_in_plan_file(shim->folder);
 }
 
 bool shim_is_in(const char *program_folder) {
     return strstr(program_folder, "/force/") &&
-           path_exists(path_join(program_folder, "../" PLAN_FILE));
+           path_exists(stand_in_plan_file(path_join(program_folder, "..")));
 }
 
 bool shim_load(const char *folder, Shim *shim) {
     *shim = (Shim){.folder = folder};
-    Buffer contents = {0};
-    file_read(shim_plan_file(shim), LARGEST_PLAN_FILE, &contents);
-    Strings fields = {0};
-    for (size_t at = 0; at < contents.size; at += strlen(contents.data + at) + 1)
-        VEC_PUSH(fields, contents.data + at);
+    Strings fields = stand_in_fields(folder);
     if (fields.count != FIELD_COUNT)
         return false;
     shim->nvcc = fields.items[FIELD_NVCC];
