@@ -13,7 +13,8 @@ static const struct {
     [COMMAND_FLAGS] =
         {"", "print the architecture flags (the default)",
          "The GPUs are those of -i and -g; else of $GPUARCH_INVENTORY; else of ./gpuarch.yaml; "
-         "else the visible ones. On failure, nothing goes to standard output.",
+         "else of the user's or the site's gpuarch/gpuarch.yaml; else the visible ones. On "
+         "failure, nothing goes to standard output.",
          "  nvcc $(gpuarch) kernel.cu\n"
          "  gpuarch --gpu V100,\"TITAN RTX\" --cuda 12.4 -f cudaarchs\n"
          "  TORCH_CUDA_ARCH_LIST=$(gpuarch -f torch) pip install .\n"},

@@ -4,7 +4,16 @@
 #include "cli/options.h"
 
 // How an option's value is kept in Options.
-typedef enum { STORE_SWITCH, STORE_TEXT, STORE_LIST, STORE_POLICY, STORE_KERNEL_OPTION } Storage;
+typedef enum {
+    STORE_SWITCH,
+    STORE_TEXT,      // a later value replaces an earlier one
+    STORE_ONLY_TEXT, // a second value is refused, since the first would go unchecked
+    STORE_LIST,
+    STORE_POLICY,
+    STORE_KERNEL_OPTION,
+    STORE_DRIVER,
+    STORE_FORCE,
+} Storage;
 
 typedef struct {
     const char *name;

@@ -28,6 +28,10 @@ bool options_set_policy(const Options *options, const char *key) {
     return find_setting(options, key) != NULL;
 }
 
+Strings options_split_at_commas(Strings values) {
+    return text_words(strings_join(values, ","), ",");
+}
+
 static int option_number(const Option *option) {
     if (option->letter)
         return option->letter;
@@ -69,33 +73,67 @@ static const struct option *long_options(void) {
 }
 
 static void store_setting(Options *options, const Option *option, const char *value) {
+    value = text_or(value, "true");
     Setting *earlier = find_setting(options, option->name);
     if (earlier && text_equal(option->name, "require")) {
         earlier->value = text_format("%s,%s", earlier->value, value);
         return;
     }
-    if (!value)
-        value = "true";
+    if (earlier && !text_equal(earlier->value, value))
+        strings_add_unique(&options->replaced, option->name);
     VEC_PUSH(options->policy, (Setting){option->name, value, NULL});
 }
 
-static void store(Options *options, const Option *option, const char *value) {
+static void store_text(Parser *parser, const Option *option, const char **field,
+                       const char *value) {
+    bool replaces = *field && !text_equal(*field, value);
+    if (replaces && option->storage == STORE_ONLY_TEXT)
+        options_reject(parser->diags,
+                       text_format("--%s was given twice, as '%s' and as '%s'", option->name,
+                                   text_excerpt(*field), text_excerpt(value)),
+                       "run gpuarch once for each");
+    else if (replaces)
+        strings_add_unique(&parser->options.replaced, option->name);
+    *field = value;
+}
+
+static void store_force(Parser *parser, const char *value) {
+    ForceMode mode = FORCE_REPLACE;
+    if (text_equal(value, "narrow"))
+        mode = FORCE_NARROW;
+    else if (value)
+        options_reject(parser->diags, text_format("--force has no mode '%s'", text_excerpt(value)),
+                       "write --force or --force=narrow");
+    if (parser->options.force != FORCE_OFF && parser->options.force != mode)
+        strings_add_unique(&parser->options.replaced, "force");
+    parser->options.force = mode;
+}
+
+static void store(Parser *parser, const Option *option, const char *value) {
+    Options *options = &parser->options;
     void *field = (char *)options + option->offset;
     switch (option->storage) {
     case STORE_SWITCH:
         *(bool *)field = true;
         break;
     case STORE_TEXT:
-        *(const char **)field = value;
+    case STORE_ONLY_TEXT:
+        store_text(parser, option, field, value);
         break;
     case STORE_LIST:
         VEC_PUSH(*(Strings *)field, value);
         break;
+    case STORE_POLICY:
+        store_setting(options, option, value);
+        break;
     case STORE_KERNEL_OPTION:
         VEC_PUSH(options->kernel_options, text_format("-%c%s", option->letter, value));
         break;
-    case STORE_POLICY:
-        store_setting(options, option, value);
+    case STORE_DRIVER:
+        VEC_PUSH(options->drivers, (DriverOption){value, options->gpus.count});
+        break;
+    case STORE_FORCE:
+        store_force(parser, value);
         break;
     }
 }
@@ -135,7 +173,7 @@ static void read_option(Parser *parser, const char *word, int number) {
                                    text_excerpt(word)),
                        "write each option apart");
     } else {
-        store(&parser->options, option, optarg);
+        store(parser, option, optarg);
         VEC_PUSH(parser->given, option);
     }
 }

@@ -13,13 +13,21 @@ typedef enum {
     COMMAND_COUNT
 } Command;
 
+typedef enum { FORCE_OFF, FORCE_REPLACE, FORCE_NARROW } ForceMode;
+
+// One --driver, and where it stood among the --gpu options.
+typedef struct {
+    const char *version;
+    size_t gpus_before;
+} DriverOption;
+
 typedef struct {
     Command command;
     bool command_named;
 
     Strings inventories;
     Strings gpus;
-    const char *driver;
+    VEC(DriverOption) drivers;
     Strings select;
     bool local;
 
@@ -28,11 +36,22 @@ typedef struct {
     const char *kernel;
     Strings kernel_options; // -I and -D, as nvcc spells them
 
+    const char *project; // --for
     bool features;
+
     const char *archs;
-    bool force;
+    bool kernels;
+    bool no_libraries;
+    const char *platform;
+
+    ForceMode force;
+    bool no_check;
+    Strings built;
+
+    bool dry_run;
 
     const char *format;
+    const char *separator;
     const char *output;
     bool quiet;
     bool help;
@@ -40,6 +59,7 @@ typedef struct {
 
     Settings policy;  // applied after the inventory's
     Strings operands; // paths, or the command of `exec`
+    Strings replaced; // the options whose earlier value a later one replaced
 } Options;
 
 const char *command_name(Command command);
@@ -47,5 +67,7 @@ const char *command_name(Command command);
 Options options_parse(Strings words, Diagnostics *diags);
 // Whether the command line, and not only an inventory, sets this key of the policy.
 bool options_set_policy(const Options *options, const char *key);
+// The entries of a repeatable option whose values are lists, such as --select a,b --select c.
+Strings options_split_at_commas(Strings values);
 // Reports a mistake in the command line.
 void options_reject(Diagnostics *diags, const char *message, const char *fix);

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "cli/output_file.h"
 #include "os/file.h"
 
 bool output_is_terminal(File *stream) {
@@ -49,7 +50,7 @@ static Status report_failed_write(const Options *options, const char *destinatio
 
 Status output_result(const Options *options, const Buffer *result) {
     if (goes_to_file(options)) {
-        if (!file_replace(options->output, result, FILE_DURABLE))
+        if (!output_file_write(options->output, result))
             return report_failed_write(options, options->output);
     } else if (!file_write(file_standard_output(), result->data, result->size)) {
         return report_failed_write(options, "to standard output");

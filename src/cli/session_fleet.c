@@ -1,88 +1,67 @@
 // The steps of a session that read the fleet and the policy.
 #include "cli/session.h"
 
+#include "cli/named_gpus.h"
+#include "cli/option_conflicts.h"
+#include "cli/output_file.h"
 #include "inventory/inventory.h"
-#include "os/file.h"
+#include "probe/inventory_find.h"
 
-#define DEFAULT_INVENTORY "gpuarch.yaml"
-
-static Strings comma_separated(Strings lists) {
-    return text_words(strings_join(lists, ","), ",");
-}
-
-static Strings inventory_paths(const Options *options) {
+static Strings inventory_paths(Session *session) {
+    const Options *options = session->options;
     Strings paths = options->inventories;
     if (paths.count || options->gpus.count)
         return paths;
-    if (env_get("GPUARCH_INVENTORY"))
-        VEC_PUSH(paths, env_get("GPUARCH_INVENTORY"));
-    else if (path_is_entry(DEFAULT_INVENTORY))
-        VEC_PUSH(paths, DEFAULT_INVENTORY);
+    const char *found = inventory_find(&session->diags);
+    if (found)
+        VEC_PUSH(paths, found);
     return paths;
 }
 
-static void add_named_gpus(Session *session, Inventory *inventory) {
-    const Options *options = session->options;
-    Strings names = comma_separated(options->gpus);
-    Driver driver = {0};
-    if (options->gpus.count && !names.count)
-        options_reject(&session->diags, "--gpu names no GPU",
-                       "write it like --gpu A100,H100; is a shell variable empty?");
-    if (options->driver && !options->gpus.count)
-        options_reject(&session->diags,
-                       "--driver is the driver of the --gpu entries, and there are none",
-                       "in an inventory, give each group a `driver:`");
-    else if (options->driver && !driver_parse(options->driver, &driver))
-        options_reject(&session->diags,
-                       text_format("'%s' is not a driver version", text_excerpt(options->driver)),
-                       "write it like --driver 535.104.05");
-    FOR_EACH (name, names) {
-        StatedGroup stated = {{.name = *name, .gpu = *name, .driver = driver}, "--gpu"};
-        if (!aliases_find(&inventory->aliases, *name) && capability_parse(*name, &stated.group.cc))
-            stated.group.gpu = NULL;
-        VEC_PUSH(inventory->groups, stated);
-    }
-}
-
-static void select_groups(Session *session) {
-    Strings words = comma_separated(session->options->select);
+static void reject_unmatched_words(Session *session, Strings words) {
     Strings known = fleet_words(session->stated);
     Strings unmatched = {0};
-    session->request.fleet = fleet_select(session->stated, words, &unmatched);
-    if (!words.count)
-        options_reject(&session->diags, "--select names nothing", "is a shell variable empty?");
-    FOR_EACH (word, unmatched) {
-        const char *fix = "name an inventory with -i";
-        if (known.count)
-            fix = diag_suggest(*word, known);
+    fleet_select(session->stated, words, &unmatched);
+    FOR_EACH (word, unmatched)
         options_reject(
             &session->diags,
-            text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)), fix);
-    }
+            text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
+            diag_suggest(*word, known));
 }
 
-static void reject_conflicts(Session *session) {
-    const Options *options = session->options;
-    const Policy *policy = &session->request.policy;
-    Diagnostics *diags = &session->diags;
-    if (options->nvcc && options_set_policy(options, "cuda"))
-        options_reject(diags, "--nvcc and --cuda each name a toolkit", "give one of them");
-    bool asks_to_run = policy->verify == VERIFY_RUN && options_set_policy(options, "verify");
-    if (version_known(policy->cuda) && (options->kernel || asks_to_run))
-        options_reject(
-            diags,
-            "--kernel and --verify run need an installed toolkit, but --cuda plans without one",
-            "use --nvcc in place of --cuda");
-    if (options->kernel_options.count && !options->kernel)
-        options_reject(diags, "-I and -D are for --kernel",
-                       "add --kernel FILE; an inventory is named with -i");
+// --select chooses among the inventory's groups. What --gpu names is wanted in any case.
+static Fleet select_groups(Session *session, Fleet listed) {
+    Strings words = options_split_at_commas(session->options->select);
+    if (!words.count)
+        options_reject(&session->diags, "--select names nothing", "is a shell variable empty?");
+    else if (!session->stated.count)
+        options_reject(&session->diags,
+                       "--select chooses among an inventory's groups, and there are none",
+                       "name an inventory with -i");
+    else
+        reject_unmatched_words(session, words);
+    if (!listed.count && !session_met_bad_input(session))
+        diag_note(&session->diags, "option-unused",
+                  "--select has no effect: it chooses among an inventory's groups, and what --gpu "
+                  "names always stays");
+    Strings unmatched = {0};
+    return fleet_select(listed, words, &unmatched);
+}
+
+static Fleet joined(Fleet first, Fleet second) {
+    Fleet both = {0};
+    FOR_EACH (group, first)
+        VEC_PUSH(both, *group);
+    FOR_EACH (group, second)
+        VEC_PUSH(both, *group);
+    return both;
 }
 
 // A file of only aliases or policy leaves the GPUs to be detected, unless -i named it.
 static void reject_empty_fleet(Session *session, const Inventory *inventory, Strings paths) {
     const Options *options = session->options;
-    bool must_name_gpus =
-        inventory->groups.count || inventory->lists_groups || options->inventories.count;
+    bool must_name_gpus = inventory->groups.count || inventory->lists_groups ||
+                          options->inventories.count || options->gpus.count;
     if (session->stated.count || !must_name_gpus || options->local)
         return;
     const char *place = NULL;
@@ -99,8 +78,10 @@ static void read_policy(Session *session, const Inventory *inventory) {
         policy_apply(policy, *setting, &session->diags);
     FOR_EACH (setting, session->options->policy)
         policy_apply(policy, *setting, &session->diags);
-    if (session->options->nvcc)
+    if (session->options->nvcc) {
+        session->overruled_cuda = policy->cuda;
         policy->cuda = (Version){0};
+    }
 }
 
 static void add_origin(Session *session, const char *origin) {
@@ -112,17 +93,19 @@ static void add_origin(Session *session, const char *origin) {
 void session_read(Session *session) {
     const Options *options = session->options;
     Inventory inventory = {0};
-    Strings paths = inventory_paths(options);
+    Strings paths = inventory_paths(session);
+    output_file_protect_inputs(options, paths, &session->diags);
     inventory_read_files(&inventory, paths, &session->diags);
-    add_named_gpus(session, &inventory);
-    session->stated = inventory_resolve(&inventory, &session->diags);
-    session->request.fleet = session->stated;
+    Fleet listed = inventory_resolve(&inventory, &session->diags);
+    Fleet named = named_gpus_resolve(options, &inventory.aliases, &session->diags);
+    session->stated = joined(listed, named);
     if (!session_met_bad_input(session))
         reject_empty_fleet(session, &inventory, paths);
     if (options->select.count && !session_met_bad_input(session))
-        select_groups(session);
+        listed = select_groups(session, listed);
+    session->request.fleet = joined(listed, named);
     read_policy(session, &inventory);
-    reject_conflicts(session);
+    option_conflicts_report(options, &session->request.policy, &session->diags);
 
     session->fleet_origin = strings_join(paths, ", ");
     if (options->gpus.count)
@@ -151,7 +134,6 @@ void session_complete_fleet(Session *session) {
     else
         gpus_report_none(&session->gpus, "no GPU is visible, and no targets are named",
                          "name the GPUs: --gpu A100,H100; -i FILE or --inventory FILE; "
-                         "$GPUARCH_INVENTORY; or ./" DEFAULT_INVENTORY
-                         ", which `gpuarch import` writes",
+                         "$GPUARCH_INVENTORY; or ./gpuarch.yaml, which `gpuarch import` writes",
                          &session->diags);
 }

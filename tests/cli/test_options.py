@@ -30,3 +30,55 @@ def test_options_may_follow_operands_whatever_the_environment_says(machine):
 
 def test_a_value_may_start_with_a_dash(machine):
     machine.run("check", "--archs", "-arch=sm_80", "-g", "A100", "--cuda", "13.0").expect(0)
+
+
+def drivers(machine, *words):
+    groups = machine.run("explain", "--cuda", "12.4", "-f", "json", *words).json["groups"]
+    return [(group["name"], group["driver"]) for group in groups]
+
+
+def test_each_driver_belongs_to_the_gpu_before_it(machine):
+    words = ["--gpu", "A100,T4", "--driver", "470.82", "--gpu", "L4", "-g", "H100", "--driver=580"]
+    assert drivers(machine, *words) == [
+        ("A100", "470.82"),
+        ("T4", "470.82"),
+        ("L4", None),
+        ("H100", "580"),
+    ]
+    machine.run("--cuda", "12.4", *words).expect(1, "A100", "470.82")
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_single_driver_covers_every_gpu(machine, position):
+    words = ["-gA100", "-gH100"]
+    words.insert(position, "--driver=580")
+    assert drivers(machine, *words) == [("A100", "580"), ("H100", "580")]
+
+
+@pytest.mark.parametrize(
+    ("words", "phrase"),
+    [
+        ("--driver 470 -g A100 --driver 580 -g H100", "--driver 470 comes before any --gpu"),
+        ("-g A100 --driver 470 --driver 580", "--driver 580 follows another --driver"),
+        ("-g A100 --driver 580 -g H100 --driver new", "'new' is not a driver version"),
+        ("-g A100 --gpu=", "--gpu names no GPU"),
+        ("--select H100", "--select chooses among an inventory's groups"),
+        ("-g A100 --kernel a.cu --kernel b.cu", "--kernel was given twice"),
+    ],
+)
+def test_what_could_not_be_used_is_refused(machine, words, phrase):
+    machine.run("--cuda", "13.0", *words.split()).expect(2, phrase)
+
+
+def test_a_replaced_value_is_pointed_out(machine):
+    result = machine.run("-g", "A100", "--cuda", "12.4", "--cuda", "13.0", "-f", "json")
+    assert result.json["toolkit"]["version"] == "13.0"
+    result.expect(0, "--cuda was given more than once")
+
+
+def test_select_leaves_what_gpu_names(machine):
+    machine.write("fleet.yaml", "groups: [{gpu: T4}, {gpu: A100, tags: train}]")
+    result = machine.run("-i", "fleet.yaml", "--select", "train", "-g", "B200", *PLAN)
+    assert result.expect(0).out == "80-real;100"
+    result = machine.run("-g", "A100,H100", "--select", "H100", "--cuda", "13.0", "-f", "torch")
+    assert result.expect(0, "--select has no effect").out == "8.0;9.0+PTX"
