@@ -50,3 +50,16 @@ static inline uint32_t read_u32(const unsigned char *bytes) {
 static inline uint64_t read_u64(const unsigned char *bytes) {
     return read_u32(bytes) | (uint64_t)read_u32(bytes + 4) << 32;
 }
+
+static inline void write_u16(unsigned char *bytes, uint16_t value) {
+    bytes[0] = (unsigned char)value;
+    bytes[1] = (unsigned char)(value >> 8);
+}
+static inline void write_u32(unsigned char *bytes, uint32_t value) {
+    write_u16(bytes, (uint16_t)value);
+    write_u16(bytes + 2, (uint16_t)(value >> 16));
+}
+static inline void write_u64(unsigned char *bytes, uint64_t value) {
+    write_u32(bytes, (uint32_t)value);
+    write_u32(bytes + 4, (uint32_t)(value >> 32));
+}

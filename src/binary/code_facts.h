@@ -10,10 +10,12 @@ typedef struct {
     Code code;
     Version toolkit;  // unknown where it does not say
     bool has_content; // a kernel, a function or a variable; a link stub has none
+    bool has_kernel;  // in a cubin, a function counts too
 } CodeFacts;
 
 CodeFacts cubin_facts(const ElfFile *cubin);
 // False when the text has no .version or no .target.
 bool ptx_facts(const char *text, CodeFacts *facts);
-// Of a cubin or PTX entry. False when it is damaged.
-bool entry_facts(const Entry *entry, CodeFacts *facts);
+// Each is false when the code is damaged. The caller limits the size of what is unpacked.
+bool code_facts_of_image(Blob image, CodeKind kind, CodeFacts *facts);
+bool code_facts_in_container(const Container *container, size_t index, CodeFacts *facts);

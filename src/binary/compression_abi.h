@@ -22,6 +22,9 @@ enum { ABI_ZLIB_OK = 0, ABI_ZLIB_RAW_WINDOW = -15 };
     X(true, int, inflateInit2_, (ZlibStream *, int, const char *, int)) \
     X(true, int, inflate, (ZlibStream *, int)) \
     X(true, int, inflateEnd, (ZlibStream *)) \
+    X(true, int, deflateInit2_, (ZlibStream *, int, int, int, int, int, const char *, int)) \
+    X(true, int, deflate, (ZlibStream *, int)) \
+    X(true, int, deflateEnd, (ZlibStream *)) \
     X(true, unsigned long, crc32, (unsigned long, const unsigned char *, unsigned))
 
 #define ZSTD_FUNCTIONS(X) \

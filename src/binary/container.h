@@ -1,5 +1,5 @@
 // A fat binary container: the code of about one source file, as an entry for each target.
-// NVIDIA does not publish the layout; docs/check.md describes the fields that are read.
+// NVIDIA does not publish the layout; docs/binaries.md describes the fields that are read.
 #pragma once
 
 #include "binary/damage.h"
@@ -16,8 +16,14 @@ enum {
 };
 enum { MOST_ENTRIES = 1024, MOST_CODES = 256 };
 
-// The kinds that are understood. An entry may be of any other.
-enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2 };
+// The kinds that are known. An entry may be of any other.
+enum {
+    ENTRY_PTX = 1,
+    ENTRY_CUBIN = 2,
+    ENTRY_LTO = 8, // intermediate code for the linker, which no driver loads
+    ENTRY_TILE_IR = 0x80,
+    ENTRY_CONCATENATED = 0x100, // several cubins, or several pieces of PTX, compressed as one
+};
 
 typedef enum { PACKING_NONE, PACKING_LZ4, PACKING_ZSTD, PACKING_OBFUSCATED } Packing;
 
@@ -28,14 +34,20 @@ typedef struct {
     uint64_t header_size;
     uint64_t payload_size; // with its padding
 
-    // The rest is known only for the kinds that are understood.
+    // The rest is known only for an entry that holds code.
     Packing packing;
     Blob packed; // the payload without the padding that follows a compressed one
     uint64_t unpacked_size;
-    // Its code, among the container's. The count is 0 for a kind that is not understood.
+    // Its code, among the container's. The count is 0 for LTO IR and for what is not understood.
     size_t first_code;
     size_t code_count;
 } Entry;
+
+// Where a code lies in its entry, once that is unpacked.
+typedef struct {
+    uint64_t offset;
+    uint64_t size;
+} Place;
 
 typedef struct {
     ContainerRole role;
@@ -43,9 +55,12 @@ typedef struct {
     Entry entries[MOST_ENTRIES];
     size_t entry_count;
     Code codes[MOST_CODES]; // in the order of the entries
+    Place places[MOST_CODES];
     size_t code_count;
+    Blob identifier; // the name of its source file; mostly empty
 } Container;
 
+void container_clear(Container *container);
 // Reads the headers of the container that starts at this offset. It leaves the role alone.
 bool container_read(Container *container, Blob region, uint64_t offset, Damage *damage);
 // What compat_judge() takes. The list is the container's own, and must not be changed.

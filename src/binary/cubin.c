@@ -41,17 +41,19 @@ static void read_toolkit_note(Blob note, CodeFacts *facts) {
         facts->code.target = named;
 }
 
-static bool is_content(const char *section_name) {
-    return text_starts(section_name, ".text.") || text_starts(section_name, ".nv.global") ||
-           text_equal(section_name, ".nv.constant3");
+static bool holds_variables(const char *section_name) {
+    return text_starts(section_name, ".nv.global") || text_equal(section_name, ".nv.constant3");
 }
 
 CodeFacts cubin_facts(const ElfFile *cubin) {
     CodeFacts facts = {0};
     read_header(cubin, &facts);
-    FOR_EACH (section, cubin->sections)
-        if (is_content(section->name))
+    FOR_EACH (section, cubin->sections) {
+        if (text_starts(section->name, ".text."))
+            facts.has_kernel = true;
+        if (facts.has_kernel || holds_variables(section->name))
             facts.has_content = true;
+    }
     const ElfSection *note = elf_find_section(cubin, ".note.nv.tkinfo");
     if (note)
         read_toolkit_note(note->bytes, &facts);

@@ -12,7 +12,9 @@ enum {
     HEADER_TYPE = 16,
     HEADER_MACHINE = 18,
     HEADER_VERSION = 20,
+    HEADER_SEGMENTS_OFFSET = 32,
     HEADER_TABLE_OFFSET = 40,
+    HEADER_SEGMENT_COUNT = 56,
     HEADER_ROW_SIZE = 58,
     HEADER_ROW_COUNT = 60,
     HEADER_NAMES_INDEX = 62,
@@ -28,6 +30,7 @@ enum {
     ROW_OFFSET = 24,
     ROW_BYTE_COUNT = 32,
     ROW_LINK = 40,
+    ROW_INFO = 44,
     ROW_SIZE = 64,
 };
 
@@ -78,6 +81,8 @@ static bool read_section(Blob file, const unsigned char *row, ElfSection *sectio
         .flags = read_u64(row + ROW_FLAGS),
         .address = read_u64(row + ROW_ADDRESS),
         .link = read_u32(row + ROW_LINK),
+        .info = read_u32(row + ROW_INFO),
+        .size = read_u64(row + ROW_BYTE_COUNT),
         .bytes = blob_in_memory("", 0),
     };
     if (section->type == SECTION_NO_BITS || section->type == SECTION_UNUSED)
@@ -134,14 +139,13 @@ static bool read_table(ElfFile *elf, const unsigned char *header, Damage *damage
     return ok;
 }
 
-bool elf_open(ElfFile *elf, Blob file, Damage *damage) {
+static bool read_header(ElfFile *elf, Blob file, unsigned char *header, Damage *damage) {
     *elf = (ElfFile){.file = file};
-    unsigned char header[HEADER_SIZE];
-    size_t size = blob_read_some(file, 0, header, sizeof header);
+    size_t size = blob_read_some(file, 0, header, HEADER_SIZE);
     bool is_elf = size >= HEADER_IDENTITY_SIZE && memcmp(header, ELF_MAGIC, strlen(ELF_MAGIC)) == 0;
     if (is_elf && is_foreign(header))
         return true;
-    if (!is_elf || size < sizeof header)
+    if (!is_elf || size < HEADER_SIZE)
         return damage_at(damage, file, 0, "the ELF header is cut short or wrong");
 
     elf->is_supported = true;
@@ -150,7 +154,21 @@ bool elf_open(ElfFile *elf, Blob file, Damage *damage) {
     elf->machine = read_u16(header + HEADER_MACHINE);
     elf->version = read_u32(header + HEADER_VERSION);
     elf->flags = read_u32(header + ELF_FLAGS_FIELD);
-    if (read_u64(header + HEADER_TABLE_OFFSET) == 0)
+    elf->segments_offset = read_u64(header + HEADER_SEGMENTS_OFFSET);
+    elf->segment_count = read_u16(header + HEADER_SEGMENT_COUNT);
+    return true;
+}
+
+bool elf_read_header(ElfFile *elf, Blob file, Damage *damage) {
+    unsigned char header[HEADER_SIZE];
+    return read_header(elf, file, header, damage);
+}
+
+bool elf_open(ElfFile *elf, Blob file, Damage *damage) {
+    unsigned char header[HEADER_SIZE];
+    if (!read_header(elf, file, header, damage))
+        return false;
+    if (!elf->is_supported || read_u64(header + HEADER_TABLE_OFFSET) == 0)
         return true;
     return read_table(elf, header, damage);
 }
@@ -165,4 +183,15 @@ const ElfSection *elf_find_section(const ElfFile *elf, const char *name) {
         if (text_equal(section->name, name))
             return section;
     return NULL;
+}
+
+bool elf_find_symbols(const ElfFile *elf, Blob *symbols, Blob *names) {
+    FOR_EACH (section, elf->sections) {
+        if (section->type == SECTION_SYMBOLS && section->link < elf->sections.count) {
+            *symbols = section->bytes;
+            *names = elf->sections.items[section->link].bytes;
+            return true;
+        }
+    }
+    return false;
 }

@@ -1,7 +1,6 @@
 #include "binary/index.h"
 
 #include "base/arena.h"
-#include "binary/layout.h"
 
 enum { PADDING_BLOCK_SIZE = 4 << 10, SEARCH_BLOCK_SIZE = 128 << 10 };
 
@@ -25,6 +24,10 @@ struct Index {
 static bool find_layout(Layout *layout, Blob file, BinaryKind kind, Damage *damage) {
     if (kind == BINARY_ELF)
         return layout_of_elf(layout, file, damage);
+    if (kind == BINARY_PE)
+        return layout_of_pe(layout, file, damage);
+    if (kind == BINARY_COFF)
+        return layout_of_coff(layout, file, damage);
     if (kind != BINARY_FATBIN)
         return true;
     if (file.size < CONTAINER_START_SIZE)
@@ -62,6 +65,10 @@ Index *index_open(Blob file, BinaryKind kind, Damage *damage) {
 void index_close(Index *index) {
     layout_release(&index->layout);
     free(index);
+}
+
+const Layout *index_layout(const Index *index) {
+    return &index->layout;
 }
 
 // The linker pads between containers with zeros. The first look is short, since it mostly suffices.

@@ -4,12 +4,14 @@
 
 #include "binary/container.h"
 #include "binary/kind.h"
+#include "binary/layout.h"
 
 typedef struct Index Index;
 
 // NULL when the file is damaged. A cubin or PTX file has no containers.
 Index *index_open(Blob file, BinaryKind kind, Damage *damage);
 void index_close(Index *index);
+const Layout *index_layout(const Index *index);
 
 // The next container in the sections that are meant for them, which is valid until the next call.
 // NULL at the end, and at damage.

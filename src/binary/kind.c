@@ -2,9 +2,18 @@
 
 #include "binary/container.h"
 #include "binary/elf_file.h"
+#include "binary/pe_file.h"
 
 static bool starts_with(const unsigned char *start, size_t size, const char *magic) {
     return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
+}
+
+static bool is_coff(const unsigned char *start, size_t size, const char *name) {
+    if (coff_start_is_big_object(start, size))
+        return true;
+    if (!coff_start_is_plausible(start, size))
+        return false;
+    return !*name || text_ends_nocase(name, ".obj") || text_ends(name, ".o");
 }
 
 BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name) {
@@ -19,5 +28,9 @@ BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name
         return BINARY_CUBIN;
     if (text_ends(name, ".ptx"))
         return BINARY_PTX;
+    if (starts_with(start, size, PE_MAGIC))
+        return BINARY_PE;
+    if (is_coff(start, size, name))
+        return BINARY_COFF;
     return BINARY_NONE;
 }

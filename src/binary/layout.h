@@ -18,11 +18,17 @@ typedef struct {
     size_t region_capacity;
     uint64_t links[MOST_LINKS]; // the file offsets of the containers that a device link made
     size_t link_count;
+    Region offloading; // clang's own section, which holds no containers; mostly empty
+
+    HostCpu cpu;
+    bool is_for_windows;
+    uint64_t mapped_size;
 } Layout;
 
 // The runtime registers each container through a wrapper, and a section holds all of those.
 enum { WRAPPER_POINTER = 8, WRAPPER_SIZE = 24 };
 
+// Needs only the bytes before the pointer.
 bool wrapper_is_of_a_link(const unsigned char *wrapper);
 
 void layout_add_region(Layout *layout, ContainerRole role, Blob bytes);
@@ -32,3 +38,5 @@ void layout_release(Layout *layout);
 
 // Each adds to a zeroed layout, which must be released even after a failure.
 bool layout_of_elf(Layout *layout, Blob file, Damage *damage);
+bool layout_of_pe(Layout *layout, Blob file, Damage *damage);
+bool layout_of_coff(Layout *layout, Blob file, Damage *damage);

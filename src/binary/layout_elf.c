@@ -2,7 +2,7 @@
 #include "binary/elf_file.h"
 #include "binary/layout.h"
 
-enum { RELOCATION_ADDRESS = 0, RELOCATION_ADDEND = 16, RELOCATION_SIZE = 24 };
+enum { MACHINE_X86_64 = 62, MACHINE_AARCH64 = 183 };
 
 static bool find_relocation(Blob table, uint64_t address, uint64_t *value) {
     Records relocations = records_of(table, RELOCATION_SIZE);
@@ -66,13 +66,47 @@ static void find_regions(Layout *layout, const ElfFile *elf) {
     }
 }
 
+static void find_offloading(Layout *layout, const ElfFile *elf) {
+    const ElfSection *section = elf_find_section(elf, ".llvm.offloading");
+    if (!section)
+        return;
+    layout->offloading = (Region){ROLE_LOADED, section->bytes};
+    if (elf->type == ELF_OBJECT)
+        layout->offloading.role = ROLE_RELOCATABLE;
+}
+
+static uint64_t mapped_size_of(const ElfFile *elf) {
+    uint64_t start = UINT64_MAX;
+    uint64_t end = 0;
+    FOR_EACH (section, elf->sections) {
+        if (!(section->flags & SECTION_IS_LOADED))
+            continue;
+        if (section->address < start)
+            start = section->address;
+        if (section->address + section->size > end)
+            end = section->address + section->size;
+    }
+    if (elf->type == ELF_OBJECT || end < start)
+        return 0;
+    return end - start;
+}
+
+static void describe(Layout *layout, const ElfFile *elf) {
+    if (elf->machine == MACHINE_X86_64)
+        layout->cpu = CPU_X86_64;
+    if (elf->machine == MACHINE_AARCH64)
+        layout->cpu = CPU_AARCH64;
+    layout->mapped_size = mapped_size_of(elf);
+    find_regions(layout, elf);
+    find_links(layout, elf);
+    find_offloading(layout, elf);
+}
+
 bool layout_of_elf(Layout *layout, Blob file, Damage *damage) {
     ElfFile elf;
     bool ok = elf_open(&elf, file, damage);
-    if (ok) {
-        find_regions(layout, &elf);
-        find_links(layout, &elf);
-    }
+    if (ok)
+        describe(layout, &elf);
     elf_close(&elf);
     return ok;
 }

@@ -20,7 +20,8 @@ static bool declares_anything(const char *text) {
 }
 
 bool ptx_facts(const char *text, CodeFacts *facts) {
-    *facts = (CodeFacts){.has_content = declares_anything(text)};
+    *facts = (CodeFacts){.has_content = declares_anything(text),
+                         .has_kernel = strstr(text, ".entry") != NULL};
     const char *version = after_directive(text, ".version");
     if (!version || !version_scan(&version, &facts->code.ptx))
         return false;

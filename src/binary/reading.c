@@ -1,16 +1,19 @@
 #include "binary/reading.h"
 
+#include "base/arena.h"
+#include "base/map.h"
 #include "binary/code_facts.h"
+#include "binary/content.h"
 #include "binary/index.h"
+#include "binary/kernel_flaws.h"
+#include "binary/offload.h"
 #include "binary/shapes.h"
-#include "binary/unpack.h"
+#include "binary/sources.h"
 #include "model/toolkit.h"
 
 #include <inttypes.h>
 
-enum { LARGEST_INSPECTED = 16 << 20, PTX_START_SIZE = 4 << 20 };
-
-typedef enum { CONTENT_NONE, CONTENT_SOME, CONTENT_DAMAGED } Content;
+enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
 
 static bool record_damage(Reading *reading, Damage damage) {
     if (!reading->damage)
@@ -27,61 +30,76 @@ static void note_toolkit(Reading *reading, Version toolkit) {
     reading->file.toolkit = version_newer(reading->file.toolkit, toolkit);
 }
 
-// A cubin tells the toolkit, and the smallest is the quickest to look into.
-static bool is_better_sample(const Entry *a, const Entry *b) {
-    if (a->kind != b->kind)
-        return a->kind == ENTRY_CUBIN;
-    return a->unpacked_size < b->unpacked_size;
+static void note_unknown_kind(CodeFile *file, unsigned kind) {
+    file->unknown_entries++;
+    FOR_EACH (known, file->unknown_kinds)
+        if (*known == kind)
+            return;
+    if (file->unknown_kinds.count < MOST_UNKNOWN_KINDS)
+        VEC_PUSH(file->unknown_kinds, kind);
 }
 
-static const Entry *sample_of(const Container *container) {
-    const Entry *sample = NULL;
+// Returns whether any of them is of an unknown kind.
+static bool note_entries_without_code(CodeFile *file, const Container *container) {
+    size_t unknown_before = file->unknown_entries;
     for (size_t i = 0; i < container->entry_count; i++) {
         const Entry *entry = &container->entries[i];
-        if (entry->code_count && (!sample || is_better_sample(entry, sample)))
-            sample = entry;
+        if (entry->kind == ENTRY_LTO)
+            file->unread_entries++;
+        else if (entry->code_count == 0)
+            note_unknown_kind(file, entry->kind);
     }
-    return sample;
+    return file->unknown_entries > unknown_before;
 }
 
-static bool can_inspect(Reading *reading, const Entry *entry) {
-    if (entry->unpacked_size > LARGEST_INSPECTED || entry->packed.size > LARGEST_INSPECTED)
-        return false;
-    if (entry->packing == PACKING_ZSTD && !unpack_has_zstd()) {
-        reading->file.lacked_zstd = true;
-        return false;
+// A program's PTX was written by the toolkit whose runtime it is linked with.
+static void note_dialects(Reading *reading, Codes codes) {
+    FOR_EACH (code, codes) {
+        if (version_known(code->ptx))
+            note_toolkit(reading, release_first_with_ptx(code->ptx));
+        note_toolkit(reading, code->tile_ir);
     }
-    return entry->packing != PACKING_OBFUSCATED;
 }
 
-// Looks inside one entry where that can tell something: whether the container is a stub, or, once
-// for each file, which toolkit built it. What cannot be looked into counts as holding kernels.
-static Content inspect(Reading *reading, const Container *container, Damage *damage) {
-    if (container->entry_count == 0)
-        return CONTENT_NONE;
-    const Entry *sample = sample_of(container);
-    if (!sample)
-        return CONTENT_SOME;
-    bool may_be_stub = container->role != ROLE_DATA && sample->unpacked_size <= LARGEST_STUB;
-    bool may_tell_toolkit = sample->kind == ENTRY_CUBIN && !reading->saw_cubin_toolkit;
-    if (!(may_be_stub || may_tell_toolkit) || !can_inspect(reading, sample))
-        return CONTENT_SOME;
-
-    CodeFacts facts;
-    if (!entry_facts(sample, &facts)) {
-        damage_at(damage, sample->packed, 0, "the code in a fat binary entry cannot be read");
-        return CONTENT_DAMAGED;
-    }
-    if (sample->kind == ENTRY_CUBIN)
-        reading->saw_cubin_toolkit = true;
-    note_toolkit(reading, facts.toolkit);
-    if (facts.has_content || container->role == ROLE_DATA)
-        return CONTENT_SOME;
-    return CONTENT_NONE;
+static const char *source_of(const Reading *reading, Sources *sources, const Container *container) {
+    const char *source = sources_find(sources, container);
+    if (!source && reading->object_name)
+        return text_copy(reading->object_name);
+    return source;
 }
 
-static bool add_container(Reading *reading, const Container *container, Damage *damage) {
-    Content content = inspect(reading, container, damage);
+static bool fails_somewhere(const Shape *shape, Fleet fleet) {
+    FOR_EACH (group, fleet)
+        if (compat_judge(shape->codes, (Version){0}, group).verdict == VERDICT_FAILS)
+            return true;
+    return false;
+}
+
+static void name_source(Reading *reading, Shape *shape, Sources *sources,
+                        const Container *container) {
+    if (shape->count > MOST_SOURCES || shape->role == ROLE_DATA ||
+        !fails_somewhere(shape, reading->fleet))
+        return;
+    const char *source = source_of(reading, sources, container);
+    if (source)
+        strings_add_unique(&shape->sources, source);
+}
+
+static void examine_kernels(Reading *reading, Shape *shape, Sources *sources,
+                            const Container *container) {
+    FlawedKernels *flawed = &shape->flawed_kernels;
+    size_t before = flawed->count;
+    reading->file.unexamined_entries += container_find_flaws(container, reading->fleet, flawed);
+    if (flawed->count == before)
+        return;
+    const char *source = source_of(reading, sources, container);
+    for (size_t i = before; i < flawed->count; i++)
+        flawed->items[i].source = source;
+}
+
+static bool add_container(Reading *reading, Sources *sources, const Container *container,
+                          Damage *damage) {
+    Content content = container_content(container, &reading->inspection, damage);
     if (content == CONTENT_DAMAGED)
         return false;
     if (content == CONTENT_NONE) {
@@ -89,39 +107,62 @@ static bool add_container(Reading *reading, const Container *container, Damage *
             reading->empty_links++;
         return true;
     }
-    for (size_t i = 0; i < container->entry_count; i++)
-        if (container->entries[i].code_count == 0)
-            reading->file.unread_entries++;
     Codes codes = container_codes(container);
-    FOR_EACH (code, codes)
-        if (version_known(code->ptx) && !reading->file.is_bare)
-            note_toolkit(reading, release_first_with_ptx(code->ptx));
-    if (!shapes_add(&reading->file.shapes, container->role, codes))
+    if (!reading->file.is_bare)
+        note_dialects(reading, codes);
+    Shape own = {.role = container->role, .codes = codes};
+    own.has_unknown_entries = note_entries_without_code(&reading->file, container);
+    Shape *shape = shapes_add(&reading->file.shapes, &own);
+    if (!shape)
         return damage_at(damage, container->bytes, 0,
                          "the file holds more different sets of targets than any real one");
     reading->containers++;
+    name_source(reading, shape, sources, container);
+    if (reading->depth == DEPTH_KERNELS)
+        examine_kernels(reading, shape, sources, container);
     return true;
 }
 
-static void add_containers(Reading *reading, Index *index, Damage *damage) {
+static void add_offloaded(Reading *reading, Sources *sources, Region region, Damage *damage) {
+    if (region.bytes.size == 0)
+        return;
+    Container *container = heap_resize(NULL, sizeof(Container));
+    container->role = region.role;
+    uint64_t offset = 0;
+    while (offset < region.bytes.size)
+        if (!offload_read(container, region.bytes, &offset, damage) ||
+            !add_container(reading, sources, container, damage))
+            break;
+    free(container);
+}
+
+static void add_containers(Reading *reading, Sources *sources, Index *index, Damage *damage) {
     size_t before = reading->containers;
     const Container *container;
     while ((container = index_next(index, damage)))
-        if (!add_container(reading, container, damage))
+        if (!add_container(reading, sources, container, damage))
             return;
+    if (!damage->what)
+        add_offloaded(reading, sources, index_layout(index)->offloading, damage);
     if (damage->what || reading->containers > before)
         return;
     // Among ordinary data, what turns out not to be code is no damage.
     Damage only_data;
     while ((container = index_next_in_data(index)))
-        add_container(reading, container, &only_data);
+        add_container(reading, sources, container, &only_data);
 }
 
 static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage *damage) {
     Index *index = index_open(file, kind, damage);
     if (!index)
         return;
-    add_containers(reading, index, damage);
+    const Layout *layout = index_layout(index);
+    reading->file.cpu = layout->cpu;
+    reading->file.is_for_windows = layout->is_for_windows;
+    reading->file.mapped_size = layout->mapped_size;
+    Sources sources = {.file = file, .kind = kind};
+    add_containers(reading, &sources, index, damage);
+    sources_release(&sources);
     index_close(index);
 }
 
@@ -131,7 +172,7 @@ static void add_lone_code(Reading *reading, const CodeFacts *facts, Blob file) {
     code.size = file.size;
     note_toolkit(reading, facts->toolkit);
     if (facts->has_content)
-        shapes_add(&reading->file.shapes, ROLE_LOADED, (Codes){&code, 1, 1});
+        shapes_add(&reading->file.shapes, &(Shape){.role = ROLE_LOADED, .codes = {&code, 1, 1}});
 }
 
 static void read_cubin(Reading *reading, Blob file, Damage *damage) {
@@ -147,19 +188,11 @@ static void read_cubin(Reading *reading, Blob file, Damage *damage) {
 }
 
 static void read_ptx(Reading *reading, Blob file, Damage *damage) {
-    Blob start = file;
-    if (start.size > PTX_START_SIZE)
-        start.size = PTX_START_SIZE;
-    char *text = (char *)blob_load(start);
     CodeFacts facts;
-    if (text && ptx_facts(text, &facts)) {
-        if (start.size < file.size)
-            facts.has_content = true;
+    if (code_facts_of_image(file, CODE_PTX, &facts))
         add_lone_code(reading, &facts, file);
-    } else {
+    else
         damage_at(damage, file, 0, "PTX must start with .version and .target");
-    }
-    free(text);
 }
 
 bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
@@ -177,7 +210,7 @@ bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
     return true;
 }
 
-void reading_finish(Reading *reading) {
+static void settle_shapes(Reading *reading) {
     bool has_pieces = false;
     bool has_link = false;
     FOR_EACH (shape, reading->file.shapes) {
@@ -189,10 +222,32 @@ void reading_finish(Reading *reading) {
     // Intermediate code alone is only a gap where the driver would have to link it.
     Shapes kept = {0};
     FOR_EACH (shape, reading->file.shapes)
-        if (shape->codes.count || (shape->role == ROLE_RELOCATABLE && has_link))
+        if (shape->codes.count || shape->has_unknown_entries ||
+            (shape->role == ROLE_RELOCATABLE && has_link))
             VEC_PUSH(kept, *shape);
     // An empty link result is a stub in most programs, but the whole result of linking PTX alone.
     if (has_pieces && !has_link && reading->empty_links)
         VEC_PUSH(kept, (Shape){.role = ROLE_LINKED, .count = 1});
     reading->file.shapes = kept;
+}
+
+// The result of a device link names no source, but the piece that a kernel came from may.
+static void lend_sources_to_links(Shapes shapes) {
+    Map source_by_name = {0};
+    FOR_EACH (shape, shapes)
+        FOR_EACH (kernel, shape->flawed_kernels)
+            if (shape->role == ROLE_RELOCATABLE && kernel->source)
+                map_set(&source_by_name, kernel->name, (void *)kernel->source);
+    FOR_EACH (shape, shapes)
+        FOR_EACH (kernel, shape->flawed_kernels)
+            if (shape->role == ROLE_LINKED && map_get(&source_by_name, kernel->name))
+                kernel->source = map_get(&source_by_name, kernel->name);
+}
+
+void reading_finish(Reading *reading) {
+    note_toolkit(reading, reading->inspection.toolkit);
+    reading->file.lacked_zstd = reading->inspection.lacked_zstd;
+    reading->file.kernels_examined = reading->depth == DEPTH_KERNELS;
+    settle_shapes(reading);
+    lend_sources_to_links(reading->file.shapes);
 }

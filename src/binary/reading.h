@@ -2,11 +2,22 @@
 #pragma once
 
 #include "binary/blob.h"
+#include "binary/inspection.h"
 #include "binary/kind.h"
 #include "model/code_file.h"
 
+typedef enum {
+    DEPTH_CONTAINERS, // their headers, and a look into a few small entries
+    DEPTH_KERNELS,    // also unpacks the code, to find the flawed kernels
+} Depth;
+
 // A zeroed one is ready for use.
 typedef struct {
+    // What to look for. Source files and kernels are looked up only for the groups of the fleet.
+    Fleet fleet;
+    Depth depth;
+    const char *object_name; // in a static archive, stands in for an unknown source; optional
+
     CodeFile file;
     const char *damage;    // the first found, with its offset; NULL while there is none
     bool machine_at_fault; // and not the file
@@ -14,7 +25,7 @@ typedef struct {
     // The rest is the reader's own.
     size_t containers;
     size_t empty_links; // device-link results without a kernel
-    bool saw_cubin_toolkit;
+    Inspection inspection;
 } Reading;
 
 // Adds the GPU code in these bytes, which may be one object of many in a static archive.

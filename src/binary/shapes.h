@@ -3,6 +3,6 @@
 
 #include "binary/container.h"
 
-// Counts a container under its shape. The codes are copied, and are at most MOST_CODES.
-// Returns NULL past the limit on different shapes.
-Shape *shapes_add(Shapes *shapes, ContainerRole role, Codes codes);
+// Counts a container, which `own` describes, under its shape. Its codes are copied, and are at
+// most MOST_CODES. Returns NULL past the limit on different shapes.
+Shape *shapes_add(Shapes *shapes, const Shape *own);

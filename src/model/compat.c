@@ -1,11 +1,30 @@
 #include "model/compat.h"
 
+#include "model/driver_feature.h"
 #include "model/toolkit.h"
 
 // From here on, a runtime starts on any driver of its own major version.
 enum { FIRST_MINOR_COMPATIBLE_MAJOR = 11 };
 // The numbers of a branch's Windows drivers run a little past the branch's own.
 enum { BRANCH_WIDTH = 10 };
+
+static const Capability ORIN = {8, 7};
+
+// What a driver can do, as far as that bears on which code it takes.
+typedef struct {
+    Capability gpu;
+    Version level; // unknown for a driver that knows every form
+    bool gives_orin_desktop_cubins;
+} Chooser;
+
+static Misfit misfit_of_isolated(Capability built_for, Capability gpu) {
+    const Architecture *source = architecture_of(built_for);
+    if (capability_compare(gpu, ORIN) == 0 && !source->isolated)
+        return MISFIT_ORIN;
+    if (source->tegra || architecture_of(gpu)->tegra)
+        return MISFIT_TEGRA;
+    return MISFIT_ISOLATED;
+}
 
 static Misfit misfit_of(Target target, Capability gpu) {
     if (capability_same_chip(target.cc, gpu))
@@ -25,7 +44,7 @@ static Misfit misfit_of(Target target, Capability gpu) {
         return MISFIT_OTHER_FAMILY;
     if (!same_major)
         return MISFIT_OTHER_MAJOR;
-    return MISFIT_TEGRA;
+    return misfit_of_isolated(target.cc, gpu);
 }
 
 bool compat_target_fits(Target target, Capability gpu) {
@@ -72,7 +91,7 @@ static bool runtime_starts(Version toolkit, const Group *group) {
         return true;
     const Release *release = release_find(toolkit);
     if (release && level_is_the_drivers(group))
-        return driver_compare(group->driver, release->oldest_driver) >= 0;
+        return release_starts_on(release, group->driver);
     Version level = group_level(group);
     if (toolkit.major >= FIRST_MINOR_COMPATIBLE_MAJOR)
         return level.major >= toolkit.major;
@@ -90,6 +109,26 @@ static bool driver_reads_ptx(const Group *group, Version ptx) {
     return version_compare(ptx, release_ptx_of(group_level(group))) <= 0;
 }
 
+Version code_form_level(const Code *code) {
+    switch (code->form) {
+    case FORM_ZSTD:
+        return driver_feature_level(DRIVER_READS_ZSTD);
+    case FORM_CONCATENATED:
+        return driver_feature_level(DRIVER_READS_CONCATENATED);
+    case FORM_TILE_IR:
+        return version_newer(driver_feature_level(DRIVER_READS_TILE_IR), code->tile_ir);
+    case FORM_CLASSIC:
+        break;
+    }
+    return (Version){0};
+}
+
+Version code_level_needed(const Code *code) {
+    if (!version_known(code->ptx))
+        return code_form_level(code);
+    return version_newer(code_form_level(code), release_first_with_ptx(code->ptx));
+}
+
 // What stops code that fits the GPU.
 static Obstacle obstacle_to(const Code *code, Version toolkit, const Group *group) {
     if (driver_dropped_gpu(group))
@@ -98,6 +137,8 @@ static Obstacle obstacle_to(const Code *code, Version toolkit, const Group *grou
         return OBSTACLE_DRIVER_TOO_OLD;
     if (code->target.kind == CODE_PTX && !driver_reads_ptx(group, code->ptx))
         return OBSTACLE_PTX_TOO_NEW;
+    if (level_is_certain(group) && version_compare(group_level(group), code_form_level(code)) < 0)
+        return OBSTACLE_FORM_TOO_NEW;
     return OBSTACLE_NONE;
 }
 
@@ -106,15 +147,60 @@ Obstacle compat_ptx_obstacle(Version toolkit, const Group *group) {
     return obstacle_to(&code, toolkit, group);
 }
 
-static const Code *driver_choice(Codes codes, Capability gpu) {
+static Chooser chooser_of(const Group *group) {
+    Chooser chooser = {.gpu = group->cc};
+    if (level_is_certain(group)) {
+        chooser.level = group_level(group);
+        Version first = driver_feature_level(DRIVER_GIVES_ORIN_DESKTOP_CUBINS);
+        chooser.gives_orin_desktop_cubins = version_compare(chooser.level, first) >= 0;
+    }
+    return chooser;
+}
+
+static bool can_take(const Chooser *chooser, const Code *code) {
+    Misfit misfit = misfit_of(code->target, chooser->gpu);
+    if (misfit == MISFIT_ORIN && chooser->gives_orin_desktop_cubins)
+        misfit = MISFIT_NONE;
+    if (misfit != MISFIT_NONE)
+        return false;
+    // An entry of a kind that the driver does not know is as good as not there.
+    bool is_new_kind = code->form == FORM_CONCATENATED || code->form == FORM_TILE_IR;
+    if (!is_new_kind || !version_known(chooser->level))
+        return true;
+    return version_compare(chooser->level, code_form_level(code)) >= 0;
+}
+
+static const Code *driver_choice(Codes codes, const Chooser *chooser) {
     const Code *chosen = NULL;
     FOR_EACH (code, codes) {
-        if (!compat_target_fits(code->target, gpu))
+        if (!can_take(chooser, code))
             continue;
-        if (!chosen || driver_prefers(code->target, chosen->target, gpu))
+        if (!chosen || driver_prefers(code->target, chosen->target, chooser->gpu))
             chosen = code;
     }
     return chosen;
+}
+
+// Of two equal targets, the driver may take either.
+static bool is_a_best_choice(Codes codes, const Code *code, const Chooser *chooser) {
+    if (!can_take(chooser, code))
+        return false;
+    return !driver_prefers(driver_choice(codes, chooser)->target, code->target, chooser->gpu);
+}
+
+bool compat_may_choose(Codes codes, size_t index, const Group *group) {
+    const Code *code = &codes.items[index];
+    Chooser chooser = chooser_of(group);
+    if (!level_is_certain(group)) {
+        // Of the drivers that can take it, the oldest sees the fewest rivals.
+        chooser.level = version_newer(code_form_level(code), releases_all().items[0].version);
+        chooser.gives_orin_desktop_cubins = true;
+    }
+    if (is_a_best_choice(codes, code, &chooser))
+        return true;
+    // That an Orin takes desktop cubins is never certain.
+    chooser.gives_orin_desktop_cubins = false;
+    return is_a_best_choice(codes, code, &chooser);
 }
 
 // The reason is that of the highest target below the GPU, where there is one.
@@ -143,15 +229,26 @@ static Verdict verdict_of_running(Target target, Capability gpu) {
 }
 
 Judgement compat_judge(Codes codes, Version toolkit, const Group *group) {
-    const Code *chosen = driver_choice(codes, group->cc);
-    if (!chosen)
+    Chooser chooser = chooser_of(group);
+    Chooser knowing_all = chooser;
+    knowing_all.level = (Version){0};
+    const Code *best = driver_choice(codes, &knowing_all);
+    if (!best)
         return judge_misfits(codes, group->cc);
+    // When the driver sees nothing that fits, the obstacle is what hides the best code from it.
+    const Code *chosen = driver_choice(codes, &chooser);
+    if (!chosen)
+        chosen = best;
+
     Judgement judgement = {
         .verdict = VERDICT_FAILS,
         .obstacle = obstacle_to(chosen, toolkit, group),
         .code = *chosen,
         .chosen = (size_t)(chosen - codes.items),
+        .assumes_orin_takes_it = misfit_of(chosen->target, group->cc) == MISFIT_ORIN,
     };
+    if (chosen != best)
+        judgement.passed_over = *best;
     if (judgement.obstacle == OBSTACLE_NONE)
         judgement.verdict = verdict_of_running(chosen->target, group->cc);
     return judgement;

@@ -13,6 +13,8 @@ enum {
     COLUMN_PTX,
     COLUMN_GCC,
     COLUMN_CLANG,
+    COLUMN_WINDOWS,
+    COLUMN_OLDEST_WINDOWS,
     COLUMN_COUNT
 };
 
@@ -24,6 +26,8 @@ static Release release_from_row(const char **cells) {
     driver_parse(cells[COLUMN_DRIVER], &release.driver);
     if (!driver_parse(cells[COLUMN_OLDEST_DRIVER], &release.oldest_driver))
         release.oldest_driver = release.driver;
+    driver_parse(cells[COLUMN_WINDOWS], &release.windows_driver);
+    driver_parse(cells[COLUMN_OLDEST_WINDOWS], &release.oldest_windows_driver);
     text_to_number(cells[COLUMN_GCC], &release.gcc);
     text_to_number(cells[COLUMN_CLANG], &release.clang);
     return release;
@@ -51,13 +55,29 @@ const Release *release_find(Version version) {
     return NULL;
 }
 
+// A number does not say which system it is from, and the two never contradict each other.
+static bool reaches_level(Driver driver, const Release *release) {
+    if (driver_compare(driver, release->driver) >= 0)
+        return true;
+    return release->windows_driver.count && driver_compare(driver, release->windows_driver) >= 0;
+}
+
 Version release_level_of(Driver driver) {
     Version level = LEVEL_BEFORE_THE_TABLE;
     Releases all = releases_all();
     FOR_EACH (release, all)
-        if (driver_compare(driver, release->driver) >= 0)
+        if (reaches_level(driver, release))
             level = release->version;
     return level;
+}
+
+bool release_starts_on(const Release *release, Driver driver) {
+    if (driver_compare(driver, release->oldest_driver) < 0)
+        return false;
+    // The numbers between the oldest Linux branch and the oldest Windows driver are Windows' alone.
+    if (driver.parts[0] == release->oldest_driver.parts[0])
+        return true;
+    return driver_compare(driver, release->oldest_windows_driver) >= 0;
 }
 
 Version release_ptx_of(Version toolkit) {
@@ -77,12 +97,15 @@ Version release_first_with_ptx(Version ptx) {
     return (Version){ptx.major + PTX_MAJOR_LAG, ptx.minor};
 }
 
-const char *release_driver_to_read(Version ptx) {
-    Version level = release_first_with_ptx(ptx);
+const char *release_driver_of_level(Version level) {
     const Release *release = release_find(level);
     if (!release)
         return text_format("a driver for CUDA %s", version_text(level));
     return text_format("driver %s or newer", release->driver.text);
+}
+
+const char *release_driver_to_read(Version ptx) {
+    return release_driver_of_level(release_first_with_ptx(ptx));
 }
 
 const char *release_driver_to_start(Version toolkit) {
@@ -127,5 +150,8 @@ bool toolkit_builds(const Toolkit *toolkit, Target target) {
 const char *toolkit_name(const Toolkit *toolkit) {
     if (!version_known(toolkit->version))
         return "every known toolkit";
+    if (toolkit->clang)
+        return text_format("clang %d with CUDA %s", toolkit->clang_version.major,
+                           version_text(toolkit->version));
     return text_format("CUDA %s", version_text(toolkit->version));
 }

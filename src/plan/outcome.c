@@ -1,10 +1,17 @@
 #include "plan/outcome.h"
 
+#include "model/driver_feature.h"
 #include "model/toolkit.h"
 
 enum { MOST_NAMED = 6 };
 
-static const char *misfit_text(const Judgement *judgement) {
+#define NO_IMAGE "no kernel image is available for execution on the device (209)"
+
+static const char *orin_level(void) {
+    return version_text(driver_feature_level(DRIVER_GIVES_ORIN_DESKTOP_CUBINS));
+}
+
+static const char *misfit_text(const Judgement *judgement, Capability gpu) {
     Target nearest = judgement->nearest;
     switch (judgement->misfit) {
     case MISFIT_OTHER_CHIP:
@@ -15,6 +22,13 @@ static const char *misfit_text(const Judgement *judgement) {
         return "a cubin never runs on another major version";
     case MISFIT_TEGRA:
         return "Tegra GPUs share cubins with no others";
+    case MISFIT_ISOLATED:
+        return text_format("NVIDIA does not promise that %s runs on %s", target_name(nearest),
+                           capability_text(gpu));
+    case MISFIT_ORIN:
+        return text_format("before CUDA %s an Orin takes no desktop cubins; if it has that level "
+                           "or a later one, state it with `cuda:`",
+                           orin_level());
     case MISFIT_FOR_NEWER_GPUS:
     case MISFIT_NONE:
         break;
@@ -28,7 +42,29 @@ static const char *why_no_code(const Judgement *judgement, Targets held, Capabil
     if (judgement->misfit == MISFIT_FOR_NEWER_GPUS)
         return text_format("all of the code (%s) is for newer GPUs", targets_text(held));
     return text_format("no cubin or PTX in %s fits %s: %s", targets_text(held),
-                       capability_text(gpu), misfit_text(judgement));
+                       capability_text(gpu), misfit_text(judgement, gpu));
+}
+
+// Completes "sm_90 is ...", and says how to build without it.
+static const struct {
+    const char *description;
+    const char *cuda_error;
+    const char *avoidance;
+} FORMS[] = {
+    [FORM_ZSTD] = {"compressed with zstd", "device kernel image is invalid (200)",
+                   "build with --compress-mode=speed"},
+    [FORM_CONCATENATED] = {"in a concatenated entry", NO_IMAGE, "build without --concat"},
+    [FORM_TILE_IR] = {"Tile IR", NO_IMAGE, "give it a cubin"},
+};
+
+static const char *form_text(const Code *code) {
+    return text_format("%s is %s, which needs CUDA level %s", target_name(code->target),
+                       FORMS[code->form].description, version_text(code_form_level(code)));
+}
+
+static const char *form_fix(const Code *code) {
+    return text_format("install %s, or %s", release_driver_of_level(code_form_level(code)),
+                       FORMS[code->form].avoidance);
 }
 
 static void describe_obstacle(Outcome *outcome, Targets held, Version toolkit) {
@@ -38,7 +74,12 @@ static void describe_obstacle(Outcome *outcome, Targets held, Version toolkit) {
     switch (outcome->judgement.obstacle) {
     case OBSTACLE_NO_CODE:
         outcome->why = why_no_code(&outcome->judgement, held, group->cc);
-        outcome->cuda_error = "no kernel image is available for execution on the device (209)";
+        outcome->cuda_error = NO_IMAGE;
+        break;
+    case OBSTACLE_FORM_TOO_NEW:
+        outcome->why = text_format("%s, and it has %s", form_text(code), driver);
+        outcome->cuda_error = FORMS[code->form].cuda_error;
+        outcome->fix = form_fix(code);
         break;
     case OBSTACLE_PTX_TOO_NEW:
         outcome->why = text_format("only %s fits, and its PTX %s is too new for %s",
@@ -78,6 +119,13 @@ Outcome outcome_describe(Judgement judgement, Targets held, Version toolkit, con
         outcome.why = served[judgement.verdict];
     else
         describe_obstacle(&outcome, held, toolkit);
+    if (judgement.verdict == VERDICT_JIT && judgement.code.form == FORM_TILE_IR)
+        outcome.why = "Tile IR, compiled at first start";
+    bool form_is_to_blame = judgement.obstacle <= OBSTACLE_PTX_TOO_NEW;
+    if (judgement.passed_over.form != FORM_CLASSIC && form_is_to_blame) {
+        outcome.why = text_format("%s; %s", outcome.why, form_text(&judgement.passed_over));
+        outcome.fix = form_fix(&judgement.passed_over);
+    }
     return outcome;
 }
 
@@ -114,9 +162,22 @@ static Diagnostic *report_failure(const Outcome *outcome, Severity severity, Dia
     return entry;
 }
 
+static void report_orin_assumption(const Outcome *outcome, const char *subject,
+                                   Diagnostics *diags) {
+    Diagnostic *warning =
+        diag_warning(diags, "orin-assumed",
+                     "assumed that %s runs %s, as PyTorch does from CUDA %s on; NVIDIA does not "
+                     "promise it",
+                     group_describe(outcome->group), outcome_served_by(outcome), orin_level());
+    warning->place = subject;
+    warning->fix = "give it a cubin of its own, sm_87";
+}
+
 void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
                       Diagnostics *diags) {
     Verdict verdict = outcome->judgement.verdict;
+    if (verdict == VERDICT_COMPATIBLE && outcome->judgement.assumes_orin_takes_it)
+        report_orin_assumption(outcome, subject, diags);
     if (verdict < VERDICT_JIT)
         return;
     Diagnostic *entry;
@@ -162,29 +223,59 @@ static const char *driver_to_start(Version toolkit) {
     return text_format("%s, for CUDA %s", release_driver_to_start(toolkit), version_text(toolkit));
 }
 
+static const char *driver_to_read(Version ptx) {
+    return text_format("%s, to read PTX %s", release_driver_to_read(ptx), version_text(ptx));
+}
+
+static const char *driver_to_unpack(const Code *code) {
+    return text_format("%s, since %s is %s", release_driver_of_level(code_form_level(code)),
+                       target_name(code->target), FORMS[code->form].description);
+}
+
+// Whether the form of the code asks more of the driver than its runtime and its PTX do.
+static bool form_sets_the_driver(const Code *code, Version toolkit) {
+    Version level = code_form_level(code);
+    if (version_compare(level, (Version){toolkit.major, 0}) <= 0)
+        return false;
+    return !version_known(code->ptx) ||
+           version_compare(level, release_first_with_ptx(code->ptx)) > 0;
+}
+
+// The groups whose drivers are assumed for one reason, and the code that asks the most of them.
+typedef struct {
+    Strings groups;
+    Code neediest;
+} Assumption;
+
+static void assume_for(Assumption *assumption, const Outcome *outcome) {
+    const Code *code = &outcome->judgement.code;
+    VEC_PUSH(assumption->groups, outcome->group->name);
+    if (version_compare(code_level_needed(code), code_level_needed(&assumption->neediest)) >= 0)
+        assumption->neediest = *code;
+}
+
 void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags) {
-    Strings starting = {0};
-    Strings compiling = {0};
-    Version newest_ptx = {0};
+    Assumption starting = {0};
+    Assumption compiling = {0};
+    Assumption unpacking = {0};
     FOR_EACH (outcome, outcomes) {
         if (!outcome_runs(outcome))
             continue;
         report_odd_pairing(outcome, diags);
-        if (!compat_driver_assumed(outcome->group, toolkit))
-            continue;
         const Code *code = &outcome->judgement.code;
-        if (code->target.kind == CODE_PTX && version_known(code->ptx)) {
-            VEC_PUSH(compiling, outcome->group->name);
-            newest_ptx = version_newer(newest_ptx, code->ptx);
-        } else {
-            VEC_PUSH(starting, outcome->group->name);
-        }
+        if (!compat_driver_assumed(outcome->group, version_newer(toolkit, code_form_level(code))))
+            continue;
+        if (form_sets_the_driver(code, toolkit))
+            assume_for(&unpacking, outcome);
+        else if (code->target.kind == CODE_PTX && version_known(code->ptx))
+            assume_for(&compiling, outcome);
+        else
+            assume_for(&starting, outcome);
     }
-    if (starting.count)
-        report_assumed_driver(starting, driver_to_start(toolkit), diags);
-    if (compiling.count) {
-        const char *assumed = text_format("%s, to read PTX %s", release_driver_to_read(newest_ptx),
-                                          version_text(newest_ptx));
-        report_assumed_driver(compiling, assumed, diags);
-    }
+    if (starting.groups.count)
+        report_assumed_driver(starting.groups, driver_to_start(toolkit), diags);
+    if (compiling.groups.count)
+        report_assumed_driver(compiling.groups, driver_to_read(compiling.neediest.ptx), diags);
+    if (unpacking.groups.count)
+        report_assumed_driver(unpacking.groups, driver_to_unpack(&unpacking.neediest), diags);
 }
