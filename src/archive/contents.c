@@ -2,19 +2,18 @@
 
 #include "base/arena.h"
 
-enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20 };
+enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
 static const uint64_t LARGEST_UNPACKED = (uint64_t)16 << 30;
-
-static size_t at_most(uint64_t size, size_t limit) {
-    if (size > limit)
-        return limit;
-    return (size_t)size;
-}
+static const uint64_t LONGEST_STREAM = (uint64_t)512 << 30;
 
 static size_t read_source(Contents *contents, uint64_t offset, unsigned char *out, size_t size) {
+    if (contents->stream.read && offset > LONGEST_STREAM) {
+        fault_past_limit(&contents->fault, "it unpacks to more than 512 GiB");
+        return 0;
+    }
     if (contents->stream.read)
         return contents->stream.read(contents->stream.state, out, size, &contents->fault);
-    size = at_most(contents->size - offset, size);
+    size = size_at_most(contents->size - offset, size);
     if (blob_read(contents->blob, offset, out, size))
         return size;
     fault_damaged_at(&contents->fault, contents->blob, offset, "it cannot be read to its end");
@@ -42,12 +41,25 @@ bool contents_open_file(Contents *contents, const char *path) {
     if (!contents->own_file || !file_info(contents->own_file, &info))
         return fault_denied(&contents->fault);
     contents->size = info.size;
+    contents->identity = info.identity;
     contents->blob = blob_in_file(contents->own_file, info.size);
     // The files of /sys and its like are shorter than they claim. They are no fault, and no code.
-    size_t start_size = at_most(info.size, sizeof contents->start);
+    size_t start_size = size_at_most(info.size, sizeof contents->start);
     if (blob_read(contents->blob, 0, contents->start, start_size))
         contents->start_size = start_size;
     return true;
+}
+
+static size_t read_pipe(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+    size_t size = 0;
+    if (!file_read_next(state, out, capacity, &size))
+        fault_denied(fault);
+    return size;
+}
+
+bool contents_open_standard_input(Contents *contents) {
+    Stream stream = {.read = read_pipe, .state = file_standard_input()};
+    return contents_open_stream(contents, stream, CONTENTS_SIZE_UNKNOWN);
 }
 
 static void close_stream(Contents *contents) {
@@ -67,13 +79,46 @@ size_t contents_read(Contents *contents, unsigned char *out, size_t capacity) {
         return 0;
     size_t size = 0;
     if (contents->position < contents->start_size) {
-        size = at_most(contents->start_size - contents->position, capacity);
+        size = size_at_most(contents->start_size - contents->position, capacity);
         memcpy(out, contents->start + contents->position, size);
     }
     if (size < capacity)
         size += read_source(contents, contents->position + size, out + size, capacity - size);
     contents->position += size;
     return size;
+}
+
+uint64_t contents_skip(Contents *contents, uint64_t size) {
+    if (contents->stream.read)
+        return 0;
+    if (size > contents->size - contents->position)
+        size = contents->size - contents->position;
+    contents->position += size;
+    return size;
+}
+
+void contents_drain(Contents *contents) {
+    if (!contents->stream.read)
+        return;
+    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    for (size_t drained = 0; drained < MOST_DRAINED; drained += BLOCK_SIZE) {
+        if (contents_read(contents, block, BLOCK_SIZE) < BLOCK_SIZE)
+            break;
+    }
+    free(block);
+}
+
+char *contents_text(Contents *contents) {
+    char *text = arena_alloc(contents->size + 1);
+    if (contents_read(contents, (unsigned char *)text, contents->size) < contents->size)
+        fault_damaged(&contents->fault, "damaged: it is shorter than it claims");
+    if (contents->fault.kind != FAULT_NONE)
+        return NULL;
+    return text;
+}
+
+static bool report_too_large(Contents *contents) {
+    return fault_past_limit(&contents->fault, "it is a packed file of more than 16 GiB");
 }
 
 static bool report_no_room(Contents *contents) {
@@ -91,9 +136,8 @@ static bool unpack_to_memory(Contents *contents) {
 }
 
 static bool unpack_to_file(Contents *contents) {
-    if (contents->size > LARGEST_UNPACKED)
-        return fault_damaged(&contents->fault,
-                             "the member is larger than 16 GiB, which is the limit");
+    if (contents->size != CONTENTS_SIZE_UNKNOWN && contents->size > LARGEST_UNPACKED)
+        return report_too_large(contents);
     contents->own_file = file_open_temporary();
     if (!contents->own_file)
         return report_no_room(contents);
@@ -103,6 +147,8 @@ static bool unpack_to_file(Contents *contents) {
         size = contents_read(contents, block, BLOCK_SIZE);
         if (!file_write(contents->own_file, block, size))
             report_no_room(contents);
+        if (contents->position > LARGEST_UNPACKED)
+            report_too_large(contents);
     }
     free(block);
     contents->blob = blob_in_file(contents->own_file, contents->position);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "archive/file_type.h"
-#include "archive/finding.h"
-#include "archive/scan.h"
+#include "archive/scan_state.h"
 
 // Each is NULL when the file holds nothing of interest. The contents may have failed to open.
-const Finding *examine_named_file(Scan *scan, Contents *contents, const char *path);
-const Finding *examine_file_in_folder(Scan *scan, Contents *contents, const char *path);
+Finding *examine_file(Scan *scan, Contents *contents, const char *path, const Origin *origin);
+// For a layer, a manifest or a configuration of an image that is a folder.
+Finding *examine_image_part(Scan *scan, Contents *contents, const char *path, const Origin *origin);

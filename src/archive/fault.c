@@ -28,6 +28,12 @@ bool fault_damaged_at(Fault *fault, Blob blob, uint64_t offset, const char *what
     return fault_damaged(fault, reading.damage);
 }
 
+bool fault_past_limit(Fault *fault, const char *what) {
+    return fault_set(fault, FAULT_PAST_LIMIT,
+                     text_format("not opened: %s, which is the limit", what),
+                     "unpack it, and check the parts");
+}
+
 bool fault_denied(Fault *fault) {
     const char *message = text_format("cannot read it: %s", os_error_text());
     return fault_set(fault, FAULT_DENIED, message, "check the path and its permissions");

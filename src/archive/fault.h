@@ -5,10 +5,13 @@
 
 typedef enum {
     FAULT_NONE,
-    FAULT_DAMAGED,    // its bytes are wrong, or some are missing
-    FAULT_DENIED,     // the system would not open it
-    FAULT_NOT_OPENED, // it may be sound, but it is of a kind that is not read
-    FAULT_MACHINE,    // this machine lacks something, such as room for a temporary file
+    FAULT_DAMAGED,       // its bytes are wrong, or some are missing
+    FAULT_DENIED,        // the system would not open it
+    FAULT_NOT_OPENED,    // it may be sound, but it is of a kind that is not read
+    FAULT_PAST_LIMIT,    // it is too large or too deep
+    FAULT_LACKS_LIBRARY, // it could be opened with a library that is not installed
+    FAULT_NO_END_MARK, // a tar archive stops after a member: damage, unless it is known to be whole
+    FAULT_MACHINE,     // this machine lacks something, such as room for a temporary file
 } FaultKind;
 
 enum { FAULT_MESSAGE_SIZE = 400 };
@@ -25,5 +28,6 @@ bool fault_set(Fault *fault, FaultKind kind, const char *message, const char *fi
 bool fault_copy(Fault *fault, const Fault *cause);
 bool fault_damaged(Fault *fault, const char *message);
 bool fault_damaged_at(Fault *fault, Blob blob, uint64_t offset, const char *what);
+bool fault_past_limit(Fault *fault, const char *what);
 // Takes its words from the system call that failed last.
 bool fault_denied(Fault *fault);

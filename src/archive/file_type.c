@@ -1,9 +1,66 @@
 #include "archive/file_type.h"
 
 #include "binary/kind.h"
+#include "os/bytes.h"
 
-static bool starts_with(const Contents *contents, const char *magic) {
-    return memcmp(contents->start, magic, strlen(magic)) == 0;
+typedef struct {
+    size_t offset;
+    const char *bytes;
+    size_t size;
+} Magic;
+
+#define MAGIC(offset, bytes)                                                                       \
+    { offset, bytes, sizeof(bytes) - 1 }
+
+typedef struct {
+    Magic magic;
+    const char *what;
+    const char *fix;
+} ClosedFormat;
+
+const char RUN_INSIDE_SIF[] = "run gpuarch inside it";
+static const char UNPACK_IT[] = "unpack it, and check the folder";
+
+static const ClosedFormat closed_formats[] = {
+    {MAGIC(0, "!<thin>\n"), "a thin archive only names its objects", "check those objects"},
+    {MAGIC(32, "SIF_MAGIC"), "it is a SIF image", RUN_INSIDE_SIF},
+    {MAGIC(0, "hsqs"), "it is a squashfs image", "unpack it with unsquashfs, and check the folder"},
+    {MAGIC(8, "AI\2"), "it is an AppImage", "unpack it with --appimage-extract, and check that"},
+    {MAGIC(0, "7z\xbc\xaf\x27\x1c"), "it is a 7-Zip archive", UNPACK_IT},
+    {MAGIC(0, "Rar!\x1a\7"), "it is a RAR archive", UNPACK_IT},
+    {MAGIC(0, "MSCF\0\0\0\0"), "it is a cabinet file", UNPACK_IT},
+};
+
+// These count only where a compressed file would be opened.
+static const ClosedFormat closed_compressions[] = {
+    {MAGIC(0, "\4\x22\x4d\x18"), "it is compressed with LZ4", UNPACK_IT},
+    {MAGIC(0, "LZIP"), "it is compressed with lzip", UNPACK_IT},
+    {MAGIC(0, "\x1f\x9d"), "it is compressed with compress", UNPACK_IT},
+};
+
+static const Magic compressions[] = {
+    MAGIC(0, "\x1f\x8b\x08"),     // gzip
+    MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
+    MAGIC(1, "\x2a\x4d\x18"),     // zstd, starting with a frame to skip
+    MAGIC(0, "\xfd\x37zXZ\0"),    // xz
+    MAGIC(4, "1AY&SY"),           // bzip2
+};
+
+static const Magic AR = MAGIC(0, "!<arch>\n");
+static const Magic DEB = MAGIC(0, "!<arch>\ndebian-binary");
+static const Magic RPM = MAGIC(0, "\xed\xab\xee\xdb");
+static const Magic CPIO = MAGIC(0, "07070");
+static const Magic SCRIPT = MAGIC(0, "#!");
+static const Magic ZIP_MEMBER = MAGIC(0, "PK\3\4");
+
+#define ZIP_ENDINGS ".zip .egg .jar .pyz .pex .par .nupkg"
+#define COMPRESSED_ENDINGS ".gz .zst .zstd .xz .bz2 .lz4 .lz .Z"
+#define COMPRESSED_TAR_ENDINGS ".tar .tgz .tzst .txz .tbz .tbz2"
+#define CODE_ENDINGS ".tar .cpio .whl .so .a .o .dll .pyd .exe .lib .cubin .fatbin .ptx"
+
+static bool has_magic(const Contents *contents, Magic magic) {
+    return contents->start_size >= magic.offset + magic.size &&
+           memcmp(contents->start + magic.offset, magic.bytes, magic.size) == 0;
 }
 
 static bool ends_in_one_of(const char *name, const char *endings) {
@@ -11,29 +68,122 @@ static bool ends_in_one_of(const char *name, const char *endings) {
     return dot && text_is_among(dot, endings);
 }
 
+static const ClosedFormat *find_format(const Contents *contents, const ClosedFormat *formats,
+                                       size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (has_magic(contents, formats[i].magic))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+static FileType type_of_compression(const Contents *contents) {
+    for (size_t i = 0; i < COUNT_OF(compressions); i++) {
+        if (has_magic(contents, compressions[i]))
+            return TYPE_COMPRESSED;
+    }
+    if (find_format(contents, closed_compressions, COUNT_OF(closed_compressions)))
+        return TYPE_CLOSED;
+    return TYPE_OTHER;
+}
+
 // Every record of a ZIP archive starts with these letters and two control characters.
 static bool starts_as_zip(const Contents *contents) {
-    return starts_with(contents, "PK") && contents->start[2] < ' ';
+    return contents->start_size > 2 && memcmp(contents->start, "PK", 2) == 0 &&
+           contents->start[2] < ' ';
+}
+
+// A Python application in one file is a line for the shell and then a ZIP archive.
+static bool is_zip_behind_script(const Contents *contents) {
+    return has_magic(contents, SCRIPT) &&
+           bytes_find(contents->start, contents->start_size, ZIP_MEMBER.bytes, ZIP_MEMBER.size);
+}
+
+// The oldest tar archives have no magic, but each header holds the sum of its bytes, in octal.
+static bool starts_as_tar(const Contents *contents) {
+    enum { HEADER_SIZE = 512, CHECKSUM_OFFSET = 148, CHECKSUM_SIZE = 8, OCTAL = 8 };
+    static const Magic USTAR = MAGIC(257, "ustar");
+    char field[CHECKSUM_SIZE + 1] = "";
+    memcpy(field, contents->start + CHECKSUM_OFFSET, CHECKSUM_SIZE);
+    if (!text_is_made_of(field, " 01234567"))
+        return false;
+    if (has_magic(contents, USTAR))
+        return true;
+    unsigned long sum = ' ' * CHECKSUM_SIZE;
+    for (size_t i = 0; i < HEADER_SIZE; i++) {
+        if (i < CHECKSUM_OFFSET || i >= CHECKSUM_OFFSET + CHECKSUM_SIZE)
+            sum += contents->start[i];
+    }
+    return strtoul(field, NULL, OCTAL) == sum;
+}
+
+const char *name_without_compression(const char *name) {
+    if (!ends_in_one_of(name, COMPRESSED_ENDINGS))
+        return name;
+    return text_slice(name, (size_t)(strrchr(name, '.') - name));
+}
+
+static bool may_be_compressed_code(const char *name) {
+    if (ends_in_one_of(name, COMPRESSED_TAR_ENDINGS))
+        return true;
+    if (!ends_in_one_of(name, COMPRESSED_ENDINGS))
+        return false;
+    const char *inner = name_without_compression(name);
+    return ends_in_one_of(inner, CODE_ENDINGS) || strstr(path_name(inner), ".so.");
 }
 
 FileType type_of_member(const Contents *contents, const char *name) {
-    if (starts_with(contents, "!<arch>\n"))
+    if (starts_as_tar(contents))
+        return TYPE_TAR;
+    if (has_magic(contents, DEB))
+        return TYPE_DEB;
+    if (has_magic(contents, AR))
         return TYPE_STATIC_ARCHIVE;
-    if (starts_with(contents, "!<thin>\n"))
-        return TYPE_THIN_ARCHIVE;
+    if (has_magic(contents, RPM))
+        return TYPE_COMPRESSED;
+    if (find_format(contents, closed_formats, COUNT_OF(closed_formats)))
+        return TYPE_CLOSED;
     if (binary_kind(contents->start, contents->start_size, name) != BINARY_NONE)
         return TYPE_BINARY;
-    if (text_ends(name, ".whl"))
+    if (text_ends(name, ".whl") || is_zip_behind_script(contents))
         return TYPE_ZIP;
-    // Only packages are opened, since checkpoints are ZIP files too.
-    if (starts_as_zip(contents) && ends_in_one_of(name, ".zip .egg .jar"))
+    if (starts_as_zip(contents) && text_ends(name, ".conda"))
+        return TYPE_CONDA;
+    if (starts_as_zip(contents) && ends_in_one_of(name, ZIP_ENDINGS))
         return TYPE_ZIP;
+    if (has_magic(contents, CPIO) && ends_in_one_of(name, ".cpio .rpm"))
+        return TYPE_CPIO;
+    if (may_be_compressed_code(name))
+        return type_of_compression(contents);
     return TYPE_OTHER;
 }
 
 FileType type_of_named_file(const Contents *contents, const char *name) {
+    enum { CPIO_HEADER_DIGITS = 76 };
     FileType type = type_of_member(contents, name);
-    if (type == TYPE_OTHER && starts_as_zip(contents))
+    if (type != TYPE_OTHER)
+        return type;
+    if (starts_as_zip(contents))
         return TYPE_ZIP;
-    return type;
+    const char *header = text_slice((const char *)contents->start, CPIO_HEADER_DIGITS);
+    if (has_magic(contents, CPIO) && strspn(header, DIGITS "abcdefABCDEFX") > CPIO.size * 2)
+        return TYPE_CPIO;
+    return type_of_compression(contents);
+}
+
+FileType type_of_image_part(const Contents *contents, const char *name) {
+    static const unsigned char zeros[CONTENTS_START_SIZE];
+    if (contents->start_size == sizeof zeros && memcmp(contents->start, zeros, sizeof zeros) == 0)
+        return TYPE_TAR;
+    FileType type = type_of_member(contents, name);
+    if (type != TYPE_OTHER)
+        return type;
+    return type_of_compression(contents);
+}
+
+void explain_closed_file(const Contents *contents, Fault *fault) {
+    const ClosedFormat *format = find_format(contents, closed_formats, COUNT_OF(closed_formats));
+    if (!format)
+        format = find_format(contents, closed_compressions, COUNT_OF(closed_compressions));
+    fault_set(fault, FAULT_NOT_OPENED, text_format("not opened: %s", format->what), format->fix);
 }

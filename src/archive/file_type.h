@@ -7,11 +7,26 @@ typedef enum {
     TYPE_OTHER,
     TYPE_BINARY, // one of the kinds of binary/kind.h
     TYPE_STATIC_ARCHIVE,
-    TYPE_THIN_ARCHIVE,
     TYPE_ZIP,
+    TYPE_TAR,
+    TYPE_CPIO,
+    TYPE_COMPRESSED, // or an RPM package, which is a header and a compressed cpio archive
+    TYPE_DEB,
+    TYPE_CONDA,
+    TYPE_CLOSED, // an archive or a file system that is known, but not read
 } FileType;
 
-// For a file that the user named, which is opened whatever its name ends in.
-FileType type_of_named_file(const Contents *contents, const char *name);
-// For a file in a folder or an archive.
+// For a file in a folder or an archive. Since checkpoints are ZIP files and manual pages are
+// compressed, those are opened only where the name says that they may hold code.
 FileType type_of_member(const Contents *contents, const char *name);
+// For a file that is opened whatever its name ends in.
+FileType type_of_named_file(const Contents *contents, const char *name);
+// For a blob of an image. A layer without files is nothing but zeros.
+FileType type_of_image_part(const Contents *contents, const char *name);
+// Says why a file of TYPE_CLOSED is not read.
+void explain_closed_file(const Contents *contents, Fault *fault);
+// The name of what a compressed file holds: k.cubin for k.cubin.gz.
+const char *name_without_compression(const char *name);
+
+// What the fix of a SIF image starts with. The report completes it with the image's path.
+extern const char RUN_INSIDE_SIF[];

@@ -1,20 +1,35 @@
-// What one file turned out to hold. An archive's finding holds those of its members.
+// What one file turned out to hold. An archive's finding holds those of its members, so nothing
+// is reported until it is known which layers make up an image, and what they leave of each other.
 #pragma once
 
 #include "archive/members.h"
+#include "binary/linkage.h"
 #include "model/code_file.h"
 
 typedef struct Finding Finding;
 
-typedef struct {
+typedef struct Entry {
+    struct Entry *next;
     const char *name;
-    const Finding *finding;
+    MemberKind kind;
+    const char *target; // of a link
+    Finding *finding;   // NULL when it holds nothing of interest
 } Entry;
 
-typedef VEC(Entry) Entries;
-
 struct Finding {
-    CodeFile code; // its path is not set
-    Fault fault;
-    Entries entries; // the members that hold something
+    uint64_t size;
+    const Fault *fault;      // NULL when it was read whole
+    CodeFile code;           // its path is not set
+    const Linkage *linkage;  // of a program or a shared library
+    const char *text;        // all of a record, a manifest or a setting of the loader
+    const char *compat_note; // of a forward-compatibility driver
+
+    // A tar archive that may be a layer lists every member. Any other lists those of interest.
+    Entry *first_entry;
+    bool is_tar;
+
+    // Links give one file several names. It is reported under the first.
+    const char *shown_path;
+    bool was_noticed;   // it gave a result or a diagnostic
+    size_t found_index; // with GPU code, its place among the scan's files
 };

@@ -16,6 +16,7 @@ typedef struct {
     const char *listed; // the folder that `entries` are from
     FolderEntries entries;
     size_t next_entry;
+    const char *to_enter; // the folder that was given last, unless the caller skips it
 } FolderMembers;
 
 static void add_waiting(FolderMembers *folder, const char *path) {
@@ -74,6 +75,9 @@ static MemberKind member_kind(PathKind kind) {
 
 static bool folder_next(Members *members, Member *member) {
     FolderMembers *folder = (FolderMembers *)members;
+    if (folder->to_enter)
+        add_waiting(folder, folder->to_enter);
+    folder->to_enter = NULL;
     while (folder->next_entry == folder->entries.count) {
         if (!folder->first_waiting)
             return false;
@@ -87,8 +91,12 @@ static bool folder_next(Members *members, Member *member) {
     member->name = entry->name;
     member->kind = member_kind(entry->kind);
     if (member->kind == MEMBER_FOLDER)
-        add_waiting(folder, entry->name);
+        folder->to_enter = entry->name;
     return true;
+}
+
+void members_skip_folder(Members *members) {
+    ((FolderMembers *)members)->to_enter = NULL;
 }
 
 static bool folder_open(Members *members, Contents *contents) {

@@ -20,15 +20,17 @@ typedef enum {
     MEMBER_FILE,
     MEMBER_FOLDER,
     MEMBER_LINK,
-    MEMBER_SPECIAL, // a device, a pipe or a socket
+    MEMBER_HARD_LINK, // in tar: another name for an earlier member
+    MEMBER_SPECIAL,   // a device, a pipe or a socket
 } MemberKind;
 
 // Its strings last until the next member.
 typedef struct {
     const char *name; // in a folder, the path that opens it
     MemberKind kind;
-    Blob stored; // in ar and zip: its bytes as they lie in the archive, at `stored.start`
-    Fault fault; // in a folder: why this folder below it could not be listed
+    const char *target; // in tar: what a link leads to
+    Blob stored;        // in ar and zip: its bytes as they lie in the archive, at `stored.start`
+    Fault fault;        // in a folder: why this folder below it could not be listed
 } Member;
 
 typedef struct Members Members;
@@ -40,11 +42,16 @@ Members *members_of_folder(const char *path);
 Members *members_of_ar(Blob archive);
 // archive/zip.h tells more about each member.
 Members *members_of_zip(Blob archive);
+// These read the archive once, from first to last, and need libarchive. It must not be compressed.
+Members *members_of_tar(Contents *archive);
+Members *members_of_cpio(Contents *archive);
 
 // False at the end, and after a fault.
 bool members_next(Members *members, Member *member);
 // Opens the member that was given last. Close the contents even after a failure.
 bool members_open(Members *members, Contents *contents);
+// In a folder: leaves out all that lies below the folder that was given last.
+void members_skip_folder(Members *members);
 // Returns the fault that ended the list early, if one did.
 Fault members_close(Members *members);
 

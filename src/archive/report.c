@@ -1,33 +1,73 @@
 #include "archive/report.h"
 
-void report_fault(Scan *scan, const Fault *fault, const char *path) {
-    const char *message = text_copy(fault->message);
-    Diagnostic *entry = NULL;
-    switch (fault->kind) {
-    case FAULT_NONE:
-        return;
-    case FAULT_DENIED:
-        diag_bad_input(scan->diags, path, message, fault->fix);
-        return;
-    case FAULT_DAMAGED:
-        entry = diag_error(scan->diags, STATUS_INPUT, "damaged", "%s", message);
-        break;
-    case FAULT_MACHINE:
-        entry = diag_error(scan->diags, STATUS_MACHINE, "damaged", "%s", message);
-        break;
-    case FAULT_NOT_OPENED:
-        entry = diag_warning(scan->diags, "not-opened", "%s", message);
-        break;
-    }
-    entry->place = path;
-    entry->fix = fault->fix;
+#include "archive/file_type.h"
+#include "archive/image.h"
+#include "archive/libraries.h"
+#include "archive/records.h"
+#include "os/process.h"
+
+static const char *fix_for(const Fault *fault, const char *path) {
+    if (fault->fix != RUN_INSIDE_SIF)
+        return fault->fix;
+    const char *program = text_or(path_real(process_own_path()), "gpuarch");
+    const char *mount = text_format("%s:/gpuarch", program);
+    return text_format("%s, with your GPUs in place of GPUS: apptainer exec --containall --bind %s "
+                       "%s /gpuarch check --gpu GPUS /",
+                       RUN_INSIDE_SIF, text_shell_quoted(mount), text_shell_quoted(path));
 }
 
-static void report_code(Scan *scan, CodeFile code, const char *path) {
-    code.path = path;
-    if (code.shapes.count > 0) {
-        VEC_PUSH(scan->files, code);
-    } else if (code.unread_entries > 0) {
+// What the user asked for must be read, and what merely lies in a folder or an image need not be.
+// So a wheel stays readable without libarchive, whatever archives it carries.
+static Diagnostic *report_unread(Scan *scan, const Fault *fault, const char *path,
+                                 const Origin *origin) {
+    const char *message = text_copy(fault->message);
+    VEC_PUSH(scan->unread, (Unread){path, text_or(text_after(message, "not opened: "), message)});
+    if (fault->kind == FAULT_LACKS_LIBRARY && origin->how == FOUND_NAMED)
+        return diag_error(scan->diags, STATUS_MACHINE, "not-opened", "%s", message);
+    if (fault->kind != FAULT_LACKS_LIBRARY && origin->is_asked_for)
+        return diag_error(scan->diags, STATUS_INPUT, "not-opened", "%s", message);
+    return diag_warning(scan->diags, "not-opened", "%s", message);
+}
+
+static bool leaves_unread(const Fault *fault) {
+    return fault->kind == FAULT_NOT_OPENED || fault->kind == FAULT_PAST_LIMIT ||
+           fault->kind == FAULT_LACKS_LIBRARY;
+}
+
+void report_fault(Scan *scan, const Fault *fault, const char *path, const Origin *origin) {
+    if (fault->kind == FAULT_DENIED) {
+        diag_bad_input(scan->diags, path, text_copy(fault->message), fault->fix);
+        return;
+    }
+    Diagnostic *entry = NULL;
+    if (leaves_unread(fault))
+        entry = report_unread(scan, fault, path, origin);
+    else if (fault->kind == FAULT_MACHINE)
+        entry = diag_error(scan->diags, STATUS_MACHINE, "damaged", "%s", fault->message);
+    else
+        entry = diag_error(scan->diags, STATUS_INPUT, "damaged", "%s", fault->message);
+    entry->place = path;
+    entry->fix = fix_for(fault, path);
+}
+
+static void report_code(Scan *scan, const Finding *finding, const char *path,
+                        const Origin *origin) {
+    ScannedFile file = {
+        .code = finding->code,
+        .how = origin->how,
+        .operand = origin->operand,
+        .container = origin->container,
+        .needed_by = origin->needed_by,
+        .file_size = finding->size,
+    };
+    file.code.path = path;
+    if (finding->linkage)
+        file.soname = finding->linkage->soname;
+    if (file.code.shapes.count > 0) {
+        VEC_PUSH(scan->found, file);
+        VEC_PUSH(scan->files, file.code);
+        scan->state->files_met++;
+    } else if (file.code.unread_entries > 0) {
         Diagnostic *entry =
             diag_warning(scan->diags, "intermediate-code",
                          "not judged: it holds only intermediate code, such as LTO IR");
@@ -37,11 +77,65 @@ static void report_code(Scan *scan, CodeFile code, const char *path) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
-void report_finding(Scan *scan, const Finding *finding, const char *path) {
-    FOR_EACH (entry, finding->entries)
-        report_finding(scan, entry->finding, text_format("%s!%s", path, entry->name));
-    if (finding->fault.kind == FAULT_NONE)
-        report_code(scan, finding->code, path);
-    else
-        report_fault(scan, &finding->fault, path);
+static void report_members(Scan *scan, const Finding *archive, const char *path,
+                           const Origin *origin) {
+    Origin inside = {FOUND_IN_PACKAGE, origin->operand, .container = path,
+                     .is_asked_for = origin->is_asked_for};
+    for (const Entry *entry = archive->first_entry; entry; entry = entry->next) {
+        if (entry->finding)
+            report_finding(scan, entry->finding, text_format("%s!%s", path, entry->name), &inside);
+    }
+}
+
+// A file that was first met in a folder is still treated as named when it is named too.
+static void report_again(Scan *scan, const Finding *finding, const char *path,
+                         const Origin *origin) {
+    scan->state->files_met += finding->was_noticed;
+    if (origin->how != FOUND_NAMED)
+        return;
+    if (finding->fault && leaves_unread(finding->fault))
+        report_fault(scan, finding->fault, path, origin);
+    if (!finding->fault && finding->code.shapes.count > 0)
+        scan->found.items[finding->found_index].how = FOUND_NAMED;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
+static void report_first_time(Scan *scan, Finding *finding, const char *path,
+                              const Origin *origin) {
+    if (finding->is_tar && image_report_archive(scan, finding, path, origin))
+        return;
+    // Past a limit, the members that happened to come first would only mislead.
+    if (!finding->fault || finding->fault->kind != FAULT_PAST_LIMIT)
+        report_members(scan, finding, path, origin);
+    if (finding->fault) {
+        report_fault(scan, finding->fault, path, origin);
+        return;
+    }
+    finding->found_index = scan->found.count;
+    report_code(scan, finding, path, origin);
+    if (finding->text)
+        records_add_text(scan, path, finding->text, (size_t)finding->size);
+    if (finding->linkage && origin->how != FOUND_NEEDED)
+        libraries_add(scan, finding->linkage, path, origin);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
+void report_finding(Scan *scan, Finding *finding, const char *path, const Origin *origin) {
+    if (finding->shown_path) {
+        report_again(scan, finding, path, origin);
+        return;
+    }
+    size_t results_before = scan->found.count + scan->diags->count;
+    finding->shown_path = path;
+    report_first_time(scan, finding, path, origin);
+    finding->was_noticed = scan->found.count + scan->diags->count > results_before;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
+void report_forget(Finding *finding) {
+    finding->shown_path = NULL;
+    for (const Entry *entry = finding->first_entry; entry; entry = entry->next) {
+        if (entry->finding)
+            report_forget(entry->finding);
+    }
 }

@@ -1,9 +1,10 @@
 // Turns findings into the scan's results and diagnostics.
 #pragma once
 
-#include "archive/finding.h"
-#include "archive/scan.h"
+#include "archive/scan_state.h"
 
-// The path must last as long as the scan.
-void report_finding(Scan *scan, const Finding *finding, const char *path);
-void report_fault(Scan *scan, const Fault *fault, const char *path);
+// A finding is reported once, however often it is met. The path must last as long as the scan.
+void report_finding(Scan *scan, Finding *finding, const char *path, const Origin *origin);
+// Lets a finding, and all those in it, be reported again.
+void report_forget(Finding *finding);
+void report_fault(Scan *scan, const Fault *fault, const char *path, const Origin *origin);

@@ -1,113 +1,139 @@
-// Goes through the named files and folders.
+// Goes through the named paths, and then through all that they lead to.
 #include "archive/scan.h"
 
+#include "archive/disk_file.h"
 #include "archive/examine.h"
+#include "archive/libraries.h"
+#include "archive/records.h"
 #include "archive/report.h"
+#include "archive/root.h"
+#include "archive/scan_folder.h"
 #include "base/arena.h"
 
-static void report_denied(Scan *scan, const char *path) {
-    Fault fault = {0};
-    fault_denied(&fault);
-    report_fault(scan, &fault, path);
-}
+#define STANDARD_INPUT_NAME "<stdin>"
 
-// Links make one file appear under several names, and a folder inside itself.
-static bool is_first_visit(Scan *scan, const FileInfo *info) {
-    const char *key = file_identity_key(info->identity);
-    if (map_get(&scan->visited, key))
-        return false;
-    map_set(&scan->visited, key, scan);
-    return true;
-}
-
-static void scan_file_in_folder(Scan *scan, const char *path) {
-    Arena *scratch = arena_mark();
-    Contents contents;
-    contents_open_file(&contents, path);
-    const Finding *finding = examine_file_in_folder(scan, &contents, path);
-    contents_close(&contents);
-    if (!finding) {
-        arena_release(scratch);
+static void start_scan(Scan *scan) {
+    if (scan->state)
         return;
-    }
-    arena_keep(scratch);
-    report_finding(scan, finding, text_copy(path));
+    scan->state = arena_alloc(sizeof *scan->state);
+    scan->state->host = root_of_host(scan);
 }
 
-// Links to files are followed. Links to folders are not, since one may lead to the whole disk.
-static void scan_link(Scan *scan, const char *path) {
-    FileInfo info;
-    if (!path_info(path, &info) || !is_first_visit(scan, &info))
-        return;
-    if (info.kind == PATH_FILE) {
-        scan_file_in_folder(scan, path);
-    } else if (info.kind == PATH_FOLDER) {
-        Diagnostic *note =
-            diag_note(scan->diags, "link-not-followed",
-                      "did not follow this link to another folder; name it to check it");
-        note->place = path;
-    }
+static Origin origin_of_named(const char *path) {
+    return (Origin){.how = FOUND_NAMED, .operand = path, .is_asked_for = true};
 }
 
-static void scan_member(Scan *scan, const Member *member) {
-    FileInfo info;
-    if (member->fault.kind != FAULT_NONE)
-        report_fault(scan, &member->fault, text_copy(member->name));
-    else if (!path_entry_info(member->name, &info))
-        report_denied(scan, text_copy(member->name));
-    else if (is_first_visit(scan, &info) && info.kind == PATH_FILE)
-        scan_file_in_folder(scan, member->name);
-}
-
-// Links come last, so that a file is reported under its own name.
-static void scan_folder(Scan *scan, const char *path) {
-    Strings links = {0};
-    Members *members = members_of_folder(path);
-    Member member;
-    while (members_next(members, &member)) {
-        if (member.kind == MEMBER_LINK)
-            VEC_PUSH(links, text_copy(member.name));
-        else
-            scan_member(scan, &member);
-    }
-    members_close(members);
-    FOR_EACH (link, links)
-        scan_link(scan, *link);
-}
-
-static void scan_named_contents(Scan *scan, Contents *contents, const char *path) {
-    const Finding *finding = examine_named_file(scan, contents, path);
-    contents_close(contents);
+// It lies in no folder, so its libraries cannot be looked for.
+static void scan_contents(Scan *scan, Contents *contents, const char *name) {
+    Origin origin = origin_of_named(name);
+    Finding *finding = examine_file(scan, contents, name, &origin);
     if (finding)
-        report_finding(scan, finding, path);
+        report_finding(scan, finding, name, &origin);
 }
 
-void scan_blob(Scan *scan, Blob blob, const char *path) {
+static void scan_standard_input(Scan *scan) {
+    const char *fix = "pipe an image or a package into it: docker save IMAGE | gpuarch check -";
+    if (file_is_terminal(file_standard_input())) {
+        diag_bad_input(scan->diags, STANDARD_INPUT_NAME, "it is a terminal", fix);
+        return;
+    }
     Contents contents;
-    contents_open_blob(&contents, blob);
-    scan_named_contents(scan, &contents, path);
+    if (contents_open_standard_input(&contents) && contents.start_size == 0)
+        diag_bad_input(scan->diags, STANDARD_INPUT_NAME, "it is empty", fix);
+    else
+        scan_contents(scan, &contents, STANDARD_INPUT_NAME);
+    contents_drain(&contents);
+    contents_close(&contents);
+}
+
+// A path into an unpacked root resolves there, so that an absolute link cannot lead out of it.
+static const char *locate(Scan *scan, const char *path, Origin *origin) {
+    const char *folder = enclosing_root_folder(path);
+    origin->root = scan->state->host;
+    if (!folder)
+        return path;
+    origin->root = root_of_folder(scan, folder);
+    origin->container = folder;
+    const char *real = root_real_path(origin->root, root_inner_path(origin->root, path));
+    if (real)
+        return root_shown_path(origin->root, real);
+    diag_bad_input(scan->diags, path, text_format("it leads to nothing in the root %s", folder),
+                   "check the path; links are followed inside that root");
+    return NULL;
+}
+
+static void scan_named_path(Scan *scan, const char *named) {
+    Origin origin = origin_of_named(named);
+    const char *path = locate(scan, named, &origin);
+    if (!path)
+        return;
+    FileInfo info;
+    if (!path_info(path, &info)) {
+        Fault fault = {0};
+        fault_denied(&fault);
+        report_fault(scan, &fault, path, &origin);
+    } else if (info.kind == PATH_FOLDER) {
+        scan_folder(scan, path, &origin);
+    } else if (info.kind == PATH_FILE) {
+        Finding *finding = disk_file_examine(scan, path, &origin);
+        if (finding)
+            report_finding(scan, finding, path, &origin);
+    } else {
+        diag_bad_input(scan->diags, path, "it is not a file or a folder",
+                       "save it to a file first, or pipe it into `gpuarch check -`");
+    }
+}
+
+static size_t count_results(const Scan *scan) {
+    size_t count = scan->state->files_met;
+    count += diag_count(scan->diags, SEVERITY_WARNING) + diag_count(scan->diags, SEVERITY_ERROR);
+    return count;
+}
+
+static bool led_to_code(const Scan *scan, const char *path) {
+    FOR_EACH (file, scan->found) {
+        if (text_equal(file->operand, path))
+            return true;
+    }
+    return false;
+}
+
+void scan_paths(Scan *scan, Strings paths) {
+    start_scan(scan);
+    Strings without_results = {0};
+    FOR_EACH (path, paths) {
+        size_t results_before = count_results(scan);
+        const char *name = *path;
+        if (text_equal(*path, "-")) {
+            name = STANDARD_INPUT_NAME;
+            scan_standard_input(scan);
+        } else {
+            scan_named_path(scan, *path);
+        }
+        if (count_results(scan) == results_before)
+            VEC_PUSH(without_results, name);
+    }
+    scan_links(scan);
+    libraries_follow(scan);
+    records_hand_over(scan);
+    FOR_EACH (path, without_results) {
+        if (!led_to_code(scan, *path))
+            diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = *path;
+    }
 }
 
 void scan_path(Scan *scan, const char *path) {
-    FileInfo info;
-    if (!path_info(path, &info)) {
-        report_denied(scan, path);
-        return;
-    }
-    if (!is_first_visit(scan, &info))
-        return;
-    size_t files_before = scan->files.count;
-    size_t diagnostics_before = scan->diags->count;
-    if (info.kind == PATH_FOLDER) {
-        scan_folder(scan, path);
-    } else if (info.kind == PATH_FILE) {
-        Contents contents;
-        contents_open_file(&contents, path);
-        scan_named_contents(scan, &contents, path);
-    } else {
-        diag_bad_input(scan->diags, path, "it is not a file or a folder",
-                       "save it to a file first");
-    }
-    if (scan->files.count == files_before && scan->diags->count == diagnostics_before)
-        diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = path;
+    Strings paths = {0};
+    VEC_PUSH(paths, path);
+    scan_paths(scan, paths);
+}
+
+void scan_blob(Scan *scan, Blob blob, const char *path) {
+    start_scan(scan);
+    Contents contents;
+    contents_open_blob(&contents, blob);
+    scan_contents(scan, &contents, path);
+    contents_close(&contents);
+    libraries_follow(scan);
+    records_hand_over(scan);
 }

@@ -1,38 +1,14 @@
 #include "archive/zip.h"
 
+#include "archive/zip_layout.h"
+#include "archive/zlib.h"
 #include "base/text.h"
-
-// The size of each record's fixed part, and the offsets of its fields.
-enum { END_SIZE = 22, END_COUNT = 10, END_DIRECTORY_OFFSET = 16 };
-enum { LOCATOR_SIZE = 20, LOCATOR_END64_OFFSET = 8 };
-enum { END64_SIZE = 56, END64_COUNT = 32, END64_DIRECTORY_OFFSET = 48 };
-enum {
-    ENTRY_SIZE = 46,
-    ENTRY_FLAGS = 8,
-    ENTRY_METHOD = 10,
-    ENTRY_CRC = 16,
-    ENTRY_PACKED_SIZE = 20,
-    ENTRY_UNPACKED_SIZE = 24,
-    ENTRY_NAME_SIZE = 28,
-    ENTRY_EXTRA_SIZE = 30,
-    ENTRY_COMMENT_SIZE = 32,
-    ENTRY_LOCAL_OFFSET = 42,
-};
-enum { LOCAL_SIZE = 30, LOCAL_NAME_SIZE = 26, LOCAL_EXTRA_SIZE = 28 };
-enum { FIELD_HEADER_SIZE = 4, FIELD_DATA_SIZE = 2, FIELD_ZIP64 = 1 };
-enum { DESCRIPTOR_SIZE = 12, DESCRIPTOR64_SIZE = 20 };
-enum { SIGNATURE_SIZE = 4, LONGEST_TEXT = 65535 };
-
-#define END_SIGNATURE "PK\5\6"
-#define LOCATOR_SIGNATURE "PK\6\7"
-#define END64_SIGNATURE "PK\6\6"
-#define ENTRY_SIGNATURE "PK\1\2"
-#define LOCAL_SIGNATURE "PK\3\4"
-#define DESCRIPTOR_SIGNATURE "PK\7\10"
 
 typedef struct {
     uint64_t next_entry;
     uint64_t entries_left;
+    uint64_t size;
+    uint64_t stub_size; // to be added to every offset
 } Directory;
 
 typedef struct {
@@ -75,27 +51,57 @@ static bool find_end(Blob archive, uint64_t *offset) {
     return end >= END_SIZE;
 }
 
+// An archive that was appended to a stub may still count its offsets from its own start. The
+// directory ends where the end records begin, which tells by how much they are off.
+static void allow_for_stub(Blob archive, Directory *directory, uint64_t end_offset) {
+    unsigned char entry[ENTRY_SIZE];
+    uint64_t start = end_offset - directory->size;
+    if (start > directory->next_entry &&
+        read_record(archive, start, ENTRY_SIGNATURE, entry, sizeof entry)) {
+        directory->stub_size = start - directory->next_entry;
+        directory->next_entry = start;
+    }
+}
+
+static bool read_directory64(Blob archive, uint64_t end64_offset, Directory *directory) {
+    unsigned char end64[END64_SIZE];
+    if (!read_record(archive, end64_offset, END64_SIGNATURE, end64, sizeof end64))
+        return false;
+    directory->next_entry = read_u64(end64 + END64_DIRECTORY_OFFSET);
+    directory->size = read_u64(end64 + END64_DIRECTORY_SIZE);
+    directory->entries_left = read_u64(end64 + END64_COUNT);
+    allow_for_stub(archive, directory, end64_offset);
+    return true;
+}
+
 static bool find_directory(Blob archive, Directory *directory, Fault *fault) {
     uint64_t end_offset = 0;
     unsigned char end[END_SIZE];
     if (!find_end(archive, &end_offset) || !blob_read(archive, end_offset, end, sizeof end))
         return fault_damaged_at(fault, archive, archive.size,
                                 "the ZIP directory is missing; the file may be cut short");
-    directory->next_entry = read_u32(end + END_DIRECTORY_OFFSET);
-    directory->entries_left = read_u16(end + END_COUNT);
-
     uint64_t locator_offset = end_offset - LOCATOR_SIZE;
     unsigned char locator[LOCATOR_SIZE];
-    if (!read_record(archive, locator_offset, LOCATOR_SIGNATURE, locator, sizeof locator))
-        return true;
-    uint64_t end64_offset = read_u64(locator + LOCATOR_END64_OFFSET);
-    unsigned char end64[END64_SIZE];
-    if (!read_record(archive, end64_offset, END64_SIGNATURE, end64, sizeof end64))
+    if (read_record(archive, locator_offset, LOCATOR_SIGNATURE, locator, sizeof locator)) {
+        if (read_directory64(archive, read_u64(locator + LOCATOR_END64_OFFSET), directory) ||
+            read_directory64(archive, locator_offset - END64_SIZE, directory))
+            return true;
         return fault_damaged_at(fault, archive, locator_offset,
                                 "the ZIP64 directory is not where the file says");
-    directory->next_entry = read_u64(end64 + END64_DIRECTORY_OFFSET);
-    directory->entries_left = read_u64(end64 + END64_COUNT);
+    }
+    directory->next_entry = read_u32(end + END_DIRECTORY_OFFSET);
+    directory->size = read_u32(end + END_DIRECTORY_SIZE);
+    directory->entries_left = read_u16(end + END_COUNT);
+    allow_for_stub(archive, directory, end_offset);
     return true;
+}
+
+bool zip_is_at_end(Blob file) {
+    Directory directory = {0};
+    Fault fault = {0};
+    unsigned char entry[ENTRY_SIZE];
+    return find_directory(file, &directory, &fault) &&
+           read_record(file, directory.next_entry, ENTRY_SIGNATURE, entry, sizeof entry);
 }
 
 static bool find_zip64_field(Blob extra, Blob *field) {
@@ -184,6 +190,7 @@ static bool read_entry(ZipMembers *zip, Extent *extent) {
         return false;
     zip->name[name_size] = '\0';
     *extent = read_extent(entry, extra);
+    extent->local_offset += zip->directory.stub_size;
     zip->current = (ZipMember){
         .method = read_u16(entry + ENTRY_METHOD),
         .flags = read_u16(entry + ENTRY_FLAGS),
@@ -228,7 +235,7 @@ Members *members_of_zip(Blob archive) {
     static const MemberFormat format = {.next = zip_next, .open = zip_open};
     ZipMembers *zip = (ZipMembers *)members_create(&format, sizeof *zip);
     zip->archive = archive;
-    if (zip_can_unpack(&zip->members.fault))
+    if (zlib_load(&zip->members.fault))
         find_directory(archive, &zip->directory, &zip->members.fault);
     return &zip->members;
 }

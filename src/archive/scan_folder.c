@@ -1,0 +1,179 @@
+#include "archive/scan_folder.h"
+
+#include "archive/compat_driver.h"
+#include "archive/disk_file.h"
+#include "archive/image.h"
+#include "archive/records.h"
+#include "archive/report.h"
+#include "archive/root.h"
+#include "base/arena.h"
+
+static bool has_entry(const char *folder, const char *name) {
+    Arena *scratch = arena_mark();
+    bool exists = path_is_entry(path_join(folder, name));
+    arena_release(scratch);
+    return exists;
+}
+
+static bool is_surely_root(const char *folder) {
+    return has_entry(folder, "etc/os-release") || text_ends(folder, "/rootfs") ||
+           text_equal(folder, "rootfs");
+}
+
+// A folder that the user names needs less proof than one that is come upon.
+static bool is_named_root(const char *folder) {
+    return is_surely_root(folder) || has_entry(folder, "usr");
+}
+
+static bool is_host_root(const char *folder) {
+    return path_same_file(folder, "/");
+}
+
+const char *enclosing_root_folder(const char *path) {
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *folder = text_slice(path, (size_t)(slash - path));
+        if (folder[0] != '\0' && is_surely_root(folder) && !is_host_root(folder) &&
+            !strstr(slash, "/../"))
+            return folder;
+    }
+    return NULL;
+}
+
+static void scan_file(Scan *scan, const char *path, const Origin *origin) {
+    Finding *finding = disk_file_examine(scan, path, origin);
+    if (finding)
+        report_finding(scan, finding, text_copy(path), origin);
+    else
+        records_add_file(scan, path);
+}
+
+// What the kernel mounts in a running system holds no code, and much of it cannot be read.
+static bool is_kernel_folder(const char *path, const char *top) {
+    const char *name = path + strlen(top);
+    return text_is_among(name + strspn(name, "/"), "proc sys dev");
+}
+
+typedef struct {
+    Scan *scan;
+    const char *top;
+    Origin origin;
+    bool top_is_root;
+    Strings inner_roots;
+} FolderScan;
+
+static bool is_entered(FolderScan *walk, const char *folder) {
+    if (walk->top_is_root && is_kernel_folder(folder, walk->top))
+        return false;
+    if (!walk->origin.root->name && is_surely_root(folder)) {
+        VEC_PUSH(walk->inner_roots, text_copy(folder));
+        return false;
+    }
+    return !image_report_folder(walk->scan, folder, &walk->origin);
+}
+
+// In a root, whatever a link leads to lies in the root too, and is met under its own name.
+static void scan_members(FolderScan *walk) {
+    Scan *scan = walk->scan;
+    Members *members = members_of_folder(walk->top);
+    Member member;
+    while (members_next(members, &member)) {
+        if (member.fault.kind != FAULT_NONE)
+            report_fault(scan, &member.fault, text_copy(member.name), &walk->origin);
+        else if (member.kind == MEMBER_FILE)
+            scan_file(scan, member.name, &walk->origin);
+        else if (member.kind == MEMBER_FOLDER && !is_entered(walk, member.name))
+            members_skip_folder(members);
+        else if (member.kind == MEMBER_LINK && !walk->top_is_root)
+            VEC_PUSH(scan->state->links, (FolderLink){text_copy(member.name), walk->origin});
+    }
+    members_close(members);
+}
+
+static void scan_root(Scan *scan, const char *path, const char *operand) {
+    Root *root = root_of_folder(scan, path);
+    Origin inside = {FOUND_IN_IMAGE, operand, .container = path, .root = root};
+    FolderScan walk = {.scan = scan, .top = path, .origin = inside, .top_is_root = true};
+    scan_members(&walk);
+    ImageFacts facts = {.path = path, .compat = compat_driver_find(root, &inside)};
+    VEC_PUSH(scan->images, facts);
+    Diagnostic *note = diag_note(scan->diags, "unpacked-root",
+                                 "taken as the root of a file system, so its links and the "
+                                 "libraries that it needs are looked for inside it");
+    note->place = path;
+}
+
+void scan_folder(Scan *scan, const char *path, const Origin *origin) {
+    VEC_PUSH(scan->state->folders, text_or(path_real(path), path));
+    if (image_report_folder(scan, path, origin))
+        return;
+    FolderScan walk = {.scan = scan, .top = path, .top_is_root = is_host_root(path)};
+    if (!origin->root->name && !walk.top_is_root && is_named_root(path)) {
+        scan_root(scan, path, origin->operand);
+        return;
+    }
+    walk.origin =
+        (Origin){FOUND_IN_FOLDER, origin->operand, origin->container, .root = origin->root};
+    scan_members(&walk);
+    FOR_EACH (inner, walk.inner_roots)
+        scan_root(scan, *inner, origin->operand);
+}
+
+static bool is_scanned_anyway(const Scan *scan, const char *path) {
+    const char *real = text_or(path_real(path), path);
+    FOR_EACH (folder, scan->state->folders) {
+        const char *rest = text_after(real, *folder);
+        if (rest && (rest[0] == '\0' || rest[0] == '/' || text_ends(*folder, "/")))
+            return true;
+    }
+    return false;
+}
+
+// An image that is built from nothing leaves no mark on its root, but its links tell.
+static bool leads_into_named_folder(const FolderLink *link) {
+    const char *target = link_read(link->path);
+    return target && target[0] == '/' && !text_equal(target, "/") &&
+           path_is_entry(path_join(link->origin.operand, target + 1));
+}
+
+// What to open for the link, or NULL when it leads nowhere or to something that is scanned anyway.
+static const char *link_destination(const Scan *scan, const FolderLink *link) {
+    const Root *root = link->origin.root;
+    const char *destination = link->path;
+    if (root->name) {
+        const char *real = root_real_path(root, root_inner_path(root, link->path));
+        if (!real)
+            return NULL;
+        destination = root_shown_path(root, real);
+    } else if (leads_into_named_folder(link)) {
+        return NULL;
+    }
+    if (is_scanned_anyway(scan, destination))
+        return NULL;
+    return destination;
+}
+
+// Links to files are followed. Links to folders are not, since one may lead to the whole disk.
+static void scan_link(Scan *scan, const FolderLink *link) {
+    Arena *scratch = arena_mark();
+    const char *destination = link_destination(scan, link);
+    FileInfo info;
+    if (!destination || !path_info(destination, &info)) {
+        arena_release(scratch);
+        return;
+    }
+    arena_keep(scratch);
+    if (info.kind == PATH_FILE) {
+        scan_file(scan, destination, &link->origin);
+    } else if (info.kind == PATH_FOLDER) {
+        Diagnostic *note =
+            diag_note(scan->diags, "link-not-followed",
+                      "did not follow this link to another folder; name it to check it");
+        note->place = link->path;
+    }
+}
+
+void scan_links(Scan *scan) {
+    FOR_EACH (link, scan->state->links)
+        scan_link(scan, link);
+    scan->state->links.count = 0;
+}
