@@ -8,22 +8,40 @@
 static const char NO_NVCC_FIX[] =
     "install the CUDA toolkit, name its nvcc with --nvcc, or plan without one with --cuda X.Y";
 
-// Warns when another kind of build would take a toolkit of another release.
-static void compare_with_search(Session *session, NvccSearch search, const char *builder) {
-    const Toolkit *own = &session->request.toolkit;
-    NvccLocation found = nvcc_find(search);
-    if (!found.path || found.is_missing || path_same_file(found.path, own->nvcc))
-        return;
-    Toolkit other;
+static const struct {
+    NvccSearch search;
+    const char *builder;
+} BUILDERS[] = {
+    {SEARCH_AS_CMAKE, "CMake"},
+    {SEARCH_AS_TORCH, "PyTorch"},
+};
+
+// Returns false, and says nothing, when there is no working compiler at the location.
+static bool ask_quietly(NvccLocation found, Toolkit *toolkit) {
     Diagnostics ignored = {0};
-    if (!nvcc_ask(found.path, &other, &ignored))
-        return;
-    if (version_compare(other.version, own->version) == 0)
-        return;
-    Diagnostic *warning = diag_warning(
-        &session->diags, "two-toolkits", "planned for %s (%s), but %s would take %s (%s, from %s)",
-        toolkit_name(own), own->nvcc, builder, toolkit_name(&other), other.nvcc, found.origin);
-    warning->fix = "point CUDACXX, PATH and CUDA_HOME at one toolkit, or choose with --nvcc";
+    return found.path && !found.is_missing && nvcc_ask(found.path, toolkit, &ignored);
+}
+
+// Warns when another kind of build would take a toolkit of another release.
+static void compare_with_other_builds(Session *session, NvccLocation chosen) {
+    const Toolkit *own = &session->request.toolkit;
+    const char *last_seen = chosen.path;
+    for (size_t i = 0; i < COUNT_OF(BUILDERS); i++) {
+        NvccLocation found = nvcc_find(BUILDERS[i].search);
+        if (!found.path || found.is_unseen)
+            continue;
+        if (path_same_file(found.path, chosen.path) || path_same_file(found.path, last_seen))
+            continue;
+        last_seen = found.path;
+        Toolkit other;
+        if (!ask_quietly(found, &other) || version_compare(other.version, own->version) == 0)
+            continue;
+        Diagnostic *warning = diag_warning(
+            &session->diags, "two-toolkits",
+            "planned for %s (%s), but %s would take %s (%s, from %s)", toolkit_name(own), own->nvcc,
+            BUILDERS[i].builder, toolkit_name(&other), other.nvcc, found.origin);
+        warning->fix = "point CUDACXX, PATH and CUDA_HOME at one toolkit, or choose with --nvcc";
+    }
 }
 
 static void take_stated_toolkit(Session *session, Version stated) {
@@ -58,18 +76,20 @@ static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnos
 static void find_needed_toolkit(Session *session, NvccSearch search) {
     NvccLocation found = nvcc_find(search);
     if (!found.path) {
-        Diagnostic *error =
-            diag_error(&session->diags, STATUS_MACHINE, "no-nvcc",
-                       "no nvcc in CUDACXX, PATH, CUDA_PATH, CUDA_HOME or /usr/local/cuda");
+        Diagnostic *error = diag_error(&session->diags, STATUS_MACHINE, "no-nvcc", "no nvcc in %s",
+                                       nvcc_search_text(search));
         error->fix = NO_NVCC_FIX;
         return;
     }
     if (!take_installed_toolkit(found, &session->request.toolkit, &session->diags))
         return;
-    if (search == SEARCH_AS_TORCH)
-        compare_with_search(session, SEARCH_AS_CMAKE, "CMake");
-    else
-        compare_with_search(session, SEARCH_AS_TORCH, "PyTorch");
+    compare_with_other_builds(session, found);
+    if (found.is_unseen) {
+        Diagnostic *note = diag_note(&session->diags, "nvcc-unseen",
+                                     "planned for %s, from %s, where CMake does not look",
+                                     found.path, found.origin);
+        note->fix = text_format("set CUDACXX=%s", text_shell_quoted(found.path));
+    }
 }
 
 static void find_optional_toolkit(Session *session, NvccSearch search) {
@@ -81,21 +101,103 @@ static void find_optional_toolkit(Session *session, NvccSearch search) {
     diag_merge(&session->diags, &trouble, SEVERITY_NOTE);
 }
 
+static void take_named_toolkit(Session *session) {
+    Toolkit *toolkit = &session->request.toolkit;
+    NvccLocation found = nvcc_find_named(session->options->nvcc, "--nvcc");
+    if (!take_installed_toolkit(found, toolkit, &session->diags))
+        return;
+    Version stated = session->overruled_cuda;
+    if (version_known(stated) && version_compare(stated, toolkit->version) != 0)
+        diag_note(&session->diags, "toolkit-differs",
+                  "the inventory states CUDA %s, but the compiler is %s; planned for the compiler",
+                  version_text(stated), toolkit_name(toolkit));
+}
+
+// The one that the build would take comes first, so that an equal release never displaces it.
+static bool find_release(Version release, NvccSearch search, Toolkit *toolkit) {
+    NvccLocations locations = {0};
+    VEC_PUSH(locations, nvcc_find(search));
+    NvccLocations others = nvcc_find_all(NULL, (Strings){0});
+    FOR_EACH (other, others)
+        VEC_PUSH(locations, *other);
+    FOR_EACH (location, locations)
+        if (ask_quietly(*location, toolkit) && version_compare(toolkit->version, release) == 0)
+            return true;
+    return false;
+}
+
+static void compare_stated_with_real(Session *session, NvccSearch search, Severity severity) {
+    Version stated = session->request.policy.cuda;
+    NvccLocation found = nvcc_find(search);
+    Toolkit real;
+    if (!ask_quietly(found, &real) || version_compare(real.version, stated) == 0)
+        return;
+    Diagnostics own = {0};
+    Diagnostic *warning =
+        diag_warning(&own, "toolkit-differs",
+                     "planned for the stated CUDA %s, but a build on this machine takes %s (%s, "
+                     "from %s)",
+                     version_text(stated), toolkit_name(&real), found.path, found.origin);
+    warning->fix = text_format("name the nvcc of CUDA %s with --nvcc, or state %s",
+                               version_text(stated), version_text(real.version));
+    diag_merge(&session->diags, &own, severity);
+}
+
+// `exec` builds here and now, so it looks for the stated release among those installed. For the
+// other commands --cuda means a toolkit elsewhere, while an inventory's `cuda:` may be forgotten.
+static void find_stated_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
+    Version stated = session->request.policy.cuda;
+    bool builds_here = session->options->command == COMMAND_EXEC;
+    Toolkit installed;
+    if (builds_here && find_release(stated, search, &installed)) {
+        session->request.toolkit = installed;
+        return;
+    }
+    take_stated_toolkit(session, stated);
+    if (builds_here)
+        compare_stated_with_real(session, search, SEVERITY_WARNING);
+    else if (need == TOOLKIT_NEEDED && !options_set_policy(session->options, "cuda"))
+        compare_stated_with_real(session, search, SEVERITY_NOTE);
+}
+
+static void note_limit_of_clang(Session *session) {
+    const Toolkit *toolkit = &session->request.toolkit;
+    Strings beyond = {0};
+    FOR_EACH (group, session->request.fleet)
+        if (!toolkit_builds(toolkit, (Target){CODE_CUBIN, group->cc, VARIANT_PLAIN}))
+            strings_add_unique(&beyond, capability_text(group->cc));
+    if (!beyond.count)
+        return;
+    Diagnostic *note =
+        diag_note(&session->diags, "clang-limit", "%s has no target for %s", toolkit_name(toolkit),
+                  strings_sentence(beyond, "or", beyond.count));
+    note->fix = "a target must be known to both clang and the toolkit; try a newer clang, or nvcc";
+}
+
+// `exec` serves any build, but its command may show which kind this one is.
+static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
+    if (options->command != COMMAND_EXEC || !options->operands.count)
+        return usual;
+    if (text_is_among(path_name(options->operands.items[0]), "cmake cmake.exe"))
+        return SEARCH_AS_CMAKE;
+    return usual;
+}
+
 void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
     if (session_met_bad_input(session))
         return;
-    Request *request = &session->request;
-    const char *named = session->options->nvcc;
-    request->toolkit = toolkit_any();
-    if (version_known(request->policy.cuda))
-        take_stated_toolkit(session, request->policy.cuda);
-    else if (named)
-        take_installed_toolkit(nvcc_find_named(named, "--nvcc"), &request->toolkit,
-                               &session->diags);
+    search = search_of_command(session->options, search);
+    session->request.toolkit = toolkit_any();
+    if (version_known(session->request.policy.cuda))
+        find_stated_toolkit(session, search, need);
+    else if (session->options->nvcc)
+        take_named_toolkit(session);
     else if (need == TOOLKIT_NEEDED)
         find_needed_toolkit(session, search);
     else
         find_optional_toolkit(session, search);
+    if (session->request.toolkit.clang && need == TOOLKIT_NEEDED)
+        note_limit_of_clang(session);
 }
 
 static Version find_installed_torch(Session *session, TorchRole role) {

@@ -2,6 +2,8 @@
 
 #include "os/file.h"
 #include "probe/cache.h"
+#include "probe/clang.h"
+#include "probe/nvcc_find.h"
 
 // The lines of a cache entry. The stamp is that of the real nvcc, which may be behind a wrapper.
 enum { ENTRY_VERSION, ENTRY_TARGETS, ENTRY_ROOT, ENTRY_STAMP, ENTRY_LINES };
@@ -39,22 +41,24 @@ static void report_failure(const char *nvcc, const char *what, Diagnostics *diag
     error->fix = "name a working nvcc with --nvcc, or plan without one with --cuda X.Y";
 }
 
-// Sets the toolkit's version, and returns all that --version printed. Returns NULL on failure.
-static const char *ask_version(Toolkit *toolkit, Diagnostics *diags) {
-    Child child = {.command = command_of(toolkit->nvcc, "--version", NULL)};
+// Returns what --version printed, or NULL on failure.
+static const char *ask_version(const char *compiler, Diagnostics *diags) {
+    Child child = {.command = command_of(compiler, "--version", NULL)};
     children_run(&child, 1, NVCC_SECONDS);
-    if (!child_succeeded(&child)) {
-        report_failure(toolkit->nvcc, child_failure(&child), diags);
-        return NULL;
-    }
-    const char *output = buffer_text(&child.output);
-    const char *number = text_past(output, "release ");
-    if (number && version_scan(&number, &toolkit->version))
-        return output;
-    const char *what =
-        text_format("does not answer --version as nvcc does, but with '%s'", text_excerpt(output));
-    report_failure(toolkit->nvcc, what, diags);
+    if (child_succeeded(&child))
+        return buffer_text(&child.output);
+    report_failure(compiler, child_failure(&child), diags);
     return NULL;
+}
+
+static bool read_version(const char *answer, Toolkit *toolkit, Diagnostics *diags) {
+    const char *number = text_past(answer, "release ");
+    if (number && version_scan(&number, &toolkit->version))
+        return true;
+    const char *what =
+        text_format("does not answer --version as nvcc does, but with '%s'", text_excerpt(answer));
+    report_failure(toolkit->nvcc, what, diags);
+    return false;
 }
 
 // --list-gpu-code leaves out the `a` and `f` targets, and came only with CUDA 11.1.
@@ -130,8 +134,8 @@ static bool ask_targets(Toolkit *toolkit, Diagnostics *diags) {
     Child children[ASK_COUNT] = {
         [ASK_LIST] = {.command = command_of(nvcc, "--list-gpu-code", NULL)},
         [ASK_HELP] = {.command = command_of(nvcc, "--help", NULL)},
-        [ASK_DRY_RUN] = {.command =
-                             command_of(nvcc, "--dryrun", "-x", "cu", "-c", "/dev/null", NULL)},
+        [ASK_DRY_RUN] = {.command = command_of(nvcc, "--dryrun", "-x", "cu", "-c",
+                                               NVCC_DRY_RUN_INPUT, NULL)},
     };
     size_t count = ASK_COUNT;
     if (is_real_nvcc(nvcc))
@@ -167,22 +171,44 @@ static bool recall(const char *key, Toolkit *toolkit) {
     return true;
 }
 
-bool nvcc_ask(const char *nvcc, Toolkit *toolkit, Diagnostics *diags) {
+// `answer` is what a wrapper said to --version, and NULL for a real nvcc. What a wrapper runs can
+// change while its file stays the same, so its answer is in the key.
+static bool ask_nvcc(const char *nvcc, const char *answer, Toolkit *toolkit, Diagnostics *diags) {
     *toolkit = (Toolkit){.nvcc = nvcc};
-    const char *key = text_format("toolkit\n%s\n", file_stamp(nvcc));
-    // What a wrapper runs can change while its file stays the same, so its answer is in the key.
-    if (!is_real_nvcc(nvcc)) {
-        const char *answer = ask_version(toolkit, diags);
-        if (!answer)
-            return false;
-        key = text_format("%s%s", key, answer);
-    }
+    const char *key = text_format("toolkit\n%s\n%s", file_stamp(nvcc), text_or(answer, ""));
     if (recall(key, toolkit))
         return true;
-    if (!version_known(toolkit->version) && !ask_version(toolkit, diags))
-        return false;
-    if (!ask_targets(toolkit, diags))
+    if (!answer)
+        answer = ask_version(nvcc, diags);
+    if (!answer || !read_version(answer, toolkit, diags) || !ask_targets(toolkit, diags))
         return false;
     remember(key, toolkit);
     return true;
+}
+
+static bool ask_clang(const char *clang, Version release, Toolkit *toolkit, Diagnostics *diags) {
+    NvccLocation found = nvcc_find_for_clang();
+    if (!found.path) {
+        Diagnostic *error = diag_error(diags, STATUS_MACHINE, "no-nvcc",
+                                       "%s needs a CUDA toolkit, and there is none", clang);
+        error->fix = "install one, or name its folder in CUDAToolkit_ROOT";
+        return false;
+    }
+    const char *answer = ask_version(found.path, diags);
+    if (!answer || !ask_nvcc(found.path, answer, toolkit, diags))
+        return false;
+    return clang_take_over(clang, release, toolkit, diags);
+}
+
+bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
+    if (is_real_nvcc(compiler))
+        return ask_nvcc(compiler, NULL, toolkit, diags);
+    *toolkit = (Toolkit){.nvcc = compiler};
+    const char *answer = ask_version(compiler, diags);
+    if (!answer)
+        return false;
+    Version release;
+    if (clang_read_version(answer, &release))
+        return ask_clang(compiler, release, toolkit, diags);
+    return ask_nvcc(compiler, answer, toolkit, diags);
 }

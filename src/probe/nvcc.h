@@ -9,9 +9,11 @@ enum { NVCC_SECONDS = 20 };
 
 // Starts each line in which nvcc shows a step of its work.
 #define NVCC_STEP_MARK "#$"
+// The file that a dry run is given. It is never opened, so it need not exist.
+#define NVCC_DRY_RUN_INPUT "gpuarch.cu"
 
-// Fills in the toolkit, or reports why the program does not answer as nvcc does.
-bool nvcc_ask(const char *nvcc, Toolkit *toolkit, Diagnostics *diags);
+// Fills in the toolkit, or reports why not. The compiler is nvcc, a wrapper around it, or clang.
+bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags);
 // Where the toolkit in this folder keeps its nvcc.
 const char *nvcc_under(const char *root);
 // The start of a command that compiles CUDA with the host compiler that CMake would choose.

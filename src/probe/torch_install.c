@@ -13,7 +13,7 @@ static const char SCRIPT[] =
     "import importlib.util, os\n"
     "spec = importlib.util.find_spec('torch')\n"
     "found = [os.path.dirname(os.path.dirname(spec.origin))] if spec and spec.origin else []\n"
-    "for p in found + sys.path: print('path:' + p)\n";
+    "for p in found + sys.path: sys.stdout.buffer.write(b'path:' + os.fsencode(p) + b'\\n')\n";
 
 static Strings ask_interpreter(const char *python, Diagnostics *diags) {
     Child child = {.command = command_of(python, "-c", SCRIPT, NULL)};
@@ -43,15 +43,29 @@ static Strings search_environment(const char *prefix, const char *python, Diagno
     Strings versions = folder_find(path_join(prefix, "lib"), "python3");
     FOR_EACH (version, versions)
         VEC_PUSH(folders, path_join(*version, "site-packages"));
+    const char *on_windows = path_join(prefix, "Lib/site-packages");
+    if (path_is_folder(on_windows))
+        VEC_PUSH(folders, on_windows);
     return folders;
 }
 
+// On Windows a venv keeps its python in Scripts, and conda at the top of the environment.
 static Strings search_path_of_prefix(const char *prefix, Diagnostics *diags) {
-    return search_environment(prefix, path_join(prefix, "bin/python"), diags);
+    const char *python = NULL;
+    Strings insides = text_words("bin Scripts .", " ");
+    FOR_EACH (inside, insides) {
+        python = path_join(path_join(prefix, *inside), program_file_name("python"));
+        if (path_is_program(python))
+            break;
+    }
+    return search_environment(prefix, python, diags);
 }
 
 static Strings search_path_of_interpreter(const char *python, Diagnostics *diags) {
-    return search_environment(path_parent(path_parent(python)), python, diags);
+    const char *prefix = path_parent(python);
+    if (!path_is_folder(path_join(prefix, "Lib")))
+        prefix = path_parent(prefix);
+    return search_environment(prefix, python, diags);
 }
 
 static Strings search_path_of_named(const char *named, Diagnostics *diags) {

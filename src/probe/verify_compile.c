@@ -2,13 +2,21 @@
 #include "base/embedded.h"
 #include "consumer/nvcc.h"
 #include "os/file.h"
+#include "os/process.h"
 #include "probe/cache.h"
 #include "probe/nvcc.h"
+#include "probe/nvcc_compile.h"
 #include "probe/nvrtc.h"
 #include "probe/system.h"
 #include "probe/verify.h"
 
-enum { LARGEST_KERNEL = 16 << 20, LOG_LINES = 12 };
+enum { LARGEST_KERNEL = 16 << 20, LOG_LINES = 12, NVCC_PROBE_SECONDS = 120 };
+
+// What one compiler made of the code, for each target.
+typedef struct {
+    const char *compiler;
+    const NvrtcResult *results;
+} Attempt;
 
 NvrtcJob verify_probe_job(const Request *request) {
     Buffer source = {0};
@@ -34,14 +42,23 @@ static Targets as_cubins(Targets targets, Targets also) {
 
 // One child for each target, and room for one more after them.
 static Child *compile_children(NvrtcJob job, Targets targets) {
-    NvrtcJob *jobs = arena_array(targets.count, sizeof *jobs);
     Child *children = arena_array(targets.count + 1, sizeof *children);
     for (size_t i = 0; i < targets.count; i++) {
-        jobs[i] = job;
-        jobs[i].target = targets.items[i];
-        children[i] = nvrtc_child(&jobs[i]);
+        job.target = targets.items[i];
+        children[i] = nvrtc_child(&job);
     }
     return children;
+}
+
+static Attempt attempt_of_nvrtc(const Child *children, size_t count) {
+    NvrtcResult *results = arena_array(count, sizeof *results);
+    for (size_t i = 0; i < count; i++)
+        results[i] = nvrtc_result(&children[i]);
+    return (Attempt){"NVRTC", results};
+}
+
+static bool lacked_nvrtc(Attempt attempt, Targets cubins) {
+    return cubins.count && attempt.results[0].end == NVRTC_UNUSABLE;
 }
 
 static const char *log_start(const char *log) {
@@ -53,21 +70,23 @@ static const char *log_start(const char *log) {
     return strings_join(shown, "\n");
 }
 
-static void report_faulty_nvrtc(NvrtcResult result, Diagnostics *diags) {
-    Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvrtc-failed", "NVRTC %s", result.text);
+static void report_faulty(const char *compiler, NvrtcResult result, Diagnostics *diags) {
+    const char *code = text_format("%s-failed", text_lower(compiler));
+    Diagnostic *error = diag_error(diags, STATUS_MACHINE, code, "%s %s", compiler, result.text);
     error->fix = "reinstall the toolkit, or go without it: --verify none";
 }
 
 static void report_unverified(NvrtcResult result, Diagnostics *diags) {
-    Diagnostic *warning =
-        diag_warning(diags, "unverified", "the flags are unverified: NVRTC %s", result.text);
+    Diagnostic *warning = diag_warning(
+        diags, "unverified", "the flags are unverified: NVRTC %s, and nvcc cannot compile here",
+        result.text);
     warning->fix = "install this toolkit's cuda-nvrtc package, or pass --verify none";
 }
 
 static Child dry_run_child(const char *nvcc, Targets targets) {
     Strings command = nvcc_command(nvcc);
     strings_add_all(&command, gencode_words(targets));
-    strings_add_all(&command, command_of("--dryrun", "-c", "/dev/null", NULL));
+    strings_add_all(&command, command_of("--dryrun", "-c", NVCC_DRY_RUN_INPUT, NULL));
     return (Child){.command = command};
 }
 
@@ -83,6 +102,11 @@ static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics 
         entry->fix = "name a working nvcc with --nvcc";
         return false;
     }
+    // Outside Visual Studio's own prompt this is the usual state of Windows, and no fault.
+    if (system_kind() == SYSTEM_WINDOWS && strstr(buffer_text(&with_list->output), "'cl.exe'")) {
+        diag_note(diags, "list-unchecked", "cl.exe is not on PATH, so nvcc has not read the list");
+        return false;
+    }
     Child bare = dry_run_child(nvcc, (Targets){0});
     children_run(&bare, 1, NVCC_SECONDS);
     if (child_succeeded(&bare))
@@ -96,24 +120,29 @@ static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics 
     return false;
 }
 
-// NULL when the loader chooses the library, since its choice cannot be foreseen.
-static const char *cache_key(const Toolkit *toolkit, const NvrtcJob *job, Targets listed,
-                             Targets compiled) {
+// All that nvcc's part in the proof depends on.
+static const char *nvcc_key(const Toolkit *toolkit, const char *source, Targets listed,
+                            Targets compiled) {
     static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                             "CUDAHOSTCXX"};
-    if (!path_is_absolute(job->library))
-        return NULL;
     Buffer key = {0};
     buffer_printf(&key, "verified\n%s\n%s\n%s\n%s\n", version_text(toolkit->version),
-                  targets_text(listed), targets_text(compiled), job->source);
+                  targets_text(listed), targets_text(compiled), source);
     const char *files[] = {toolkit->nvcc, nvcc_under(toolkit->root),
-                           path_join(toolkit->root, "bin/nvcc.profile"), job->library,
-                           system_nvrtc_builtins(job->library, toolkit->version)};
+                           path_join(toolkit->root, "bin/nvcc.profile")};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         buffer_printf(&key, "%s\n", file_stamp(files[i]));
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         buffer_printf(&key, "%s\n", text_or(env_get(variables[i]), ""));
     return key.data;
+}
+
+// NULL when the loader chooses the library, since its choice cannot be foreseen.
+static const char *nvrtc_key(const char *key_of_nvcc, const NvrtcJob *job, Version version) {
+    if (!path_is_absolute(job->library))
+        return NULL;
+    return text_format("%s%s\n%s\n", key_of_nvcc, file_stamp(job->library),
+                       file_stamp(system_nvrtc_builtins(job->library, version)));
 }
 
 static void mark_compiled(Plan *plan, Target cubin) {
@@ -123,13 +152,12 @@ static void mark_compiled(Plan *plan, Target cubin) {
 }
 
 // Returns whether every target compiled. A fault of NVRTC itself is reported once.
-static bool read_probe_results(const Child *children, Targets cubins, Plan *plan,
-                               Diagnostics *diags) {
+static bool read_probe_results(Attempt attempt, Targets cubins, Plan *plan, Diagnostics *diags) {
     bool all_compiled = true;
     for (size_t i = 0; i < cubins.count; i++) {
-        NvrtcResult result = nvrtc_result(&children[i]);
+        NvrtcResult result = attempt.results[i];
         if (result.end == NVRTC_FAULTY) {
-            report_faulty_nvrtc(result, diags);
+            report_faulty(attempt.compiler, result, diags);
             return false;
         }
         if (result.end == NVRTC_UNUSABLE) {
@@ -140,9 +168,9 @@ static bool read_probe_results(const Child *children, Targets cubins, Plan *plan
             mark_compiled(plan, cubins.items[i]);
             continue;
         }
-        Diagnostic *error =
-            diag_error(diags, STATUS_UNSERVED, "target-rejected",
-                       "NVRTC cannot compile the test kernel for %s", target_name(cubins.items[i]));
+        Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "target-rejected",
+                                       "%s cannot compile the test kernel for %s", attempt.compiler,
+                                       target_name(cubins.items[i]));
         error->detail = log_start(result.text);
         all_compiled = false;
     }
@@ -153,8 +181,9 @@ void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostic
     const Toolkit *toolkit = &request->toolkit;
     Targets cubins = as_cubins(plan->targets, also);
     NvrtcJob job = verify_probe_job(request);
-    const char *key = cache_key(toolkit, &job, plan->targets, cubins);
-    if (key && cache_get(key)) {
+    const char *key_of_nvcc = nvcc_key(toolkit, job.source, plan->targets, cubins);
+    const char *key = nvrtc_key(key_of_nvcc, &job, toolkit->version);
+    if ((key && cache_get(key)) || cache_get(key_of_nvcc)) {
         plan->compiled = plan->targets;
         return;
     }
@@ -163,7 +192,16 @@ void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostic
     *dry_run = dry_run_child(toolkit->nvcc, plan->targets);
     children_run(children, cubins.count + 1, NVRTC_SECONDS);
 
-    bool all_compiled = read_probe_results(children, cubins, plan, diags);
+    Attempt attempt = attempt_of_nvrtc(children, cubins.count);
+    if (lacked_nvrtc(attempt, cubins) && child_succeeded(dry_run)) {
+        const NvrtcResult *results =
+            nvcc_compile_text(toolkit->nvcc, job.source, cubins, NVCC_PROBE_SECONDS);
+        if (results) {
+            attempt = (Attempt){"nvcc", results};
+            key = key_of_nvcc;
+        }
+    }
+    bool all_compiled = read_probe_results(attempt, cubins, plan, diags);
     if (diag_status(diags) == STATUS_MACHINE)
         return;
     bool list_accepted = check_dry_run(toolkit->nvcc, dry_run, diags);
@@ -188,6 +226,8 @@ static void report_rejected_kernel(const char *path, Target target, const char *
     error->detail = nvcc_first_error(log);
     if (strstr(log, " open source file"))
         error->fix = "add its folder with -I; NVRTC has the toolkit's headers, but not the host's";
+    else if (strstr(log, "No such file"))
+        error->fix = "add its folder with -I";
     else
         error->fix = "guard that code with __CUDA_ARCH__, or state what it needs with --require";
 }
@@ -208,15 +248,23 @@ void verify_user_kernel(const Request *request, const Plan *plan, const char *pa
     Targets cubins = as_cubins(plan->targets, (Targets){0});
     Child *children = compile_children(job, cubins);
     children_run(children, cubins.count, USER_KERNEL_SECONDS);
+    Attempt attempt = attempt_of_nvrtc(children, cubins.count);
+    if (lacked_nvrtc(attempt, cubins)) {
+        const NvrtcResult *results =
+            nvcc_compile_file(request->toolkit.nvcc, path, options, cubins, USER_KERNEL_SECONDS);
+        if (results)
+            attempt = (Attempt){"nvcc", results};
+    }
     for (size_t i = 0; i < cubins.count; i++) {
-        NvrtcResult result = nvrtc_result(&children[i]);
+        NvrtcResult result = attempt.results[i];
         if (result.end == NVRTC_FAULTY) {
-            report_faulty_nvrtc(result, diags);
+            report_faulty(attempt.compiler, result, diags);
             return;
         }
         if (result.end == NVRTC_UNUSABLE) {
-            Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvrtc-failed",
-                                           "--kernel needs NVRTC, which %s", result.text);
+            Diagnostic *error = diag_error(
+                diags, STATUS_MACHINE, "nvrtc-failed",
+                "--kernel needs an nvcc that can compile, or NVRTC, which %s", result.text);
             error->fix = "install this toolkit's cuda-nvrtc package";
             return;
         }

@@ -115,6 +115,23 @@ def test_the_users_kernel(machine):
     machine.run("-g", "H100", "--kernel", "gone.cu").expect(2, "gone.cu")
 
 
+def test_nvcc_verifies_where_there_is_no_nvrtc(machine):
+    nvcc = machine.use_real_tools().nvcc
+    # This wrapper hides the toolkit's folder, and the NVRTC beside it is damaged.
+    script = f'#!/bin/sh\ncase $* in *--dryrun*) exec 2>/dev/null;; esac\nexec "{nvcc}" "$@"\n'
+    wrapper = machine.write("kit/bin/nvcc", script, executable=True)
+    machine.write("kit/lib/libnvrtc.so.13", "damaged")
+    features = ",".join(
+        row["feature"] for row in table("features.tsv") if "wgmma" not in row.values()
+    )
+    plan = ["-g", "B200", "--driver", "600", "--nvcc", wrapper, "-f", "json"]
+    result = machine.run(*plan, "--require", features).expect(0)
+    assert {target["verified"] for target in result.json["targets"]} == {"compiled"}
+    assert "unverified" not in result.codes
+    machine.write("bad.cu", "__global__ void k() { nonsense(); }")
+    machine.run(*plan, "--kernel", "bad.cu").expect(1, '"nonsense" is undefined')
+
+
 def test_doctor_tries_the_real_host_compiler(machine):
     machine.use_real_tools().run("doctor").expect(0, "nvcc compiles with it")
     newer = machine.write(

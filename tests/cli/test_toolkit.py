@@ -60,11 +60,18 @@ def test_verification_outcomes(machine):
     assert result.expect(1, "for sm_90", "the stand-in rejects this target").stdout == ""
     machine.run(*H100, FAKE_NVCC="reject").expect(1, "rejects these targets together", "refuses")
     machine.run(*H100, FAKE_NVCC="no-host").expect(0, "nvcc cannot compile anything here")
-    assert verified(machine.run(*H100, FAKE_NVRTC_MINOR=2).expect(0, "13.2, not 13.0")) == {"no"}
+    neither = {"FAKE_NVRTC_MINOR": 2, "FAKE_NVCC": "no-host"}
+    assert verified(machine.run(*H100, **neither).expect(0, "13.2, not 13.0")) == {"no"}
     assert verified(machine.run(*H100, "--verify", "none")) == {"no"}
-    machine.run(*H100, "--strict", FAKE_NVRTC_MINOR=2).expect(1)
+    machine.run(*H100, "--strict", **neither).expect(1)
     (folder / "lib64/libnvrtc.so.13").write_text("damaged")
-    assert verified(machine.run(*H100).expect(0, "NVRTC is missing")) == {"no"}
+    result = machine.run(*H100, FAKE_NVCC="no-headers")
+    assert verified(result.expect(0, "NVRTC is missing")) == {"no"}
+    result = machine.run(*H100, FAKE_REJECT="sm_90")
+    result.expect(1, "nvcc cannot compile the test kernel for sm_90")
+    assert verified(machine.run(*H100, "--strict").expect(0)) == {"compiled"}
+    assert verified(machine.run(*H100, FAKE_NVCC="no-headers")) == {"compiled"}, "from the cache"
+    assert not list((machine.root / "tmp").iterdir())
 
 
 class TestCache:
