@@ -1,0 +1,197 @@
+#include "check/compile_check.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "check/list_check.h"
+
+enum { MOST_NAMED = 6 };
+
+static const char *name_sources(Strings sources) {
+    return strings_sentence(sources, "and", MOST_NAMED);
+}
+
+static void resolve_native(Compile *compile, Fleet fleet) {
+    compile->faults = (Strings){0};
+    FOR_EACH (group, fleet)
+        targets_add(&compile->targets, (Target){CODE_CUBIN, group->cc, VARIANT_PLAIN});
+}
+
+// A program that loads bare cubins or PTX picks among those of one source, so they count as one.
+static Compiles merge_images(Compiles compiles) {
+    Compiles merged = {0};
+    Map first_image = {0};
+    FOR_EACH (compile, compiles) {
+        size_t *index = map_get(&first_image, compile->source);
+        if (compile->is_one_image && index) {
+            Compile *first = &merged.items[*index];
+            FOR_EACH (target, compile->targets)
+                targets_add(&first->targets, *target);
+            strings_add_all(&first->faults, compile->faults);
+            continue;
+        }
+        if (compile->is_one_image) {
+            index = arena_alloc(sizeof *index);
+            *index = merged.count;
+            map_set(&first_image, compile->source, index);
+        }
+        VEC_PUSH(merged, *compile);
+    }
+    return merged;
+}
+
+static CompileSets gather_sets(Compiles compiles) {
+    CompileSets sets = {0};
+    Map by_shape = {0};
+    FOR_EACH (compile, compiles) {
+        const char *shape = text_format("%s\n%s\n%s\n%d", targets_text(compile->targets),
+                                        strings_join(compile->faults, "\n"),
+                                        toolkit_name(compile->toolkit), compile->is_program);
+        size_t *index = map_get(&by_shape, shape);
+        if (!index) {
+            index = arena_alloc(sizeof *index);
+            *index = sets.count;
+            map_set(&by_shape, shape, index);
+            VEC_PUSH(sets, (CompileSet){.first = compile, .targets = compile->targets});
+        }
+        VEC_PUSH(sets.items[*index].sources, compile->source);
+    }
+    return sets;
+}
+
+// Reports what the compiler will refuse. The verdicts are reported once for the whole build.
+static void judge_set(CompileSet *set, const Request *request, Diagnostics *diags) {
+    Request own = *request;
+    own.toolkit = *set->first->toolkit;
+    own.consumer = CONSUMER_NVCC;
+    if (set->first->is_clang)
+        own.consumer = CONSUMER_CLANG;
+    // A required feature need not be in every file.
+    own.policy.required = (Features){0};
+    ArchList list = {.targets = set->targets, .faults = set->first->faults};
+    Diagnostics found = {0};
+    ListCheck check = list_check(list, &own, name_sources(set->sources), &found);
+    set->outcomes = check.outcomes;
+    if (check.corrected)
+        set->advice = text_format("compile with %s", check.corrected);
+    FOR_EACH (entry, found)
+        if (text_equal(entry->code, "rejected-entry"))
+            VEC_PUSH(*diags, *entry);
+}
+
+static bool is_optional(const CompileSet *set) {
+    return targets_are_specialised(set->targets) && !set->first->is_program;
+}
+
+static size_t count_running(const CompileCheck *check, size_t group) {
+    size_t running = 0;
+    FOR_EACH (set, check->sets)
+        if (outcome_runs(&set->outcomes.items[group]))
+            running += set->sources.count;
+    return running;
+}
+
+static void report_optional(const CompileSet *set, const Group *group, Diagnostics *diags) {
+    Diagnostic *warning = diag_warning(
+        diags, "picks-at-run-time",
+        "%s cannot run %s; assumed that the program turns to other kernels on that GPU",
+        group_describe(group), targets_text(set->targets));
+    warning->place = name_sources(set->sources);
+    warning->fix = "if it has no other kernels for that work, add a plain target for the GPU";
+}
+
+static Severity severity_of(Verdict verdict, const Policy *policy) {
+    if (policy->allow_uncovered || (verdict == VERDICT_PARTIAL && policy->allow_partial))
+        return SEVERITY_WARNING;
+    return SEVERITY_ERROR;
+}
+
+// Reports each set that the group cannot run as it is, and returns the verdict on the whole build.
+static Outcome judge_group(const CompileCheck *check, size_t group, const Request *request,
+                           Diagnostics *diags) {
+    size_t running = count_running(check, group);
+    const Outcome *worst = NULL;
+    FOR_EACH (set, check->sets) {
+        const Outcome *outcome = &set->outcomes.items[group];
+        if (running && !outcome_runs(outcome) && is_optional(set)) {
+            report_optional(set, outcome->group, diags);
+            continue;
+        }
+        if (!worst || outcome->judgement.verdict > worst->judgement.verdict)
+            worst = outcome;
+        if (outcome->judgement.verdict < VERDICT_JIT)
+            continue;
+        Outcome told = *outcome;
+        told.fix = text_or(told.fix, set->advice);
+        Verdict whole = VERDICT_FAILS;
+        if (running)
+            whole = VERDICT_PARTIAL;
+        outcome_diagnose(&told, name_sources(set->sources), severity_of(whole, &request->policy),
+                         diags);
+    }
+    Outcome whole = *worst;
+    if (running && !outcome_runs(worst)) {
+        whole.judgement.verdict = VERDICT_PARTIAL;
+        whole.why = text_format("only %s can run", text_counted(running, "compile"));
+    }
+    return whole;
+}
+
+static void report_unread(Compiles unread, Diagnostics *diags) {
+    Map by_reason = {0};
+    Strings reasons = {0};
+    FOR_EACH (compile, unread) {
+        Strings *sources = map_get(&by_reason, compile->unread);
+        if (!sources) {
+            sources = arena_alloc(sizeof *sources);
+            map_set(&by_reason, compile->unread, sources);
+            VEC_PUSH(reasons, compile->unread);
+        }
+        VEC_PUSH(*sources, compile->source);
+    }
+    FOR_EACH (reason, reasons) {
+        const Strings *sources = map_get(&by_reason, *reason);
+        Diagnostic *warning = diag_warning(diags, "unread", "not judged: %s", *reason);
+        warning->place = name_sources(*sources);
+        warning->fix = "check the files once they are built";
+    }
+}
+
+static void report_assumptions(const CompileCheck *check, Diagnostics *diags) {
+    Version newest = {0};
+    bool lacks_toolkit = false;
+    FOR_EACH (set, check->sets) {
+        newest = version_newer(newest, set->first->toolkit->version);
+        if (!version_known(set->first->toolkit->version))
+            lacks_toolkit = true;
+    }
+    if (lacks_toolkit) {
+        Diagnostic *note = diag_note(diags, "toolkit-assumed",
+                                     "the compiler is not on this machine; assumed one that "
+                                     "accepts the flags, and whose PTX the drivers read");
+        note->fix = "name it with --cuda X.Y or --nvcc";
+    }
+    outcomes_report_assumptions(check->outcomes, newest, diags);
+}
+
+CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind kind,
+                           Diagnostics *diags) {
+    CompileCheck check = {.count = compiles.count};
+    Compiles known = {0};
+    FOR_EACH (compile, compiles) {
+        if (compile->unread) {
+            VEC_PUSH(check.unread, *compile);
+            continue;
+        }
+        VEC_PUSH(known, *compile);
+        if (compile->is_native && kind == FLEET_IS_THIS_MACHINE)
+            resolve_native(VEC_LAST(known), request->fleet);
+    }
+    check.sets = gather_sets(merge_images(known));
+    FOR_EACH (set, check.sets)
+        judge_set(set, request, diags);
+    for (size_t group = 0; group < request->fleet.count && check.sets.count; group++)
+        VEC_PUSH(check.outcomes, judge_group(&check, group, request, diags));
+    report_unread(check.unread, diags);
+    report_assumptions(&check, diags);
+    return check;
+}
