@@ -1,0 +1,14 @@
+// SHA-256, by the system's own library: OpenSSL's libcrypto, and bcrypt.dll on Windows.
+#pragma once
+
+#include <stddef.h>
+
+enum { DIGEST_SIZE = 32 };
+
+typedef struct Digest Digest;
+
+// NULL when the library is missing, with the name of the package to install in *package.
+Digest *digest_start(const char **package);
+void digest_add(Digest *digest, const void *bytes, size_t size);
+// Also frees it.
+void digest_finish(Digest *digest, unsigned char out[DIGEST_SIZE]);

@@ -1,0 +1,152 @@
+#include "os/replacement.h"
+
+#include "base/arena.h"
+#include "os/posix/descriptor.h"
+#include "os/posix/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { READ_AND_WRITE = 0666, ALL_MODE_BITS = 07777, LARGEST_ATTRIBUTE = 64 << 10 };
+// The first byte of the attribute security.ima, where it holds a signature and not a mere hash.
+enum { IMA_SIGNATURE = 3 };
+
+struct Replacement {
+    File *file;
+    const char *source;    // a path from which the file can be linked
+    const char *temporary; // its name until it is finished; NULL when it has none
+};
+
+static const char *temporary_beside(const char *path) {
+    static unsigned count;
+    return text_format("%s/.gpuarch-%ld-%u", path_parent(path), (long)getpid(), count++);
+}
+
+// A file without a name vanishes even when the process is killed. It takes /proc to name it later.
+static bool open_without_name(Replacement *replacement, const char *folder) {
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, READ_AND_WRITE);
+    if (fd < 0)
+        return false;
+    replacement->source = text_format("/proc/self/fd/%d", fd);
+    if (!path_exists(replacement->source)) {
+        close(fd);
+        return false;
+    }
+    replacement->file = file_from_descriptor(fd);
+    return true;
+}
+
+Replacement *replacement_start(const char *path) {
+    Replacement *replacement = arena_alloc(sizeof *replacement);
+    if (open_without_name(replacement, path_parent(path)))
+        return replacement;
+    replacement->temporary = temporary_beside(path);
+    replacement->file = file_from_descriptor(
+        open(replacement->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, READ_AND_WRITE));
+    if (!replacement->file)
+        return NULL;
+    return replacement;
+}
+
+File *replacement_file(Replacement *replacement) {
+    return replacement->file;
+}
+
+// A label that the system gave the new file by itself may not be set again, even to the same value.
+static bool copy_attribute(int from, int to, const char *name) {
+    static char value[LARGEST_ATTRIBUTE];
+    static char present[LARGEST_ATTRIBUTE];
+    ssize_t size = fgetxattr(from, name, value, sizeof value);
+    if (size < 0)
+        return false;
+    if (fgetxattr(to, name, present, sizeof present) == size &&
+        memcmp(value, present, (size_t)size) == 0)
+        return true;
+    return fsetxattr(to, name, value, (size_t)size, 0) == 0;
+}
+
+static bool copy_attributes(int from, int to) {
+    static char names[LARGEST_ATTRIBUTE];
+    // The folder may have handed down an access list that the old file does not have.
+    fremovexattr(to, "system.posix_acl_access");
+    ssize_t size = flistxattr(from, names, sizeof names);
+    if (size < 0)
+        return errno == ENOTSUP;
+    for (const char *name = names; name < names + size; name += strlen(name) + 1) {
+        bool is_hash_of_old_file = text_is_among(name, "security.ima security.evm");
+        if (!is_hash_of_old_file && !copy_attribute(from, to, name))
+            return false;
+    }
+    return true;
+}
+
+bool replacement_inherit(Replacement *replacement, File *old) {
+    int fd = replacement->file->fd;
+    struct stat before;
+    if (fstat(old->fd, &before) != 0)
+        return false;
+    // The owner comes first, since changing it clears capabilities and the set-user-ID bit.
+    return fchown(fd, before.st_uid, before.st_gid) == 0 && copy_attributes(old->fd, fd) &&
+           fchmod(fd, before.st_mode & ALL_MODE_BITS) == 0;
+}
+
+static void remove_keeping_errno(const char *path) {
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+}
+
+// A link cannot replace a file, so it is made under another name and renamed.
+static bool link_over(const char *source, const char *path) {
+    const char *temporary = temporary_beside(path);
+    if (linkat(AT_FDCWD, source, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    if (rename(temporary, path) == 0)
+        return true;
+    remove_keeping_errno(temporary);
+    return false;
+}
+
+static bool take_name(Replacement *replacement, const char *path) {
+    if (!replacement->temporary)
+        return link_over(replacement->source, path);
+    if (rename(replacement->temporary, path) != 0)
+        return false;
+    replacement->temporary = NULL;
+    replacement->source = path;
+    return true;
+}
+
+bool replacement_finish(Replacement *replacement, Strings paths) {
+    if (fsync(replacement->file->fd) != 0)
+        return false;
+    // Signals wait, so that none parts the links or leaves a temporary name behind.
+    sigset_t before = signals_block();
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = take_name(replacement, paths.items[i]);
+    signals_restore(&before);
+    return ok;
+}
+
+void replacement_close(Replacement *replacement) {
+    if (!replacement)
+        return;
+    if (replacement->temporary)
+        remove_keeping_errno(replacement->temporary);
+    file_close(replacement->file);
+}
+
+bool file_set_size(File *file, uint64_t size) {
+    return ftruncate(file->fd, (off_t)size) == 0;
+}
+
+bool file_has_outer_signature(File *file) {
+    static char value[LARGEST_ATTRIBUTE];
+    return fgetxattr(file->fd, "security.ima", value, sizeof value) > 0 &&
+           value[0] == IMA_SIGNATURE;
+}

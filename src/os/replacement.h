@@ -1,0 +1,24 @@
+// A new file that takes the place of an old one all at once, or not at all. After a failure,
+// os_error() gives the cause.
+#pragma once
+
+#include "os/handle.h"
+
+typedef struct Replacement Replacement;
+
+// Starts an empty file in the folder of this path, with the permissions of any new file.
+Replacement *replacement_start(const char *path);
+// For writing and for reading back. The replacement closes it.
+File *replacement_file(Replacement *replacement);
+// Gives it the owner, the permissions and the extended attributes of the old file. Call this after
+// the last write, which would clear some of them.
+bool replacement_inherit(Replacement *replacement, File *old);
+// Makes it durable, and puts it at each of these paths, which become hard links of one another.
+bool replacement_finish(Replacement *replacement, Strings paths);
+// A replacement that was not finished leaves nothing behind. NULL is passed over.
+void replacement_close(Replacement *replacement);
+
+// What was never written of a file reads as zeros, and is a hole where the file system has them.
+bool file_set_size(File *file, uint64_t size);
+// Whether the system holds a signature of the file's contents beside it, as Linux's IMA does.
+bool file_has_outer_signature(File *file);
