@@ -1,7 +1,9 @@
 #include "build/as_nvcc.h"
 
 #include "build/call_log.h"
+#include "build/environment.h"
 #include "build/force.h"
+#include "build/names.h"
 #include "build/options_files.h"
 #include "os/env.h"
 #include "os/path.h"
@@ -50,8 +52,7 @@ static void hide_stand_ins(const Shim *shim) {
         if (!shim_is_in(*folder))
             VEC_PUSH(kept, *folder);
     env_set("PATH", strings_join(kept, env_list_separator()));
-    env_set("CUDA_HOME", shim->root);
-    env_set("CUDA_PATH", shim->root);
+    environment_choose_stand_in(shim->root, shim_toolkit_nvcc(shim->root));
     env_set(INSIDE_VARIABLE, "1");
 }
 
@@ -64,9 +65,24 @@ static ForcePlan plan_in_effect(const Shim *called) {
     return called->plan;
 }
 
+static bool is_probe(Strings words) {
+    Arguments arguments = nvcc_args_split(words);
+    FOR_EACH (argument, arguments) {
+        bool is_input = argument->name[0] != '-';
+        if (is_input && path_is_of_probe(argument->name))
+            return true;
+        if (text_is_among(argument->name, "-o --output-file") && path_is_of_probe(argument->value))
+            return true;
+    }
+    return false;
+}
+
 Strings as_nvcc_command(Shim shim, Strings arguments) {
     if (env_get(INSIDE_VARIABLE))
         return command_with(shim_toolkit_nvcc(shim.root), arguments);
+    // A path that the build made from CUDA_HOME must not get into its binaries.
+    FOR_EACH (argument, arguments)
+        *argument = shim_unmask(&shim, *argument);
     ForcePlan plan = plan_in_effect(&shim);
     NvccCall call = nvcc_args_read(options_files_expand_with_variables(arguments, "."));
     Rewrite rewrite = rewrite_decide(&call, &plan);
@@ -74,7 +90,10 @@ Strings as_nvcc_command(Shim shim, Strings arguments) {
         arguments = rewrite_arguments(arguments, &rewrite, shim.folder);
         options_files_clean_variables(shim.folder);
     }
-    call_log_add(&call, &rewrite);
+    if (is_probe(arguments))
+        call_log_add_probe();
+    else
+        call_log_add(&call, &rewrite);
     hide_stand_ins(&shim);
     return command_with(shim.nvcc, arguments);
 }

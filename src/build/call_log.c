@@ -10,6 +10,9 @@ enum { LARGEST_LOG = 256 << 20 };
 
 static const char LOG_VARIABLE[] = "GPUARCH_FORCE_LOG";
 static const char REWRITTEN[] = "from ";
+// These two lines stand for facts, and are not calls.
+static const char PROBED[] = "probed";
+static const char REACHED_LOWER[] = "reached lower";
 
 const char *call_log_start(const char *folder) {
     const char *path = file_create_unique(path_join(folder, "calls-"));
@@ -31,16 +34,27 @@ static Buffer describe(const NvccCall *call, const Rewrite *rewrite) {
     return line;
 }
 
-void call_log_add(const NvccCall *call, const Rewrite *rewrite) {
+static void append(const char *lines) {
     const char *path = env_get(LOG_VARIABLE);
-    if (!path || rewrite->action == FORCE_NOT_A_BUILD)
+    if (!path)
         return;
     File *log = file_open_append(path);
-    if (!log)
-        return;
-    Buffer line = describe(call, rewrite);
-    file_write(log, line.data, line.size);
+    if (log)
+        file_write(log, lines, strlen(lines));
     file_close(log);
+}
+
+void call_log_add(const NvccCall *call, const Rewrite *rewrite) {
+    if (rewrite->action == FORCE_NOT_A_BUILD)
+        return;
+    Buffer lines = describe(call, rewrite);
+    if (rewrite_reaches_lower(call, rewrite))
+        buffer_printf(&lines, "%s\n", REACHED_LOWER);
+    append(buffer_text(&lines));
+}
+
+void call_log_add_probe(void) {
+    append(text_format("%s\n", PROBED));
 }
 
 // Each different line once, after the number of times that it came.
@@ -66,8 +80,15 @@ CallSummary call_log_finish(const char *path) {
     Buffer log = {0};
     file_read(path, LARGEST_LOG, &log);
     path_remove(path);
-    Strings calls = text_words(buffer_text(&log), "\n");
-    CallSummary summary = {.calls = calls.count};
+    Strings lines = text_words(buffer_text(&log), "\n");
+    CallSummary summary = {.was_reached = lines.count > 0};
+    Strings calls = {0};
+    FOR_EACH (line, lines) {
+        if (text_equal(*line, REACHED_LOWER))
+            summary.reached_lower = true;
+        else if (!text_equal(*line, PROBED))
+            VEC_PUSH(calls, *line);
+    }
     if (!calls.count)
         return summary;
     size_t rewritten = 0;

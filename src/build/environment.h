@@ -1,7 +1,15 @@
-// The variables through which a build gets the plan.
+// The variables through which a build gets the plan, and the toolkit that it was made for.
 #pragma once
 
-#include "emit/formats.h"
+#include "base/diag.h"
+#include "consumer/variables.h"
+#include "model/toolkit.h"
 
 // Sets them in this process's environment. A note names each inherited value that is replaced.
-void environment_export_plan(const Report *report, Diagnostics *diags);
+void environment_export(Assignments assignments, Diagnostics *diags);
+// Makes builds find this toolkit, through PATH and data/toolkit-variables.tsv.
+void environment_choose_toolkit(const Toolkit *toolkit, Diagnostics *diags);
+// Points the same variables at the stand-in toolkit of --force, or back at the real one.
+void environment_choose_stand_in(const char *folder, const char *nvcc);
+// Has CMake write compile_commands.json, unless the user has said otherwise.
+void environment_ask_for_compile_commands(void);

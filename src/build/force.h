@@ -14,6 +14,7 @@ typedef struct {
 } Force;
 
 // Creates the stand-in and its log, and points the environment at them.
-Force force_start(const Toolkit *toolkit, const Plan *plan, Diagnostics *diags);
-// What was rewritten. It warns if nvcc was never reached.
-CallSummary force_finish(const Force *force, Diagnostics *diags);
+Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diagnostics *diags);
+void force_report_not_reached(Diagnostics *diags);
+// For a build that failed: says so if --force may be the cause.
+void force_explain_failure(const CallSummary *summary, Diagnostics *diags);

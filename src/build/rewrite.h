@@ -9,10 +9,17 @@ typedef enum {
     FORCE_LEAVE_ALONE,
 } ForceAction;
 
+typedef enum {
+    FORCE_RULE_REPLACE, // give each call the plan
+    FORCE_RULE_NARROW,  // drop what no group needs, and add nothing
+} ForceRule;
+
 // What the stand-in nvcc needs to know of the plan.
 typedef struct {
     Targets targets;
     Targets gpus; // the fleet's capabilities, each as its plain cubin
+    ForceRule rule;
+    Version toolkit; // which decides what -arch=all stands for
 } ForcePlan;
 
 typedef struct {
@@ -24,5 +31,7 @@ typedef struct {
 } Rewrite;
 
 Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan);
+// Whether the call was given an older architecture than any that it named.
+bool rewrite_reaches_lower(const NvccCall *call, const Rewrite *rewrite);
 // What the call asked for, for the closing summary.
 const char *rewrite_describe_call(const NvccCall *call);

@@ -12,7 +12,12 @@ enum { LARGEST_PROGRAM = 256 << 20 };
 // The scripts' dates lie between 2001 and 2017, in seconds since 1970.
 enum { EARLIEST_DATE = 1000000000, DATE_RANGE = 500000000 };
 // The fields of the plan file.
-enum { FIELD_NVCC, FIELD_ROOT, FIELD_TARGETS, FIELD_GPUS, FIELD_COUNT };
+enum { FIELD_NVCC, FIELD_ROOT, FIELD_TARGETS, FIELD_GPUS, FIELD_RULE, FIELD_TOOLKIT, FIELD_COUNT };
+
+static const char *const RULE_NAMES[] = {
+    [FORCE_RULE_REPLACE] = "replace",
+    [FORCE_RULE_NARROW] = "narrow",
+};
 
 const char *shim_toolkit_nvcc(const char *folder) {
     return path_join(path_join(folder, "bin"), program_file_name("nvcc"));
@@ -34,20 +39,39 @@ bool shim_is_in(const char *program_folder) {
 bool shim_load(const char *folder, Shim *shim) {
     *shim = (Shim){.folder = folder};
     Strings fields = stand_in_fields(folder);
-    if (fields.count != FIELD_COUNT)
+    // The stand-ins of release 0.1 end before the rule.
+    if (fields.count != FIELD_COUNT && fields.count != FIELD_RULE)
         return false;
     shim->nvcc = fields.items[FIELD_NVCC];
     shim->root = fields.items[FIELD_ROOT];
     shim->plan.targets = targets_from_text(fields.items[FIELD_TARGETS]);
     shim->plan.gpus = targets_from_text(fields.items[FIELD_GPUS]);
+    if (fields.count == FIELD_COUNT) {
+        if (text_equal(fields.items[FIELD_RULE], RULE_NAMES[FORCE_RULE_NARROW]))
+            shim->plan.rule = FORCE_RULE_NARROW;
+        shim->plan.toolkit = version_of(fields.items[FIELD_TOOLKIT]);
+    }
     return shim->plan.targets.count > 0;
 }
 
-const char *shim_real_nvcc(const char *path) {
-    Shim shim;
-    if (shim_load(path_parent(path_parent(path)), &shim))
-        return shim.nvcc;
-    return path;
+static const char *replace_all(const char *text, const char *old, const char *replacement) {
+    Buffer result = {0};
+    for (const char *found = strstr(text, old); found; found = strstr(text, old)) {
+        buffer_add_bytes(&result, text, (size_t)(found - text));
+        buffer_add(&result, replacement);
+        text = found + strlen(old);
+    }
+    buffer_add(&result, text);
+    return buffer_text(&result);
+}
+
+const char *shim_unmask(const Shim *shim, const char *text) {
+    text = replace_all(text, shim_path_folder(shim), path_join(shim->root, "bin"));
+    return replace_all(text, shim->folder, shim->root);
+}
+
+bool shim_load_for_nvcc(const char *path, Shim *shim) {
+    return shim_load(path_parent(path_parent(path)), shim);
 }
 
 static Buffer plan_file_contents(const Shim *shim) {
@@ -56,6 +80,8 @@ static Buffer plan_file_contents(const Shim *shim) {
         [FIELD_ROOT] = shim->root,
         [FIELD_TARGETS] = targets_text(shim->plan.targets),
         [FIELD_GPUS] = targets_text(shim->plan.gpus),
+        [FIELD_RULE] = RULE_NAMES[shim->plan.rule],
+        [FIELD_TOOLKIT] = version_text(shim->plan.toolkit),
     };
     Buffer contents = {0};
     for (size_t i = 0; i < FIELD_COUNT; i++)
@@ -102,40 +128,69 @@ static bool write_script(const Shim *shim, const char *path, int64_t date) {
     return path_set_date(path, date) && path_is_program(path);
 }
 
-// The copy outlives this program, which pip may be running from a temporary environment.
-static bool copy_own_program(const Shim *shim) {
-    Buffer program = {0};
-    if (!file_read(process_own_path(), LARGEST_PROGRAM, &program))
+static bool fill_folder(const Shim *shim, const Buffer *plan, const Buffer *program) {
+    if (!link_toolkit(shim) || !file_replace(shim_plan_file(shim), plan, FILE_DISPOSABLE))
         return false;
-    return file_replace(path_join(shim->folder, "gpuarch"), &program, FILE_PROGRAM);
-}
-
-static bool fill_folder(const Shim *shim, const Buffer *plan) {
-    if (!link_toolkit(shim) || !copy_own_program(shim))
-        return false;
-    if (!file_replace(shim_plan_file(shim), plan, FILE_DISPOSABLE))
+    // The copy outlives this program, which pip may be running from a temporary environment.
+    if (!file_replace(path_join(shim->folder, "gpuarch"), program, FILE_PROGRAM))
         return false;
     int64_t date = script_date(shim, plan);
     return write_script(shim, shim_toolkit_nvcc(shim->folder), date) &&
            write_script(shim, path_join(shim_path_folder(shim), "nvcc"), date);
 }
 
-static void report_no_folder(const char *where, const char *cause, Diagnostics *diags) {
+// The name is padded to the length of the real toolkit's, so that a linked file has room for that.
+static const char *choose_folder(const char *cache, const Shim *shim, const Buffer *plan) {
+    Buffer folder = {0};
+    buffer_printf(&folder, "%s/force/%016" PRIx64, cache, bytes_hash(plan->data, plan->size));
+    while (folder.size < strlen(shim->root))
+        buffer_add_char(&folder, '_');
+    return buffer_text(&folder);
+}
+
+void shim_report_unwritable(const Shim *shim, Diagnostics *diags) {
+    OsError error = os_error();
+    const char *cause = error.text;
+    if (error.kind == OS_ERROR_DENIED && path_exists(path_parent(shim->folder)))
+        cause = text_format("%s; another user has made it, or programs may not run there", cause);
     diag_error(diags, STATUS_MACHINE, "no-cache-folder",
-               "--force cannot put its stand-in nvcc into %s: %s", where, cause)
-        ->fix = "set GPUARCH_CACHE_DIR to a folder that can be written, and whose programs may run";
+               "--force cannot put its stand-in nvcc into %s: %s", shim->folder, cause)
+        ->fix = "set GPUARCH_CACHE_DIR to a folder of your own, whose programs may run";
+}
+
+static bool is_usable_cache(const char *cache, Diagnostics *diags) {
+    if (!cache) {
+        diag_error(diags, STATUS_MACHINE, "no-cache-folder",
+                   "--force has no place for its stand-in nvcc, since there is no home folder")
+            ->fix = "set GPUARCH_CACHE_DIR to a folder of your own, whose programs may run";
+        return false;
+    }
+    if (strstr(cache, env_list_separator())) {
+        diag_error(diags, STATUS_MACHINE, "no-cache-folder",
+                   "--force cannot put %s on PATH, since '%s' separates the folders there", cache,
+                   env_list_separator())
+            ->fix = "set GPUARCH_CACHE_DIR to a folder without that character";
+        return false;
+    }
+    return true;
 }
 
 bool shim_create(Shim *shim, Diagnostics *diags) {
     const char *cache = cache_folder();
-    if (!cache) {
-        report_no_folder("a home folder", "there is none", diags);
+    if (!is_usable_cache(cache, diags))
+        return false;
+    Buffer program = {0};
+    if (!file_read(process_own_path(), LARGEST_PROGRAM, &program)) {
+        diag_error(diags, STATUS_MACHINE, "no-own-program",
+                   "--force needs a copy of gpuarch, but cannot read it at %s: %s",
+                   process_own_path(), os_error_text())
+            ->fix = "mount /proc, and make the program readable";
         return false;
     }
     Buffer plan = plan_file_contents(shim);
-    shim->folder = text_format("%s/force/%016" PRIx64, cache, bytes_hash(plan.data, plan.size));
-    if (fill_folder(shim, &plan))
+    shim->folder = choose_folder(cache, shim, &plan);
+    if (fill_folder(shim, &plan, &program))
         return true;
-    report_no_folder(cache, os_error_text(), diags);
+    shim_report_unwritable(shim, diags);
     return false;
 }

@@ -17,6 +17,8 @@ typedef struct {
 
 // Takes all but the folder, which it chooses.
 bool shim_create(Shim *shim, Diagnostics *diags);
+// Reports the failure that os_error() tells of.
+void shim_report_unwritable(const Shim *shim, Diagnostics *diags);
 bool shim_load(const char *folder, Shim *shim);
 // The nvcc in a toolkit's folder, be that the stand-in or the real one.
 const char *shim_toolkit_nvcc(const char *folder);
@@ -24,7 +26,9 @@ const char *shim_toolkit_nvcc(const char *folder);
 const char *shim_path_folder(const Shim *shim);
 // Its contents tell one plan from another.
 const char *shim_plan_file(const Shim *shim);
-// The nvcc behind a stand-in, or the path itself.
-const char *shim_real_nvcc(const char *path);
+// The text with the real toolkit's folder in place of the stand-in's. It is never longer.
+const char *shim_unmask(const Shim *shim, const char *text);
+// Loads the stand-in that this nvcc is, if it is one.
+bool shim_load_for_nvcc(const char *path, Shim *shim);
 // Whether the nvcc in this folder is a stand-in.
 bool shim_is_in(const char *program_folder);

@@ -1,22 +1,45 @@
-#include "build/environment.h"
-#include "build/force.h"
+#include "build/build.h"
 #include "cli/commands.h"
 #include "cli/exec_start.h"
 #include "cli/output.h"
 
-static int run_forced(const Session *session, const Force *force) {
-    const Options *options = session->options;
-    CommandEnd end = exec_run(options->operands);
-    Diagnostics diags = {0};
-    CallSummary summary = force_finish(force, &diags);
-    FOR_EACH (line, summary.lines)
+static BuildOrder order_of(const Options *options, const Report *report) {
+    BuildOrder order = {
+        .command = options->operands,
+        .request = &report->request,
+        .plan = &report->plan,
+        .assignments = report->assignments,
+        .chooses_toolkit = options->nvcc || version_known(report->request.policy.cuda),
+        .is_forced = options->force != FORCE_OFF,
+        .is_checked = !options->no_check,
+        .named = options->built,
+    };
+    if (options->force == FORCE_NARROW)
+        order.rule = FORCE_RULE_NARROW;
+    return order;
+}
+
+static void print_lines(Strings lines) {
+    FOR_EACH (line, lines)
         output_message(*line);
-    output_diagnostics(options, &diags);
-    if (end.status)
+}
+
+static int run_and_judge(Session *session, Build *build) {
+    const Options *options = session->options;
+    CommandEnd end = exec_run(build->order.command);
+    session->diags = (Diagnostics){0};
+    if (end.status) {
+        print_lines(build_failed(build, &session->diags).rewritten);
+        output_diagnostics(options, &session->diags);
         return process_end_like(end);
-    if (!summary.calls && session->request.policy.strict)
-        return STATUS_UNSERVED;
-    return STATUS_OK;
+    }
+    BuildEnd result = build_succeeded(build, &session->diags);
+    print_lines(result.rewritten);
+    if (!options->quiet)
+        print_lines(result.verdict);
+    if (!diag_status(&session->diags))
+        session_apply_strict(session);
+    return (int)output_diagnostics(options, &session->diags);
 }
 
 int command_exec_build(Session *session) {
@@ -29,16 +52,14 @@ int command_exec_build(Session *session) {
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
-    if (!diag_status(diags))
-        environment_export_plan(&report, diags);
     session_apply_strict(session);
-    Force force = {0};
-    if (!diag_status(diags) && options->force)
-        force = force_start(&report.request.toolkit, &report.plan, diags);
+    Build build = {.order = order_of(options, &report)};
+    if (!diag_status(diags))
+        build_prepare(&build, diags);
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
-    if (options->force)
-        return run_forced(session, &force);
-    return exec_become(options->operands);
+    if (build.order.is_forced || build.order.is_checked)
+        return run_and_judge(session, &build);
+    return exec_become(build.order.command);
 }

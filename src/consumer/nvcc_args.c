@@ -8,6 +8,10 @@ static const char TAKING_A_VALUE[] =
     "-ldir --libdevice-directory -target-dir --target-directory -x --x -std --std "
     "-Xcompiler --compiler-options -Xlinker --linker-options -Xarchive --archive-options "
     "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin --fatbin-options -Xcudafe -Xcicc "
+    "-Xnvprune --nvprune-options -Xtileiras --tileiras-options -tile-preview --tile-preview "
+    "-apply-controls --apply-controls -fdevice-time-trace --fdevice-time-trace -e --entries "
+    "-O --optimize -m --machine -stdlib --stdlib -compress-mode --compress-mode "
+    "-split-compile --split-compile -split-compile-extended --split-compile-extended "
     "-t --threads -keep-dir --keep-dir -time --time -run-args --run-args "
     "-MT --dependency-target-name -MF --dependency-output -rdc --relocatable-device-code "
     "-maxrregcount --maxrregcount -default-stream --default-stream -Werror --Werror "
@@ -22,9 +26,11 @@ static const struct {
     const char *spellings; // the short one comes first
     ArgumentRole role;
 } ROLES[] = {
-    {"-gencode --generate-code", ARGUMENT_ARCH}, {"-arch --gpu-architecture", ARGUMENT_ARCH},
-    {"-code --gpu-code", ARGUMENT_ARCH},         {"-optf --options-file", ARGUMENT_OPTIONS_FILE},
-    {"-dlto --dlink-time-opt", ARGUMENT_LTO},
+    {"-gencode --generate-code", ARGUMENT_ARCH},
+    {"-arch --gpu-architecture", ARGUMENT_ARCH},
+    {"-code --gpu-code", ARGUMENT_ARCH},
+    {"-optf --options-file", ARGUMENT_OPTIONS_FILE},
+    {"-dlto --dlink-time-opt -lto --lto", ARGUMENT_LTO},
 };
 
 static const struct {
@@ -32,10 +38,11 @@ static const struct {
     NvccOutput output;
 } OUTPUTS[] = {
     {"-c --compile -dc --device-c -dw --device-w -fatbin --fatbin -cuda --cuda -E --preprocess "
-     "-M --generate-dependencies -MM --generate-nonsystem-dependencies -ltoir --ltoir",
+     "-M --generate-dependencies -MM --generate-nonsystem-dependencies -tilefatbin --tilefatbin",
      OUTPUT_UNLINKED},
-    {"-ptx --ptx -optix-ir --optix-ir", OUTPUT_ONE_PTX},
-    {"-cubin --cubin", OUTPUT_ONE_CUBIN},
+    {"-ptx --ptx -optix-ir --optix-ir -tilebc --tilebc", OUTPUT_ONE_PTX},
+    {"-cubin --cubin -tilecubin --tilecubin", OUTPUT_ONE_CUBIN},
+    {"-ltoir --ltoir", OUTPUT_ONE_LTO},
 };
 
 static void assign_role(Argument *argument) {
@@ -88,10 +95,21 @@ static bool parse_code(NvccCall *call, const char *code, Target *target) {
     return target_parse(text_format("sm_%s", number), target);
 }
 
+// PTX is embedded as it is. Plain PTX makes any later cubin, `f` PTX those of its family, and `a`
+// PTX only its own.
 static bool can_be_made_from(Target code, Target from) {
+    if (code.kind == CODE_PTX)
+        return target_compare(code, from) == 0;
     if (capability_compare(code.cc, from.cc) < 0)
         return false;
-    return from.variant != VARIANT_SPECIFIC || code.variant == VARIANT_SPECIFIC;
+    if (from.variant == VARIANT_SPECIFIC)
+        return target_compare(code, target_as(from, CODE_CUBIN)) == 0;
+    return from.variant == VARIANT_PLAIN || code.cc.major == from.cc.major;
+}
+
+static void record(NvccCall *call, NvccCode code) {
+    VEC_PUSH(call->codes, code);
+    targets_add(&call->targets, code.target);
 }
 
 static void add_code(NvccCall *call, const char *code, Target from) {
@@ -109,7 +127,7 @@ static void add_code(NvccCall *call, const char *code, Target from) {
     // Code compiled from `f` PTX keeps the suffix: arch=compute_100f,code=sm_103 gives sm_103f.
     if (target.variant == VARIANT_PLAIN)
         target.variant = from.variant;
-    targets_add(&call->targets, target);
+    record(call, (NvccCode){target, from, text_starts(code, "lto_")});
 }
 
 static void add_gencode(NvccCall *call, const char *value) {
@@ -135,16 +153,25 @@ static void add_gencode(NvccCall *call, const char *value) {
 }
 
 // Without -code, -arch=sm_90a stands for that cubin, its PTX, and plain PTX too.
-static void add_shorthand(NvccCall *call, Target target) {
-    targets_add(&call->targets, target);
-    targets_add(&call->targets, target_as(target, CODE_PTX));
+// -arch=compute_90a stands for the two kinds of PTX, and -arch=lto_90 for its LTO code alone.
+static void add_shorthand(NvccCall *call, const char *arch, Target target) {
+    Target own_ptx = target_as(target, CODE_PTX);
+    Target plain_ptx = {CODE_PTX, target.cc, VARIANT_PLAIN};
+    bool is_lto = text_starts(arch, "lto_");
     if (target.kind == CODE_CUBIN)
-        targets_add(&call->targets, (Target){CODE_PTX, target.cc, VARIANT_PLAIN});
+        record(call, (NvccCode){target, own_ptx, is_lto});
+    if (is_lto)
+        return;
+    record(call, (NvccCode){.target = own_ptx, .from = own_ptx});
+    if (target.variant != VARIANT_PLAIN)
+        record(call, (NvccCode){.target = plain_ptx, .from = plain_ptx});
 }
 
 static void add_arch(NvccCall *call, const char *arch, Strings codes) {
     Target target;
-    if (text_is_among(arch, "native all all-major")) {
+    if (codes.count && !text_starts(arch, "compute_")) {
+        VEC_PUSH(call->unreadable, text_format("-code with -arch=%s", arch));
+    } else if (text_is_among(arch, "native all all-major")) {
         VEC_PUSH(call->symbolic, arch);
     } else if (!parse_code(call, arch, &target)) {
         VEC_PUSH(call->unreadable, arch);
@@ -152,7 +179,7 @@ static void add_arch(NvccCall *call, const char *arch, Strings codes) {
         FOR_EACH (code, codes)
             add_code(call, *code, target);
     } else {
-        add_shorthand(call, target);
+        add_shorthand(call, arch, target);
     }
 }
 
@@ -160,6 +187,8 @@ static void read_input(NvccCall *call, const char *path) {
     call->has_input = true;
     if (text_ends(path, ".cu"))
         call->has_cuda_source = true;
+    if (text_ends(path, ".cubin"))
+        call->has_cubin_input = true;
 }
 
 static void read_other(NvccCall *call, const char *name) {

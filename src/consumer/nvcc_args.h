@@ -8,10 +8,21 @@ typedef enum {
     OUTPUT_UNLINKED,
     OUTPUT_ONE_PTX,
     OUTPUT_ONE_CUBIN,
+    OUTPUT_ONE_LTO,
 } NvccOutput;
 
+// One piece of code that a call asks for.
 typedef struct {
-    Targets targets;
+    Target target; // LTO code counts as the cubin that the device link will make of it
+    Target from;   // the virtual architecture, which decides the features that the source may use
+    bool is_lto;
+} NvccCode;
+
+typedef VEC(NvccCode) NvccCodes;
+
+typedef struct {
+    NvccCodes codes;
+    Targets targets;    // of those codes
     Strings symbolic;   // native, all, all-major
     Strings unreadable; // values that nvcc refuses
     NvccOutput output;
@@ -20,6 +31,7 @@ typedef struct {
     bool has_lto_option; // -dlto
     bool has_input;
     bool has_cuda_source;
+    bool has_cubin_input;
     bool is_query; // --version and the like
 } NvccCall;
 

@@ -55,8 +55,7 @@ def test_a_vendored_build_with_its_own_list(machine):
         "Makefile",
         "app:\n\t$(MAKE) -BC vendor\n\tnvcc $(NVCC_GENCODE) first.cu vendor/second.o -o app\n",
     )
-    machine.run("exec", "-g", "A100,H100", "make").expect(0)
-    machine.run("check", "-g", "A100,H100", "app").expect(1, "partial")
+    machine.run("exec", "-g", "A100,H100", "make").expect(0, "partial", "--force")
     force(machine, "make -B").expect(0, "rewrote 2 of 2 nvcc calls")
     assert_serves(machine, "app")
 
@@ -83,9 +82,11 @@ def test_single_outputs_suffixes_and_options_files(machine):
     machine.write(
         "options", "-gencode arch=compute_35,code=sm_35\n-gencode=arch=compute_90a,code=sm_90a -c"
     )
-    force(
-        machine, "nvcc -ptx -arch=sm_50 a.cu; nvcc -cubin -arch=sm_90 a.cu; nvcc -optf options a.cu"
-    ).expect(0)
+    script = (
+        "nvcc -ptx -arch=sm_50 a.cu; nvcc -cubin -arch=sm_90 a.cu; nvcc -optf options a.cu;"
+        "nvcc -fatbin -arch=sm_90 a.cubin; nvcc -ltoir -dlto -arch=sm_50 a.cu; test -s a.ltoir"
+    )
+    force(machine, script).expect(0, "its input is a finished cubin")
     assert [machine.held_by(name) for name in ("a.ptx", "a.cubin", "a.o")] == [
         "compute_80",
         "sm_90",
@@ -99,9 +100,53 @@ def test_single_outputs_suffixes_and_options_files(machine):
         "nvcc -dc -dlto -arch=sm_50 first.cu second.cu;"
         "nvcc -dlto -arch=sm_50 first.o second.o -o app",
         "nvcc -rdc=true -dlto -arch=sm_50 first.cu second.cu -o app",
+        "nvcc -dc -lto -arch=sm_50 first.cu second.cu; nvcc -lto first.o second.o -o app",
     ],
 )
 def test_link_time_optimisation(machine, script):
     machine.use_real_tools(tool("cuda-13.2/bin/nvcc"))
     force(machine, script).expect(0)
     machine.run("check", "--strict", "-g", "A100,H100", "app").expect(0)
+
+
+def test_findcuda_is_reached(machine):
+    machine.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(demo CXX)\nfind_package(CUDA REQUIRED)\n"
+        "cuda_add_library(k SHARED a.cu OPTIONS -arch=sm_90)\n",
+    )
+    force(machine, "cmake -B b && cmake --build b").expect(0, "followed the plan")
+    assert_serves(machine, "b/libk.so")
+    assert b"/force/" not in (machine.work / "b/libk.so").read_bytes()
+
+
+def test_no_cache_path_stays_in_a_binary(machine):
+    machine.write(
+        "Makefile",
+        "all:\n\tnvcc -c -Xcompiler -fPIC a.cu\n"
+        "\tnvcc -shared a.o -o one.so -Xlinker -rpath=$(CUDA_HOME)/lib64\n"
+        "\tc++ -shared a.o -o two.so -Wl,-rpath=$(CUDA_HOME)/lib64:/opt/own\n",
+    )
+    force(machine, "make").expect(0, "two.so: put ")
+    for name, rest in (("one.so", "]"), ("two.so", ":/opt/own]")):
+        listing = machine.call(program("readelf"), "-d", name).expect(0).said
+        assert f"[{machine.nvcc.resolve().parents[1]}/lib64{rest}" in listing
+        assert b"/force/" not in (machine.work / name).read_bytes()
+
+
+def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):
+    machine.write("async.cu", '__global__ void k() { asm volatile("cp.async.wait_all;"); }\n')
+    script = "nvcc -c async.cu -arch=sm_80; nvcc -c a.cu -arch=compute_75 -code=sm_75,sm_80,sm_86"
+    result = force(machine, script, "T4,A100")
+    assert result.status != 0
+    assert "--force=narrow" in result.said
+    result = machine.run("exec", "--force=narrow", "-g", "T4,A100", "sh", "-ec", script)
+    result.expect(0, "T4 (7.5): fails in 1 of 2")
+    assert [machine.held_by(name) for name in ("async.o", "a.o")] == [
+        "sm_80 compute_80",
+        "sm_75 sm_80",
+    ]
+
+
+def test_specialised_code_alone_is_no_success(machine):
+    force(machine, "nvcc -c a.cu -arch=sm_90a").expect(1, "A100", "only a or f targets")

@@ -57,7 +57,7 @@ def test_options_files_and_flag_variables(machine):
         machine, "nvcc", "a.cu", "-optf", "plain", "-optf=outer", NVCC_APPEND_FLAGS="-G -arch=sm_35"
     )
     arguments, appended = received(machine)
-    assert (arguments[:-1], appended.split()) == ([*PLAN, "a.cu", "-optf", "plain"], ["-G"])
+    assert (arguments[:-1], appended.split()[:-1]) == ([*PLAN, "a.cu", "-optf", "plain"], ["-G"])
     with open(arguments[-1].split("=")[1]) as file:
         start, copy, end = file.read().replace(" -optf ", "|").replace('" -D', '"|-D').split("|")
     with open(copy.strip('"')) as file:
@@ -85,3 +85,38 @@ def test_it_never_calls_itself(machine, toolkit):
     )
     force(machine, "nvcc", "b.cu", CUDACXX=wrapper).expect(0, "rewrote 1 of 1")
     assert received(machine)[0] == [*PLAN, "b.cu"]
+
+
+def test_narrow_drops_but_never_adds(machine):
+    kept = ["-gencode=arch=compute_75,code=sm_80", "-gencode=arch=compute_90a,code=sm_90a"]
+    command = ["exec", "--force=narrow", *FLEET, "nvcc", "-c", "a.cu"]
+    result = machine.run(*command, "-arch=sm_75", *kept, "-gencode=arch=compute_86,code=sm_86")
+    result.expect(0, "to sm_80 sm_90a")
+    assert received(machine)[0] == [*kept, "-c", "a.cu"]
+    machine.run(*command, "-arch=sm_90").expect(0, "left alone", "nothing to drop")
+    assert received(machine)[0] == ["-c", "a.cu", "-arch=sm_90"]
+
+
+def test_a_failure_after_widening_points_to_narrow(machine):
+    force(machine, "sh", "-c", "nvcc -c a.cu -arch=sm_90; exit 2").expect(2, "--force=narrow")
+    result = force(machine, "sh", "-c", "nvcc -c a.cu -arch=sm_75; exit 2").expect(2)
+    assert "narrow" not in result.said
+
+
+def test_probes_are_rewritten_but_not_counted(machine):
+    result = force(machine, "nvcc", "-arch=sm_50", "CMakeCUDACompilerId.cu").expect(0)
+    assert received(machine)[0] == [*PLAN, "CMakeCUDACompilerId.cu"]
+    assert "rewrote" not in result.said
+    assert "never reached" not in result.said
+
+
+def test_nvcc_gets_no_path_into_the_cache(machine, toolkit):
+    script = "on_path=$(command -v nvcc); nvcc a.cu -I$CUDA_HOME/include -L${on_path%/*}/../lib64"
+    force(machine, "sh", "-c", script).expect(0)
+    assert received(machine)[0][-2:] == [f"-I{toolkit}/include", f"-L{toolkit}/bin/../lib64"]
+
+
+def test_a_cache_that_cannot_be_used_is_explained(machine):
+    force(machine, "true", GPUARCH_CACHE_DIR=machine.root / "a:b").expect(3, "':' separates")
+    machine.write("../cache/force", "in the way")
+    force(machine, "true", GPUARCH_CACHE_DIR=machine.root / "cache").expect(3, "cache/force/")

@@ -1,0 +1,218 @@
+#include "build/built.h"
+
+#include "build/built_files.h"
+#include "build/configured.h"
+#include "build/environment.h"
+#include "build/names.h"
+#include "build/packages.h"
+#include "build/up_to_date.h"
+#include "build/watch.h"
+#include "os/file_clock.h"
+#include "os/path.h"
+
+// All that is known about a command that has ended.
+typedef struct {
+    const BuildRun *run;
+    BuildCommand command;
+    Changes changes;
+    Packages packages;
+    WatchedCompiles compiles;
+    Map compiled_lists; // the targets of each of those, as text
+    FileReader reader;
+    Built built;
+} Search;
+
+BuildRun built_prepare(Strings command, Strings named) {
+    BuildRun run = {.command = command, .named = named};
+    run.folder = path_from(text_or(path_real("."), "/"), ".");
+    run.watch = watch_start();
+    environment_ask_for_compile_commands();
+    run.since = file_clock_mark();
+    return run;
+}
+
+void built_abandon(const BuildRun *run) {
+    if (run->watch)
+        path_remove(run->watch);
+}
+
+const char *built_shown_path(const BuildRun *run, const char *path) {
+    const char *relative = text_after(path, path_join(run->folder, ""));
+    return text_or(relative, path);
+}
+
+// Where a path that nvcc was given leads, if it starts from one of the command's folders.
+static const char *locate(const Search *search, const char *path) {
+    FOR_EACH (step, search->command.steps) {
+        const char *located = path_from(step->folder, path);
+        if (path_exists(located))
+            return located;
+    }
+    return NULL;
+}
+
+static void look_for_changes(Search *search) {
+    FOR_EACH (place, search->command.places)
+        changes_look_at(&search->changes, *place);
+    FOR_EACH (compile, search->compiles) {
+        const char *output = locate(search, compile->output);
+        if (output && changes_include(&search->changes, output))
+            VEC_PUSH(search->changes.fresh, output);
+    }
+    search->packages = packages_find(&search->command, &search->changes);
+    if (search->changes.cut_short)
+        diag_warning(search->reader.diags, "search-cut-short",
+                     "%s holds too many files to look through them all", search->changes.cut_short)
+            ->fix = "run the command in its build folder, or name its output with --built";
+}
+
+static void read_all(Search *search, Strings paths, PieceKind kind) {
+    FOR_EACH (path, paths)
+        if (!name_is(NAME_FOREIGN_FILE, path_name(*path)))
+            built_files_keep(&search->reader, built_files_read(&search->reader, *path, kind));
+}
+
+// Returns whether the file is kept, which it is if it holds what a compile of this command made.
+static bool keep_if_compiled_here(Search *search, BuiltFiles files) {
+    FOR_EACH (file, files) {
+        if (built_file_has_list_among(file, &search->compiled_lists)) {
+            built_files_keep(&search->reader, files);
+            return true;
+        }
+    }
+    return false;
+}
+
+// Unpacking keeps the date on which the contents were written.
+static bool has_old_contents(const Search *search, const char *path) {
+    FileInfo info;
+    return path_info(path, &info) && info.modified_ns < search->run->since;
+}
+
+// Beside code that was compiled here, a ready-made file with other targets is someone else's.
+static void read_fresh_files(Search *search) {
+    Strings *left_out = &search->built.left_out;
+    FOR_EACH (path, search->changes.fresh) {
+        const char *name = path_name(*path);
+        if (name_is(NAME_FOREIGN_FILE, name) || packages_is_fetched_wheel(&search->command, name)) {
+            VEC_PUSH(*left_out, name);
+            continue;
+        }
+        BuiltFiles files = built_files_read(&search->reader, *path, PIECE_WRITTEN);
+        if (!search->compiles.count || !has_old_contents(search, *path))
+            built_files_keep(&search->reader, files);
+        else if (files.count && !keep_if_compiled_here(search, files))
+            VEC_PUSH(*left_out, name);
+    }
+}
+
+static void read_packages(Search *search) {
+    FOR_EACH (path, search->packages.own)
+        built_files_keep(&search->reader,
+                         built_files_read(&search->reader, *path, PIECE_INSTALLED));
+    FOR_EACH (dependency, search->packages.dependencies) {
+        bool is_kept = false;
+        for (size_t i = 0; search->compiles.count && i < dependency->files.count; i++) {
+            const char *path = dependency->files.items[i];
+            BuiltFiles files = built_files_read(&search->reader, path, PIECE_INSTALLED);
+            if (keep_if_compiled_here(search, files))
+                is_kept = true;
+        }
+        if (!is_kept)
+            VEC_PUSH(search->built.left_out, dependency->name);
+    }
+}
+
+static const char *memory_key(const BuildRun *run) {
+    return text_format("%s\n%s", run->folder, strings_join(run->command, "\n"));
+}
+
+static void remember(const Search *search) {
+    Strings paths = {0};
+    FOR_EACH (file, search->reader.files) {
+        const char *path = path_from(search->run->folder, file->code.path);
+        // A member of a wheel is named "wheel!member".
+        if (!path_exists(path))
+            path = text_until(path, "!");
+        VEC_PUSH(paths, path);
+    }
+    strings_sort_unique(&paths);
+    up_to_date_remember(memory_key(search->run), paths);
+}
+
+static void read_files(Search *search) {
+    read_packages(search);
+    read_fresh_files(search);
+    read_all(search, up_to_date_named(&search->command, &search->changes), PIECE_UP_TO_DATE);
+    if (!search->reader.files.count && !search->changes.configured.count) {
+        const char *key = memory_key(search->run);
+        read_all(search, up_to_date_likely(&search->command, &search->changes, key),
+                 PIECE_UP_TO_DATE);
+    }
+    if (search->reader.files.count)
+        remember(search);
+}
+
+// An output that is gone from where it was written served the build itself, as a trial compile
+// does, or was moved into something else. It counts only if there is nothing else to go by.
+static bool was_thrown_away(const Search *search, const WatchedCompile *compile) {
+    if (path_is_absolute(compile->output))
+        return true;
+    return !path_is_absolute(compile->source) && locate(search, compile->source);
+}
+
+// A compile is accounted for when its output was found, or its targets were, in any file.
+static void judge_unseen_compiles(Search *search, const Request *request) {
+    Map lists = {0};
+    FOR_EACH (file, search->reader.files)
+        built_file_add_lists(file, &lists);
+    Map names = {0};
+    FOR_EACH (path, search->changes.fresh)
+        map_set(&names, path_name(*path), &names);
+    bool has_other_evidence = search->built.pieces.count > 0;
+    FOR_EACH (compile, search->compiles) {
+        if (map_get(&names, path_name(compile->output)))
+            continue;
+        if (map_get(&lists, targets_text(compile->targets)))
+            continue;
+        if (has_other_evidence && was_thrown_away(search, compile))
+            continue;
+        const char *source = built_shown_path(search->run, compile->source);
+        VEC_PUSH(search->built.pieces, piece_of_compile(source, PIECE_WATCHED, compile->targets,
+                                                        &request->toolkit, request->fleet));
+    }
+}
+
+static bool uses_cmake_folder(const Search *search) {
+    FOR_EACH (place, search->command.places)
+        if (path_exists(path_join(*place, "CMakeCache.txt")))
+            return true;
+    return false;
+}
+
+Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
+    Search search = {.run = run, .changes.since = run->since, .reader = {run, .diags = diags}};
+    search.command = build_command_read(run->command, run->folder);
+    if (run->watch)
+        search.compiles = watch_finish(run->watch);
+    FOR_EACH (compile, search.compiles)
+        map_set(&search.compiled_lists, targets_text(compile->targets), compile);
+    look_for_changes(&search);
+
+    FOR_EACH (path, run->named)
+        built_files_read_named(&search.reader, *path);
+    read_files(&search);
+    Built *built = &search.built;
+    built_files_judge(&search.reader, request->fleet, built);
+    if (!built->pieces.count)
+        built->pieces = configured_judge(run, &search.changes, request, diags);
+    judge_unseen_compiles(&search, request);
+
+    built->was_watched = run->watch != NULL;
+    built->saw_compile = search.compiles.count > 0;
+    built->uses_cmake_folder = uses_cmake_folder(&search);
+    built->written = search.changes.fresh;
+    strings_add_all(&built->written, search.packages.own);
+    strings_sort_unique(&built->left_out);
+    return *built;
+}

@@ -1,0 +1,247 @@
+#include "build/command.h"
+
+#include "build/names.h"
+#include "consumer/nvcc_args.h"
+#include "os/env.h"
+#include "os/path.h"
+
+static const char SHELLS[] = "sh bash dash zsh ksh";
+static const char WHOLE_PROJECT_GOALS[] = "all install ALL_BUILD INSTALL";
+// Their value is the next word, which is then no goal.
+static const char OPTIONS_WITH_A_VALUE[] =
+    "-C --directory -f --file --makefile -I -o -W --config --preset -r --requirement -c "
+    "--constraint -i --index-url --extra-index-url --find-links --python -w --wheel-dir --prefix";
+// With one of these, make and ninja build nothing.
+static const char IDLE_OPTIONS[] = "-n --dry-run --just-print -q --question --version --help -h -t";
+
+static const char *program_name(const char *word) {
+    const char *name = path_name(word);
+    if (text_ends_nocase(name, ".exe"))
+        return text_slice(name, strlen(name) - strlen(".exe"));
+    return name;
+}
+
+// True for "pip", "pip3" and "pip3.12" alike.
+static bool is_versioned_name(const char *name, const char *program) {
+    const char *version = text_after(name, program);
+    return version && (!*version || text_is_made_of(version, DIGITS "."));
+}
+
+// The word that follows one of the options, or NULL.
+static const char *value_of(Strings words, const char *options) {
+    for (size_t i = 0; i < words.count; i++) {
+        const char *name = text_until(words.items[i], "=");
+        if (!text_is_among(name, options))
+            continue;
+        if (words.items[i][strlen(name)])
+            return words.items[i] + strlen(name) + 1;
+        if (i + 1 < words.count)
+            return words.items[i + 1];
+    }
+    return NULL;
+}
+
+static bool has_word_among(Strings words, const char *list) {
+    FOR_EACH (word, words)
+        if (text_is_among(*word, list))
+            return true;
+    return false;
+}
+
+static Strings words_after(Strings words, size_t index) {
+    return (Strings){.items = words.items + index + 1, .count = words.count - index - 1};
+}
+
+static void read_operands(Step *step, Strings arguments) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (text_is_among(word, OPTIONS_WITH_A_VALUE))
+            i++;
+        else if (word[0] == '-' || text_is_made_of(word, DIGITS) || strpbrk(word, "$`"))
+            continue;
+        else if (step->tool != TOOL_PIP && strchr(word, '='))
+            VEC_PUSH(step->assignments, word);
+        else
+            VEC_PUSH(step->goals, word);
+    }
+}
+
+// Each -C of make and ninja starts from the one before it.
+static void follow_folder_options(Step *step, Strings arguments) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        const char *folder = text_or(text_after(word, "--directory="), text_after(word, "-C"));
+        if (text_is_among(word, "-C --directory") && i + 1 < arguments.count)
+            folder = arguments.items[i + 1];
+        if (folder)
+            step->folder = path_from(step->folder, folder);
+    }
+}
+
+static void read_make_or_ninja(Step *step, Tool tool, Strings arguments) {
+    follow_folder_options(step, arguments);
+    if (has_word_among(arguments, IDLE_OPTIONS))
+        return;
+    step->tool = tool;
+    step->makefile = value_of(arguments, "-f --file --makefile");
+    read_operands(step, arguments);
+}
+
+static void read_cmake(Step *step, Strings arguments) {
+    const char *folder = value_of(arguments, "--build");
+    if (!folder || folder[0] == '-')
+        return;
+    step->tool = TOOL_GENERATED;
+    step->folder = path_from(step->folder, folder);
+    const char *target = value_of(arguments, "--target -t");
+    if (target)
+        VEC_PUSH(step->goals, target);
+}
+
+// Returns false when the word names no program that is known here.
+static bool read_tool(Step *step, const char *word, Strings arguments) {
+    const char *name = program_name(word);
+    if (text_is_among(name, "make gmake mingw32-make")) {
+        read_make_or_ninja(step, TOOL_MAKE, arguments);
+    } else if (text_is_among(name, "ninja ninja-build samu")) {
+        read_make_or_ninja(step, TOOL_GENERATED, arguments);
+    } else if (text_equal(name, "meson") && arguments.count) {
+        if (text_is_among(arguments.items[0], "compile install"))
+            read_make_or_ninja(step, TOOL_GENERATED, words_after(arguments, 0));
+    } else if (is_versioned_name(name, "cmake")) {
+        read_cmake(step, arguments);
+    } else if (text_equal(name, "setup.py")) {
+        if (has_word_among(arguments, "build build_ext install develop bdist_wheel"))
+            step->tool = TOOL_SETUP_PY;
+    } else if (is_versioned_name(name, "pip")) {
+        if (has_word_among(arguments, "install wheel download"))
+            step->tool = TOOL_PIP;
+        read_operands(step, arguments);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// The part of a word that may be a path which is written to, or NULL.
+static const char *place_in(const char *word) {
+    const char *equals = strrchr(word, '=');
+    if (equals) {
+        const char *name = text_until(text_or(text_after(word, "-D"), word), ":=");
+        if (name_is(NAME_PLACE_OPTION, name) || name_is(NAME_PLACE_VARIABLE, name))
+            return equals + 1;
+        return NULL;
+    }
+    if (word[0] != '-')
+        return word;
+    if (is_one_of(word[1], "Bow") && word[2])
+        return word + 2;
+    return NULL;
+}
+
+static void add_places(BuildCommand *command, Strings words, const char *folder) {
+    for (size_t i = 0; i < words.count; i++) {
+        bool is_only_read = i > 0 && text_is_among(words.items[i - 1], "-I -L -isystem -S");
+        const char *place = place_in(words.items[i]);
+        // The name of a pip project may be followed by its extras, as in ".[test]".
+        if (place && *place && !is_only_read)
+            VEC_PUSH(command->places, path_from(folder, text_until(place, "[")));
+    }
+}
+
+static void add_step(BuildCommand *command, Strings words, const char *folder) {
+    Step step = {.folder = folder};
+    for (size_t i = 0; i < words.count; i++)
+        if (read_tool(&step, words.items[i], words_after(words, i)))
+            break;
+    FOR_EACH (word, words) {
+        const char *name = program_name(*word);
+        if (!is_versioned_name(name, "python") && !is_versioned_name(name, "pip"))
+            continue;
+        if (path_has_folder(*word))
+            VEC_PUSH(command->pythons, path_from(folder, *word));
+        else
+            VEC_PUSH(command->pythons, *word);
+    }
+    VEC_PUSH(command->steps, step);
+    VEC_PUSH(command->places, step.folder);
+    add_places(command, words, step.folder);
+}
+
+// Replaces the ~, $NAME or ${NAME} at the start of a path, as the shell will.
+static const char *expand_start(const char *word) {
+    if (text_starts(word, "~/") && env_get("HOME"))
+        return path_join(env_get("HOME"), word + 2);
+    const char *dollar = strchr(word, '$');
+    if (!dollar)
+        return word;
+    const char *reference = text_until(dollar, "/");
+    Strings names = text_words(reference, "${}");
+    if (names.count != 1 || !env_get(names.items[0]))
+        return word;
+    return text_format("%s%s%s", text_slice(word, (size_t)(dollar - word)), env_get(names.items[0]),
+                       dollar + strlen(reference));
+}
+
+// The words of a script, in which each operator between two programs has become ";".
+static Strings script_words(const char *script) {
+    Buffer spaced = {0};
+    for (const char *c = script; *c; c++) {
+        if (*c == '\\' && c[1] == '\n')
+            c++;
+        else if (is_one_of(*c, ";&|\n"))
+            buffer_add(&spaced, " ; ");
+        else
+            buffer_add_char(&spaced, *c);
+    }
+    return nvcc_words(buffer_text(&spaced), NULL);
+}
+
+// This is no shell: it follows `cd`, which is enough to find the folders of most one-line scripts.
+static void add_script(BuildCommand *command, const char *script, const char *folder) {
+    Strings words = script_words(script);
+    VEC_PUSH(words, ";");
+    Strings program = {0};
+    FOR_EACH (word, words) {
+        if (!text_equal(*word, ";")) {
+            VEC_PUSH(program, expand_start(*word));
+            continue;
+        }
+        if (program.count == 2 && text_is_among(program.items[0], "cd (cd pushd"))
+            folder = path_from(folder, program.items[1]);
+        else if (program.count)
+            add_step(command, program, folder);
+        program = (Strings){0};
+    }
+}
+
+// The text that follows `sh -c`, or NULL.
+static const char *script_of(Strings words) {
+    bool is_in_shell = false;
+    for (size_t i = 0; i + 1 < words.count; i++) {
+        const char *word = words.items[i];
+        if (is_in_shell && word[0] == '-' && word[1] != '-' && strchr(word, 'c'))
+            return words.items[i + 1];
+        if (text_is_among(program_name(word), SHELLS))
+            is_in_shell = true;
+    }
+    return NULL;
+}
+
+BuildCommand build_command_read(Strings words, const char *folder) {
+    BuildCommand command = {0};
+    const char *script = script_of(words);
+    if (script)
+        add_script(&command, script, folder);
+    else
+        add_step(&command, words, folder);
+    Strings variables = name_patterns(NAME_PLACE_ENVIRONMENT);
+    FOR_EACH (variable, variables)
+        if (env_get(*variable))
+            VEC_PUSH(command.places, path_from(folder, env_get(*variable)));
+    return command;
+}
+
+bool step_builds_everything(const Step *step) {
+    return !step->goals.count || has_word_among(step->goals, WHOLE_PROJECT_GOALS);
+}

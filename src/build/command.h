@@ -1,0 +1,34 @@
+// What the words of a command say about where it builds and installs.
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    TOOL_OTHER,
+    TOOL_MAKE,
+    TOOL_GENERATED, // builds a configured folder: ninja, cmake --build, meson compile
+    TOOL_SETUP_PY,
+    TOOL_PIP,
+} Tool;
+
+// One program of the command. `sh -c` may have several.
+typedef struct {
+    Tool tool;
+    const char *folder;   // where it works, after `cd`, -C or --build
+    const char *makefile; // from -f; optional
+    Strings goals;        // the targets that it is to build, or pip's operands
+    Strings assignments;  // NAME=VALUE
+} Step;
+
+typedef VEC(Step) Steps;
+
+typedef struct {
+    Steps steps;
+    Strings places;  // absolute paths that it may write to, whether or not they exist
+    Strings pythons; // the python and pip programs that it names
+} BuildCommand;
+
+// `folder` is the absolute path of the folder in which the command starts.
+BuildCommand build_command_read(Strings words, const char *folder);
+// Whether the step is to bring the whole project up to date, and not a part of it.
+bool step_builds_everything(const Step *step);

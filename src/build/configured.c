@@ -1,0 +1,134 @@
+#include "build/configured.h"
+
+#include "build/compile_database.h"
+#include "build/names.h"
+#include "os/file.h"
+#include "probe/compiler.h"
+
+enum { MOST_NAMED = 3 };
+
+// The words of a line `set(NAME a;b "c")` in a script that FindCUDA wrote.
+static Strings script_setting(const char *script, const char *name) {
+    const char *start = strstr(script, text_format("\nset(%s ", name));
+    if (!start)
+        return (Strings){0};
+    char *value = text_until(strchr(start, ' '), "\n");
+    char *comment = strstr(value, ") #");
+    if (comment)
+        *comment = '\0';
+    else if (text_ends(value, ")"))
+        value[strlen(value) - 1] = '\0';
+    for (char *c = value; *c; c++)
+        if (*c == ';')
+            *c = ' ';
+    return nvcc_words(value, NULL);
+}
+
+// FindCUDA's compiles are custom commands, which compile_commands.json leaves out.
+static void add_findcuda_compile(Compiles *compiles, const char *path, const Compilers *compilers) {
+    const char *script = text_or(file_text(path), "");
+    Strings source = script_setting(script, "source_file");
+    CommandEntry entry = {.directory = path_parent(path)};
+    entry.arguments = script_setting(script, "CUDA_NVCC_EXECUTABLE");
+    if (source.count != 1 || !entry.arguments.count)
+        return;
+    entry.source = source.items[0];
+    strings_add_all(&entry.arguments, script_setting(script, "nvcc_flags"));
+    strings_add_all(&entry.arguments, script_setting(script, "CUDA_NVCC_FLAGS"));
+    Strings configuration = text_words(path_name(path), ".");
+    const char *name = text_upper(configuration.items[configuration.count - 2]);
+    strings_add_all(&entry.arguments,
+                    script_setting(script, text_format("CUDA_NVCC_FLAGS_%s", name)));
+    strings_add_all(&entry.arguments, script_setting(script, "format_flag"));
+    VEC_PUSH(entry.arguments, entry.source);
+    if (command_is_cuda(&entry))
+        VEC_PUSH(*compiles, command_read(&entry, compilers));
+}
+
+static Compiles read_compiles(const Changes *changes, const Toolkit *toolkit, Diagnostics *diags) {
+    Compilers compilers = {.fallback = toolkit, .ask = compiler_of_command};
+    Compiles compiles = {0};
+    Diagnostics own = {0};
+    FOR_EACH (folder, changes->configured) {
+        const char *database = path_join(*folder, "compile_commands.json");
+        if (path_exists(database))
+            compiles_read(database, &compilers, &compiles, &own);
+        FOR_EACH (script, changes->findcuda_scripts)
+            if (path_is_within(*script, *folder))
+                add_findcuda_compile(&compiles, *script, &compilers);
+    }
+    diag_merge(diags, &own, SEVERITY_WARNING);
+    return compiles;
+}
+
+// A wrapper such as Kokkos's looks nvcc up when it runs, and so finds a stand-in only under
+// --force.
+static bool is_wrapper(const Compile *compile) {
+    const char *name = path_name(compile->words.items[0]);
+    return !compile->is_clang && !text_equal(name, program_file_name("nvcc"));
+}
+
+// The targets that the compile will build once a stand-in, if it meets one, has rewritten it.
+static Targets targets_after_force(const Compile *compile, const BuildRun *run) {
+    Shim recorded;
+    const Shim *stand_in = run->stand_in;
+    if (shim_load_for_nvcc(compile->words.items[0], &recorded))
+        stand_in = &recorded;
+    else if (!is_wrapper(compile))
+        stand_in = NULL;
+    if (!stand_in)
+        return compile->targets;
+    Strings arguments = {.items = compile->words.items + 1, .count = compile->words.count - 1};
+    NvccCall call = nvcc_args_read(arguments);
+    Rewrite rewrite = rewrite_decide(&call, &stand_in->plan);
+    if (rewrite.action != FORCE_REWRITE)
+        return compile->targets;
+    return rewrite.targets;
+}
+
+static void report_wrappers(Strings wrappers, Diagnostics *diags) {
+    if (!wrappers.count)
+        return;
+    diag_warning(diags, "force-not-recorded",
+                 "the folder compiles through %s, which finds the stand-in nvcc only under --force",
+                 strings_sentence(wrappers, "and", MOST_NAMED))
+        ->fix = "run the build step under `gpuarch exec --force` too";
+}
+
+static void report_unknown(Strings sources, Diagnostics *diags) {
+    if (!sources.count)
+        return;
+    diag_warning(diags, "compile-not-judged", "cannot tell which targets %s will be built for",
+                 strings_sentence(sources, "and", MOST_NAMED))
+        ->fix = "`gpuarch check compile_commands.json` says why; or build under `gpuarch exec`";
+}
+
+Pieces configured_judge(const BuildRun *run, const Changes *changes, const Request *request,
+                        Diagnostics *diags) {
+    Compiles compiles = read_compiles(changes, &request->toolkit, diags);
+    Pieces pieces = {0};
+    Pieces alternatives = {0};
+    Strings wrappers = {0};
+    Strings unknown = {0};
+    FOR_EACH (compile, compiles) {
+        const char *source = built_shown_path(run, compile->source);
+        if (run->stand_in && is_wrapper(compile))
+            strings_add_unique(&wrappers, path_name(compile->words.items[0]));
+        Targets targets = targets_after_force(compile, run);
+        if (!targets.count) {
+            VEC_PUSH(unknown, source);
+            continue;
+        }
+        Piece piece =
+            piece_of_compile(source, PIECE_CONFIGURED, targets, compile->toolkit, request->fleet);
+        piece.is_per_target = compile->is_one_image;
+        if (piece.is_per_target)
+            VEC_PUSH(alternatives, piece);
+        else
+            VEC_PUSH(pieces, piece);
+    }
+    pieces_add_alternatives(&pieces, alternatives);
+    report_wrappers(wrappers, diags);
+    report_unknown(unknown, diags);
+    return pieces;
+}

@@ -1,0 +1,187 @@
+#include "build/makefile.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+
+// Variables may refer to each other in a circle, or double in size at each step.
+enum { DEEPEST_REFERENCE = 16, MOST_EXPANDED = 16 << 20 };
+
+typedef struct {
+    Map variables;
+    Map overrides; // from the command, which the makefile cannot change
+    Map rules;     // a name -> the Strings that it needs
+    const char *first_target;
+    size_t expanded;
+} Makefile;
+
+static const char *value_of(const Makefile *makefile, const char *name) {
+    return text_or(map_get(&makefile->overrides, name), map_get(&makefile->variables, name));
+}
+
+// `change` is the ".cu=.o" or "%.cu=obj/%.o" of a reference.
+static const char *substitute(const char *text, const char *change) {
+    Strings sides = text_fields(change, '=');
+    if (sides.count != 2)
+        return "";
+    const char *ending = text_or(text_after(sides.items[0], "%"), sides.items[0]);
+    const char *before = "";
+    const char *after = sides.items[1];
+    if (strchr(after, '%')) {
+        before = text_until(after, "%");
+        after += strlen(before) + 1;
+    }
+    Strings words = text_words(text, BLANKS);
+    FOR_EACH (word, words) {
+        if (!text_ends(*word, ending))
+            continue;
+        const char *stem = text_slice(*word, strlen(*word) - strlen(ending));
+        *word = text_format("%s%s%s", before, stem, after);
+    }
+    return strings_join(words, " ");
+}
+
+// The bracket that closes the one at `open`, or the end of the text.
+static const char *closing_bracket(const char *open) {
+    int depth = 0;
+    const char *c = open;
+    for (; *c; c++) {
+        if (is_one_of(*c, "({"))
+            depth++;
+        else if (is_one_of(*c, ")}") && --depth == 0)
+            break;
+    }
+    return c;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_REFERENCE deep
+static const char *expand(Makefile *makefile, const char *text, int depth) {
+    makefile->expanded += strlen(text) + 1;
+    if (depth == DEEPEST_REFERENCE || makefile->expanded > MOST_EXPANDED)
+        return "";
+    Buffer result = {0};
+    for (const char *c = text; *c; c++) {
+        if (*c != '$' || !is_one_of(c[1], "({")) {
+            buffer_add_char(&result, *c);
+            continue;
+        }
+        const char *end = closing_bracket(c + 1);
+        if (!*end)
+            break;
+        const char *inside = expand(makefile, text_slice(c + 2, (size_t)(end - c - 2)), depth + 1);
+        const char *name = text_until(inside, ":");
+        const char *value = expand(makefile, text_or(value_of(makefile, name), ""), depth + 1);
+        if (inside[strlen(name)])
+            value = substitute(value, inside + strlen(name) + 1);
+        makefile->expanded += strlen(value);
+        if (makefile->expanded <= MOST_EXPANDED)
+            buffer_add(&result, value);
+        c = end;
+    }
+    return buffer_text(&result);
+}
+
+// `left` is what stands before the equals sign, with the "+", "?" or ":" of the operator.
+static void read_assignment(Makefile *makefile, const char *left, const char *right) {
+    Strings words = text_words(left, BLANKS "+?:");
+    if (!words.count)
+        return;
+    const char *name = *VEC_LAST(words);
+    const char *earlier = map_get(&makefile->variables, name);
+    char *value = text_trim(right);
+    if (text_ends(left, ":"))
+        value = text_copy(expand(makefile, value, 0));
+    if (earlier && text_ends(left, "?"))
+        return;
+    if (earlier && text_ends(left, "+") && makefile->expanded <= MOST_EXPANDED) {
+        value = text_format("%s %s", earlier, value);
+        makefile->expanded += strlen(value);
+    }
+    map_set(&makefile->variables, name, value);
+}
+
+static void read_rule(Makefile *makefile, const char *left, const char *right) {
+    Strings targets = text_words(expand(makefile, left, 0), BLANKS);
+    const char *needs_text = text_until(expand(makefile, right, 0), ";");
+    Strings needs = text_words(needs_text, BLANKS ":|");
+    FOR_EACH (target, targets) {
+        bool is_special = (**target == '.' && !strchr(*target, '/')) || strchr(*target, '%');
+        makefile->expanded += needs.count;
+        if (is_special || makefile->expanded > MOST_EXPANDED)
+            continue;
+        if (!makefile->first_target)
+            makefile->first_target = *target;
+        Strings *known = map_get(&makefile->rules, *target);
+        if (!known) {
+            known = arena_alloc(sizeof *known);
+            map_set(&makefile->rules, *target, known);
+        }
+        strings_add_all(known, needs);
+    }
+}
+
+// The first colon or equals sign outside brackets tells a rule from an assignment.
+static void read_line(Makefile *makefile, const char *line) {
+    for (const char *c = line; *c; c++) {
+        if (is_one_of(*c, "({"))
+            c = closing_bracket(c);
+        if (!*c)
+            return;
+        if (*c == '=') {
+            read_assignment(makefile, text_slice(line, (size_t)(c - line)), c + 1);
+            return;
+        }
+        if (*c == ':' && !text_starts(c, ":=") && !text_starts(c, "::=")) {
+            read_rule(makefile, text_slice(line, (size_t)(c - line)), c + 1);
+            return;
+        }
+    }
+}
+
+static Strings joined_lines(const char *text) {
+    Buffer joined = {0};
+    for (const char *c = text; *c; c++) {
+        const char *next_line = text_or(text_after(c, "\\\n"), text_after(c, "\\\r\n"));
+        if (next_line) {
+            buffer_add_char(&joined, ' ');
+            c = next_line - 1;
+        } else {
+            buffer_add_char(&joined, *c);
+        }
+    }
+    return text_words(buffer_text(&joined), "\r\n");
+}
+
+static Strings reach(const Makefile *makefile, Strings goals) {
+    Strings outputs = {0};
+    Strings queue = {0};
+    Map seen = {0};
+    strings_add_all(&queue, goals);
+    for (size_t next = 0; next < queue.count; next++) {
+        const char *name = queue.items[next];
+        Strings *needs = map_get(&makefile->rules, name);
+        if (!needs || map_get(&seen, name))
+            continue;
+        map_set(&seen, name, needs);
+        VEC_PUSH(outputs, name);
+        strings_add_all(&queue, *needs);
+    }
+    return outputs;
+}
+
+Strings makefile_outputs(const char *text, Strings goals, Strings assignments) {
+    Makefile makefile = {0};
+    FOR_EACH (assignment, assignments) {
+        const char *name = text_until(*assignment, "=");
+        map_set(&makefile.overrides, name, text_copy(*assignment + strlen(name) + 1));
+    }
+    Strings lines = joined_lines(text);
+    FOR_EACH (line, lines)
+        if (**line != '\t')
+            read_line(&makefile, text_until(*line, "#"));
+    const char *default_goal = text_or(value_of(&makefile, ".DEFAULT_GOAL"), makefile.first_target);
+    Strings wanted = {0};
+    strings_add_all(&wanted, goals);
+    if (!goals.count && default_goal)
+        VEC_PUSH(wanted, default_goal);
+    return reach(&makefile, wanted);
+}

@@ -1,0 +1,9 @@
+// Which files a makefile builds, as far as its text tells without running anything.
+#pragma once
+
+#include "base/text.h"
+
+// The names that have a rule and that the goals need, directly or not. With no goal it starts from
+// the first rule. `assignments` are the NAME=VALUE words of the command. Of make's language it
+// knows variables and $(NAME:.a=.b); what a function or a pattern rule gives is not found.
+Strings makefile_outputs(const char *text, Strings goals, Strings assignments);

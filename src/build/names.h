@@ -1,0 +1,36 @@
+// The names that builds use for their files and options: the rows of data/build-names.tsv.
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    NAME_CODE,
+    NAME_OBJECT,
+    NAME_PER_TARGET,
+    NAME_SOURCE,
+    NAME_PROBE,
+    NAME_SKIPPED,
+    NAME_SKIPPED_PATH,
+    NAME_ENVIRONMENT,
+    NAME_SITE,
+    NAME_GENERATED,
+    NAME_MANIFEST,
+    NAME_FINDCUDA_SCRIPT,
+    NAME_FOREIGN_FILE,
+    NAME_FOREIGN_PACKAGE,
+    NAME_PLACE_OPTION,
+    NAME_PLACE_VARIABLE,
+    NAME_PLACE_ENVIRONMENT,
+    NAME_ROLE_COUNT
+} NameRole;
+
+Strings name_patterns(NameRole role);
+bool name_is(NameRole role, const char *name);
+// Whether the file belongs to a trial compile, by its own name or by that of a folder above it.
+bool path_is_of_probe(const char *path);
+// The file's name up to its first dot: "k" for build/k.cu.o.
+const char *path_stem(const char *path);
+// The path as it is if it is absolute, and else below the folder; without "." and ".." steps.
+const char *path_from(const char *folder, const char *path);
+// Whether the path is the folder or lies below it. Both come from path_from().
+bool path_is_within(const char *path, const char *folder);

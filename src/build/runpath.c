@@ -1,0 +1,90 @@
+#include "build/runpath.h"
+
+#include "binary/elf_file.h"
+#include "build/names.h"
+#include "os/bytes.h"
+#include "os/file.h"
+
+// Where the file keeps the names of its libraries and their folders.
+typedef struct {
+    size_t start;
+    size_t size;
+} StringTable;
+
+static bool holds_text(Blob blob, const char *text) {
+    unsigned char *bytes = blob_load(blob);
+    bool holds = bytes && bytes_find(bytes, (size_t)blob.size, text, strlen(text));
+    free(bytes);
+    return holds;
+}
+
+// The table is empty unless it names the folder.
+static StringTable find_table_naming(const char *path, const char *folder) {
+    StringTable table = {0};
+    File *file = file_open(path);
+    FileInfo info;
+    if (!file || !file_info(file, &info)) {
+        file_close(file);
+        return table;
+    }
+    Damage damage = {0};
+    ElfFile elf;
+    if (elf_open(&elf, blob_in_file(file, info.size), &damage)) {
+        const ElfSection *strings = elf_find_section(&elf, ".dynstr");
+        if (strings && holds_text(strings->bytes, folder))
+            table = (StringTable){(size_t)strings->bytes.start, (size_t)strings->bytes.size};
+    }
+    elf_close(&elf);
+    file_close(file);
+    return table;
+}
+
+// No string grows, so each stays at its offset, with NULs after it.
+static bool unmask_file(const char *path, StringTable table, const Shim *shim) {
+    Buffer contents = {0};
+    if (!file_read(path, SIZE_MAX, &contents) || contents.size < table.start + table.size)
+        return false;
+    size_t at = table.start;
+    while (at < table.start + table.size) {
+        char *string = contents.data + at;
+        size_t size = strlen(string);
+        if (strstr(string, shim->folder)) {
+            const char *unmasked = shim_unmask(shim, string);
+            memset(string, 0, size);
+            memcpy(string, unmasked, size_min(strlen(unmasked) + 1, size));
+        }
+        at += size + 1;
+    }
+    return file_replace(path, &contents, FILE_PROGRAM);
+}
+
+// CMake replaces the path of its own build folder when it installs, and fails if that has changed.
+static bool is_in_cmake_folder(const char *path) {
+    for (const char *folder = path_parent(path); strlen(folder) < strlen(path);
+         folder = path_parent(folder)) {
+        if (path_exists(path_join(folder, "CMakeCache.txt")))
+            return true;
+        path = folder;
+    }
+    return false;
+}
+
+void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags) {
+    FOR_EACH (path, paths) {
+        if (name_is(NAME_OBJECT, path_name(*path)))
+            continue;
+        StringTable table = find_table_naming(*path, shim->folder);
+        if (!table.size)
+            continue;
+        if (!is_in_cmake_folder(*path) && unmask_file(*path, table, shim)) {
+            diag_note(diags, "runpath-restored", "put %s in place of the stand-in in its RUNPATH",
+                      shim->root)
+                ->place = *path;
+            continue;
+        }
+        Diagnostic *warning =
+            diag_warning(diags, "runpath-in-cache", "it looks for libraries in %s", shim->folder);
+        warning->place = *path;
+        warning->fix = text_format("give the build %s as the toolkit's folder", shim->root);
+    }
+}

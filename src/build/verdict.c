@@ -1,0 +1,211 @@
+#include "build/verdict.h"
+
+#include "build/remedy.h"
+
+enum { MOST_NAMED = 3 };
+
+// How the pieces fare on one group.
+typedef struct {
+    const Outcome *worst;
+    bool runs_something;
+    Strings troubled; // the pieces that fare as badly as the worst
+} Tally;
+
+static bool is_worse(const Outcome *outcome, const Outcome *than) {
+    return !than || outcome->judgement.verdict > than->judgement.verdict;
+}
+
+static Tally tally_group(Pieces pieces, size_t group) {
+    Tally tally = {0};
+    FOR_EACH (piece, pieces) {
+        const Outcome *outcome = &piece->outcomes.items[group];
+        if (is_worse(outcome, tally.worst)) {
+            tally.worst = outcome;
+            tally.troubled = (Strings){0};
+        }
+        if (outcome->judgement.verdict == tally.worst->judgement.verdict)
+            VEC_PUSH(tally.troubled, piece->name);
+        if (outcome->judgement.verdict != VERDICT_FAILS)
+            tally.runs_something = true;
+    }
+    return tally;
+}
+
+static void add_judged(Strings *parts, Strings names, const char *noun) {
+    if (names.count)
+        VEC_PUSH(*parts, text_format("%s (%s)", text_counted(names.count, noun),
+                                     strings_sentence(names, "and", MOST_NAMED)));
+}
+
+static const char *describe_judged(const Built *built) {
+    Strings names[PIECE_CONFIGURED + 1] = {0};
+    FOR_EACH (piece, built->pieces)
+        VEC_PUSH(names[piece->kind], piece->name);
+    Strings parts = {0};
+    add_judged(&parts, names[PIECE_WRITTEN], "new file");
+    add_judged(&parts, names[PIECE_INSTALLED], "installed file");
+    add_judged(&parts, names[PIECE_UP_TO_DATE], "unchanged file");
+    add_judged(&parts, names[PIECE_WATCHED], "watched compile");
+    add_judged(&parts, names[PIECE_CONFIGURED], "configured compile");
+    if (built->linked_objects)
+        VEC_PUSH(parts, text_counted(built->linked_objects, "linked object"));
+    return text_format("judged %s", strings_sentence(parts, "and", parts.count));
+}
+
+static const char *describe_group(const Tally *tally, size_t pieces) {
+    const char *group = group_describe(tally->worst->group);
+    const char *verdict = verdict_name(tally->worst->judgement.verdict);
+    if (tally->worst->judgement.verdict < VERDICT_JIT || tally->troubled.count == pieces)
+        return text_format("  %s: %s", group, verdict);
+    return text_format("  %s: %s in %zu of %zu", group, verdict, tally->troubled.count, pieces);
+}
+
+static void report_group(const Tally *tally, const BuildIntent *intent, Diagnostics *diags) {
+    if (tally->worst->judgement.verdict < VERDICT_JIT)
+        return;
+    Severity severity = SEVERITY_WARNING;
+    if (!tally->runs_something)
+        severity = plan_failure_severity(&intent->request->policy);
+    Outcome outcome = *tally->worst;
+    // Where code is missing, the fix is the same for every group, and is given once.
+    Obstacle obstacle = outcome.judgement.obstacle;
+    if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_NO_CODE)
+        outcome.fix = NULL;
+    outcome_diagnose(&outcome, strings_sentence(tally->troubled, "and", MOST_NAMED), severity,
+                     diags);
+}
+
+static bool differ_only_by_suffix(Target a, Target b) {
+    return a.kind == b.kind && capability_compare(a.cc, b.cc) == 0;
+}
+
+// A target with more features does as well as the planned one.
+static bool meets(Targets held, Target planned) {
+    FOR_EACH (target, held)
+        if (differ_only_by_suffix(*target, planned) && target->variant >= planned.variant)
+            return true;
+    return false;
+}
+
+static bool is_like_planned(Target held, const Plan *plan) {
+    FOR_EACH (planned, plan->targets)
+        if (differ_only_by_suffix(held, *planned))
+            return true;
+    return false;
+}
+
+static bool is_used(const Piece *piece, Target target) {
+    FOR_EACH (outcome, piece->outcomes) {
+        bool runs = outcome->judgement.verdict != VERDICT_FAILS;
+        if (runs && target_compare(outcome->judgement.code.target, target) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_cubin(Targets targets) {
+    FOR_EACH (target, targets)
+        if (target->kind == CODE_CUBIN)
+            return true;
+    return false;
+}
+
+// Whether some group fares worse with the piece than the plan would have it.
+static bool falls_short(const Piece *piece, const Plan *plan) {
+    for (size_t g = 0; g < piece->outcomes.count; g++) {
+        const Outcome *outcome = &piece->outcomes.items[g];
+        if (outcome->judgement.verdict >= VERDICT_JIT &&
+            is_worse(outcome, &plan->outcomes.items[g]))
+            return true;
+    }
+    return false;
+}
+
+// How the targets of the pieces differ from the plan's.
+typedef struct {
+    Targets lacking;
+    Targets surplus;
+    const Piece *example; // one that did not get the plan, and that falls short if any does
+    bool falls_short;
+} Departure;
+
+static void compare_piece(Departure *departure, const Piece *piece, const BuildIntent *intent) {
+    const Plan *plan = intent->plan;
+    bool is_short = falls_short(piece, plan);
+    bool is_narrowed = intent->forced && intent->forced->rule == FORCE_RULE_NARROW;
+    bool may_lack = is_narrowed || piece->is_per_target || targets_are_specialised(piece->targets);
+    Targets differing = {0};
+    FOR_EACH (planned, plan->targets) {
+        if (!meets(piece->targets, *planned) && (is_short || !may_lack)) {
+            targets_add(&departure->lacking, *planned);
+            targets_add(&differing, *planned);
+        }
+    }
+    FOR_EACH (held, piece->targets) {
+        if (!is_like_planned(*held, plan) && !is_used(piece, *held) && !piece->is_per_target) {
+            targets_add(&departure->surplus, *held);
+            targets_add(&differing, *held);
+        }
+    }
+    if ((is_short && !departure->falls_short) || (!departure->example && has_cubin(differing)))
+        departure->example = piece;
+    if (is_short)
+        departure->falls_short = true;
+}
+
+static const char *describe_departure(const Departure *departure) {
+    Buffer text = {0};
+    if (departure->lacking.count)
+        buffer_printf(&text, "; missing: %s", targets_text(departure->lacking));
+    if (departure->surplus.count)
+        buffer_printf(&text, "; surplus: %s", targets_text(departure->surplus));
+    return buffer_text(&text);
+}
+
+// The note must not be lost to --quiet when it holds the fix for a warning or an error.
+static void report_departure(const Departure *departure, const Built *built,
+                             const BuildIntent *intent, Diagnostics *diags) {
+    const char *message =
+        text_format("the build ignored the plan (%s)%s", targets_text(intent->plan->targets),
+                    describe_departure(departure));
+    Diagnostic *entry;
+    if (departure->falls_short)
+        entry = diag_warning(diags, "plan-ignored", "%s", message);
+    else
+        entry = diag_note(diags, "plan-ignored", "%s", message);
+    entry->fix = remedy_for(departure->example, built, intent);
+}
+
+static void report_left_out(const Built *built, Diagnostics *diags) {
+    if (built->left_out.count)
+        diag_note(diags, "left-out", "did not judge %s, which came ready-made",
+                  strings_sentence(built->left_out, "and", MOST_NAMED))
+            ->fix = "name a path with --built to judge it too";
+}
+
+BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Diagnostics *diags) {
+    BuildVerdict verdict = {0};
+    report_left_out(built, diags);
+    if (!built->pieces.count) {
+        diag_note(diags, "nothing-built",
+                  "found no GPU code from this command, so nothing was judged")
+            ->fix = "if it has some elsewhere or from an earlier run, name that with --built PATH";
+        return verdict;
+    }
+    VEC_PUSH(verdict.lines, describe_judged(built));
+    for (size_t group = 0; group < intent->request->fleet.count; group++) {
+        Tally tally = tally_group(built->pieces, group);
+        VEC_PUSH(verdict.lines, describe_group(&tally, built->pieces.count));
+        report_group(&tally, intent, diags);
+    }
+    Departure departure = {0};
+    FOR_EACH (piece, built->pieces)
+        compare_piece(&departure, piece, intent);
+    verdict.follows_plan = !departure.example;
+    if (verdict.follows_plan)
+        VEC_PUSH(verdict.lines,
+                 text_format("the build followed the plan%s", describe_departure(&departure)));
+    else
+        report_departure(&departure, built, intent, diags);
+    return verdict;
+}

@@ -1,0 +1,5 @@
+A := a.cu \
+ b.cu
+B += $(A:.cu=.o)
+all: ${B} | x
+$(B): ; true

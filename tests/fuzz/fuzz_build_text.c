@@ -1,0 +1,15 @@
+// The texts that `exec` reads to find what was built: nvcc's rows and makefiles.
+#include "harness.h"
+
+#include "build/makefile.h"
+#include "build/watch.h"
+
+void fuzz_one(const uint8_t *bytes, size_t size) {
+    const char *text = text_slice((const char *)bytes, size);
+    WatchedCompiles compiles = watch_read(text);
+    FOR_EACH (compile, compiles)
+        REQUIRE(compile->targets.count > 0);
+    Strings outputs = makefile_outputs(text, (Strings){0}, (Strings){0});
+    FOR_EACH (output, outputs)
+        REQUIRE(**output);
+}
