@@ -12,10 +12,18 @@ typedef struct {
     unsigned long total_out;
     void *private_pointers[5];
     int data_type;
-    unsigned long adler, reserved;
+    unsigned long adler;
+    unsigned long reserved;
 } ZlibStream;
 
 enum { ABI_ZLIB_OK = 0, ABI_ZLIB_RAW_WINDOW = -15 };
+
+// libzstd's buffers for input and for output are laid out alike.
+typedef struct {
+    void *bytes;
+    size_t size;
+    size_t position;
+} ZstdBuffer;
 
 // clang-format off
 #define ZLIB_FUNCTIONS(X) \
@@ -29,5 +37,7 @@ enum { ABI_ZLIB_OK = 0, ABI_ZLIB_RAW_WINDOW = -15 };
 
 #define ZSTD_FUNCTIONS(X) \
     X(true, void *, ZSTD_createDCtx, (void)) \
+    X(true, size_t, ZSTD_initDStream, (void *)) \
+    X(true, size_t, ZSTD_decompressStream, (void *, ZstdBuffer *, ZstdBuffer *)) \
     X(true, size_t, ZSTD_decompressDCtx, (void *, void *, size_t, const void *, size_t))
 // clang-format on

@@ -18,7 +18,6 @@ enum {
     HEADER_ROW_SIZE = 58,
     HEADER_ROW_COUNT = 60,
     HEADER_NAMES_INDEX = 62,
-    HEADER_SIZE = 64,
 };
 
 // A row of the section table.
@@ -141,11 +140,11 @@ static bool read_table(ElfFile *elf, const unsigned char *header, Damage *damage
 
 static bool read_header(ElfFile *elf, Blob file, unsigned char *header, Damage *damage) {
     *elf = (ElfFile){.file = file};
-    size_t size = blob_read_some(file, 0, header, HEADER_SIZE);
+    size_t size = blob_read_some(file, 0, header, ELF_HEADER_SIZE);
     bool is_elf = size >= HEADER_IDENTITY_SIZE && memcmp(header, ELF_MAGIC, strlen(ELF_MAGIC)) == 0;
     if (is_elf && is_foreign(header))
         return true;
-    if (!is_elf || size < HEADER_SIZE)
+    if (!is_elf || size < ELF_HEADER_SIZE)
         return damage_at(damage, file, 0, "the ELF header is cut short or wrong");
 
     elf->is_supported = true;
@@ -160,12 +159,12 @@ static bool read_header(ElfFile *elf, Blob file, unsigned char *header, Damage *
 }
 
 bool elf_read_header(ElfFile *elf, Blob file, Damage *damage) {
-    unsigned char header[HEADER_SIZE];
+    unsigned char header[ELF_HEADER_SIZE];
     return read_header(elf, file, header, damage);
 }
 
 bool elf_open(ElfFile *elf, Blob file, Damage *damage) {
-    unsigned char header[HEADER_SIZE];
+    unsigned char header[ELF_HEADER_SIZE];
     if (!read_header(elf, file, header, damage))
         return false;
     if (!elf->is_supported || read_u64(header + HEADER_TABLE_OFFSET) == 0)

@@ -8,7 +8,7 @@
 enum { ELF_OBJECT = 1, ELF_PROGRAM = 2, ELF_SHARED = 3, ELF_CORE = 4 };
 enum { SECTION_PROGRAM_BITS = 1, SECTION_SYMBOLS = 2, SECTION_RELOCATIONS = 4 };
 enum { SECTION_IS_LOADED = 0x2, SECTION_IS_EXECUTABLE = 0x4 };
-enum { ELF_FLAGS_FIELD = 48 };
+enum { ELF_FLAGS_FIELD = 48, ELF_HEADER_SIZE = 64 };
 
 // The fields of a symbol. Its `info` has the type in the low bits, and the binding above them.
 enum {

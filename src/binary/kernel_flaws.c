@@ -1,16 +1,23 @@
+// The code that the groups load is listed first. The other targets are unpacked only as far as
+// they may hold a body that this code lacks, which in a large library is seldom.
 #include "binary/kernel_flaws.h"
 
 #include "base/arena.h"
+#include "base/embedded.h"
 #include "binary/demangle.h"
 #include "binary/kernel_table.h"
 #include "binary/unpack.h"
 
 enum { LARGEST_EXAMINED = 512 << 20 };
+// The names at the start of a cubin mostly take a few hundredths of it. The looks for them grow.
+enum { FIRST_LOOK_FRACTION = 32, LOOK_GROWTH = 4, SHORTEST_LOOK = 32 << 10 };
+enum { IDLE_NAME, IDLE_PURPOSE, IDLE_COLUMNS };
 
 typedef struct {
     const Container *container;
     bool is_loaded[MOST_CODES]; // by some group
     bool is_listed[MOST_CODES]; // in the table
+    bool is_done[MOST_ENTRIES];
     KernelTable table;
     size_t unexamined;
 } Survey;
@@ -38,15 +45,14 @@ static bool mark_loaded(Survey *survey, Fleet fleet) {
 }
 
 static bool is_wanted(const Survey *survey, size_t index) {
-    const Container *container = survey->container;
-    const Code *code = &container->codes[index];
+    Codes codes = container_codes(survey->container);
+    const Code *code = &codes.items[index];
     if (code->form == FORM_TILE_IR)
         return false;
     if (survey->is_loaded[index] || code->target.kind == CODE_CUBIN)
         return true;
-    for (size_t i = 0; i < container->code_count; i++)
-        if (container->codes[i].target.kind == CODE_CUBIN &&
-            is_same_compile(&container->codes[i], code))
+    FOR_EACH (other, codes)
+        if (other->target.kind == CODE_CUBIN && is_same_compile(other, code))
             return false;
     return true;
 }
@@ -60,14 +66,17 @@ static bool list_code(Survey *survey, size_t index, const unsigned char *unpacke
     return kernel_table_add_cubin(&survey->table, index, bytes, target.cc);
 }
 
+static bool is_too_large(const Entry *entry) {
+    return entry->unpacked_size > LARGEST_EXAMINED || entry->packed.size > LARGEST_EXAMINED;
+}
+
 static void list_entry(Survey *survey, const Entry *entry) {
-    bool fits = entry->unpacked_size <= LARGEST_EXAMINED && entry->packed.size <= LARGEST_EXAMINED;
     unsigned char *unpacked = NULL;
-    bool tried = false;
+    bool tried = is_too_large(entry);
     for (size_t i = entry->first_code; i < entry->first_code + entry->code_count; i++) {
         if (!is_wanted(survey, i))
             continue;
-        if (fits && !tried)
+        if (!tried)
             unpacked = unpack_entry(entry);
         tried = true;
         survey->is_listed[i] = unpacked && list_code(survey, i, unpacked);
@@ -77,7 +86,31 @@ static void list_entry(Survey *survey, const Entry *entry) {
     free(unpacked);
 }
 
-// The lowest target that has what the code at this index lacks, or NULL.
+static bool is_idle_on_purpose(const char *name) {
+    Rows rows = embedded_table("data/idle-kernels.tsv", IDLE_COLUMNS);
+    FOR_EACH (row, rows)
+        if (strstr(name, row->items[IDLE_NAME]))
+            return true;
+    return false;
+}
+
+// False when the kernel has its body in the code at this index, or no group loads that code.
+static bool find_flaw(const Survey *survey, const KernelRow *row, size_t index, KernelFlaw *flaw) {
+    if (!survey->is_loaded[index] || !survey->is_listed[index])
+        return false;
+    Body body = (Body)row->bodies[index];
+    if (body == BODY_ABSENT)
+        *flaw = KERNEL_ABSENT;
+    else if (body == BODY_EMPTY)
+        *flaw = KERNEL_EMPTY;
+    else if (body == BODY_TRAPS)
+        *flaw = KERNEL_TRAPS;
+    else
+        return false;
+    return !is_idle_on_purpose(row->name);
+}
+
+// The lowest listed target that has what the code at this index lacks, or NULL.
 static const Code *find_working(const Survey *survey, const KernelRow *row, size_t index) {
     const Code *codes = survey->container->codes;
     const Code *working = NULL;
@@ -94,26 +127,72 @@ static const Code *find_working(const Survey *survey, const KernelRow *row, size
     return working;
 }
 
-static bool flaw_of(Body body, KernelFlaw *flaw) {
-    switch (body) {
-    case BODY_ABSENT:
-        *flaw = KERNEL_ABSENT;
-        return true;
-    case BODY_EMPTY:
-        *flaw = KERNEL_EMPTY;
-        return true;
-    case BODY_TRAPS:
-        *flaw = KERNEL_TRAPS;
-        return true;
-    default:
+// Whether all is known about this kernel, so that no further target can change what is reported.
+static bool is_settled(const Survey *survey, const char *name) {
+    KernelRow row = {name, map_get(&survey->table.bodies_by_name, name)};
+    if (!row.bodies)
         return false;
+    KernelFlaw flaw;
+    for (size_t i = 0; i < survey->container->code_count; i++)
+        if (find_flaw(survey, &row, i, &flaw) && !find_working(survey, &row, i))
+            return false;
+    return true;
+}
+
+static bool are_settled(const Survey *survey, Strings names) {
+    FOR_EACH (name, names)
+        if (!is_settled(survey, *name))
+            return false;
+    return true;
+}
+
+// Goes by the names at a cubin's start. In doubt, it may.
+static bool may_tell_more(const Survey *survey, const Entry *entry) {
+    if (entry->kind != ENTRY_CUBIN || is_too_large(entry))
+        return true;
+    size_t look = entry->unpacked_size / FIRST_LOOK_FRACTION + SHORTEST_LOOK;
+    for (; look < entry->unpacked_size / 2; look *= LOOK_GROWTH) {
+        unsigned char *start = heap_resize(NULL, look);
+        Strings names;
+        bool found = cubin_function_names(start, unpack_entry_start(entry, start, look), &names);
+        bool settled = found && are_settled(survey, names);
+        free(start);
+        if (found)
+            return !settled;
     }
+    return true;
+}
+
+static void list_loaded(Survey *survey) {
+    const Container *container = survey->container;
+    for (size_t i = 0; i < container->code_count; i++) {
+        const Entry *entry = container_entry_of(container, i);
+        bool *is_done = &survey->is_done[entry - container->entries];
+        if (survey->is_loaded[i] && !*is_done) {
+            list_entry(survey, entry);
+            *is_done = true;
+        }
+    }
+}
+
+// The largest entry is the likeliest to have the bodies. NULL when all are done.
+static const Entry *take_largest(Survey *survey) {
+    const Container *container = survey->container;
+    const Entry *largest = NULL;
+    for (size_t i = 0; i < container->entry_count; i++) {
+        const Entry *entry = &container->entries[i];
+        if (!survey->is_done[i] && (!largest || entry->unpacked_size > largest->unpacked_size))
+            largest = entry;
+    }
+    if (largest)
+        survey->is_done[largest - container->entries] = true;
+    return largest;
 }
 
 static void add_flaws(const Survey *survey, size_t index, FlawedKernels *flawed) {
     FOR_EACH (row, survey->table.rows) {
         FlawedKernel kernel = {.target = survey->container->codes[index].target};
-        if (!flaw_of((Body)row->bodies[index], &kernel.flaw))
+        if (!find_flaw(survey, row, index, &kernel.flaw))
             continue;
         const Code *working = find_working(survey, row, index);
         if (!working)
@@ -130,12 +209,15 @@ size_t container_find_flaws(const Container *container, Fleet fleet, FlawedKerne
         return 0;
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
-    for (size_t i = 0; i < container->entry_count; i++)
-        list_entry(&survey, &container->entries[i]);
+    list_loaded(&survey);
+    const Entry *entry;
+    while ((entry = take_largest(&survey)))
+        if (may_tell_more(&survey, entry))
+            list_entry(&survey, entry);
+
     arena_use(outer);
     for (size_t i = 0; i < container->code_count; i++)
-        if (survey.is_loaded[i] && survey.is_listed[i])
-            add_flaws(&survey, i, flawed);
+        add_flaws(&survey, i, flawed);
     arena_release(scratch);
     return survey.unexamined;
 }

@@ -121,3 +121,25 @@ bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capab
     elf_close(&opened.elf);
     return ok;
 }
+
+// The section table comes last in a cubin, but the names of the sections follow the header. The
+// names of the symbols come next, and both lists start with the same name.
+bool cubin_function_names(const unsigned char *start, size_t size, Strings *names) {
+    static const char FIRST_NAMES[] = "\0.shstrtab";
+    *names = (Strings){0};
+    if (size < ELF_HEADER_SIZE + sizeof FIRST_NAMES ||
+        memcmp(start + ELF_HEADER_SIZE, FIRST_NAMES, sizeof FIRST_NAMES) != 0)
+        return false;
+    const char *name = (const char *)start + ELF_HEADER_SIZE + sizeof FIRST_NAMES;
+    const char *end = (const char *)start + size;
+    const char *terminator;
+    while ((terminator = memchr(name, '\0', (size_t)(end - name)))) {
+        if (text_equal(name, FIRST_NAMES + 1))
+            return true;
+        const char *function = text_after(name, ".text.");
+        if (function)
+            VEC_PUSH(*names, function);
+        name = terminator + 1;
+    }
+    return false;
+}

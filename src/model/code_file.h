@@ -22,7 +22,7 @@ typedef struct {
     const char *source; // the source file, where the binary tells it; else NULL
     KernelFlaw flaw;
     Target target;
-    Target working; // the lowest target that has its body
+    Target working; // a target that has its body
 } FlawedKernel;
 
 typedef VEC(FlawedKernel) FlawedKernels;
