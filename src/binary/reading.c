@@ -8,6 +8,7 @@
 #include "binary/kernel_flaws.h"
 #include "binary/offload.h"
 #include "binary/shapes.h"
+#include "binary/slim_mark.h"
 #include "binary/sources.h"
 #include "model/toolkit.h"
 
@@ -99,6 +100,7 @@ static void examine_kernels(Reading *reading, Shape *shape, Sources *sources,
 
 static bool add_container(Reading *reading, Sources *sources, const Container *container,
                           Damage *damage) {
+    slim_mark_read(container, &reading->file.slimmed);
     Content content = container_content(container, &reading->inspection, damage);
     if (content == CONTENT_DAMAGED)
         return false;

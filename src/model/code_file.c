@@ -59,6 +59,7 @@ CodeFile code_file_copy(const CodeFile *file) {
     copy.shapes = (Shapes){0};
     FOR_EACH (shape, file->shapes)
         VEC_PUSH(copy.shapes, copy_shape(shape));
+    copy.slimmed = slimmed_copy(file->slimmed);
     copy.unknown_kinds = (EntryKinds){0};
     FOR_EACH (kind, file->unknown_kinds)
         VEC_PUSH(copy.unknown_kinds, *kind);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/compat.h"
+#include "model/slimmed.h"
 
 typedef enum {
     ROLE_LOADED,      // loaded as it is: about one for each source file
@@ -59,6 +60,8 @@ typedef struct {
     // Entries of kinds that are not understood. They never count as code.
     size_t unknown_entries;
     EntryKinds unknown_kinds;
+
+    SlimRecords slimmed; // empty unless `gpuarch slim` took code out of it
 
     bool kernels_examined;
     size_t unexamined_entries; // whose kernels were wanted, but which could not be unpacked
