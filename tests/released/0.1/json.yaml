@@ -73,7 +73,10 @@
     inherited[].groups[].verdict=str inherited[].name=str inherited[].value=str nvcc[].cmake=bool
     nvcc[].origin=str nvcc[].path=str nvcc[].torch=bool nvcc[].version=str nvrtc=str toolkit.nvcc=str
     toolkit.version=str torch.cuda=str torch.groups[].cc=str torch.groups[].count=int torch.groups[].cuda=str
-    torch.groups[].cuda_error torch.groups[].driver=str torch.groups[].fix=str torch.groups[].gpu=str
+    torch.groups[].cuda_error torch.groups[].driver=str torch.groups[].fix torch.groups[].gpu=str
     torch.groups[].hosts[]=str torch.groups[].name=str torch.groups[].reason=str torch.groups[].served_by=str
     torch.groups[].tags[]=str torch.groups[].verdict=str torch.path=str torch.targets[]=str torch.version=str
     version=int
+- run: gpuarch doctor -g B200 -f json
+  codes: []
+  keys: torch.groups[].fix=str torch.groups[].cuda_error=str
