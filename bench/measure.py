@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -12,6 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence["str | Path"]
+
+SOURCE = Path(__file__).resolve().parents[1]
+GPUARCH = Path(os.environ.get("GPUARCH", SOURCE / "build/gpuarch")).resolve()
 
 
 class Unavailable(Exception):
@@ -24,6 +28,20 @@ class Row:
     result: str
     target: str
     met: bool
+
+
+def program(name: str) -> Path:
+    found = shutil.which(name) or shutil.which(name, path=SOURCE / "build-tools/inspect/bin")
+    if not found:
+        raise Unavailable(f"needs {name}")
+    return Path(found)
+
+
+def torch_environment() -> Path:
+    """The folder of a Python environment that holds a CUDA build of PyTorch."""
+    if "GPUARCH_BENCH_ENVIRONMENT" not in os.environ:
+        raise Unavailable("needs a PyTorch environment in $GPUARCH_BENCH_ENVIRONMENT")
+    return Path(os.environ["GPUARCH_BENCH_ENVIRONMENT"])
 
 
 def seconds(command: Command) -> float:
