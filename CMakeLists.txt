@@ -22,6 +22,10 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND MSVC_VERSION LESS 1939)
+  message(FATAL_ERROR "gpuarch needs Visual Studio 2022 17.9 or newer, which has __typeof__.")
+endif()
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 if(GPUARCH_SANITIZE OR GPUARCH_FUZZ)
@@ -29,12 +33,18 @@ if(GPUARCH_SANITIZE OR GPUARCH_FUZZ)
   add_compile_definitions(GPUARCH_SANITIZE)
 endif()
 
+include(cmake/build/pinned_source.cmake)
 include(cmake/build/libyaml.cmake)
 
-# Rows of the built-in tables leave out the fields that are zero.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
-                    -Wmissing-prototypes -Wno-missing-field-initializers
-                    $<$<BOOL:${GPUARCH_WERROR}>:-Werror>)
+if(MSVC)
+  add_compile_options(/W3 /utf-8 $<$<BOOL:${GPUARCH_WERROR}>:/WX>)
+else()
+  # Rows of the built-in tables leave out the fields that are zero. MSVC has no variable arrays.
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+               -Wmissing-prototypes -Wno-missing-field-initializers -Wvla
+               $<$<BOOL:${GPUARCH_WERROR}>:-Werror>)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv
      kernels/*.cu)
@@ -49,6 +59,11 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/src/os/posix/[^/]*$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/src/os/windows/[^/]*$")
+endif()
 add_library(gpuarch_core STATIC ${sources} "${PROJECT_BINARY_DIR}/embedded_files.c")
 target_include_directories(gpuarch_core PUBLIC src)
 target_compile_definitions(gpuarch_core PUBLIC GPUARCH_VERSION="${PROJECT_VERSION}")
@@ -60,6 +75,9 @@ target_link_libraries(gpuarch_core PUBLIC gpuarch_yaml ${CMAKE_DL_LIBS})
 add_executable(gpuarch src/cli/main.c)
 target_link_libraries(gpuarch PRIVATE gpuarch_core)
 set_target_properties(gpuarch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
+if(WIN32)
+  include(cmake/build/windows.cmake)
+endif()
 
 # A copy in a user's tree may leave these folders out.
 if(EXISTS "${PROJECT_SOURCE_DIR}/packaging")

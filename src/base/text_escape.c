@@ -22,6 +22,9 @@ static const struct {
 
 static const Range SURROGATES = {0xd800, 0xdfff};
 static const Range CONTROLS[] = {{0x00, 0x1f}, {0x7f, 0x9f}};
+// These reorder or break a line without being seen, so that one name could pass for another.
+static const Range UNSEEN[] = {{0x061c, 0x061c}, {0x200b, 0x200b}, {0x200e, 0x200f},
+                               {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}};
 // YAML takes these for blanks, line breaks or marks, or refuses them.
 static const Range SPECIAL_IN_YAML[] = {
     {0xa0, 0xa0}, {0x2028, 0x2029}, {0xfeff, 0xfeff}, {0xfffe, 0xffff}};
@@ -80,12 +83,18 @@ static bool is_control(Character character) {
     return is_within_any(character.value, CONTROLS, COUNT_OF(CONTROLS));
 }
 
+static bool is_unseen(Character character) {
+    return is_within_any(character.value, UNSEEN, COUNT_OF(UNSEEN));
+}
+
 const char *text_printable(const char *text) {
     Buffer out = {0};
     while (*text) {
         Character character = read_character(text);
         if (!character.is_valid || is_control(character))
             buffer_printf(&out, "\\x%02x", (unsigned)character.value);
+        else if (is_unseen(character))
+            buffer_printf(&out, "\\u%04x", (unsigned)character.value);
         else
             buffer_add_bytes(&out, text, character.size);
         text += character.size;
@@ -124,7 +133,7 @@ const char *text_double_quoted(const char *text) {
         Character character = read_character(text);
         if (!character.is_valid)
             buffer_printf(&out, "\\u%04x", (unsigned)REPLACEMENT_CHARACTER);
-        else if (is_control(character) ||
+        else if (is_control(character) || is_unseen(character) ||
                  is_within_any(character.value, SPECIAL_IN_YAML, COUNT_OF(SPECIAL_IN_YAML)))
             buffer_printf(&out, "\\u%04x", (unsigned)character.value);
         else if (is_one_of(*text, "\"\\"))

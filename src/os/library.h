@@ -16,6 +16,9 @@ typedef struct {
     bool required;
 } LibrarySymbol;
 
+// What to give library_open() for a library that the user installed, not the system. Windows looks
+// for those on PATH, so there this is the full path where one is found. Otherwise it is the name.
+const char *library_locate(const char *name);
 // NULL on failure, with the loader's words in *error.
 void *library_open(const char *name, const char **error);
 // Loads folder/libx.so.1.2 so that it also answers a later dlopen("libx.so").

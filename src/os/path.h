@@ -51,6 +51,10 @@ bool path_is_folder(const char *path);
 bool path_is_program(const char *path);
 bool path_same_file(const char *a, const char *b);
 
+// "/dev/null", or "NUL" on Windows.
+const char *path_of_null_device(void);
+// With the system's own separator, for a variable that shells and batch files will read.
+const char *path_for_other_programs(const char *path);
 // The name of a program's file: "nvcc", or "nvcc.exe" on Windows.
 const char *program_file_name(const char *name);
 // Every program of this name on PATH, in order.

@@ -13,7 +13,10 @@ File *replacement_file(Replacement *replacement);
 // Gives it the owner, the permissions and the extended attributes of the old file. Call this after
 // the last write, which would clear some of them.
 bool replacement_inherit(Replacement *replacement, File *old);
+// Gives it only the old file's bits for reading, writing and running, as a copy would get them.
+bool replacement_inherit_mode(Replacement *replacement, File *old);
 // Makes it durable, and puts it at each of these paths, which become hard links of one another.
+// Close the old file first: Windows does not replace one that is open.
 bool replacement_finish(Replacement *replacement, Strings paths);
 // A replacement that was not finished leaves nothing behind. NULL is passed over.
 void replacement_close(Replacement *replacement);

@@ -1,5 +1,6 @@
 // Lists the GPUs as the CUDA runtime sees them.
 #include "os/library.h"
+#include "os/process.h"
 #include "probe/cuda_abi.h"
 #include "probe/devices.h"
 #include "probe/job_serve.h"
@@ -42,6 +43,12 @@ ProbeStatus cudart_start(const Toolkit *toolkit, int seconds) {
 
 // The rest of this file runs in the restarted program.
 
+static const char *no_runtime_text(void) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return "no cudart DLL is on PATH";
+    return "no libcudart is on the library path";
+}
+
 static void *open_runtime(Strings candidates, const char **error) {
     // The driver is loaded first, since the runtime would not find the one of WSL2.
     system_open_driver_library(DRIVER_LIBRARY_CUDA, error);
@@ -51,7 +58,7 @@ static void *open_runtime(Strings candidates, const char **error) {
             return library;
     }
     if (candidates.count > 1)
-        *error = "no libcudart is on the library path";
+        *error = no_runtime_text();
     return NULL;
 }
 

@@ -60,6 +60,8 @@ DeviceList nvml_cards_and_instances(int seconds);
 DeviceList cudart_devices(const Toolkit *toolkit, int seconds);
 // Whether the runtime can create a context.
 ProbeStatus cudart_start(const Toolkit *toolkit, int seconds);
+// Whether the driver's own libcuda can be loaded. The toolkit's stub does not count.
+bool driver_library_loads(int seconds);
 // Needs no driver. A card that the catalogue lacks has an error.
 DeviceList pci_list(void);
 

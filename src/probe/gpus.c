@@ -1,6 +1,7 @@
 #include "probe/gpus.h"
 
 #include "os/file.h"
+#include "os/process.h"
 #include "probe/cuda_abi.h"
 #include "probe/system.h"
 
@@ -168,6 +169,8 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
     }
     if (gpus->worst == PROBE_HUNG || purpose == LOOK_TO_COMPARE)
         return;
+    if (system_kind() == SYSTEM_WINDOWS) // It has no sysfs.
+        return;
     // Where a working driver shows no card, those on the bus are not this process's to use.
     if (nvml.status.state == PROBE_NO_DEVICE)
         return;
@@ -226,6 +229,8 @@ const char *gpus_failure_fix(const LocalGpus *gpus) {
         [PROBE_HUNG] =
             "look for Xid errors in dmesg; GPUARCH_TIMEOUT gives a slow driver more seconds",
     };
+    if (gpus->worst == PROBE_HUNG && system_kind() == SYSTEM_WINDOWS)
+        return "see whether nvidia-smi answers; GPUARCH_TIMEOUT gives a slow driver more seconds";
     return fixes[gpus->worst];
 }
 

@@ -14,6 +14,7 @@ typedef enum {
     JOB_CUDART_START,
     JOB_NVRTC_VERSION,
     JOB_NVRTC_COMPILE,
+    JOB_DRIVER_LOADS,
     JOB_LAUNCH,
     JOB_KIND_COUNT,
 } JobKind;

@@ -13,4 +13,5 @@ void cudart_serve_list(Job *job, Buffer *reply);
 void cudart_serve_start(Job *job, Buffer *reply);
 void nvrtc_serve_version(Job *job, Buffer *reply);
 void nvrtc_serve_compile(Job *job, Buffer *reply);
+void driver_serve_loads(Job *job, Buffer *reply);
 void launch_serve(Job *job, Buffer *reply);

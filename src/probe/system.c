@@ -3,11 +3,16 @@
 #include "os/file.h"
 #include "os/library.h"
 #include "os/machine.h"
+#include "os/process.h"
 
 enum { FIRST_NAMED_BY_MAJOR = 12 };
 
 const char *system_path(const char *path) {
     return text_format("%s%s", text_or(env_get("GPUARCH_SYSROOT"), ""), path);
+}
+
+const char *system_program_files(void) {
+    return path_absolute(text_or(env_get("ProgramFiles"), "C:/Program Files"));
 }
 
 // The number's place in the line differs between the open and the closed module.
@@ -21,13 +26,25 @@ Driver system_kernel_driver(void) {
     return driver;
 }
 
+static const struct {
+    const char *on_linux;
+    const char *on_windows;
+} DRIVER_LIBRARIES[] = {
+    [DRIVER_LIBRARY_NVML] = {"libnvidia-ml.so.1", "nvml.dll"},
+    [DRIVER_LIBRARY_CUDA] = {"libcuda.so.1", "nvcuda.dll"},
+};
+
 void *system_open_driver_library(DriverLibrary which, const char **error) {
-    static const char *const NAMES[] = {
-        [DRIVER_LIBRARY_NVML] = "libnvidia-ml.so.1", [DRIVER_LIBRARY_CUDA] = "libcuda.so.1"};
-    void *library = library_open(NAMES[which], error);
-    const char *in_wsl = path_join(system_path("/usr/lib/wsl/lib"), NAMES[which]);
-    if (!library && path_exists(in_wsl))
-        return library_open(in_wsl, error);
+    const char *name = DRIVER_LIBRARIES[which].on_linux;
+    const char *other_folder = system_path("/usr/lib/wsl/lib");
+    if (system_kind() == SYSTEM_WINDOWS) {
+        name = DRIVER_LIBRARIES[which].on_windows;
+        other_folder = path_join(system_program_files(), "NVIDIA Corporation/NVSMI");
+    }
+    void *library = library_open(name, error);
+    const char *other = path_join(other_folder, name);
+    if (!library && path_exists(other))
+        return library_open(other, error);
     return library;
 }
 
@@ -43,7 +60,7 @@ static Strings target_folders(void) {
 }
 
 // NVIDIA's layout, conda's, Debian's (whose root is /usr/lib/nvidia-cuda-toolkit) and pip's.
-static Strings library_folders(const char *root, const char *stem) {
+static Strings linux_library_folders(void) {
     const char *multiarch = text_format("%s-linux-gnu", machine_cpu());
     Strings folders = text_words("lib64 lib", " ");
     VEC_PUSH(folders, path_join("lib", multiarch));
@@ -51,10 +68,29 @@ static Strings library_folders(const char *root, const char *stem) {
     Strings targets = target_folders();
     FOR_EACH (target, targets)
         VEC_PUSH(folders, path_join(*target, "lib"));
+    return folders;
+}
+
+// Until CUDA 13 the DLLs are in bin itself. Then the installer and pip each name a folder in it.
+static Strings windows_library_folders(void) {
+    if (text_equal(machine_cpu(), "aarch64"))
+        return text_words("bin/arm64 bin", " ");
+    return text_words("bin/x64 bin/x86_64 bin", " ");
+}
+
+static Strings library_folders(const char *root, const char *stem) {
+    // Until CUDA 13, each of pip's packages has a folder of its own beside nvcc's.
+    const char *package = "../cuda_nvrtc";
     if (text_equal(stem, "cudart"))
-        VEC_PUSH(folders, "../cuda_runtime/lib");
-    else
-        VEC_PUSH(folders, "../cuda_nvrtc/lib");
+        package = "../cuda_runtime";
+    Strings folders;
+    if (system_kind() == SYSTEM_WINDOWS) {
+        folders = windows_library_folders();
+        VEC_PUSH(folders, path_join(package, "bin"));
+    } else {
+        folders = linux_library_folders();
+        VEC_PUSH(folders, path_join(package, "lib"));
+    }
     FOR_EACH (folder, folders)
         *folder = path_join(root, *folder);
     return folders;
@@ -75,14 +111,35 @@ static Version version_in_name(Version toolkit, const char *stem) {
     return toolkit;
 }
 
+// cudart64_110.dll, cudart64_12.dll, nvrtc64_112_0.dll, nvrtc64_130_0.dll.
+static const char *windows_library_name(Version version, const char *stem) {
+    if (text_equal(stem, "nvrtc"))
+        return text_format("nvrtc64_%d%d_0.dll", version.major, version.minor);
+    if (version.major >= FIRST_NAMED_BY_MAJOR)
+        return text_format("%s64_%d.dll", stem, version.major);
+    return text_format("%s64_%d%d.dll", stem, version.major, version.minor);
+}
+
+// How the name of any version of the library starts.
+static const char *name_start(const char *stem) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return text_format("%s64_", stem);
+    return text_format("lib%s.so", stem);
+}
+
 const char *system_library_name(Version toolkit, const char *stem) {
     Version version = version_in_name(toolkit, stem);
+    if (system_kind() == SYSTEM_WINDOWS)
+        return library_locate(windows_library_name(version, stem));
     if (version.major >= FIRST_NAMED_BY_MAJOR)
         return text_format("lib%s.so.%d", stem, version.major);
     return text_format("lib%s.so.%d.%d", stem, version.major, version.minor);
 }
 
 const char *system_nvrtc_builtins(const char *nvrtc, Version version) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return text_format("%s/nvrtc-builtins64_%d%d.dll", path_parent(nvrtc), version.major,
+                           version.minor);
     return text_format("%s/libnvrtc-builtins.so.%s", path_parent(nvrtc), version_text(version));
 }
 
@@ -90,12 +147,12 @@ const char *system_toolkit_library(const Toolkit *toolkit, const char *stem) {
     if (!toolkit->root)
         return NULL;
     Strings folders = library_folders(toolkit->root, stem);
-    const char *name = system_library_name(toolkit->version, stem);
+    const char *name = path_name(system_library_name(toolkit->version, stem));
     FOR_EACH (folder, folders)
         if (path_exists(path_join(*folder, name)))
             return path_join(*folder, name);
     FOR_EACH (folder, folders) {
-        Strings others = folder_find(*folder, text_format("lib%s.so", stem));
+        Strings others = folder_find(*folder, name_start(stem));
         if (others.count)
             return others.items[0];
     }
@@ -119,7 +176,7 @@ Strings system_toolkit_includes(const Toolkit *toolkit) {
         if (path_exists(path_join(folder, "cccl")))
             strings_add_unique(&found, path_join(folder, "cccl"));
     }
-    if (!found.count) // Debian keeps them with every other header.
+    if (!found.count && system_kind() == SYSTEM_LINUX) // Debian keeps them with every other header.
         VEC_PUSH(found, "/usr/include");
     return found;
 }

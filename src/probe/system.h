@@ -7,9 +7,12 @@ typedef enum { DRIVER_LIBRARY_NVML, DRIVER_LIBRARY_CUDA } DriverLibrary;
 
 // An absolute system path, under $GPUARCH_SYSROOT when that is set.
 const char *system_path(const char *path);
+// Where Windows installs programs.
+const char *system_program_files(void);
 // The version of the loaded kernel module, or an unknown one.
 Driver system_kernel_driver(void);
-// Opens one of the driver's libraries, which WSL2 keeps in a folder of its own.
+// Opens one of the driver's libraries, which WSL2 and older Windows drivers keep in a folder
+// of their own.
 void *system_open_driver_library(DriverLibrary which, const char **error);
 // Whether this is one of the libraries that a toolkit has only for linking against.
 bool system_is_stub(const char *library);
@@ -17,6 +20,7 @@ bool system_is_stub(const char *library);
 // The toolkit's own "nvrtc" or "cudart", else another version in its folders, else NULL.
 const char *system_toolkit_library(const Toolkit *toolkit, const char *stem);
 // The name by which the loader would find the toolkit's version of it: libnvrtc.so.12.
+// On Windows it is the full path, where the DLL is on PATH.
 const char *system_library_name(Version toolkit, const char *stem);
 // The toolkit's own library where it has one, and otherwise that name.
 const char *system_library_to_load(const Toolkit *toolkit, const char *stem);

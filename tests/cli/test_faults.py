@@ -78,7 +78,8 @@ def test_missing_symbols(machine, toolkit):
     assert_fails_cleanly(machine, "lacks the symbol nvmlDeviceGetCudaComputeCapability")
     assert_fails_cleanly(machine, "lacks the symbol cudaDeviceGetAttribute")
     machine.install("nvrtc", toolkit / "lib64", lacking=True)
-    machine.run("-g", "H100").expect(0, "unverified: NVRTC lacks the symbol nvrtcCompileProgram")
+    unverified = machine.run("-g", "H100", FAKE_NVCC="no-host")
+    unverified.expect(0, "unverified", "NVRTC lacks the symbol nvrtcCompileProgram")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -9,6 +9,13 @@ TEST(control_characters_become_visible) {
     assert_true(text_ends(text_excerpt(text_format("%0199d\xc3\xa9", 1)), "01..."));
 }
 
+TEST(characters_that_reorder_a_line_become_visible) {
+    const char name[] = {'a', '\xe2', '\x80', '\xae', 'b', '\xe2', '\x81', '\xa6', '\0'};
+    assert_string_equal(text_printable(name), "a\\u202eb\\u2066");
+    assert_string_equal(text_double_quoted(name), "\"a\\u202eb\\u2066\"");
+    assert_string_equal(text_printable("\xd7\x90 \xe2\x80\x93"), "\xd7\x90 \xe2\x80\x93");
+}
+
 TEST(quoting_keeps_text_as_text) {
     assert_string_equal(text_shell_quoted("it's $x"), "'it'\\''s $x'");
     assert_string_equal(text_double_quoted("a\"\\\n\xff"), "\"a\\\"\\\\\\u000a\\ufffd\"");
@@ -57,6 +64,7 @@ TEST(lz4_copies_overlapping_matches_and_refuses_bad_ones) {
 }
 
 RUN(cmocka_unit_test(control_characters_become_visible),
+    cmocka_unit_test(characters_that_reorder_a_line_become_visible),
     cmocka_unit_test(quoting_keeps_text_as_text),
     cmocka_unit_test(numbers_inside_names_sort_by_value),
     cmocka_unit_test(only_a_near_word_is_suggested), cmocka_unit_test(versions_are_not_floats),

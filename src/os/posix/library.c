@@ -10,6 +10,10 @@
 
 enum { LARGEST_COPY = 64 << 20 };
 
+const char *library_locate(const char *name) {
+    return name;
+}
+
 void *library_open(const char *name, const char **error) {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     if (!library)

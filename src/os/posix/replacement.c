@@ -94,6 +94,13 @@ bool replacement_inherit(Replacement *replacement, File *old) {
            fchmod(fd, before.st_mode & ALL_MODE_BITS) == 0;
 }
 
+bool replacement_inherit_mode(Replacement *replacement, File *old) {
+    struct stat before;
+    if (fstat(old->fd, &before) != 0)
+        return false;
+    return fchmod(replacement->file->fd, before.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)) == 0;
+}
+
 static void remove_keeping_errno(const char *path) {
     int cause = errno;
     unlink(path);

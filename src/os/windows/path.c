@@ -1,0 +1,137 @@
+#include "os/path.h"
+
+#include "base/arena.h"
+#include "os/native.h"
+#include "os/windows/win32.h"
+
+#include <errno.h>
+
+// In the order in which cmd tries them.
+static const char *const PROGRAM_ENDINGS[] = {".com", ".exe", ".bat", ".cmd"};
+
+const char *native_path_separators(void) {
+    return "/\\";
+}
+
+size_t native_root_size(const char *path) {
+    if (is_one_of(path[0], native_path_separators()))
+        return 1;
+    if (is_letter(path[0]) && path[1] == ':' && is_one_of(path[2], native_path_separators()))
+        return strlen("C:/");
+    return 0;
+}
+
+const char *path_of_null_device(void) {
+    return "NUL";
+}
+
+const char *path_for_other_programs(const char *path) {
+    return with_backslashes(path);
+}
+
+const char *path_absolute(const char *path) {
+    const wchar_t *wide = wide_text(path);
+    DWORD count = GetFullPathNameW(wide, 0, NULL, NULL);
+    wchar_t *full = arena_array((size_t)count + 1, sizeof *full);
+    if (count == 0 || GetFullPathNameW(wide, count, full, NULL) == 0)
+        return path;
+    return narrow_path(full);
+}
+
+const char *path_real(const char *path) {
+    File *file = file_open_with(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
+    if (!file)
+        return NULL;
+    DWORD count = GetFinalPathNameByHandleW(file->handle, NULL, 0, 0);
+    wchar_t *real = arena_array((size_t)count + 1, sizeof *real);
+    bool is_known = count > 0 && GetFinalPathNameByHandleW(file->handle, real, count + 1, 0) > 0;
+    file_close(file);
+    // Some drivers of RAM disks and network folders cannot name a file.
+    if (!is_known)
+        return path_absolute(path);
+    return narrow_path(real);
+}
+
+static bool describe(const char *path, DWORD flags, FileInfo *info) {
+    File *file = file_open_with(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, flags);
+    bool ok = file && file_info(file, info);
+    file_close(file);
+    return ok;
+}
+
+bool path_info(const char *path, FileInfo *info) {
+    return describe(path, 0, info);
+}
+
+bool path_entry_info(const char *path, FileInfo *info) {
+    return describe(path, FILE_FLAG_OPEN_REPARSE_POINT, info);
+}
+
+// The attributes are asked for, since the aliases of the Store's programs cannot be opened.
+bool path_is_program(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(PROGRAM_ENDINGS); i++) {
+        if (!text_ends_nocase(path, PROGRAM_ENDINGS[i]))
+            continue;
+        DWORD attributes = GetFileAttributesW(wide_path(path));
+        return attributes != INVALID_FILE_ATTRIBUTES && !(attributes & FILE_ATTRIBUTE_DIRECTORY);
+    }
+    return false;
+}
+
+const char *program_file_name(const char *name) {
+    return text_format("%s.exe", name);
+}
+
+const char *native_program_at(const char *path) {
+    // A folder may stand in quotes in PATH, and no name holds one.
+    path = strings_join(text_words(path, "\""), "");
+    if (path_is_program(path))
+        return path;
+    for (size_t i = 0; i < COUNT_OF(PROGRAM_ENDINGS); i++) {
+        const char *longer = text_format("%s%s", path, PROGRAM_ENDINGS[i]);
+        if (path_is_program(longer))
+            return longer;
+    }
+    return NULL;
+}
+
+// This gives where the link leads in the end, which serves every caller as well as its text.
+const char *link_read(const char *path) {
+    FileInfo info;
+    if (!path_entry_info(path, &info))
+        return NULL;
+    if (info.kind != PATH_LINK) {
+        errno = EINVAL;
+        return NULL;
+    }
+    return path_real(path);
+}
+
+// Only an administrator, or a user in Developer Mode, may do this.
+bool link_create(const char *target, const char *path) {
+    DWORD flags = SYMBOLIC_LINK_FLAG_ALLOW_UNPRIVILEGED_CREATE;
+    if (path_is_folder(target))
+        flags |= SYMBOLIC_LINK_FLAG_DIRECTORY;
+    if (!CreateSymbolicLinkW(wide_path(path), wide_text(with_backslashes(target)), flags))
+        return fail_with_last_error();
+    return true;
+}
+
+bool path_remove(const char *path) {
+    const wchar_t *wide = wide_path(path);
+    DWORD attributes = GetFileAttributesW(wide);
+    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY))
+        return RemoveDirectoryW(wide) || fail_with_last_error();
+    return DeleteFileW(wide) || fail_with_last_error();
+}
+
+bool path_set_date(const char *path, int64_t seconds) {
+    File *file = file_open_with(path, FILE_WRITE_ATTRIBUTES, OPEN_EXISTING, 0);
+    if (!file)
+        return false;
+    ULARGE_INTEGER ticks = {.QuadPart = (ULONGLONG)ticks_from_seconds(seconds)};
+    FILETIME date = {ticks.LowPart, ticks.HighPart};
+    bool ok = SetFileTime(file->handle, NULL, &date, &date) || fail_with_last_error();
+    file_close(file);
+    return ok;
+}
