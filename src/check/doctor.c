@@ -1,7 +1,7 @@
 #include "check/doctor.h"
 
+#include "check/doctor_torch.h"
 #include "check/environment.h"
-#include "check/file_check.h"
 #include "check/variable_check.h"
 
 static void examine_nvccs(const ToolkitSetup *toolkits, Diagnostics *diags) {
@@ -27,8 +27,72 @@ static void examine_chosen_toolkit(const ToolkitSetup *toolkits, Diagnostics *di
     const char *trouble = toolkits->nvrtc_failure;
     if (!trouble)
         trouble = text_format("is version %s", version_text(toolkits->nvrtc));
-    diag_warning(diags, "unverified", "flags cannot be verified: NVRTC %s", trouble)->fix =
-        "install this toolkit's cuda-nvrtc package";
+    Diagnostic *entry;
+    if (toolkits->host_compiler_works)
+        entry = diag_note(diags, "unverified", "nvcc will verify flags, more slowly: NVRTC %s",
+                          trouble);
+    else
+        entry = diag_warning(diags, "unverified", "flags cannot be verified: NVRTC %s", trouble);
+    entry->fix = "install this toolkit's cuda-nvrtc package";
+}
+
+static size_t count_with_cubin(Outcomes outcomes) {
+    size_t count = 0;
+    FOR_EACH (outcome, outcomes)
+        if (outcome->judgement.verdict < VERDICT_JIT)
+            count++;
+    return count;
+}
+
+// Of the machine's nvccs, the newest that gives every group a cubin; or NULL.
+static const FoundNvcc *find_better_nvcc(const Patient *patient) {
+    const FoundNvcc *best = NULL;
+    FOR_EACH (nvcc, patient->setup->toolkits.nvccs) {
+        if (nvcc->failure)
+            continue;
+        Request trial = *patient->request;
+        Diagnostics ignored = {0};
+        trial.toolkit = nvcc->toolkit;
+        if (count_with_cubin(plan_make(&trial, &ignored).outcomes) < trial.fleet.count)
+            continue;
+        if (!best || version_compare(nvcc->toolkit.version, best->toolkit.version) > 0)
+            best = nvcc;
+    }
+    return best;
+}
+
+static void suggest_better_nvcc(const Patient *patient, const Plan *plan, Diagnostics *diags) {
+    const Toolkit *chosen = &patient->setup->toolkits.chosen;
+    if (chosen->nvcc && count_with_cubin(plan->outcomes) == patient->request->fleet.count)
+        return;
+    // A release that was stated with --cuda is not about this machine's nvccs.
+    if (version_known(patient->request->policy.cuda))
+        return;
+    const FoundNvcc *better = find_better_nvcc(patient);
+    if (!better)
+        return;
+    Diagnostic *warning = diag_warning(
+        diags, "better-nvcc", "nvcc %s gives every group a cubin, but builds do not take it",
+        version_text(better->toolkit.version));
+    warning->place = better->path;
+    warning->fix = text_format("export CUDACXX=%s CUDA_HOME=%s", text_shell_quoted(better->path),
+                               text_shell_quoted(better->toolkit.root));
+}
+
+// A machine that only builds for a stated fleet needs no driver.
+static void examine_driver_library(const Patient *patient, Diagnostics *diags) {
+    const GpuSetup *gpus = &patient->setup->gpus;
+    if (!gpus->lacks_driver_library || gpus->driver_faults.count)
+        return;
+    const char *message = "this machine has an NVIDIA GPU, but no driver library that works "
+                          "(libcuda), so no CUDA program runs here";
+    Diagnostic *entry;
+    if (patient->fleet_is_local)
+        entry = diag_error(diags, STATUS_UNSERVED, "no-driver-library", "%s", message);
+    else
+        entry = diag_warning(diags, "no-driver-library", "%s", message);
+    entry->fix = "install and load NVIDIA's driver; start a container with --gpus all, and with "
+                 "compute among its NVIDIA_DRIVER_CAPABILITIES";
 }
 
 static void examine_ptx(const Setup *setup, Diagnostics *diags) {
@@ -57,34 +121,6 @@ static void examine_gpus(const GpuSetup *gpus, Diagnostics *diags) {
             ->fix = "unset it, or list indices that exist";
 }
 
-static FileCheck check_largest(CodeFiles files, Fleet fleet) {
-    FileCheck largest = {0};
-    FOR_EACH (file, files) {
-        FileCheck check = file_check(file, fleet);
-        if (check.bytes > largest.bytes)
-            largest = check;
-    }
-    return largest;
-}
-
-static void examine_torch(const Patient *patient, Diagnosis *diagnosis, Diagnostics *diags) {
-    const TorchSetup *torch = &patient->setup->torch;
-    diag_merge(diags, &torch->toolkit_faults, SEVERITY_ERROR);
-    if (version_known(torch->cuda) && !torch->libraries.count)
-        diag_warning(diags, "torch-unread",
-                     "PyTorch's own kernels are unchecked: found none in %s/lib", torch->folder);
-
-    FileCheck kernels = check_largest(torch->libraries, patient->request->fleet);
-    FOR_EACH (outcome, kernels.outcomes) {
-        if (!outcome->fix)
-            outcome->fix = "install a PyTorch that is built for this GPU; no flag of yours can add "
-                           "kernels to it";
-        outcome_diagnose(outcome, "PyTorch's own kernels", SEVERITY_ERROR, diags);
-    }
-    diagnosis->torch_targets = kernels.targets;
-    diagnosis->torch_kernels = kernels.outcomes;
-}
-
 static ListFindings examine_lists(const Patient *patient, Diagnostics *diags) {
     const Setup *setup = patient->setup;
     ListVariables variables = list_variables_for("doctor");
@@ -108,11 +144,14 @@ Diagnosis doctor_diagnose(const Patient *patient, Diagnostics *diags) {
     Diagnosis diagnosis = {0};
     examine_nvccs(&setup->toolkits, diags);
     examine_chosen_toolkit(&setup->toolkits, diags);
-    if (patient->request->fleet.count)
+    if (patient->request->fleet.count) {
         diagnosis.plan = plan_make(patient->request, diags);
+        suggest_better_nvcc(patient, &diagnosis.plan, diags);
+    }
+    examine_driver_library(patient, diags);
     examine_ptx(setup, diags);
     examine_gpus(&setup->gpus, diags);
-    examine_torch(patient, &diagnosis, diags);
+    doctor_examine_torch(patient, &diagnosis, diags);
     diagnosis.lists = examine_lists(patient, diags);
     return diagnosis;
 }
@@ -121,6 +160,10 @@ const char *doctor_conclusion(const Diagnosis *diagnosis, const Diagnostics *dia
     size_t conflicts = diag_count(diags, SEVERITY_ERROR);
     if (conflicts)
         return text_format("Found %s.", text_counted(conflicts, "conflict"));
+    size_t warnings = diag_count(diags, SEVERITY_WARNING);
+    if (warnings)
+        return text_format("Found %s, which may be the cause of an error here.",
+                           text_counted(warnings, "warning"));
     if (!diagnosis->plan.outcomes.count)
         return "Nothing conflicts, but there is no GPU to check against: name one with --gpu or "
                "-i.";

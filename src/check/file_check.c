@@ -1,52 +1,67 @@
 #include "check/file_check.h"
 
 #include "check/tally.h"
+#include "model/library.h"
 
-// A file with this many containers, which no GPU could all load, is a library of alternatives.
-// A program in which two sub-builds went wrong is far smaller.
-enum { LIBRARY_CONTAINERS = 64, GENERAL_MAJORS = 3 };
+#define PICKS_AT_RUN_TIME                                                                          \
+    "no GPU could load all of its containers, so it is taken to pick code at run time"
 
-static bool picks_code_at_run_time(const Anatomy *anatomy) {
-    size_t containers = 0;
-    FOR_EACH (part, anatomy->parts)
-        if (part->duty == DUTY_ORDINARY)
-            containers += part->shape->count;
-    if (containers < LIBRARY_CONTAINERS)
-        return false;
-    FOR_EACH (part, anatomy->parts) {
-        FOR_EACH (code, part->shape->codes) {
-            Group gpu = {.cc = code->target.cc};
-            if (!tally_duty(anatomy, DUTY_ORDINARY, &gpu).failing)
-                return false;
-        }
-    }
-    return true;
-}
+// Code with cubins for this many generations is not what a sub-build that went wrong leaves.
+enum { GENERAL_MAJORS = 3 };
 
 static int count_majors(const Shape *shape) {
     int majors = 0;
     int last_major = 0;
     FOR_EACH (code, shape->codes) {
-        Target target = code->target;
-        if (target.kind != CODE_CUBIN || target.variant != VARIANT_PLAIN)
+        if (code->target.kind != CODE_CUBIN)
             continue;
-        if (target.cc.major != last_major)
+        if (code->target.cc.major != last_major)
             majors++;
-        last_major = target.cc.major;
+        last_major = code->target.cc.major;
     }
     return majors;
 }
 
-// The commonest shape with cubins for several generations: the code that every call passes through.
-static const Shape *general_code(const Anatomy *anatomy) {
-    const Shape *general = NULL;
-    FOR_EACH (part, anatomy->parts) {
-        if (part->duty != DUTY_ORDINARY || count_majors(part->shape) < GENERAL_MAJORS)
-            continue;
-        if (!general || part->shape->count > general->count)
-            general = part->shape;
+static int most_majors(const CodeFile *file) {
+    int most = 0;
+    FOR_EACH (shape, file->shapes) {
+        int majors = count_majors(shape);
+        if (majors > most)
+            most = majors;
     }
-    return general;
+    return most;
+}
+
+// The code that spans the most generations is what every call passes through.
+static Tally tally_general(const CodeFile *file, const Group *group) {
+    Tally tally = {0};
+    int most = most_majors(file);
+    FOR_EACH (shape, file->shapes)
+        if (count_majors(shape) == most)
+            tally_add_shape(&tally, file, shape, group);
+    return tally;
+}
+
+// A program that is linked with a static cuBLAS looks like this: it has general code, and beside it
+// containers that no one GPU could all load.
+static bool seems_to_pick(const Anatomy *anatomy, Targets targets) {
+    if (most_majors(anatomy->file) < GENERAL_MAJORS)
+        return false;
+    FOR_EACH (target, targets) {
+        Group gpu = {.cc = target->cc};
+        if (!tally_duty(anatomy, DUTY_ORDINARY, &gpu).failing)
+            return false;
+    }
+    return true;
+}
+
+static LibraryNeeds needs_of(const Anatomy *anatomy, Targets targets) {
+    const KnownLibrary *library = library_find(anatomy->file->path);
+    if (library)
+        return library->needs;
+    if (seems_to_pick(anatomy, targets))
+        return NEEDS_GENERAL;
+    return NEEDS_ALL;
 }
 
 static bool any_fits(Targets targets, Capability gpu) {
@@ -79,16 +94,26 @@ static Outcome best_of(const FileCheck *check, const Tally *tally, const Group *
     return outcome_describe(tally->best, check->targets, check->file->toolkit, group);
 }
 
-static Outcome judge_library(FileCheck *check, const Anatomy *anatomy, const Group *group) {
-    const Shape *general = general_code(anatomy);
-    Tally tally = {0};
-    if (general)
-        tally_add_shape(&tally, check->file, general, group);
-    else
-        tally = tally_all(anatomy, group);
-    check->assumption =
-        "no GPU could load all of its containers, so it is taken to pick code at run time";
-    return best_of(check, &tally, group);
+static void assume(FileCheck *check, const char *assumption, const Group *group) {
+    check->assumption = assumption;
+    VEC_PUSH(check->assumed_for, group);
+}
+
+static Outcome judge_picker(FileCheck *check, const Anatomy *anatomy, LibraryNeeds needs,
+                            const Group *group) {
+    if (needs == NEEDS_GENERAL) {
+        Tally general = tally_general(check->file, group);
+        if (!general.running)
+            return describe_failure(check, &general, group);
+        if (general.best.verdict == VERDICT_JIT) {
+            assume(check, PICKS_AT_RUN_TIME, group);
+            return best_of(check, &general, group);
+        }
+    }
+    Tally all = tally_all(anatomy, group);
+    if (all.running && all.failing)
+        assume(check, PICKS_AT_RUN_TIME, group);
+    return best_of(check, &all, group);
 }
 
 static const char *assumption_about_optional(const Anatomy *anatomy) {
@@ -100,8 +125,9 @@ static const char *assumption_about_optional(const Anatomy *anatomy) {
 static Outcome judge_program(FileCheck *check, const Anatomy *anatomy, const Group *group) {
     Tally required = tally_required(anatomy, group);
     Tally optional = tally_duty(anatomy, DUTY_OPTIONAL, group);
-    if (optional.failing && (required.running || optional.running))
-        check->assumption = assumption_about_optional(anatomy);
+    bool is_served = !required.failing && (required.running || optional.running);
+    if (is_served && optional.failing)
+        assume(check, assumption_about_optional(anatomy), group);
     if (!required.running && !required.failing)
         return best_of(check, &optional, group);
     if (!required.failing)
@@ -133,7 +159,7 @@ static uint64_t unneeded_bytes(const CodeFile *file, const Shape *shape, Fleet f
     return bytes;
 }
 
-static FileCheck measure(const CodeFile *file, Fleet fleet) {
+FileCheck file_measure(const CodeFile *file, Fleet fleet) {
     FileCheck check = {.file = file};
     FOR_EACH (shape, file->shapes) {
         check.containers += shape->count;
@@ -146,17 +172,60 @@ static FileCheck measure(const CodeFile *file, Fleet fleet) {
     return check;
 }
 
+static Outcome fail_for(const Group *group, const char *why) {
+    Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
+    return (Outcome){.group = group, .judgement = judgement, .why = why};
+}
+
+// What is left of a slimmed file may look like a whole one, so its record decides.
+static Outcome judge_slimmed(const Group *group, Target lost) {
+    const char *why =
+        text_format("the file was slimmed for other GPUs, and lost its %s code", target_name(lost));
+    Outcome outcome = fail_for(group, why);
+    outcome.cuda_error = outcome_of_targets((Targets){0}, (Version){0}, group).cuda_error;
+    return outcome;
+}
+
 FileCheck file_check(const CodeFile *file, Fleet fleet) {
-    FileCheck check = measure(file, fleet);
+    FileCheck check = file_measure(file, fleet);
     Anatomy anatomy = anatomy_of(file);
-    bool is_library = picks_code_at_run_time(&anatomy);
+    LibraryNeeds needs = needs_of(&anatomy, check.targets);
     FOR_EACH (group, fleet) {
         Outcome outcome;
-        if (is_library)
-            outcome = judge_library(&check, &anatomy, group);
-        else
+        Target lost;
+        if (slimmed_lost_code(file->slimmed, group->cc, &lost))
+            outcome = judge_slimmed(group, lost);
+        else if (needs == NEEDS_ALL)
             outcome = judge_program(&check, &anatomy, group);
+        else
+            outcome = judge_picker(&check, &anatomy, needs, group);
         VEC_PUSH(check.outcomes, outcome);
     }
     return check;
+}
+
+// A project may build only one of its source files for the target that has the feature.
+static bool loads_code_with(const CodeFile *file, const Feature *feature, const Group *group) {
+    Features one = {0};
+    VEC_PUSH(one, *feature);
+    FOR_EACH (shape, file->shapes) {
+        Judgement judgement = shape_judge(file, shape, group);
+        if (judgement.verdict != VERDICT_FAILS &&
+            !features_lacking(one, judgement.code.target, file->toolkit))
+            return true;
+    }
+    return false;
+}
+
+void file_check_require(FileCheck *check, Features required) {
+    FOR_EACH (outcome, check->outcomes) {
+        FOR_EACH (feature, required) {
+            if (!outcome_runs(outcome) || loads_code_with(check->file, feature, outcome->group))
+                continue;
+            const char *why =
+                text_format("it loads %s, which lacks the required feature %s: that needs %s",
+                            outcome_served_by(outcome), feature->name, feature_needs(feature));
+            *outcome = fail_for(outcome->group, why);
+        }
+    }
 }

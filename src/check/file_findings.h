@@ -1,8 +1,6 @@
-// The errors, warnings and notes that the verdicts of files call for, each with its advice.
+// The errors and warnings for groups that files do not serve, folded so that people can read them.
 #pragma once
 
-#include "check/file_check.h"
-#include "plan/request.h"
+#include "check/inspection.h"
 
-// Also writes the advice into the `fix` of each outcome that needs some.
-void file_findings_report(FileChecks checks, const Request *request, Diagnostics *diags);
+void file_findings_report(const Inspection *inspection, const Policy *policy, Diagnostics *diags);

@@ -35,10 +35,20 @@ Judgement shape_judge(const CodeFile *file, const Shape *shape, const Group *gro
     return compat_judge(shape->codes, file->toolkit, group);
 }
 
+// Of two with one verdict, the worse is the one that takes more for granted.
+static bool runs_worse(const Judgement *judgement, const Judgement *other) {
+    if (judgement->verdict != other->verdict)
+        return judgement->verdict > other->verdict;
+    if (judgement->assumes_orin_takes_it != other->assumes_orin_takes_it)
+        return judgement->assumes_orin_takes_it;
+    Version level = code_level_needed(&judgement->code);
+    return version_compare(level, code_level_needed(&other->code)) > 0;
+}
+
 static void add_running(Tally *tally, Judgement judgement, size_t count) {
     if (!tally->running || judgement.verdict < tally->best.verdict)
         tally->best = judgement;
-    if (!tally->running || judgement.verdict > tally->worst_running.verdict)
+    if (!tally->running || runs_worse(&judgement, &tally->worst_running))
         tally->worst_running = judgement;
     tally->running += count;
 }
@@ -111,4 +121,30 @@ Tally tally_required(const Anatomy *anatomy, const Group *group) {
     else
         add_as_linked(&tally, &linked, &pieces);
     return tally;
+}
+
+static void add_sources_if_failing(Strings *sources, const CodeFile *file, const Shape *shape,
+                                   const Group *group) {
+    if (shape_judge(file, shape, group).verdict != VERDICT_FAILS)
+        return;
+    FOR_EACH (source, shape->sources)
+        strings_add_unique(sources, *source);
+}
+
+Strings sources_not_loaded(const CodeFile *file, const Group *group) {
+    Strings sources = {0};
+    FOR_EACH (shape, file->shapes)
+        add_sources_if_failing(&sources, file, shape, group);
+    return sources;
+}
+
+// A linked container holds every source file, so only its pieces tell which of them are lacking.
+Strings sources_required_in_vain(const CodeFile *file, const Group *group) {
+    Strings sources = {0};
+    FOR_EACH (shape, file->shapes) {
+        Duty duty = duty_of(shape);
+        if (duty == DUTY_ORDINARY || duty == DUTY_RELOCATABLE)
+            add_sources_if_failing(&sources, file, shape, group);
+    }
+    return sources;
 }

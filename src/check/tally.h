@@ -41,3 +41,8 @@ Tally tally_duty(const Anatomy *anatomy, Duty duty, const Group *group);
 Tally tally_all(const Anatomy *anatomy, const Group *group);
 // The containers that must all load.
 Tally tally_required(const Anatomy *anatomy, const Group *group);
+
+// The source files, as far as the binary tells them, of the containers that the group cannot load:
+// of all of them, and of those that it must load.
+Strings sources_not_loaded(const CodeFile *file, const Group *group);
+Strings sources_required_in_vain(const CodeFile *file, const Group *group);

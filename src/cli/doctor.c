@@ -25,7 +25,13 @@ int command_doctor(Session *session) {
         return (int)output_diagnostics(options, &session->diags);
     complete_fleet(session);
 
-    SetupClues clues = {options->nvcc, &session->request.toolkit, &session->gpus, &torch};
+    SetupClues clues = {
+        .named_nvcc = options->nvcc,
+        .toolkit = &session->request.toolkit,
+        .fleet = session->request.fleet,
+        .gpus = &session->gpus,
+        .torch = &torch,
+    };
     Setup setup = setup_find(&clues);
     Patient patient = {&setup, &session->request, session->uses_local};
     Diagnosis diagnosis = doctor_diagnose(&patient, &session->diags);

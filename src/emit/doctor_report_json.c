@@ -53,12 +53,25 @@ static void write_gpus(Json *json, const GpuSetup *gpus) {
     json_close(json, ']');
 }
 
+static void write_compilers(Json *json, const char *key, BundledCompilers compilers) {
+    json_open(json, key, '[');
+    FOR_EACH (compiler, compilers) {
+        json_open(json, NULL, '{');
+        json_string(json, "path", compiler->path);
+        json_string(json, "version", version_text(compiler->version));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void write_torch(Json *json, const TorchSetup *torch, const Diagnosis *diagnosis) {
     json_open(json, "torch", '{');
     json_string(json, "version", torch->version);
     json_string(json, "cuda", version_text(torch->cuda));
     json_string(json, "path", torch->folder);
     json_strings(json, "targets", targets_names(diagnosis->torch_targets));
+    write_compilers(json, "nvrtc", torch->nvrtcs);
+    write_compilers(json, "ptxas", torch->ptxases);
     plan_json_groups(json, diagnosis->torch_kernels);
     json_close(json, '}');
 }

@@ -120,6 +120,18 @@ static const char *torch_text(const TorchSetup *torch) {
                        torch->folder);
 }
 
+static void write_compilers(const TorchSetup *torch, Page *page) {
+    Strings parts = {0};
+    FOR_EACH (nvrtc, torch->nvrtcs)
+        VEC_PUSH(parts, text_format("NVRTC %s", version_text(nvrtc->version)));
+    FOR_EACH (ptxas, torch->ptxases)
+        VEC_PUSH(parts, text_format("Triton's ptxas %s", version_text(ptxas->version)));
+    if (parts.count)
+        page_paragraph(page, NO_LABEL,
+                       text_format("it compiles at run time with %s",
+                                   strings_sentence(parts, "and", parts.count)));
+}
+
 static void write_torch(const DoctorReport *report, Page *page) {
     const Diagnosis *diagnosis = report->diagnosis;
     page_paragraph(page, "PyTorch   ", torch_text(&report->setup->torch));
@@ -127,6 +139,7 @@ static void write_torch(const DoctorReport *report, Page *page) {
         page_paragraph(page, NO_LABEL,
                        text_format("its kernels are %s%s", targets_text(diagnosis->torch_targets),
                                    verdicts_text(diagnosis->torch_kernels)));
+    write_compilers(&report->setup->torch, page);
 }
 
 static void write_lists(ListFindings findings, Page *page) {

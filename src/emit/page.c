@@ -28,12 +28,6 @@ void page_blank_line(Page *page) {
         buffer_add_char(&page->text, '\n');
 }
 
-static const char *placed_message(const Diagnostic *entry) {
-    if (!entry->place)
-        return entry->message;
-    return text_format("%s: %s", entry->place, entry->message);
-}
-
 static void add_details(Page *page, const Diagnostic *entry) {
     if (!entry->detail)
         return;
@@ -42,14 +36,33 @@ static void add_details(Page *page, const Diagnostic *entry) {
         add_wrapped(page, "  ", MESSAGE_INDENT, DETAIL_INDENT, *line);
 }
 
-static void add_to_report(Page *page, const Diagnostic *entry) {
+// The place is a path, and so stays whole even where it has spaces.
+static void add_headline(Page *page, const Diagnostic *entry) {
     const char *severity = severity_name(entry->severity);
-    const char *label = text_format("%s: ", layout_coloured(page, severity));
-    size_t label_width = strlen(severity) + strlen(": ");
-    add_wrapped(page, label, label_width, MESSAGE_INDENT, placed_message(entry));
+    const char *place = "";
+    if (entry->place)
+        place = text_format(" %s:", text_printable(entry->place));
+    const char *label = text_format("%s:%s", layout_coloured(page, severity), place);
+    size_t width = layout_width(text_format("%s:%s ", severity, place));
+    if (entry->place && width + strcspn(entry->message, " ") > PAGE_WIDTH) {
+        buffer_printf(&page->text, "%s\n", label);
+        add_wrapped(page, "  ", MESSAGE_INDENT, MESSAGE_INDENT, entry->message);
+    } else {
+        add_wrapped(page, text_format("%s ", label), width, MESSAGE_INDENT, entry->message);
+    }
+}
+
+static void add_to_report(Page *page, const Diagnostic *entry) {
+    add_headline(page, entry);
     add_details(page, entry);
     if (entry->fix)
         page_paragraph(page, "  fix: ", entry->fix);
+}
+
+static const char *placed_message(const Diagnostic *entry) {
+    if (!entry->place)
+        return entry->message;
+    return text_format("%s: %s", entry->place, entry->message);
 }
 
 // On standard error a message stays on one line, for grep and for editors.

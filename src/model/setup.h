@@ -51,9 +51,18 @@ typedef struct {
     const char *device_order;    // CUDA_DEVICE_ORDER
     bool order_from_runtime;     // the CUDA indices were asked for, not worked out
     Diagnostics driver_faults;   // none when the driver works, or there simply is none
+    bool lacks_driver_library;   // there are cards, but libcuda does not load
     const char *runtime_failure; // why the toolkit's runtime did not start, beside a working driver
     const char *runtime_fix;
 } GpuSetup;
+
+// A compiler that PyTorch or Triton brings along, for kernels that are made at run time.
+typedef struct {
+    const char *path;
+    Version version;
+} BundledCompiler;
+
+typedef VEC(BundledCompiler) BundledCompilers;
 
 typedef struct {
     const char *version; // NULL when there is no PyTorch
@@ -61,6 +70,9 @@ typedef struct {
     Version release;
     Version cuda;
     CodeFiles libraries; // those that hold its own kernels
+    bool is_from_conda;
+    BundledCompilers nvrtcs;
+    BundledCompilers ptxases; // Triton's, of which it picks one for each GPU
     Diagnostics toolkit_faults;
 } TorchSetup;
 

@@ -9,6 +9,7 @@
 typedef struct {
     const char *named_nvcc; // --nvcc; optional
     const Toolkit *toolkit;
+    Fleet fleet;
     const LocalGpus *gpus;
     const TorchInstall *torch;
 } SetupClues;
@@ -16,4 +17,5 @@ typedef struct {
 Setup setup_find(const SetupClues *clues);
 
 ToolkitSetup setup_find_toolkits(const SetupClues *clues);
+TorchSetup setup_find_torch(const TorchInstall *install, const Toolkit *toolkit, Fleet fleet);
 GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit);

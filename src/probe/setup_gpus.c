@@ -63,6 +63,7 @@ GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
         .device_order = env_get("CUDA_DEVICE_ORDER"),
         .order_from_runtime = state == PROBE_OK || !gpus->visible.count,
     };
+    setup.lacks_driver_library = gpus->all.count && gpus->from_pci;
     if (!setup.driver.count)
         setup.driver = system_kernel_driver();
     if (state == PROBE_OK)

@@ -93,3 +93,55 @@ def test_ptx_is_judged_by_its_dialect(machine, release, is_too_new):
     driver = {"FAKE_DRIVER": "555.42.02", "FAKE_LEVEL": 12050}
     result = machine.run("doctor", "--cuda", release, "-f", "json", **driver)
     assert ("ptx-too-new" in result.codes) == is_too_new
+
+
+def test_a_warning_is_never_all_clear(machine):
+    other = machine.add_toolkit("12.8", "75 90", name="other", on_path=False)
+    result = machine.run("doctor", CUDA_HOME=other).expect(0, "Found 1 warning, which may be")
+    assert "Nothing conflicts" not in result.said
+
+
+def test_it_names_the_better_nvcc(machine):
+    machine.add_toolkit("12.4", "75 90", name="old")
+    newer = machine.root / "cuda"
+    result = machine.run("doctor", "-g", "B200")
+    result.expect(0, "nvcc 13.0 gives every group a cubin", f"CUDA_HOME='{newer}'")
+    assert "Nothing conflicts" not in result.said
+    assert "better-nvcc" not in machine.run("doctor", "-f", "json").codes
+
+
+def test_a_card_without_a_driver_library(machine):
+    (machine.root / "driver/libcuda.so.1").write_text("not a library")
+    (machine.root / "driver/libnvidia-ml.so.1").write_text("not a library")
+    machine.add_pci_device("0000:17:00.0", "0x2331")
+    machine.run("doctor", FAKE_GPUS="", FAKE_CUDART=35, FAKE_LEVEL=0).expect(1, "no driver library")
+    stated = machine.run("doctor", "-g", "H100", FAKE_GPUS="", FAKE_CUDART=35, FAKE_LEVEL=0)
+    stated.expect(0, "warning: this machine has an NVIDIA GPU")
+
+
+def test_the_nvrtc_that_pytorch_brings(machine):
+    package = add_torch(machine, "13.0", "sm_70 sm_75 sm_90 sm_100")
+    machine.install("nvrtc", package.parent / "nvidia/cu13/lib")
+    machine.run("doctor").expect(0, "compiles at run time with NVRTC 13.0", ALL_CLEAR)
+    result = machine.run("doctor", "-g", "Vera Rubin")
+    result.expect(1, "PyTorch's NVRTC 13.0 cannot compile for Vera Rubin (10.7)")
+
+
+def test_the_ptxas_that_triton_brings(machine):
+    def add_ptxas(path, release):
+        script = f"#!/bin/sh\necho 'Cuda compilation tools, release {release}, V{release}.1'\n"
+        return machine.write(path, script, executable=True)
+
+    machine.env["FAKE_GPUS"] = ""
+    programs = add_torch(machine, "13.0", "sm_90 sm_120").parent / "triton/backends/nvidia/bin"
+    add_ptxas(programs / "ptxas", "12.8")
+    machine.run("doctor", "-g", "H100").expect(0, "Triton's ptxas 12.8", ALL_CLEAR)
+    machine.run("doctor", "-g", "GB10").expect(1, "ptxas 12.8 cannot compile for GB10 (12.1)")
+    machine.run("doctor", "-g", "GB10", TRITON_PTXAS_PATH=add_ptxas("newer", "13.0")).expect(0)
+    add_ptxas(programs / "ptxas-blackwell", "13.0")
+    machine.run("doctor", "-g", "GB10").expect(0)
+
+
+def test_it_names_the_pytorch_to_install(machine):
+    add_torch(machine, "13.0", "sm_75 sm_90")
+    machine.run("doctor", "-g", "GTX 1080").expect(1, "install PyTorch 2.9 with cu126")

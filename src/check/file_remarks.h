@@ -1,0 +1,9 @@
+// What a check must say besides its verdicts: what it assumed, and what it could not judge.
+#pragma once
+
+#include "check/inspection.h"
+
+void file_remarks_report(const Inspection *inspection, Diagnostics *diags);
+// One warning for each CUDA library that some file in use needs, and that was not found.
+void missing_libraries_report(MissingLibraries missing, const Inspection *inspection,
+                              Diagnostics *diags);

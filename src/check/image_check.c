@@ -1,0 +1,202 @@
+#include "check/image_check.h"
+
+#include "check/environment.h"
+#include "check/requirement.h"
+#include "check/variable_check.h"
+#include "model/product_line.h"
+
+#define REQUIRE_PREFIX "NVIDIA_REQUIRE_"
+
+enum { MOST_NAMED = 6 };
+
+static Version leading_version(const char *text) {
+    Version version = {0};
+    if (text)
+        version_scan(&text, &version);
+    return version;
+}
+
+static const char *group_with_driver(const Group *group) {
+    if (!version_known(group_level(group)))
+        return group->name;
+    return text_format("%s, with %s", group->name, group_describe_driver(group));
+}
+
+// The first alternative is what the image wants, and the others are exceptions for old branches.
+static const char *requirement_summary(const char *name, const char *value) {
+    Strings alternatives = text_words(value, " ");
+    if (alternatives.count <= 1)
+        return text_format("%s (%s)", name, text_excerpt(value));
+    return text_format("%s (%s, or %s)", name, text_excerpt(alternatives.items[0]),
+                       text_counted(alternatives.count - 1, "alternative"));
+}
+
+static void test_requirement(const ImageFacts *image, const char *name, const char *value,
+                             Fleet fleet, Diagnostics *diags) {
+    Requirement requirement = requirement_read(value);
+    if (requirement.malformed) {
+        Diagnostic *warning = diag_warning(diags, "image-requirement", "cannot read '%s' in its %s",
+                                           text_excerpt(requirement.malformed), name);
+        warning->place = image->path;
+        warning->fix = "write each condition like cuda>=12.8, on cuda, driver, arch or brand";
+        return;
+    }
+    Strings refused = {0};
+    Strings doubtful = {0};
+    FOR_EACH (group, fleet) {
+        Truth truth = requirement_holds(&requirement, group);
+        if (truth == TRUTH_FALSE)
+            VEC_PUSH(refused, group_with_driver(group));
+        if (truth == TRUTH_UNKNOWN)
+            VEC_PUSH(doubtful, group->name);
+    }
+    const char *summary = requirement_summary(name, value);
+    if (refused.count) {
+        Diagnostic *warning = diag_warning(diags, "image-requirement", "its %s is not met by %s",
+                                           summary, strings_sentence(refused, "and", MOST_NAMED));
+        warning->place = image->path;
+        warning->detail = "a runtime that tests it refuses to start the container, with "
+                          "\"unsatisfied condition\"; CDI does not test it";
+        warning->fix = "install a newer driver, or use an image for an older CUDA. If the verdicts "
+                       "are good, NVIDIA_DISABLE_REQUIRE=true turns the test off";
+    }
+    if (doubtful.count)
+        diag_note(
+            diags, "image-requirement",
+            "its %s depends on the driver or brand of %s, which is not known; assumed that it "
+            "is met",
+            summary, strings_sentence(doubtful, "and", MOST_NAMED))
+            ->place = image->path;
+}
+
+// The spellings of true that NVIDIA's toolkit takes.
+static bool is_true(const char *value) {
+    return value && text_is_among(value, "1 t T true True TRUE");
+}
+
+static void test_requirements(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+    Strings environment = image->environment;
+    if (is_true(environment_value(environment, "NVIDIA_DISABLE_REQUIRE")))
+        return;
+    Strings names = {0};
+    FOR_EACH (entry, environment)
+        if (text_starts(*entry, REQUIRE_PREFIX) && !text_starts(*entry, REQUIRE_PREFIX "JETPACK"))
+            strings_add_unique(&names, text_until(*entry, "="));
+    FOR_EACH (name, names) {
+        const char *value = environment_value(environment, *name);
+        if (value)
+            test_requirement(image, *name, value, fleet, diags);
+    }
+    // An image from before those variables tells only its toolkit, which then is the requirement.
+    Version toolkit = leading_version(environment_value(environment, "CUDA_VERSION"));
+    if (version_known(toolkit) && !environment_value(environment, REQUIRE_PREFIX "CUDA"))
+        test_requirement(image, "CUDA_VERSION", text_format("cuda>=%s", version_text(toolkit)),
+                         fleet, diags);
+}
+
+// Without its list of host branches, the hook goes by the branch alone.
+static bool serves_host(const ImageFacts *image, Driver own, Driver host) {
+    if (!image->compat.host_branches.count)
+        return own.parts[0] > host.parts[0];
+    FOR_EACH (branch, image->compat.host_branches)
+        if (*branch == host.parts[0])
+            return true;
+    return false;
+}
+
+static void report_forward_driver(const ImageFacts *image, Version level, Strings served,
+                                  Strings unserved, Diagnostics *diags) {
+    if (served.count)
+        diag_note(diags, "forward-driver",
+                  "its forward-compatibility driver %s gives CUDA level %s to %s; assumed that the "
+                  "container runtime puts it first",
+                  image->compat.driver, version_text(level),
+                  strings_sentence(served, "and", MOST_NAMED))
+            ->place = image->path;
+    if (unserved.count)
+        diag_note(diags, "forward-driver",
+                  "its forward-compatibility driver %s does not count for %s", image->compat.driver,
+                  strings_sentence(unserved, "and", MOST_NAMED))
+            ->place = image->path;
+}
+
+static Fleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+    Driver own = {0};
+    if (!image->compat.driver || !driver_parse(image->compat.driver, &own))
+        return fleet;
+    Version level = image->compat.cuda;
+    if (!version_known(level))
+        level = release_level_of(own);
+
+    Fleet raised = {0};
+    Strings served = {0};
+    Strings unserved = {0};
+    FOR_EACH (group, fleet) {
+        VEC_PUSH(raised, *group);
+        if (!group->driver.count || version_compare(level, group_level(group)) <= 0)
+            continue;
+        if (!product_line_of(group).takes_forward_driver) {
+            VEC_PUSH(unserved, text_format("%s (not known as a data-centre GPU)", group->name));
+        } else if (!serves_host(image, own, group->driver)) {
+            VEC_PUSH(unserved, text_format("%s (host branch %d is not among those that it serves)",
+                                           group->name, group->driver.parts[0]));
+        } else {
+            VEC_LAST(raised)->cuda = level;
+            VEC_PUSH(served, group->name);
+        }
+    }
+    report_forward_driver(image, level, served, unserved, diags);
+    return raised;
+}
+
+// The image's own toolkit would compile, for whatever its programs build at run time.
+static Request request_inside(const ImageFacts *image, Fleet fleet) {
+    Request request = {.fleet = fleet, .toolkit = toolkit_any()};
+    Version toolkit = leading_version(environment_value(image->environment, "CUDA_VERSION"));
+    if (version_known(toolkit))
+        request.toolkit = toolkit_from_table(toolkit);
+    return request;
+}
+
+static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+    Request request = request_inside(image, fleet);
+    ListVariables variables = list_variables_for("doctor");
+    FOR_EACH (variable, variables) {
+        const char *value = environment_value(image->environment, variable->name);
+        if (!value || variable->is_additive)
+            continue;
+        // What is compiled at run time is compiled where it runs, so `native` is right.
+        VariableSetting setting = {.variable = *variable, .value = value, .fleet_is_local = true};
+        Diagnostics found = {0};
+        variable_check(&setting, &request, &found);
+        FOR_EACH (entry, found) {
+            entry->message = text_format("its %s, which code that is compiled at run time uses: %s",
+                                         variable->name, entry->message);
+            entry->place = image->path;
+        }
+        diag_merge(diags, &found, SEVERITY_WARNING);
+    }
+}
+
+ImageFleets images_check(Images images, const Request *request, Diagnostics *diags) {
+    ImageFleets fleets = {.outside = request->fleet};
+    FOR_EACH (image, images) {
+        test_requirements(image, request->fleet, diags);
+        Fleet inside = apply_forward_driver(image, request->fleet, diags);
+        check_lists(image, inside, diags);
+        VEC_PUSH(fleets.images, (ImageFleet){image->path, inside});
+    }
+    return fleets;
+}
+
+static bool is_inside(const char *path, const char *image) {
+    const char *rest = text_after(path, image);
+    return rest && (is_one_of(*rest, "/!") || text_ends(image, "/"));
+}
+
+Fleet image_fleet_for(const ImageFleets *fleets, const char *path) {
+    FOR_EACH (image, fleets->images)
+        if (is_inside(path, image->path))
+            return image->fleet;
+    return fleets->outside;
+}

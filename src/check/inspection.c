@@ -1,0 +1,130 @@
+#include "check/inspection.h"
+
+#include "check/alternatives.h"
+#include "check/file_advice.h"
+#include "check/file_findings.h"
+#include "check/file_remarks.h"
+#include "check/image_check.h"
+#include "check/kernel_findings.h"
+#include "check/verdict_cache.h"
+
+bool file_is_own(const Package *package, const KnownLibrary *library) {
+    if (library && library->maker == MAKER_NVIDIA)
+        return false;
+    if (package)
+        return package->is_own;
+    return !library;
+}
+
+bool file_seems_own(const ScannedFile *file) {
+    const char *path = file->code.path;
+    if (library_find(path) || strstr(path, "site-packages/") || strstr(path, "dist-packages/"))
+        return false;
+    if (file->how == FOUND_NAMED)
+        return true;
+    if (strstr(path, ".whl!"))
+        return strstr(path, "-linux_") != NULL;
+    // A library in a folder may be conda's. It can be read again, unlike one in an image.
+    bool is_installed_library = strstr(path, "/lib/") || strstr(path, "/Library/");
+    return file->container || !is_installed_library;
+}
+
+bool file_is_used(const InspectedFile *file, size_t group) {
+    return !file->passed_over || !file->passed_over[group];
+}
+
+bool file_is_extra(const InspectedFile *file) {
+    return file->torch && file->library && file->library->only_for &&
+           file->found->how != FOUND_NAMED;
+}
+
+Outcome file_outcome(const InspectedFile *file, size_t group) {
+    return outcome_with_advice(file->check.outcomes.items[group], file->advice);
+}
+
+static bool counts_before(const InspectedFile *file, const InspectedFile *other, size_t group) {
+    if (file_is_extra(file) != file_is_extra(other))
+        return file_is_extra(other);
+    Verdict verdict = file->check.outcomes.items[group].judgement.verdict;
+    Verdict other_verdict = other->check.outcomes.items[group].judgement.verdict;
+    if (verdict != other_verdict)
+        return verdict > other_verdict;
+    return file->check.bytes > other->check.bytes;
+}
+
+const InspectedFile *subject_worst(const Subject *subject, size_t group) {
+    const InspectedFile *worst = NULL;
+    FOR_EACH (each, subject->files)
+        if (file_is_used(*each, group) && (!worst || counts_before(*each, worst, group)))
+            worst = *each;
+    return worst;
+}
+
+static InspectedFiles judge_files(const Evidence *evidence, const Request *request,
+                                  const ImageFleets *images) {
+    InspectedFiles files = {0};
+    VerdictCache cache = {0};
+    FOR_EACH (found, evidence->files) {
+        InspectedFile file = {
+            .found = found,
+            .package = records_package_of(evidence->records, found->code.path),
+            .library = library_find(found->code.path),
+        };
+        file.torch = records_torch_beside(evidence->records, file.package);
+        // The features are those that the user's own code needs.
+        Features required = {0};
+        if (file_is_own(file.package, file.library) || found->how == FOUND_NAMED)
+            required = request->policy.required;
+        Fleet fleet = image_fleet_for(images, found->code.path);
+        file.check = verdict_cache_check(&cache, &found->code, fleet, required);
+        VEC_PUSH(files, file);
+    }
+    return files;
+}
+
+static Subjects gather_subjects(InspectedFiles files) {
+    Subjects subjects = {0};
+    Map positions = {0};
+    FOR_EACH (file, files) {
+        Subject alone = {0};
+        VEC_PUSH(alone.files, file);
+        if (!file->package || file->found->how == FOUND_NAMED) {
+            VEC_PUSH(subjects, alone);
+            continue;
+        }
+        const char *key = text_format("%s\n%s", file->package->root, package_title(file->package));
+        size_t *position = map_get(&positions, key);
+        if (position) {
+            VEC_PUSH(subjects.items[*position].files, file);
+            continue;
+        }
+        position = arena_alloc(sizeof *position);
+        *position = subjects.count;
+        map_set(&positions, key, position);
+        alone.package = file->package;
+        VEC_PUSH(subjects, alone);
+    }
+    return subjects;
+}
+
+Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags) {
+    Inspection inspection = {
+        .fleet = request->fleet,
+        .files_read = evidence->files_read,
+        .unread = evidence->unread,
+    };
+    ImageFleets images = images_check(evidence->images, request, diags);
+    inspection.files = judge_files(evidence, request, &images);
+    inspection.subjects = gather_subjects(inspection.files);
+    alternatives_choose(inspection.files, request->fleet, diags);
+    file_advice_give(inspection.files, request);
+
+    file_findings_report(&inspection, &request->policy, diags);
+    if (evidence->lists_every_kernel)
+        kernel_findings_list_all(inspection.files, diags);
+    else
+        kernel_findings_report(inspection.files, diags);
+    file_remarks_report(&inspection, diags);
+    missing_libraries_report(evidence->missing, &inspection, diags);
+    return inspection;
+}
