@@ -33,8 +33,9 @@ static Targets take_accepted(ListCheck *check, const Request *request, Diagnosti
     return accepted;
 }
 
-// The highest plain PTX is for GPUs to come, and so is never unneeded.
-static Targets find_unneeded(Targets accepted, Outcomes outcomes) {
+// The highest plain PTX is for GPUs to come, and so is never unneeded. Nor is PTX that the
+// consumer adds by itself, since no list can leave it out.
+static Targets find_unneeded(Targets accepted, Outcomes outcomes, const Consumer *consumer) {
     Targets used = {0};
     Targets unneeded = {0};
     const Target *fallback = NULL;
@@ -44,9 +45,11 @@ static Targets find_unneeded(Targets accepted, Outcomes outcomes) {
     FOR_EACH (target, accepted)
         if (target->kind == CODE_PTX && target->variant == VARIANT_PLAIN)
             fallback = target;
-    FOR_EACH (target, accepted)
-        if (target != fallback && !targets_contain(used, *target))
+    FOR_EACH (target, accepted) {
+        bool is_imposed = target->kind == CODE_PTX && consumer_decides_ptx(consumer);
+        if (target != fallback && !is_imposed && !targets_contain(used, *target))
             targets_add(&unneeded, *target);
+    }
     return unneeded;
 }
 
@@ -72,13 +75,15 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
 
     Diagnostics planning = {0};
     Plan plan = plan_make(request, &planning);
-    if (diag_status(&planning) == STATUS_OK && plan.targets.count)
-        check.corrected = consumer_write(&check.consumer, plan.targets);
+    if (diag_status(&planning) == STATUS_OK && plan.targets.count) {
+        check.planned = plan.targets;
+        check.corrected = consumer_write(&check.consumer, plan.listed);
+    }
 
     check.outcomes = judge_groups(accepted, request, &plan);
     FOR_EACH (outcome, check.outcomes)
         outcome_diagnose(outcome, NULL, plan_failure_severity(&request->policy), &own);
-    check.unneeded = find_unneeded(accepted, check.outcomes);
+    check.unneeded = find_unneeded(accepted, check.outcomes, &check.consumer);
     if (check.unneeded.count)
         diag_note(&own, "unneeded", "no group needs %s", targets_text(check.unneeded));
 
@@ -87,4 +92,26 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
     diag_merge(diags, &own, SEVERITY_ERROR);
     outcomes_report_assumptions(check.outcomes, request->toolkit.version, diags);
     return check;
+}
+
+const char *list_check_for_torch_cmake(const ListCheck *check, const Request *request) {
+    Consumer torch = consumer_at_release(&CONSUMER_TORCH_CMAKE, request->policy.torch);
+    Targets listed = check->list.targets;
+    if (!listed.count)
+        listed = check->planned;
+    Targets taken = {0};
+    FOR_EACH (target, listed) {
+        if (target->variant != VARIANT_FAMILY ||
+            consumer_accepts(&torch, &request->toolkit, *target)) {
+            targets_add(&taken, *target);
+            continue;
+        }
+        FOR_EACH (group, request->fleet) {
+            Target specific = {CODE_CUBIN, group->cc, VARIANT_SPECIFIC};
+            if (compat_target_fits(*target, group->cc) &&
+                toolkit_builds(&request->toolkit, specific))
+                targets_add(&taken, specific);
+        }
+    }
+    return consumer_write(&torch, taken);
 }

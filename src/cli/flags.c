@@ -1,38 +1,109 @@
 // `gpuarch flags` and `gpuarch explain`: one plan, for a program or for a person.
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "consumer/registry.h"
+#include "cli/session_plan.h"
+#include "consumer/entry_list.h"
 #include "emit/plan_json.h"
 #include "emit/plan_page.h"
+#include "emit/project_table.h"
 
-// A report has no reader of its own. Naming a package's release, or a Python in which to find it,
-// says that the report is about the list which that package reads.
+// A report has no reader of its own, so the options may give it one.
 static Format format_for_report(const Options *options) {
     Format format = *format_find("json");
-    Consumers consumers = consumers_all();
-    FOR_EACH (consumer, consumers) {
-        const char *package = (*consumer)->package;
-        if (package && (options->python || options_set_policy(options, package))) {
-            format.reader = *consumer;
-            break;
-        }
-    }
+    const Consumer *of_package = session_consumer_of_stated_package(options);
+    if (of_package)
+        format.reader = of_package;
     return format;
+}
+
+static void reject_format_for(const char *name, const char *format, Diagnostics *diags) {
+    options_reject(diags, text_format("-f %s cannot hold the list of --for %s", format, name),
+                   "leave -f out, or use -f json");
+}
+
+// Makes the format one for the consumer or project that --for names. `named` is that of -f, or
+// NULL.
+static void apply_for(Session *session, const Format *named, Format *format) {
+    const Consumer *consumer = session_named_consumer(session);
+    if (!consumer)
+        return;
+    const ListVariable *variable = session_project_variable(consumer);
+    if (variable) {
+        if (!format_for_project(named, variable, format))
+            reject_format_for(consumer->id, named->name, &session->diags);
+        return;
+    }
+    if (named && !text_equal(named->name, "json") && named->reader != consumer)
+        reject_format_for(consumer->id, named->name, &session->diags);
+    format->reader = consumer;
+}
+
+// `separated` is where the consumer with the new separator is kept.
+static void apply_separator(Session *session, Format *format, Consumer *separated) {
+    const char *separator = session->options->separator;
+    if (format->reader != &CONSUMER_NUMBERS && format->reader != &CONSUMER_DOTTED) {
+        options_reject(&session->diags, "--separator is for -f numbers and -f dotted",
+                       "every other list has the separator that its reader takes");
+        return;
+    }
+    if (!*separator || strpbrk(separator, DIGITS ".")) {
+        options_reject(
+            &session->diags,
+            text_format("--separator '%s' would run the entries together", text_excerpt(separator)),
+            "give one such as ',' or ' ', and quote it");
+        return;
+    }
+    *separated = entry_list_with_separator(format->reader, separator);
+    format->reader = separated;
+}
+
+static Format choose_format(Session *session) {
+    const Options *options = session->options;
+    Format format = *format_find("gencode");
+    const Format *named = NULL;
+    if (options->format) {
+        named = format_find(options->format);
+        if (!named) {
+            options_reject(&session->diags,
+                           text_format("unknown format '%s'", text_excerpt(options->format)),
+                           diag_suggest(options->format, format_names()));
+            return format;
+        }
+        format = *named;
+    }
+    if (text_equal(format.name, "json"))
+        format = format_for_report(options);
+    if (options->project)
+        apply_for(session, named, &format);
+    return format;
+}
+
+static int show_projects(Session *session) {
+    const Options *options = session->options;
+    bool as_json = output_wants_json(options, &session->diags);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+    Page page = output_page(options);
+    if (as_json)
+        project_table_json(&page.text);
+    else
+        project_table_page(&page);
+    return (int)output_result(options, &page.text);
 }
 
 int command_flags(Session *session) {
     const Options *options = session->options;
-    const Format *named = format_find(text_or(options->format, "gencode"));
-    if (!named) {
-        options_reject(&session->diags,
-                       text_format("unknown format '%s'", text_excerpt(options->format)),
-                       diag_suggest(options->format, format_names()));
+    if (text_equal(options->project, "list"))
+        return show_projects(session);
+    Format format = choose_format(session);
+    Consumer separated;
+    if (options->separator && session_is_sound(session))
+        apply_separator(session, &format, &separated);
+    if (!session_is_sound(session))
         return (int)output_diagnostics(options, &session->diags);
-    }
-    Format format = *named;
-    if (text_equal(format.name, "json"))
-        format = format_for_report(options);
+
     Report report = session_plan(session, &format);
+    session_advise_on_project(session, &report.project_assignment);
     session_apply_strict(session);
     Status status = output_diagnostics(options, &session->diags);
     if (status)
@@ -44,9 +115,17 @@ int command_flags(Session *session) {
 
 int command_explain(Session *session) {
     const Options *options = session->options;
+    if (text_equal(options->project, "list"))
+        return show_projects(session);
     bool as_json = output_wants_json(options, &session->diags);
     Format format = format_for_report(options);
+    if (options->project)
+        apply_for(session, format_find("json"), &format);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+
     Report report = session_plan(session, &format);
+    session_advise_on_project(session, &report.project_assignment);
     session_apply_strict(session);
     if (!session_is_sound(session))
         return (int)output_diagnostics(options, &session->diags);

@@ -2,8 +2,10 @@
 #include "cli/session_plan.h"
 
 #include "base/map.h"
+#include "consumer/projects.h"
 #include "os/machine.h"
 #include "plan/reconcile.h"
+#include "plan/selection.h"
 #include "probe/verify.h"
 
 void session_reconcile(Session *session, const Plan *plan) {
@@ -68,37 +70,96 @@ static Consumer side_consumer(Session *session, const Format *format, const Cons
                                policy_release(&session->request.policy, consumer->package));
 }
 
-// Fills in the report's assignments, and returns all the targets that they name. Each consumer is
-// planned for once, so that its warnings are given once.
+// A project that is not being built is no reason for a warning. Its variable gets what serves the
+// most groups, and the verdict on the build tells the rest.
+static Targets best_effort(const Request *request, const Consumer *project) {
+    Request own = *request;
+    own.consumer = *project;
+    own.policy.ptx = PTX_HIGHEST;
+    Diagnostics ignored = {0};
+    return selection_make(&own, &ignored);
+}
+
+// What the variables on the side are planned from: nvcc's plan, even when the report is a
+// project's.
+typedef struct {
+    Request request;
+    Plan plan;
+    Targets all; // The targets of the general consumers, which are verified with the plan.
+} SidePlanning;
+
+static const char *side_list(Session *session, const Format *format, const Consumer *kind,
+                             SidePlanning *side) {
+    if (project_find(kind->id))
+        return consumer_write(kind, best_effort(&side->request, kind));
+    Consumer consumer = side_consumer(session, format, kind);
+    Targets targets = side->plan.targets;
+    if (consumer_has_limits(&consumer))
+        targets = plan_for_other_consumer(&side->request, &side->plan, consumer, &session->diags);
+    targets_add_all(&side->all, targets);
+    return consumer_write(&consumer, targets);
+}
+
+// Fills in the report's assignments, and returns the targets that are to be verified with them.
+// Each consumer is planned for once, so that its warnings are given once.
 static Targets assign_variables(Session *session, const Format *format, Report *report) {
-    Targets all = {0};
-    Map values = {0};
+    const Consumer *reader = &report->request.consumer;
+    SidePlanning side = {.request = report->request, .plan = report->plan};
+    if (consumer_has_limits(reader)) {
+        Diagnostics ignored = {0};
+        side.request.consumer = CONSUMER_NVCC;
+        side.plan = plan_make(&side.request, &ignored);
+    }
+    Map lists = {0};
+    map_set(&lists, reader->id, text_copy(consumer_write(reader, report->plan.listed)));
     ListVariables variables = list_variables_for(format->variables);
     FOR_EACH (variable, variables) {
         const char *id = variable->consumer->id;
-        if (!map_get(&values, id)) {
-            Consumer consumer = side_consumer(session, format, variable->consumer);
-            Targets targets = report->plan.targets;
-            if (consumer_has_limits(&consumer))
-                targets = plan_for_other_consumer(&report->request, &report->plan, consumer,
-                                                  &session->diags);
-            targets_add_all(&all, targets);
-            map_set(&values, id, text_copy(consumer_write(&consumer, targets)));
-        }
-        VEC_PUSH(report->assignments, (Assignment){variable->name, map_get(&values, id), id});
+        if (!map_get(&lists, id))
+            map_set(&lists, id, text_copy(side_list(session, format, variable->consumer, &side)));
+        const char *list = map_get(&lists, id);
+        if (*list)
+            VEC_PUSH(report->assignments, assignment_make(variable, list));
     }
-    return all;
+    return side.all;
+}
+
+Assignment session_assign_on_the_side(const Report *report, const ListVariable *variable) {
+    Targets targets = best_effort(&report->request, variable->consumer);
+    return assignment_make(variable, consumer_write(variable->consumer, targets));
+}
+
+static void assign_project_variable(const Format *format, Report *report) {
+    const char *list = consumer_write(format->project->consumer, report->plan.listed);
+    report->project_assignment = assignment_make(format->project, list);
+    if (!format->variables)
+        VEC_PUSH(report->assignments, report->project_assignment);
+}
+
+// A group of --gpu has the name that was typed there.
+static Strings inventory_group_names(const Session *session) {
+    Strings typed = options_split_at_commas(session->options->gpus);
+    Strings names = {0};
+    FOR_EACH (group, session->stated)
+        if (!strings_contain(typed, group->name))
+            VEC_PUSH(names, group->name);
+    return names;
 }
 
 Report session_plan(Session *session, const Format *format) {
     Request *request = &session->request;
+    const Consumer *reader = format->reader;
+    if (format->project)
+        reader = format->project->consumer;
     session_read(session);
-    session_find_toolkit(session, format->reader->nvcc, TOOLKIT_NEEDED);
+    session_find_toolkit(session, reader->nvcc, TOOLKIT_NEEDED);
     session_complete_fleet(session);
-    request->consumer = session_reader_as_installed(session, format->reader);
+    request->consumer = session_reader_as_installed(session, reader);
+    request->selectable = inventory_group_names(session);
 
     Report report = {
         .request = *request,
+        .speller = format->reader,
         .fleet_origin = session->fleet_origin,
         .with_features = session->options->features,
         .diags = &session->diags,
@@ -106,6 +167,8 @@ Report session_plan(Session *session, const Format *format) {
     if (!session_is_sound(session))
         return report;
     report.plan = plan_make(request, &session->diags);
+    if (format->project)
+        assign_project_variable(format, &report);
     Targets side_targets = {0};
     if (format->variables && !diag_status(&session->diags))
         side_targets = assign_variables(session, format, &report);

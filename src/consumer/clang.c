@@ -4,40 +4,64 @@
 #include "consumer/nvcc_args.h"
 #include "consumer/spelling.h"
 
-static void read_architectures(const char *value, ArchList *list) {
-    Strings names = text_words(value, ",; ");
+static void add_architectures(const char *value, ArchList *list) {
+    Strings names = text_words(value, ",");
     FOR_EACH (name, names) {
         Target target;
-        if (list_parse_name(list, *name, &target))
+        if (text_equal(*name, "native"))
+            list_add_detection(list, *name, "for nothing");
+        else if (target_parse(*name, &target) && target.kind == CODE_CUBIN)
             targets_add(&list->targets, target);
+        else
+            list_add_fault(list, *name, "is not a target that clang knows, such as sm_80");
     }
 }
 
-// clang's default for PTX has changed between releases, so only PTX that is asked for counts.
+static void remove_architectures(const char *value, ArchList *list) {
+    Strings names = text_words(value, ",");
+    Targets kept = {0};
+    FOR_EACH (target, list->targets)
+        if (!strings_contain(names, "all") && !strings_contain(names, target_name(*target)))
+            targets_add(&kept, *target);
+    list->targets = kept;
+}
+
+// The last word about a target counts. clang's default for PTX has changed between releases, so
+// PTX that is not asked for is not counted on.
+static bool includes_ptx(Strings words, Target cubin) {
+    bool is_included = false;
+    FOR_EACH (word, words) {
+        const char *value = text_past(*word, "=");
+        if (!text_equal(value, "all") && !text_equal(value, target_name(cubin)))
+            continue;
+        if (text_starts(*word, "--cuda-include-ptx="))
+            is_included = true;
+        else if (text_starts(*word, "--no-cuda-include-ptx="))
+            is_included = false;
+    }
+    return is_included;
+}
+
 void clang_read_words(Strings words, ArchList *list) {
-    Strings with_ptx = {0};
     FOR_EACH (word, words) {
         const char *name = text_until(*word, "=");
         const char *value = text_past(*word, "=");
         if (value && text_is_among(name, "--offload-arch --cuda-gpu-arch"))
-            read_architectures(value, list);
-        else if (value && text_equal(name, "--cuda-include-ptx"))
-            VEC_PUSH(with_ptx, value);
+            add_architectures(value, list);
+        else if (value && text_is_among(name, "--no-offload-arch --no-cuda-gpu-arch"))
+            remove_architectures(value, list);
     }
-    Targets cubins = list->targets;
-    list->targets = (Targets){0};
-    FOR_EACH (cubin, cubins) {
-        targets_add(&list->targets, *cubin);
-        if (strings_contain(with_ptx, "all") || strings_contain(with_ptx, target_name(*cubin)))
-            list_add_with_ptx(list, *cubin);
-    }
+    Targets with_ptx = {0};
+    FOR_EACH (cubin, list->targets)
+        if (includes_ptx(words, *cubin))
+            targets_add(&with_ptx, target_as(*cubin, CODE_PTX));
+    targets_add_all(&list->targets, with_ptx);
 }
 
 static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                       ArchList *list) {
-    (void)consumer;
-    (void)toolkit;
     clang_read_words(nvcc_words(text, NULL), list);
+    list_drop_refused(list, consumer, toolkit);
 }
 
 static const char *spell_entry(Entry entry) {
@@ -55,8 +79,9 @@ static const char *write_list(const Consumer *consumer, Targets targets) {
 const Consumer CONSUMER_CLANG = {
     .id = "clang",
     .name = "clang",
-    .nvcc = SEARCH_AS_CMAKE,
+    .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_WITH_CUBIN,
     .read = read_list,
     .write = write_list,
+    .accepts = closed_list_accepts,
 };

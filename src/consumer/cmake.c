@@ -13,14 +13,18 @@ static void read_entry(const char *entry, ArchList *list) {
     else if (has_number && text_equal(suffix, "-virtual"))
         targets_add(&list->targets, target_as(target, CODE_PTX));
     else
-        list_add_fault(list, entry, "is not valid for CMake");
+        list_add_fault(list, entry, "is not valid for CMake, whose lists look like 80-real;90");
 }
 
-// CMake itself splits at ";" alone. The other separators spare a person the shell's quotes.
 static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                       ArchList *list) {
     (void)consumer;
-    Strings entries = text_words(text, ";, ");
+    if (text_is_among(text_upper(text), "OFF NO FALSE 0")) {
+        list->keyword = text;
+        list_add_fault(list, text, "makes CMake pass no architecture, which leaves nvcc's default");
+        return;
+    }
+    Strings entries = text_words(text, ";");
     if (entries.count == 1 && text_is_among(entries.items[0], NVCC_KEYWORDS)) {
         gencode_read_keyword(entries.items[0], toolkit, list);
         return;

@@ -1,8 +1,16 @@
 #include "consumer/consumer.h"
 
+#include "consumer/nvcc.h"
+#include "consumer/spelling.h"
+
 ArchList consumer_read(const Consumer *consumer, const char *text, const Toolkit *toolkit) {
     ArchList list = {0};
     consumer->read(consumer, text, toolkit, &list);
+    if (consumer->takes_one && list.targets.count > 1)
+        list_add_fault(
+            &list, text,
+            text_format("names several architectures, but %s takes one", consumer->name));
+    list.targets = consumer_builds(consumer, toolkit, list.targets);
     return list;
 }
 
@@ -14,6 +22,45 @@ bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target t
     if (!consumer->accepts)
         return true;
     return consumer->accepts(consumer, toolkit, target);
+}
+
+Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target entry) {
+    Target cubin = target_as(entry, CODE_CUBIN);
+    FOR_EACH (promotion, consumer->promotions)
+        if (target_compare(promotion->from, cubin) == 0 && toolkit_builds(toolkit, promotion->to))
+            return target_as(promotion->to, entry.kind);
+    return entry;
+}
+
+static bool builds_all(const Consumer *consumer, const Toolkit *toolkit) {
+    return version_known(consumer->builds_all_from) &&
+           version_compare(toolkit->version, consumer->builds_all_from) >= 0;
+}
+
+Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed) {
+    if (!listed.count)
+        return listed;
+    if (builds_all(consumer, toolkit)) {
+        ArchList all = {0};
+        gencode_read_keyword("all", toolkit, &all);
+        return all.targets;
+    }
+    Targets built = {0};
+    FOR_EACH (entry, listed) {
+        Target target = consumer_promote(consumer, toolkit, *entry);
+        if (consumer->ptx != PTX_RULE_ONLY)
+            targets_add(&built, target);
+        if (consumer->ptx == PTX_RULE_ONLY || consumer->ptx == PTX_RULE_EACH)
+            targets_add(&built, target_as(target, CODE_PTX));
+    }
+    // This PTX is meant for GPUs to come, so it is that of the entry as it was written.
+    if (consumer->ptx == PTX_RULE_HIGHEST)
+        targets_add(&built, target_as(*VEC_LAST(listed), CODE_PTX));
+    return built;
+}
+
+bool consumer_decides_ptx(const Consumer *consumer) {
+    return consumer->ptx != PTX_RULE_FREE && consumer->ptx != PTX_RULE_WITH_CUBIN;
 }
 
 bool consumer_has_limits(const Consumer *consumer) {

@@ -4,18 +4,36 @@
 
 #include "model/toolkit.h"
 
-// The two orders in which builds look for nvcc.
-typedef enum { SEARCH_AS_CMAKE, SEARCH_AS_TORCH } NvccSearch;
+// The orders in which builds look for nvcc. SEARCH_ON_PATH is that of a plain `nvcc` in a shell.
+typedef enum { SEARCH_AS_CMAKE, SEARCH_AS_TORCH, SEARCH_ON_PATH } NvccSearch;
 
 // How much say a list has over PTX.
 typedef enum {
     PTX_RULE_FREE,       // Any PTX can be asked for.
     PTX_RULE_WITH_CUBIN, // PTX comes only with the cubin of the same target.
+
+    // Under the other rules a list has no say. It is written as cubins, and the build makes ...
+    PTX_RULE_EACH,    // ... PTX as well, for each entry.
+    PTX_RULE_HIGHEST, // ... PTX as well, for the highest entry.
+    PTX_RULE_NONE,    // ... no PTX that can be counted on.
+    PTX_RULE_ONLY,    // ... PTX in place of the cubins.
 } PtxRule;
+
+// A list that is written as one entry for each architecture; see entry_list.h.
+typedef struct Notation Notation;
+
+// The consumer builds the target `to` when its list says `from`.
+typedef struct {
+    Target from;
+    Target to;
+} Promotion;
+
+typedef VEC(Promotion) Promotions;
 
 // What a consumer makes of a typed list.
 typedef struct {
     Targets targets;
+    Targets sources;     // The virtual architectures that it compiles from, where they differ.
     Strings faults;      // What the consumer would reject, or what makes the list unfit.
     const char *keyword; // A word such as native or all that stands for targets, or NULL.
 } ArchList;
@@ -27,6 +45,13 @@ struct Consumer {
     const char *name; // In messages: "CMake".
     NvccSearch nvcc;
     PtxRule ptx;
+    bool takes_one; // A list has a single entry.
+    bool
+        needs_own_cubin; // Its code is tuned to that entry, so PTX does not make it serve the rest.
+    Variant preferred;   // The variant to plan for where the user has not chosen one.
+    Promotions promotions;   // Each holds where the toolkit can build its result.
+    Version builds_all_from; // From this toolkit on, it builds nvcc's `all` whatever the list is.
+    const Notation *notation;
 
     // The Python package whose release decides what is accepted, or NULL; and that release.
     const char *package;
@@ -50,11 +75,21 @@ extern const Consumer CONSUMER_CLANG;
 extern const Consumer CONSUMER_BAZEL;
 extern const Consumer CONSUMER_XLA;
 extern const Consumer CONSUMER_CUPY;
+extern const Consumer CONSUMER_NAMES;
+extern const Consumer CONSUMER_NUMBERS;
+extern const Consumer CONSUMER_DOTTED;
 
+// The targets of the result are those that the consumer would build.
 ArchList consumer_read(const Consumer *consumer, const char *text, const Toolkit *toolkit);
 const char *consumer_write(const Consumer *consumer, Targets targets);
 // Whether the consumer takes the target when it builds with this toolkit.
 bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target);
+// The target that the consumer builds for this entry.
+Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target entry);
+// All that the consumer builds from a list, with the PTX that it adds by itself.
+Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed);
+// Whether the consumer, and not its list, decides which PTX is built.
+bool consumer_decides_ptx(const Consumer *consumer);
 // Whether some plan for nvcc would not suit this consumer.
 bool consumer_has_limits(const Consumer *consumer);
 // What to tell someone who needs a target that the consumer refuses.

@@ -88,7 +88,7 @@ static const char *write_list(const Consumer *consumer, Targets targets) {
 const Consumer CONSUMER_NVCC = {
     .id = "gencode",
     .name = "nvcc",
-    .nvcc = SEARCH_AS_CMAKE,
+    .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_FREE,
     .read = read_list,
     .write = write_list,

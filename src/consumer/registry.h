@@ -1,12 +1,11 @@
-// Finds a consumer by its id, or by the look of a list.
+// Finds a consumer by its id.
 #pragma once
 
 #include "consumer/consumer.h"
 
 typedef VEC(const Consumer *) Consumers;
 
+// The general ones, and then the projects that can be given a list.
 Consumers consumers_all(void);
-// Returns NULL where no consumer has this id.
+// Returns NULL where no consumer or project has this id.
 const Consumer *consumer_find(const char *id);
-// The consumer for which the list was most likely written.
-const Consumer *consumer_guess(const char *text);

@@ -1,5 +1,9 @@
 #include "consumer/spelling.h"
 
+#include "base/embedded.h"
+
+enum { COLUMN_CONSUMER, COLUMN_LACKS, COLUMN_COUNT };
+
 const char *spell_entries(Targets targets, const char *separator, EntrySpeller spell) {
     Buffer list = {0};
     FOR_EACH (target, targets) {
@@ -11,6 +15,30 @@ const char *spell_entries(Targets targets, const char *separator, EntrySpeller s
             buffer_add_item(&list, separator, spell(entry));
     }
     return buffer_text(&list);
+}
+
+bool closed_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
+    (void)toolkit;
+    Rows rows = embedded_table("data/closed-lists.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows)
+        if (text_equal(row->items[COLUMN_CONSUMER], consumer->id) &&
+            text_is_among(capability_text(target.cc), row->items[COLUMN_LACKS]))
+            return false;
+    return true;
+}
+
+void list_drop_refused(ArchList *list, const Consumer *consumer, const Toolkit *toolkit) {
+    Targets accepted = {0};
+    FOR_EACH (target, list->targets) {
+        bool cubin_was_reported = target->kind == CODE_PTX &&
+                                  targets_contain(list->targets, target_as(*target, CODE_CUBIN));
+        if (consumer_accepts(consumer, toolkit, *target))
+            targets_add(&accepted, *target);
+        else if (!cubin_was_reported)
+            list_add_fault(list, target_name(*target),
+                           text_format("is not a target that %s knows", consumer->name));
+    }
+    list->targets = accepted;
 }
 
 void list_add_fault(ArchList *list, const char *entry, const char *complaint) {

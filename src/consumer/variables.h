@@ -3,10 +3,19 @@
 
 #include "consumer/consumer.h"
 
+typedef enum {
+    FORM_ENVIRONMENT, // NAME=LIST, in the environment.
+    FORM_CACHE,       // -DNAME=LIST, for CMake.
+    FORM_SWITCH,      // -DNAMEENTRY=ON, for CMake.
+    FORM_ARGUMENT,    // NAME=LIST, among a tool's arguments.
+    FORM_NIX,         // NAME = [ LIST ];
+} VariableForm;
+
 typedef struct {
     const char *name;
     const Consumer *consumer;
-    bool is_additive; // Its list adds to the build's own, so it need not serve the fleet alone.
+    VariableForm form;
+    bool is_additive; // It adds to a build's own flags, so its list need not serve the fleet alone.
 } ListVariable;
 
 typedef VEC(ListVariable) ListVariables;
@@ -16,9 +25,18 @@ typedef struct {
     const char *name;
     const char *value;
     const char *consumer_id;
+    VariableForm form;
 } Assignment;
 
 typedef VEC(Assignment) Assignments;
 
+ListVariables list_variables_all(void);
 // The variables with this word among their uses, in the table's order.
 ListVariables list_variables_for(const char *use);
+
+Assignment assignment_make(const ListVariable *variable, const char *value);
+// The assignment as its form has it, without a shell's quotes.
+const char *assignment_text(const Assignment *assignment);
+// Reads an assignment to this variable as a person would paste it, with or without quotes, -D or
+// `export`. Returns its list, or NULL where the text is something else.
+const char *assignment_read(const ListVariable *variable, const char *text);

@@ -4,12 +4,19 @@
 #include "emit/plan_json.h"
 #include "emit/plan_page.h"
 
+// A consumer that is only a spelling has a name such as "a list of numbers".
+static const char *how_it_was_read(const Consumer *consumer) {
+    if (text_starts(consumer->name, "a list "))
+        return text_format("read as %s", consumer->name);
+    return text_format("as %s reads the list", consumer->name);
+}
+
 void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Page *page) {
     plan_page_toolkit(page, toolkit);
     page_paragraph(page, "Targets  ",
-                   text_format("%s (as %s reads the list)", targets_text(check->list.targets),
-                               check->consumer.name));
+                   text_format("%s (%s)", targets_text(check->list.targets),
+                               how_it_was_read(&check->consumer)));
     plan_page_groups(page, check->outcomes);
     page_diagnostics(page, diags, "", SEVERITY_NOTE);
     if (check->corrected) {
@@ -25,21 +32,17 @@ static const char *as_flags(const ArchList *list) {
     return consumer_write(&CONSUMER_NVCC, list->targets);
 }
 
-static const char *as_torch_list(Targets targets) {
-    return consumer_write(&CONSUMER_TORCH_CMAKE, targets);
-}
-
-void list_report_json(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
+void list_report_json(const ListCheck *check, const Request *request, const Diagnostics *diags,
                       Buffer *out) {
     Json json = json_begin(out);
-    plan_json_toolkit(&json, toolkit);
+    plan_json_toolkit(&json, &request->toolkit);
     json_string(&json, "format", check->consumer.id);
     json_strings(&json, "listed", targets_names(check->list.targets));
     json_strings(&json, "rejected", targets_names(check->rejected));
     json_strings(&json, "unneeded", targets_names(check->unneeded));
     json_string(&json, "corrected", check->corrected);
     json_string(&json, "gencode", as_flags(&check->list));
-    json_string(&json, "torch", as_torch_list(check->list.targets));
+    json_string(&json, "torch", list_check_for_torch_cmake(check, request));
     plan_json_groups(&json, check->outcomes);
     json_end(&json, diags);
 }

@@ -6,5 +6,5 @@
 
 void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
                       Page *page);
-void list_report_json(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
+void list_report_json(const ListCheck *check, const Request *request, const Diagnostics *diags,
                       Buffer *out);

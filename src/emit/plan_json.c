@@ -9,7 +9,7 @@ void plan_json_toolkit(Json *json, const Toolkit *toolkit) {
     json_close(json, '}');
 }
 
-static void write_outcome(Json *json, const Outcome *outcome) {
+void plan_json_outcome(Json *json, const Outcome *outcome) {
     const Group *group = outcome->group;
     json_string(json, "name", group->name);
     json_string(json, "gpu", group->gpu);
@@ -42,7 +42,7 @@ void plan_json_groups(Json *json, Outcomes outcomes) {
     json_open(json, "groups", '[');
     FOR_EACH (outcome, outcomes) {
         json_open(json, NULL, '{');
-        write_outcome(json, outcome);
+        plan_json_outcome(json, outcome);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -52,7 +52,7 @@ static void write_groups(Json *json, const Report *report) {
     json_open(json, "groups", '[');
     FOR_EACH (outcome, report->plan.outcomes) {
         json_open(json, NULL, '{');
-        write_outcome(json, outcome);
+        plan_json_outcome(json, outcome);
         if (report->with_features)
             write_features(json, &report->request.toolkit, outcome->group);
         json_close(json, '}');
@@ -73,10 +73,23 @@ static void write_targets(Json *json, const Plan *plan) {
     json_string(json, "cudaarchs", consumer_write(&CONSUMER_CMAKE, plan->targets));
 }
 
+static void write_project(Json *json, const Report *report) {
+    const Assignment *assignment = &report->project_assignment;
+    if (!assignment->name)
+        return;
+    json_open(json, "project", '{');
+    json_string(json, "name", assignment->consumer_id);
+    json_string(json, "variable", assignment->name);
+    json_string(json, "list", assignment->value);
+    json_string(json, "assignment", assignment_text(assignment));
+    json_close(json, '}');
+}
+
 void plan_json_write(const Report *report, Buffer *out) {
     Json json = json_begin(out);
     plan_json_toolkit(&json, &report->request.toolkit);
     write_targets(&json, &report->plan);
+    write_project(&json, report);
     write_groups(&json, report);
     json_end(&json, report->diags);
 }

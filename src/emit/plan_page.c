@@ -71,6 +71,8 @@ void plan_page_write(const Report *report, Page *page) {
     page_paragraph(page, "Targets  ",
                    text_format("%s (%s)", targets_text(report->plan.targets),
                                verification_text(&report->plan)));
+    if (report->project_assignment.name && report->plan.listed.count)
+        page_paragraph(page, "Set      ", assignment_text(&report->project_assignment));
     plan_page_groups(page, report->plan.outcomes);
     if (report->with_features)
         write_features(request, page);

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 
 enum {
+    LOWEST_BARE_NUMBER = 20,   // Below this, a number such as 10 may as well be a major.
     HIGHEST_BARE_NUMBER = 199, // Above this, a number such as 980 is a model.
     HIGHEST_MAJOR = 49,
     MINORS_IN_A_MAJOR = 10,
@@ -55,7 +56,7 @@ bool capability_parse(const char *text, Capability *cc) {
     if (strchr(digits, '.')) {
         read = read_dotted(digits);
     } else if (*digits != '0' && text_to_number(digits, &number)) {
-        if (has_prefix || number <= HIGHEST_BARE_NUMBER)
+        if (has_prefix || (number >= LOWEST_BARE_NUMBER && number <= HIGHEST_BARE_NUMBER))
             read = capability_from_number(number);
     }
     if (!capability_valid(read))

@@ -54,18 +54,52 @@ static Advice blame_features_or_toolkit(const Request *request, const Group *gro
                                        strings_sentence(names, "and", names.count))};
 }
 
+bool advice_blames_project(const Request *request, const Group *group) {
+    if (!request->consumer.notation)
+        return false;
+    Request any_toolkit = *request;
+    any_toolkit.toolkit = toolkit_any();
+    Request any_consumer = without_consumer(request);
+    return can_serve(&any_consumer, CODE_CUBIN, group) &&
+           !can_serve(&any_toolkit, CODE_CUBIN, group);
+}
+
+// The group needs PTX, and the plan has none that suits it.
+static Advice blame_ptx(const Request *request, const Group *group) {
+    const Consumer *consumer = &request->consumer;
+    const char *toolkit = toolkit_name(&request->toolkit);
+    if (consumer->ptx == PTX_RULE_NONE)
+        return (Advice){
+            text_format("%s builds no cubin for it, and %s has no way to ask for PTX", toolkit,
+                        consumer->name),
+            advice_for_own_cubin(request, group),
+        };
+    if (request->policy.ptx == PTX_HIGHEST)
+        return (Advice){
+            text_format("it gets no cubin, and %s builds PTX only for its highest entry",
+                        consumer->name),
+            "build for it apart from the newer GPUs",
+        };
+    return (Advice){
+        text_format("%s builds no cubin for it, and --ptx leaves it no PTX", toolkit),
+        "use --ptx highest",
+    };
+}
+
 Advice advice_for_no_code(const Request *request, const Group *group) {
     const char *toolkit = toolkit_name(&request->toolkit);
     if (can_serve(request, CODE_PTX, group))
-        return (Advice){
-            text_format("%s builds no cubin for it, and --ptx leaves it no PTX", toolkit),
-            "use --ptx highest",
-        };
+        return blame_ptx(request, group);
     Request any_variant = without_variant(request);
     if (has_any_code(&any_variant, group))
         return (Advice){
             "the required features need an a or f target, which --variant plain rules out",
             "leave --variant out",
+        };
+    if (advice_blames_project(request, group))
+        return (Advice){
+            text_format("%s has nothing for it", request->consumer.name),
+            text_format("%s; build for the other GPUs alone", advice_for_own_cubin(request, group)),
         };
     Request any_consumer = without_consumer(request);
     if (can_serve(&any_consumer, CODE_CUBIN, group))
@@ -74,6 +108,8 @@ Advice advice_for_no_code(const Request *request, const Group *group) {
                         toolkit),
             advice_for_own_cubin(request, group),
         };
+    if (can_serve(&any_consumer, CODE_PTX, group) && request->consumer.ptx == PTX_RULE_NONE)
+        return blame_ptx(request, group);
     return blame_features_or_toolkit(request, group);
 }
 

@@ -2,11 +2,16 @@
 
 #include "plan/advice.h"
 #include "plan/selection.h"
+#include "plan/single.h"
 
 static Outcome judge(const Request *request, Targets targets, const Group *group) {
     Outcome outcome = outcome_of_targets(targets, request->toolkit.version, group);
     Verdict verdict = outcome.judgement.verdict;
-    if (outcome.judgement.obstacle == OBSTACLE_NO_CODE) {
+    if (single_crowds_out(request, &outcome)) {
+        outcome.why = text_format("%s builds for one architecture, and %s is not for this GPU",
+                                  request->consumer.name, targets_text(targets));
+        outcome.fix = NULL;
+    } else if (outcome.judgement.obstacle == OBSTACLE_NO_CODE) {
         Advice advice = advice_for_no_code(request, group);
         outcome.why = advice.why;
         outcome.fix = text_or(advice.fix, outcome.fix);
@@ -18,6 +23,8 @@ static Outcome judge(const Request *request, Targets targets, const Group *group
 
 static bool another_toolkit_may_help(const Request *request, const Outcome *outcome) {
     if (outcome_runs(outcome) || outcome->judgement.obstacle == OBSTACLE_DRIVER_DROPPED_GPU)
+        return false;
+    if (single_crowds_out(request, outcome) || advice_blames_project(request, outcome->group))
         return false;
     FOR_EACH (feature, request->policy.required)
         if (!feature_in_hardware(feature, outcome->group->cc))
@@ -58,12 +65,53 @@ static void report(const Request *request, const Plan *plan, Diagnostics *diags)
                    "no group can be served, so there are no flags to give");
 }
 
+// Why a target stayed plainer than --variant asks, where its capability has that variant at all.
+static const char *why_variant_is_lacking(const Request *request, Target planned) {
+    const Architecture *architecture = architecture_of(planned.cc);
+    Target wanted = {CODE_CUBIN, planned.cc, request->policy.variant};
+    Version first = architecture->first_specific;
+    if (wanted.variant == VARIANT_FAMILY)
+        first = architecture->first_family;
+    if (planned.variant == wanted.variant || !version_known(first))
+        return NULL;
+    if (!toolkit_builds(&request->toolkit, wanted))
+        return text_format("%s cannot build %s; CUDA %s is the first that does",
+                           toolkit_name(&request->toolkit), target_name(wanted),
+                           version_text(first));
+    if (!consumer_accepts(&request->consumer, &request->toolkit, wanted))
+        return text_format("%s does not take %s", request->consumer.name, target_name(wanted));
+    return NULL;
+}
+
+static void report_variant(const Request *request, const Plan *plan, Diagnostics *diags) {
+    const Policy *policy = &request->policy;
+    if (!policy->variant_chosen || policy->variant == VARIANT_PLAIN || !plan->targets.count)
+        return;
+    bool is_accounted_for = false;
+    FOR_EACH (target, plan->targets) {
+        if (target->kind != CODE_CUBIN)
+            continue;
+        const char *why = why_variant_is_lacking(request, *target);
+        if (why)
+            diag_warning(diags, "variant-unmet", "planned %s despite --variant: %s",
+                         target_name(*target), why);
+        if (why || target->variant == policy->variant)
+            is_accounted_for = true;
+    }
+    if (!is_accounted_for)
+        diag_note(diags, "option-unused",
+                  "--variant changes nothing: the plan's capabilities have no such variant");
+}
+
 Plan plan_make(const Request *request, Diagnostics *diags) {
-    Plan plan = {.targets = selection_make(request, diags)};
+    Plan plan = {.listed = selection_make(request, diags)};
+    plan.targets = consumer_builds(&request->consumer, &request->toolkit, plan.listed);
     FOR_EACH (group, request->fleet)
         VEC_PUSH(plan.outcomes, judge(request, plan.targets, group));
     advise_on_toolkits(request, plan.outcomes);
     report(request, &plan, diags);
+    single_report_builds(request, plan.outcomes, plan_failure_severity(&request->policy), diags);
+    report_variant(request, &plan, diags);
     return plan;
 }
 
@@ -73,13 +121,30 @@ static bool is_served_worse(const Outcome *theirs, const Outcome *ours) {
     return verdict >= VERDICT_JIT && verdict > ours->judgement.verdict;
 }
 
+// A consumer that refuses the PTX which --ptx names gets the highest PTX that it does take.
+static Plan plan_with_acceptable_ptx(Request *request, Diagnostics *diags) {
+    Diagnostics own = {0};
+    Plan plan = plan_make(request, &own);
+    if (diag_status(&own) != STATUS_INPUT)
+        return plan;
+    Target refused = request->policy.ptx_target;
+    request->policy.ptx = PTX_HIGHEST;
+    plan = plan_make(request, &own);
+    Diagnostic *warning =
+        diag_warning(diags, "consumer-limit", "%s cannot take the %s of --ptx, so its list is %s",
+                     request->consumer.name, target_name(refused),
+                     consumer_write(&request->consumer, plan.listed));
+    if (!consumer_accepts(&request->consumer, &request->toolkit, refused))
+        warning->fix = consumer_remedy(&request->consumer, refused);
+    return plan;
+}
+
 Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,
                                 Diagnostics *diags) {
     Request narrowed = *request;
     narrowed.consumer = consumer;
-    Diagnostics own = {0};
-    Plan other = plan_make(&narrowed, &own);
-    bool is_usable = diag_status(&own) != STATUS_INPUT;
+    Plan other = plan_with_acceptable_ptx(&narrowed, diags);
+    bool is_usable = other.listed.count > 0;
     for (size_t i = 0; i < other.outcomes.count; i++) {
         const Outcome *theirs = &other.outcomes.items[i];
         if (!is_served_worse(theirs, &plan->outcomes.items[i]))
@@ -94,7 +159,7 @@ Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consum
             ->fix = theirs->fix;
     }
     if (is_usable)
-        return other.targets;
+        return other.listed;
     return plan->targets;
 }
 

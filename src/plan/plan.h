@@ -5,7 +5,8 @@
 #include "plan/request.h"
 
 typedef struct {
-    Targets targets;
+    Targets listed;    // What the consumer is told.
+    Targets targets;   // What it then builds. Only a project with habits of its own differs.
     Outcomes outcomes; // In the fleet's order.
 
     // Verification fills these in.

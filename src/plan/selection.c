@@ -1,6 +1,6 @@
 #include "plan/selection.h"
 
-#include "model/compat.h"
+#include "plan/single.h"
 
 typedef VEC(Capability) Capabilities;
 
@@ -8,9 +8,9 @@ static int compare_capabilities(const void *a, const void *b) {
     return capability_compare(*(const Capability *)a, *(const Capability *)b);
 }
 
-static bool has_fit(Targets targets, Capability gpu) {
+static bool has_fit(const Request *request, Targets targets, Capability gpu) {
     FOR_EACH (target, targets)
-        if (compat_target_fits(*target, gpu))
+        if (request_fits(request, *target, gpu))
             return true;
     return false;
 }
@@ -21,7 +21,11 @@ static Capabilities ascending_capabilities(Fleet fleet) {
     FOR_EACH (group, fleet)
         VEC_PUSH(all, group->cc);
     VEC_SORT(all, compare_capabilities);
-    return all;
+    Capabilities distinct = {0};
+    FOR_EACH (cc, all)
+        if (!distinct.count || capability_compare(*VEC_LAST(distinct), *cc) != 0)
+            VEC_PUSH(distinct, *cc);
+    return distinct;
 }
 
 static bool ptx_brings_cubin(const Request *request) {
@@ -37,7 +41,7 @@ static Targets choose_cubins(const Request *request, Capabilities gpus) {
             targets_add(&targets, companion);
     }
     FOR_EACH (gpu, gpus) {
-        if (request->policy.minimal && has_fit(targets, *gpu))
+        if (request->policy.minimal && has_fit(request, targets, *gpu))
             continue;
         Target cubin;
         if (request_choose(request, CODE_CUBIN, *gpu, &cubin))
@@ -51,7 +55,7 @@ static void add_ptx_for_gpus_without_cubins(const Request *request, Capabilities
                                             Targets *targets) {
     FOR_EACH (gpu, gpus) {
         Target ptx;
-        if (!has_fit(*targets, *gpu) && request_choose(request, CODE_PTX, *gpu, &ptx)) {
+        if (!has_fit(request, *targets, *gpu) && request_choose(request, CODE_PTX, *gpu, &ptx)) {
             targets_add(targets, ptx);
             targets_add(targets, target_as(ptx, CODE_CUBIN));
         }
@@ -83,8 +87,16 @@ static const char *why_ptx_is_refused(const Request *request, Targets targets) {
         return text_format("it lacks the required feature %s", lacking->name);
     if (!consumer_accepts(consumer, &request->toolkit, ptx))
         return text_format("%s does not accept it", consumer->name);
+    if (consumer->ptx == PTX_RULE_NONE)
+        return text_format("%s has no way to ask for PTX", consumer->name);
     if (!ptx_brings_cubin(request))
         return NULL;
+    if (consumer->ptx == PTX_RULE_HIGHEST && targets.count &&
+        target_compare(*VEC_LAST(targets), ptx) > 0)
+        return text_format("%s builds PTX only for its highest entry", consumer->name);
+    if (consumer->takes_one && !targets_contain(targets, target_as(ptx, CODE_CUBIN)))
+        return text_format("%s takes one architecture, and the fleet needs %s", consumer->name,
+                           targets_text(targets));
     FOR_EACH (target, targets)
         if (targets_clash(*target, target_as(ptx, CODE_CUBIN)))
             return text_format("%s would add a cubin that clashes with %s", consumer->name,
@@ -106,14 +118,37 @@ static void add_chosen_ptx(const Request *request, Targets *targets, Diagnostics
         targets_add(targets, target_as(ptx, CODE_CUBIN));
 }
 
-Targets selection_make(const Request *request, Diagnostics *diags) {
+static Targets only_cubins(Targets targets) {
+    Targets cubins = {0};
+    FOR_EACH (target, targets)
+        targets_add(&cubins, target_as(*target, CODE_CUBIN));
+    return cubins;
+}
+
+static Targets choose_entries(const Request *request, Diagnostics *diags) {
     Capabilities gpus = ascending_capabilities(request->fleet);
-    Targets targets = choose_cubins(request, gpus);
+    Targets targets;
+    if (request->consumer.takes_one)
+        targets = single_choose(request);
+    else
+        targets = choose_cubins(request, gpus);
     if (request->policy.ptx == PTX_CHOSEN)
         add_chosen_ptx(request, &targets, diags);
-    if (request->policy.ptx == PTX_HIGHEST) {
+    if (request->policy.ptx == PTX_HIGHEST && !request->consumer.takes_one)
         add_ptx_for_gpus_without_cubins(request, gpus, &targets);
-        add_highest_ptx(&targets, diags);
-    }
     return targets;
+}
+
+Targets selection_make(const Request *request, Diagnostics *diags) {
+    const Consumer *consumer = &request->consumer;
+    Targets targets = choose_entries(request, diags);
+    if (!consumer_decides_ptx(consumer)) {
+        if (request->policy.ptx == PTX_HIGHEST)
+            add_highest_ptx(&targets, diags);
+        return targets;
+    }
+    if (request->policy.ptx == PTX_NONE && consumer->ptx != PTX_RULE_NONE)
+        diag_note(diags, "option-unused",
+                  "%s builds PTX whatever its list says, despite --ptx none", consumer->name);
+    return only_cubins(targets);
 }

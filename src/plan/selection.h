@@ -3,4 +3,5 @@
 
 #include "plan/request.h"
 
+// The targets to write into the consumer's list.
 Targets selection_make(const Request *request, Diagnostics *diags);

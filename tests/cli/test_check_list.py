@@ -48,7 +48,7 @@ def test_a_failing_list_is_corrected_without_a_toolkit(machine, archs, gpu, corr
         ("50;80", "Unsupported gpu architecture 'compute_50'"),
         ("80;100-real;100f-real", "refuses it beside sm_100f"),
         ("80;90-rael", "not valid for CMake"),
-        ("8.0,9.0", "Unknown CUDA arch"),
+        ("TORCH_CUDA_ARCH_LIST=8.0,9.0", "Unknown CUDA arch"),
         ("8.0;", "trailing separator"),
         ("8.0;10.0f", "Unknown CUDA arch"),
         ("native", "whatever GPU the build machine has"),

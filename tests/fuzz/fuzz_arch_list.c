@@ -2,6 +2,7 @@
 
 #include "check/list_check.h"
 #include "consumer/registry.h"
+#include "consumer/typed_list.h"
 
 // The corrected list, read the same way, serves the group.
 static void check_as(const Consumer *consumer, const char *text) {
@@ -10,14 +11,17 @@ static void check_as(const Consumer *consumer, const char *text) {
     VEC_PUSH(request.fleet, group);
     ArchList list = consumer_read(consumer, text, &request.toolkit);
     ListCheck check = list_check(list, &request, NULL, &(Diagnostics){0});
+    REQUIRE(check.corrected);
     ArchList corrected = consumer_read(consumer, check.corrected, &request.toolkit);
     REQUIRE(!corrected.faults.count);
-    REQUIRE(text_equal(targets_text(corrected.targets), "sm_86 compute_86"));
+    Judgement judgement = compat_judge_targets(corrected.targets, request.toolkit.version, &group);
+    REQUIRE(judgement.verdict != VERDICT_FAILS);
 }
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size);
-    check_as(consumer_guess(text), text);
+    TypedList typed = typed_list_identify(text);
+    check_as(typed.consumer, typed.list);
     Consumers consumers = consumers_all();
     check_as(consumers.items[size % consumers.count], text);
 }

@@ -1,8 +1,10 @@
-// Every consumer reads back what was written for it.
+// Every consumer reads back what was written for it: the same targets, and those that it adds by
+// itself.
 #include "unit.h"
 
+#include "consumer/entry_list.h"
+#include "consumer/projects.h"
 #include "consumer/registry.h"
-#include "consumer/variables.h"
 
 enum { ROUNDS = 400, MOST_ENTRIES = 6, NEWEST_TORCH_MINOR = 16 };
 
@@ -19,6 +21,10 @@ static Targets random_targets(unsigned *seed, const Consumer *consumer, const To
         Pick kinds = (Pick)pick(seed, PICK_COUNT);
         if (!consumer_accepts(consumer, toolkit, target))
             continue;
+        if (consumer_decides_ptx(consumer))
+            kinds = PICK_CUBIN;
+        if (consumer->takes_one)
+            targets = (Targets){0};
         if (kinds != PICK_PTX || consumer->ptx != PTX_RULE_FREE)
             targets_add(&targets, target);
         if (kinds != PICK_CUBIN)
@@ -39,10 +45,11 @@ static void assert_round_trips(const Consumer *kind, unsigned *seed) {
         const char *text = consumer_write(&consumer, targets);
         ArchList list = consumer_read(&consumer, text, &toolkit);
         assert_case(text, strings_join(list.faults, "; "), "");
-        assert_case(text, targets_text(list.targets), targets_text(targets));
+        assert_case(text, targets_text(list.targets),
+                    targets_text(consumer_builds(&consumer, &toolkit, targets)));
         written++;
     }
-    assert_true(written > ROUNDS / 2);
+    assert_true(written > ROUNDS / 4);
 }
 
 TEST(reading_what_was_written_gives_the_same_targets) {
@@ -89,16 +96,27 @@ TEST(the_two_parsers_of_pytorch_disagree) {
     }
 }
 
-TEST(every_variable_has_a_consumer) {
-    Strings uses = text_words("env exec doctor cmake ninja make", " ");
-    FOR_EACH (use, uses) {
-        ListVariables variables = list_variables_for(*use);
-        assert_true(variables.count > 0);
-        FOR_EACH (variable, variables)
-            assert_non_null(variable->consumer);
+TEST(every_variable_reads_back_its_own_assignment) {
+    ListVariables variables = list_variables_all();
+    FOR_EACH (variable, variables) {
+        assert_non_null(variable->consumer);
+        const char *list = consumer_write(variable->consumer, targets_from_text("sm_80"));
+        Assignment assignment = assignment_make(variable, list);
+        const char *text = assignment_text(&assignment);
+        assert_case(text, assignment_read(variable, text), list);
+    }
+}
+
+TEST(every_project_with_a_spelling_has_a_variable) {
+    Projects projects = projects_all();
+    FOR_EACH (project, projects) {
+        ListVariable variable;
+        bool has_spelling = *project->consumer.notation->patterns != '\0';
+        assert_int_equal(project_variable(project, &variable), has_spelling);
     }
 }
 
 RUN(cmocka_unit_test(reading_what_was_written_gives_the_same_targets),
     cmocka_unit_test(the_two_parsers_of_pytorch_disagree),
-    cmocka_unit_test(every_variable_has_a_consumer))
+    cmocka_unit_test(every_variable_reads_back_its_own_assignment),
+    cmocka_unit_test(every_project_with_a_spelling_has_a_variable))

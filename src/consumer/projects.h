@@ -1,0 +1,28 @@
+// Projects that take their architectures in a way of their own: the rows of data/projects.tsv.
+#pragma once
+
+#include "consumer/variables.h"
+
+// A sign by which a project is recognised: some words in a file, or in the build's command.
+typedef struct {
+    const char *file; // Relative to the source folder; NULL for the command.
+    const char *words;
+} Marker;
+
+typedef VEC(Marker) Markers;
+
+typedef struct {
+    Consumer consumer;
+    Markers markers;
+    const char *advice; // What else its builder must know, or NULL.
+} Project;
+
+typedef VEC(Project) Projects;
+
+Projects projects_all(void);
+// Takes an id or a name, in any letter case. Returns NULL where there is no such project.
+const Project *project_find(const char *name);
+// Finds the variable that the project is given. Returns false where its list is fixed.
+bool project_variable(const Project *project, ListVariable *variable);
+// Whether the text holds the marker's words, whatever blanks and quotes stand between them.
+bool marker_is_in(const Marker *marker, const char *text);

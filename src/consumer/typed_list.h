@@ -1,0 +1,15 @@
+// Tells for which consumer a person wrote a list.
+#pragma once
+
+#include "consumer/variables.h"
+
+typedef struct {
+    const Consumer *consumer;
+    const char *list;      // Without the name of a variable.
+    ListVariable variable; // The one that the text named; its name is NULL where it named none.
+} TypedList;
+
+// Goes by the variable that the text names, or else by the look of the list.
+TypedList typed_list_identify(const char *text);
+// For a text whose consumer is known. It may still start with the name of a variable.
+TypedList typed_list_for(const Consumer *consumer, const char *text);
