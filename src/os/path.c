@@ -34,6 +34,14 @@ const char *path_parent(const char *path) {
     return text_slice(path, size);
 }
 
+const char *path_with_slashes(const char *path) {
+    char *copy = text_copy(path);
+    for (char *c = copy; *c; c++)
+        if (is_separator(*c))
+            *c = '/';
+    return copy;
+}
+
 bool path_is_absolute(const char *path) {
     return native_root_size(path) > 0;
 }

@@ -53,8 +53,8 @@ bool path_same_file(const char *a, const char *b);
 
 // "/dev/null", or "NUL" on Windows.
 const char *path_of_null_device(void);
-// With the system's own separator, for a variable that shells and batch files will read.
-const char *path_for_other_programs(const char *path);
+// With "/" for every separator, so that paths can be compared and split as text.
+const char *path_with_slashes(const char *path);
 // The name of a program's file: "nvcc", or "nvcc.exe" on Windows.
 const char *program_file_name(const char *name);
 // Every program of this name on PATH, in order.

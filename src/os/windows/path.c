@@ -25,10 +25,6 @@ const char *path_of_null_device(void) {
     return "NUL";
 }
 
-const char *path_for_other_programs(const char *path) {
-    return with_backslashes(path);
-}
-
 const char *path_absolute(const char *path) {
     const wchar_t *wide = wide_text(path);
     DWORD count = GetFullPathNameW(wide, 0, NULL, NULL);

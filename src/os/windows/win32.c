@@ -63,16 +63,12 @@ char *narrow_text(const wchar_t *text) {
     return narrow;
 }
 
-static char *replaced(const char *text, char from, char to) {
-    char *copy = text_copy(text);
-    for (char *c = copy; *c; c++)
-        if (*c == from)
-            *c = to;
-    return copy;
-}
-
 char *with_backslashes(const char *path) {
-    return replaced(path, '/', '\\');
+    char *copy = text_copy(path);
+    for (char *c = copy; *c; c++)
+        if (*c == '/')
+            *c = '\\';
+    return copy;
 }
 
 wchar_t *wide_path(const char *path) {
@@ -85,12 +81,12 @@ wchar_t *wide_path(const char *path) {
     return wide_text(text_format(LONG_PREFIX "%s", full));
 }
 
-char *narrow_path(const wchar_t *path) {
+const char *narrow_path(const wchar_t *path) {
     const char *text = narrow_text(path);
     const char *on_network = text_after(text, LONG_NETWORK_PREFIX);
     if (on_network)
         text = text_format(NETWORK_PREFIX "%s", on_network);
-    return replaced(text_or(text_after(text, LONG_PREFIX), text), '\\', '/');
+    return path_with_slashes(text_or(text_after(text, LONG_PREFIX), text));
 }
 
 bool fail_with_last_error(void) {

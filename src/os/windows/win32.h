@@ -11,7 +11,7 @@ char *narrow_text(const wchar_t *text);
 // A path for a system call. One that is too long for the usual form gets the prefix "\\?\".
 wchar_t *wide_path(const char *path);
 // A path that the system gave, without that prefix and with "/" between its parts.
-char *narrow_path(const wchar_t *path);
+const char *narrow_path(const wchar_t *path);
 char *with_backslashes(const char *path);
 
 // Puts the cause from GetLastError() into errno, where os_error() looks. Always returns false.
