@@ -22,9 +22,17 @@ typedef struct {
     Built built;
 } Search;
 
+static bool has_cmake_folder(Strings places) {
+    FOR_EACH (place, places)
+        if (path_exists(path_join(*place, "CMakeCache.txt")))
+            return true;
+    return false;
+}
+
 BuildRun built_prepare(Strings command, Strings named) {
     BuildRun run = {.command = command, .named = named};
     run.folder = path_from(text_or(path_real("."), "/"), ".");
+    run.uses_cmake_folder = has_cmake_folder(build_command_read(command, run.folder).places);
     run.watch = watch_start();
     environment_ask_for_compile_commands();
     run.since = file_clock_mark();
@@ -183,13 +191,6 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
     }
 }
 
-static bool uses_cmake_folder(const Search *search) {
-    FOR_EACH (place, search->command.places)
-        if (path_exists(path_join(*place, "CMakeCache.txt")))
-            return true;
-    return false;
-}
-
 Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
     Search search = {.run = run, .changes.since = run->since, .reader = {run, .diags = diags}};
     search.command = build_command_read(run->command, run->folder);
@@ -210,7 +211,7 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
 
     built->was_watched = run->watch != NULL;
     built->saw_compile = search.compiles.count > 0;
-    built->uses_cmake_folder = uses_cmake_folder(&search);
+    built->uses_cmake_folder = run->uses_cmake_folder;
     built->written = search.changes.fresh;
     strings_add_all(&built->written, search.packages.own);
     strings_sort_unique(&built->left_out);

@@ -10,7 +10,7 @@ typedef struct {
     size_t linked_objects;  // objects that are judged as part of another piece
     bool was_watched;       // otherwise nothing is known of which compilers ran
     bool saw_compile;       // some nvcc ran, for more than a probe
-    bool uses_cmake_folder; // which keeps the list and the compiler of its first run
+    bool uses_cmake_folder; // one that was configured before, and so keeps its first list
     Strings left_out;       // packages and libraries that came ready-made
     Strings written;        // every changed file that may hold code
 } Built;
@@ -23,6 +23,7 @@ typedef struct {
     int64_t since;        // from file_clock_mark()
     const char *watch;    // from watch_start(); optional
     const Shim *stand_in; // under --force
+    bool uses_cmake_folder;
 } BuildRun;
 
 BuildRun built_prepare(Strings command, Strings named);

@@ -86,12 +86,9 @@ static Targets targets_after_force(const Compile *compile, const BuildRun *run) 
     return rewrite.targets;
 }
 
-static void report_wrappers(Strings wrappers, Diagnostics *diags) {
-    if (!wrappers.count)
-        return;
+static void report_wrapper(Diagnostics *diags) {
     diag_warning(diags, "force-not-recorded",
-                 "the folder compiles through %s, which finds the stand-in nvcc only under --force",
-                 strings_sentence(wrappers, "and", MOST_NAMED))
+                 "the folder compiles through a script, which finds the stand-in nvcc only under --force")
         ->fix = "run the build step under `gpuarch exec --force` too";
 }
 
@@ -108,12 +105,12 @@ Pieces configured_judge(const BuildRun *run, const Changes *changes, const Reque
     Compiles compiles = read_compiles(changes, &request->toolkit, diags);
     Pieces pieces = {0};
     Pieces alternatives = {0};
-    Strings wrappers = {0};
+    bool has_wrapper = false;
     Strings unknown = {0};
     FOR_EACH (compile, compiles) {
         const char *source = built_shown_path(run, compile->source);
         if (run->stand_in && is_wrapper(compile))
-            strings_add_unique(&wrappers, path_name(compile->words.items[0]));
+            has_wrapper = true;
         Targets targets = targets_after_force(compile, run);
         if (!targets.count) {
             VEC_PUSH(unknown, source);
@@ -128,7 +125,8 @@ Pieces configured_judge(const BuildRun *run, const Changes *changes, const Reque
             VEC_PUSH(pieces, piece);
     }
     pieces_add_alternatives(&pieces, alternatives);
-    report_wrappers(wrappers, diags);
+    if (has_wrapper)
+        report_wrapper(diags);
     report_unknown(unknown, diags);
     return pieces;
 }

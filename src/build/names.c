@@ -27,6 +27,8 @@ static const char *const ROLE_NAMES[NAME_ROLE_COUNT] = {
 };
 
 static Strings patterns[NAME_ROLE_COUNT];
+// For each role, the last character of each pattern. It rules out most of the names in a large tree.
+static Buffer endings[NAME_ROLE_COUNT];
 
 static void load(void) {
     Rows rows = embedded_table("data/build-names.tsv", COLUMN_COUNT);
@@ -34,6 +36,9 @@ static void load(void) {
         for (size_t role = 0; role < NAME_ROLE_COUNT; role++)
             if (text_equal(row->items[COLUMN_ROLE], ROLE_NAMES[role]))
                 strings_add_all(&patterns[role], text_words(row->items[COLUMN_PATTERNS], " "));
+    for (size_t role = 0; role < NAME_ROLE_COUNT; role++)
+        FOR_EACH (pattern, patterns[role])
+            buffer_add_char(&endings[role], (*pattern)[strlen(*pattern) - 1]);
 }
 
 Strings name_patterns(NameRole role) {
@@ -65,9 +70,14 @@ static bool matches(const char *pattern, const char *name) {
 
 bool name_is(NameRole role, const char *name) {
     Strings candidates = name_patterns(role);
-    FOR_EACH (pattern, candidates)
-        if (matches(*pattern, name))
+    if (!*name)
+        return false;
+    char last = name[strlen(name) - 1];
+    for (size_t i = 0; i < candidates.count; i++) {
+        char ending = endings[role].data[i];
+        if ((ending == last || ending == '*') && matches(candidates.items[i], name))
             return true;
+    }
     return false;
 }
 

@@ -5,6 +5,8 @@
 #include "os/bytes.h"
 #include "os/file.h"
 
+enum { MOST_NAMED = 3 };
+
 // Where the file keeps the names of its libraries and their folders.
 typedef struct {
     size_t start;
@@ -70,6 +72,7 @@ static bool is_in_cmake_folder(const char *path) {
 }
 
 void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags) {
+    Strings restored = {0};
     FOR_EACH (path, paths) {
         if (name_is(NAME_OBJECT, path_name(*path)))
             continue;
@@ -77,9 +80,7 @@ void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags) {
         if (!table.size)
             continue;
         if (!is_in_cmake_folder(*path) && unmask_file(*path, table, shim)) {
-            diag_note(diags, "runpath-restored", "put %s in place of the stand-in in its RUNPATH",
-                      shim->root)
-                ->place = *path;
+            strings_add_unique(&restored, path_name(*path));
             continue;
         }
         Diagnostic *warning =
@@ -87,4 +88,7 @@ void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags) {
         warning->place = *path;
         warning->fix = text_format("give the build %s as the toolkit's folder", shim->root);
     }
+    if (restored.count)
+        diag_note(diags, "runpath-restored", "put %s in place of the stand-in in the RUNPATH of %s",
+                  shim->root, strings_sentence(restored, "and", MOST_NAMED));
 }

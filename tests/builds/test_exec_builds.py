@@ -100,8 +100,8 @@ def test_configuring_is_judged_before_any_compile(machine):
         "set(CMAKE_CUDA_ARCHITECTURES ${OWN})\nadd_library(k k.cu)\n",
     )
     result = build(machine, "cmake -G Ninja -B b")
-    result.expect(1, "judged 1 configured compile (k.cu)", "missing: sm_80", "clean folder")
-    build(machine, "cmake -B b").expect(1, "1 configured compile")
+    result.expect(1, "judged 1 configured compile (k.cu)", "missing: sm_80")
+    build(machine, "cmake -B b").expect(1, "1 configured compile", "keeps its first list")
     build(machine, "cmake -B b", "--force").expect(1, "did not go through --force")
     build(machine, "cmake -B b -DOWN=$CUDAARCHS", "--strict").expect(0, "followed the plan")
     build(machine, "ninja -C b", "--strict").expect(0, "1 new file (b/libk.a) and 1 linked object")

@@ -127,7 +127,7 @@ def test_no_cache_path_stays_in_a_binary(machine):
         "\tnvcc -shared a.o -o one.so -Xlinker -rpath=$(CUDA_HOME)/lib64\n"
         "\tc++ -shared a.o -o two.so -Wl,-rpath=$(CUDA_HOME)/lib64:/opt/own\n",
     )
-    force(machine, "make").expect(0, "two.so: put ")
+    force(machine, "make").expect(0, "RUNPATH of two.so")
     for name, rest in (("one.so", "]"), ("two.so", ":/opt/own]")):
         listing = machine.call(program("readelf"), "-d", name).expect(0).said
         assert f"[{machine.nvcc.resolve().parents[1]}/lib64{rest}" in listing
