@@ -8,10 +8,8 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measure import Command, Row, Unavailable, medians, ms, seconds
+from measure import GPUARCH, Command, Row, medians, ms, program, seconds
 
-SOURCE = Path(__file__).resolve().parents[1]
-GPUARCH = Path(os.environ.get("GPUARCH", SOURCE / "build/gpuarch")).resolve()
 EXEC: Command = [GPUARCH, "exec", "-q", "--strict", "-g", "A100,H100", "--driver", "580"]
 CUDA_FILES = 100
 MAKEFILE = """OBJECTS := $(patsubst %.cu,%.o,$(wildcard *.cu))
@@ -24,14 +22,9 @@ libk.so: $(OBJECTS)
 TREE_ENDINGS = [".c", ".h", ".cpp", ".cu", ".py", ".txt", ".json", ".d", ".o", ""]
 
 
-def need_nvcc() -> None:
-    if not shutil.which("nvcc"):
-        raise Unavailable("needs nvcc")
-
-
 def exec_build() -> Iterator[Row]:
     """Two runs of one build differ by more than 1%, so each added cost is timed by itself."""
-    need_nvcc()
+    program("nvcc")
     folder = Path("hundred")
     folder.mkdir()
     (folder / "Makefile").write_text(MAKEFILE)
@@ -55,7 +48,7 @@ def exec_build() -> Iterator[Row]:
 
 
 def exec_tree() -> Iterator[Row]:
-    need_nvcc()
+    program("nvcc")
     for number in range(1000):
         folder = Path(f"tree/{number // 30}/{number}")
         folder.mkdir(parents=True)

@@ -151,7 +151,7 @@ static void remember(const Search *search) {
 static void read_files(Search *search) {
     read_packages(search);
     read_fresh_files(search);
-    read_all(search, up_to_date_named(&search->command, &search->changes), PIECE_UP_TO_DATE);
+    read_all(search, up_to_date_named(&search->command), PIECE_UP_TO_DATE);
     if (!search->reader.files.count && !search->changes.configured.count) {
         const char *key = memory_key(search->run);
         read_all(search, up_to_date_likely(&search->command, &search->changes, key),
@@ -159,6 +159,25 @@ static void read_files(Search *search) {
     }
     if (search->reader.files.count)
         remember(search);
+}
+
+static bool has_judged_object_in(const Search *search, const char *folder) {
+    FOR_EACH (file, search->reader.files) {
+        const char *path = path_from(search->run->folder, file->code.path);
+        if (name_is(NAME_OBJECT, path_name(path)) && path_is_within(path, folder))
+            return true;
+    }
+    return false;
+}
+
+// Once a folder has been built, its objects say more than its commands.
+static void judge_configured(Search *search, const Request *request) {
+    ConfiguredFolders unbuilt = {.findcuda_scripts = search->changes.findcuda_scripts};
+    FOR_EACH (folder, search->changes.configured)
+        if (!has_judged_object_in(search, *folder))
+            VEC_PUSH(unbuilt.folders, *folder);
+    Pieces pieces = configured_judge(search->run, &unbuilt, request, search->reader.diags);
+    pieces_add_all(&search->built.pieces, pieces);
 }
 
 // An output that is gone from where it was written served the build itself, as a trial compile
@@ -177,6 +196,7 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
     Map names = {0};
     FOR_EACH (path, search->changes.fresh)
         map_set(&names, path_name(*path), &names);
+    Pieces pieces = {0};
     bool has_other_evidence = search->built.pieces.count > 0;
     FOR_EACH (compile, search->compiles) {
         if (map_get(&names, path_name(compile->output)))
@@ -186,9 +206,12 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
         if (has_other_evidence && was_thrown_away(search, compile))
             continue;
         const char *source = built_shown_path(search->run, compile->source);
-        VEC_PUSH(search->built.pieces, piece_of_compile(source, PIECE_WATCHED, compile->targets,
-                                                        &request->toolkit, request->fleet));
+        Piece piece = piece_of_compile(source, PIECE_WATCHED, compile->targets, &request->toolkit,
+                                       request->fleet);
+        piece.is_per_target = name_is(NAME_PER_TARGET, path_name(compile->output));
+        VEC_PUSH(pieces, piece);
     }
+    pieces_add_all(&search->built.pieces, pieces);
 }
 
 Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
@@ -205,8 +228,7 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
     read_files(&search);
     Built *built = &search.built;
     built_files_judge(&search.reader, request->fleet, built);
-    if (!built->pieces.count)
-        built->pieces = configured_judge(run, &search.changes, request, diags);
+    judge_configured(&search, request);
     judge_unseen_compiles(&search, request);
 
     built->was_watched = run->watch != NULL;

@@ -111,19 +111,23 @@ void built_files_judge(const FileReader *reader, Fleet fleet, Built *built) {
     FOR_EACH (file, reader->files)
         if (!is_object(file) && !is_per_target(file))
             built_file_add_lists(file, &linked);
-    Pieces alternatives = {0};
+    Pieces pieces = {0};
     FOR_EACH (file, reader->files) {
         if (is_object(file) && count_lists_among(file, &linked) == file->code.shapes.count) {
             built->linked_objects++;
             continue;
         }
         FileCheck check = file_check(&file->code, fleet);
-        Piece piece = {file->code.path, file->kind, check.targets, check.outcomes,
-                       is_per_target(file)};
-        if (piece.is_per_target)
-            VEC_PUSH(alternatives, piece);
-        else
-            VEC_PUSH(built->pieces, piece);
+        Piece piece = {
+            .name = file->code.path,
+            .kind = file->kind,
+            .targets = check.targets,
+            .outcomes = check.outcomes,
+            .toolkit = file->code.toolkit,
+            .assumption = check.assumption,
+            .is_per_target = is_per_target(file),
+        };
+        VEC_PUSH(pieces, piece);
     }
-    pieces_add_alternatives(&built->pieces, alternatives);
+    pieces_add_all(&built->pieces, pieces);
 }

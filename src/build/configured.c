@@ -45,15 +45,16 @@ static void add_findcuda_compile(Compiles *compiles, const char *path, const Com
         VEC_PUSH(*compiles, command_read(&entry, compilers));
 }
 
-static Compiles read_compiles(const Changes *changes, const Toolkit *toolkit, Diagnostics *diags) {
+static Compiles read_compiles(const ConfiguredFolders *configured, const Toolkit *toolkit,
+                              Diagnostics *diags) {
     Compilers compilers = {.fallback = toolkit, .ask = compiler_of_command};
     Compiles compiles = {0};
     Diagnostics own = {0};
-    FOR_EACH (folder, changes->configured) {
+    FOR_EACH (folder, configured->folders) {
         const char *database = path_join(*folder, "compile_commands.json");
         if (path_exists(database))
             compiles_read(database, &compilers, &compiles, &own);
-        FOR_EACH (script, changes->findcuda_scripts)
+        FOR_EACH (script, configured->findcuda_scripts)
             if (path_is_within(*script, *folder))
                 add_findcuda_compile(&compiles, *script, &compilers);
     }
@@ -87,8 +88,9 @@ static Targets targets_after_force(const Compile *compile, const BuildRun *run) 
 }
 
 static void report_wrapper(Diagnostics *diags) {
-    diag_warning(diags, "force-not-recorded",
-                 "the folder compiles through a script, which finds the stand-in nvcc only under --force")
+    diag_warning(
+        diags, "force-not-recorded",
+        "the folder compiles through a script, which finds the stand-in nvcc only under --force")
         ->fix = "run the build step under `gpuarch exec --force` too";
 }
 
@@ -100,11 +102,10 @@ static void report_unknown(Strings sources, Diagnostics *diags) {
         ->fix = "`gpuarch check compile_commands.json` says why; or build under `gpuarch exec`";
 }
 
-Pieces configured_judge(const BuildRun *run, const Changes *changes, const Request *request,
-                        Diagnostics *diags) {
-    Compiles compiles = read_compiles(changes, &request->toolkit, diags);
+Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured,
+                        const Request *request, Diagnostics *diags) {
+    Compiles compiles = read_compiles(configured, &request->toolkit, diags);
     Pieces pieces = {0};
-    Pieces alternatives = {0};
     bool has_wrapper = false;
     Strings unknown = {0};
     FOR_EACH (compile, compiles) {
@@ -119,12 +120,8 @@ Pieces configured_judge(const BuildRun *run, const Changes *changes, const Reque
         Piece piece =
             piece_of_compile(source, PIECE_CONFIGURED, targets, compile->toolkit, request->fleet);
         piece.is_per_target = compile->is_one_image;
-        if (piece.is_per_target)
-            VEC_PUSH(alternatives, piece);
-        else
-            VEC_PUSH(pieces, piece);
+        VEC_PUSH(pieces, piece);
     }
-    pieces_add_alternatives(&pieces, alternatives);
     if (has_wrapper)
         report_wrapper(diags);
     report_unknown(unknown, diags);

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "build/built.h"
-#include "build/changes.h"
 
-// Reads the compile_commands.json and the FindCUDA scripts of each folder that was configured.
-Pieces configured_judge(const BuildRun *run, const Changes *changes, const Request *request,
-                        Diagnostics *diags);
+typedef struct {
+    Strings folders;
+    Strings findcuda_scripts; // in those, and perhaps in others
+} ConfiguredFolders;
+
+// Reads the compile_commands.json and the FindCUDA scripts of each folder.
+Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured,
+                        const Request *request, Diagnostics *diags);

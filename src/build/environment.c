@@ -73,6 +73,9 @@ static void put_on_path(const char *nvcc) {
 void environment_choose_toolkit(const Toolkit *toolkit, Diagnostics *diags) {
     const char *nvcc = path_absolute(toolkit->nvcc);
     environment_export(toolkit_assignments(COLUMN_CHOSEN, toolkit->root, nvcc), diags);
+    const char *cudacxx = text_or(env_get("CUDACXX"), "");
+    if (toolkit->clang && !strstr(cudacxx, path_name(toolkit->clang)))
+        env_set("CUDACXX", toolkit->clang);
     // A wrapper of another name would not answer to "nvcc".
     if (!text_equal(path_name(nvcc), program_file_name("nvcc")))
         nvcc = path_join(path_join(toolkit->root, "bin"), program_file_name("nvcc"));

@@ -27,7 +27,8 @@ static const char *const ROLE_NAMES[NAME_ROLE_COUNT] = {
 };
 
 static Strings patterns[NAME_ROLE_COUNT];
-// For each role, the last character of each pattern. It rules out most of the names in a large tree.
+// For each role, the last character of each pattern. It rules out most of the names in a large
+// tree.
 static Buffer endings[NAME_ROLE_COUNT];
 
 static void load(void) {

@@ -2,7 +2,7 @@
 
 Piece piece_of_compile(const char *source, PieceKind kind, Targets targets, const Toolkit *toolkit,
                        Fleet fleet) {
-    Piece piece = {.name = source, .kind = kind, .targets = targets};
+    Piece piece = {.name = source, .kind = kind, .targets = targets, .toolkit = toolkit->version};
     FOR_EACH (group, fleet)
         VEC_PUSH(piece.outcomes, outcome_of_targets(targets, toolkit->version, group));
     return piece;
@@ -17,7 +17,14 @@ static void add_alternative(Piece *all, const Piece *one) {
             all->outcomes.items[g] = one->outcomes.items[g];
 }
 
-void pieces_add_alternatives(Pieces *pieces, Pieces alternatives) {
+void pieces_add_all(Pieces *pieces, Pieces more) {
+    Pieces alternatives = {0};
+    FOR_EACH (piece, more) {
+        if (piece->is_per_target)
+            VEC_PUSH(alternatives, *piece);
+        else
+            VEC_PUSH(*pieces, *piece);
+    }
     if (!alternatives.count)
         return;
     Piece all = alternatives.items[0];

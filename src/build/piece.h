@@ -16,8 +16,10 @@ typedef struct {
     const char *name; // for people
     PieceKind kind;
     Targets targets;
-    Outcomes outcomes;  // in the fleet's order
-    bool is_per_target; // cubins or PTX, of which a program loads the one that fits
+    Outcomes outcomes;      // in the fleet's order
+    Version toolkit;        // the release that built it, where known
+    const char *assumption; // on which the outcomes rest; optional
+    bool is_per_target;     // cubins or PTX, of which a program loads the one that fits
 } Piece;
 
 typedef VEC(Piece) Pieces;
@@ -25,5 +27,5 @@ typedef VEC(Piece) Pieces;
 // Judges a list of targets as the toolkit builds them.
 Piece piece_of_compile(const char *source, PieceKind kind, Targets targets, const Toolkit *toolkit,
                        Fleet fleet);
-// Adds one piece for all of these cubins and PTX files, of which one that runs is enough.
-void pieces_add_alternatives(Pieces *pieces, Pieces alternatives);
+// The cubins and PTX files among `more` become one piece, since one of them that runs is enough.
+void pieces_add_all(Pieces *pieces, Pieces more);

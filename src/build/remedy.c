@@ -1,6 +1,8 @@
 #include "build/remedy.h"
 
 static const char *for_own_list(const BuildIntent *intent) {
+    if (intent->request->toolkit.clang)
+        return "change the project's own list; `gpuarch -f clang` gives clang's flags";
     if (intent->project)
         return text_format("%s did not take its variable, so use --force", intent->project);
     return "set the project's own variable with --for PROJECT (see `gpuarch --for list`), or "
@@ -27,6 +29,9 @@ static const char *under_force(const Piece *piece, const BuildIntent *intent) {
     if (targets_are_specialised(piece->targets))
         return "its sources name only a or f targets, which --force leaves alone: turn on the "
                "project's general kernels, or leave the other GPUs out of the fleet";
+    if (intent->request->toolkit.clang)
+        return "--force stands in front of nvcc alone: change the project's list, or build with "
+               "nvcc";
     if (intent->forced->rule == FORCE_RULE_NARROW && intent->stand_in_was_reached)
         return "--force=narrow adds no target: add it to the project's own list, or use --force";
     return "part of it did not go through --force: build in a clean folder, and give the build "
@@ -47,10 +52,12 @@ const char *remedy_for(const Piece *piece, const Built *built, const BuildIntent
         return text_format("it was not built with %s: build in a clean folder, and choose the "
                            "toolkit with --nvcc",
                            toolkit_name(&intent->request->toolkit));
+    bool ran_no_compiler =
+        built->was_watched && !built->saw_compile && !intent->request->toolkit.clang;
     const char *cause = NULL;
     if (piece->kind == PIECE_UP_TO_DATE)
         cause = "the build kept it from an earlier run: build in a clean folder";
-    else if (piece->kind != PIECE_CONFIGURED && built->was_watched && !built->saw_compile)
+    else if (piece->kind != PIECE_CONFIGURED && ran_no_compiler)
         cause = for_ready_made(piece);
     if (intent->forced)
         return text_or(cause, under_force(piece, intent));

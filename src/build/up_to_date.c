@@ -1,29 +1,10 @@
 #include "build/up_to_date.h"
 
+#include "build/generated.h"
 #include "build/makefile.h"
 #include "build/names.h"
 #include "os/file.h"
 #include "probe/cache.h"
-
-static bool is_generated_folder(const char *folder) {
-    Strings marks = name_patterns(NAME_GENERATED);
-    FOR_EACH (mark, marks)
-        if (path_exists(path_join(folder, *mark)))
-            return true;
-    return false;
-}
-
-// Libraries that were downloaded into a build folder are neither objects nor beside CMakeFiles.
-static void add_generated_outputs(Strings *outputs, const char *folder, const Changes *changes) {
-    FOR_EACH (path, changes->old) {
-        if (!path_is_within(*path, folder))
-            continue;
-        const char *parent = path_parent(*path);
-        if (name_is(NAME_OBJECT, path_name(*path)) || text_equal(parent, folder) ||
-            path_exists(path_join(parent, "CMakeFiles")))
-            VEC_PUSH(*outputs, *path);
-    }
-}
 
 static const char *makefile_text(const Step *step) {
     if (step->makefile)
@@ -43,15 +24,15 @@ static void add_existing(Strings *outputs, Strings names, const char *folder) {
     }
 }
 
-Strings up_to_date_named(const BuildCommand *command, const Changes *changes) {
+Strings up_to_date_named(const BuildCommand *command) {
     Strings outputs = {0};
     FOR_EACH (step, command->steps) {
         if (step->tool != TOOL_MAKE && step->tool != TOOL_GENERATED)
             continue;
         add_existing(&outputs, step->goals, step->folder);
-        if (is_generated_folder(step->folder)) {
+        if (generated_is_folder(step->folder)) {
             if (step_builds_everything(step))
-                add_generated_outputs(&outputs, step->folder, changes);
+                add_existing(&outputs, generated_outputs(step->folder), step->folder);
             continue;
         }
         const char *text = makefile_text(step);
@@ -66,7 +47,7 @@ Strings up_to_date_named(const BuildCommand *command, const Changes *changes) {
 static bool is_in_other_build(const char *path, const char *top) {
     for (const char *folder = path_parent(path); strlen(folder) > strlen(top);
          folder = path_parent(folder))
-        if (is_generated_folder(folder))
+        if (generated_is_folder(folder))
             return true;
     return false;
 }

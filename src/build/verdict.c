@@ -61,8 +61,6 @@ static const char *describe_group(const Tally *tally, size_t pieces) {
 }
 
 static void report_group(const Tally *tally, const BuildIntent *intent, Diagnostics *diags) {
-    if (tally->worst->judgement.verdict < VERDICT_JIT)
-        return;
     Severity severity = SEVERITY_WARNING;
     if (!tally->runs_something)
         severity = plan_failure_severity(&intent->request->policy);
@@ -183,6 +181,41 @@ static void report_left_out(const Built *built, Diagnostics *diags) {
             ->fix = "name a path with --built to judge it too";
 }
 
+// The planner has said what it assumed of the drivers, but that was for its own toolkit.
+static void report_newer_toolkit(Pieces pieces, const Request *request, Diagnostics *diags) {
+    FOR_EACH (piece, pieces) {
+        if (version_compare(piece->toolkit, request->toolkit.version) <= 0)
+            continue;
+        FOR_EACH (group, request->fleet) {
+            if (!compat_driver_assumed(group, piece->toolkit))
+                continue;
+            Diagnostic *warning =
+                diag_warning(diags, "built-with-other-toolkit",
+                             "it comes from CUDA %s and needs %s, but the plan is for %s",
+                             version_text(piece->toolkit), release_driver_to_start(piece->toolkit),
+                             toolkit_name(&request->toolkit));
+            warning->place = piece->name;
+            warning->fix = "choose the build's toolkit with --nvcc, or state the drivers";
+            return;
+        }
+    }
+}
+
+static void report_assumptions(Pieces pieces, Diagnostics *diags) {
+    Strings assumptions = {0};
+    FOR_EACH (piece, pieces)
+        if (piece->assumption)
+            strings_add_unique(&assumptions, piece->assumption);
+    FOR_EACH (assumption, assumptions) {
+        Strings names = {0};
+        FOR_EACH (piece, pieces)
+            if (text_equal(piece->assumption, *assumption))
+                VEC_PUSH(names, piece->name);
+        diag_note(diags, "picks-at-run-time", "%s", *assumption)->place =
+            strings_sentence(names, "and", MOST_NAMED);
+    }
+}
+
 BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Diagnostics *diags) {
     BuildVerdict verdict = {0};
     report_left_out(built, diags);
@@ -198,6 +231,8 @@ BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Dia
         VEC_PUSH(verdict.lines, describe_group(&tally, built->pieces.count));
         report_group(&tally, intent, diags);
     }
+    report_assumptions(built->pieces, diags);
+    report_newer_toolkit(built->pieces, intent->request, diags);
     Departure departure = {0};
     FOR_EACH (piece, built->pieces)
         compare_piece(&departure, piece, intent);

@@ -59,6 +59,8 @@ def test_the_chosen_toolkit_builds(machine):
     script = "nvcc -c k.cu $NVCC_GENCODE"
     build(machine, script, "--strict", fleet=older).expect(0, "followed the plan")
     build(machine, f"{machine.nvcc} -c k.cu $NVCC_GENCODE", fleet=older).expect(1, "535.104.05")
+    unknown_driver = [*older[:2], *older[4:]]
+    build(machine, "touch k.o", fleet=unknown_driver).expect(0, "but the plan is for CUDA 12.0")
 
 
 BACKEND = """import subprocess, zipfile
@@ -117,6 +119,8 @@ def test_configuring_findcuda(machine):
     )
     build(machine, "cmake -B b").expect(1, "1 configured compile (k.cu)", "A100 (8.0): fails")
     build(machine, "cmake -B forced", "--force", "--strict").expect(0, "followed the plan")
+    machine.shell("make -C b").expect(0)
+    build(machine, "make -C b").expect(1, "1 unchanged file (b/libk.a) and 1 linked object")
 
 
 def test_a_folder_that_compiles_through_a_wrapper_needs_force_again(machine):

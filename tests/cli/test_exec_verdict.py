@@ -170,14 +170,22 @@ def test_up_to_date_outputs_of_pattern_rules(machine):
     build(machine, "make").expect(1, "judged 1 unchanged file (k)")
 
 
-def test_up_to_date_outputs_of_a_configured_folder(machine):
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_up_to_date_outputs_of_a_configured_folder(machine, tool):
     machine.write("b/CMakeCache.txt", "")
-    machine.write("b/Makefile", "all host:\n")
-    put(machine, "b/CMakeFiles/app.dir/k.cu.o", "hopper")
-    for path in ("b/downloaded/lib/libx.so", "other/app"):
+    if tool == "make":
+        target = machine.work / "b/sub/CMakeFiles/app.dir"
+        machine.write("b/CMakeFiles/TargetDirectories.txt", f"{target}\n")
+        machine.write(target / "cmake_clean.cmake", 'file(REMOVE_RECURSE\n  "../../my app"\n)\n')
+    else:
+        machine.write("b/build.ninja", "build x | ../my$ app: link k.o\nbuild libx.so: phony\n")
+    (machine.root / "bin" / tool).unlink(missing_ok=True)
+    machine.write(f"../bin/{tool}", "#!/bin/sh\n", executable=True)
+    put(machine, "my app", "hopper")
+    for path in ("b/libx.so", "b/CMakeFiles/removed.dir/k.cu.o", "other/app"):
         put(machine, path, "good")
-    build(machine, "make -C b").expect(1, "judged 1 unchanged file (b/CMakeFiles/app.dir/k.cu.o)")
-    build(machine, "make -C b host").expect(0, "nothing was judged")
+    build(machine, f"{tool} -C b").expect(1, "judged 1 unchanged file (my app)")
+    build(machine, f"{tool} -C b host").expect(0, "nothing was judged")
 
 
 def test_what_a_script_built_last_time_is_remembered(machine):

@@ -1,0 +1,9 @@
+// Folders that CMake or Meson has configured.
+#pragma once
+
+#include "base/text.h"
+
+bool generated_is_folder(const char *folder);
+// The files that its build rules write. Downloads, and the leftovers of removed targets, lie in
+// such a folder too, but are not among them.
+Strings generated_outputs(const char *folder);
