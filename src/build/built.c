@@ -7,6 +7,7 @@
 #include "build/packages.h"
 #include "build/up_to_date.h"
 #include "build/watch.h"
+#include "model/library.h"
 #include "os/file_clock.h"
 #include "os/path.h"
 
@@ -76,7 +77,7 @@ static void look_for_changes(Search *search) {
 
 static void read_all(Search *search, Strings paths, PieceKind kind) {
     FOR_EACH (path, paths)
-        if (!name_is(NAME_FOREIGN_FILE, path_name(*path)))
+        if (!library_find(*path))
             built_files_keep(&search->reader, built_files_read(&search->reader, *path, kind));
 }
 
@@ -97,17 +98,23 @@ static bool has_old_contents(const Search *search, const char *path) {
     return path_info(path, &info) && info.modified_ns < search->run->since;
 }
 
-// Beside code that was compiled here, a ready-made file with other targets is someone else's.
+// A published library is someone else's, unless it was compiled here. Beside code that was, so is
+// any file that was only unpacked.
+static bool may_be_ready_made(const Search *search, const char *path) {
+    return library_find(path) || (search->compiles.count && has_old_contents(search, path));
+}
+
 static void read_fresh_files(Search *search) {
     Strings *left_out = &search->built.left_out;
     FOR_EACH (path, search->changes.fresh) {
         const char *name = path_name(*path);
-        if (name_is(NAME_FOREIGN_FILE, name) || packages_is_fetched_wheel(&search->command, name)) {
+        bool is_copied_library = library_find(name) && !search->compiles.count;
+        if (is_copied_library || packages_is_fetched_wheel(&search->command, name)) {
             VEC_PUSH(*left_out, name);
             continue;
         }
         BuiltFiles files = built_files_read(&search->reader, *path, PIECE_WRITTEN);
-        if (!search->compiles.count || !has_old_contents(search, *path))
+        if (!may_be_ready_made(search, *path))
             built_files_keep(&search->reader, files);
         else if (files.count && !keep_if_compiled_here(search, files))
             VEC_PUSH(*left_out, name);
@@ -227,7 +234,7 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
         built_files_read_named(&search.reader, *path);
     read_files(&search);
     Built *built = &search.built;
-    built_files_judge(&search.reader, request->fleet, built);
+    built_files_judge(&search.reader, request, built);
     judge_configured(&search, request);
     judge_unseen_compiles(&search, request);
 

@@ -106,7 +106,7 @@ static bool is_per_target(const BuiltFile *file) {
 // An object whose targets turn up in a linked file is taken to be part of it. That file's verdict
 // is the better one: an sm_90a object alone fails on an A100, but a program may pick it at run
 // time.
-void built_files_judge(const FileReader *reader, Fleet fleet, Built *built) {
+void built_files_judge(const FileReader *reader, const Request *request, Built *built) {
     Map linked = {0};
     FOR_EACH (file, reader->files)
         if (!is_object(file) && !is_per_target(file))
@@ -117,7 +117,8 @@ void built_files_judge(const FileReader *reader, Fleet fleet, Built *built) {
             built->linked_objects++;
             continue;
         }
-        FileCheck check = file_check(&file->code, fleet);
+        FileCheck check = file_check(&file->code, request->fleet);
+        file_check_require(&check, request->policy.required);
         Piece piece = {
             .name = file->code.path,
             .kind = file->kind,

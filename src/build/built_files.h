@@ -27,4 +27,4 @@ void built_files_keep(FileReader *reader, BuiltFiles files);
 // Adds the targets of each of the file's containers to a set, as targets_text() spells them.
 void built_file_add_lists(const BuiltFile *file, Map *lists);
 bool built_file_has_list_among(const BuiltFile *file, const Map *lists);
-void built_files_judge(const FileReader *reader, Fleet fleet, Built *built);
+void built_files_judge(const FileReader *reader, const Request *request, Built *built);

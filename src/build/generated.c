@@ -61,7 +61,7 @@ static void add_makefile_outputs(Strings *outputs, const char *folder) {
         const char *start = path_parent(path_parent(*target));
         Strings lines = lines_of(path_join(*target, "cmake_clean.cmake"));
         FOR_EACH (line, lines) {
-            const char *quoted = text_after(*line, "  \"");
+            const char *quoted = text_after(text_trim(*line), "\"");
             if (quoted)
                 VEC_PUSH(*outputs, path_from(start, text_until(quoted, "\"")));
         }

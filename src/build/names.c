@@ -19,7 +19,6 @@ static const char *const ROLE_NAMES[NAME_ROLE_COUNT] = {
     [NAME_GENERATED] = "generated",
     [NAME_MANIFEST] = "manifest",
     [NAME_FINDCUDA_SCRIPT] = "findcuda-script",
-    [NAME_FOREIGN_FILE] = "foreign-file",
     [NAME_FOREIGN_PACKAGE] = "foreign-package",
     [NAME_PLACE_OPTION] = "place-option",
     [NAME_PLACE_VARIABLE] = "place-variable",

@@ -1,6 +1,7 @@
 #include "build/verdict.h"
 
 #include "build/remedy.h"
+#include "model/library.h"
 
 enum { MOST_NAMED = 3 };
 
@@ -201,18 +202,18 @@ static void report_newer_toolkit(Pieces pieces, const Request *request, Diagnost
     }
 }
 
+// That a published library picks its code at run time is known. Of any other file it is a guess.
 static void report_assumptions(Pieces pieces, Diagnostics *diags) {
-    Strings assumptions = {0};
-    FOR_EACH (piece, pieces)
-        if (piece->assumption)
-            strings_add_unique(&assumptions, piece->assumption);
-    FOR_EACH (assumption, assumptions) {
-        Strings names = {0};
-        FOR_EACH (piece, pieces)
-            if (text_equal(piece->assumption, *assumption))
-                VEC_PUSH(names, piece->name);
-        diag_note(diags, "picks-at-run-time", "%s", *assumption)->place =
-            strings_sentence(names, "and", MOST_NAMED);
+    FOR_EACH (piece, pieces) {
+        if (!piece->assumption)
+            continue;
+        if (library_find(piece->name)) {
+            diag_note(diags, "picks-at-run-time", "%s", piece->assumption)->place = piece->name;
+            continue;
+        }
+        Diagnostic *warning = diag_warning(diags, "picks-at-run-time", "%s", piece->assumption);
+        warning->place = piece->name;
+        warning->fix = "`gpuarch check` on it names the GPUs and the source files";
     }
 }
 

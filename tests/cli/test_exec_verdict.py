@@ -77,8 +77,15 @@ def test_surplus_is_said_but_is_no_failure(machine):
 
 def test_an_object_is_judged_as_part_of_what_it_is_linked_into(machine):
     script = "cp $special fast.o; cp $good plain.o; cp $picking app"
-    build(machine, script, "--strict").expect(0, "1 new file (app) and 2 linked objects")
+    result = build(machine, script).expect(0, "1 new file (app) and 2 linked objects")
+    result.expect(0, "A100 (8.0): native", "warning: app:", "only where they fit")
     build(machine, "cp $special fast.o").expect(1, "A100")
+
+
+def test_a_required_feature_must_be_in_what_was_built(machine):
+    command = ["exec", "-g", "H100", "--require", "wgmma", "sh", "-c"]
+    machine.run(*command, "cp $hopper app").expect(1, "wgmma", "missing: sm_90a")
+    machine.run(*command, "cp $special app").expect(0, "H100 (9.0): native")
 
 
 def test_cubins_for_one_gpu_each_are_alternatives(machine):
