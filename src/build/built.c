@@ -14,7 +14,7 @@
 // All that is known about a command that has ended.
 typedef struct {
     const BuildRun *run;
-    BuildCommand command;
+    CommandLine command;
     Changes changes;
     Packages packages;
     WatchedCompiles compiles;
@@ -33,7 +33,7 @@ static bool has_cmake_folder(Strings places) {
 BuildRun built_prepare(Strings command, Strings named) {
     BuildRun run = {.command = command, .named = named};
     run.folder = path_from(text_or(path_real("."), "/"), ".");
-    run.uses_cmake_folder = has_cmake_folder(build_command_read(command, run.folder).places);
+    run.uses_cmake_folder = has_cmake_folder(command_line_read(command, run.folder).places);
     run.watch = watch_start();
     environment_ask_for_compile_commands();
     run.since = file_clock_mark();
@@ -223,7 +223,7 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
 
 Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
     Search search = {.run = run, .changes.since = run->since, .reader = {run, .diags = diags}};
-    search.command = build_command_read(run->command, run->folder);
+    search.command = command_line_read(run->command, run->folder);
     if (run->watch)
         search.compiles = watch_finish(run->watch);
     FOR_EACH (compile, search.compiles)

@@ -139,7 +139,7 @@ static const char *place_in(const char *word) {
     return NULL;
 }
 
-static void add_places(BuildCommand *command, Strings words, const char *folder) {
+static void add_places(CommandLine *command, Strings words, const char *folder) {
     for (size_t i = 0; i < words.count; i++) {
         bool is_only_read = i > 0 && text_is_among(words.items[i - 1], "-I -L -isystem -S");
         const char *place = place_in(words.items[i]);
@@ -149,7 +149,7 @@ static void add_places(BuildCommand *command, Strings words, const char *folder)
     }
 }
 
-static void add_step(BuildCommand *command, Strings words, const char *folder) {
+static void add_step(CommandLine *command, Strings words, const char *folder) {
     Step step = {.folder = folder};
     for (size_t i = 0; i < words.count; i++)
         if (read_tool(&step, words.items[i], words_after(words, i)))
@@ -198,7 +198,7 @@ static Strings script_words(const char *script) {
 }
 
 // This is no shell: it follows `cd`, which is enough to find the folders of most one-line scripts.
-static void add_script(BuildCommand *command, const char *script, const char *folder) {
+static void add_script(CommandLine *command, const char *script, const char *folder) {
     Strings words = script_words(script);
     VEC_PUSH(words, ";");
     Strings program = {0};
@@ -228,8 +228,8 @@ static const char *script_of(Strings words) {
     return NULL;
 }
 
-BuildCommand build_command_read(Strings words, const char *folder) {
-    BuildCommand command = {0};
+CommandLine command_line_read(Strings words, const char *folder) {
+    CommandLine command = {0};
     const char *script = script_of(words);
     if (script)
         add_script(&command, script, folder);

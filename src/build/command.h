@@ -26,9 +26,9 @@ typedef struct {
     Steps steps;
     Strings places;  // absolute paths that it may write to, whether or not they exist
     Strings pythons; // the python and pip programs that it names
-} BuildCommand;
+} CommandLine;
 
 // `folder` is the absolute path of the folder in which the command starts.
-BuildCommand build_command_read(Strings words, const char *folder);
+CommandLine command_line_read(Strings words, const char *folder);
 // Whether the step is to bring the whole project up to date, and not a part of it.
 bool step_builds_everything(const Step *step);

@@ -33,7 +33,7 @@ static void add_sites_of_program(Strings *sites, const char *name) {
         add_sites_of(sites, *version);
 }
 
-static Strings find_sites(const BuildCommand *command, const Changes *changes) {
+static Strings find_sites(const CommandLine *command, const Changes *changes) {
     Strings candidates = {0};
     strings_add_all(&candidates, changes->sites);
     FOR_EACH (environment, changes->environments)
@@ -70,7 +70,7 @@ static const char *project_of(const char *path) {
     return normal_name(text_until(path_name(path), "-"));
 }
 
-static bool is_named_to_pip(const BuildCommand *command, const char *project) {
+static bool is_named_to_pip(const CommandLine *command, const char *project) {
     FOR_EACH (step, command->steps)
         FOR_EACH (goal, step->goals)
             if (step->tool == TOOL_PIP && text_equal(normal_name(*goal), project))
@@ -78,7 +78,7 @@ static bool is_named_to_pip(const BuildCommand *command, const char *project) {
     return false;
 }
 
-static bool runs_pip(const BuildCommand *command) {
+static bool runs_pip(const CommandLine *command) {
     FOR_EACH (step, command->steps)
         if (step->tool == TOOL_PIP)
             return true;
@@ -90,7 +90,7 @@ static bool has_published_tag(const char *text) {
     return strstr(text, "manylinux") || strstr(text, "musllinux");
 }
 
-bool packages_is_fetched_wheel(const BuildCommand *command, const char *path) {
+bool packages_is_fetched_wheel(const CommandLine *command, const char *path) {
     if (!text_ends(path, ".whl") || is_named_to_pip(command, project_of(path)))
         return false;
     if (name_is(NAME_FOREIGN_PACKAGE, project_of(path)))
@@ -143,7 +143,7 @@ static void add_package(Packages *packages, const char *record_folder) {
     VEC_PUSH(packages->dependencies, dependency);
 }
 
-static void add_site(Packages *packages, const BuildCommand *command, Changes *changes,
+static void add_site(Packages *packages, const CommandLine *command, Changes *changes,
                      const char *site) {
     Strings names = {0};
     folder_list(site, &names);
@@ -170,7 +170,7 @@ static void add_site(Packages *packages, const BuildCommand *command, Changes *c
             changes_look_at(changes, *path);
 }
 
-Packages packages_find(const BuildCommand *command, Changes *changes) {
+Packages packages_find(const CommandLine *command, Changes *changes) {
     Packages packages = {0};
     Strings sites = find_sites(command, changes);
     FOR_EACH (site, sites)

@@ -17,6 +17,6 @@ typedef struct {
 
 // Looks in the environments of the command, and in those that `changes` has come across.
 // What lies there without a record, as `setup.py install` leaves it, is added to `changes`.
-Packages packages_find(const BuildCommand *command, Changes *changes);
+Packages packages_find(const CommandLine *command, Changes *changes);
 // Whether the file is a wheel that the command fetched ready-made.
-bool packages_is_fetched_wheel(const BuildCommand *command, const char *path);
+bool packages_is_fetched_wheel(const CommandLine *command, const char *path);

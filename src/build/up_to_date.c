@@ -24,7 +24,7 @@ static void add_existing(Strings *outputs, Strings names, const char *folder) {
     }
 }
 
-Strings up_to_date_named(const BuildCommand *command) {
+Strings up_to_date_named(const CommandLine *command) {
     Strings outputs = {0};
     FOR_EACH (step, command->steps) {
         if (step->tool != TOOL_MAKE && step->tool != TOOL_GENERATED)
@@ -68,7 +68,7 @@ static const char *cache_key(const char *key) {
     return text_format("built by %s", key);
 }
 
-Strings up_to_date_likely(const BuildCommand *command, const Changes *changes, const char *key) {
+Strings up_to_date_likely(const CommandLine *command, const Changes *changes, const char *key) {
     Strings outputs = {0};
     Strings remembered = text_words(text_or(cache_get(cache_key(key)), ""), "\n");
     FOR_EACH (path, remembered)

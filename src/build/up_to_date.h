@@ -6,8 +6,8 @@
 #include "build/command.h"
 
 // Those that the build system itself names as outputs.
-Strings up_to_date_named(const BuildCommand *command);
+Strings up_to_date_named(const CommandLine *command);
 // For a command that seems to have built nothing: what it built the last time that it ran here,
 // and the files that are named after a CUDA source. `key` stands for the command and its folder.
-Strings up_to_date_likely(const BuildCommand *command, const Changes *changes, const char *key);
+Strings up_to_date_likely(const CommandLine *command, const Changes *changes, const char *key);
 void up_to_date_remember(const char *key, Strings paths);

@@ -2,10 +2,13 @@
 #include "cli/commands.h"
 #include "cli/exec_start.h"
 #include "cli/output.h"
+#include "cli/session_plan.h"
 
-static BuildOrder order_of(const Options *options, const Report *report) {
+static BuildOrder order_of(const Options *options, const ExecPlan *planned) {
+    const Report *report = &planned->report;
     BuildOrder order = {
-        .command = options->operands,
+        .command = planned->command,
+        .project = planned->project,
         .request = &report->request,
         .plan = &report->plan,
         .assignments = report->assignments,
@@ -47,13 +50,13 @@ int command_exec_build(Session *session) {
     Diagnostics *diags = &session->diags;
     if (!options->operands.count)
         options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
-    Report report = session_plan(session, &FORMAT_EXEC);
-    if (options->force && !report.request.toolkit.nvcc && session_is_sound(session))
+    ExecPlan planned = session_plan_exec(session);
+    if (options->force && !planned.report.request.toolkit.nvcc && session_is_sound(session))
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
     session_apply_strict(session);
-    Build build = {.order = order_of(options, &report)};
+    Build build = {.order = order_of(options, &planned)};
     if (!diag_status(diags))
         build_prepare(&build, diags);
     Status status = output_diagnostics(options, diags);

@@ -119,7 +119,7 @@ def test_configuring_findcuda(machine):
     )
     build(machine, "cmake -B b").expect(1, "1 configured compile (k.cu)", "A100 (8.0): fails")
     build(machine, "cmake -B forced", "--force", "--strict").expect(0, "followed the plan")
-    machine.shell("make -C b").expect(0)
+    machine.shell("make -C b; make -C b").expect(0)
     build(machine, "make -C b").expect(1, "1 unchanged file (b/libk.a) and 1 linked object")
 
 
