@@ -2,6 +2,7 @@
 
 #include "build/environment.h"
 #include "os/env.h"
+#include "os/process.h"
 
 static ForcePlan force_plan_of(const Plan *plan) {
     ForcePlan forced = {.targets = plan->targets};
@@ -16,7 +17,11 @@ static void point_environment_at(const Shim *shim) {
     // ccache in front of the stand-in sees the options before they are replaced.
     env_list_prepend("CCACHE_EXTRAFILES", shim_plan_file(shim));
     env_set(FORCE_FOLDER_VARIABLE, shim->folder);
-    environment_choose_stand_in(shim->folder, shim_toolkit_nvcc(shim->folder));
+    const char *nvcc = shim_toolkit_nvcc(shim->folder);
+    environment_choose_stand_in(shim_toolkit_folder(shim), nvcc);
+    // PyTorch would otherwise take the nvcc under CUDA_HOME, which on Windows is the real one.
+    if (system_kind() == SYSTEM_WINDOWS && !env_get("PYTORCH_NVCC"))
+        env_set("PYTORCH_NVCC", nvcc);
 }
 
 Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diagnostics *diags) {

@@ -101,6 +101,7 @@ static const char *step_up(const char *folder) {
 const char *path_from(const char *folder, const char *path) {
     if (!path_is_absolute(path))
         path = path_join(folder, path);
+    path = path_with_slashes(path);
     size_t root_size = strcspn(path, "/") + 1;
     if (root_size > strlen(path))
         return path;

@@ -128,7 +128,42 @@ static bool write_script(const Shim *shim, const char *path, int64_t date) {
     return path_set_date(path, date) && path_is_program(path);
 }
 
+static bool write_copy(const char *path, const Buffer *program, int64_t date) {
+    return folder_create(path_parent(path)) && file_replace(path, program, FILE_PROGRAM) &&
+           path_set_date(path, date);
+}
+
+// A batch file would split nvcc's options at each "=", so the stand-in is a copy of this program.
+static bool fill_folder_on_windows(const Shim *shim, const Buffer *plan, const Buffer *program) {
+    int64_t date = script_date(shim, plan);
+    const char *on_path = path_join(shim_path_folder(shim), program_file_name("nvcc"));
+    return write_copy(shim_toolkit_nvcc(shim->folder), program, date) &&
+           write_copy(on_path, program, date) &&
+           file_replace(shim_plan_file(shim), plan, FILE_DISPOSABLE);
+}
+
+Strings shim_arguments(Strings words) {
+    if (system_kind() != SYSTEM_WINDOWS)
+        return words;
+    const char *own = process_own_path();
+    if (!text_equal_nocase(path_name(own), program_file_name("nvcc")))
+        return words;
+    Strings all = {0};
+    VEC_PUSH(all, SHIM_COMMAND);
+    VEC_PUSH(all, path_parent(path_parent(own)));
+    strings_add_all(&all, words);
+    return all;
+}
+
+const char *shim_toolkit_folder(const Shim *shim) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return shim->root;
+    return shim->folder;
+}
+
 static bool fill_folder(const Shim *shim, const Buffer *plan, const Buffer *program) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return fill_folder_on_windows(shim, plan, program);
     if (!link_toolkit(shim) || !file_replace(shim_plan_file(shim), plan, FILE_DISPOSABLE))
         return false;
     // The copy outlives this program, which pip may be running from a temporary environment.
