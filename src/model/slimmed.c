@@ -28,6 +28,20 @@ SlimRecords slimmed_copy(SlimRecords records) {
     return copy;
 }
 
+Targets slimmed_targets_before(SlimRecords records, Targets held) {
+    if (records.count == 0)
+        return held;
+    Targets before = {0};
+    targets_add_all(&before, held);
+    // A file that was slimmed twice has the earlier records first.
+    for (size_t i = records.count; i > 0; i--) {
+        const SlimRecord *record = &records.items[i - 1];
+        if (are_same_targets(record->kept, held) || are_same_targets(record->kept, before))
+            targets_add_all(&before, record->dropped);
+    }
+    return before;
+}
+
 bool slimmed_first_choice(Targets targets, Capability gpu, Target *chosen) {
     Judgement judgement = compat_judge_targets(targets, (Version){0}, &(Group){.cc = gpu});
     *chosen = judgement.code.target;

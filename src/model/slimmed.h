@@ -18,5 +18,8 @@ void slimmed_add(SlimRecords *records, SlimRecord record);
 SlimRecords slimmed_copy(SlimRecords records);
 // Whether this GPU would have loaded code that was dropped, and if so, which.
 bool slimmed_lost_code(SlimRecords records, Capability gpu, Target *lost);
+// What containers that hold these targets held before, as far as the records tell. The rules that
+// go by a container's whole set of targets must see that, or slimming would change their verdict.
+Targets slimmed_targets_before(SlimRecords records, Targets held);
 // The target that the GPU takes from these, whatever its driver. False when none fits.
 bool slimmed_first_choice(Targets targets, Capability gpu, Target *chosen);
