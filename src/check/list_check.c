@@ -2,15 +2,40 @@
 
 #include "plan/plan.h"
 
-static const char *why_rejected(Target target, Targets all, const Request *request) {
+static const char *why_unbuildable(Target target, const Request *request) {
+    if (toolkit_builds(&request->toolkit, target))
+        return NULL;
+    return text_format("%s rejects it: \"Unsupported gpu architecture 'compute_%s'\"",
+                       toolkit_name(&request->toolkit), target_number(target));
+}
+
+static const char *why_origin_is_rejected(Target from, const Request *request) {
+    const char *why = why_unbuildable(from, request);
+    if (why)
+        return why;
+    const Feature *lacking =
+        features_lacking(request->policy.required, from, request->toolkit.version);
+    if (lacking)
+        return text_format("it is compiled from %s, which lacks the required feature %s",
+                           target_name(from), lacking->name);
+    return NULL;
+}
+
+// Returns NULL where the toolkit builds the target, with the required features.
+static const char *why_rejected(Target target, const ArchList *list, const Request *request) {
+    const char *why = why_unbuildable(target, request);
+    if (why)
+        return why;
     const Feature *lacking =
         features_lacking(request->policy.required, target, request->toolkit.version);
-    if (!toolkit_builds(&request->toolkit, target))
-        return text_format("%s rejects it: \"Unsupported gpu architecture 'compute_%s'\"",
-                           toolkit_name(&request->toolkit), target_number(target));
     if (lacking)
         return text_format("it lacks the required feature %s", lacking->name);
-    FOR_EACH (other, all)
+    FOR_EACH (origin, list->origins)
+        if (!why && target_compare(origin->target, target) == 0)
+            why = why_origin_is_rejected(origin->from, request);
+    if (why)
+        return why;
+    FOR_EACH (other, list->targets)
         if (target.variant == VARIANT_PLAIN && targets_clash(target, *other))
             return text_format("nvcc refuses it beside %s", target_name(*other));
     return NULL;
@@ -19,7 +44,7 @@ static const char *why_rejected(Target target, Targets all, const Request *reque
 static Targets take_accepted(ListCheck *check, const Request *request, Diagnostics *diags) {
     Targets accepted = {0};
     FOR_EACH (target, check->list.targets) {
-        const char *why = why_rejected(*target, check->list.targets, request);
+        const char *why = why_rejected(*target, &check->list, request);
         if (!why) {
             targets_add(&accepted, *target);
             continue;

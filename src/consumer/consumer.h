@@ -30,10 +30,18 @@ typedef struct {
 
 typedef VEC(Promotion) Promotions;
 
+// A target is compiled from a virtual architecture, which decides the features that it has.
+typedef struct {
+    Target target;
+    Target from;
+} Origin;
+
+typedef VEC(Origin) Origins;
+
 // What a consumer makes of a typed list.
 typedef struct {
     Targets targets;
-    Targets sources;     // The virtual architectures that it compiles from, where they differ.
+    Origins origins;     // For the targets whose virtual architecture the list names.
     Strings faults;      // What the consumer would reject, or what makes the list unfit.
     const char *keyword; // A word such as native or all that stands for targets, or NULL.
 } ArchList;

@@ -51,6 +51,8 @@ void gencode_read_keyword(const char *keyword, const Toolkit *toolkit, ArchList 
 void gencode_read_words(Strings words, const Toolkit *toolkit, ArchList *list) {
     NvccCall call = nvcc_args_read(words);
     targets_add_all(&list->targets, call.targets);
+    FOR_EACH (code, call.codes)
+        VEC_PUSH(list->origins, (Origin){code->target, code->from});
     FOR_EACH (keyword, call.symbolic)
         gencode_read_keyword(*keyword, toolkit, list);
     FOR_EACH (value, call.unreadable)

@@ -53,28 +53,32 @@ static const Strings *find_row(Version release, Version toolkit, const char *nam
     return found;
 }
 
+// 8.6(8.0) is the cubin of 8.6, compiled from the PTX of 8.0.
+static bool parse_origin(const char *text, Target *from) {
+    const char *rest = text_after(text, "(");
+    return rest && target_scan_dotted(&rest, from) && text_equal(rest, ")");
+}
+
 static void add_numbers(const char *numbers, CodeKind kind, ArchList *list) {
     Strings entries = text_words(numbers, " ");
     FOR_EACH (entry, entries) {
         const char *rest = *entry;
         Target target;
-        if (target_scan_dotted(&rest, &target))
-            targets_add(&list->targets, target_as(target, kind));
+        if (!target_scan_dotted(&rest, &target))
+            continue;
+        targets_add(&list->targets, target_as(target, kind));
+        Target from;
+        if (parse_origin(rest, &from))
+            VEC_PUSH(list->origins, (Origin){target, target_as(from, CODE_PTX)});
     }
-}
-
-// 8.6(8.0) is the cubin of 8.6, compiled from the PTX of 8.0.
-static bool is_virtual_architecture(const char *text) {
-    const char *rest = text_after(text, "(");
-    Target from;
-    return rest && target_scan_dotted(&rest, &from) && text_equal(rest, ")");
 }
 
 static bool parses_as_number(Version release, const char *entry) {
     Target target;
     if (!target_scan_dotted(&entry, &target))
         return false;
-    if (*entry && !is_virtual_architecture(entry))
+    Target from;
+    if (*entry && !parse_origin(entry, &from))
         return false;
     return has_reached(release, first_release_parsing(target));
 }

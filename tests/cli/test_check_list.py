@@ -18,6 +18,9 @@ def check(machine, archs, gpus, *more):
         ("sm_75,compute_80", "sm_75 sm_80 compute_80"),
         ("compute_80:sm_80;compute_86:compute_86", "sm_80 compute_86"),
         ("--offload-arch=sm_80 --cuda-include-ptx=sm_80", "sm_80 compute_80"),
+        ("-arch=compute_80 -code=sm_80", "sm_80"),
+        ("--offload-arch=sm_75,sm_80 --no-offload-arch=sm_75", "sm_80"),
+        ("--offload-arch=sm_80 --cuda-include-ptx=all --no-cuda-include-ptx=sm_80", "sm_80"),
         ("all-major", "sm_75 sm_80 sm_90 sm_100 sm_110 sm_120 compute_120"),
     ],
 )
@@ -51,12 +54,87 @@ def test_a_failing_list_is_corrected_without_a_toolkit(machine, archs, gpu, corr
         ("TORCH_CUDA_ARCH_LIST=8.0,9.0", "Unknown CUDA arch"),
         ("8.0;", "trailing separator"),
         ("8.0;10.0f", "Unknown CUDA arch"),
+        ("arch=compute_52,code=sm_80", "Unsupported gpu architecture 'compute_52'"),
+        ("compute_52:sm_80", "Unsupported gpu architecture 'compute_52'"),
+        ("-arch=sm_80 -code=sm_90", "not valid for nvcc"),
+        ("--offload-arch=sm_80 --no-offload-arch=sm_80 --offload-arch=sm_90", "is not served"),
+        ("--offload-arch=sm_80 --offload-arch=sm_107", "not a target that clang knows"),
+        ("compute_80:sm_80;compute_88:sm_88", "not a target that rules_cuda knows"),
+        ("sm_80,sm_100f", "not a target that XLA knows"),
+        ("FLASH_ATTN_CUDA_ARCHS=80-real;90", "not valid for flash-attention"),
+        ("FLASH_ATTN_CUDA_ARCHS=80;86", "flash-attention takes only 80, 90"),
+        ("TCNN_CUDA_ARCHITECTURES=80;90a", "tiny-cuda-nn has no spelling for sm_90a"),
+        ("-DKokkos_ARCH_AMPERE80=ON -DKokkos_ARCH_HOPPER90=ON", "Kokkos takes one"),
+        ("-DCMAKE_CUDA_ARCHITECTURES=7.5;8.0", "not valid for CMake"),
+        ("CUDAARCHS=80,90", "not valid for CMake"),
+        ("OFF", "leaves nvcc's default"),
         ("native", "whatever GPU the build machine has"),
         ("-arch=sm_80 -gencode=arch=compute_86,code=sm_80", "not valid for nvcc"),
     ],
 )
 def test_entries_that_would_stop_the_build(machine, archs, phrase):
     check(machine, archs, "A100", "--cuda", "13.0").expect(1, phrase)
+
+
+@pytest.mark.parametrize(
+    ("archs", "reader", "listed"),
+    [
+        ("5.3,6.2,7.2", "dotted", "sm_53 sm_62 sm_72"),
+        ("Volta70", "kokkos", "sm_70 compute_70"),
+        ("-DKokkos_ARCH_ZEN3=ON -DKokkos_ARCH_VOLTA70=ON", "kokkos", "sm_70 compute_70"),
+        ("+cuda cuda_arch=70,90a", "spack", "sm_70 compute_70 sm_90a compute_90a"),
+        ("sm_60 sm_75", "names", "sm_60 sm_75"),
+        ("['sm_70', 'compute_75']", "names", "sm_70 compute_75"),
+        ("-gpu=cc70,cc80,managed", "nvhpc", "sm_70 sm_80"),
+        ("cc70", "nvhpc", "sm_70"),
+        ("--cuda-compute-capabilities=7.0,8.0", "easybuild", "sm_70 sm_80 compute_80"),
+        ('config.cudaCapabilities = [ "7.0" "8.0" ];', "nix", "sm_70 sm_80 compute_80"),
+        ("export FLASH_ATTN_CUDA_ARCHS='80;100'", "flash-attention", "sm_80 compute_100 sm_100f"),
+        ("FLASHINFER_CUDA_ARCH_LIST=8.0 9.0 12.0a", "flashinfer", "sm_80 sm_90a sm_120a"),
+        ('-DCOMPUTE_CAPABILITY:STRING="70;80"', "bitsandbytes", "sm_70 sm_80 compute_80"),
+        ("CUDA_ARCH=70 80", "amrex-make", "sm_70 sm_80"),
+        ("COMPUTE=7.5", "gpu-burn", "compute_75"),
+        ("TF_CUDA_COMPUTE_CAPABILITIES=9.0,10.0", "xla", "sm_90 compute_90 sm_100"),
+        ("TORCH_CUDA_ARCH_LIST=Hopper", "torch", "sm_90 compute_90"),
+        ("-DTORCH_CUDA_ARCH_LIST=Hopper 10.0f", "torch-cmake", "sm_90 sm_100f"),
+    ],
+)
+def test_the_spelling_tells_the_reader(machine, archs, reader, listed):
+    report = check(machine, archs, "V100", "--cuda", "12.9").json
+    assert (report["format"], report["listed"]) == (reader, listed.split())
+    assert "rejected-entry" not in [entry["code"] for entry in report["diagnostics"]]
+
+
+def test_for_names_the_reader(machine):
+    assert check(machine, "80", "H100", "--for", "numbers").expect(1).json["corrected"] == "90"
+    check(machine, "80", "H100", "--for", "cudaarchs").expect(0, "jit")
+    check(machine, "Hopper", "B200", "--for", "torch").expect(0, "jit")
+    check(machine, "Hopper", "B200", "--for", "torch-cmake").expect(1)
+    check(machine, "8.0,9.0", "A100", "--torch", "2.9").expect(1, "Unknown CUDA arch")
+    assert "reader-assumed" in check(machine, "8.0,9.0", "A100").expect(0).codes
+
+
+def test_a_named_variable_is_corrected_whole(machine):
+    corrected = check(machine, "cuda_arch=90a", "A100,H100").expect(1).json["corrected"]
+    assert corrected == "cuda_arch=80,90"
+
+
+def test_features_come_from_the_virtual_architecture(machine):
+    result = check(machine, "arch=compute_90,code=sm_90a", "H100", "--require", "wgmma")
+    result.expect(1, "compiled from compute_90, which lacks the required feature wgmma")
+
+
+@pytest.mark.parametrize(
+    ("archs", "more", "torch"),
+    [
+        ("100f-real", [], "10.0a;10.3a"),
+        ("100f-real", ["--torch", "2.9"], "10.0f"),
+        ("all-major", [], "7.5;8.0;9.0;10.0;11.0;12.0+PTX"),
+        ("native", [], "10.0;10.3+PTX"),
+    ],
+)
+def test_the_list_is_respelled_for_the_cmake_files_of_torch(machine, archs, more, torch):
+    assert check(machine, archs, "B200,B300", "--cuda", "13.0", *more).json["torch"] == torch
 
 
 def test_unneeded_entries_are_only_noted(machine):

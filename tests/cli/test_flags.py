@@ -44,6 +44,14 @@ PLANS = [
     ("-g L4,H100 --minimal --require fp8 --cuda 13.0", "89-real;90", ""),
     ("-g A100,L4 --minimal --require bf16 --require tf32 --cuda 13.0", "80", ""),
     ("-g A100,H100,B200 --variant family --cuda 13.0", "80-real;90;100f-real", ""),
+    ("-g B200 --variant family --cuda 12.8", "100", "warning: planned sm_100 despite --variant"),
+    ("-g B200 --variant family --cuda 13.0 -f xla", "compute_100", "XLA does not take sm_100f"),
+    ("-g A100 --variant specific --cuda 13.0", "80", "--variant changes nothing"),
+    ("-g A100,H100 --cuda 13.0 -f numbers", "80;90", ""),
+    ("-g A100,H100 --cuda 13.0 -f dotted --separator ' '", "8.0 9.0", ""),
+    ("-g H100 --require wgmma --cuda 13.0 -f numbers", "90a", ""),
+    ("-g 10.7 --cuda 13.4 -f bazel", "compute_103:sm_103,compute_103", "no spelling for sm_107"),
+    ("-g 10.7 --cuda 13.4 -f clang", "--offload-arch=sm_103 --cuda-include-ptx=sm_103", "clang"),
     ("-g A100,H100,B200 --variant specific --cuda 13.0", "80;90a-real;100a-real", ""),
 ]
 
@@ -63,6 +71,11 @@ REFUSALS = [
     ("-g H100 --require wgmma --variant plain --cuda 13.0", 1, ["--variant plain rules out"]),
     ("-g H100 --require wgmma --cuda 12.4 --torch 2.1 -f torch", 1, ["no list for it is valid"]),
     ("-g H100 --require fp8 --ptx 8.0 --cuda 13.0", 2, ["lacks the required feature fp8"]),
+    ("-g B200 --cuda 12.4 -f numbers", 1, ["no way to ask for PTX", "CUDA 12.8 or newer"]),
+    ("-g H100 --ptx 8.0 --cuda 13.0 -f dotted", 2, ["no way to ask for PTX"]),
+    ("-g H100 --cuda 13.0 --separator ,", 2, ["is for -f numbers and -f dotted"]),
+    ("-g H100 --cuda 13.0 -f numbers --separator ''", 2, ["run the entries together"]),
+    ("-g 10 --cuda 13.0", 2, ["'10'"]),
     ("-g H100 --ptx 7.0 --cuda 13.0", 2, ["CUDA 13.0 cannot build it"]),
     ("-g 'RTX 6000' --cuda 13.0", 2, ["Quadro RTX 6000 (7.5)", "RTX 6000 Ada (8.9)"]),
     ("-g rtx3099 --cuda 13.0", 2, ["did you mean 'GeForce RTX 3090'?"]),
@@ -117,6 +130,8 @@ def test_verdict(machine, gpu, cuda, verdict):
         ("ninja", f"cuda_gencode = {GENCODE}"),
         ("make", f"CUDA_GENCODE := {GENCODE}"),
         ("env", f"export NVCC_GENCODE='{GENCODE}'"),
+        ("powershell", f"$env:NVCC_GENCODE = '{GENCODE}'"),
+        ("cmd", f'set "NVCC_GENCODE={GENCODE}"'),
         ("cmake", 'set(TORCH_CUDA_ARCH_LIST "7.0;7.5+PTX")'),
         ("bazel", "compute_70:sm_70;compute_75:sm_75,compute_75"),
         ("xla", "sm_70,compute_75"),
@@ -147,6 +162,20 @@ def test_env_gives_each_consumer_a_list_of_its_own(machine):
         'echo "$CUDAARCHS $TORCH_CUDA_ARCH_LIST"'
     )
     assert machine.shell(script).out == "100f-real 10.0a;10.3a"
+
+
+def test_a_consumer_on_the_side_gets_no_ptx_that_it_rejects(machine):
+    result = machine.run(*shlex.split("-g H100 --ptx 12.0 --torch 2.5 --cuda 12.8 -f env"))
+    result.expect(0, "warning: PyTorch 2.5 cannot take the compute_120", "2.7 is the first")
+    assert "export TORCH_CUDA_ARCH_LIST='9.0+PTX'" in result.stdout.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("release", "is_assumed"), [("2.15", False), ("2.16", False), ("3.0", True)]
+)
+def test_only_a_release_past_the_table_is_an_assumption(machine, release, is_assumed):
+    codes = machine.run(*PAIR, "--torch", release, "-f", "json").expect(0).codes
+    assert ("torch-assumed" in codes) == is_assumed
 
 
 def test_explain_reports_a_failure_within_100_columns(machine):
