@@ -34,7 +34,7 @@ enum {
 };
 
 enum { CLASS_32_BIT = 1, ORDER_BIG_ENDIAN = 2, MACHINE_CUDA = 190 };
-enum { SECTION_UNUSED = 0, SECTION_NO_BITS = 8, SECTION_FIRST_OF_PROCESSOR = 0x70000000 };
+enum { SECTION_UNUSED = 0, SECTION_NO_BITS = 8, SECTION_LLVM_OFFLOADING = 0x6fff4c0b };
 enum { INDEX_IN_FIRST_ROW = 0xffff };
 enum { LARGEST_TABLE = 64 << 20 };
 
@@ -72,7 +72,14 @@ static bool find_table(Blob file, const unsigned char *header, Table *table, Dam
     return true;
 }
 
-// False when the section's bytes should be in the file and are not.
+static bool may_hold_gpu_code(const ElfSection *section) {
+    if (section->type == SECTION_LLVM_OFFLOADING)
+        return true;
+    return section->type == SECTION_PROGRAM_BITS && (section->flags & SECTION_IS_LOADED);
+}
+
+// False when the section may hold GPU code, and lies outside the file. Other rows may say anything:
+// patchelf overwrites the first in some programs, and a cubin describes its memory in others.
 static bool read_section(Blob file, const unsigned char *row, ElfSection *section) {
     *section = (ElfSection){
         .name = "",
@@ -89,15 +96,14 @@ static bool read_section(Blob file, const unsigned char *row, ElfSection *sectio
     if (blob_slice(file, read_u64(row + ROW_OFFSET), read_u64(row + ROW_BYTE_COUNT),
                    &section->bytes))
         return true;
-    // A cubin describes its shared and global memory in sections of its own types.
-    return section->type >= SECTION_FIRST_OF_PROCESSOR;
+    return !may_hold_gpu_code(section);
 }
 
 static bool name_sections(ElfFile *elf, const Table *table, const unsigned char *rows) {
     if (table->names_index >= table->count)
         return false;
     Blob names = elf->sections.items[table->names_index].bytes;
-    if (names.size > LARGEST_TABLE)
+    if (names.size == 0 || names.size > LARGEST_TABLE)
         return false;
     elf->section_names = (char *)blob_load(names);
     if (!elf->section_names)
