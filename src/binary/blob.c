@@ -1,9 +1,12 @@
 #include "binary/blob.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { LARGEST_SMALL_READ = 512 };
 
 Blob blob_in_memory(const void *bytes, size_t size) {
     return (Blob){.memory = bytes, .size = size};
@@ -22,6 +25,27 @@ bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice) {
     return true;
 }
 
+static bool holds(const ReadAhead *ahead, Blob part) {
+    return part.start >= ahead->start && part.start + part.size <= ahead->start + ahead->size;
+}
+
+// `part` lies within the blob, and the bytes that are read ahead do too.
+static bool read_from_file(Blob blob, Blob part, void *out) {
+    ReadAhead *ahead = blob.read_ahead;
+    if (!ahead || (part.size > LARGEST_SMALL_READ && !holds(ahead, part)))
+        return file_read_at(blob.file, part.start, out, part.size);
+    if (!holds(ahead, part)) {
+        ahead->start = part.start;
+        ahead->size = size_min(blob.start + blob.size - part.start, sizeof ahead->bytes);
+        if (!file_read_at(blob.file, ahead->start, ahead->bytes, ahead->size)) {
+            ahead->size = 0;
+            return false;
+        }
+    }
+    memcpy(out, ahead->bytes + (part.start - ahead->start), part.size);
+    return true;
+}
+
 bool blob_read(Blob blob, uint64_t offset, void *out, size_t size) {
     Blob part;
     if (!blob_slice(blob, offset, size, &part))
@@ -29,7 +53,7 @@ bool blob_read(Blob blob, uint64_t offset, void *out, size_t size) {
     if (size == 0)
         return true;
     if (part.file)
-        return file_read_at(part.file, part.start, out, size);
+        return read_from_file(blob, part, out);
     memcpy(out, part.memory + part.start, size);
     return true;
 }

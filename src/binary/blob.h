@@ -8,11 +8,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Holds the bytes that follow a small read, since the next small read is mostly among them.
+// It is empty while its size is 0.
+typedef struct {
+    uint64_t start;
+    size_t size;
+    unsigned char bytes[4 << 10];
+} ReadAhead;
+
 typedef struct {
     File *file; // NULL for memory
     const unsigned char *memory;
     uint64_t start; // from the start of the file or the memory
     uint64_t size;
+    ReadAhead *read_ahead; // optional; its slices share it
 } Blob;
 
 Blob blob_in_memory(const void *bytes, size_t size);

@@ -14,6 +14,7 @@ struct Index {
     Position in_sections;
     Position in_data;
     Container container;
+    ReadAhead read_ahead;
 
     // The part of a data region that was read last.
     unsigned char block[SEARCH_BLOCK_SIZE];
@@ -55,6 +56,9 @@ Index *index_open(Blob file, BinaryKind kind, Damage *damage) {
     index->in_data = (Position){0};
     index->block_offset = 0;
     index->block_size = 0;
+    index->read_ahead.start = 0;
+    index->read_ahead.size = 0;
+    file.read_ahead = &index->read_ahead;
     if (find_layout(&index->layout, file, kind, damage) &&
         regions_fit(&index->layout, file, damage))
         return index;

@@ -9,6 +9,7 @@
 typedef struct Index Index;
 
 // NULL when the file is damaged. A cubin or PTX file has no containers.
+// The blobs that come from an index must not be read once it is closed.
 Index *index_open(Blob file, BinaryKind kind, Damage *damage);
 void index_close(Index *index);
 const Layout *index_layout(const Index *index);
