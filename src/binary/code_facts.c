@@ -1,6 +1,7 @@
 #include "binary/code_facts.h"
 
 #include "binary/unpack.h"
+#include "os/bytes.h"
 
 enum { REMEMBERED = 32, PTX_START_SIZE = 4 << 20 };
 
@@ -49,7 +50,9 @@ bool code_facts_of_image(Blob image, CodeKind kind, CodeFacts *facts) {
 }
 
 static bool is_same(const Piece *a, const Piece *b) {
-    if (a->kind != b->kind || a->place.offset != b->place.offset || a->place.size != b->place.size)
+    if (a->kind != b->kind || a->entry.kind != b->entry.kind)
+        return false;
+    if (a->place.offset != b->place.offset || a->place.size != b->place.size)
         return false;
     return a->entry.packing == b->entry.packing && a->entry.packed.size == b->entry.packed.size &&
            a->entry.unpacked_size == b->entry.unpacked_size;
@@ -75,12 +78,22 @@ static void remember(const Piece *piece, const unsigned char *packed, CodeFacts 
     next = (next + 1) % REMEMBERED;
 }
 
+// Tile IR is not decoded, but the names of its kernels stand in it as plain text.
+static CodeFacts facts_of_tile_ir(const unsigned char *bytes, size_t size) {
+    bool has_kernel = !bytes_find(bytes, size, TILE_PLACEHOLDER, strlen(TILE_PLACEHOLDER));
+    return (CodeFacts){.has_content = has_kernel, .has_kernel = has_kernel};
+}
+
 static bool read_facts(const Piece *piece, CodeFacts *facts) {
     unsigned char *bytes = unpack_entry(&piece->entry);
     if (!bytes)
         return false;
     Blob image = blob_in_memory(bytes + piece->place.offset, piece->place.size);
-    bool ok = code_facts_of_image(image, piece->kind, facts);
+    bool ok = true;
+    if (piece->entry.kind == ENTRY_TILE_IR)
+        *facts = facts_of_tile_ir(bytes, image.size);
+    else
+        ok = code_facts_of_image(image, piece->kind, facts);
     free(bytes);
     return ok;
 }

@@ -6,6 +6,9 @@
 
 enum { LARGEST_STUB = 8 << 10 }; // code without a kernel is far smaller
 
+// nvcc -enable-tile gives this kernel to a source file that has no tile kernel of its own.
+#define TILE_PLACEHOLDER "__$dummy_kernel"
+
 typedef struct {
     Code code;
     Version toolkit;  // unknown where it does not say

@@ -19,14 +19,14 @@ static size_t choose_sample(const Container *container) {
     return sample;
 }
 
-static bool can_look_into(const Container *container, size_t index, Inspection *inspection) {
+static bool can_look_into(const Container *container, size_t index, ContentNotes *notes) {
     const Entry *entry = container_entry_of(container, index);
-    if (entry->kind == ENTRY_TILE_IR || entry->packing == PACKING_OBFUSCATED)
+    if (entry->packing == PACKING_OBFUSCATED)
         return false;
     if (entry->unpacked_size > LARGEST_INSPECTED || entry->packed.size > LARGEST_INSPECTED)
         return false;
     if (entry->packing == PACKING_ZSTD && !unpack_has_zstd()) {
-        inspection->lacked_zstd = true;
+        notes->lacked_zstd = true;
         return false;
     }
     return true;
@@ -40,12 +40,12 @@ static bool look_into(const Container *container, size_t index, CodeFacts *facts
 }
 
 // One target holds nothing. Another may still hold kernels that a guard kept from that one.
-static Content content_of_the_rest(const Container *container, size_t sample,
-                                   Inspection *inspection, Damage *damage) {
+static Content content_of_the_rest(const Container *container, size_t sample, ContentNotes *notes,
+                                   Damage *damage) {
     for (size_t i = 0; i < container->code_count; i++) {
-        if (i == sample || container->codes[i].form == FORM_TILE_IR)
+        if (i == sample)
             continue;
-        if (!can_look_into(container, i, inspection))
+        if (!can_look_into(container, i, notes))
             return CONTENT_SOME;
         CodeFacts facts;
         if (!look_into(container, i, &facts, damage))
@@ -56,7 +56,7 @@ static Content content_of_the_rest(const Container *container, size_t sample,
     return CONTENT_NONE;
 }
 
-Content container_content(const Container *container, Inspection *inspection, Damage *damage) {
+Content container_content(const Container *container, ContentNotes *notes, Damage *damage) {
     if (container->entry_count == 0)
         return CONTENT_NONE;
     if (container->code_count == 0)
@@ -65,17 +65,17 @@ Content container_content(const Container *container, Inspection *inspection, Da
     bool is_cubin = container->codes[sample].target.kind == CODE_CUBIN;
     bool may_be_stub =
         container->role != ROLE_DATA && container->places[sample].size <= LARGEST_STUB;
-    bool may_tell_toolkit = is_cubin && !inspection->saw_cubin;
-    if (!(may_be_stub || may_tell_toolkit) || !can_look_into(container, sample, inspection))
+    bool may_tell_toolkit = is_cubin && !notes->saw_cubin;
+    if (!(may_be_stub || may_tell_toolkit) || !can_look_into(container, sample, notes))
         return CONTENT_SOME;
 
     CodeFacts facts;
     if (!look_into(container, sample, &facts, damage))
         return CONTENT_DAMAGED;
     if (is_cubin)
-        inspection->saw_cubin = true;
-    inspection->toolkit = version_newer(inspection->toolkit, facts.toolkit);
+        notes->saw_cubin = true;
+    notes->toolkit = version_newer(notes->toolkit, facts.toolkit);
     if (facts.has_content || !may_be_stub)
         return CONTENT_SOME;
-    return content_of_the_rest(container, sample, inspection, damage);
+    return content_of_the_rest(container, sample, notes, damage);
 }

@@ -54,6 +54,10 @@ CodeFacts cubin_facts(const ElfFile *cubin) {
         if (facts.has_kernel || holds_variables(section->name))
             facts.has_content = true;
     }
+    if (elf_find_section(cubin, ".text." TILE_PLACEHOLDER)) {
+        facts.has_kernel = false;
+        facts.has_content = false;
+    }
     const ElfSection *note = elf_find_section(cubin, ".note.nv.tkinfo");
     if (note)
         read_toolkit_note(note->bytes, &facts);

@@ -101,7 +101,7 @@ static void examine_kernels(Reading *reading, Shape *shape, Sources *sources,
 static bool add_container(Reading *reading, Sources *sources, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
-    Content content = container_content(container, &reading->inspection, damage);
+    Content content = container_content(container, &reading->notes, damage);
     if (content == CONTENT_DAMAGED)
         return false;
     if (content == CONTENT_NONE) {
@@ -247,8 +247,8 @@ static void lend_sources_to_links(Shapes shapes) {
 }
 
 void reading_finish(Reading *reading) {
-    note_toolkit(reading, reading->inspection.toolkit);
-    reading->file.lacked_zstd = reading->inspection.lacked_zstd;
+    note_toolkit(reading, reading->notes.toolkit);
+    reading->file.lacked_zstd = reading->notes.lacked_zstd;
     reading->file.kernels_examined = reading->depth == DEPTH_KERNELS;
     settle_shapes(reading);
     lend_sources_to_links(reading->file.shapes);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/blob.h"
-#include "binary/inspection.h"
+#include "binary/content_notes.h"
 #include "binary/kind.h"
 #include "model/code_file.h"
 
@@ -25,7 +25,7 @@ typedef struct {
     // The rest is the reader's own.
     size_t containers;
     size_t empty_links; // device-link results without a kernel
-    Inspection inspection;
+    ContentNotes notes;
 } Reading;
 
 // Adds the GPU code in these bytes, which may be one object of many in a static archive.

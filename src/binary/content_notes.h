@@ -7,4 +7,4 @@ typedef struct {
     Version toolkit;
     bool saw_cubin;
     bool lacked_zstd;
-} Inspection;
+} ContentNotes;
