@@ -4,7 +4,7 @@ import re
 import struct
 
 SUFFIX_FLAGS = {"": 0, "a": 0x100000, "f": 0x200000}
-ENTRY_KINDS = {"compute": 1, "sm": 2, "lto": 8, "tile": 0x80, "unknown": 0x400}
+ENTRY_KINDS = {"compute": 1, "sm": 2, "lto": 8, "unknown": 0x400}
 SECTION_TYPES = {".shstrtab": 3, ".strtab": 3, ".symtab": 2}
 LZ4, ZSTD = 0x2000, 0x8000
 
@@ -66,13 +66,13 @@ def compressed(data, method):
     return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(data)) + block_header + data
 
 
-def entry(target, kernels=ONE_KERNEL, version="8.0", packing=0, source=""):
-    """From a target such as sm_90a, compute_80, lto_80, tile_80 or unknown_90."""
+def entry(target, kernels=ONE_KERNEL, version="8.0", packing=0, source="", payload=None):
+    """From a target such as sm_90a, compute_80, lto_80 or unknown_90."""
     kind, number, suffix = re.fullmatch(r"([a-z]+)_(\d+)([af]?)", target).groups()
     major, minor = map(int, version.split("."))
-    if kind == "tile":
-        major, minor = major << 8 | minor, 0
-    payload = ptx(number, version, kernels) if kind == "compute" else cubin_of(int(number), kernels)
+    if kind == "compute":
+        payload = payload or ptx(number, version, kernels)
+    payload = payload or cubin_of(int(number), kernels)
     packed_size = unpacked_size = 0
     if packing:
         unpacked_size = len(payload)
@@ -115,11 +115,13 @@ def program(*containers):
     return elf({".nv_fatbin": b"".join(built)})
 
 
-def offloading(*images, kind=1):
+def offloading(*images, kind=1, version=1):
     """An object as clang's -fgpu-rdc writes it, with a package for each image."""
     packages = b""
+    extent = 40 if version == 1 else 1  # the size of the list of images, and later their count
     for image in images:
-        header = struct.pack("<4sIQQQ", b"\x10\xff\x10\xad", 1, 72 + len(padded(image)), 32, 40)
+        size = 72 + len(padded(image))
+        header = struct.pack("<4sIQQQ", b"\x10\xff\x10\xad", version, size, 32, extent)
         packages += header + struct.pack("<HHIQQQQ", kind, 2, 0, 0, 0, 72, len(image))
         packages += padded(image)
     return elf({".llvm.offloading": packages})

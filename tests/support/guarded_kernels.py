@@ -53,3 +53,12 @@ FLAWS = {
     "asserts(int*)": "traps",
     "void absent<1>(int*)": "absent",
 }
+
+
+def reported_kernels(machine, path, gpu):
+    (file,) = machine.run("check", "-g", gpu, "-f", "json", "--no-libraries", path).json["files"]
+    return file["groups"][0]["kernels"]
+
+
+def flaws_of(machine, path, gpu):
+    return {kernel["name"]: kernel["flaw"] for kernel in reported_kernels(machine, path, gpu)}

@@ -12,6 +12,7 @@ static Judgement judge(const char *code, const char *toolkit, const char *gpu) {
 static const char *judged(const char *code, const char *toolkit, const char *gpu) {
     static const char *const obstacles[] = {
         [OBSTACLE_NO_CODE] = "no code",
+        [OBSTACLE_FORM_TOO_NEW] = "form too new",
         [OBSTACLE_PTX_TOO_NEW] = "PTX too new",
         [OBSTACLE_DRIVER_TOO_OLD] = "driver too old",
         [OBSTACLE_DRIVER_DROPPED_GPU] = "driver dropped it",
@@ -66,6 +67,10 @@ TEST(drivers_limit_the_runtime_and_the_ptx) {
         {"sm_70", "12.4", "7.0@590.44.01", "driver dropped it"},
         {"sm_61", "12.4", "6.1@581.57", "native sm_61"},
         {"sm_86", "12.6", "8.6@470.82", "driver too old"},
+        {"compute_80", "11.8", "8.0@520.06", "jit compute_80"}, // Windows
+        {"compute_80", "11.8", "8.0@517.48", "PTX too new"},
+        {"sm_80", "11.8", "8.0@452.39", "native sm_80"},
+        {"sm_80", "11.8", "8.0@451.48", "driver too old"},
         {"sm_87", "12.6", "8.7@470.82", "native sm_87"}, // a Jetson's number says nothing
         {"compute_80", "12.6", "8.7@540.4.0", "jit compute_80"},
         {"compute_90", "14.0", "9.0@700.1", "jit compute_90"},
@@ -101,6 +106,9 @@ TEST(a_failure_comes_with_its_reason) {
         {"sm_80 sm_90a", "10.0", "sm_90a", MISFIT_OTHER_CHIP},
         {"compute_100f", "12.0", "compute_100f", MISFIT_OTHER_FAMILY},
         {"sm_72", "7.5", "sm_72", MISFIT_TEGRA},
+        {"sm_87", "8.9", "sm_87", MISFIT_TEGRA},
+        {"sm_88", "8.9", "sm_88", MISFIT_ISOLATED},
+        {"sm_80", "8.7", "sm_80", MISFIT_ORIN},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Judgement judgement = judge(cases[i].code, "12.9", cases[i].gpu);
@@ -129,7 +137,53 @@ TEST(only_suffixed_code_is_specialised) {
     assert_false(targets_are_specialised((Targets){0}));
 }
 
-RUN(cmocka_unit_test(a_failure_comes_with_its_reason),
+// The places of the codes that the driver may take, such as "02".
+static const char *may_choose(Codes codes, Group group) {
+    Buffer places = {0};
+    for (size_t i = 0; i < codes.count; i++)
+        if (compat_may_choose(codes, i, &group))
+            buffer_printf(&places, "%zu", i);
+    return buffer_text(&places);
+}
+
+static Codes codes_from(const char *targets) {
+    return codes_built_by(targets_from_text(targets), version_of("13.0"));
+}
+
+TEST(an_unknown_driver_may_take_any_entry_that_some_driver_would) {
+    Codes codes = codes_from("compute_75 compute_80 sm_90");
+    assert_string_equal(may_choose(codes, group_from("9.0")), "2");
+    codes.items[2].form = FORM_CONCATENATED;
+    assert_string_equal(may_choose(codes, group_from("9.0")), "12");
+    assert_string_equal(may_choose(codes, group_from("9.0@580")), "1");
+    assert_string_equal(may_choose(codes, group_from("9.0@615")), "2");
+}
+
+TEST(the_driver_may_take_either_of_two_equal_entries) {
+    Codes codes = codes_from("sm_80 sm_90");
+    VEC_PUSH(codes, codes.items[1]);
+    assert_string_equal(may_choose(codes, group_from("9.0@580")), "12");
+}
+
+TEST(an_orin_takes_desktop_cubins_only_on_a_stack_known_to_be_new) {
+    Codes codes = codes_from("sm_80 compute_80");
+    Group orin = group_from("8.7");
+    assert_int_equal(compat_judge(codes, (Version){0}, &orin).verdict, VERDICT_JIT);
+    orin.cuda = version_of("13.1");
+    assert_int_equal(compat_judge(codes, (Version){0}, &orin).verdict, VERDICT_JIT);
+    assert_string_equal(may_choose(codes, orin), "1");
+
+    orin.cuda = version_of("13.2");
+    Judgement judgement = compat_judge(codes, (Version){0}, &orin);
+    assert_int_equal(judgement.verdict, VERDICT_COMPATIBLE);
+    assert_true(judgement.assumes_orin_takes_it);
+    assert_string_equal(may_choose(codes, orin), "01");
+}
+
+RUN(cmocka_unit_test(an_unknown_driver_may_take_any_entry_that_some_driver_would),
+    cmocka_unit_test(the_driver_may_take_either_of_two_equal_entries),
+    cmocka_unit_test(an_orin_takes_desktop_cubins_only_on_a_stack_known_to_be_new),
+    cmocka_unit_test(a_failure_comes_with_its_reason),
     cmocka_unit_test(the_judge_names_the_entry_that_the_driver_takes),
     cmocka_unit_test(a_toolkits_ptx_is_judged_by_its_dialect_and_not_its_release),
     cmocka_unit_test(only_suffixed_code_is_specialised),

@@ -1,0 +1,50 @@
+"""The kernels and source files that `check` finds in what real compilers build."""
+
+import pytest
+from guarded_kernels import FLAWS, SOURCE, flaws_of, reported_kernels
+from machine import tool
+from projects import build_program, gencode
+
+
+@pytest.mark.parametrize(
+    "options", ["-c", "-c -G -Xfatbin=-compress-all", "-rdc=true --compress-mode=speed"]
+)
+def test_guarded_kernels(machine, options):
+    machine.use_real_tools().write("guarded.cu", SOURCE)
+    targets = gencode("sm_75 compute_75 sm_100")
+    machine.call(
+        "nvcc", "-DLOWEST=1000", *targets, *options.split(), "guarded.cu", "-o", "out"
+    ).expect(0)
+    assert flaws_of(machine, "out", "T4") == FLAWS
+    assert flaws_of(machine, "out", "A100") == FLAWS  # from the PTX
+    assert flaws_of(machine, "out", "B200") == {}
+    assert {kernel["source"] for kernel in reported_kernels(machine, "out", "T4")} == {"guarded.cu"}
+
+
+def test_the_instructions_of_pascal_and_volta(machine):
+    machine.use_real_tools(tool("cuda-12.0/bin/nvcc")).write("guarded.cu", SOURCE)
+    targets = gencode("sm_61 sm_70 sm_80")
+    machine.call("nvcc", "-DLOWEST=800", *targets, "-fatbin", "guarded.cu").expect(0)
+    assert flaws_of(machine, "guarded.fatbin", "6.1") == FLAWS
+    assert flaws_of(machine, "guarded.fatbin", "7.0") == FLAWS
+    assert flaws_of(machine, "guarded.fatbin", "8.0") == {}
+
+
+def test_a_large_cubin_is_unpacked_when_its_names_show_an_absent_kernel(machine):
+    """The table makes each cubin large enough for a look at its names to come first."""
+    source = """__device__ int table[1 << 17] = {1};
+    __global__ void common(int *out) { *out = table[*out]; }
+    #if __CUDA_ARCH__ >= 1000
+    __global__ void newer(int *out) { *out = 1; }
+    #endif"""
+    machine.use_real_tools().write("a.cu", source)
+    for mode in ("none", "speed", "size"):
+        options = ["-fatbin", "-Xfatbin=-compress-all", f"--compress-mode={mode}"]
+        machine.call("nvcc", *gencode("sm_90 sm_100"), *options, "a.cu").expect(0)
+        assert flaws_of(machine, "a.fatbin", "H100") == {"newer(int*)": "absent"}
+
+
+def test_a_partial_verdict_names_the_source_file(machine):
+    build_program(machine.use_real_tools(), "sm_80 sm_90", "sm_80", "sm_80")
+    result = machine.run("check", "-g", "H100", "app").expect(1, "partial", "second.cu")
+    assert "first.cu" not in result.said

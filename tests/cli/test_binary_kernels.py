@@ -1,0 +1,79 @@
+"""Which kernels count as empty, trapping or absent, in each form of code."""
+
+import pytest
+from fatbins import LZ4, ZSTD, archive, concatenated, container_of, entry, program, ptx
+from guarded_kernels import flaws_of, reported_kernels
+from machine import FIXTURES
+
+WHOLE = dict.fromkeys(["fine", "hollow", "trapping", "missing"], "works") | {"idle": "empty"}
+GUARDED = {"fine": "works", "hollow": "empty", "trapping": "traps", "idle": "empty"}
+FLAWS = {"hollow": "empty", "trapping": "traps", "missing": "absent"}
+
+
+@pytest.mark.parametrize("packing", [0, LZ4, ZSTD], ids=["plain", "lz4", "zstd"])
+@pytest.mark.parametrize("guarded", ["sm_80", "compute_80"])
+@pytest.mark.parametrize("whole", ["sm_90", "compute_90"])
+def test_only_the_code_that_a_group_loads_counts(machine, guarded, whole, packing):
+    entries = [entry(guarded, GUARDED, packing=packing), entry(whole, WHOLE, packing=packing)]
+    machine.write("app", program(container_of(*entries)))
+    assert flaws_of(machine, "app", "A100") == FLAWS
+    assert flaws_of(machine, "app", "H100") == {}
+
+
+def test_concatenated_entries(machine):
+    both = concatenated(entry("sm_80", GUARDED), entry("sm_90", WHOLE))
+    machine.write("app", program(container_of(both)))
+    assert flaws_of(machine, "app", "A100") == FLAWS
+    (kernel,) = reported_kernels(machine, FIXTURES / "binaries/concatenated.fatbin", "A100")
+    assert kernel == {"name": "store(int*)", "source": "guarded.cu", "flaw": "empty"}
+
+
+def test_an_object_that_clang_made(machine):
+    assert flaws_of(machine, FIXTURES / "binaries/clang-rdc.o", "A100") == {"store(int*)": "empty"}
+
+
+def test_a_container_whose_only_kernel_is_absent(machine):
+    machine.write("app", program(container_of(entry("sm_80", {}), entry("sm_90", {"k": "works"}))))
+    assert flaws_of(machine, "app", "A100") == {"k": "absent"}
+
+
+def test_containers_do_not_vouch_for_each_other(machine):
+    first = container_of(entry("sm_80", {"k": "empty"}), entry("sm_90", {"k": "empty"}))
+    second = container_of(entry("sm_80", {"k": "works"}), entry("sm_90", {"k": "works"}))
+    machine.write("app", program(first, second))
+    assert flaws_of(machine, "app", "A100") == {}
+
+
+def test_a_member_of_a_static_archive_stands_in_for_its_source(machine):
+    guarded = container_of(entry("sm_80", {"k": "empty"}), entry("sm_90", {"k": "works"}))
+    machine.write("lib.a", archive(program(guarded)))
+    assert [kernel["source"] for kernel in reported_kernels(machine, "lib.a", "A100")] == ["a.o"]
+
+
+PTX_BODIES = {
+    "{ }": "empty",
+    "{ .reg .b64 %rd<3>;\n.loc 1 3 0\n$L: ld.param.u64 %rd1, [p];\n/* st; */ exit; }": "empty",
+    "{ // st.global.u32 [%rd1], 1; {\n ret; }": "empty",
+    "{ { call.uni (r), vprintf, (a); } trap; }": "traps",
+    "{ { // callseq {\n call.uni\n __assertfail,\n (a); } ret; }": "traps",
+    "{ { mov.b32 %r1, 1; } st.global.u32 [%rd1], %r1; }": None,
+    "{ @%p1 ret; trap; }": None,
+    "{ bra.uni $L; $L: st.global.u32 [%rd1], 1; ret; }": None,
+    "{ call.uni compute, (); ret; }": None,
+    "{ red.global.add.u32 [%rd1], 1; ret; }": None,
+}
+
+
+@pytest.mark.parametrize("body", PTX_BODIES)
+def test_ptx_as_compilers_and_people_write_it(machine, body):
+    text = ptx("80", kernels={}) + b"// .entry k() { ret; }\n"
+    text += f".visible .entry k(\n.param .u64 p\n)\n.maxntid 1, 1, 1\n{body}\n".encode()
+    guarded = entry("compute_80", payload=text)
+    machine.write("app", program(container_of(guarded, entry("sm_90", {"k": "works"}))))
+    assert flaws_of(machine, "app", "A100").get("k") == PTX_BODIES[body]
+
+
+def test_code_that_cannot_be_unpacked_is_reported(machine):
+    unreadable = entry("sm_90", payload=bytes(9000))
+    machine.write("app", program(container_of(entry("sm_80"), unreadable)))
+    assert "kernels-unread" in machine.run("check", "-g", "A100", "-f", "json", "app").codes
