@@ -56,6 +56,7 @@ static const Magic ZIP_MEMBER = MAGIC(0, "PK\3\4");
 #define ZIP_ENDINGS ".zip .egg .jar .pyz .pex .par .nupkg"
 #define COMPRESSED_ENDINGS ".gz .zst .zstd .xz .bz2 .lz4 .lz .Z"
 #define COMPRESSED_TAR_ENDINGS ".tar .tgz .tzst .txz .tbz .tbz2"
+#define SOURCE_ENDINGS ".py .pyc .pyi .h .hpp .cuh"
 #define CODE_ENDINGS ".tar .cpio .whl .so .a .o .dll .pyd .exe .lib .cubin .fatbin .ptx"
 
 static bool has_magic(const Contents *contents, Magic magic) {
@@ -115,6 +116,10 @@ static bool starts_as_tar(const Contents *contents) {
             sum += contents->start[i];
     }
     return strtoul(field, NULL, OCTAL) == sum;
+}
+
+bool name_is_of_source(const char *name) {
+    return ends_in_one_of(name, SOURCE_ENDINGS);
 }
 
 const char *name_without_compression(const char *name) {
