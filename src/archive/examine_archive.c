@@ -90,11 +90,12 @@ static void add_entry(Subject *archive, const Member *member, Finding *finding) 
     archive->last_entry = entry;
 }
 
-// A Docker archive reaches a layer that occurs twice through a link.
+// A part without a finding still counts: it may be a link to a layer that occurs twice, or the
+// layer in which a cut archive ends.
 static bool is_needed_by_image(const Subject *archive, const Member *member) {
     if (archive->finding.is_tar && archive->may_be_part)
         return true;
-    return member->target && is_image_part(archive, member);
+    return is_image_part(archive, member);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep
@@ -110,7 +111,7 @@ static void add_member(Subject *archive, Members *members, const Member *member)
     }
     // The archive reports a fault of its own stream, and the member that met it need not.
     if (members->fault.kind != FAULT_NONE)
-        return;
+        finding = NULL;
     if (finding || is_needed_by_image(archive, member))
         add_entry(archive, member, finding);
 }

@@ -18,7 +18,7 @@ typedef struct {
     const char *fix;
 } ClosedFormat;
 
-const char RUN_INSIDE_SIF[] = "run gpuarch inside it";
+const char RUN_INSIDE_SIF[] = "run gpuarch inside it with that line, naming your GPUs for GPUS";
 static const char UNPACK_IT[] = "unpack it, and check the folder";
 
 static const ClosedFormat closed_formats[] = {

@@ -30,5 +30,5 @@ void explain_closed_file(const Contents *contents, Fault *fault);
 // The name of what a compressed file holds: k.cubin for k.cubin.gz.
 const char *name_without_compression(const char *name);
 
-// What the fix of a SIF image starts with. The report completes it with the image's path.
+// The fix for a SIF image. The report adds the line to run, which holds the image's path.
 extern const char RUN_INSIDE_SIF[];

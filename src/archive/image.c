@@ -1,17 +1,13 @@
 #include "archive/image.h"
 
 #include "archive/compat_driver.h"
-#include "archive/examine.h"
 #include "archive/platform.h"
 #include "archive/report.h"
 #include "archive/root.h"
-#include "base/arena.h"
 
 #include <inttypes.h>
 
 #define SAVE_AGAIN "pull the image, and save it again"
-
-enum { DIGEST_SIZE = 64 };
 
 // A layer without an end mark is whole when it has the size that the manifest gives.
 static bool is_whole(const Finding *part, const Layer *layer) {
@@ -32,12 +28,14 @@ static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
 }
 
 // NULL after a fault, since the files of an image that lacks a layer say nothing about it.
-static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, Fault *fault) {
+static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, size_t *node_count,
+                          Fault *fault) {
     if (manifest->lack) {
         fault_set(fault, FAULT_DAMAGED, text_format("damaged: %s", manifest->lack), SAVE_AGAIN);
         return NULL;
     }
     Tree *tree = tree_create();
+    tree->node_count = *node_count;
     for (size_t i = 0; i < manifest->layers.count; i++) {
         const Layer *layer = &manifest->layers.items[i];
         const Finding *part = parts->find(parts->state, layer->name);
@@ -47,8 +45,11 @@ static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, Fau
         const char *message = text_format("layer %zu of %zu (%.100s): %s", i + 1,
                                           manifest->layers.count, layer->name, cause.message);
         fault_set(fault, cause.kind, message, cause.fix);
-        return NULL;
+        break;
     }
+    *node_count = tree->node_count;
+    if (fault->kind != FAULT_NONE)
+        return NULL;
     return tree;
 }
 
@@ -87,7 +88,7 @@ static Strings library_path_in(Strings environment) {
 static void report_image(Scan *scan, const ImageParts *parts, const Manifest *manifest,
                          const char *path, const Origin *origin) {
     Fault fault = {0};
-    Tree *tree = merge_layers(parts, manifest, &fault);
+    Tree *tree = merge_layers(parts, manifest, &scan->state->node_count, &fault);
     if (!tree) {
         report_fault(scan, &fault, path, origin);
         return;
@@ -102,8 +103,17 @@ static void report_image(Scan *scan, const ImageParts *parts, const Manifest *ma
     VEC_PUSH(scan->images, facts);
 }
 
-static void report_images(Scan *scan, const ImageParts *parts, const char *path,
-                          const Origin *origin) {
+// What lies beside the layers is reported as it would be anywhere else, but they are not.
+static void set_layers_aside(const ImageParts *parts, const Manifest *manifest, const char *path) {
+    FOR_EACH (layer, manifest->layers) {
+        Finding *part = parts->find(parts->state, layer->name);
+        if (part)
+            part->shown_path = path;
+    }
+}
+
+void image_report(Scan *scan, const ImageParts *parts, const char *path, const Origin *origin) {
+    scan->state->node_count = 0;
     Manifests all = {0};
     Fault fault = {0};
     if (!manifests_read(parts, &all, &fault)) {
@@ -118,98 +128,6 @@ static void report_images(Scan *scan, const ImageParts *parts, const char *path,
             name = text_format("%s!%s", path, text_or(manifest->tag, text_format("%zu", i + 1)));
         report_image(scan, parts, manifest, name, origin);
     }
-}
-
-typedef struct {
-    Tree *tree;
-    const char *folder; // in the archive
-} ArchiveParts;
-
-static Finding *find_in_archive(void *state, const char *name) {
-    const ArchiveParts *archive = state;
-    const Node *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
-    if (!node)
-        return NULL;
-    return node->finding;
-}
-
-static bool has_top_document(const Finding *tar) {
-    for (const Entry *entry = tar->first_entry; entry; entry = entry->next) {
-        if (text_is_among(path_name(entry->name), "oci-layout index.json manifest.json"))
-            return true;
-    }
-    return false;
-}
-
-// A cut Docker archive has lost its manifest, which comes last, but is known by its layers.
-static bool has_layers(const Finding *tar) {
-    for (const Entry *entry = tar->first_entry; entry; entry = entry->next) {
-        const char *name = entry->name;
-        if (text_starts(name, "blobs/") || text_ends(name, "/layer.tar") ||
-            (strspn(name, DIGITS "abcdef") == DIGEST_SIZE && text_ends(name, ".tar")))
-            return true;
-    }
-    return false;
-}
-
-bool image_report_archive(Scan *scan, const Finding *tar, const char *path, const Origin *origin) {
-    if (tar->fault && has_layers(tar)) {
-        report_fault(scan, tar->fault, path, origin);
-        return true;
-    }
-    ArchiveParts archive = {.tree = tree_create(), .folder = ""};
-    Fault fault = {0};
-    if (has_top_document(tar))
-        tree_add_layer(archive.tree, tar->first_entry, &fault);
-    // Someone may have packed the layout together with the folder that it was in.
-    Nodes top = node_children(&archive.tree->top);
-    if (top.count == 1 && top.items[0]->kind == MEMBER_FOLDER)
-        archive.folder = top.items[0]->name;
-    ImageParts parts = {find_in_archive, &archive};
-    if (!manifests_exist(&parts))
-        return false;
-    if (tar->fault)
-        report_fault(scan, tar->fault, path, origin);
-    else
-        report_images(scan, &parts, path, origin);
-    return true;
-}
-
-typedef struct {
-    Scan *scan;
-    const char *folder;
-    const Origin *origin;
-    Map findings; // by name
-} FolderParts;
-
-// Only the blobs that are asked for are read, so other platforms cost nothing.
-static Finding *find_in_folder(void *state, const char *name) {
-    FolderParts *folder = state;
-    Finding *finding = map_get(&folder->findings, name);
-    const char *path = path_join(folder->folder, name);
-    if (finding || strings_contain(text_words(name, "/\\"), "..") || !path_is_file(path))
-        return finding;
-    Contents contents;
-    contents_open_file(&contents, path);
-    finding = examine_image_part(folder->scan, &contents, path, folder->origin);
-    contents_close(&contents);
-    map_set(&folder->findings, name, finding);
-    return finding;
-}
-
-bool image_report_folder(Scan *scan, const char *path, const Origin *origin) {
-    Arena *scratch = arena_mark();
-    size_t files_read = scan->files_read;
-    scan->state->members_read = 0;
-    scan->state->bytes_kept = 0;
-    FolderParts folder = {.scan = scan, .folder = text_copy(path), .origin = origin};
-    ImageParts parts = {find_in_folder, &folder};
-    if (!manifests_exist(&parts)) {
-        scan->files_read = files_read;
-        arena_release(scratch);
-        return false;
-    }
-    arena_keep(scratch);
-    report_images(scan, &parts, folder.folder, origin);
-    return true;
+    FOR_EACH (manifest, chosen)
+        set_layers_aside(parts, manifest, path);
 }

@@ -6,6 +6,8 @@
 
 enum { ABI_ARCHIVE_EOF = 1, ABI_ARCHIVE_OK = 0, ABI_ARCHIVE_WARN = -20 };
 enum { ABI_ARCHIVE_FILTER_NONE = 0 };
+// On Windows the type of an entry has only 16 bits, so it is read through this mask.
+enum { ABI_ENTRY_TYPE_MASK = 0170000 };
 enum { ABI_ENTRY_FILE = 0100000, ABI_ENTRY_LINK = 0120000, ABI_ENTRY_FOLDER = 0040000 };
 
 struct archive;

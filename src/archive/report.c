@@ -1,19 +1,17 @@
 #include "archive/report.h"
 
 #include "archive/file_type.h"
-#include "archive/image.h"
+#include "archive/image_source.h"
 #include "archive/libraries.h"
 #include "archive/records.h"
 #include "os/process.h"
 
-static const char *fix_for(const Fault *fault, const char *path) {
-    if (fault->fix != RUN_INSIDE_SIF)
-        return fault->fix;
+static const char *command_inside_sif(const char *path) {
     const char *program = text_or(path_real(process_own_path()), "gpuarch");
     const char *mount = text_format("%s:/gpuarch", program);
-    return text_format("%s, with your GPUs in place of GPUS: apptainer exec --containall --bind %s "
-                       "%s /gpuarch check --gpu GPUS /",
-                       RUN_INSIDE_SIF, text_shell_quoted(mount), text_shell_quoted(path));
+    return text_format(
+        "apptainer exec --no-privs --containall --bind %s %s /gpuarch check --gpu GPUS /",
+        text_shell_quoted(mount), text_shell_quoted(path));
 }
 
 // What the user asked for must be read, and what merely lies in a folder or an image need not be.
@@ -35,19 +33,21 @@ static bool leaves_unread(const Fault *fault) {
 }
 
 void report_fault(Scan *scan, const Fault *fault, const char *path, const Origin *origin) {
-    if (fault->kind == FAULT_DENIED) {
+    if (fault->kind == FAULT_DENIED && !origin->is_in_system) {
         diag_bad_input(scan->diags, path, text_copy(fault->message), fault->fix);
         return;
     }
     Diagnostic *entry = NULL;
-    if (leaves_unread(fault))
+    if (leaves_unread(fault) || fault->kind == FAULT_DENIED)
         entry = report_unread(scan, fault, path, origin);
     else if (fault->kind == FAULT_MACHINE)
         entry = diag_error(scan->diags, STATUS_MACHINE, "damaged", "%s", fault->message);
     else
         entry = diag_error(scan->diags, STATUS_INPUT, "damaged", "%s", fault->message);
     entry->place = path;
-    entry->fix = fix_for(fault, path);
+    entry->fix = fault->fix;
+    if (fault->fix == RUN_INSIDE_SIF)
+        entry->detail = command_inside_sif(path);
 }
 
 static void report_code(Scan *scan, const Finding *finding, const char *path,
@@ -65,7 +65,6 @@ static void report_code(Scan *scan, const Finding *finding, const char *path,
         file.soname = finding->linkage->soname;
     if (file.code.shapes.count > 0) {
         VEC_PUSH(scan->found, file);
-        VEC_PUSH(scan->files, file.code);
         scan->state->files_met++;
     } else if (file.code.unread_entries > 0) {
         Diagnostic *entry =
@@ -87,13 +86,22 @@ static void report_members(Scan *scan, const Finding *archive, const char *path,
     }
 }
 
+// Python and Go ship broken tar archives as test data, so one that is only come upon is unread.
+static Fault fault_where_found(const Finding *finding, const Origin *origin) {
+    Fault fault = *finding->fault;
+    bool is_damage = fault.kind == FAULT_DAMAGED || fault.kind == FAULT_NO_END_MARK;
+    if (is_damage && finding->is_tar && !origin->is_asked_for)
+        fault.kind = FAULT_NOT_OPENED;
+    return fault;
+}
+
 // A file that was first met in a folder is still treated as named when it is named too.
 static void report_again(Scan *scan, const Finding *finding, const char *path,
                          const Origin *origin) {
     scan->state->files_met += finding->was_noticed;
     if (origin->how != FOUND_NAMED)
         return;
-    if (finding->fault && leaves_unread(finding->fault))
+    if (finding->fault && (leaves_unread(finding->fault) || finding->is_tar))
         report_fault(scan, finding->fault, path, origin);
     if (!finding->fault && finding->code.shapes.count > 0)
         scan->found.items[finding->found_index].how = FOUND_NAMED;
@@ -102,13 +110,16 @@ static void report_again(Scan *scan, const Finding *finding, const char *path,
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
 static void report_first_time(Scan *scan, Finding *finding, const char *path,
                               const Origin *origin) {
-    if (finding->is_tar && image_report_archive(scan, finding, path, origin))
+    if (finding->is_tar && image_report_archive(scan, finding, path, origin)) {
+        report_members(scan, finding, path, origin);
         return;
+    }
     // Past a limit, the members that happened to come first would only mislead.
     if (!finding->fault || finding->fault->kind != FAULT_PAST_LIMIT)
         report_members(scan, finding, path, origin);
     if (finding->fault) {
-        report_fault(scan, finding->fault, path, origin);
+        Fault fault = fault_where_found(finding, origin);
+        report_fault(scan, &fault, path, origin);
         return;
     }
     finding->found_index = scan->found.count;

@@ -85,17 +85,18 @@ static void scan_named_path(Scan *scan, const char *named) {
 }
 
 static size_t count_results(const Scan *scan) {
-    size_t count = scan->state->files_met;
-    count += diag_count(scan->diags, SEVERITY_WARNING) + diag_count(scan->diags, SEVERITY_ERROR);
-    return count;
+    return scan->state->files_met + scan->diags->count;
 }
 
-static bool led_to_code(const Scan *scan, const char *path) {
-    FOR_EACH (file, scan->found) {
-        if (text_equal(file->operand, path))
-            return true;
+// A path without GPU code of its own may have led to some, through a link or as a needed library.
+static void note_paths_without_code(Scan *scan, Strings paths, size_t first_followed) {
+    Map led_to_code = {0};
+    for (size_t i = first_followed; i < scan->found.count; i++)
+        map_set(&led_to_code, scan->found.items[i].operand, scan);
+    FOR_EACH (path, paths) {
+        if (!map_get(&led_to_code, *path))
+            diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = *path;
     }
-    return false;
 }
 
 void scan_paths(Scan *scan, Strings paths) {
@@ -113,13 +114,14 @@ void scan_paths(Scan *scan, Strings paths) {
         if (count_results(scan) == results_before)
             VEC_PUSH(without_results, name);
     }
+    size_t first_followed = scan->found.count;
+    size_t unread_before = scan->unread.count;
     scan_links(scan);
     libraries_follow(scan);
     records_hand_over(scan);
-    FOR_EACH (path, without_results) {
-        if (!led_to_code(scan, *path))
-            diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = *path;
-    }
+    // What a link leads to may be unread, and nothing unread is said to hold no GPU code.
+    if (scan->unread.count == unread_before)
+        note_paths_without_code(scan, without_results, first_followed);
 }
 
 void scan_path(Scan *scan, const char *path) {

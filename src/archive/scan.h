@@ -27,7 +27,6 @@ struct Scan {
     void (*read_record)(Scan *scan, const char *path, const char *text, size_t size);
 
     ScannedFiles found; // each file with GPU code, once
-    CodeFiles files;    // their code alone
     UnreadFiles unread;
     MissingLibraries missing;
     Images images;

@@ -3,7 +3,7 @@
 #include "archive/compat_driver.h"
 #include "archive/disk_file.h"
 #include "archive/file_type.h"
-#include "archive/image.h"
+#include "archive/image_source.h"
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
@@ -17,8 +17,9 @@ static bool has_entry(const char *folder, const char *name) {
 }
 
 static bool is_surely_root(const char *folder) {
-    return has_entry(folder, "etc/os-release") || text_ends(folder, "/rootfs") ||
-           text_equal(folder, "rootfs");
+    if (text_equal(path_name(folder), "rootfs") || text_ends(folder, "rootfs/"))
+        return true;
+    return has_entry(folder, "etc/os-release");
 }
 
 // A folder that the user names needs less proof than one that is come upon.
@@ -33,8 +34,8 @@ static bool is_host_root(const char *folder) {
 const char *enclosing_root_folder(const char *path) {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         const char *folder = text_slice(path, (size_t)(slash - path));
-        if (folder[0] != '\0' && is_surely_root(folder) && !is_host_root(folder) &&
-            !strstr(slash, "/../"))
+        bool leads_inside = !text_is_made_of(slash, "/.") && !strstr(slash, "/../");
+        if (folder[0] != '\0' && leads_inside && is_surely_root(folder) && !is_host_root(folder))
             return folder;
     }
     return NULL;
@@ -64,18 +65,27 @@ typedef struct {
     Scan *scan;
     const char *top;
     Origin origin;
-    bool top_is_root;
+    Map blob_folders;
     Strings inner_roots;
 } FolderScan;
 
+// An image's blobs are read through its manifests alone.
+static void look_for_image(FolderScan *walk, const char *folder, const Origin *origin) {
+    if (image_report_folder(walk->scan, folder, origin))
+        map_set(&walk->blob_folders, path_join(folder, "blobs"), walk);
+}
+
 static bool is_entered(FolderScan *walk, const char *folder) {
-    if (walk->top_is_root && is_kernel_folder(folder, walk->top))
+    if (walk->origin.is_in_system && is_kernel_folder(folder, walk->top))
+        return false;
+    if (map_get(&walk->blob_folders, folder))
         return false;
     if (!walk->origin.root->name && is_surely_root(folder)) {
         VEC_PUSH(walk->inner_roots, text_copy(folder));
         return false;
     }
-    return !image_report_folder(walk->scan, folder, &walk->origin);
+    look_for_image(walk, folder, &walk->origin);
+    return true;
 }
 
 // In a root, whatever a link leads to lies in the root too, and is met under its own name.
@@ -90,7 +100,7 @@ static void scan_members(FolderScan *walk) {
             scan_file(scan, member.name, &walk->origin);
         else if (member.kind == MEMBER_FOLDER && !is_entered(walk, member.name))
             members_skip_folder(members);
-        else if (member.kind == MEMBER_LINK && !walk->top_is_root)
+        else if (member.kind == MEMBER_LINK && !walk->origin.is_in_system)
             VEC_PUSH(scan->state->links, (FolderLink){text_copy(member.name), walk->origin});
     }
     members_close(members);
@@ -98,8 +108,9 @@ static void scan_members(FolderScan *walk) {
 
 static void scan_root(Scan *scan, const char *path, const char *operand) {
     Root *root = root_of_folder(scan, path);
-    Origin inside = {FOUND_IN_IMAGE, operand, .container = path, .root = root};
-    FolderScan walk = {.scan = scan, .top = path, .origin = inside, .top_is_root = true};
+    Origin inside = {FOUND_IN_IMAGE, operand, .container = path, .root = root,
+                     .is_in_system = true};
+    FolderScan walk = {.scan = scan, .top = path, .origin = inside};
     scan_members(&walk);
     ImageFacts facts = {.path = path, .compat = compat_driver_find(root, &inside)};
     VEC_PUSH(scan->images, facts);
@@ -111,15 +122,19 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
 
 void scan_folder(Scan *scan, const char *path, const Origin *origin) {
     VEC_PUSH(scan->state->folders, text_or(path_real(path), path));
-    if (image_report_folder(scan, path, origin))
-        return;
-    FolderScan walk = {.scan = scan, .top = path, .top_is_root = is_host_root(path)};
-    if (!origin->root->name && !walk.top_is_root && is_named_root(path)) {
+    if (!origin->root->name && is_named_root(path) && !is_host_root(path)) {
         scan_root(scan, path, origin->operand);
         return;
     }
-    walk.origin =
-        (Origin){FOUND_IN_FOLDER, origin->operand, origin->container, .root = origin->root};
+    Origin inside = {
+        .how = FOUND_IN_FOLDER,
+        .operand = origin->operand,
+        .container = origin->container,
+        .root = origin->root,
+        .is_in_system = is_host_root(path),
+    };
+    FolderScan walk = {.scan = scan, .top = path, .origin = inside};
+    look_for_image(&walk, path, origin);
     scan_members(&walk);
     FOR_EACH (inner, walk.inner_roots)
         scan_root(scan, *inner, origin->operand);

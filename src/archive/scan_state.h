@@ -15,6 +15,7 @@ typedef struct {
     const char *needed_by;
     Root *root;        // where its libraries are looked for; NULL in a package
     bool is_asked_for; // it was named, or is part of a named package, so it must not go unread
+    bool is_in_system; // in the root of a file system, where some files are always private
 } Origin;
 
 // A scanned program or library whose needs are still to be followed.
@@ -50,4 +51,5 @@ typedef struct ScanState {
     // What the file on disk that is being read has used up, with all that it holds.
     size_t members_read;
     uint64_t bytes_kept;
+    size_t node_count; // in the trees of its images
 } ScanState;

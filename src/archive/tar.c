@@ -19,7 +19,7 @@ static MemberKind kind_of(struct archive_entry *entry) {
     // In cpio, one of a file's hard links holds the data.
     if (libarchive.archive_entry_hardlink(entry) && libarchive.archive_entry_size(entry) == 0)
         return MEMBER_HARD_LINK;
-    switch (libarchive.archive_entry_filetype(entry)) {
+    switch (libarchive.archive_entry_filetype(entry) & ABI_ENTRY_TYPE_MASK) {
     case ABI_ENTRY_FILE:
         return MEMBER_FILE;
     case ABI_ENTRY_FOLDER:

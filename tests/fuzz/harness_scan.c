@@ -3,15 +3,23 @@
 #include "archive/scan.h"
 #include "check/file_check.h"
 
+static bool wants_kernels(const Scan *scan, const ScannedFile *file) {
+    (void)scan;
+    (void)file;
+    return true;
+}
+
 void fuzz_scan(const char *magic, const char *name, const uint8_t *bytes, size_t size) {
-    Diagnostics diags = {0};
-    Scan scan = {.diags = &diags};
-    Group groups[] = {{"a", .cc = {8, 6}}, {"b", .cc = {9, 0}, .cuda = {12, 4}}};
     if (size < strlen(magic) || memcmp(bytes, magic, strlen(magic)) != 0)
         return;
+    Group groups[] = {{"a", .cc = {8, 6}}, {"b", .cc = {9, 0}, .cuda = {12, 4}}};
+    Fleet fleet = {groups, COUNT_OF(groups), 0};
+    Diagnostics diags = {0};
+    Scan scan = {.diags = &diags, .fleet = fleet, .wants_kernels = wants_kernels};
     scan_blob(&scan, blob_in_memory(bytes, size), name);
-    FOR_EACH (file, scan.files) {
-        FileCheck check = file_check(file, (Fleet){groups, COUNT_OF(groups), 0});
+    REQUIRE(scan.unread.count <= diags.count);
+    FOR_EACH (file, scan.found) {
+        FileCheck check = file_check(&file->code, fleet);
         FOR_EACH (outcome, check.outcomes)
             REQUIRE(outcome->why != NULL);
         REQUIRE(check.unneeded_bytes <= check.bytes);
