@@ -1,6 +1,7 @@
 #include "check/alternatives.h"
 
 #include "base/embedded.h"
+#include "plan/plan.h"
 
 enum { COLUMN_START, COLUMN_CHOSEN_BY, COLUMNS };
 enum { MOST_NAMED = 6, DECIMAL_BASE = 10 };
@@ -213,8 +214,10 @@ static void make_choice(const Choice *choice, Fleet fleet, Diagnostics *diags) {
                   strings_sentence(names, "and", MOST_NAMED));
 }
 
-void alternatives_choose(InspectedFiles files, Fleet fleet, Diagnostics *diags) {
+void alternatives_choose(InspectedFiles files, const Request *request, Diagnostics *diags) {
     Choices choices = find_choices(files);
+    Diagnostics found = {0};
     FOR_EACH (choice, choices)
-        make_choice(choice, fleet, diags);
+        make_choice(choice, request->fleet, &found);
+    diag_merge(diags, &found, plan_failure_severity(&request->policy));
 }

@@ -4,4 +4,4 @@
 #include "check/inspection.h"
 
 // Marks the files that each group passes over. A note names the choice where it spares a failure.
-void alternatives_choose(InspectedFiles files, Fleet fleet, Diagnostics *diags);
+void alternatives_choose(InspectedFiles files, const Request *request, Diagnostics *diags);

@@ -43,11 +43,11 @@ static bool lacks_code(const InspectedFile *file) {
 }
 
 static bool is_published_torch(const InspectedFile *file) {
-    if (file_is_own(file->package, file->library))
+    if (file->is_own)
         return false;
     if (file->library)
         return file->library->maker == MAKER_PYTORCH;
-    return package_is_torch(file->package);
+    return file->package && package_is_torch(file->package);
 }
 
 const char *platform_of_file(const CodeFile *file) {
@@ -119,7 +119,7 @@ static const char *advise_nvidia(const Adviser *adviser, const InspectedFile *fi
 static const char *advise(const Adviser *adviser, const InspectedFile *file) {
     if (file->found->code.slimmed.count)
         return ADVICE_FOR_SLIMMED;
-    if (file_is_own(file->package, file->library))
+    if (file->is_own)
         return advise_own(adviser, file);
     if (is_published_torch(file))
         return advise_torch(file, adviser->request->fleet);
@@ -128,9 +128,12 @@ static const char *advise(const Adviser *adviser, const InspectedFile *file) {
     const char *specialised = advice_for_specialised(&file->check);
     if (specialised)
         return specialised;
+    const char *name = reported_file_name(file->found->code.path);
+    if (file->package)
+        name = file->package->name;
     return text_format("install a build of %s that has code for the fleet, or build it from source "
                        "with %s",
-                       file->package->name, adviser->flags);
+                       name, adviser->flags);
 }
 
 static void note_lacking_torch(Adviser *adviser, const InspectedFile *file) {

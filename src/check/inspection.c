@@ -8,12 +8,19 @@
 #include "check/kernel_findings.h"
 #include "check/verdict_cache.h"
 
-bool file_is_own(const Package *package, const KnownLibrary *library) {
+// The loader's own folders hold what the system's packages put there.
+static bool is_system_library(const ScannedFile *file) {
+    const char *path = file->code.path;
+    return file->how == FOUND_NEEDED && (text_starts(path, "/usr/lib") || text_starts(path, "/lib"));
+}
+
+bool file_is_own(const ScannedFile *file, const Package *package) {
+    const KnownLibrary *library = library_find(file->code.path);
     if (library && library->maker == MAKER_NVIDIA)
         return false;
     if (package)
         return package->is_own;
-    return !library;
+    return !library && !is_system_library(file);
 }
 
 bool file_seems_own(const ScannedFile *file) {
@@ -70,10 +77,11 @@ static InspectedFiles judge_files(const Evidence *evidence, const Request *reque
             .package = records_package_of(evidence->records, found->code.path),
             .library = library_find(found->code.path),
         };
+        file.is_own = file_is_own(found, file.package);
         file.torch = records_torch_beside(evidence->records, file.package);
         // The features are those that the user's own code needs.
         Features required = {0};
-        if (file_is_own(file.package, file.library) || found->how == FOUND_NAMED)
+        if (file.is_own || found->how == FOUND_NAMED)
             required = request->policy.required;
         Fleet fleet = image_fleet_for(images, found->code.path);
         file.check = verdict_cache_check(&cache, &found->code, fleet, required);
@@ -82,28 +90,33 @@ static InspectedFiles judge_files(const Evidence *evidence, const Request *reque
     return files;
 }
 
-static Subjects gather_subjects(InspectedFiles files) {
-    Subjects subjects = {0};
-    Map positions = {0};
-    FOR_EACH (file, files) {
-        Subject alone = {0};
-        VEC_PUSH(alone.files, file);
-        if (!file->package || file->found->how == FOUND_NAMED) {
-            VEC_PUSH(subjects, alone);
-            continue;
-        }
-        const char *key = text_format("%s\n%s", file->package->root, package_title(file->package));
-        size_t *position = map_get(&positions, key);
-        if (position) {
-            VEC_PUSH(subjects.items[*position].files, file);
-            continue;
-        }
-        position = arena_alloc(sizeof *position);
-        *position = subjects.count;
-        map_set(&positions, key, position);
-        alone.package = file->package;
-        VEC_PUSH(subjects, alone);
+static Subject *subject_of_package(Map *by_key, const Package *package) {
+    const char *key = text_format("%s\n%s", package->root, package_title(package));
+    Subject *subject = map_get(by_key, key);
+    if (!subject) {
+        subject = arena_alloc(sizeof *subject);
+        subject->package = package;
+        map_set(by_key, key, subject);
     }
+    return subject;
+}
+
+static Subjects gather_subjects(InspectedFiles files) {
+    VEC(Subject *) in_order = {0};
+    Map by_key = {0};
+    FOR_EACH (file, files) {
+        Subject *subject;
+        if (file->package && file->found->how != FOUND_NAMED)
+            subject = subject_of_package(&by_key, file->package);
+        else
+            subject = arena_alloc(sizeof *subject);
+        if (!subject->files.count)
+            VEC_PUSH(in_order, subject);
+        VEC_PUSH(subject->files, file);
+    }
+    Subjects subjects = {0};
+    FOR_EACH (subject, in_order)
+        VEC_PUSH(subjects, **subject);
     return subjects;
 }
 
@@ -116,7 +129,7 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     ImageFleets images = images_check(evidence->images, request, diags);
     inspection.files = judge_files(evidence, request, &images);
     inspection.subjects = gather_subjects(inspection.files);
-    alternatives_choose(inspection.files, request->fleet, diags);
+    alternatives_choose(inspection.files, request, diags);
     file_advice_give(inspection.files, request);
 
     file_findings_report(&inspection, &request->policy, diags);

@@ -12,6 +12,7 @@ typedef struct {
     const Package *package;      // optional
     const KnownLibrary *library; // optional
     const TorchSite *torch;      // the PyTorch of its environment; optional
+    bool is_own;
     FileCheck check;             // files with the same code share their outcomes
     bool *passed_over;  // for each group, whether its package loads another build; optional
     const char *advice; // how to get code that serves the fleet, where some is lacking
@@ -51,7 +52,7 @@ typedef struct {
 Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags);
 
 // Whether the user built it, and so can build it again.
-bool file_is_own(const Package *package, const KnownLibrary *library);
+bool file_is_own(const ScannedFile *file, const Package *package);
 // The same from its path alone, before any record is read. It errs towards published code.
 bool file_seems_own(const ScannedFile *file);
 // Whether the group would load this file, and not another build that its package holds.

@@ -91,7 +91,7 @@ static void report_gap(const InspectedFile *file, const Gap *gap, size_t most, D
                                      text_counted(gap->kernels.count, "kernel"));
     entry->place = file->found->code.path;
     entry->detail = list_kernels(gap->kernels, most);
-    if (file_is_own(file->package, file->library))
+    if (file->is_own)
         entry->fix = "look for a test of __CUDA_ARCH__ in the source: write the kernel for these "
                      "GPUs too, or make sure that it is never launched on them";
     else
@@ -114,7 +114,7 @@ static void report_file(const InspectedFile *file, size_t most, Diagnostics *dia
 
 void kernel_findings_report(InspectedFiles files, Diagnostics *diags) {
     FOR_EACH (file, files)
-        if (file_is_own(file->package, file->library))
+        if (file->is_own)
             report_file(file, FIRST_FEW_KERNELS, diags);
 }
 

@@ -29,7 +29,7 @@ static const char *copy_optional(const char *text) {
     return text_copy(text);
 }
 
-// The texts of the assumption and of CUDA's error are constants.
+// The text of the assumption is a constant.
 static FileCheck *copy_verdicts(const FileCheck *check) {
     FileCheck *copy = arena_alloc(sizeof *copy);
     copy->assumption = check->assumption;
@@ -40,6 +40,7 @@ static FileCheck *copy_verdicts(const FileCheck *check) {
     FOR_EACH (outcome, check->outcomes) {
         Outcome kept = *outcome;
         kept.why = copy_optional(outcome->why);
+        kept.cuda_error = copy_optional(outcome->cuda_error);
         kept.fix = copy_optional(outcome->fix);
         copy->outcomes.items[copy->outcomes.count++] = kept;
     }

@@ -35,7 +35,7 @@ static void examine_own_kernels(const Scan *first, const PackageRecords *records
     FOR_EACH (file, first->found) {
         const char *path = file->code.path;
         if (file->code.kernels_examined || file->container ||
-            !file_is_own(records_package_of(records, path), library_find(path)))
+            !file_is_own(file, records_package_of(records, path)))
             continue;
         Diagnostics told_before = {0};
         Scan again = {

@@ -1,26 +1,6 @@
 #include "emit/check_report.h"
 #include "emit/plan_json.h"
 
-static void write_outcome(Json *json, const Outcome *outcome) {
-    const Group *group = outcome->group;
-    json_string(json, "name", group->name);
-    json_string(json, "gpu", group->gpu);
-    json_string(json, "cc", capability_text(group->cc));
-    json_string(json, "driver", group->driver.text);
-    json_string(json, "cuda", version_text(group_level(group)));
-    json_strings(json, "hosts", group->hosts);
-    if (group->count)
-        json_number(json, "count", group->count);
-    else
-        json_string(json, "count", NULL);
-    json_strings(json, "tags", group->tags);
-    json_string(json, "verdict", verdict_name(outcome->judgement.verdict));
-    json_string(json, "served_by", outcome_served_by(outcome));
-    json_string(json, "reason", outcome->why);
-    json_string(json, "cuda_error", outcome->cuda_error);
-    json_string(json, "fix", outcome->fix);
-}
-
 static void write_kernel(Json *json, const FlawedKernel *kernel) {
     json_open(json, NULL, '{');
     json_string(json, "name", kernel->name);
@@ -54,7 +34,7 @@ static void write_groups(Json *json, const InspectedFile *file) {
     for (size_t group = 0; group < file->check.outcomes.count; group++) {
         Outcome outcome = file_outcome(file, group);
         json_open(json, NULL, '{');
-        write_outcome(json, &outcome);
+        plan_json_outcome(json, &outcome);
         json_bool(json, "used", file_is_used(file, group));
         write_kernels(json, &file->found->code, outcome.group);
         json_close(json, '}');

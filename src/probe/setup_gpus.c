@@ -51,6 +51,13 @@ static bool is_runtime_fault(ProbeState state) {
     return state != PROBE_OK && state != PROBE_NO_LIBRARY && state != PROBE_OLD_DRIVER;
 }
 
+// NVML can work without it, as in a container that was given only the driver's utilities.
+static bool lacks_driver_library(const LocalGpus *gpus) {
+    if (!gpus->all.count || gpus->worst == PROBE_HUNG)
+        return false;
+    return gpus->from_pci || !driver_library_loads(DRIVER_SECONDS);
+}
+
 GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
     DeviceList runtime = ask_runtime(gpus, toolkit);
     ProbeState state = runtime.status.state;
@@ -63,7 +70,7 @@ GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
         .device_order = env_get("CUDA_DEVICE_ORDER"),
         .order_from_runtime = state == PROBE_OK || !gpus->visible.count,
     };
-    setup.lacks_driver_library = gpus->all.count && gpus->from_pci;
+    setup.lacks_driver_library = lacks_driver_library(gpus);
     if (!setup.driver.count)
         setup.driver = system_kernel_driver();
     if (state == PROBE_OK)

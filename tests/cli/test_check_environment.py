@@ -175,6 +175,7 @@ def test_bitsandbytes_without_a_library_to_choose(machine):
     check(machine, "P100,B200", "venv").expect(1)
     install_torch(machine, cuda="13.0")
     check(machine, "H100", "venv").expect(1, "has no library for CUDA 13")
+    check(machine, "H100", "--allow-uncovered", "venv").expect(0, "has no library for CUDA 13")
 
 
 def test_tiny_cuda_nn_takes_the_highest_module_that_the_gpu_reaches(machine):

@@ -112,6 +112,7 @@ def test_it_names_the_better_nvcc(machine):
 
 def test_a_card_without_a_driver_library(machine):
     (machine.root / "driver/libcuda.so.1").write_text("not a library")
+    machine.run("doctor").expect(1, "no driver library that works", "NVIDIA_DRIVER_CAPABILITIES")
     (machine.root / "driver/libnvidia-ml.so.1").write_text("not a library")
     machine.add_pci_device("0000:17:00.0", "0x2331")
     machine.run("doctor", FAKE_GPUS="", FAKE_CUDART=35, FAKE_LEVEL=0).expect(1, "no driver library")
