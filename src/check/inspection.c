@@ -11,7 +11,8 @@
 // The loader's own folders hold what the system's packages put there.
 static bool is_system_library(const ScannedFile *file) {
     const char *path = file->code.path;
-    return file->how == FOUND_NEEDED && (text_starts(path, "/usr/lib") || text_starts(path, "/lib"));
+    return file->how == FOUND_NEEDED &&
+           (text_starts(path, "/usr/lib") || text_starts(path, "/lib"));
 }
 
 bool file_is_own(const ScannedFile *file, const Package *package) {

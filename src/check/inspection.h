@@ -13,7 +13,7 @@ typedef struct {
     const KnownLibrary *library; // optional
     const TorchSite *torch;      // the PyTorch of its environment; optional
     bool is_own;
-    FileCheck check;             // files with the same code share their outcomes
+    FileCheck check;    // files with the same code share their outcomes
     bool *passed_over;  // for each group, whether its package loads another build; optional
     const char *advice; // how to get code that serves the fleet, where some is lacking
 } InspectedFile;
