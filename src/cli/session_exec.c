@@ -1,5 +1,6 @@
 // The plan of `gpuarch exec`: which project its command builds, and how that gets its list.
 #include "cli/session_plan.h"
+#include "consumer/entry_list.h"
 #include "os/env.h"
 #include "probe/project_find.h"
 
@@ -21,6 +22,12 @@ static bool is_always_exported(const Consumer *consumer) {
         if (variable->consumer == consumer)
             return true;
     return false;
+}
+
+// A folder may have been configured with any list, so a project's limits must not stop its build.
+// Without such limits, the project's plan is the better one to compare the result with.
+static bool can_serve_any_fleet(const Consumer *consumer) {
+    return !consumer->takes_one && !*consumer->notation->entries;
 }
 
 static const char *how_to_give(const ListVariable *variable) {
@@ -51,11 +58,14 @@ static Choice choose_recognised(Session *session, const BuildCommand *command) {
     const Consumer *consumer = &found.project->consumer;
     const ListVariable *variable = session_project_variable(consumer);
     if (!variable) {
-        note_fixed_list(session, &found);
+        if (command->kind != BUILD_CONFIGURED)
+            note_fixed_list(session, &found);
         return (Choice){0};
     }
     if (can_be_given(variable, command) || is_always_exported(consumer))
         return (Choice){variable, text_format("recognised by %s", found.evidence)};
+    if (command->kind == BUILD_CONFIGURED && can_serve_any_fleet(consumer))
+        return (Choice){variable, NULL};
     if (command->kind != BUILD_CONFIGURED) {
         Diagnostic *note =
             diag_note(&session->diags, "project-unset",

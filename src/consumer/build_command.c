@@ -79,14 +79,19 @@ BuildCommand build_command_read(Strings words) {
     if (is_cmake && !has_cmake_mode(arguments)) {
         command.kind = BUILD_CMAKE_CONFIGURE;
         VEC_PUSH(command.places, cmake_source(arguments));
-    } else if (is_cmake || text_is_among(program, "make gmake ninja ctest")) {
+    } else if (is_cmake) {
+        command.kind = BUILD_CONFIGURED;
+        VEC_PUSH(command.places, text_or(option_value(arguments, "--build"), "."));
+    } else if (text_is_among(program, "make gmake ninja ctest")) {
         command.kind = BUILD_CONFIGURED;
         VEC_PUSH(command.places, text_or(option_value(arguments, "-C"), "."));
+    } else if (text_is_among(program, "pip pip3 uv")) {
+        // An installer builds the current folder only when it is named.
+        command.kind = BUILD_PIP;
+        command.places = operands_of(arguments);
     } else {
         command.places = operands_of(arguments);
-        // An installer builds the current folder only when it is named.
-        if (!text_is_among(program, "pip pip3 uv"))
-            VEC_PUSH(command.places, ".");
+        VEC_PUSH(command.places, ".");
     }
     return command;
 }

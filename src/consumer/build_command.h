@@ -6,6 +6,7 @@
 typedef enum {
     BUILD_OTHER,
     BUILD_CMAKE_CONFIGURE, // It takes -D options.
+    BUILD_PIP,             // It may name packages.
     BUILD_CONFIGURED,      // It builds what was configured before, as `cmake --build` does.
 } BuildKind;
 

@@ -45,9 +45,14 @@ static Markers read_markers(const char *cell) {
     Markers markers = {0};
     Strings alternatives = text_words(cell, "|");
     FOR_EACH (alternative, alternatives) {
-        Marker marker = {text_trim(text_until(*alternative, ":")), text_past(*alternative, ":")};
-        if (text_equal(marker.file, "command"))
-            marker.file = NULL;
+        const char *where = text_trim(text_until(*alternative, ":"));
+        Marker marker = {.words = text_past(*alternative, ":")};
+        if (text_equal(where, "cmake"))
+            marker.place = MARKER_IN_CMAKE_COMMAND;
+        else if (text_equal(where, "pip"))
+            marker.place = MARKER_IN_PIP_COMMAND;
+        else
+            marker.file = where;
         VEC_PUSH(markers, marker);
     }
     return markers;

@@ -3,9 +3,16 @@
 
 #include "consumer/variables.h"
 
+typedef enum {
+    MARKER_IN_FILE,
+    MARKER_IN_CMAKE_COMMAND,
+    MARKER_IN_PIP_COMMAND,
+} MarkerPlace;
+
 // A sign by which a project is recognised: some words in a file, or in the build's command.
 typedef struct {
-    const char *file; // Relative to the source folder; NULL for the command.
+    MarkerPlace place;
+    const char *file; // Relative to the source folder.
     const char *words;
 } Marker;
 

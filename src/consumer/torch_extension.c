@@ -5,6 +5,8 @@
 
 enum { COLUMN_NAME, COLUMN_RELEASE, COLUMN_ENTRIES, COLUMN_COUNT };
 
+static const Version FIRST_WITH_NATIVE = {2, 9};
+
 static bool accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
     (void)toolkit;
     return target.variant != VARIANT_FAMILY && torch_knows_target(consumer->release, target);
@@ -40,6 +42,12 @@ static void read_entry(const Consumer *consumer, const char *entry, const Toolki
 // PyTorch splits at every single space or semicolon, so a doubled or trailing one is an error.
 static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                       ArchList *list) {
+    bool knows_native = !version_known(consumer->release) ||
+                        version_compare(consumer->release, FIRST_WITH_NATIVE) >= 0;
+    if (knows_native && text_equal(text, "native")) {
+        list_add_detection(list, text, "for nothing");
+        return;
+    }
     char *joined = text_copy(text);
     for (char *character = joined; *character; character++)
         if (*character == ' ')

@@ -124,8 +124,10 @@ void single_report_builds(const Request *request, Outcomes outcomes, Severity fa
         if (single_crowds_out(request, outcome))
             has_crowded_out = true;
     }
+    if (!has_jit && !has_crowded_out)
+        return;
     Strings builds = describe_builds(request);
-    if (builds.count <= 1 || (!has_jit && !has_crowded_out))
+    if (builds.count <= 1)
         return;
 
     Diagnostics own = {0};

@@ -37,28 +37,36 @@ static FoundProject recognise_folder(const char *folder, Map *known) {
     Projects projects = projects_all();
     FOR_EACH (project, projects) {
         FOR_EACH (marker, project->markers) {
-            if (!marker->file)
+            if (marker->place != MARKER_IN_FILE)
                 continue;
             const char *path = path_join(folder, marker->file);
             if (marker_is_in(marker, read_build_file(path, known)))
-                return (FoundProject){project, path};
+                return (FoundProject){project, text_or(text_after(path, "./"), path)};
         }
     }
     return (FoundProject){0};
 }
 
-static FoundProject recognise_words(Strings words) {
-    const char *line = strings_join(words, " ");
+static bool is_in_command(const Marker *marker, const BuildCommand *command, const char *line) {
+    if (marker->place == MARKER_IN_CMAKE_COMMAND && command->kind == BUILD_CMAKE_CONFIGURE)
+        return marker_is_in(marker, line);
+    if (marker->place == MARKER_IN_PIP_COMMAND && command->kind == BUILD_PIP)
+        return marker_is_in(marker, line);
+    return false;
+}
+
+static FoundProject recognise_words(const BuildCommand *command) {
+    const char *line = strings_join(command->words, " ");
     Projects projects = projects_all();
     FOR_EACH (project, projects)
         FOR_EACH (marker, project->markers)
-            if (!marker->file && marker_is_in(marker, line))
+            if (is_in_command(marker, command, line))
                 return (FoundProject){project, "the command"};
     return (FoundProject){0};
 }
 
 FoundProject project_recognise(const BuildCommand *command) {
-    FoundProject found = recognise_words(command->words);
+    FoundProject found = recognise_words(command);
     Map known = {0};
     for (size_t i = 0; i < command->places.count && !found.project; i++) {
         const char *folder = source_folder(command->places.items[i], &known);

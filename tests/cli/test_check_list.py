@@ -67,6 +67,7 @@ def test_a_failing_list_is_corrected_without_a_toolkit(machine, archs, gpu, corr
         ("-DKokkos_ARCH_AMPERE80=ON -DKokkos_ARCH_HOPPER90=ON", "Kokkos takes one"),
         ("-DCMAKE_CUDA_ARCHITECTURES=7.5;8.0", "not valid for CMake"),
         ("CUDAARCHS=80,90", "not valid for CMake"),
+        ("TORCH_CUDA_ARCH_LIST=native", "whatever GPU the build machine has"),
         ("OFF", "leaves nvcc's default"),
         ("native", "whatever GPU the build machine has"),
         ("-arch=sm_80 -gencode=arch=compute_86,code=sm_80", "not valid for nvcc"),

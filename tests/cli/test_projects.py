@@ -172,6 +172,7 @@ def test_a_project_that_cannot_serve_the_fleet_is_not_started(tools, command):
     tools.write("flash/setup.py", 'archs = os.getenv("FLASH_ATTN_CUDA_ARCHS", "80")\n')
     assert run_exec(tools, f"-g T4 -- {command}").expect(1, "has nothing for it").stdout == ""
     run_exec(tools, "-g T4 -- pip install other").expect(0)
+    run_exec(tools, "-g T4 -- make ATTENTION=flash-attn").expect(0)
 
 
 def test_flags_of_the_user_are_kept(tools):

@@ -1,6 +1,7 @@
 // A seeded property test. Its rules are written out here, apart from the code that it tests.
 #include "unit.h"
 
+#include "consumer/variables.h"
 #include "plan/plan.h"
 
 static bool is_tegra(int number) {
@@ -8,7 +9,8 @@ static bool is_tegra(int number) {
 }
 
 static bool runs_on(Target target, Capability cc) {
-    int code = capability_number(target.cc), gpu = capability_number(cc);
+    int code = capability_number(target.cc);
+    int gpu = capability_number(cc);
     if (code == gpu || (code + gpu == 211 && code * gpu == 101 * 110))
         return true;
     if (code > gpu || target.variant == VARIANT_SPECIFIC)
@@ -57,7 +59,8 @@ static size_t count_fitting(Targets targets, CodeKind kind, Capability gpu) {
 }
 
 static void assert_group_served(const Request *request, Targets targets, const Group *group) {
-    Version toolkit = request->toolkit.version, level = release_level_of(group->driver);
+    Version toolkit = request->toolkit.version;
+    Version level = release_level_of(group->driver);
     bool driver_counts = group->driver.count && !architecture_of(group->cc)->tegra;
     if (driver_counts)
         assert_true(level.major >= toolkit.major);
@@ -96,7 +99,8 @@ static void assert_minimal(const Request *request, Targets targets) {
 
 TEST(no_accepted_plan_leaves_a_group_unserved) {
     unsigned seed = 2026;
-    size_t accepted = 0, refused = 0;
+    size_t accepted = 0;
+    size_t refused = 0;
     for (int round = 0; round < 6000; round++) {
         Request request = random_request(&seed);
         Diagnostics diags = {0};
@@ -116,4 +120,29 @@ TEST(no_accepted_plan_leaves_a_group_unserved) {
     assert_true(accepted > 1000 && refused > 1000);
 }
 
-RUN(cmocka_unit_test(no_accepted_plan_leaves_a_group_unserved))
+// What counts is what the project builds once it has read the list that was written for it.
+TEST(no_accepted_list_of_a_project_leaves_a_group_unserved) {
+    unsigned seed = 2027;
+    size_t accepted = 0;
+    ListVariables variables = list_variables_for("for");
+    for (int round = 0; round < 1200; round++) {
+        Request request = random_request(&seed);
+        request.consumer = *variables.items[pick(&seed, variables.count)].consumer;
+        Diagnostics diags = {0};
+        Plan plan = plan_make(&request, &diags);
+        if (diag_status(&diags) != STATUS_OK)
+            continue;
+        accepted++;
+        const char *text = consumer_write(&request.consumer, plan.listed);
+        ArchList built = consumer_read(&request.consumer, text, &request.toolkit);
+        assert_case(text, strings_join(built.faults, "; "), "");
+        FOR_EACH (target, built.targets)
+            assert_true(toolkit_builds(&request.toolkit, *target));
+        FOR_EACH (group, request.fleet)
+            assert_group_served(&request, built.targets, group);
+    }
+    assert_true(accepted > 150);
+}
+
+RUN(cmocka_unit_test(no_accepted_plan_leaves_a_group_unserved),
+    cmocka_unit_test(no_accepted_list_of_a_project_leaves_a_group_unserved))
