@@ -176,8 +176,14 @@ static const Build *choose_by_gpu(const Choice *choice, Fleet fleet, size_t grou
     return best_for(builds, group, 1);
 }
 
+static void pass_over(InspectedFile *file, size_t group) {
+    if (!file->passed_over)
+        file->passed_over = arena_array(file->check.outcomes.count, sizeof(bool));
+    file->passed_over[group] = true;
+}
+
 // Tells whether one of the builds that are passed over would have done worse.
-static bool pass_over_others(const Choice *choice, const Build *chosen, size_t group, Fleet fleet) {
+static bool pass_over_others(const Choice *choice, const Build *chosen, size_t group) {
     bool matters = false;
     FOR_EACH (build, choice->builds) {
         if (build == chosen)
@@ -185,11 +191,8 @@ static bool pass_over_others(const Choice *choice, const Build *chosen, size_t g
         Verdict verdict = verdict_of(build, group);
         if (verdict >= VERDICT_JIT && verdict > verdict_of(chosen, group))
             matters = true;
-        FOR_EACH (file, build->files) {
-            if (!(*file)->passed_over)
-                (*file)->passed_over = arena_array(fleet.count, sizeof(bool));
-            (*file)->passed_over[group] = true;
-        }
+        FOR_EACH (file, build->files)
+            pass_over(*file, group);
     }
     return matters;
 }
@@ -205,7 +208,7 @@ static void make_choice(const Choice *choice, Fleet fleet, Diagnostics *diags) {
         const Build *chosen = for_all;
         if (!chosen)
             chosen = choose_by_gpu(choice, fleet, group);
-        if (pass_over_others(choice, chosen, group, fleet))
+        if (pass_over_others(choice, chosen, group))
             strings_add_unique(&names, name_of(choice, chosen));
     }
     if (names.count && diags->count == reported)
@@ -220,4 +223,47 @@ void alternatives_choose(InspectedFiles files, const Request *request, Diagnosti
     FOR_EACH (choice, choices)
         make_choice(choice, request->fleet, &found);
     diag_merge(diags, &found, plan_failure_severity(&request->policy));
+}
+
+// A slimmed file may have only such code left, but its record knows better.
+static bool is_for_other_gpus(const InspectedFile *file, size_t group) {
+    const Judgement *judgement = &file->check.outcomes.items[group].judgement;
+    bool lacks_cubin =
+        judgement->obstacle == OBSTACLE_NO_CODE || judgement->code.target.kind == CODE_PTX;
+    return lacks_cubin && file_is_used(file, group) && !file->found->code.slimmed.count &&
+           targets_are_specialised(file->check.targets);
+}
+
+static bool rest_serves(const Subject *subject, size_t group) {
+    FOR_EACH (file, subject->files) {
+        bool runs = outcome_runs(&(*file)->check.outcomes.items[group]);
+        if (runs && file_is_used(*file, group) && !is_for_other_gpus(*file, group))
+            return true;
+    }
+    return false;
+}
+
+void alternatives_skip_specialised(const Subject *subject, Fleet fleet, Diagnostics *diags) {
+    Strings groups = {0};
+    Strings names = {0};
+    for (size_t group = 0; subject->package && group < fleet.count; group++) {
+        if (!rest_serves(subject, group))
+            continue;
+        FOR_EACH (file, subject->files) {
+            if (!is_for_other_gpus(*file, group))
+                continue;
+            pass_over(*file, group);
+            strings_add_unique(&groups, fleet.items[group].name);
+            strings_add_unique(&names, reported_file_name((*file)->found->code.path));
+        }
+    }
+    if (!names.count)
+        return;
+    Diagnostic *warning =
+        diag_warning(diags, "picks-at-run-time",
+                     "%s is taken to load its files of only a or f code only where they fit",
+                     package_title(subject->package));
+    warning->detail =
+        text_format("passed over: %s\non: %s", strings_sentence(names, "and", MOST_NAMED),
+                    strings_sentence(groups, "and", MOST_NAMED));
 }

@@ -207,6 +207,8 @@ static Strings detail_lines(const Finding *finding, const Outcome *outcome, Flee
     if (!strstr(outcome->why, held))
         VEC_PUSH(lines, text_format("it holds: %s", held));
     if (outcome->judgement.verdict == VERDICT_PARTIAL) {
+        if (!file->is_own)
+            VEC_PUSH(lines, "it may launch those only where they load: --allow-partial assumes so");
         Strings sources = sources_required_in_vain(&file->found->code, outcome->group);
         if (sources.count)
             VEC_PUSH(lines, text_format("source files that lack code for it: %s",

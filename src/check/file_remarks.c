@@ -16,7 +16,8 @@ static bool is_used_at_all(const InspectedFile *file) {
     return false;
 }
 
-static void warn_of_assumption(const FileCheck *check, Diagnostics *diags) {
+static void warn_of_assumption(const InspectedFile *file, Diagnostics *diags) {
+    const FileCheck *check = &file->check;
     Strings groups = {0};
     FOR_EACH (group, check->assumed_for)
         VEC_PUSH(groups, (*group)->name);
@@ -28,7 +29,8 @@ static void warn_of_assumption(const FileCheck *check, Diagnostics *diags) {
     if (sources.count)
         warning->detail = text_format("%s, such as those of %s", warning->detail,
                                       strings_sentence(sources, "and", MOST_NAMED));
-    warning->fix = "make sure that it asks which GPU it is on before it launches their kernels";
+    if (file->is_own)
+        warning->fix = "make sure that it asks which GPU it is on before it launches their kernels";
 }
 
 // For a library in the table it is knowledge, and one note names them all.
@@ -40,7 +42,7 @@ static void report_picking(InspectedFiles files, Diagnostics *diags) {
         if (file->library)
             strings_add_unique(&known, text_until(reported_file_name(file->found->code.path), "."));
         else
-            warn_of_assumption(&file->check, diags);
+            warn_of_assumption(file, diags);
     }
     if (known.count)
         diag_note(diags, "picks-at-run-time",

@@ -19,6 +19,9 @@ bool file_is_own(const ScannedFile *file, const Package *package) {
     const KnownLibrary *library = library_find(file->code.path);
     if (library && library->maker == MAKER_NVIDIA)
         return false;
+    // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
+    if (package && package_is_torch(package) && strstr(package_title(package), "+cu"))
+        return false;
     if (package)
         return package->is_own;
     return !library && !is_system_library(file);
@@ -31,7 +34,7 @@ bool file_seems_own(const ScannedFile *file) {
     if (file->how == FOUND_NAMED)
         return true;
     if (strstr(path, ".whl!"))
-        return strstr(path, "-linux_") != NULL;
+        return names_own_wheel(path);
     // A library in a folder may be conda's. It can be read again, unlike one in an image.
     bool is_installed_library = strstr(path, "/lib/") || strstr(path, "/Library/");
     return file->container || !is_installed_library;
@@ -131,6 +134,8 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     inspection.files = judge_files(evidence, request, &images);
     inspection.subjects = gather_subjects(inspection.files);
     alternatives_choose(inspection.files, request, diags);
+    FOR_EACH (subject, inspection.subjects)
+        alternatives_skip_specialised(subject, request->fleet, diags);
     file_advice_give(inspection.files, request);
 
     file_findings_report(&inspection, &request->policy, diags);

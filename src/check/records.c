@@ -134,17 +134,23 @@ static const char *platform_named_in(const char *tag) {
     return NULL;
 }
 
-// An index takes only manylinux wheels, so one that is tagged plain linux was built from source.
-// PyTorch's own index has served such wheels too, with the variant in their version.
 static void read_wheel_tags(Package *package, Strings lines) {
-    bool names_variant = package->version && strstr(package->version, "+cu");
-    FOR_EACH (line, lines) {
-        if (!text_starts(*line, "Tag:"))
-            continue;
-        package->platform = platform_named_in(*line);
-        if (strstr(*line, "-linux_") && !names_variant)
-            package->is_own = true;
-    }
+    FOR_EACH (line, lines)
+        if (text_starts(*line, "Tag:"))
+            package->platform = platform_named_in(*line);
+}
+
+// An index takes only manylinux wheels, so one that is named plain linux was built from source. The
+// tag inside tells nothing, since projects rename their wheels to publish them.
+bool names_own_wheel(const char *text) {
+    return strstr(text, "-linux_x86_64.whl") || strstr(text, "-linux_aarch64.whl");
+}
+
+// pip writes this record for a package that did not come from an index.
+static bool tells_of_own_build(const char *direct_url) {
+    if (strstr(direct_url, "\"dir_info\"") || strstr(direct_url, "\"vcs_info\""))
+        return true;
+    return strstr(direct_url, "\"file:") && names_own_wheel(direct_url);
 }
 
 // The folder is NAME-VERSION.dist-info, and NAME has underscores where people write dashes.
@@ -162,6 +168,7 @@ static Package *pip_package(PackageRecords *records, const char *path) {
     package->name = keep_text(records, name);
     if (rest)
         package->version = keep_text(records, rest);
+    package->is_own = names_own_wheel(root);
     return package;
 }
 
@@ -173,7 +180,7 @@ static void read_pip(PackageRecords *records, const Record *record) {
             claim(records, package, first_field(*line));
     } else if (text_ends(record->path, "WHEEL")) {
         read_wheel_tags(package, lines);
-    } else if (strstr(record->text, "\"dir_info\"") || strstr(record->text, "\"vcs_info\"")) {
+    } else if (tells_of_own_build(record->text)) {
         package->is_own = true;
     }
 }

@@ -27,6 +27,8 @@ bool records_want(const char *path);
 // Records may come in any order. One that is malformed tells as much as can be read of it.
 void records_read(PackageRecords *records, const char *path, const char *text, size_t size);
 
+// Whether a path or an address holds the name of a wheel that no index would take.
+bool names_own_wheel(const char *text);
 // NULL for a file that no record lists.
 const Package *records_package_of(const PackageRecords *records, const char *path);
 // The PyTorch of the environment that the package is in, or NULL.

@@ -10,9 +10,11 @@ from packages import (
     conda_install,
     diagnostics,
     install_torch,
+    pip_files,
     pip_install,
     torch_files,
 )
+from scans import zipped
 
 NVIDIA = {
     "nvidia_cublas": {"nvidia/cu13/lib/libcublasLt.so.13": program(CUDA_13, "sm_90a", "sm_75")},
@@ -106,10 +108,31 @@ def test_the_advice_fits_who_built_it(machine):
     pip_install(machine, "demo", "1.0", files)
     check(machine, "A100", "venv").expect(1, "package: demo 1.0", "install a build of demo")
     pip_install(machine, "demo", "1.0", files, tag="linux_x86_64")
-    check(machine, "A100", "venv").expect(1, "build demo again under `gpuarch exec`", "code=sm_80")
-    pip_install(machine, "demo", "1.0", files)
-    machine.write(f"{SITE}/demo-1.0.dist-info/direct_url.json", json.dumps({"dir_info": {}}))
-    check(machine, "A100", "venv").expect(1, "build demo again")
+    check(machine, "A100", "venv").expect(1, "install a build of demo")
+    for origin in ({"dir_info": {}}, {"url": "file:///demo-1.0-py3-none-linux_x86_64.whl"}):
+        machine.write(f"{SITE}/demo-1.0.dist-info/direct_url.json", json.dumps(origin))
+        check(machine, "A100", "venv").expect(1, "demo again under `gpuarch exec`", "code=sm_80")
+
+
+@pytest.mark.parametrize(
+    ("platform", "advice"),
+    [("linux_x86_64", "build demo again"), ("manylinux_2_28_x86_64", "install a build of demo")],
+)
+def test_a_wheel_is_own_by_its_name(machine, platform, advice):
+    name = f"demo-1.0-py3-none-{platform}.whl"
+    files = pip_files("demo", "1.0", {"demo/_C.so": program("sm_90")}, tag="linux_x86_64")
+    machine.write(name, zipped(files))
+    check(machine, "A100", name).expect(1, "demo 1.0 fails", advice)
+
+
+def test_a_module_for_one_chip_beside_general_ones(machine):
+    hopper = {"demo/_hopper.so": program("sm_90a")}
+    pip_install(machine, "demo", "1.0", hopper)
+    check(machine, "A100", "venv").expect(1, "built for sm_90a alone")
+    pip_install(machine, "demo", "1.0", {**hopper, "demo/_C.so": program("sm_80 sm_90")})
+    check(machine, "A100,H100", "venv").expect(0, "warning:", "passed over: _hopper.so on: A100")
+    check(machine, "H100", "--strict", "venv").expect(0)
+    check(machine, "T4", "venv").expect(1)
 
 
 def test_records_as_pip_writes_them(machine):

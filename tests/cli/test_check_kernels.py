@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from fatbins import container, container_of, entry, program
-from packages import diagnostics, pip_install
+from packages import SITE, diagnostics, pip_install
 
 FLAWED = program(
     container_of(
@@ -49,7 +49,8 @@ def test_published_kernels_are_looked_at_only_on_request(machine):
 
 
 def test_own_code_is_looked_at_wherever_it_is_installed(machine):
-    pip_install(machine, "demo", "1.0", {"demo/_C.so": FLAWED}, tag="linux_x86_64")
+    pip_install(machine, "demo", "1.0", {"demo/_C.so": FLAWED})
+    machine.write(f"{SITE}/demo-1.0.dist-info/direct_url.json", '{"vcs_info": {}}')
     check(machine, "venv").expect(0, "warning: demo/_C.so: the code for A100")
     machine.write("prefix/lib/libmine.so", FLAWED)
     check(machine, "prefix").expect(0, "warning: prefix/lib/libmine.so: the code for A100")
