@@ -33,7 +33,7 @@ static int run_command(Strings words) {
 }
 
 int main(int argc, char **argv) {
-    Strings words = process_arguments(argc, argv);
+    Strings words = shim_arguments(process_arguments(argc, argv));
     // The program also starts itself, as a probe and as the stand-in nvcc of `exec --force`.
     if (words.count == 1 && text_equal(words.items[0], JOB_COMMAND))
         job_serve();
