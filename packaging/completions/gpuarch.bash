@@ -5,7 +5,7 @@ _gpuarch_values() {
     case $option in
     -f | --format)
         if [ "$command" = flags ]; then
-            "$program" flags --help | sed -n 's/^Formats: //p'
+            "$program" flags --help | sed -n '/^Formats: /,/^$/{s/^Formats: //;p;}'
         else
             echo text json
         fi

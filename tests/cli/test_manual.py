@@ -17,7 +17,7 @@ _gpuarch gpuarch "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\\n' "${COMP
 ZSH = """zmodload zsh/zpty
 zpty shell zsh -fi
 zpty -w shell "fpath=(${(q)1} \\$fpath); autoload -U compinit; compinit -u -D"
-zpty -w shell "COLUMNS=200 LISTMAX=0"
+zpty -w shell "COLUMNS=200 LISTMAX=1000"
 zpty -w shell 'finish() { zle list-choices; zle -R; print DO""NE; exit }; zle -N finish'
 zpty -w shell "bindkey '^T' finish"
 shift
@@ -32,7 +32,7 @@ def options(machine, command):
 
 
 def formats(machine):
-    return re.search(r"^Formats: (.*)", machine.run("--help").stdout, re.M)[1].split()
+    return machine.run("--help").stdout.split("Formats:")[1].split("\n\n")[0].split()
 
 
 def features(machine):
@@ -92,7 +92,8 @@ def test_completion(machine, shell, script, path):
     (machine.root / "bin" / shell).symlink_to(program(shell))
 
     def offered(*typed):
-        result = machine.call(shell, "-c", script, shell, PACKAGING / path, *typed, TERM="vt100")
+        command = [program("timeout"), "60", shell, "-c", script, shell, PACKAGING / path, *typed]
+        result = machine.call(*command, TERM="vt100")
         return words(result.expect(0).stdout)
 
     assert offered("") >= set(COMMANDS)
