@@ -4,7 +4,10 @@
 #include "inventory/yaml_text.h"
 #include "model/cloud.h"
 #include "model/gpu_name.h"
+#include "model/gpu_split.h"
 #include "model/target.h"
+
+enum { HIGHEST_WHOLE_CAPABILITY = 19 };
 
 // Separators may be ignored only in a plain word: in "unknown@n[1-2]" each sign has a meaning.
 static const char *key_of(const char *word) {
@@ -38,22 +41,50 @@ Resolution aliases_resolve(const Aliases *aliases, const char *name) {
     return resolve_without_aliases(name);
 }
 
+Strings aliases_split(const Aliases *aliases, const char *name) {
+    const Alias *alias = aliases_find(aliases, name);
+    if (!alias)
+        return gpu_split(name);
+    if (alias->cards.count > 1)
+        return alias->cards;
+    Strings only = {0};
+    VEC_PUSH(only, name);
+    return only;
+}
+
+bool stated_capability_parse(const char *text, Capability *cc) {
+    int major;
+    if (text_to_number(text, &major) && major <= HIGHEST_WHOLE_CAPABILITY)
+        text = text_format("%d.0", major);
+    return capability_parse(text, cc);
+}
+
 // Returns false after reporting a meaning that settles nothing.
 static bool resolve_meaning(Alias *alias, Diagnostics *diags) {
     // A faulty alias counts as foreign too, so that each use of it is not reported again.
     alias->resolution = (Resolution){.outcome = NAME_FOREIGN};
     if (text_equal(alias->meaning, NOT_NVIDIA))
         return true;
-    Resolution resolution = resolve_without_aliases(alias->meaning);
-    if (resolution.outcome == NAME_RESOLVED || resolution.outcome == NAME_FOREIGN) {
-        alias->resolution = resolution;
-        return true;
+    Strings cards = gpu_split(alias->meaning);
+    FOR_EACH (card, cards) {
+        Resolution resolution = resolve_without_aliases(*card);
+        if (resolution.outcome == NAME_RESOLVED || resolution.outcome == NAME_FOREIGN)
+            continue;
+        aliases_report_unresolved(*card, &resolution, alias->place, diags);
+        VEC_LAST(*diags)->fix = text_format(
+            "let '%s' stand for one model's full name, a capability such as 8.6, or " NOT_NVIDIA,
+            text_excerpt(alias->word));
+        return false;
     }
-    aliases_report_unresolved(alias->meaning, &resolution, alias->place, diags);
-    VEC_LAST(*diags)->fix = text_format(
-        "let '%s' stand for one model's full name, a capability such as 8.6, or " NOT_NVIDIA,
-        text_excerpt(alias->word));
-    return false;
+    alias->cards = cards;
+    alias->resolution = resolve_without_aliases(cards.items[0]);
+    return true;
+}
+
+static bool mean_the_same(const Alias *a, const Alias *b) {
+    if (a->cards.count > 1 || b->cards.count > 1)
+        return text_equal_nocase(a->meaning, b->meaning);
+    return capability_same_chip(a->resolution.cc, b->resolution.cc);
 }
 
 void aliases_add(Aliases *aliases, const char *word, const char *meaning, const char *place,
@@ -65,7 +96,7 @@ void aliases_add(Aliases *aliases, const char *word, const char *meaning, const 
     if (!earlier) {
         VEC_PUSH(aliases->all, alias);
         map_set(&aliases->by_word, key_of(word), alias);
-    } else if (is_sound && !capability_same_chip(earlier->resolution.cc, alias->resolution.cc)) {
+    } else if (is_sound && !mean_the_same(earlier, alias)) {
         diag_bad_input(diags, place,
                        text_format("the alias '%s' means '%s' here, but '%s' at %s",
                                    text_excerpt(word), meaning, earlier->meaning, earlier->place),
@@ -77,7 +108,10 @@ const char *aliases_line_for(const char *name, const Resolution *resolution) {
     const char *example = "MODEL";
     if (resolution_is_narrow(resolution))
         example = resolution->candidates.items[0].name;
-    return text_format("aliases: {%s: %s}", yaml_flow_text(name), yaml_flow_text(example));
+    const char *key = yaml_flow_text(name);
+    if (strlen(key) > YAML_LONGEST_PLAIN_KEY)
+        key = text_format("? %s ", key);
+    return text_format("aliases: {%s: %s}", key, yaml_flow_text(example));
 }
 
 // Takes sm_90a, and 9.0a.

@@ -12,7 +12,8 @@ typedef struct {
     const char *word;
     const char *meaning;
     const char *place;
-    Resolution resolution;
+    Strings cards;         // the meaning, split where it names several cards
+    Resolution resolution; // of the first of them
 } Alias;
 
 typedef struct {
@@ -20,13 +21,18 @@ typedef struct {
     Map by_word;
 } Aliases;
 
-// Reports a meaning that names no one capability, or that contradicts an earlier alias.
+// Reports a meaning that leaves a capability open, or that contradicts an earlier alias.
 void aliases_add(Aliases *aliases, const char *word, const char *meaning, const char *place,
                  Diagnostics *diags);
 // Letter case and separators do not matter.
 const Alias *aliases_find(const Aliases *aliases, const char *word);
 // Takes an alias, a capability, or anything that the catalogue takes.
 Resolution aliases_resolve(const Aliases *aliases, const char *name);
+// The cards that a name stands for: both of "A100 + T4", or of an alias with that meaning.
+// Any other name comes back as the only item.
+Strings aliases_split(const Aliases *aliases, const char *name);
+// Takes what capability_parse() takes, and the 10 that a spreadsheet or jq makes of 10.0.
+bool stated_capability_parse(const char *text, Capability *cc);
 // The error for a name that did not resolve.
 void aliases_report_unresolved(const char *name, const Resolution *resolution, const char *place,
                                Diagnostics *diags);

@@ -88,7 +88,7 @@ static void read_group_value(const Reader *reader, const char *key, const YamlNo
         group->gpu = text;
         stated->gpu_place = value->place;
     } else if (text_equal(key, "cc")) {
-        if (!capability_parse(text, &group->cc))
+        if (!stated_capability_parse(text, &group->cc))
             reject(reader, value, "a compute capability", "write it like 8.0, 80 or sm_80");
     } else if (text_equal(key, "count")) {
         if (!text_to_number(text, &group->count) || !group->count)

@@ -68,6 +68,10 @@ static bool has_no_other_brand(const Match *match, const GpuName *query) {
 }
 
 static Matches matches_of_number(ModelNumber number, const GpuName *query) {
+    // The RTX 6000 Ada followed the RTX A6000, and is often called "A6000 Ada".
+    if (text_equal(query->generation, "ada") && text_equal(number.prefix, "a") &&
+        number.number >= SMALLEST_DISTINCTIVE_NUMBER)
+        number.prefix[0] = '\0';
     Matches matches = catalogue_rows_with_number(number);
     // "RTX 6000" is also how people shorten "RTX A6000".
     if (matches.count && !*number.prefix && query->brands == gpu_name_word("rtx")) {

@@ -16,10 +16,12 @@ static const char *gpu_of_family(const char *cloud, const char *family) {
     return NO_KNOWN_GPU;
 }
 
-// Reads p5.48xlarge, and SageMaker's ml.p5.48xlarge.
+// Reads p5.48xlarge, SageMaker's ml.p5.48xlarge, and the UltraServer u-p6e-gb200x72.
 static const char *in_aws(const char *type) {
     if (text_starts(type, "ml."))
         type += strlen("ml.");
+    if (text_starts(type, "u-p"))
+        return gpu_of_family("aws", text_until(type, "x"));
     Strings parts = text_fields(type, '.');
     if (parts.count != 2)
         return NULL;
@@ -77,6 +79,20 @@ static const char *in_azure(const char *type) {
     return gpu_of_azure_size(series, parts);
 }
 
+// Reads BM.GPU4.8, VM.GPU.GU1.1 and BM.GPU.A100-v2.8.
+static const char *in_oracle(const char *shape) {
+    Strings parts = text_fields(shape, '.');
+    if (parts.count < 3 || !text_is_among(parts.items[0], "bm vm"))
+        return NULL;
+    if (!text_equal(parts.items[1], "gpu"))
+        return gpu_of_family("oracle", parts.items[1]);
+    const char *model = text_until(parts.items[2], "-");
+    const char *listed = gpu_of_family("oracle", model);
+    if (*listed)
+        return listed;
+    return model;
+}
+
 const char *cloud_gpu_of(const char *instance_type) {
     const char *type = text_lower(instance_type);
     const char *gpu = in_aws(type);
@@ -84,5 +100,7 @@ const char *cloud_gpu_of(const char *instance_type) {
         gpu = in_gcp(type);
     if (!gpu)
         gpu = in_azure(type);
+    if (!gpu)
+        gpu = in_oracle(type);
     return gpu;
 }

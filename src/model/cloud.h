@@ -1,6 +1,6 @@
 #pragma once
 
-// The name of the GPU in an AWS, GCP or Azure instance type. It is "" for an instance type with no
-// known GPU, so that m4.large is not read as a Tesla M4, and NULL for text that is no instance
-// type.
+// The name of the GPU in an instance type of AWS, GCP, Azure or Oracle. It is "" for an instance
+// type with no known GPU, so that m4.large is not read as a Tesla M4, and NULL for text that is no
+// instance type.
 const char *cloud_gpu_of(const char *instance_type);

@@ -35,6 +35,11 @@ const GpuWord *gpu_word_find(const char *spelling) {
     return map_get(&vocabulary, spelling);
 }
 
+bool gpu_word_is_ordinary(const char *spelling) {
+    const GpuWord *word = gpu_word_find(spelling);
+    return word && text_equal(word->kind, "ordinary");
+}
+
 // The length of the longest known word that the letters start with, or 0.
 static size_t longest_word_size(const char *letters, size_t size) {
     char start[LONGEST_WORD + 1];

@@ -24,5 +24,7 @@ typedef VEC(GpuToken) GpuTokens;
 
 // NULL when the table does not have this spelling.
 const GpuWord *gpu_word_find(const char *spelling);
+// Whether a model of this name, in lower case, needs other evidence: "a2" may be a machine type.
+bool gpu_word_is_ordinary(const char *spelling);
 // The name must be in lower case.
 GpuTokens gpu_words_split(const char *name);

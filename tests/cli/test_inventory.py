@@ -144,3 +144,29 @@ def test_hostile_names_stay_text(machine):
         assert result.out == machine.run("-g", "80", "--cuda", "12.4", "-f", format_name).out
         assert "\033" not in result.stderr
     assert "\033" not in machine.run("explain", *plan).expect(0, "\\x1b[2J").stdout
+
+
+@pytest.mark.parametrize(
+    ("inventory", "expected"),
+    [
+        ("groups: [{gpu: RTX 3090 + RTX 4090}]", "86-real;89"),
+        ("groups: [{gpu: RTX 3090 + RTX 4090, cc: 8.6}]", "86-real;89"),
+        ("groups: [{gpu: RTX 6000 + A100, cc: 7.5}]", "75-real;80"),
+        ("groups: [{gpu: RX 6800 + T4}]", "75"),
+        ("aliases: {mixed: A100 + T4}\ngroups: [{gpu: mixed}]", "75-real;80"),
+        ("groups: [{cc: 10}, {cc: 8}]", "80-real;100"),
+    ],
+)
+def test_no_stated_card_is_lost(machine, inventory, expected):
+    machine.write("gpuarch.yaml", inventory)
+    assert machine.run(*PLAN).expect(0).out == expected
+
+
+def test_two_cards_in_one_gpu_option(machine):
+    assert machine.run(*PLAN, "--gpu", "A100 + T4").expect(0).out == "75-real;80"
+    machine.run(*PLAN, "--gpu", "A100 + RTX 6090").expect(2, "'RTX 6090' is not a known GPU")
+
+
+def test_an_inventory_pasted_with_its_prompts(machine):
+    machine.write("gpuarch.yaml", f"me@login:~$ cat gpuarch.yaml\n{FULL}me@login:~$ ")
+    assert machine.run(*PLAN).out == "70-real;90-real;121-real"

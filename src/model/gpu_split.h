@@ -1,0 +1,9 @@
+// A name that holds several cards: "RTX 3090 + RTX 4090", "2x A100, 1x T4", "a100_v100".
+#pragma once
+
+#include "base/text.h"
+
+// The name of each card. A name of one card comes back as the only item.
+Strings gpu_split(const char *name);
+// Takes the count off "4x A100", "4 A100", "A100 x4" or "A100 (4)". It is 0 where there is none.
+const char *gpu_without_count(const char *name, int *count);
