@@ -1,6 +1,7 @@
+#include "import/import.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "import/importers.h"
+#include "cli/output_file.h"
 #include "import/survey_fold.h"
 #include "import/survey_resolve.h"
 #include "inventory/inventory.h"
@@ -17,6 +18,7 @@ static void import_this_machine(Session *session, Survey *survey) {
                          &session->diags);
         return;
     }
+    survey->view++;
     // Schedulers know a host by its short name.
     Node *node = survey_node(survey, text_until(machine_host_name(), "."));
     FOR_EACH (device, gpus.visible) {
@@ -28,55 +30,54 @@ static void import_this_machine(Session *session, Survey *survey) {
     node->driver = gpus.driver;
     node->cuda = gpus.level;
     node_set_cpu(node, machine_cpu());
-    survey->input++;
 }
 
-static void import_inputs(Survey *survey) {
-    FOR_EACH (path, survey->input_names) {
+static void import_inputs(Session *session, Survey *survey) {
+    Includes *includes = survey->includes;
+    FOR_EACH (path, includes->inputs) {
+        if (includes_have(includes, *path))
+            continue;
         Source *source = source_open(*path, survey->diags);
         if (source) {
             import_source(survey, source);
             source_close(source);
         }
     }
+    import_finish(survey);
+    if (includes->found.count && session_is_sound(session))
+        output_file_protect_inputs(session->options, includes->found, survey->diags);
 }
 
-static void reject_risky_use(const Options *options, Strings inputs, Diagnostics *diags) {
-    if (!options->operands.count && inputs.count && file_is_terminal(file_standard_input()))
+static void reject_risky_use(const Options *options, Diagnostics *diags) {
+    if (!options->operands.count && !options->local && file_is_terminal(file_standard_input()))
         options_reject(diags, "there is nothing to import",
                        "pipe in: " SINFO_COMMAND "; or name files; or pass --local");
-    Strings read = options->inventories;
-    FOR_EACH (path, inputs)
-        VEC_PUSH(read, *path);
-    FOR_EACH (path, read)
-        if (options->output && path_same_file(*path, options->output))
-            options_reject(
-                diags, text_format("-o would overwrite %s, which is also read", *path),
-                "keep what you type in one file, such as site.yaml, and import into another");
+    output_file_protect_inputs(options, options->inventories, diags);
 }
 
 static void report_no_gpu(const Survey *survey) {
-    const char *message = "the input lists no node";
+    const char *message = "the input lists no node and no GPU";
     if (survey->nodes.count)
         message = text_format("none of the %s in the input has an NVIDIA GPU",
                               text_counted(survey->nodes.count, "node"));
-    diag_bad_input(survey->diags, NULL, message, "give the output of: " SINFO_COMMAND);
+    diag_bad_input(survey->diags, NULL, message, COMMANDS_TO_RUN);
 }
 
 int command_import(Session *session) {
     const Options *options = session->options;
     Diagnostics *diags = &session->diags;
     Inventory site = {0};
-    Survey survey = {.input_names = options->operands, .aliases = &site.aliases, .diags = diags};
+    Includes includes = {.inputs = options->operands};
+    Survey survey = {.aliases = &site.aliases, .includes = &includes, .diags = diags};
     if (!options->operands.count && !options->local)
-        VEC_PUSH(survey.input_names, "-");
-    reject_risky_use(options, survey.input_names, diags);
+        VEC_PUSH(includes.inputs, "-");
+    reject_risky_use(options, diags);
     FOR_EACH (setting, options->policy)
         policy_apply(&session->request.policy, *setting, diags);
     if (session_is_sound(session))
         inventory_read_files(&site, options->inventories, diags);
     if (session_is_sound(session))
-        import_inputs(&survey);
+        import_inputs(session, &survey);
     if (options->local && session_is_sound(session))
         import_this_machine(session, &survey);
     if (!session_is_sound(session))

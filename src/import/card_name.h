@@ -9,10 +9,12 @@
 // Goes by the site's aliases, then by the catalogue. A bare number such as 80 is no capability
 // here, since a GRES type may be a memory size. NULL is an unknown name.
 const Resolution *card_name_resolve(Survey *survey, const char *name);
+// The cards that the name stands for, as aliases_split() gives them.
+Strings card_name_split(Survey *survey, const char *name);
 // Whether the card is a MIG slice.
 bool card_is_slice(const Card *card);
-// Whether the same input gives the node another card whose name says that it has this capability.
+// Whether the same view gives the node another card whose name says that it has this capability.
 // Evidence for that capability is then about the other card.
 bool card_has_sibling_with(Survey *survey, const Node *node, const Card *card, Capability cc);
-// Whether the input that gave the card gave the node no other.
+// Whether the view that has the card gives the node no other.
 bool card_is_alone(const Node *node, const Card *card);

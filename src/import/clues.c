@@ -2,12 +2,15 @@
 
 #include "base/arena.h"
 #include "import/card_name.h"
+#include "model/gpu_words.h"
 
 // What one word says.
 typedef struct {
     Resolution resolution;
     Capability exact;    // GPU_CC:8.0
     Capability at_least; // cc80: some sites give a node every number that it can run
+    bool is_ordinary;    // a2, n1: it is a model only where other evidence agrees
+    bool is_sign;        // a node with this word may well have a GPU
 } Clue;
 
 // A card whose clues are being weighed.
@@ -33,6 +36,18 @@ static Capability least_capability_in(const char *word) {
     return cc;
 }
 
+static bool speaks_of_a_gpu(const char *word) {
+    if (text_starts(word, "no") || text_ends(word, "none") || text_ends(word, "no") ||
+        text_ends(word, ":0"))
+        return false;
+    return strstr(word, "gpu") || strstr(word, "nvidia") || text_starts(word, "cuda");
+}
+
+// Ampere also makes CPUs.
+static bool may_be_a_cpu(const char *word) {
+    return text_equal_nocase(word, "ampere");
+}
+
 static Clue read_clue(const Survey *survey, const char *word) {
     const char *lower = text_lower(word);
     Clue clue = {.at_least = least_capability_in(lower)};
@@ -44,6 +59,9 @@ static Clue read_clue(const Survey *survey, const char *word) {
         clue.resolution = alias->resolution;
     else if (!is_about_other_part)
         clue.resolution = catalogue_resolve_word(word);
+    clue.is_ordinary = !alias && gpu_word_is_ordinary(lower);
+    bool names_a_gpu = clue.resolution.candidates.count && !clue.is_ordinary && !may_be_a_cpu(word);
+    clue.is_sign = names_a_gpu || capability_valid(clue.at_least) || speaks_of_a_gpu(lower);
     return clue;
 }
 
@@ -55,6 +73,19 @@ static const Clue *clue_of(Survey *survey, const char *word) {
         map_set(&survey->words, word, clue);
     }
     return clue;
+}
+
+const char *clues_find_gpu_sign(Survey *survey, Strings words) {
+    const char *sign = NULL;
+    FOR_EACH (word, words)
+        if (clue_of(survey, *word)->resolution.outcome == NAME_FOREIGN)
+            return NULL;
+    FOR_EACH (word, words) {
+        const Clue *clue = clue_of(survey, *word);
+        if (clue->is_sign && (!sign || clue->resolution.candidates.count))
+            sign = *word;
+    }
+    return sign;
 }
 
 static bool is_about_sibling(const Question *question, Capability cc) {
@@ -88,14 +119,46 @@ static bool may_name_the_card(const Question *question, const Resolution *clue) 
            !is_about_sibling(question, clue->cc);
 }
 
+typedef enum { FAMILIES_SILENT, FAMILIES_AGREE, FAMILIES_DISAGREE } FamilyVerdict;
+
+// What words such as "volta" say to a model of this capability.
+static FamilyVerdict ask_families(const Question *question, Capability cc) {
+    FamilyVerdict verdict = FAMILIES_SILENT;
+    FOR_EACH (word, question->card->clues) {
+        const Resolution *family = &clue_of(question->survey, *word)->resolution;
+        if (!family->vague || !family->candidates.count)
+            continue;
+        if (resolution_allows(family, cc))
+            return FAMILIES_AGREE;
+        if (!may_be_a_cpu(*word) && card_is_alone(question->node, question->card))
+            verdict = FAMILIES_DISAGREE;
+    }
+    return verdict;
+}
+
 typedef enum { MODEL_NONE, MODEL_TAKEN, MODELS_CONFLICT } ModelOutcome;
+
+static bool has_plain_model(const Question *question) {
+    FOR_EACH (word, question->card->clues) {
+        const Clue *clue = clue_of(question->survey, *word);
+        if (!clue->is_ordinary && names_one_model(&clue->resolution))
+            return true;
+    }
+    return false;
+}
 
 static ModelOutcome take_model(const Question *question) {
     const char *model_word = NULL;
     const Resolution *model = NULL;
     FOR_EACH (word, question->card->clues) {
+        bool is_ordinary = clue_of(question->survey, *word)->is_ordinary;
         const Resolution *clue = &clue_of(question->survey, *word)->resolution;
-        if (!may_name_the_card(question, clue))
+        if (!may_name_the_card(question, clue) || (is_ordinary && has_plain_model(question)))
+            continue;
+        FamilyVerdict families = ask_families(question, clue->cc);
+        if (families == FAMILIES_DISAGREE)
+            return MODELS_CONFLICT;
+        if (is_ordinary && families != FAMILIES_AGREE)
             continue;
         if (!model) {
             model_word = *word;

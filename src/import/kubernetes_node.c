@@ -1,6 +1,7 @@
 #include "import/kubernetes_node.h"
 
 #include "import/card_name.h"
+#include "import/gpu_signs.h"
 #include "model/cloud.h"
 
 typedef enum {
@@ -58,26 +59,48 @@ static const struct {
 
 _Static_assert(COUNT_OF(LABELS) <= KUBERNETES_LABEL_SLOTS, "each label needs a slot");
 
-void kubernetes_node_label(KubernetesNode *node, const char *key, const char *value) {
-    for (size_t i = 0; i < COUNT_OF(LABELS) && *value; i++)
-        if (text_equal(key, LABELS[i].key))
-            node->labels[i] = text_copy(value);
+static void read_unlisted_label(KubernetesNode *node, const char *key, const char *value) {
     // Node Feature Discovery writes pci-10de.present or pci-0302_10de.present.
-    if (text_equal(key, "nvidia.com/gpu.present") || text_ends(key, "10de.present"))
-        node->has_nvidia_device |= text_equal_nocase(value, "true");
+    if (text_equal(key, "nvidia.com/gpu.present") || text_ends(key, "10de.present")) {
+        if (text_equal_nocase(value, "true"))
+            node->has_nvidia_device = true;
+    } else if (text_starts(key, "nvidia.com/mig-") && text_ends(key, ".product")) {
+        strings_add_unique(&node->other_models, text_copy(value));
+    } else if (!text_starts(key, "nvidia.com/") &&
+               (text_find_nocase(key, "gpu") || strstr(key, "accelerator")) &&
+               text_names_gpu_model(value)) {
+        node->has_nvidia_device = true;
+        VEC_PUSH(node->clues, text_copy(value));
+    }
+}
+
+void kubernetes_node_label(KubernetesNode *node, const char *key, const char *value) {
+    if (!*value)
+        return;
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
+        if (text_equal(key, LABELS[i].key)) {
+            node->labels[i] = text_copy(value);
+            return;
+        }
+    }
+    read_unlisted_label(node, key, value);
 }
 
 void kubernetes_node_resource(KubernetesNode *node, const char *key, const char *value) {
     int count = 0;
     text_to_number(value, &count);
-    if (text_equal(key, "nvidia.com/gpu"))
+    if (text_equal(key, "nvidia.com/gpu") && count > node->gpu_capacity)
         node->gpu_capacity = count;
+    const char *resource = text_after(key, "nvidia.com/");
     // A capacity of 0 is still a GPU node: its plugin may be down, or its cards cut into slices.
-    node->has_nvidia_device |=
-        text_starts(key, "nvidia.com/gpu") || text_starts(key, "nvidia.com/mig-");
-    if (count &&
-        (text_starts(key, "gpu.intel.com/") ||
-         text_is_among(key, "amd.com/gpu habana.ai/gaudi google.com/tpu aws.amazon.com/neuron")))
+    if (resource && text_names_gpu_model(resource))
+        strings_add_unique(&node->other_models, text_copy(resource));
+    else if (resource && (text_starts(resource, "gpu") || text_starts(resource, "mig-")))
+        node->has_nvidia_device = true;
+    bool is_foreign =
+        text_starts(key, "gpu.intel.com/") ||
+        text_is_among(key, "amd.com/gpu habana.ai/gaudi google.com/tpu aws.amazon.com/neuron");
+    if (is_foreign && count)
         node->foreign_resource = text_copy(key);
 }
 
@@ -88,16 +111,28 @@ static const char *label(const KubernetesNode *node, Meaning meaning) {
     return "";
 }
 
+static bool says_it_has_a_gpu(Survey *survey, Meaning meaning, const char *value) {
+    if (!value || meaning > INSTANCE)
+        return false;
+    if (meaning == MODEL || aliases_find(survey->aliases, value))
+        return true;
+    return *text_or(cloud_gpu_of(value), "");
+}
+
+static bool has_gpu_label(Survey *survey, const KubernetesNode *node) {
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        if (says_it_has_a_gpu(survey, LABELS[i].meaning, node->labels[i]))
+            return true;
+    return *label(node, CC_MAJOR) || *label(node, FAMILY);
+}
+
 // The first label that settles the model; else the first that says anything about it.
-static const char *choose_name(Survey *survey, const KubernetesNode *node, bool *has_gpu) {
+static const char *choose_name(Survey *survey, const KubernetesNode *node) {
     const char *unsettled = NULL;
-    for (size_t i = 0; i < COUNT_OF(LABELS) && LABELS[i].meaning <= INSTANCE; i++) {
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
         const char *value = node->labels[i];
-        if (!value ||
-            (LABELS[i].meaning == INSTANCE && !(cloud_gpu_of(value) && *cloud_gpu_of(value)) &&
-             !aliases_find(survey->aliases, value)))
+        if (!says_it_has_a_gpu(survey, LABELS[i].meaning, value))
             continue;
-        *has_gpu = true;
         NameOutcome outcome = card_name_resolve(survey, value)->outcome;
         if (outcome == NAME_RESOLVED || outcome == NAME_FOREIGN)
             return value;
@@ -107,10 +142,9 @@ static const char *choose_name(Survey *survey, const KubernetesNode *node, bool 
     return unsettled;
 }
 
-static int count_cards(const KubernetesNode *node) {
-    int count, replicas = 1;
-    if (text_to_number(label(node, COUNT), &count))
-        return count;
+// Time slicing offers each card several times.
+static int cards_in_capacity(const KubernetesNode *node) {
+    int replicas = 1;
     text_to_number(label(node, REPLICAS), &replicas);
     if (!replicas)
         return 0;
@@ -130,25 +164,65 @@ static const char *driver_of(const KubernetesNode *node) {
     return dotted(node, DRIVER_MAJOR, DRIVER_REVISION);
 }
 
+static Card labelled_card(Survey *survey, const KubernetesNode *node) {
+    Card card = {.name = choose_name(survey, node), .clues = node->clues};
+    if (!text_to_number(label(node, COUNT), &card.count))
+        card.count = cards_in_capacity(node);
+    const char *cc = dotted(node, CC_MAJOR, CC_MINOR);
+    if (strchr(cc, '.'))
+        capability_parse(cc, &card.cc);
+    if (*label(node, FAMILY))
+        VEC_PUSH(card.clues, label(node, FAMILY));
+    return card;
+}
+
+static bool has_capability_of(Survey *survey, Cards cards, const char *name) {
+    Capability cc = card_name_resolve(survey, name)->cc;
+    FOR_EACH (card, cards)
+        if (capability_valid(cc) &&
+            (capability_same_chip(card->cc, cc) ||
+             capability_same_chip(card_name_resolve(survey, card->name)->cc, cc)))
+            return true;
+    return false;
+}
+
+// The labels describe only one model, so whatever shows a second must be kept.
+static Cards cards_of(Survey *survey, const KubernetesNode *node) {
+    Cards cards = {0};
+    bool has_unnamed_device =
+        node->gpu_capacity || (node->has_nvidia_device && !node->other_models.count);
+    if (has_gpu_label(survey, node) || node->clues.count || has_unnamed_device) {
+        Card card = labelled_card(survey, node);
+        VEC_PUSH(cards, card);
+        int unlabelled = cards_in_capacity(node) - card.count;
+        if (unlabelled > 0) {
+            const char *trouble = text_format("it offers %d GPUs, but its labels describe only %d",
+                                              cards_in_capacity(node), card.count);
+            VEC_PUSH(cards, (Card){.count = unlabelled, .trouble = trouble});
+        }
+    }
+    FOR_EACH (name, node->other_models)
+        if (!has_capability_of(survey, cards, *name))
+            VEC_PUSH(cards, (Card){.name = *name});
+    if (!cards.count && node->foreign_resource)
+        VEC_PUSH(cards, (Card){.name = node->foreign_resource, .foreign = true});
+    return cards;
+}
+
 void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
-    bool has_gpu = described->has_nvidia_device;
-    Card card = {.name = choose_name(survey, described, &has_gpu), .count = count_cards(described)};
-    const char *cc = dotted(described, CC_MAJOR, CC_MINOR);
-    has_gpu |= strchr(cc, '.') && capability_parse(cc, &card.cc);
-    if (*label(described, FAMILY))
-        VEC_PUSH(card.clues, label(described, FAMILY));
-    if (!has_gpu && described->foreign_resource)
-        card = (Card){described->foreign_resource, .foreign = true};
+    Cards cards = cards_of(survey, described);
     Nodes nodes = survey_nodes(survey, described->name, described->place);
-    FOR_EACH (node, nodes) {
-        (*node)->scheduled = true;
-        if (!has_gpu && !card.foreign)
+    FOR_EACH (each, nodes) {
+        Node *node = *each;
+        node->scheduled = true;
+        if (!cards.count)
             continue;
-        node_state_cards(survey, *node, card);
-        node_set_driver(*node, driver_of(described));
-        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &(*node)->cuda);
-        node_set_cpu(*node, label(described, CPU));
+        FOR_EACH (card, cards)
+            node_state_cards(survey, node, *card);
+        node_set_driver(node, driver_of(described));
+        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &node->cuda);
+        node_set_cpu(node, label(described, CPU));
         if (*label(described, POOL))
-            VEC_PUSH((*node)->tags, label(described, POOL));
+            VEC_PUSH(node->tags, label(described, POOL));
     }
 }

@@ -7,8 +7,11 @@ enum { KUBERNETES_LABEL_SLOTS = 32 };
 
 // Only what is needed is kept, so that a large dump takes little memory.
 typedef struct {
-    const char *name, *place;
+    const char *name; // NULL in a table without that column
+    const char *place;
     const char *labels[KUBERNETES_LABEL_SLOTS];
+    Strings other_models; // from the labels of MIG slices, and from resources named after a model
+    Strings clues;        // the values of a site's own labels about GPUs
     bool has_nvidia_device;
     int gpu_capacity;
     const char *foreign_resource;

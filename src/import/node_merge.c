@@ -10,22 +10,32 @@ static bool is_open(const Card *card) {
     return !capability_valid(card->cc) && !card->foreign;
 }
 
-// Two schedulers' views may be of different cards, but a driver sees them all.
+static int count_in_view(const Node *node, unsigned view) {
+    int count = 0;
+    FOR_EACH (card, node->cards)
+        if (card->view == view)
+            count += card->count;
+    return count;
+}
+
 static bool settles(Survey *survey, const Node *node, const Card *known, const Card *open) {
-    if (known->input == open->input || !is_resolved(known))
+    if (known->view == open->view || !is_resolved(known))
         return false;
-    if (!known->from_driver && !open->from_driver)
+    // A driver sees every card. Another view, such as gres.conf's, must account for as many.
+    bool accounts_for_all =
+        open->count && count_in_view(node, known->view) >= count_in_view(node, open->view);
+    if (!known->from_driver && !open->from_driver && !accounts_for_all)
         return false;
     return resolution_allows(card_name_resolve(survey, open->name), known->cc) &&
            !card_has_sibling_with(survey, node, open, known->cc);
 }
 
-// Whether another input's view of the host makes up for what this card leaves open.
+// Whether another view of the host makes up for what this card leaves open.
 static bool is_settled_elsewhere(Survey *survey, const Node *node, const Card *card) {
     if (!is_open(card))
         return false;
     // Where nvidia-smi failed on a host, the scheduler's word on its GPUs is all there is.
-    if (card->trouble && node->scheduled && card_is_alone(node, card))
+    if (card->from_driver && card->trouble && node->scheduled && card_is_alone(node, card))
         return true;
     FOR_EACH (other, node->cards)
         if (settles(survey, node, other, card))
@@ -57,7 +67,7 @@ static bool are_same_cards(const Card *a, const Card *b) {
         return false;
     if (!a->name || !b->name || card_is_slice(a) || card_is_slice(b))
         return true;
-    if (a->input == b->input)
+    if (a->view == b->view)
         return text_equal(a->name, b->name);
     return !catalogue_names_differ(a->name, b->name);
 }
@@ -73,9 +83,9 @@ static bool has_better_name(const Card *a, const Card *b) {
     return text_compare_natural(a->name, b->name) < 0;
 }
 
-// Counts from one input add up, while two inputs have counted the same cards. Zero is unknown.
+// Counts of one view add up, while two views have counted the same cards. Zero is unknown.
 static void absorb(Card *kept, const Card *card) {
-    if (kept->input != card->input) {
+    if (kept->view != card->view) {
         kept->confirmed = true;
         if (card->count > kept->count)
             kept->count = card->count;
@@ -122,7 +132,7 @@ static void warn_of_disagreement(Survey *survey, const Node *node) {
             continue;
         if (!first)
             first = card;
-        if (first->input == card->input)
+        if (first->view == card->view)
             continue;
         Diagnostic *warning =
             diag_warning(survey->diags, "inputs-disagree",

@@ -1,93 +1,84 @@
 #include "import/slurm_node.h"
 
-#include "import/importers.h"
+#include "import/clues.h"
+#include "import/gres.h"
+#include "import/import.h"
 
-static Strings list_of(const char *text) {
-    return !text || text_equal_nocase(text, "(null)") ? (Strings){0} : text_words(text, ",");
+Strings slurm_list(const char *text) {
+    if (!text || text_equal_nocase(text, "(null)"))
+        return (Strings){0};
+    return text_words(text, ",");
 }
 
-// Removes "(S:0,2)", whose commas do not separate entries. NULL when a parenthesis is unmatched.
-static const char *without_sockets(const char *gres) {
-    char *kept = text_copy(gres), *out = kept;
-    int depth = 0;
-    for (const char *c = gres; *c && depth >= 0; c++) {
-        depth += *c == '(';
-        if (!depth)
-            *out++ = *c;
-        depth -= *c == ')';
-    }
-    *out = '\0';
-    return depth ? NULL : kept;
+static const char *lacks_gres_but(const char *what, const char *word) {
+    return text_format("its GRES lists no GPU, though %s '%s'", what, text_excerpt(word));
 }
 
-// gpu[:type][:no_consume][:count]. The type may be all digits, so only the last part is a count.
-static bool read_gpu_entry(Strings parts, Cards *cards) {
-    Card card = {.count = 1};
-    if (parts.count > 1 && !**VEC_LAST(parts))
-        return false;
-    if (parts.count > 1 && text_to_number(*VEC_LAST(parts), &card.count))
-        parts.count--;
-    for (size_t i = 1; i < parts.count; i++) {
-        if (text_equal_nocase(parts.items[i], "no_consume") || !*parts.items[i])
-            continue;
-        if (card.name)
-            return false;
-        card.name = parts.items[i];
-    }
-    FOR_EACH (earlier, *cards) { // one entry for each socket
-        if (text_equal(earlier->name, card.name) && earlier->count < 1000000) {
-            earlier->count += card.count;
-            return true;
-        }
-    }
-    if (card.count)
-        VEC_PUSH(*cards, card);
-    return true;
+void slurm_node_join_partition(Node *node, const char *partition) {
+    if (!node->cards.count && !node->gpu_sign && text_is_among(partition, "gpu gpus GPU"))
+        node->gpu_sign = lacks_gres_but("it is in the partition", partition);
+    VEC_PUSH(node->tags, partition);
 }
 
-static bool read_gres(const char *gres, Cards *cards) {
-    const char *plain = without_sockets(gres);
-    Strings entries = list_of(plain);
-    FOR_EACH (entry, entries) {
-        Strings parts = text_fields(*entry, ':');
-        // With stray characters in its name, a GPU would pass for some other resource.
-        for (const char *c = parts.items[0]; *c; c++)
-            if (!is_alphanumeric(*c) && !is_one_of(*c, "_-./+"))
-                return false;
-        if (text_equal_nocase(parts.items[0], "gpu") && !read_gpu_entry(parts, cards))
-            return false;
-    }
-    return plain != NULL;
+// Why a node whose GRES has no card may have one all the same, or NULL.
+static const char *find_gpu_sign(Survey *survey, const SlurmNode *record, const Gres *gres,
+                                 Strings features) {
+    if (gres->cards.count)
+        return NULL;
+    const char *feature = clues_find_gpu_sign(survey, features);
+    if (feature)
+        return lacks_gres_but("it has the feature", feature);
+    if (gres->sign)
+        return lacks_gres_but("it has", gres->sign);
+    const char *count = text_past(text_or(record->resources, ""), "gres/gpu=");
+    if (count && *count != '0')
+        return lacks_gres_but("it has", record->resources);
+    if (record->hosts && text_starts_nocase(record->hosts, "gpu") && !strchr(record->hosts, ','))
+        return lacks_gres_but("its name starts with", "gpu");
+    return NULL;
 }
 
-void slurm_node_add(Survey *survey, const SlurmNode *record) {
-    Cards cards = {0};
-    if (strpbrk(record->hosts, "=\"")) {
+static bool is_sound(Survey *survey, const SlurmNode *record, Gres *gres) {
+    if (record->hosts && strpbrk(record->hosts, "=\"")) {
         diag_bad_input(survey->diags, record->place,
                        text_format("'%s' is not a list of nodes", text_excerpt(record->hosts)),
                        "check the quotes, or use: " SINFO_COMMAND);
-        return;
+        return false;
     }
-    if (record->gres && !read_gres(record->gres, &cards)) {
+    if (!gres_parse(text_or(record->gres, ""), gres)) {
         diag_bad_input(survey->diags, record->place,
                        text_format("the GRES '%s' is malformed, or was cut by a column width",
                                    text_excerpt(record->gres)),
                        "use: " SINFO_COMMAND);
-        return;
+        return false;
     }
-    Strings clues = cards.count ? list_of(record->features) : (Strings){0};
-    Strings partitions = cards.count ? list_of(record->partitions) : (Strings){0};
+    return true;
+}
+
+void slurm_node_add(Survey *survey, const SlurmNode *record) {
+    Gres gres;
+    if (!is_sound(survey, record, &gres))
+        return;
+    Strings features = slurm_list(record->features);
+    Strings partitions = slurm_list(record->partitions);
     FOR_EACH (partition, partitions)
         *partition = text_until(*partition, "*"); // the mark of the default partition
+    const char *sign = find_gpu_sign(survey, record, &gres, features);
+    // A row without hosts and cards may be of a partition that is empty.
+    if (!record->hosts && !gres.cards.count && !sign)
+        return;
     Nodes nodes = survey_nodes(survey, record->hosts, record->place);
-    FOR_EACH (node, nodes) {
-        (*node)->scheduled = true;
-        FOR_EACH (card, cards) {
-            card->clues = clues;
-            node_state_cards(survey, *node, *card);
+    FOR_EACH (each, nodes) {
+        Node *node = *each;
+        node->scheduled = true;
+        node->gpu_sign = text_or(sign, node->gpu_sign);
+        FOR_EACH (card, gres.cards) {
+            card->clues = features;
+            node_state_cards(survey, node, *card);
         }
         FOR_EACH (partition, partitions)
-            VEC_PUSH((*node)->tags, *partition);
-        node_set_cpu(*node, record->cpu ? record->cpu : "");
+            slurm_node_join_partition(node, *partition);
+        if (record->cpu)
+            node_set_cpu(node, record->cpu);
     }
 }

@@ -6,7 +6,7 @@
 // A host comes again for each of its partitions.
 enum { MOST_EXPANDED = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
 
-Node *survey_unnamed_node(Survey *survey) {
+static Node *new_node(Survey *survey) {
     Node *node = arena_alloc(sizeof *node);
     VEC_PUSH(survey->nodes, node);
     return node;
@@ -15,7 +15,7 @@ Node *survey_unnamed_node(Survey *survey) {
 Node *survey_node(Survey *survey, const char *host) {
     Node *node = map_get(&survey->by_host, host);
     if (!node) {
-        node = survey_unnamed_node(survey);
+        node = new_node(survey);
         node->host = host;
         map_set(&survey->by_host, host, node);
     }
@@ -31,7 +31,14 @@ Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
     Strings hosts = {0};
     if (is_over_limit(survey))
         return nodes;
-    const char *error = hostlist_expand(hostlist, &hosts);
+    if (!hostlist) {
+        Node *node = new_node(survey);
+        node->place = place;
+        VEC_PUSH(nodes, node);
+    }
+    const char *error = NULL;
+    if (hostlist)
+        error = hostlist_expand(hostlist, &hosts);
     if (error)
         diag_bad_input(survey->diags, place,
                        text_format("'%s' is not a host list: %s", text_excerpt(hostlist), error),
@@ -51,24 +58,52 @@ Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
 }
 
 bool survey_abandoned(const Survey *survey) {
-    return is_over_limit(survey) ||
-           (survey->diags->count > MOST_ERRORS && diag_status(survey->diags) == STATUS_INPUT);
+    if (is_over_limit(survey))
+        return true;
+    // Only the newest entry is looked at, since this is asked for every line.
+    return survey->diags->count > MOST_ERRORS && VEC_LAST(*survey->diags)->status == STATUS_INPUT;
 }
 
-// Returns the equal card from the same input, or NULL after adding this one.
-static Card *find_or_add(const Survey *survey, Node *node, Card card) {
-    card.input = survey->input;
-    FOR_EACH (seen, node->cards)
-        if (seen->input == card.input && text_equal(seen->name, card.name) &&
-            capability_compare(seen->cc, card.cc) == 0)
-            return seen;
-    if (node->cards.count < MOST_CARD_KINDS)
-        VEC_PUSH(node->cards, card);
-    else if (diag_status(survey->diags) != STATUS_INPUT)
-        diag_bad_input(survey->diags, node->host,
+static bool are_equal_words(Strings a, Strings b) {
+    if (a.count != b.count)
+        return false;
+    for (size_t i = 0; i < a.count; i++)
+        if (!text_equal(a.items[i], b.items[i]))
+            return false;
+    return true;
+}
+
+static bool are_equal_cards(const Card *a, const Card *b) {
+    return text_equal(a->name, b->name) && capability_compare(a->cc, b->cc) == 0 &&
+           !a->trouble == !b->trouble && are_equal_words(a->clues, b->clues);
+}
+
+static void report_too_many_kinds(const Survey *survey, const Node *node) {
+    if (diag_status(survey->diags) != STATUS_INPUT)
+        diag_bad_input(survey->diags, text_or(node->host, node->place),
                        text_format("one host has more than %d kinds of GPU, which is the limit",
                                    MOST_CARD_KINDS),
                        "check that each row names its host");
+}
+
+// Returns the equal card of the current view, or NULL after adding this one.
+static Card *find_or_add(const Survey *survey, Node *node, Card card) {
+    card.view = survey->view;
+    bool is_known = false;
+    FOR_EACH (seen, node->cards) {
+        if (!are_equal_cards(seen, &card))
+            continue;
+        if (seen->view == card.view)
+            return seen;
+        is_known = true;
+    }
+    // A log may repeat a host's report without end, so a known card takes only half of the room.
+    if (is_known && node->cards.count >= MOST_CARD_KINDS / 2)
+        return NULL;
+    if (node->cards.count < MOST_CARD_KINDS)
+        VEC_PUSH(node->cards, card);
+    else
+        report_too_many_kinds(survey, node);
     return NULL;
 }
 
@@ -92,7 +127,7 @@ void node_set_driver(Node *node, const char *version) {
 }
 
 void node_set_cpu(Node *node, const char *architecture) {
-    if (text_equal(architecture, "arm64"))
+    if (text_equal_nocase(architecture, "arm64"))
         architecture = "aarch64";
     if (*architecture && !text_is_among(text_lower(architecture), "x86_64 amd64"))
         VEC_PUSH(node->tags, architecture);

@@ -1,50 +1,58 @@
 // What the importers have seen so far: the nodes, merged by host name, and the cards in each.
 #pragma once
 
+#include "import/includes.h"
 #include "inventory/aliases.h"
+#include "inventory/source.h"
 
 typedef struct {
     const char *name;    // as the input spells it; NULL when it does not say
     Capability cc;       // reported, or found by survey_resolve()
     int count;           // 0 when unknown
+    unsigned view;       // which view of the host it belongs to
     Strings clues;       // words about the node that may name the model, such as Slurm's features
-    const char *trouble; // why the host gave no name; optional
+    const char *trouble; // why it has no name, as a clause of a message; optional
     bool from_driver;    // not from a scheduler's configuration
     bool foreign;
-    bool confirmed; // two inputs saw it
-    size_t input;   // which input saw it
+    bool confirmed; // two views have it
 } Card;
 
 typedef VEC(Card) Cards;
 
 typedef struct {
-    const char *host; // NULL for input that names none
+    const char *host;  // NULL for input that names none
+    const char *place; // where a node without a name is described
     Cards cards;
     Strings tags;
     Driver driver;
     Version cuda;
-    bool scheduled; // a scheduler lists it, and so knows whether it has GPUs
+    const char *gpu_sign; // what suggests a GPU that the scheduler does not list; optional
+    bool scheduled;       // a scheduler lists it, and so knows whether it has GPUs
 } Node;
-
-typedef struct {
-    VEC(Node *) nodes;
-    Map by_host;
-    Strings input_names; // all of them, known from the start
-    size_t input;        // the one being read
-    size_t expanded;     // host names made from lists so far
-    const Aliases *aliases;
-    Map names; // the Resolution of each card name met so far
-    Map words; // the same for clues
-    Diagnostics *diags;
-} Survey;
 
 typedef VEC(Node *) Nodes;
 
+typedef struct {
+    Nodes nodes;
+    Map by_host;
+    // Each block of the input is a view of the hosts that it names. Within a view, the cards of a
+    // host add up, while two views are taken to show the same cards.
+    unsigned view;
+    size_t expanded;     // host names made from lists so far
+    size_t idle_lines;   // lines that no reader used, and that say nothing about GPUs
+    size_t unread_lines; // lines that no reader used, and that do
+    const Aliases *aliases;
+    Map names;           // what each card name met so far means
+    Map words;           // the same for clues
+    Map ignored_columns; // the lists of them that a note has named
+    Includes *includes;  // without it, no file is opened
+    Diagnostics *diags;
+} Survey;
+
 // Adds the host if it is new.
 Node *survey_node(Survey *survey, const char *host);
-// A new node, for a report that does not say which host it is of.
-Node *survey_unnamed_node(Survey *survey);
-// The nodes of a host list. Reports a bad list, and returns none.
+// The nodes of a host list. Reports a bad list, and returns none. Without a list, it gives one new
+// node that has no name.
 Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
 // Whether an error has made further reading pointless.
 bool survey_abandoned(const Survey *survey);

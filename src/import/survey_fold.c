@@ -10,6 +10,7 @@ enum { MOST_NAMED = 8 };
 typedef struct {
     Group group; // its hosts are single names until they are folded
     Card card;
+    const char *place; // of the first node, where the nodes have no names
     const char *key;
 } Pile;
 
@@ -61,7 +62,7 @@ static Piles pile_up(const Survey *survey) {
             Pile *pile = map_get(&by_key, key.data);
             if (!pile) {
                 pile = arena_alloc(sizeof *pile);
-                *pile = (Pile){group, *card, text_copy(key.data)};
+                *pile = (Pile){group, *card, node->place, text_copy(key.data)};
                 map_set(&by_key, pile->key, pile);
                 VEC_PUSH(piles, pile);
             }
@@ -134,11 +135,12 @@ static void report_unresolved(Survey *survey, const Pile *pile) {
     else if (card->name)
         what = text_format("'%s' is not a known GPU", text_excerpt(card->name));
     else if (card->trouble)
-        what = text_format("it named no GPU, but said: %s", card->trouble);
-    diag_error(survey->diags, STATUS_UNSERVED, "unresolved", "unresolved: %s: %s",
-               where(&pile->group), what)
-        ->fix = text_format("say which it is, in a file for -i or in the output, like this: %s",
-                            aliases_line_for(pile->group.gpu, resolution));
+        what = card->trouble;
+    Diagnostic *error = diag_error(survey->diags, STATUS_UNSERVED, "unresolved",
+                                   "unresolved: %s: %s", where(&pile->group), what);
+    error->place = pile->place;
+    error->fix = text_format("say which it is, in a file for -i or in the output, like this: %s",
+                             aliases_line_for(pile->group.gpu, resolution));
 }
 
 static bool reads_as_other_capability(const Survey *survey, const Group *group) {

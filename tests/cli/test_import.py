@@ -2,10 +2,8 @@ import re
 import socket
 
 import pytest
-import yaml
-from machine import FIXTURES
+from importing import SAMPLES, groups, read
 
-SAMPLES = FIXTURES / "import"
 SLURM = """# Written by `gpuarch import`.
 version: 1
 groups:
@@ -41,16 +39,6 @@ groups:
 """
 
 
-def groups(result, *keys):
-    return [
-        tuple(group.get(key) for key in keys) for group in yaml.safe_load(result.stdout)["groups"]
-    ]
-
-
-def read(machine, text, *arguments):
-    return machine.run("import", *arguments, stdin=text)
-
-
 @pytest.mark.parametrize(
     "name",
     ["sinfo.txt", "sinfo-grouped.txt", "scontrol.txt", "scontrol-one-line.txt", "slurm.conf"],
@@ -64,7 +52,17 @@ def test_the_order_of_the_input_does_not_matter(machine):
     assert read(machine, "\n".join(reversed(lines))).stdout == SLURM
 
 
-@pytest.mark.parametrize("name", ["smi.csv", "smi-list.txt", "smi-table.txt", "collect-env.txt"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "smi.csv",
+        "smi-list.txt",
+        "smi-table.txt",
+        "smi-query.txt",
+        "collect-env.txt",
+        "vllm-env.txt",
+    ],
+)
 @pytest.mark.parametrize("wrapping", ["plain", "pdsh", "clush -b"])
 def test_reports_of_one_machine(machine, name, wrapping):
     text = (SAMPLES / name).read_text()
@@ -193,6 +191,12 @@ def test_inputs_that_disagree_are_both_kept_and_said(machine):
         ("gpu:a100:no_consume:1", "v100", [8.0]),
         ("gpu:4", "ampere,cuda80gb", [None]),
         ("gpu:4", "v100,t4", [None]),
+        ("gpu:4", "a2,volta", [None]),
+        ("gpu:4", "t4,volta", [None]),
+        ("gpu:4", "n1,ib", [None]),
+        ("gpu:4", "p4,pascal", [6.1]),
+        ("gpu:4", "gpu_a2", [8.6]),
+        ("gpu:4", "n1,v100", [7.0]),
         ("gpu:80:4", "(null)", [None]),
         ("gpu:v100:2,gpu:new:2", "v100,volta", [7.0, None]),
     ],
@@ -227,7 +231,20 @@ def test_an_unresolved_node_is_kept_until_an_alias_settles_it(machine):
         ("n1: NVIDIA L4, 8.9\npdsh@login: n2: ssh exited with exit code 255\n", "n2"),
         ("n1: GPU 0: NVIDIA L4\nn1: Unable to determine the device handle for GPU1\n", "n1"),
         ("host,gpu\nn1,L4\nn2,\n", "n2"),
-        ("NodeName=n1 Gres=gpu:l4:1\nInclude more.conf\n", "more.conf"),
+        ("n1: NVIDIA L4, 8.9\nn2: Permission denied (publickey).\n", "n2: it named no GPU"),
+        (
+            "init: found 2 CUDA devices:\n  Device 0: L4, compute capability 8.9\n",
+            "counts 2 GPUs, but lists 1",
+        ),
+        ("GPU 0: L4\nPyTorch version: 2.6\nIs CUDA available: True\n", "<stdin>:2"),
+        ("n1|gpu:l4:1|ib|p\nn2|(null)|ib,p100|p\n", "n2: its GRES lists no GPU"),
+        ("n1|gpu:l4:1|ib|p\nn2|mps:100|ib|p\n", "though it has 'mps:100'"),
+        ("n1|gpu:l4:1|ib|p\nn2|(null)|ib|gpu\n", "the partition 'gpu'"),
+        ("n1|gpu:l4:1|ib|p\ngpu2|(null)|ib|p\n", "gpu2: its GRES lists no GPU"),
+        ("n1,L4\nNodeName=n2 Arch=x86_64\n Gres=(null)\n CfgTRES=cpu=4,gres/gpu=2\n", "n2: its"),
+        ("n1,L4\nNodeName=n2 AutoDetect=nvml\n", "n2: gres.conf gives it a GPU"),
+        ("n1,L4\nn2\n  state = free\n  resources_available.ngpus = 2\n", "n2: the input does not"),
+        ("n1,L4\nn2,Z900\n", "'Z900' is not a known GPU"),
     ],
 )
 def test_no_node_goes_missing_in_silence(machine, text, phrase):
@@ -258,14 +275,12 @@ def test_output_cut_by_a_width_is_refused(machine, separator, align):
         ("PARTITION AVAIL NODES STATE NODELIST\ngpu up 2 idle n[1-2]\n", "no GRES column"),
         ("n1|gpu:t4:1|ib|p\nn2|gpu:t4\n", "<stdin>:2"),
         ("n1|gpu:t4:1(S|ib|p\n", "malformed"),
-        ("gpu|n1|gpu:t4:1\n", "the columns must be"),
         ("n[1-9999999]|gpu:t4:1|ib|p\n", "the limit"),
-        ("NodeName=n1 Name=gpu File=/dev/nvidia0\n", "gres.conf"),
         ("host,gpu,driver\nn1,T4,12.4\n", "<stdin>:2: '12.4' is not a driver"),
         ("Dear team, see below\nthanks\n", "cannot read"),
         ('{"kind": "Pod", "metadata": {"name": "a"}}', "not a Node"),
         ('{"items": [{"metadata": {"name": "a"}}', "not valid JSON"),
-        ('{"a": ' + "[" * 999, "nested more than 64"),
+        ('{"items": [], "a": ' + "[" * 999, "nested more than 64"),
         ("version: 1\ngroups: []\n", "an inventory already"),
         (b"PK\3\4\0\0\0", "saved as CSV"),
     ],

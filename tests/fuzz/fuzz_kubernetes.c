@@ -1,8 +1,10 @@
 #include "harness_import.h"
 
-// Other input would go to another importer, and take this one's time.
+#include "import/kubernetes.h"
+
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    const char *start = text_slice((const char *)bytes, size);
-    if (text_starts(start, "{") || text_starts(start, "apiVersion:"))
-        fuzz_import(bytes, size, NULL);
+    if (kubernetes_document_starts(text_slice((const char *)bytes, size)))
+        fuzz_import(bytes, size);
+    else
+        fuzz_block_reader(bytes, size, kubernetes_description_read);
 }

@@ -1,6 +1,6 @@
 #include "harness_import.h"
 
-// Through the telling of formats, which takes what it does not know for a report.
+// Any mixture of formats, with the prefixes of hosts and the books.
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    fuzz_import(bytes, size, NULL);
+    fuzz_import(bytes, size);
 }

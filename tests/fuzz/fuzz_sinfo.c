@@ -1,5 +1,7 @@
 #include "harness_import.h"
 
+#include "import/table.h"
+
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    fuzz_import(bytes, size, import_sinfo);
+    fuzz_block_reader(bytes, size, bare_sinfo_read);
 }

@@ -1,5 +1,17 @@
 #include "harness_import.h"
 
+#include "import/slurm.h"
+
+static size_t read_conf(Input *input, size_t first) {
+    SlurmConf *conf = slurm_conf_start(input);
+    size_t index = first;
+    while (index < input->count && !survey_abandoned(input->survey))
+        index = size_max(slurm_conf_read(conf, index), index + 1);
+    slurm_conf_finish(conf);
+    return input->count;
+}
+
 void fuzz_one(const uint8_t *bytes, size_t size) {
-    fuzz_import(bytes, size, import_slurm_records);
+    fuzz_block_reader(bytes, size, scontrol_read);
+    fuzz_block_reader(bytes, size, read_conf);
 }

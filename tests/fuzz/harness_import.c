@@ -1,25 +1,35 @@
 #include "harness_import.h"
 
+#include "import/import.h"
 #include "import/survey_fold.h"
 #include "import/survey_resolve.h"
 #include "inventory/inventory.h"
 #include "inventory/inventory_write.h"
 
+enum { MOST_HOSTS = 5000, DECIMAL = 10 };
+
 bool fuzz_has_long_range(const uint8_t *bytes, size_t size) {
-    uint64_t product = 1, number = 0, largest = 0;
+    uint64_t hosts = 1; // that the line stands for, at most
+    uint64_t number = 0;
+    uint64_t largest = 0;
     bool inside = false;
-    for (size_t i = 0; i < size && product < 5000; i++) {
-        number = is_digit((char)bytes[i]) && number < 100000 ? number * 10 + bytes[i] - '0'
-                                                             : number * is_digit((char)bytes[i]);
-        largest = inside && number > largest ? number : largest;
+    for (size_t i = 0; i < size && hosts < MOST_HOSTS; i++) {
+        if (!is_digit((char)bytes[i]))
+            number = 0;
+        else if (number < MOST_HOSTS)
+            number = number * DECIMAL + bytes[i] - '0';
+        if (inside && number > largest)
+            largest = number;
         if (bytes[i] == ']')
-            product *= largest + 1;
-        if (bytes[i] == '[' || bytes[i] == ']')
+            hosts *= largest + 1;
+        if (bytes[i] == '[' || bytes[i] == ']') {
+            inside = bytes[i] == '[';
             largest = 0;
-        inside = bytes[i] == '[' || (inside && bytes[i] != ']');
-        product = bytes[i] == '\n' && product < 5000 ? 1 : product;
+        }
+        if (bytes[i] == '\n' && hosts < MOST_HOSTS)
+            hosts = 1;
     }
-    return product >= 5000;
+    return hosts >= MOST_HOSTS;
 }
 
 static void require_round_trip(Fleet fleet) {
@@ -41,21 +51,45 @@ static void require_round_trip(Fleet fleet) {
     REQUIRE(resolved == again.count);
 }
 
-void fuzz_import(const uint8_t *bytes, size_t size, void (*importer)(Survey *, const Input *)) {
+static void finish(Survey *survey) {
+    if (diag_status(survey->diags) == STATUS_INPUT)
+        return;
+    survey_resolve(survey);
+    Fleet fleet = survey_fold(survey);
+    if (fleet.count)
+        require_round_trip(fleet);
+}
+
+void fuzz_import(const uint8_t *bytes, size_t size) {
+    if (fuzz_has_long_range(bytes, size))
+        return;
     Diagnostics diags = {0};
     Aliases aliases = {0};
     Survey survey = {.aliases = &aliases, .diags = &diags};
-    Source *source = source_from_memory("input", bytes, size);
+    import_source(&survey, source_from_memory("input", bytes, size));
+    import_finish(&survey);
+    finish(&survey);
+}
+
+void fuzz_block_reader(const uint8_t *bytes, size_t size, BlockReader read) {
     if (fuzz_has_long_range(bytes, size))
         return;
-    if (importer)
-        importer(&survey, &(Input){"input", input_lines(source)});
-    else
-        import_source(&survey, source);
-    if (diag_status(&diags) == STATUS_INPUT)
-        return;
-    survey_resolve(&survey);
-    Fleet fleet = survey_fold(&survey);
-    if (fleet.count)
-        require_round_trip(fleet);
+    Diagnostics diags = {0};
+    Aliases aliases = {0};
+    Survey survey = {.aliases = &aliases, .diags = &diags};
+    VEC(Line) lines = {0};
+    char *text = text_slice((const char *)bytes, size);
+    while (text) {
+        Line line = {.text = text_copy(text_cut(&text, '\n')), .number = (uint32_t)lines.count + 1};
+        VEC_PUSH(lines, line);
+    }
+    Input input = {.survey = &survey, .name = "input", .lines = lines.items, .count = lines.count};
+    size_t index = input_skip_blanks(&input, 0);
+    while (index < input.count && !survey_abandoned(&survey)) {
+        survey.view++;
+        size_t end = read(&input, index);
+        REQUIRE(end >= index && end <= input.count);
+        index = input_skip_blanks(&input, size_max(end, index + 1));
+    }
+    finish(&survey);
 }

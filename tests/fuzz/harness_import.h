@@ -1,11 +1,12 @@
-// What the fuzz targets of the importers share.
+// What the fuzz targets of `gpuarch import` share.
 #pragma once
 
 #include "harness.h"
-#include "import/importers.h"
+#include "import/input.h"
 
-// Imports the bytes, and requires that the inventory reads back to the same groups.
-// With no importer, the format is told from the text.
-void fuzz_import(const uint8_t *bytes, size_t size, void (*importer)(Survey *, const Input *));
-// Host lists expand to a million names by design, which would only slow the search.
+// Expanding such a list is slow, and shows nothing new.
 bool fuzz_has_long_range(const uint8_t *bytes, size_t size);
+// Imports the bytes as the command does, and requires that the inventory reads back the same.
+void fuzz_import(const uint8_t *bytes, size_t size);
+// The same, but offers each line to one reader alone, which must stay within the input.
+void fuzz_block_reader(const uint8_t *bytes, size_t size, BlockReader read);

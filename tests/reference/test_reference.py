@@ -61,6 +61,30 @@ def test_fleets(machine, row):
         assert found == set(row["compute_capabilities"].split())
 
 
+# The host names in the samples are made up, and all are of these forms.
+SAMPLE_HOST = re.compile(r"[a-z]+(\d+|\[[-\d,]+\])|worker-a")
+STATUSES = {"complete": {0}, "partial": {1}, "either": {0, 1}, "refuse": {2}}
+
+
+@pytest.mark.parametrize("row", rows("samples/import/EXPECTED.tsv"), ids=lambda r: r["file"])
+def test_imports(machine, row):
+    path = REFERENCE / "samples/import" / row["file"]
+    result = machine.run("import", path)
+    assert result.status in STATUSES[row["outcome"]], result.said
+    if result.status == 2:
+        assert result.out == ""
+        return
+    groups = yaml.safe_load(result.out)["groups"]
+    found = {str(group["cc"]) for group in groups if "cc" in group}
+    expected = set(row["capabilities"].split()) - {"-"}
+    assert found == expected if result.status == 0 else found <= expected
+    for group in groups:
+        assert SAMPLE_HOST.fullmatch(group.get("hosts", "n0"))
+        assert "cc" in group or group["hosts"] in result.stderr
+    stated_drivers = set(re.findall(r"\b[4-6]\d\d\.\d+\.\d+", path.read_text()))
+    assert {group["driver"] for group in groups if "driver" in group} == stated_drivers
+
+
 def test_spellings(machine):
     plain = resolved = 0
     for row in rows("facts/gpu-spellings.tsv"):

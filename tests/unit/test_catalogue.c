@@ -2,7 +2,9 @@
 #include "unit.h"
 
 #include "base/embedded.h"
+#include "import/gpu_signs.h"
 #include "model/catalogue.h"
+#include "model/gpu_split.h"
 
 static const char *answer(Resolution resolution) {
     static const char *const words[] = {
@@ -36,7 +38,8 @@ TEST(spellings_resolve_by_rule) {
     assert_all(catalogue_resolve, "8.7",
                "Orin|Jetson AGX Orin 64GB|orin-nano|Jetson Orin Nano Super");
     assert_all(catalogue_resolve, "8.9",
-               "L4|l40s_48gb|L40S-48C|RTX6000-Ada-48Q|rtx4090d|ada6000|6000ada|lovelace|RTX 4070 "
+               "L4|l40s_48gb|L40S-48C|RTX6000-Ada-48Q|rtx4090d|ada6000|6000ada|A6000_ada|lovelace|"
+               "RTX 4070 "
                "Ti SUPER|4070tis|RTX 5880|NVIDIA RTX 6000 Ada Gene...");
     assert_all(catalogue_resolve, "9.0",
                "H100|h100nvl|H100L-94C|H100XM-80C|hgx_h100|GH200 "
@@ -57,7 +60,7 @@ TEST(doubtful_names_are_refused) {
         "NX|GTX 750|3g.40gb|a100_v100|NVIDIA A10...|GeForce GTX TIT...|NVIDIA GeForce ...");
     assert_all(
         catalogue_resolve, "unknown",
-        "H10|A1000000|RTX 6090|RTX A6000 Ada|Quadro "
+        "H10|A1000000|RTX 6090|A100 Ada|Quadro "
         "T4000|gpu|xeon|unknown@a100|m4.large|t4g.micro|n1-standard-8|Standard_D4s_v3|GTX 480");
     assert_all(catalogue_resolve, "foreign",
                "mi250x|AMD Instinct MI300A|gfx90a|Intel Arc Pro "
@@ -77,6 +80,11 @@ TEST(instance_types_resolve) {
                "p5.48xlarge|a3-ultragpu-8g|Standard_NCC40ads_H100_v5|ND96isr_H200_v5");
     assert_all(catalogue_resolve, "10.3",
                "p6-b300.48xlarge|a4x-maxgpu-4g-metal|Standard_ND128isr_GB300_v6");
+    assert_all(catalogue_resolve, "10.0", "u-p6e-gb200x72|BM.GPU.GB200.4");
+    assert_all(catalogue_resolve, "8.0", "BM.GPU4.8|BM.GPU.A100-v2.8|BM.GPU.GM4.8");
+    assert_all(catalogue_resolve, "8.6", "VM.GPU.GU1.1|VM.GPU.A10.2");
+    assert_all(catalogue_resolve, "unknown", "VM.Standard.A2.Flex");
+    assert_all(catalogue_resolve, "foreign", "BM.GPU.MI300X.8");
     assert_all(catalogue_resolve, "12.0", "g7e.2xlarge|Standard_NC144ds_xl_RTXPRO6000BSE_v6");
 }
 
@@ -86,6 +94,39 @@ TEST(a_feature_word_must_plainly_be_a_model) {
                "gold5120|m4x|flex|arc");
     assert_all(catalogue_resolve_word, "8.0", "a100|a100-80g|a100l|GPU_SKU:A100_SXM4|gpu_a30");
     assert_all(catalogue_resolve_word, "7.5", "2080ti|rtx2080|turing|GPU_GEN:TUR");
+}
+
+TEST(a_name_of_several_cards_is_split) {
+    static const char *const cases[][2] = {
+        {"RTX 3090 + RTX 4090", "RTX 3090|RTX 4090"},
+        {"RTX 3090 Ti RTX 4090", "RTX 3090 Ti|RTX 4090"},
+        {"3090/4090", "3090|4090"},
+        {"2x A100 (80GB), 1x T4 and TITAN V", "2x A100 (80GB)|1x T4|TITAN V"},
+        {"RX 6800 & RTX 3070", "RX 6800|RTX 3070"},
+        {"A100 + H900", "A100|H900"},
+        {"a100_v100", "a100|v100"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_case(cases[i][0], strings_join(gpu_split(cases[i][0]), "|"), cases[i][1]);
+    Strings whole =
+        text_fields("A100 + NVLink|A100, 80GB|RTX 3090 + Xeon E5 1650|TU104 T4|P106-100|"
+                    "Quadro RTX 6000/8000|n1-standard-8+nvidia-tesla-t4|Intel Arc Pro A40",
+                    '|');
+    FOR_EACH (name, whole)
+        assert_case(*name, gpu_split(*name).items[0], *name);
+}
+
+TEST(no_row_is_split_and_each_shows_in_prose) {
+    Rows rows = embedded_table("data/gpus.tsv", 3);
+    FOR_EACH (row, rows) {
+        const char *name = row->items[1];
+        int count;
+        assert_case(name, gpu_split(name).items[0], name);
+        assert_case(name, gpu_without_count(name, &count), name);
+        if (strpbrk(name, DIGITS) &&
+            !text_names_gpu_model(text_format("It is an NVIDIA %s.", name)))
+            fail_msg("'%s' does not show", name);
+    }
 }
 
 TEST(every_row_resolves_to_its_own_capability) {
@@ -112,5 +153,7 @@ TEST(pci_ids_identify_cards) {
 RUN(cmocka_unit_test(spellings_resolve_by_rule), cmocka_unit_test(doubtful_names_are_refused),
     cmocka_unit_test(instance_types_resolve),
     cmocka_unit_test(a_feature_word_must_plainly_be_a_model),
+    cmocka_unit_test(a_name_of_several_cards_is_split),
+    cmocka_unit_test(no_row_is_split_and_each_shows_in_prose),
     cmocka_unit_test(every_row_resolves_to_its_own_capability),
     cmocka_unit_test(pci_ids_identify_cards))

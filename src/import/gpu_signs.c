@@ -1,0 +1,231 @@
+#include "import/gpu_signs.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "model/catalogue_rows.h"
+#include "model/gpu_words.h"
+
+enum {
+    LONGEST_TOKEN = 40,
+    LONGEST_NAME = 200,
+    SHORTEST_BRANDED_NUMBER = 3,
+    BARE_NUMBER_DIGITS = 4,
+    UUID_SIZE = 36,
+};
+
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
+// A run of letters and digits, in lower case. One that is too long to be a model is empty.
+typedef struct {
+    char text[LONGEST_TOKEN + 1];
+} Token;
+
+// Most text names no GPU, so this set is asked first and the catalogue seldom. It holds each model
+// number without its suffix ("v100", "3090") and with it ("l40s").
+static Map model_numbers;
+
+static void load_model_numbers(void) {
+    Matches rows = catalogue_rows_all_parsed();
+    FOR_EACH (row, rows) {
+        if (!row->name.number_count)
+            continue;
+        ModelNumber number = row->name.numbers[0];
+        char *spelled = text_format("%s%d", number.prefix, number.number);
+        map_set(&model_numbers, spelled, spelled);
+        map_set(&model_numbers, text_format("%s%s", spelled, number.suffix), spelled);
+    }
+}
+
+static bool is_model_number(const char *token) {
+    static bool loaded;
+    arena_load_once(&loaded, load_model_numbers);
+    return map_get(&model_numbers, token) != NULL;
+}
+
+static size_t uuid_size(const char *text) {
+    size_t size = 0;
+    while (size < UUID_SIZE && is_one_of(text[size], HEX_DIGITS "-"))
+        size++;
+    if (size < UUID_SIZE)
+        return 0;
+    return size;
+}
+
+// Reads the next token and moves the cursor past it. A piece of a UUID may be "a100", and is none.
+static bool next_token(const char **cursor, Token *token) {
+    const char *start = *cursor;
+    while (*start && (!is_alphanumeric(*start) || uuid_size(start)))
+        start += size_max(uuid_size(start), 1);
+    size_t size = 0;
+    while (is_alphanumeric(start[size]))
+        size++;
+    *cursor = start + size;
+    *token = (Token){""};
+    for (size_t i = 0; i < size && size <= LONGEST_TOKEN; i++) {
+        token->text[i] = start[i];
+        if (is_letter(start[i]))
+            token->text[i] |= 'a' - 'A';
+    }
+    return size > 0;
+}
+
+static bool is_word_of_kind(const char *token, const char *kind) {
+    const GpuWord *word = gpu_word_find(token);
+    return word && text_equal(word->kind, kind);
+}
+
+// "grid" and "gt" are other things first.
+static bool is_plain_brand(const char *token) {
+    return is_word_of_kind(token, "brand") && !text_is_among(token, "grid gt");
+}
+
+// Finds the model in "a100", "v100s", "8xa100", "a100x4", "nvidiah100" and "teslav100".
+static bool is_lettered_model(const char *token) {
+    const char *past_count = token + strspn(token, DIGITS);
+    if (past_count != token && *past_count == 'x')
+        token = past_count + 1;
+    token = text_or(text_after(token, "nvidia"), token);
+    token = text_or(text_after(token, "tesla"), token);
+    size_t letters = strcspn(token, DIGITS);
+    size_t digits = strspn(token + letters, DIGITS);
+    if (!letters || letters > LONGEST_AFFIX || !digits || gpu_word_is_ordinary(token))
+        return false;
+    if (is_model_number(token))
+        return true;
+    Token stem = {""};
+    memcpy(stem.text, token, letters + digits);
+    const char *rest = token + letters + digits;
+    bool is_plural_or_count = text_equal(rest, "s") || (*rest == 'x' && is_digit(rest[1]));
+    bool is_variant = digits >= SHORTEST_BRANDED_NUMBER && is_letter(*rest) &&
+                      (strlen(rest) <= LONGEST_AFFIX || strstr("sxm4 pcie nvl", rest));
+    return (is_plural_or_count || is_variant) && !gpu_word_is_ordinary(stem.text) &&
+           is_model_number(stem.text);
+}
+
+// Finds "rtx3090" and "gtx1080ti", and also "3080ti".
+static bool is_glued_to_brand(const char *token) {
+    const char *digits = token + strcspn(token, DIGITS);
+    size_t size = strspn(digits, DIGITS);
+    if (size < SHORTEST_BRANDED_NUMBER)
+        return false;
+    if (digits == token)
+        return size == BARE_NUMBER_DIGITS && text_is_among(digits + size, "ti super");
+    return strstr(token, "rtx") || strstr(token, "gtx") || text_starts(token, "quadro");
+}
+
+// A bare number is a model only where the words around it leave little doubt: "on my 3090".
+static bool is_bare_model(const char *token, const char *before, const char *text) {
+    if (strlen(token) != BARE_NUMBER_DIGITS || text_ends(token, "00") || !is_model_number(token))
+        return false;
+    return text_is_among(before, "a an my our the two three four dual with and or gpu nvidia") ||
+           (is_digit(*before) && text_ends(before, "x")) || text_find_nocase(text, " ti ");
+}
+
+static bool is_model(const char *token, const char *before, const char *text) {
+    if (!strpbrk(token, DIGITS)) {
+        if (text_equal(before, "titan"))
+            return text_is_among(token, "x xp v rtx black z");
+        return text_is_among(token, "geforce jetson titanx titanxp titanv titanrtx") ||
+               (text_is_among(before, "agx nvidia") && text_is_among(token, "orin xavier thor")) ||
+               (text_equal(before, "dgx") && text_equal(token, "spark"));
+    }
+    if (is_lettered_model(token) || is_glued_to_brand(token))
+        return true;
+    bool is_long = strspn(token + strcspn(token, DIGITS), DIGITS) >= SHORTEST_BRANDED_NUMBER;
+    if (is_plain_brand(before) && (is_long || is_model_number(token)))
+        return true;
+    // After these words, even "A2" is a model.
+    if (text_is_among(before, "nvidia gpu grid tegra") && is_letter(*token) &&
+        is_model_number(token))
+        return true;
+    return is_digit(*token) && is_bare_model(token, before, text);
+}
+
+bool text_names_gpu_model(const char *text) {
+    Token before = {""};
+    Token token;
+    for (const char *cursor = text; next_token(&cursor, &token); before = token)
+        if (is_model(token.text, before.text, text))
+            return true;
+    return strstr(text, "NVIDIA Graphics Device") != NULL;
+}
+
+// Whether the marker stands at the start of a word, and a digit other than 0 follows it closely.
+static bool has_number_after(const char *text, const char *marker) {
+    for (const char *found = text_find_nocase(text, marker); found;
+         found = text_find_nocase(found + 1, marker)) {
+        const char *number = found + strlen(marker);
+        number += strspn(number, " :=_\"'(");
+        if ((found == text || !is_alphanumeric(found[-1])) && is_digit(*number) && *number != '0')
+            return true;
+    }
+    return false;
+}
+
+static bool is_capability_token(const char *token, const char *before) {
+    const char *number = text_after(token, "sm");
+    if (text_is_among(before, "sm compute"))
+        number = token;
+    int value;
+    if (!number || !text_scan_number(&number, &value))
+        return false;
+    return version_known(architecture_of(capability_from_number(value))->first);
+}
+
+static bool names_capability(const char *text) {
+    Token before = {""};
+    Token token;
+    for (const char *cursor = text; next_token(&cursor, &token); before = token)
+        if (is_capability_token(token.text, before.text))
+            return true;
+    static const char *const markers[] = {"compute capability", "compute_capability", "compute_cap",
+                                          "cuda capability", "gpu_cc"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (has_number_after(text, markers[i]))
+            return true;
+    return false;
+}
+
+// Slurm writes gpu:2 and gpu:a100:2, while "gpu:0" is TensorFlow's name of a device.
+static bool has_gpu_gres(const char *text) {
+    for (const char *gpu = strstr(text, "gpu:"); gpu; gpu = strstr(gpu + 1, "gpu:")) {
+        const char *value = gpu + strlen("gpu:");
+        bool starts_word = gpu == text || is_one_of(gpu[-1], " \t,;|=\"'`(");
+        if (starts_word && is_alphanumeric(*value) && *value != '0')
+            return true;
+    }
+    return false;
+}
+
+static bool names_resource(const char *text) {
+    static const char *const resources[] = {"nvidia.com/gpu", "nvidia.com/mig-", "gres/gpu",
+                                            "[10de:", "hc:gpu"};
+    for (size_t i = 0; i < COUNT_OF(resources); i++)
+        if (strstr(text, resources[i]))
+            return true;
+    return has_gpu_gres(text) || has_number_after(text, "ngpus");
+}
+
+bool text_shows_gpu(const char *text) {
+    return text_names_gpu_model(text) || names_capability(text) || names_resource(text);
+}
+
+bool text_is_gpu_name(const char *text) {
+    if (strlen(text) > LONGEST_NAME || strpbrk(text, "=:?!") || !text_names_gpu_model(text))
+        return false;
+    if (text_starts(text, "a ") || text_starts(text, "and ") || strstr(text, " a "))
+        return false;
+    Arena *scratch = arena_mark();
+    bool has_other_word = false;
+    GpuTokens tokens = gpu_words_split(text_lower(text));
+    FOR_EACH (token, tokens) {
+        bool is_part_of_name = token->is_number || token->word ||
+                               strlen(token->text) <= LONGEST_AFFIX ||
+                               text_is_among(token->text, "gib and graphics device");
+        // A short word that stands alone, as in "my A100", is no prefix.
+        if (!is_part_of_name || text_is_among(token->text, "my on is of an in at to we it no"))
+            has_other_word = true;
+    }
+    arena_release(scratch);
+    return !has_other_word;
+}

@@ -1,0 +1,11 @@
+// Tells whether free text says something about a GPU, without knowing its format.
+#pragma once
+
+#include <stdbool.h>
+
+// Whether it names a model: "two V100s", "RTX 6090", "my 3090", but not "L2 cache" or "port 8000".
+bool text_names_gpu_model(const char *text);
+// Whether it names a model, a capability such as sm_80, or a resource such as gpu:2.
+bool text_shows_gpu(const char *text);
+// Whether the whole text is the name of a model, or of several: "2x RTX 3090".
+bool text_is_gpu_name(const char *text);

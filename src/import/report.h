@@ -1,0 +1,21 @@
+// What one report of keys and values says about a machine, gathered value by value.
+#pragma once
+
+#include "import/input.h"
+#include "import/line_pattern.h"
+
+typedef struct {
+    Input *input;
+    Node node; // its cards are listed one by one
+    Remote *remote;
+    Strings clues;
+    int count;    // of cards, as a scheduler states it
+    int total;    // of devices that the report must list
+    bool has_gpu; // whether or not it names one
+    bool has_count;
+} Report;
+
+// Whether each value of a matched line is of the kind that its row expects.
+bool report_accepts(const Report *report, const LineMatch *match);
+void report_take(Report *report, const LineMatch *match);
+void report_add_to_survey(Report *report);

@@ -1,0 +1,16 @@
+// What the columns of a table mean.
+#pragma once
+
+#include "import/table_rows.h"
+
+ColumnKind column_kind_of(const char *heading);
+// Sets the kinds by the headings alone.
+void table_name_columns(Table *table);
+// Whether these cells are the heading of a table that could list GPUs.
+bool cells_are_gpu_heading(Strings cells);
+// Corrects the kinds by what the rows hold. Returns whether any column tells of GPUs.
+bool table_settle_columns(Table *table);
+// HTCondor calls a share of the host gpu01 slot1@gpu01.
+const char *without_slot(const char *host);
+// Whether a cell says that there is no GPU: "none", "-", "0".
+bool cell_says_none(const char *cell);

@@ -1,0 +1,331 @@
+#include "import/table_rows.h"
+
+#include "import/card_name.h"
+#include "import/gpu_signs.h"
+#include "import/gres.h"
+#include "import/kubernetes_node.h"
+#include "import/slurm_node.h"
+#include "import/table_columns.h"
+#include "model/cloud.h"
+#include "model/gpu_split.h"
+#include "model/hostlist.h"
+
+enum { MOST_NAMED_COLUMNS = 12 };
+
+typedef struct {
+    Table *table;
+    const TableRow *row;
+    const char *place;
+    const char *hosts; // of the row, or NULL
+    const char *hosts_above;
+    Node machine; // gathers the rows of nvidia-smi, which are the cards of one machine
+    bool has_warned_of_cut_hosts;
+} Reader;
+
+const char *row_cell(const TableRow *row, size_t column) {
+    if (column >= row->cells.count)
+        return "";
+    return row->cells.items[column];
+}
+
+size_t table_find_column(const Table *table, ColumnKind kind) {
+    size_t column = 0;
+    while (column < table->kinds.count && table->kinds.items[column] != kind)
+        column++;
+    return column;
+}
+
+bool table_has_column(const Table *table, ColumnKind kind) {
+    return table_find_column(table, kind) < table->kinds.count;
+}
+
+static bool is_blank_cell(const char *cell) {
+    return !*cell || *cell == '[' || text_equal(cell, "?") || text_equal_nocase(cell, "n/a") ||
+           text_equal(cell, "undefined");
+}
+
+// NULL where the table has no such column, or the row says nothing in it.
+static const char *field(const Reader *reader, ColumnKind kind) {
+    size_t column = table_find_column(reader->table, kind);
+    const char *cell = row_cell(reader->row, column);
+    if (column == reader->table->kinds.count || is_blank_cell(cell) ||
+        text_is_among(cell, "- <none>"))
+        return NULL;
+    return cell;
+}
+
+static void warn_of_cut_hosts(Reader *reader, const char *cell) {
+    if (reader->has_warned_of_cut_hosts)
+        return;
+    reader->has_warned_of_cut_hosts = true;
+    Diagnostic *warning = diag_warning(
+        reader->table->input->survey->diags, "hosts-cut",
+        "the host list '%s' was cut, so its GPUs are kept without hosts", text_excerpt(cell));
+    warning->place = reader->place;
+    warning->fix = "give the column no width";
+}
+
+static const char *hosts_of_row(Reader *reader) {
+    const char *cell = field(reader, COLUMN_HOST);
+    if (!cell && table_has_column(reader->table, COLUMN_INDEX))
+        return reader->hosts_above;
+    if (!cell)
+        return NULL;
+    cell = without_slot(cell);
+    const char *bracket = strrchr(cell, '[');
+    if (bracket && !strchr(bracket, ']') && reader->table->style == TABLE_LISTING) {
+        warn_of_cut_hosts(reader, cell);
+        return NULL;
+    }
+    // "Login nodes" describes the hosts, but does not name them.
+    size_t count;
+    bool is_for_people = reader->table->style == TABLE_DOCUMENT || strchr(cell, ' ');
+    if (is_for_people && !text_looks_like_hosts(cell) && strpbrk(cell, " ,()*/"))
+        return NULL;
+    if (!*cell || (is_for_people && (!is_letter(*cell) || hostlist_count(cell, &count))))
+        return NULL;
+    return cell;
+}
+
+static void add_kubernetes_row(const Reader *reader) {
+    KubernetesNode node = {.name = reader->hosts, .place = reader->place};
+    Strings labels = text_words(text_or(field(reader, COLUMN_LABELS), ""), ",");
+    FOR_EACH (label, labels)
+        kubernetes_node_label(&node, text_until(*label, "="), text_or(text_past(*label, "="), ""));
+    kubernetes_node_add(reader->table->input->survey, &node);
+}
+
+static bool add_slurm_row(const Reader *reader) {
+    SlurmNode record = {
+        .hosts = reader->hosts,
+        .gres = field(reader, COLUMN_GRES),
+        .features = field(reader, COLUMN_FEATURES),
+        .partitions = field(reader, COLUMN_TAGS),
+        .place = reader->place,
+    };
+    if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
+        return false;
+    slurm_node_add(reader->table->input->survey, &record);
+    return true;
+}
+
+// What the columns of models hold, one name for each cell.
+static Strings names_in_row(const Reader *reader) {
+    const Table *table = reader->table;
+    Strings names = {0};
+    for (size_t column = 0; column < table->kinds.count; column++) {
+        const char *cell = row_cell(reader->row, column);
+        if (table->kinds.items[column] == COLUMN_GPU && !is_blank_cell(cell) &&
+            !cell_says_none(cell))
+            VEC_PUSH(names, cell);
+    }
+    const char *instance = field(reader, COLUMN_INSTANCE);
+    if (!names.count && instance && *text_or(cloud_gpu_of(instance), ""))
+        VEC_PUSH(names, instance);
+    return names;
+}
+
+// Returns what is wrong with the row, or NULL.
+static const char *read_numbers(const Reader *reader, Card *card, Driver *driver) {
+    const char *cc = field(reader, COLUMN_CAPABILITY);
+    const char *version = field(reader, COLUMN_DRIVER);
+    const char *count = field(reader, COLUMN_COUNT);
+    if (!count && reader->hosts)
+        count = field(reader, COLUMN_TOTAL);
+    if (cc) {
+        // In some languages a spreadsheet saves 8.6 as 8,6.
+        const char *number = strings_join(text_fields(text_until(cc, " "), ','), ".");
+        if (!stated_capability_parse(number, &card->cc))
+            return text_format("'%s' is not a compute capability", text_excerpt(cc));
+    }
+    if (version && !driver_parse(version, driver))
+        return text_format("'%s' is not a driver version", text_excerpt(version));
+    const char *digits = count;
+    if (count && !text_scan_number(&digits, &card->count) && !cell_says_none(count) &&
+        reader->table->style == TABLE_SHEET)
+        return text_format("'%s' is not a count", text_excerpt(count));
+    return NULL;
+}
+
+// In a sheet, a host whose GPU is left blank may have any. Elsewhere a blank means that it has
+// none.
+static bool has_unnamed_gpu(const Reader *reader, const Card *card) {
+    if (card->count || capability_valid(card->cc))
+        return true;
+    const Table *table = reader->table;
+    size_t column = table_find_column(table, COLUMN_GPU);
+    if (table->style != TABLE_SHEET || column == table->kinds.count || field(reader, COLUMN_COUNT))
+        return false;
+    return !cell_says_none(row_cell(reader->row, column)) &&
+           (reader->hosts || field(reader, COLUMN_DRIVER));
+}
+
+static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
+    FOR_EACH (card, cards) {
+        if (capability_same_chip(card->cc, cc))
+            return true;
+        Strings names = card_name_split(survey, text_or(card->name, ""));
+        FOR_EACH (name, names)
+            if (**name && resolution_allows(card_name_resolve(survey, *name), cc))
+                return true;
+    }
+    return false;
+}
+
+// Whether a column that is not read names a GPU which the row's cards do not account for.
+static bool has_stray_gpu(const Reader *reader, Cards cards) {
+    const Table *table = reader->table;
+    Survey *survey = table->input->survey;
+    for (size_t column = 0; column < reader->row->cells.count; column++) {
+        const char *cell = row_cell(reader->row, column);
+        bool is_unread =
+            column >= table->kinds.count || table->kinds.items[column] == COLUMN_UNKNOWN;
+        if (!is_unread || !text_names_gpu_model(cell))
+            continue;
+        Strings names = card_name_split(survey, cell);
+        FOR_EACH (name, names) {
+            Capability cc = card_name_resolve(survey, *name)->cc;
+            if (!cards.count || (capability_valid(cc) && !cards_allow(survey, cards, cc)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
+    Cards cards = {0};
+    stated.clues = text_words(text_or(field(reader, COLUMN_FEATURES), ""), ", ");
+    if (!names.count && has_unnamed_gpu(reader, &stated))
+        VEC_PUSH(cards, stated);
+    FOR_EACH (name, names) {
+        Card card = stated;
+        card.name = *name;
+        // A count or a capability is not known to be of any one card among several.
+        if (names.count > 1)
+            card = (Card){.name = *name, .clues = stated.clues};
+        if (table_has_column(reader->table, COLUMN_INDEX))
+            card.count = 1;
+        VEC_PUSH(cards, card);
+    }
+    return cards;
+}
+
+static void end_machine(Reader *reader) {
+    Input *input = reader->table->input;
+    if (reader->machine.cards.count)
+        survey_add_report(input->survey, input_take_remote(input), &reader->machine);
+    reader->machine = (Node){0};
+}
+
+// nvidia-smi prints a row for each card. One machine has one driver, so another starts the next.
+static void add_to_machine(Reader *reader, Cards cards, Driver driver) {
+    if (!text_equal(driver.text, reader->machine.driver.text))
+        end_machine(reader);
+    reader->machine.place = text_or(reader->machine.place, reader->place);
+    reader->machine.driver = driver;
+    FOR_EACH (card, cards) {
+        int stated_count;
+        gpu_without_count(text_or(card->name, ""), &stated_count);
+        card->from_driver = !stated_count;
+        card->count = !stated_count;
+        node_count_card(reader->table->input->survey, &reader->machine, *card);
+    }
+}
+
+static bool is_output_of_smi(const Table *table) {
+    if (table->style != TABLE_SHEET || table_has_column(table, COLUMN_HOST))
+        return false;
+    size_t column = table_find_column(table, COLUMN_GPU);
+    if (column >= table->headings.count || table->input->remote)
+        return true;
+    return text_is_among(text_lower(table->headings.items[column]), "name gpu_name");
+}
+
+static void add_to_hosts(const Reader *reader, Cards cards, Driver driver) {
+    Survey *survey = reader->table->input->survey;
+    Strings tags = text_words(text_or(field(reader, COLUMN_TAGS), ""), ", ");
+    Nodes nodes = survey_nodes(survey, reader->hosts, reader->place);
+    FOR_EACH (node, nodes) {
+        FOR_EACH (card, cards) {
+            // A listing repeats a host for each of its slots, unless its rows are cards.
+            if (reader->table->style == TABLE_LISTING &&
+                !table_has_column(reader->table, COLUMN_INDEX))
+                node_state_cards(survey, *node, *card);
+            else
+                node_count_card(survey, *node, *card);
+        }
+        if (driver.count)
+            node_set_driver(*node, driver.text);
+        strings_add_all(&(*node)->tags, tags);
+    }
+}
+
+static bool add_row_of_models(Reader *reader, Strings names) {
+    Table *table = reader->table;
+    Card stated = {0};
+    Driver driver = {0};
+    const char *mistake = read_numbers(reader, &stated, &driver);
+    if (mistake && table->style == TABLE_SHEET) {
+        diag_bad_input(table->input->survey->diags, reader->place, mistake,
+                       "write rows like `gpu01,A100,550.54.15`, and in a spreadsheet format the "
+                       "cells as text");
+        return true;
+    }
+    Cards cards = cards_of_row(reader, names, stated);
+    if (table->style == TABLE_SHEET && text_equal(field(reader, COLUMN_COUNT), "0"))
+        return true;
+    if (is_output_of_smi(table))
+        add_to_machine(reader, cards, driver);
+    else if (cards.count)
+        add_to_hosts(reader, cards, driver);
+    return !has_stray_gpu(reader, cards) && (cards.count || !mistake);
+}
+
+// Returns whether the whole row is accounted for.
+static bool add_row(Reader *reader) {
+    const Table *table = reader->table;
+    reader->place = input_place(table->input, reader->row->first_line);
+    reader->hosts = hosts_of_row(reader);
+    reader->hosts_above = reader->hosts;
+    if (table_has_column(table, COLUMN_LABELS)) {
+        add_kubernetes_row(reader);
+        return true;
+    }
+    Strings names = names_in_row(reader);
+    if (!names.count && table_has_column(table, COLUMN_GRES))
+        return add_slurm_row(reader);
+    return add_row_of_models(reader, names);
+}
+
+static void note_ignored_columns(const Table *table) {
+    Strings ignored = {0};
+    for (size_t column = 0; column < table->headings.count; column++) {
+        ColumnKind kind = table->kinds.items[column];
+        if ((kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK) && *table->headings.items[column])
+            VEC_PUSH(ignored, text_format("'%s'", text_excerpt(table->headings.items[column])));
+    }
+    if (!ignored.count)
+        return;
+    // pdsh repeats one table for every host.
+    Survey *survey = table->input->survey;
+    const char *list = strings_sentence(ignored, "and", MOST_NAMED_COLUMNS);
+    if (map_get(&survey->ignored_columns, list))
+        return;
+    map_set(&survey->ignored_columns, list, survey);
+    Diagnostic *note = diag_note(survey->diags, "ignored-columns", "ignored %s: %s",
+                                 text_counted(ignored.count, "column"), list);
+    note->place = input_place(table->input, table->heading_line);
+}
+
+void table_import(Table *table) {
+    Reader reader = {.table = table};
+    note_ignored_columns(table);
+    FOR_EACH (row, table->rows) {
+        if (survey_abandoned(table->input->survey))
+            return;
+        reader.row = row;
+        if (add_row(&reader))
+            input_mark_used(table->input, row->first_line, row->end_line);
+    }
+    end_machine(&reader);
+}

@@ -1,0 +1,88 @@
+"""CSV, sinfo's columns, and what a heading or a cell may hold."""
+
+import pytest
+from importing import groups, read
+
+BOTH = [("n2", 7.5), ("n1", 8.0)]
+NAMELESS = [(None, 7.5), (None, 8.0)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Our GPUs,,\n,,\n\nhost,gpu,partition\nn1,A100,batch\nn2,T4,gpu\n", BOTH),
+        ('host,notes,gpu\nn1,"two\nlines, ""quoted""",A100\nn2,6" deep; H100 soon,T4\n', BOTH),
+        ("host,gpu,owner,load\nn1,A100,,1%\nn2,T4,me@example.org,3% \n", BOTH),
+        ("System;GPU Type (2026)\nn1;A100\n;\nn2;T4\n", BOTH),
+        ("Rechner;Karte\nn1;A100\nn2;T4\n", BOTH),
+        ("host,whatever\nn1,A100\nn2,T4\n", BOTH),
+        ("host,gpu\nn1,A100\ngpu,host\nT4,n2\n", BOTH),
+        ("host,instance type\nn1,p4d.24xlarge\nn2,g4dn.xlarge\nn3,m5.large\n", BOTH),
+        ("Host   GPU Model\nn1     NVIDIA A100\nn2     Tesla T4\nThanks for looking at n3\n", BOTH),
+        ("rack,gpu\nr1,A100\nr2,T4\n", NAMELESS),
+        ("A100, T4\n", NAMELESS),
+        ("| Node | GPU |\n|-|-|\n| Large memory | A100 |\n| 12 | T4 |\n", NAMELESS),
+        ("gpu*|n1|gpu:a100:4\nviz|n2|gpu:t4:1\n", BOTH),
+        ("gpu:a100:4 idle n1\ngpu:t4:1 mix n2\n", BOTH),
+        ("n1,gpu:a100:4(S:0,2),ib\nn2,gpu:t4:1\nn3,(null)\n", BOTH),
+        ("n1|gpu:a100:0(IDX:N/A)|gpu:a100:4\nn2|gpu:t4:1(IDX:0)|gpu:t4:1\n", BOTH),
+        ("GRES,NODELIST\ngpu:a100:4,n1\ngpu:t4:1,n2\n", BOTH),
+        ("a100|gpu:a100:4\nviz|gpu:t4:1\n", NAMELESS),
+        ("rome,a100|gpu:4\nrome,t4|gpu:1\n", NAMELESS),
+        ("PARTITION NODES GRES\ntrain 12 gpu:a100:4\nviz 2 gpu:t4:1\n", NAMELESS),
+        ("ann|gpu:a100:4|ib|p\nbob|gpu:t4:1|ib|p\n", [("bob", 7.5), ("ann", 8.0)]),
+    ],
+)
+def test_hosts_and_models(machine, text, expected):
+    assert groups(read(machine, text).expect(0), "hosts", "cc") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("host,gpus\nn1,2x T4 + 4 x A100\n", [("T4", 2), ("A100", 4)]),
+        ("host,gpu,gpu 2\nn1,A100 x4,T4 (2)\n", [("T4", 2), ("A100", 4)]),
+        ("host,gpu,count\nn1,T4 and A100,6\n", [("T4", None), ("A100", None)]),
+        ("host,gpu\nn1,RX 6800 + T4\n", [("T4", None)]),
+        ("n1,A100,T4\n", [("T4", None), ("A100", None)]),
+        ("n1|gpu:t4_a100:2|ib|p\n", [("t4", None), ("a100", None)]),
+    ],
+)
+def test_two_cards_in_a_row_give_both(machine, text, expected):
+    assert groups(read(machine, text).expect(0), "gpu", "count") == expected
+
+
+def test_rows_without_hosts_keep_their_own_drivers(machine):
+    expected = [(7.5, "470.82.01"), (8.0, "550.90.07")]
+    for heading in ("gpu,NVIDIA Driver\n", "name, driver_version\n", ""):
+        result = read(machine, f"{heading}A100,550.90.07\nT4,470.82.01\n").expect(0)
+        assert groups(result, "cc", "driver") == expected
+
+
+def test_ignored_columns_are_named(machine):
+    result = read(machine, "host,Rack,gpu,Owner\nn1,r7,T4,ann\n")
+    result.expect(0, "<stdin>:1: ignored 2 columns: 'Rack' and 'Owner'")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "host,gpu,spare\nn1,T4,\nn2,T4,H100\n",
+        "| Host | GPU | Driver |\n|-|-|-|\n| n1 | T4 | | H100 |\n",
+        "host,gpu\nn1,T4\nn2 has an H100\n",
+    ],
+)
+def test_a_gpu_outside_its_column_is_reported(machine, text):
+    read(machine, text).expect(1, "<stdin>:3: this line speaks of a GPU")
+
+
+def test_a_host_list_that_a_width_has_cut_invents_no_host(machine):
+    result = read(machine, "NODELIST   GRES\nlongname[0 gpu:t4:1\nn1         gpu:a100:4\n")
+    assert groups(result.expect(0, "was cut"), "hosts", "cc") == [(None, 7.5), ("n1", 8.0)]
+
+
+def test_a_feature_that_a_width_may_have_cut_is_not_trusted(machine):
+    result = read(
+        machine, "NODELIST FEATURES GRES\nn1       rome,a10 gpu:4\nn2       t4       gpu:1\n"
+    )
+    assert groups(result.expect(1), "hosts", "cc") == [("n2", 7.5), ("n1", None)]
