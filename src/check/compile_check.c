@@ -10,6 +10,22 @@ static const char *name_sources(Strings sources) {
     return strings_sentence(sources, "and", MOST_NAMED);
 }
 
+static const char *common_folder(Compiles compiles) {
+    if (!compiles.count)
+        return "";
+    const char *first = compiles.items[0].source;
+    size_t size = strlen(first);
+    FOR_EACH (compile, compiles) {
+        size_t same = 0;
+        while (same < size && compile->source[same] == first[same])
+            same++;
+        size = same;
+    }
+    while (size && !is_one_of(first[size - 1], "/\\"))
+        size--;
+    return text_slice(first, size);
+}
+
 static void resolve_native(Compile *compile, Fleet fleet) {
     compile->faults = (Strings){0};
     FOR_EACH (group, fleet)
@@ -18,43 +34,45 @@ static void resolve_native(Compile *compile, Fleet fleet) {
 
 // A program that loads bare cubins or PTX picks among those of one source, so they count as one.
 static Compiles merge_images(Compiles compiles) {
-    Compiles merged = {0};
     Map first_image = {0};
     FOR_EACH (compile, compiles) {
-        size_t *index = map_get(&first_image, compile->source);
-        if (compile->is_one_image && index) {
-            Compile *first = &merged.items[*index];
-            FOR_EACH (target, compile->targets)
-                targets_add(&first->targets, *target);
-            strings_add_all(&first->faults, compile->faults);
+        if (!compile->is_one_image)
             continue;
+        Compile *first = map_get(&first_image, compile->source);
+        if (first) {
+            targets_add_all(&first->targets, compile->targets);
+            strings_add_all(&first->faults, compile->faults);
+        } else {
+            map_set(&first_image, compile->source, compile);
         }
-        if (compile->is_one_image) {
-            index = arena_alloc(sizeof *index);
-            *index = merged.count;
-            map_set(&first_image, compile->source, index);
-        }
-        VEC_PUSH(merged, *compile);
     }
+    Compiles merged = {0};
+    FOR_EACH (compile, compiles)
+        if (!compile->is_one_image || map_get(&first_image, compile->source) == compile)
+            VEC_PUSH(merged, *compile);
     return merged;
 }
 
-static CompileSets gather_sets(Compiles compiles) {
-    CompileSets sets = {0};
+static CompileSets gather_sets(Compiles compiles, const char *folder) {
     Map by_shape = {0};
+    Strings shapes = {0};
     FOR_EACH (compile, compiles) {
         const char *shape = text_format("%s\n%s\n%s\n%d", targets_text(compile->targets),
                                         strings_join(compile->faults, "\n"),
                                         toolkit_name(compile->toolkit), compile->is_program);
-        size_t *index = map_get(&by_shape, shape);
-        if (!index) {
-            index = arena_alloc(sizeof *index);
-            *index = sets.count;
-            map_set(&by_shape, shape, index);
-            VEC_PUSH(sets, (CompileSet){.first = compile, .targets = compile->targets});
+        CompileSet *set = map_get(&by_shape, shape);
+        if (!set) {
+            set = arena_alloc(sizeof *set);
+            *set = (CompileSet){.first = compile, .targets = compile->targets};
+            map_set(&by_shape, shape, set);
+            VEC_PUSH(shapes, shape);
         }
-        VEC_PUSH(sets.items[*index].sources, compile->source);
+        VEC_PUSH(set->sources, compile->source);
+        VEC_PUSH(set->names, text_after(compile->source, folder));
     }
+    CompileSets sets = {0};
+    FOR_EACH (shape, shapes)
+        VEC_PUSH(sets, *(CompileSet *)map_get(&by_shape, *shape));
     return sets;
 }
 
@@ -69,7 +87,7 @@ static void judge_set(CompileSet *set, const Request *request, Diagnostics *diag
     own.policy.required = (Features){0};
     ArchList list = {.targets = set->targets, .faults = set->first->faults};
     Diagnostics found = {0};
-    ListCheck check = list_check(list, &own, name_sources(set->sources), &found);
+    ListCheck check = list_check(list, &own, name_sources(set->names), &found);
     set->outcomes = check.outcomes;
     if (check.corrected)
         set->advice = text_format("compile with %s", check.corrected);
@@ -95,7 +113,7 @@ static void report_optional(const CompileSet *set, const Group *group, Diagnosti
         diags, "picks-at-run-time",
         "%s cannot run %s; assumed that the program turns to other kernels on that GPU",
         group_describe(group), targets_text(set->targets));
-    warning->place = name_sources(set->sources);
+    warning->place = name_sources(set->names);
     warning->fix = "if it has no other kernels for that work, add a plain target for the GPU";
 }
 
@@ -109,15 +127,15 @@ static Severity severity_of(Verdict verdict, const Policy *policy) {
 static Outcome judge_group(const CompileCheck *check, size_t group, const Request *request,
                            Diagnostics *diags) {
     size_t running = count_running(check, group);
-    const Outcome *worst = NULL;
+    Outcome worst = {0};
     FOR_EACH (set, check->sets) {
         const Outcome *outcome = &set->outcomes.items[group];
         if (running && !outcome_runs(outcome) && is_optional(set)) {
             report_optional(set, outcome->group, diags);
             continue;
         }
-        if (!worst || outcome->judgement.verdict > worst->judgement.verdict)
-            worst = outcome;
+        if (!worst.group || outcome->judgement.verdict > worst.judgement.verdict)
+            worst = *outcome;
         if (outcome->judgement.verdict < VERDICT_JIT)
             continue;
         Outcome told = *outcome;
@@ -125,15 +143,14 @@ static Outcome judge_group(const CompileCheck *check, size_t group, const Reques
         Verdict whole = VERDICT_FAILS;
         if (running)
             whole = VERDICT_PARTIAL;
-        outcome_diagnose(&told, name_sources(set->sources), severity_of(whole, &request->policy),
+        outcome_diagnose(&told, name_sources(set->names), severity_of(whole, &request->policy),
                          diags);
     }
-    Outcome whole = *worst;
-    if (running && !outcome_runs(worst)) {
-        whole.judgement.verdict = VERDICT_PARTIAL;
-        whole.why = text_format("only %s can run", text_counted(running, "compile"));
+    if (running && !outcome_runs(&worst)) {
+        worst.judgement.verdict = VERDICT_PARTIAL;
+        worst.why = text_format("only %s can run", text_counted(running, "compile"));
     }
-    return whole;
+    return worst;
 }
 
 static void report_unread(Compiles unread, Diagnostics *diags) {
@@ -175,18 +192,19 @@ static void report_assumptions(const CompileCheck *check, Diagnostics *diags) {
 
 CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind kind,
                            Diagnostics *diags) {
-    CompileCheck check = {.count = compiles.count};
+    CompileCheck check = {.count = compiles.count, .folder = common_folder(compiles)};
     Compiles known = {0};
     FOR_EACH (compile, compiles) {
         if (compile->unread) {
             VEC_PUSH(check.unread, *compile);
             continue;
         }
-        VEC_PUSH(known, *compile);
-        if (compile->is_native && kind == FLEET_IS_THIS_MACHINE)
-            resolve_native(VEC_LAST(known), request->fleet);
+        Compile resolved = *compile;
+        if (resolved.is_native && kind == FLEET_IS_THIS_MACHINE)
+            resolve_native(&resolved, request->fleet);
+        VEC_PUSH(known, resolved);
     }
-    check.sets = gather_sets(merge_images(known));
+    check.sets = gather_sets(merge_images(known), check.folder);
     FOR_EACH (set, check.sets)
         judge_set(set, request, diags);
     for (size_t group = 0; group < request->fleet.count && check.sets.count; group++)

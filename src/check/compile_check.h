@@ -10,6 +10,7 @@ typedef struct {
     const Compile *first;
     Targets targets;
     Strings sources;
+    Strings names;      // the sources, without the folder that all of the build's share
     Outcomes outcomes;  // in the fleet's order
     const char *advice; // the flags that would serve the fleet, where there are any
 } CompileSet;
@@ -17,7 +18,8 @@ typedef struct {
 typedef VEC(CompileSet) CompileSets;
 
 typedef struct {
-    size_t count; // of all the compiles
+    size_t count;       // of all the compiles
+    const char *folder; // where all the sources are, with its last slash; may be empty
     CompileSets sets;
     Compiles unread;
     Outcomes outcomes; // each group's verdict on the whole build; empty when nothing was read

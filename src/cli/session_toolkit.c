@@ -12,6 +12,7 @@ static const struct {
     NvccSearch search;
     const char *builder;
 } BUILDERS[] = {
+    {SEARCH_ON_PATH, "a makefile"},
     {SEARCH_AS_CMAKE, "CMake"},
     {SEARCH_AS_TORCH, "PyTorch"},
 };

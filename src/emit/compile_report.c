@@ -11,7 +11,11 @@ void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Pa
     FOR_EACH (set, check->sets)
         TABLE_ROW(&table, text_format("%zu", set->sources.count),
                   version_text(set->first->toolkit->version), targets_text(set->targets),
-                  strings_sentence(set->sources, "and", MOST_NAMED));
+                  strings_sentence(set->names, "and", MOST_NAMED));
+    if (check->sets.count && *check->folder) {
+        page_paragraph(page, "Sources in ", check->folder);
+        page_blank_line(page);
+    }
     if (check->sets.count) {
         page_table(page, table);
         plan_page_groups(page, check->outcomes);

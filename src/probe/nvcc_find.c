@@ -27,8 +27,8 @@ typedef enum {
 } PlaceUse;
 
 typedef struct {
-    PlaceKind kind;
     const char *name; // NULL ends a list
+    PlaceKind kind;
     PlaceUse use;
 } Place;
 
@@ -36,52 +36,52 @@ static const char USUAL_FOLDER[] = "the usual folder";
 
 // A makefile or a shell runs the nvcc on PATH, unless it is told of another.
 static const Place SHELL_PLACES[] = {
-    {PLACE_COMMAND, "CUDACXX", USE_OR_FAIL}, {PLACE_PATH, "PATH"},
-    {PLACE_ROOT_VARIABLE, "CUDA_PATH"},      {PLACE_ROOT_VARIABLE, "CUDA_HOME"},
-    {PLACE_USUAL_NEWEST, USUAL_FOLDER},      {0},
+    {"CUDACXX", PLACE_COMMAND, USE_OR_FAIL}, {"PATH", PLACE_PATH},
+    {"CUDA_PATH", PLACE_ROOT_VARIABLE},      {"CUDA_HOME", PLACE_ROOT_VARIABLE},
+    {USUAL_FOLDER, PLACE_USUAL_NEWEST},      {0},
 };
 
 // As in CMakeDetermineCUDACompiler.cmake, for a project that has enabled C or C++ first.
 static const Place CMAKE_PLACES[] = {
-    {PLACE_COMMAND, "CUDACXX", USE_OR_FAIL},
-    {PLACE_BESIDE_CXX, "the C++ compiler's folder"},
-    {PLACE_PREFIXES, "CMAKE_PREFIX_PATH"},
-    {PLACE_FOLDERS, "CMAKE_PROGRAM_PATH"},
-    {PLACE_PATH, "PATH"},
-    {PLACE_SYSTEM_PREFIX, "/usr/local"},
-    {PLACE_SYSTEM_PREFIX, "/usr"},
-    {PLACE_ROOT_VARIABLE, "CUDA_PATH"},
-    {PLACE_ROOT_VARIABLE, "CUDA_HOME", USE_AS_A_GUESS},
-    {PLACE_USUAL_NEWEST, USUAL_FOLDER, USE_AS_A_GUESS},
+    {"CUDACXX", PLACE_COMMAND, USE_OR_FAIL},
+    {"the C++ compiler's folder", PLACE_BESIDE_CXX},
+    {"CMAKE_PREFIX_PATH", PLACE_PREFIXES},
+    {"CMAKE_PROGRAM_PATH", PLACE_FOLDERS},
+    {"PATH", PLACE_PATH},
+    {"/usr/local", PLACE_SYSTEM_PREFIX},
+    {"/usr", PLACE_SYSTEM_PREFIX},
+    {"CUDA_PATH", PLACE_ROOT_VARIABLE},
+    {"CUDA_HOME", PLACE_ROOT_VARIABLE, USE_AS_A_GUESS},
+    {USUAL_FOLDER, PLACE_USUAL_NEWEST, USE_AS_A_GUESS},
     {0},
 };
 
 // As in torch/utils/cpp_extension.py.
 static const Place TORCH_PLACES[] = {
-    {PLACE_COMMAND, "PYTORCH_NVCC", USE_OR_FAIL},
-    {PLACE_ROOT_VARIABLE, "CUDA_HOME", USE_OR_FAIL},
-    {PLACE_ROOT_VARIABLE, "CUDA_PATH", USE_OR_FAIL},
-    {PLACE_PATH, "PATH"},
-    {PLACE_USUAL_FIRST, USUAL_FOLDER},
+    {"PYTORCH_NVCC", PLACE_COMMAND, USE_OR_FAIL},
+    {"CUDA_HOME", PLACE_ROOT_VARIABLE, USE_OR_FAIL},
+    {"CUDA_PATH", PLACE_ROOT_VARIABLE, USE_OR_FAIL},
+    {"PATH", PLACE_PATH},
+    {USUAL_FOLDER, PLACE_USUAL_FIRST},
     {0},
 };
 
 // As in CMakeCUDAFindToolkit.cmake.
 static const Place CLANG_PLACES[] = {
-    {PLACE_ROOT_VARIABLE, "CUDAToolkit_ROOT"}, {PLACE_ROOT_VARIABLE, "CUDA_PATH"},
-    {PLACE_PREFIXES, "CMAKE_PREFIX_PATH"},     {PLACE_PATH, "PATH"},
-    {PLACE_USUAL_NEWEST, USUAL_FOLDER},        {0},
+    {"CUDAToolkit_ROOT", PLACE_ROOT_VARIABLE}, {"CUDA_PATH", PLACE_ROOT_VARIABLE},
+    {"CMAKE_PREFIX_PATH", PLACE_PREFIXES},     {"PATH", PLACE_PATH},
+    {USUAL_FOLDER, PLACE_USUAL_NEWEST},        {0},
 };
 
 static const Place EVERY_VARIABLE[] = {
-    {PLACE_COMMAND, "CUDACXX"},
-    {PLACE_COMMAND, "PYTORCH_NVCC"},
-    {PLACE_ROOT_VARIABLE, "CUDA_HOME"},
-    {PLACE_ROOT_VARIABLE, "CUDA_PATH"},
-    {PLACE_PREFIXES, "CONDA_PREFIX"},
-    {PLACE_PREFIXES, "CMAKE_PREFIX_PATH"},
-    {PLACE_FOLDERS, "CMAKE_PROGRAM_PATH"},
-    {PLACE_BESIDE_CXX, "the C++ compiler's folder"},
+    {"CUDACXX", PLACE_COMMAND},
+    {"PYTORCH_NVCC", PLACE_COMMAND},
+    {"CUDA_HOME", PLACE_ROOT_VARIABLE},
+    {"CUDA_PATH", PLACE_ROOT_VARIABLE},
+    {"CONDA_PREFIX", PLACE_PREFIXES},
+    {"CMAKE_PREFIX_PATH", PLACE_PREFIXES},
+    {"CMAKE_PROGRAM_PATH", PLACE_FOLDERS},
+    {"the C++ compiler's folder", PLACE_BESIDE_CXX},
     {0},
 };
 

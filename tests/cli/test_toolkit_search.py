@@ -1,0 +1,94 @@
+"""Which compiler each kind of build takes, and what is said when that is not the planned one."""
+
+import pytest
+
+H100 = ["-g", "H100", "--driver", "580", "--verify", "none"]
+CLANG = """#!/bin/sh
+case $* in
+--version) echo "Some clang version 17.0.6" ;;
+*=sm_8*) echo ' "clang" "-target-cpu" "sm_80" "-target-cpu" "sm_86"' ;;
+*) echo "error: unsupported CUDA gpu architecture" ;;
+esac
+"""
+
+
+def add(machine, release, name):
+    return machine.add_toolkit(release, "80 90", name=name, on_path=False)
+
+
+def test_cmakes_order(machine):
+    def chosen():
+        return machine.run(*H100, "-f", "cmake-json").expect(0).json["toolkit"]["version"]
+
+    machine.env["CUDA_HOME"] = str(add(machine, "12.0", "home1"))
+    assert chosen() == "12.0"
+    machine.run(*H100, "-f", "cudaarchs").expect(0, "where CMake does not look", "set CUDACXX=")
+    machine.env["CUDA_PATH"] = str(add(machine, "12.1", "path1"))
+    assert chosen() == "12.1"
+    add(machine, "12.2", "sysroot/usr")
+    assert chosen() == "12.2"
+    machine.add_toolkit("12.3", "90")
+    assert chosen() == "12.3"
+    machine.env["CMAKE_PREFIX_PATH"] = f"/nowhere:{add(machine, '12.4', 'prefix')}"
+    assert chosen() == "12.4"
+    beside = add(machine, "12.5", "beside")
+    machine.env["CXX"] = str(machine.write(beside / "bin/g++", "", executable=True))
+    assert chosen() == "12.5"
+    machine.run(*H100).expect(0, "planned for CUDA 12.3", "CMake would take CUDA 12.5")
+    machine.env["CUDACXX"] = str(add(machine, "12.6", "named") / "bin/nvcc")
+    assert chosen() == "12.6"
+
+
+def test_exec_of_cmake_plans_for_the_nvcc_that_cmake_takes(machine):
+    machine.add_toolkit()
+    machine.write("../bin/cmake", '#!/bin/sh\necho "$CUDAARCHS"\n', executable=True)
+    prefix = machine.add_toolkit("12.4", "70", name="prefix", on_path=False)
+    command = ["exec", "-g", "V100", "--verify", "none", "--no-check", "cmake"]
+    assert machine.run(*command, CMAKE_PREFIX_PATH=prefix).expect(0).out == "70"
+
+
+@pytest.mark.parametrize("command", ["{}", "ccache {}", "'{}' -O2"])
+def test_pytorch_nvcc(machine, command):
+    machine.add_toolkit()
+    old = machine.add_toolkit("12.4", "70", name="old", on_path=False)
+    machine.env["PYTORCH_NVCC"] = command.format(old / "bin/nvcc")
+    plan = ["-g", "V100", "--verify", "none", "-f", "torch"]
+    assert machine.run(*plan).expect(0).out == "7.0+PTX"
+    machine.run(*plan, PYTORCH_NVCC="/gone/nvcc").expect(3, "PYTORCH_NVCC points to /gone/nvcc")
+
+
+def test_a_stated_release_is_compared_with_the_real_one(machine):
+    machine.add_toolkit()
+    machine.write("gpuarch.yaml", "groups: [{gpu: H100, driver: 535}]\npolicy: {cuda: '12.4'}")
+    differs = "planned for the stated CUDA 12.4, but a build on this machine takes CUDA 13.0"
+    machine.run().expect(0, f"note: {differs}")
+    assert "a build on this machine" not in machine.run("--cuda", "12.4").expect(0).said
+    machine.run("exec", "true").expect(0, f"warning: {differs}")
+    machine.run("exec", "--strict", "true").expect(1)
+    add(machine, "12.4", "sysroot/usr/local/cuda-12.4")
+    machine.run("exec", "--strict", "--no-check", "nvcc", "--version").expect(0, "release 12.4")
+
+
+def test_clang_builds_what_both_it_and_the_toolkit_know(machine):
+    machine.env["CUDACXX"] = str(machine.write("clang++", CLANG, executable=True))
+    plan = ["-g", "3090,H100", "--driver", "580", "-f", "cudaarchs"]
+    machine.run(*plan).expect(3, "clang++ needs a CUDA toolkit")
+    machine.add_toolkit()
+    for _ in ("asked", "from the cache"):
+        result = machine.run(*plan).expect(0, "clang 17 with CUDA 13.0 has no target for 9.0")
+        assert result.out == "86"
+
+
+@pytest.mark.parametrize(
+    ("variables", "named"),
+    [
+        ({"NVCC_PREPEND_FLAGS": " -ccbin=conda-c++", "NVCC_CCBIN": "other-c++"}, "conda-c++"),
+        ({"NVCC_PREPEND_FLAGS": "-ccbin conda-c++", "CUDAHOSTCXX": "other-c++"}, "other-c++"),
+        ({"NVCC_APPEND_FLAGS": "--compiler-bindir conda-c++", "CUDAHOSTCXX": "gcc"}, "conda-c++"),
+    ],
+)
+def test_the_host_compiler_is_the_one_that_nvcc_takes(machine, variables, named):
+    machine.add_toolkit()
+    for name in ("gcc", "conda-c++", "other-c++"):
+        machine.write(f"../bin/{name}", f"#!/bin/sh\necho {name} 12.1\n", executable=True)
+    machine.run("doctor", **variables).expect(0, f"{named} 12.1")
