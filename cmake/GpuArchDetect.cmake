@@ -6,8 +6,10 @@ include(GpuArchDetect) sets these for the GPUs that the project must run on:
   TORCH_CUDA_ARCH_LIST       the same, for find_package(Torch)
 
 It may come before or after project() and enable_language(CUDA). The GPUs are those of the variables
-below; else of gpuarch.yaml at the top of the source tree; else the visible ones. It also defines
-gpuarch_target_architectures() and gpuarch_check().
+GPUARCH_GPUS and GPUARCH_INVENTORY; else of the project's, the user's or the site's gpuarch.yaml;
+else the visible ones. When configuring ends, it judges the architectures that each target really
+has; GPUARCH_FORCE overrides them. It also defines gpuarch_target_architectures() and
+gpuarch_check().
 #]=]
 
 if(CMAKE_VERSION VERSION_LESS 3.18)
@@ -22,13 +24,15 @@ include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/json.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/run.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/user_list.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/project.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/expressions.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/force.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/describe.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/judge.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/gpuarch_target_architectures.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpuarch/gpuarch_check.cmake")
 
 _gpuarch_declare_options()
 _gpuarch_set_project_variables()
-if(NOT CMAKE_CUDA_COMPILER_LOADED)
-  variable_watch(CMAKE_CUDA_COMPILER_LOADED _gpuarch_on_compiler_loaded)
-endif()
 
 cmake_policy(POP)

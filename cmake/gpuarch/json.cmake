@@ -1,6 +1,14 @@
 # Reads the program's JSON reports. CMake 3.18 has no string(JSON), so this relies on their layout:
 # one key to a line, indented by two spaces for each level.
 
+# Sets `result` to the text as a JSON string.
+function(_gpuarch_json_quote text result)
+  string(REPLACE "\\" "\\\\" text "${text}")
+  string(REPLACE "\"" "\\\"" text "${text}")
+  string(REGEX REPLACE "[\n\r\t]" " " text "${text}")
+  set(${result} "\"${text}\"" PARENT_SCOPE)
+endfunction()
+
 # Sets `result` to the text that the inside of a JSON string stands for.
 function(_gpuarch_json_unescape escaped result)
   # JSON cannot hold a raw carriage return, so one keeps the place of each backslash meanwhile.
@@ -69,7 +77,7 @@ function(_gpuarch_json_diagnostics report)
     list(APPEND codes "${code}")
     _gpuarch_json_describe("${entry}" text)
     string(APPEND described "${text}")
-    if(code MATCHES "-assumed$" OR code STREQUAL "thor-renamed")
+    if(code MATCHES "-assumed$" OR code MATCHES "^(thor-renamed|toolkit-differs)$")
       string(APPEND assumptions " (${message})")
     endif()
   endwhile()

@@ -1,35 +1,71 @@
 # Runs the gpuarch program, and passes on what it says.
 
-# Sets `result` to the nvcc that CMake uses, or to nothing while that is left to the usual search.
-function(_gpuarch_nvcc result)
-  set(nvcc "")
-  if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" OR CMAKE_CUDA_COMPILER MATCHES "clang[^/]*$")
-    if(EXISTS "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/bin/nvcc")
-      set(nvcc "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/bin/nvcc")
-    endif()
-  elseif(CMAKE_CUDA_COMPILER)
-    list(GET CMAKE_CUDA_COMPILER 0 nvcc)
+# Sets `result` to the CUDA compiler that CMake uses, or to nothing until it has chosen one.
+function(_gpuarch_compiler result)
+  set(compiler "")
+  if(CMAKE_CUDA_COMPILER)
+    list(GET CMAKE_CUDA_COMPILER 0 compiler)
   endif()
-  set(${result} "${nvcc}" PARENT_SCOPE)
+  set(${result} "${compiler}" PARENT_SCOPE)
 endfunction()
 
-# Runs one command of the program, with the GPUARCH_* variables in scope. In the caller's scope it
-# sets `status`, `report` (its JSON), `messages` (the text for people), and the `severities`,
-# `codes` and `assumptions` of its diagnostics.
-function(_gpuarch_run)
-  _gpuarch_tool(tool)
-  _gpuarch_arguments(arguments)
-  _gpuarch_nvcc(nvcc)
-  if(nvcc)
-    list(APPEND arguments "--nvcc=${nvcc}")
-  endif()
-  _gpuarch_watch("${nvcc}" "${tool}")
+# Sets `result` to the NAME=VALUE words that tell the program what CMake knows of the toolchain.
+function(_gpuarch_toolchain_environment result)
+  set(words "")
   if(CMAKE_CUDA_HOST_COMPILER)
-    set(tool "${CMAKE_COMMAND}" -E env "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}" "${tool}")
+    list(APPEND words "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}")
   endif()
-  execute_process(COMMAND ${tool} ${ARGN} ${arguments} WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}"
-                  RESULT_VARIABLE status OUTPUT_VARIABLE report ERROR_VARIABLE messages
-                  ENCODING UTF-8)
+  _gpuarch_compiler(compiler)
+  if(compiler MATCHES "clang[^/]*$" OR CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+    foreach(root IN LISTS CUDAToolkit_ROOT CMAKE_CUDA_COMPILER_TOOLKIT_ROOT)
+      list(APPEND words "CUDAToolkit_ROOT=${root}")
+    endforeach()
+  endif()
+  _gpuarch_likely_compiler(likely)
+  if(compiler STREQUAL "" AND likely)
+    list(APPEND words "CUDACXX=${likely}")
+  endif()
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the compiler that CMake has chosen, or would choose if CUDA were enabled here.
+function(_gpuarch_likely_compiler result)
+  _gpuarch_compiler(compiler)
+  if(compiler STREQUAL "")
+    set(compiler "$ENV{CUDACXX}")
+  endif()
+  if(compiler STREQUAL "")
+    get_filename_component(c_folder "${CMAKE_C_COMPILER}" DIRECTORY)
+    get_filename_component(cxx_folder "${CMAKE_CXX_COMPILER}" DIRECTORY)
+    find_program(_gpuarch_likely_nvcc nvcc PATHS ${c_folder} ${cxx_folder} NO_DEFAULT_PATH
+                 NO_CMAKE_FIND_ROOT_PATH)
+    find_program(_gpuarch_likely_nvcc nvcc NO_CMAKE_FIND_ROOT_PATH)
+    set(compiler "${_gpuarch_likely_nvcc}")
+    unset(_gpuarch_likely_nvcc CACHE)
+  endif()
+  set(${result} "${compiler}" PARENT_SCOPE)
+endfunction()
+
+# Runs the program with the fleet's arguments and the further ones, which start with its command. In
+# the caller's scope it sets `status`, `report` (its JSON), `messages` (the text for people), and
+# the `severities`, `codes` and `assumptions` of its diagnostics.
+function(_gpuarch_run arguments)
+  # Unlike ARGN, this keeps a list of architectures in one argument.
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "")
+  _gpuarch_tool(tool)
+  _gpuarch_compiler(compiler)
+  if(compiler)
+    list(APPEND arguments "--nvcc=${compiler}")
+  endif()
+  _gpuarch_watch("${compiler}" "${tool}")
+  _gpuarch_toolchain_environment(assignments)
+  set(launcher "")
+  if(assignments)
+    set(launcher "${CMAKE_COMMAND}" -E env ${assignments})
+  endif()
+  execute_process(COMMAND ${launcher} ${tool} ${given_UNPARSED_ARGUMENTS} ${arguments}
+                  WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" RESULT_VARIABLE status
+                  OUTPUT_VARIABLE report ERROR_VARIABLE messages ENCODING UTF8)
   _gpuarch_json_diagnostics("${report}")
   if(NOT status MATCHES "^[0-9]+$")
     set(messages "${tool} did not run: ${status}")
@@ -68,10 +104,10 @@ function(_gpuarch_read_spellings)
   set(torch_list "${torch_list}" PARENT_SCOPE)
 endfunction()
 
-# Makes a plan. Sets `architectures`, `plain_architectures` (the same without `a` and `f`),
-# `gencode` and `torch_list` in the caller's scope.
-function(_gpuarch_plan label)
-  _gpuarch_run(flags --format=cmake-json)
+# Takes the plan of the last _gpuarch_run(), or stops the configure step if it made none. Sets
+# `architectures`, `plain_architectures` (the same without `a` and `f`), `gencode` and `torch_list`
+# in the caller's scope.
+function(_gpuarch_take_plan)
   if(NOT status EQUAL 0)
     _gpuarch_message(FATAL_ERROR "${messages}\nIn CMake, -DGPUARCH_GPUS=A100,H100 or \
 -DGPUARCH_INVENTORY=FILE names the GPUs, and each other option is GPUARCH_<OPTION>.")
@@ -79,7 +115,6 @@ function(_gpuarch_plan label)
   _gpuarch_json_text("${report}" cudaarchs architectures)
   _gpuarch_json_text("${report}" cudaarchs_plain plain_architectures)
   _gpuarch_read_spellings()
-  _gpuarch_announce("${label}${architectures}")
   foreach(name architectures plain_architectures gencode torch_list)
     set(${name} "${${name}}" PARENT_SCOPE)
   endforeach()

@@ -36,9 +36,21 @@ function(_gpuarch_user_list result)
   set(${result} "${chosen}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to whether the last _gpuarch_run() failed only because there is no fleet: no GPU is
-# named, and the machine has none that works.
-function(_gpuarch_lacked_fleet result)
+# Sets `result` to the user's list for Torch, or to nothing, and `origin` to VARIABLE or
+# ENVIRONMENT. As in Torch's own CMake files, the variable comes first.
+function(_gpuarch_user_torch_list result origin)
+  set(${origin} VARIABLE PARENT_SCOPE)
+  if(NOT "${TORCH_CUDA_ARCH_LIST}" STREQUAL "${_GPUARCH_LAST_TORCH}")
+    set(${result} "${TORCH_CUDA_ARCH_LIST}" PARENT_SCOPE)
+  else()
+    set(${result} "$ENV{TORCH_CUDA_ARCH_LIST}" PARENT_SCOPE)
+    set(${origin} ENVIRONMENT PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to whether the last _gpuarch_run(), with these arguments, failed only because there
+# is no fleet: no GPU is named, and the machine has none that works.
+function(_gpuarch_lacked_fleet arguments result)
   set(lacked FALSE)
   foreach(code no-gpu stub-library driver-mismatch driver-too-old driver-broken driver-crashed
                driver-hung)
@@ -46,52 +58,48 @@ function(_gpuarch_lacked_fleet result)
       set(lacked TRUE)
     endif()
   endforeach()
-  _gpuarch_names_fleet(is_named)
-  if(GPUARCH_LOCAL AND is_named)
+  _gpuarch_names_fleet("${arguments}" is_named)
+  if("--local" IN_LIST arguments AND is_named)
     set(lacked FALSE)
   endif()
   set(${result} ${lacked} PARENT_SCOPE)
 endfunction()
 
-# Sets `gencode` and `torch_list` in the caller's scope, for a list that there is no fleet to judge
-# by. The program reads a list only beside a GPU, so any one stands in, and the verdict is ignored.
-function(_gpuarch_spell_unchecked chosen)
-  _gpuarch_forget_options()
-  _gpuarch_run(check --format=json "--archs=${chosen}" --gpu=9.0)
-  _gpuarch_read_spellings()
-  set(gencode "${gencode}" PARENT_SCOPE)
-  set(torch_list "${torch_list}" PARENT_SCOPE)
-endfunction()
-
-# Stops the configure step when the list does not serve the fleet. Otherwise it sets `gencode` and
-# `torch_list` in the caller's scope, to the list's other spellings.
-function(_gpuarch_check_list variable chosen)
-  set(GPUARCH_VERIFY "") # `check` compiles nothing
-  set(GPUARCH_KERNEL "")
-  set(gencode "")
-  set(torch_list "")
+# Checks a list as this consumer reads it, and says so where it may stay. In the caller's scope it
+# sets `refusal` to the reasons against the list, or to nothing, and `report` to one that holds the
+# list's other spellings.
+function(_gpuarch_check_list variable consumer chosen)
   set(kept "kept your ${variable}=${chosen}")
-  string(REPLACE ";" " " spaced "${chosen}")
-  _gpuarch_names_fleet(is_named)
-  if(NOT chosen)
+  set(refusal "")
+  _gpuarch_arguments(arguments)
+  _gpuarch_for_check("${arguments}" arguments)
+  _gpuarch_names_fleet("${arguments}" is_named)
+  set(is_unchecked TRUE)
+  if(chosen STREQUAL "native" AND NOT is_named)
     message(STATUS "gpuarch: ${kept}")
-  elseif(chosen STREQUAL "native" AND NOT is_named)
-    message(STATUS "gpuarch: ${kept}")
-    _gpuarch_spell_unchecked("${spaced}")
   else()
-    _gpuarch_run(check --format=json "--archs=${spaced}")
-    _gpuarch_lacked_fleet(lacked_fleet)
+    _gpuarch_run("${arguments}" check --format=json --for=${consumer} "--archs=${chosen}")
+    _gpuarch_lacked_fleet("${arguments}" is_unchecked)
     if(status EQUAL 0)
       _gpuarch_announce("${kept}, which serves the fleet")
-      _gpuarch_read_spellings()
-    elseif(lacked_fleet)
+    elseif(is_unchecked)
       message(STATUS "gpuarch: ${kept}, unchecked: no GPUs are named")
-      _gpuarch_spell_unchecked("${spaced}")
     else()
-      _gpuarch_message(FATAL_ERROR "${variable}=${chosen} did not pass the check.\n\
-${messages}To let gpuarch choose, remove the list: cmake -U ${variable}")
+      set(refusal "${variable}=${chosen} did not pass the check.\n${messages}")
     endif()
   endif()
-  set(gencode "${gencode}" PARENT_SCOPE)
-  set(torch_list "${torch_list}" PARENT_SCOPE)
+  if(is_unchecked)
+    # The program reads a list only beside a GPU, so any one stands in. Its verdict is ignored.
+    _gpuarch_run(--gpu=9.0 check --format=json --for=${consumer} "--archs=${chosen}")
+  endif()
+  set(refusal "${refusal}" PARENT_SCOPE)
+  set(report "${report}" PARENT_SCOPE)
+endfunction()
+
+# Stops the configure step with the `refusal` in scope, if there is one.
+function(_gpuarch_stop_if_refused variable)
+  if(NOT refusal STREQUAL "")
+    _gpuarch_message(FATAL_ERROR "${refusal}To let gpuarch choose, remove the list (cmake -U \
+${variable}), or override it with -DGPUARCH_FORCE=ON")
+  endif()
 endfunction()

@@ -2,48 +2,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from machine import GPUARCH, REPOSITORY, program, tool
-from projects import KERNEL
-
-MODULE = f"-DCMAKE_MODULE_PATH={REPOSITORY}/cmake"
-AFTER = "project(demo CUDA)\ninclude(GpuArchDetect)\n"
-BEFORE = "include(GpuArchDetect)\nproject(demo CUDA)\n"
-BETWEEN = "project(demo NONE)\ninclude(GpuArchDetect)\nenable_language(CUDA)\n"
-LIBRARY = "add_library(a STATIC a.cu)\n"
-SHOW = (
-    'message(STATUS "<${CMAKE_CUDA_ARCHITECTURES}|${TORCH_CUDA_ARCH_LIST}|${GPUARCH_GENCODE}>")\n'
-)
-INVENTORY = """groups:
-  - {gpu: A100, driver: 595, tags: [old]}
-  - {gpu: H100, driver: 595}
-"""
-
-
-class Project:
-    def __init__(self, machine, version="system", generator="Ninja"):
-        program("ninja")
-        self.machine = machine.use_real_tools()
-        self.cmake = program("cmake") if version == "system" else tool(f"cmake-{version}/bin/cmake")
-        self.generator = generator
-        self.source = machine.write("my project/a.cu", KERNEL).parent
-        self.binary = machine.work / "my build"
-        self.write("gpuarch.yaml", INVENTORY)
-
-    def write(self, name, text):
-        self.machine.write(self.source / name, text)
-
-    def configure(self, body=None, *options, **env):
-        if body:
-            self.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.18)\n{body}{SHOW}")
-        folders = ["-S", self.source, "-B", self.binary, "-G", self.generator]
-        return self.machine.call(self.cmake, *folders, *options, **env)
-
-    def build(self):
-        return self.machine.call(self.cmake, "--build", self.binary)
-
-    def built(self, name="liba.a"):
-        self.build().expect(0)
-        return self.machine.held_by(self.binary / name)
+from cmake_project import AFTER, BEFORE, BETWEEN, LIBRARY, MODULE, Project
+from machine import GPUARCH, REPOSITORY, tool
 
 
 @pytest.mark.parametrize(
@@ -130,15 +90,10 @@ gpuarch_check(a)
     project.configure(AFTER + LIBRARY + targets, MODULE).expect(0, "gpuarch: b: 80-real")
     assert (project.built("libb.so"), project.built()) == ("sm_80", "sm_80 sm_90 compute_90")
     lost = "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80-real)\n"
-    project.configure(AFTER + LIBRARY + targets + lost).expect(0)
+    project.configure(AFTER + LIBRARY + targets + lost).expect(1, "target a: H100 (9.0)")
+    project.configure(None, "-DGPUARCH_UNCHECKED_TARGETS=a").expect(0)
     for _ in range(2):
         assert "H100 (9.0) is not served" in project.build().said
-
-
-def without_the_tool(machine):
-    (machine.root / "bin/gpuarch").unlink()
-    folders = machine.env["PATH"].split(":")
-    machine.env["PATH"] = ":".join(f for f in folders if not Path(f, "gpuarch").exists())
 
 
 def copy_source(destination):
@@ -150,7 +105,7 @@ def copy_source(destination):
 
 def test_from_an_installed_prefix(machine):
     project = Project(machine)
-    without_the_tool(machine)
+    project.hide_the_program()
     prefix = machine.work / "my prefix"
     machine.call("cmake", "--install", Path(GPUARCH).parent, "--prefix", prefix).expect(0)
     body = "project(demo NONE)\nfind_package(gpuarch 0.1 REQUIRED)\ninclude(GpuArchDetect)\n"
@@ -159,7 +114,7 @@ def test_from_an_installed_prefix(machine):
 
 def test_fetch_content_builds_the_tool_once_and_apart(machine):
     project = Project(machine, "3.18")
-    without_the_tool(machine)
+    project.hide_the_program()
     copy_source(machine.work / "upstream")
     commit = "git -c user.name=test -c user.email=test@example.invalid commit -qm all"
     machine.shell(f"cd upstream; git init -qb main; git add .; {commit}").expect(0)
@@ -180,7 +135,7 @@ message(STATUS "languages=${{languages}} type=${{CMAKE_BUILD_TYPE}}.")
 
 def test_a_copy_in_the_tree_and_the_ways_to_libyaml(machine):
     project = Project(machine, "newest", "Unix Makefiles")
-    without_the_tool(machine)
+    project.hide_the_program()
     copy_source(project.source / "third party")
     body = 'include("third party/cmake/GpuArchDetect.cmake")\nproject(demo NONE)\n'
     offline = ["-DGPUARCH_SYSTEM_LIBYAML=OFF", "-DGPUARCH_DOWNLOAD_LIBYAML=OFF"]

@@ -1,0 +1,147 @@
+"""The judgement of each target's real architectures when configuring ends, and GPUARCH_FORCE."""
+
+import json
+
+import pytest
+from cmake_project import AFTER, LIBRARY, MODULE, Project
+from machine import REPOSITORY
+from projects import KERNEL
+
+PLAN = "sm_80 sm_90 compute_90"
+OFF = "set(CMAKE_CUDA_ARCHITECTURES OFF)\n"
+HOPPER = "-gencode=arch=compute_90,code=sm_90"
+# Each is a way in which real projects give the target `a` code for the H100 alone.
+LOSING_THE_A100 = [
+    "set(CMAKE_CUDA_ARCHITECTURES 90)\n" + LIBRARY,
+    LIBRARY + "set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 90-real)\n",
+    OFF + LIBRARY + 'string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_90,code=sm_90")\n',
+    OFF + LIBRARY + 'set(CMAKE_BUILD_TYPE Release)\nset(CMAKE_CUDA_FLAGS_RELEASE "-arch sm_90")\n',
+    OFF + LIBRARY + f"target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:{HOPPER}>)\n",
+    OFF + LIBRARY + 'target_compile_options(a PRIVATE -O2 "SHELL:-arch sm_90")\n',
+    OFF
+    + LIBRARY
+    + f"""add_library(inner INTERFACE)
+target_compile_options(inner INTERFACE $<BUILD_INTERFACE:{HOPPER}>)
+add_library(outer INTERFACE)
+target_link_libraries(outer INTERFACE inner)
+target_link_libraries(a PRIVATE outer)
+""",
+    OFF + LIBRARY + "set_source_files_properties(a.cu PROPERTIES COMPILE_FLAGS -arch=sm_90)\n",
+    """add_library(a STATIC a.cpp)
+set_source_files_properties(a.cpp PROPERTIES LANGUAGE CUDA)
+cmake_language(DEFER CALL set_property TARGET a PROPERTY CUDA_ARCHITECTURES 90)
+""",
+]
+EXPORT = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+
+
+def compiled_for(project):
+    """What CMake really generated, which the module's own account must agree with."""
+    database = project.binary / "compile_commands.json"
+    report = project.machine.run("check", "-g", "H100", "-f", "json", database).json
+    return {" ".join(compiles["targets"]) for compiles in report["compiles"]}
+
+
+@pytest.mark.parametrize("version", ["system", "newest"])
+def test_each_way_to_lose_a_gpu_fails_and_force_mends_it(machine, version):
+    project = Project(machine, version)
+    body = AFTER
+    for number, way in enumerate(LOSING_THE_A100):
+        own = way.replace("(a ", f"(t{number} ").replace(" a ", f" t{number} ")
+        project.write(f"d{number}/CMakeLists.txt", own)
+        project.write(f"d{number}/a.cu", KERNEL)
+        project.write(f"d{number}/a.cpp", KERNEL)
+        body += f"add_subdirectory(d{number})\n"
+    project.configure(body, MODULE, EXPORT).expect(1, "A100 (8.0) is not served", "GPUARCH_FORCE")
+    described = project.binary / "CMakeFiles/gpuarch-targets.json"
+    report = machine.run("check", "-g", "A100", "-f", "json", described).json
+    failing = [
+        source.split()[-1]
+        for compiles in report["compiles"]
+        for source in compiles["sources"]
+        if compiles["groups"][0]["verdict"] == "fails"
+    ]
+    assert sorted(failing) == [f"t{number}" for number in range(len(LOSING_THE_A100))]
+
+    project.configure(None, "-DGPUARCH_FORCE=ON").expect(0, "gave the plan to t0, t1")
+    assert compiled_for(project) == {PLAN}
+
+
+def test_what_is_no_loss_passes(machine):
+    project = Project(machine)
+    body = f"""{LIBRARY}
+set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 80-real)
+target_compile_options(a PRIVATE {HOPPER} $<$<CONFIG:Debug>:-arch=sm_50>
+                                 $<$<NOT:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>:-arch=sm_50>)
+add_library(planned STATIC a.cu)
+gpuarch_target_architectures(planned SELECT old)
+add_custom_target(listing SOURCES a.cu)
+"""
+    result = project.configure(AFTER + body, MODULE).expect(0, "the project chose for a, and")
+    assert result.stderr == ""
+
+    hopper = "(hopper a.cu)\nset_property(TARGET hopper PROPERTY CUDA_ARCHITECTURES 90a-real)\n"
+    for others in (LIBRARY, body):
+        result = project.configure(f"{AFTER}{others}add_library{hopper}")
+        result.expect(0, "target hopper: A100 (8.0) cannot run sm_90a; assumed")
+    project.configure(f"{AFTER}{body}add_executable{hopper}").expect(1, "target hopper: A100")
+    project.configure(None, "-DGPUARCH_FORCE=ON").expect(0, "`f` architectures from hopper.")
+    project.configure(None, "-DGPUARCH_FORCE=OFF", "-DGPUARCH_UNCHECKED_TARGETS=hopper").expect(0)
+
+    project.configure(AFTER + OFF + LIBRARY).expect(0, "target a: H100 (9.0) has no ready cubin")
+    project.configure(None, "-DGPUARCH_STRICT=ON").expect(1, "--strict")
+
+
+def test_what_cannot_be_told_is_said(machine):
+    project = Project(machine)
+    hidden = f"target_compile_options(a PRIVATE $<$<STREQUAL:x,$<TARGET_PROPERTY:b>>:{HOPPER}>)\n"
+    result = project.configure(AFTER + LIBRARY + hidden, MODULE)
+    result.expect(0, "cannot tell the architectures of a,")
+    (project.source / "gpuarch.yaml").unlink()
+    own = AFTER + "set(CMAKE_CUDA_ARCHITECTURES 90)\n" + LIBRARY
+    result = project.configure(own, "-DCMAKE_CUDA_ARCHITECTURES=80")
+    result.expect(0, "the architectures of a are unchecked")
+
+
+def test_cxx_sources_that_a_wrapper_compiles_for_gpus(machine):
+    project = Project(machine)
+    project.write("a.cpp", "")
+    body = """project(demo CXX)
+include(GpuArchDetect)
+add_library(a STATIC a.cpp)
+target_compile_options(a PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-arch=sm_90>)
+"""
+    project.configure(body, MODULE, "-DGPUARCH_FORCE=ON").expect(1, "target a: A100 (8.0)")
+
+
+def test_each_configuration_is_judged(machine):
+    project = Project(machine, generator="Ninja Multi-Config")
+    options = "target_compile_options(a PRIVATE -arch=$<IF:$<CONFIG:Release>,sm_90,sm_80>)\n"
+    project.configure(AFTER + OFF + LIBRARY + options, MODULE).expect(1, "target a: A100 (8.0)")
+
+
+def test_someone_elses_project_with_the_users_inventory(machine):
+    project = Project(machine)
+    (project.source / "gpuarch.yaml").unlink()
+    machine.write("../sysroot/etc/gpuarch/gpuarch.yaml", "groups: [{gpu: A100}]")
+    theirs = "project(demo CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 90)\n" + LIBRARY
+    inject = f"-DCMAKE_PROJECT_INCLUDE={REPOSITORY}/cmake/GpuArchDetect.cmake"
+    project.configure(theirs, inject).expect(1, "target a: A100 (8.0) is not served")
+    project.configure(None, "-DGPUARCH_FORCE=ON").expect(0)
+    assert project.built() == "sm_80 compute_80"
+    machine.write("../home/.config/gpuarch/gpuarch.yml", "groups: [{gpu: L4}]")
+    assert project.built() == "sm_89 compute_89"
+
+
+def test_cmake_3_18_says_that_it_cannot(machine):
+    project = Project(machine, "3.18")
+    body = "project(demo NONE)\ninclude(GpuArchDetect)\n"
+    project.configure(body, MODULE).expect(0, "could not judge each target's architectures")
+    project.configure(None, "-DGPUARCH_FORCE=ON").expect(1, "needs CMake 3.19")
+
+
+def test_text_in_flags_stays_text(machine):
+    project = Project(machine)
+    odd = r"""target_compile_options(a PRIVATE [[-DX="a \ b"]] [[-DY=it's]] -arch=sm_90)"""
+    project.configure(f"{AFTER}{OFF}{LIBRARY}{odd}\n", MODULE).expect(1, "(sm_90 compute_90)")
+    assert json.loads((project.binary / "CMakeFiles/gpuarch-targets.json").read_text())
