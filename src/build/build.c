@@ -8,10 +8,10 @@ void build_prepare(Build *build, Diagnostics *diags) {
     const BuildOrder *order = &build->order;
     const Toolkit *toolkit = &order->request->toolkit;
     environment_export(order->assignments, diags);
+    if (order->chooses_toolkit && toolkit->nvcc)
+        environment_choose_toolkit(toolkit, diags);
     if (order->is_forced)
         build->force = force_start(toolkit, order->plan, order->rule, diags);
-    else if (order->chooses_toolkit && toolkit->nvcc)
-        environment_choose_toolkit(toolkit, diags);
     if (!order->is_checked || diag_status(diags))
         return;
     build->run = built_prepare(order->command, order->named);

@@ -178,13 +178,12 @@ static bool has_judged_object_in(const Search *search, const char *folder) {
 }
 
 // Once a folder has been built, its objects say more than its commands.
-static void judge_configured(Search *search, const Request *request) {
+static Pieces judge_configured(Search *search, const Request *request) {
     ConfiguredFolders unbuilt = {.findcuda_scripts = search->changes.findcuda_scripts};
     FOR_EACH (folder, search->changes.configured)
         if (!has_judged_object_in(search, *folder))
             VEC_PUSH(unbuilt.folders, *folder);
-    Pieces pieces = configured_judge(search->run, &unbuilt, request, search->reader.diags);
-    pieces_add_all(&search->built.pieces, pieces);
+    return configured_judge(search->run, &unbuilt, request, search->reader.diags);
 }
 
 // An output that is gone from where it was written served the build itself, as a trial compile
@@ -235,8 +234,11 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
     read_files(&search);
     Built *built = &search.built;
     built_files_judge(&search.reader, request, built);
-    judge_configured(&search, request);
-    judge_unseen_compiles(&search, request);
+    Pieces configured = judge_configured(&search, request);
+    pieces_add_all(&built->pieces, configured);
+    // Whatever is compiled while a folder is configured is a trial.
+    if (!configured.count)
+        judge_unseen_compiles(&search, request);
 
     built->was_watched = run->watch != NULL;
     built->saw_compile = search.compiles.count > 0;

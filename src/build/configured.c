@@ -109,7 +109,7 @@ Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured
     bool has_wrapper = false;
     Strings unknown = {0};
     FOR_EACH (compile, compiles) {
-        const char *source = built_shown_path(run, compile->source);
+        const char *source = built_shown_path(run, path_from(compile->directory, compile->source));
         if (run->stand_in && is_wrapper(compile))
             has_wrapper = true;
         Targets targets = targets_after_force(compile, run);
