@@ -2,6 +2,7 @@
 
 #include "build/compile_database.h"
 #include "build/names.h"
+#include "check/compile_check.h"
 #include "os/file.h"
 #include "probe/compiler.h"
 
@@ -69,8 +70,8 @@ static bool is_wrapper(const Compile *compile) {
     return !compile->is_clang && !text_equal(name, program_file_name("nvcc"));
 }
 
-// The targets that the compile will build once a stand-in, if it meets one, has rewritten it.
-static Targets targets_after_force(const Compile *compile, const BuildRun *run) {
+// Gives the compile the targets that it will get from a stand-in, if it meets one.
+static void apply_force(Compile *compile, const BuildRun *run) {
     Shim recorded;
     const Shim *stand_in = run->stand_in;
     if (shim_load_for_nvcc(compile->words.items[0], &recorded))
@@ -78,13 +79,27 @@ static Targets targets_after_force(const Compile *compile, const BuildRun *run) 
     else if (!is_wrapper(compile))
         stand_in = NULL;
     if (!stand_in)
-        return compile->targets;
+        return;
     Strings arguments = {.items = compile->words.items + 1, .count = compile->words.count - 1};
     NvccCall call = nvcc_args_read(arguments);
     Rewrite rewrite = rewrite_decide(&call, &stand_in->plan);
     if (rewrite.action != FORCE_REWRITE)
-        return compile->targets;
-    return rewrite.targets;
+        return;
+    compile->targets = rewrite.targets;
+    compile->faults = (Strings){0};
+    compile->is_native = false;
+}
+
+// A list that the compiler will refuse serves no group, whatever else is in it.
+static void report_refusals(Compiles compiles, const Request *request, Diagnostics *diags) {
+    Diagnostics found = {0};
+    compile_check(compiles, request, FLEET_IS_NAMED, &found);
+    FOR_EACH (entry, found) {
+        if (text_equal(entry->code, "rejected-entry")) {
+            entry->fix = "change the project's list, or configure a clean folder under --force";
+            VEC_PUSH(*diags, *entry);
+        }
+    }
 }
 
 static void report_wrapper(Diagnostics *diags) {
@@ -107,21 +122,24 @@ Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured
     Compiles compiles = read_compiles(configured, &request->toolkit, diags);
     Pieces pieces = {0};
     bool has_wrapper = false;
+    Compiles known = {0};
     Strings unknown = {0};
     FOR_EACH (compile, compiles) {
         const char *source = built_shown_path(run, path_from(compile->directory, compile->source));
         if (run->stand_in && is_wrapper(compile))
             has_wrapper = true;
-        Targets targets = targets_after_force(compile, run);
-        if (!targets.count) {
+        apply_force(compile, run);
+        if (compile->is_native || !compile->targets.count) {
             VEC_PUSH(unknown, source);
             continue;
         }
-        Piece piece =
-            piece_of_compile(source, PIECE_CONFIGURED, targets, compile->toolkit, request->fleet);
+        Piece piece = piece_of_compile(source, PIECE_CONFIGURED, compile->targets, compile->toolkit,
+                                       request->fleet);
         piece.is_per_target = compile->is_one_image;
         VEC_PUSH(pieces, piece);
+        VEC_PUSH(known, *compile);
     }
+    report_refusals(known, request, diags);
     if (has_wrapper)
         report_wrapper(diags);
     report_unknown(unknown, diags);

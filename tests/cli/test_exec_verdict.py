@@ -1,6 +1,7 @@
 """What `exec` judges and says, with commands that only copy made-up binaries."""
 
 import io
+import json
 import zipfile
 
 import fatbins
@@ -239,6 +240,20 @@ def test_a_wheel_is_judged_but_not_those_fetched_with_it(machine):
     build(machine, "pip wheel . -w ../far", "--strict").expect(0, "did not judge dep-1")
     machine.write("../bin/pip", copy.format("p-1-py3-none-linux_x86_64"), executable=True)
     build(machine, "pip wheel . -w ../far").expect(1, ".whl!p/_C.so")
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "phrase"),
+    [
+        ("-arch=compute_80 -code=sm_80,sm_90", 0, "judged 1 configured compile (k.cu)"),
+        ("-arch=sm_50 -gencode arch=compute_80,code=sm_80", 1, "under --force"),
+        ("-arch=native", 0, "warning: cannot tell which targets k.cu"),
+    ],
+)
+def test_configured_compiles(machine, flags, status, phrase):
+    entry = {"directory": str(machine.work / "b"), "file": "../k.cu"}
+    machine.write("../stock/commands", json.dumps([{**entry, "command": f"nvcc {flags} -c k.cu"}]))
+    build(machine, "mkdir b; cp ../stock/commands b/compile_commands.json").expect(status, phrase)
 
 
 def test_a_damaged_output_is_a_warning(machine):
