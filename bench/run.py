@@ -11,12 +11,24 @@ import os
 import sys
 import tempfile
 
+import binaries
+import checking
 import exec_verdict
 import importing
 import planning
+import scans
+import slimming
 from measure import Unavailable
 
-ROWS = [*planning.ROWS, *exec_verdict.ROWS, *importing.ROWS]
+ROWS = [
+    *planning.ROWS,
+    *exec_verdict.ROWS,
+    *binaries.ROWS,
+    *checking.ROWS,
+    *scans.ROWS,
+    *importing.ROWS,
+    *slimming.ROWS,
+]
 
 
 def main() -> int:

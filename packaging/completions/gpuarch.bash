@@ -19,7 +19,7 @@ _gpuarch_values() {
 
 _gpuarch() {
     local program=$1 current=$2 previous=$3 command="" word words
-    local commands="flags explain check import doctor exec"
+    local commands="flags explain check import doctor exec slim"
     COMPREPLY=()
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         [ "$word" = -- ] && return

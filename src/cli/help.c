@@ -49,6 +49,13 @@ static const struct {
          "status. With --force, it also stands in front of nvcc, for builds that ignore those.",
          "  gpuarch exec -- pip install .\n"
          "  gpuarch exec --force --gpu H100 -- make\n"},
+    [COMMAND_SLIM] =
+        {" PATH...", "drop the GPU code that the fleet cannot use",
+         "Changes libraries, programs, objects and archives in place, and writes a wheel to -o. It "
+         "needs a named fleet, or --local. A file is replaced only if every group loads the same "
+         "code from it as before. The formats are text and json.",
+         "  gpuarch slim --dry-run /opt/venv\n"
+         "  gpuarch slim --gpu H100 --ptx none dist/demo.whl -o slimmed\n"},
 };
 
 static void write_option(const Option *option, Buffer *out) {

@@ -9,6 +9,7 @@ static int (*const COMMANDS[COMMAND_COUNT])(Session *session) = {
     [COMMAND_FLAGS] = command_flags,   [COMMAND_EXPLAIN] = command_explain,
     [COMMAND_CHECK] = command_check,   [COMMAND_IMPORT] = command_import,
     [COMMAND_DOCTOR] = command_doctor, [COMMAND_EXEC] = command_exec_build,
+    [COMMAND_SLIM] = command_slim,
 };
 
 static int print_help_or_version(const Options *options) {

@@ -7,9 +7,11 @@ enum {
     IMPORT = 1 << COMMAND_IMPORT,
     DOCTOR = 1 << COMMAND_DOCTOR,
     EXEC = 1 << COMMAND_EXEC,
+    SLIM = 1 << COMMAND_SLIM,
     BUILDING = FLAGS | EXPLAIN | EXEC,
     PLANNING = BUILDING | CHECK,
-    FLEET = PLANNING | DOCTOR,
+    TOOLKIT = PLANNING | DOCTOR,
+    FLEET = TOOLKIT | SLIM,
     ALL = FLEET | IMPORT,
 };
 
@@ -28,13 +30,13 @@ static const Option OPTIONS[] = {
     {"select", 0, "LIST", FLEET, LIST(select),
      "only the inventory's groups with one of these names or tags"},
     {"local", 0, NULL, ALL, SWITCH(local), "add this machine's GPUs"},
-    {"nvcc", 0, "PATH", FLEET, TEXT(nvcc), "the compiler to ask"},
-    {"cuda", 0, "X.Y", FLEET, POLICY, "plan for a toolkit that is not installed"},
-    {"torch", 0, "X.Y", FLEET, POLICY, "the PyTorch release that will read the list"},
-    {"python", 0, "PATH", FLEET, TEXT(python), "the interpreter whose PyTorch is meant"},
+    {"nvcc", 0, "PATH", TOOLKIT, TEXT(nvcc), "the compiler to ask"},
+    {"cuda", 0, "X.Y", TOOLKIT, POLICY, "plan for a toolkit that is not installed"},
+    {"torch", 0, "X.Y", TOOLKIT, POLICY, "the PyTorch release that will read the list"},
+    {"python", 0, "PATH", TOOLKIT, TEXT(python), "the interpreter whose PyTorch is meant"},
     {"for", 0, "PROJECT", PLANNING, ONLY_TEXT(project),
      "plan for this project's own variable; `--for list` names them"},
-    {"ptx", 0, "WHICH", PLANNING, POLICY,
+    {"ptx", 0, "WHICH", PLANNING | SLIM, POLICY,
      "PTX for future GPUs: highest (default), none or a capability"},
     {"minimal", 0, NULL, PLANNING, POLICY, "the fewest cubins that give every group one"},
     {"require", 0, "LIST", PLANNING, POLICY, "features that the code needs, such as bf16,fp8"},
@@ -57,8 +59,9 @@ static const Option OPTIONS[] = {
     {"built", 0, "PATH", EXEC, LIST(built),
      "also judge this file or folder afterwards; repeatable"},
     {"no-check", 0, NULL, EXEC, SWITCH(no_check), "only set the environment, and judge nothing"},
-    {"allow-uncovered", 0, NULL, PLANNING, POLICY, "go on when a group is not served"},
-    {"allow-partial", 0, NULL, CHECK, POLICY, "pass a file in which only some kernels run"},
+    {"dry-run", 0, NULL, SLIM, SWITCH(dry_run), "show what would be dropped, and change nothing"},
+    {"allow-uncovered", 0, NULL, PLANNING | SLIM, POLICY, "go on when a group is not served"},
+    {"allow-partial", 0, NULL, CHECK | SLIM, POLICY, "pass a file in which only some kernels run"},
     {"strict", 0, NULL, ALL, POLICY, "treat warnings as failures"},
     {"format", 'f', "NAME", FLEET & ~EXEC, TEXT(format), "the output format"},
     {"separator", 0, "TEXT", FLAGS, TEXT(separator),
@@ -69,8 +72,8 @@ static const Option OPTIONS[] = {
     {"version", 'V', NULL, ALL, SWITCH(version), "show the version"},
 };
 
-static const char *const COMMAND_NAMES[COMMAND_COUNT] = {"flags",  "explain", "check",
-                                                         "import", "doctor",  "exec"};
+static const char *const COMMAND_NAMES[COMMAND_COUNT] = {"flags",  "explain", "check", "import",
+                                                         "doctor", "exec",    "slim"};
 
 OptionTable options_table(void) {
     return (OptionTable){OPTIONS, COUNT_OF(OPTIONS)};

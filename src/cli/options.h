@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_IMPORT,
     COMMAND_DOCTOR,
     COMMAND_EXEC,
+    COMMAND_SLIM,
     COMMAND_COUNT
 } Command;
 

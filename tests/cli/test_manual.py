@@ -5,7 +5,7 @@ import re
 import pytest
 from machine import REPOSITORY, program
 
-COMMANDS = "flags explain check import doctor exec".split()
+COMMANDS = "flags explain check import doctor exec slim".split()
 PACKAGING = REPOSITORY / "packaging"
 
 BASH = """source "$1"; shift

@@ -1,0 +1,26 @@
+// Which entries of a container `slim` keeps. The judge decides what a group loads.
+#pragma once
+
+#include "binary/container.h"
+#include "model/policy.h"
+
+typedef enum {
+    REACH_USUAL,    // the usual sections, where every container keeps at least one entry
+    REACH_THOROUGH, // see data/slim-libraries.tsv
+} Reach;
+
+typedef struct {
+    Fleet fleet;
+    const Policy *policy; // for the PTX that is kept for future GPUs
+} Needs;
+
+typedef struct {
+    bool keeps[MOST_ENTRIES]; // in the order of the container's entries
+} Choice;
+
+// `name` is that of the file, without its folder.
+Reach choice_reach(const char *name, Fleet fleet);
+// Marks what the fleet needs, and what is not understood. That may be nothing.
+void choice_make(Choice *choice, const Container *container, const Needs *needs);
+// Marks the smallest cubin or PTX, unless one is marked already.
+void choice_keep_one(Choice *choice, const Container *container);

@@ -1,0 +1,111 @@
+#include "slim/compare.h"
+
+#include "check/file_check.h"
+
+enum { BLOCK_SIZE = 64 << 10 };
+
+static Blob payload_of(const Container *container, const Entry *entry) {
+    Blob payload = container->bytes;
+    payload.start = entry->offset + entry->header_size;
+    payload.size = entry->payload_size;
+    return payload;
+}
+
+static bool are_same_bytes(Blob a, Blob b) {
+    static unsigned char block_a[BLOCK_SIZE];
+    static unsigned char block_b[BLOCK_SIZE];
+    if (a.size != b.size)
+        return false;
+    for (uint64_t at = 0; at < a.size; at += BLOCK_SIZE) {
+        size_t size = blob_read_some(a, at, block_a, BLOCK_SIZE);
+        if (size == 0 || !blob_read(b, at, block_b, size) || memcmp(block_a, block_b, size) != 0)
+            return false;
+    }
+    return true;
+}
+
+// NULL when the group loads nothing from the container.
+static const Entry *entry_loaded_by(const Container *container, const Group *group) {
+    Judgement judgement = compat_judge(container_codes(container), (Version){0}, group);
+    if (judgement.obstacle == OBSTACLE_NO_CODE)
+        return NULL;
+    return container_entry_of(container, judgement.chosen);
+}
+
+static const char *compare_containers(const Container *old, const Container *slimmed, Fleet fleet) {
+    // Many groups load the same entry, whose bytes need comparing only once.
+    const Entry *found_equal[MOST_ENTRIES];
+    memset(found_equal, 0, old->entry_count * sizeof *found_equal);
+    FOR_EACH (group, fleet) {
+        const Entry *before = entry_loaded_by(old, group);
+        const Entry *after = entry_loaded_by(slimmed, group);
+        if (!before && !after)
+            continue;
+        bool is_same = before && after &&
+                       (found_equal[before - old->entries] == after ||
+                        are_same_bytes(payload_of(old, before), payload_of(slimmed, after)));
+        if (!is_same)
+            return text_format("%s would load other code", group_describe(group));
+        found_equal[before - old->entries] = after;
+    }
+    return NULL;
+}
+
+static const char *compare_indexes(Index *old, Index *slimmed, Fleet fleet, Reach reach) {
+    while (true) {
+        const Container *before = objects_next_container(old, reach);
+        const Container *after = objects_next_container(slimmed, reach);
+        if (!before && !after)
+            return NULL;
+        if (!before || !after)
+            return "the number of containers would change";
+        const char *difference = compare_containers(before, after, fleet);
+        if (difference)
+            return difference;
+    }
+}
+
+static const char *compare_objects(const Object *old, const Object *slimmed, Fleet fleet,
+                                   Reach reach) {
+    Index *before = index_open(old->bytes, old->kind, &(Damage){0});
+    Index *after = index_open(slimmed->bytes, slimmed->kind, &(Damage){0});
+    const char *difference = "it could not be read back";
+    if (before && after)
+        difference = compare_indexes(before, after, fleet, reach);
+    if (before)
+        index_close(before);
+    if (after)
+        index_close(after);
+    return difference;
+}
+
+static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed, Fleet fleet) {
+    Outcomes before = file_check(old, fleet).outcomes;
+    Outcomes after = file_check(slimmed, fleet).outcomes;
+    for (size_t i = 0; i < fleet.count; i++) {
+        Verdict was = before.items[i].judgement.verdict;
+        Verdict is = after.items[i].judgement.verdict;
+        if (was != is)
+            return text_format("the verdict for %s would go from %s to %s",
+                               group_describe(&fleet.items[i]), verdict_name(was),
+                               verdict_name(is));
+    }
+    return NULL;
+}
+
+const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach) {
+    Objects before = objects_of(old, path);
+    Objects after = objects_of(slimmed, path);
+    CodeFile old_code;
+    CodeFile slimmed_code;
+    if (before.count != after.count || objects_read(before, path, fleet, &old_code) ||
+        objects_read(after, path, fleet, &slimmed_code))
+        return "it could not be read back";
+    if (slimmed_code.slimmed.count == 0)
+        return "`check` would not see that it was slimmed";
+
+    const char *difference = compare_verdicts(&old_code, &slimmed_code, fleet);
+    for (size_t i = 0; i < before.count && !difference; i++)
+        difference = compare_objects(&before.items[i], &after.items[i], fleet, reach);
+    return difference;
+}

@@ -1,0 +1,152 @@
+#include "slim/record.h"
+
+#include "base/arena.h"
+#include "os/digest.h"
+#include "os/file.h"
+#include "os/replacement.h"
+
+enum { BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
+
+// Base64 for URLs, without padding.
+static const char *spell_digest(const unsigned char *digest) {
+    static const char ALPHABET[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    Buffer text = {0};
+    buffer_add(&text, "sha256=");
+    unsigned pending = 0;
+    int bits = 0;
+    for (size_t i = 0; i < DIGEST_SIZE; i++) {
+        pending = pending << 8 | digest[i];
+        for (bits += 8; bits >= BITS_IN_A_DIGIT; bits -= BITS_IN_A_DIGIT)
+            buffer_add_char(&text, ALPHABET[(pending >> (bits - BITS_IN_A_DIGIT)) & DIGIT_MASK]);
+    }
+    buffer_add_char(&text, ALPHABET[(pending << (BITS_IN_A_DIGIT - bits)) & DIGIT_MASK]);
+    return buffer_text(&text);
+}
+
+const char *record_hash(Blob contents, SlimResult *result) {
+    const char *package = NULL;
+    Digest *digest = digest_start(&package);
+    if (!digest) {
+        result_left(result, SLIM_FAILED,
+                    text_format("its package's RECORD needs SHA-256; install %s", package));
+        return NULL;
+    }
+    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    uint64_t offset = 0;
+    size_t size;
+    while ((size = blob_read_some(contents, offset, block, BLOCK_SIZE)) > 0) {
+        digest_add(digest, block, size);
+        offset += size;
+    }
+    free(block);
+    unsigned char sum[DIGEST_SIZE];
+    digest_finish(digest, sum);
+    if (offset == contents.size)
+        return spell_digest(sum);
+    result_failed(result, "read the new file back");
+    return NULL;
+}
+
+// A RECORD is CSV, in which any name may be quoted, and some must be.
+static const char *quoted(const char *name) {
+    Buffer text = {0};
+    buffer_add_char(&text, '"');
+    for (const char *c = name; *c; c++) {
+        if (*c == '"')
+            buffer_add_char(&text, '"');
+        buffer_add_char(&text, *c);
+    }
+    buffer_add_char(&text, '"');
+    return buffer_text(&text);
+}
+
+// Where the file's hash starts in the text, or NULL.
+static const char *find_hash(const char *text, const char *name) {
+    const char *plain_start = text_format("%s,", name);
+    const char *quoted_start = text_format("%s,", quoted(name));
+    for (const char *line = text; *line; line += strspn(line, "\r\n")) {
+        const char *hash = text_or(text_after(line, plain_start), text_after(line, quoted_start));
+        if (hash)
+            return hash;
+        line += strcspn(line, "\r\n");
+    }
+    return NULL;
+}
+
+// Slimming changes no file's size.
+const char *record_with_hash(const char *text, const char *name, const char *hash) {
+    const char *old = find_hash(text, name);
+    if (!old)
+        return NULL;
+    return text_format("%.*s%s%s", (int)(old - text), text, hash, old + strcspn(old, ",\r\n"));
+}
+
+static void search_folder(const char *folder, const char *name, Listings *listings) {
+    Strings entries = {0};
+    folder_list(folder, &entries);
+    FOR_EACH (entry, entries) {
+        if (!text_ends(*entry, ".dist-info"))
+            continue;
+        const char *path = path_join(path_join(folder, *entry), "RECORD");
+        Arena *scratch = arena_mark();
+        const char *text = file_text(path);
+        bool lists_it = text && find_hash(text, name);
+        arena_release(scratch);
+        if (lists_it)
+            VEC_PUSH(*listings, (Listing){path, name});
+    }
+}
+
+// A package may also put files into the bin and lib folders of its environment.
+static void search_environment(const char *prefix, const char *name, Listings *listings) {
+    Strings versions = folder_find(path_join(prefix, "lib"), "python");
+    const char *in_lib = text_after(name, "lib/");
+    FOR_EACH (version, versions) {
+        const char *site = path_join(*version, "site-packages");
+        if (in_lib)
+            search_folder(site, path_join("../..", in_lib), listings);
+        else
+            search_folder(site, path_join("../../..", name), listings);
+    }
+    search_folder(path_join(prefix, "Lib/site-packages"), path_join("../..", name), listings);
+}
+
+void record_find_listings(const char *real_path, Listings *listings) {
+    size_t found_before = listings->count;
+    const char *name = path_name(real_path);
+    const char *folder = path_parent(real_path);
+    while (true) {
+        search_folder(folder, name, listings);
+        search_environment(folder, name, listings);
+        if (listings->count > found_before || text_equal(path_parent(folder), folder))
+            return;
+        name = path_join(path_name(folder), name);
+        folder = path_parent(folder);
+    }
+}
+
+const char *record_listed_hash(const Listing *listing) {
+    const char *hash = find_hash(text_or(file_text(listing->path), ""), listing->name);
+    if (!hash)
+        return NULL;
+    return text_until(hash, ",\r\n");
+}
+
+bool record_update(const Listing *listing, const char *hash) {
+    const char *text = file_text(listing->path);
+    if (text)
+        text = record_with_hash(text, listing->name, hash);
+    if (!text)
+        return false;
+    Strings names = {0};
+    VEC_PUSH(names, listing->path);
+    File *old = file_open(listing->path);
+    Replacement *replacement = replacement_start(listing->path);
+    bool ok = old && replacement && file_write(replacement_file(replacement), text, strlen(text)) &&
+              replacement_inherit(replacement, old);
+    file_close(old);
+    ok = ok && replacement_finish(replacement, names);
+    replacement_close(replacement);
+    return ok;
+}

@@ -1,0 +1,24 @@
+// The RECORD of a Python package, which lists each of its files with a hash and a size.
+#pragma once
+
+#include "slim/task.h"
+
+// "sha256=...", as a RECORD spells it. NULL after a failure, which the result is given.
+const char *record_hash(Blob contents, SlimResult *result);
+// The text with another hash for one file, or NULL when it does not list that file.
+const char *record_with_hash(const char *text, const char *name, const char *hash);
+
+// An installed package's RECORD that lists some file.
+typedef struct {
+    const char *path;
+    const char *name; // of that file, as the RECORD spells it
+} Listing;
+
+typedef VEC(Listing) Listings;
+
+// Adds those that list this file, whose path has no links in it.
+void record_find_listings(const char *real_path, Listings *listings);
+// Replaces the RECORD, keeping its owner and permissions. After a failure, see os_error().
+bool record_update(const Listing *listing, const char *hash);
+// The hash that it has for the file, or NULL when it cannot be read.
+const char *record_listed_hash(const Listing *listing);

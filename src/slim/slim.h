@@ -1,0 +1,22 @@
+// Drops the GPU code that the fleet cannot use from the files that `check` has judged.
+#pragma once
+
+#include "check/inspection.h"
+#include "model/slim_result.h"
+
+typedef struct {
+    const Inspection *inspection;
+    const Policy *policy;
+    Strings paths; // as the user named them; nothing outside them is changed
+    bool is_dry_run;
+    void (*progress)(size_t file_number, const char *path);
+    Diagnostics *diags;
+} Slimming;
+
+// Each gives a result for every inspected file, and reports those that were left as they are.
+SlimResults slim_in_place(const Slimming *slimming);
+// For one named file or wheel, which stays as it is.
+SlimResults slim_to_copy(const Slimming *slimming, const char *output);
+
+// Whether the file is a ZIP archive, which is only ever slimmed to a copy.
+bool slim_is_wheel(const char *path);

@@ -1,0 +1,149 @@
+#include "slim/wheel.h"
+
+#include "archive/zip_writer.h"
+#include "base/arena.h"
+#include "slim/record.h"
+
+#define RECORD_ENDING ".dist-info/RECORD"
+
+enum { LARGEST_RECORD = 64 << 20 };
+
+typedef struct {
+    const char *name;
+    const char *hash;
+} NewHash;
+
+typedef struct {
+    const Wheel *wheel;
+    ZipWriter writer;
+    VEC(NewHash) hashes;
+    VEC(ZipMember) records; // they are written last, when all hashes are known
+} Copy;
+
+bool wheel_is_signed(Blob archive) {
+    bool is_signed = false;
+    Members *members = members_of_zip(archive);
+    Member member;
+    while (!is_signed && members_next(members, &member))
+        is_signed = text_ends(member.name, RECORD_ENDING ".jws") ||
+                    text_ends(member.name, RECORD_ENDING ".p7s");
+    members_close(members);
+    return is_signed;
+}
+
+// Close the contents even after a failure.
+static bool prepare(Task *task, const Wheel *wheel, Members *members, Contents *contents,
+                    SlimResult *result) {
+    Blob old;
+    if (!members_open(members, contents) || !contents_as_blob(contents, &old))
+        return result_left(result, SLIM_FAILED, contents->fault.message);
+    return task_prepare(task, wheel->needs, old, result);
+}
+
+// The slimmed member in a temporary file, or NULL when it is to stay as it is.
+static File *slim_member(const Wheel *wheel, Members *members, SlimResult *result) {
+    Arena *scratch = arena_mark();
+    Contents contents;
+    Task task;
+    File *slimmed = NULL;
+    if (prepare(&task, wheel, members, &contents, result)) {
+        slimmed = file_open_temporary();
+        if (!slimmed) {
+            result_failed(result, "make a temporary file");
+        } else if (!task_write(&task, slimmed)) {
+            file_close(slimmed);
+            slimmed = NULL;
+        }
+    }
+    contents_close(&contents);
+    arena_release(scratch);
+    return slimmed;
+}
+
+static bool add_member(Copy *copy, Members *members, const char *name) {
+    const ZipMember *member = zip_member(members);
+    SlimResult *result = map_get(&copy->wheel->wanted, name);
+    File *slimmed = NULL;
+    if (result)
+        slimmed = slim_member(copy->wheel, members, result);
+    if (!slimmed)
+        return zip_writer_copy(&copy->writer, member);
+
+    Blob contents = blob_in_file(slimmed, member->size);
+    const char *hash = record_hash(contents, result);
+    bool ok;
+    if (hash) {
+        VEC_PUSH(copy->hashes, (NewHash){text_copy(name), hash});
+        ok = zip_writer_replace(&copy->writer, member, contents);
+    } else {
+        ok = zip_writer_copy(&copy->writer, member);
+    }
+    file_close(slimmed);
+    return ok;
+}
+
+static char *load_member(const ZipMember *member) {
+    if (member->size > LARGEST_RECORD)
+        return NULL;
+    Contents contents;
+    Blob blob;
+    char *text = NULL;
+    if (zip_unpack(member, &contents) && contents_as_blob(&contents, &blob))
+        text = (char *)blob_load(blob);
+    contents_close(&contents);
+    return text;
+}
+
+static bool add_record(Copy *copy, const ZipMember *member) {
+    if (copy->hashes.count == 0)
+        return zip_writer_copy(&copy->writer, member);
+    char *old = load_member(member);
+    if (!old)
+        return false;
+    const char *text = old;
+    FOR_EACH (each, copy->hashes)
+        text = text_or(record_with_hash(text, each->name, each->hash), text);
+    bool ok = zip_writer_replace(&copy->writer, member, blob_in_memory(text, strlen(text)));
+    free(old);
+    return ok;
+}
+
+// A RECORD further down is that of a bundled package, and is listed in the wheel's own as it is.
+static bool is_record(const char *name) {
+    return text_ends(name, RECORD_ENDING) && strchr(name, '/') == strrchr(name, '/');
+}
+
+bool wheel_slim(const Wheel *wheel, File *output) {
+    Copy copy = {.wheel = wheel, .writer.output = output};
+    Members *members = members_of_zip(wheel->archive);
+    Member member;
+    bool ok = true;
+    while (ok && members_next(members, &member)) {
+        if (is_record(member.name))
+            VEC_PUSH(copy.records, *zip_member(members));
+        else
+            ok = add_member(&copy, members, member.name);
+    }
+    if (members_close(members).kind != FAULT_NONE)
+        return false;
+    FOR_EACH (record, copy.records)
+        ok = ok && add_record(&copy, record);
+    return ok && zip_writer_finish(&copy.writer);
+}
+
+void wheel_foresee(const Wheel *wheel) {
+    Members *members = members_of_zip(wheel->archive);
+    Member member;
+    while (members_next(members, &member)) {
+        SlimResult *result = map_get(&wheel->wanted, member.name);
+        if (!result)
+            continue;
+        Arena *scratch = arena_mark();
+        Contents contents;
+        Task task;
+        prepare(&task, wheel, members, &contents, result);
+        contents_close(&contents);
+        arena_release(scratch);
+    }
+    members_close(members);
+}
