@@ -2,7 +2,7 @@
 #include "archive/members.h"
 #include "base/text.h"
 
-enum { MAGIC_SIZE = 8, NAME_SIZE = 16 };
+enum { MAGIC_SIZE = 8, NAME_SIZE = 16, LONGEST_NAME = 255 };
 
 typedef struct {
     char name[NAME_SIZE];
@@ -16,7 +16,8 @@ typedef struct {
     Blob archive;
     uint64_t next_header;
     Blob stored;
-    char name[NAME_SIZE + 1];
+    Blob long_names;
+    char name[LONGEST_NAME + 1];
 } ArMembers;
 
 static uint64_t read_decimal(const char *field, size_t width) {
@@ -44,16 +45,31 @@ static void copy_name(const ArHeader *header, char *name) {
     name[size] = '\0';
 }
 
-// BSD's ar puts a long name before the contents, and its length in place of the name.
-static Blob without_long_name(Blob stored, const char *name) {
-    const char *digits = text_after(name, "#1/");
-    if (!digits)
-        return stored;
-    uint64_t name_size = read_decimal(digits, strlen(digits));
-    Blob rest = stored;
-    if (!blob_slice(stored, name_size, stored.size - name_size, &rest))
-        rest.size = 0;
-    return rest;
+// Such a name ends with a slash and a new line, or on Windows with a NUL.
+static void copy_long_name(ArMembers *ar, Blob names, uint64_t offset) {
+    size_t size = blob_read_some(names, offset, ar->name, LONGEST_NAME);
+    ar->name[size] = '\0';
+    size = strcspn(ar->name, "\n");
+    if (size > 0 && ar->name[size - 1] == '/')
+        size--;
+    ar->name[size] = '\0';
+}
+
+// GNU's and Microsoft's ar keep long names in the member "//", and give an offset in place of each.
+// BSD's puts a long name before the contents, and gives its length.
+static void resolve_long_name(ArMembers *ar) {
+    const char *bsd_length = text_after(ar->name, "#1/");
+    if (text_equal(ar->name, "//")) {
+        ar->long_names = ar->stored;
+    } else if (ar->name[0] == '/' && is_digit(ar->name[1])) {
+        copy_long_name(ar, ar->long_names, read_decimal(ar->name + 1, NAME_SIZE));
+    } else if (bsd_length) {
+        uint64_t size = read_decimal(bsd_length, NAME_SIZE);
+        Blob name = ar->stored;
+        blob_slice(ar->stored, 0, size, &name);
+        copy_long_name(ar, name, 0);
+        blob_slice(ar->stored, name.size, ar->stored.size - name.size, &ar->stored);
+    }
 }
 
 static bool ar_next(Members *members, Member *member) {
@@ -72,7 +88,7 @@ static bool ar_next(Members *members, Member *member) {
     uint64_t padding = size % 2;
     ar->next_header = at + sizeof header + size + padding;
     copy_name(&header, ar->name);
-    ar->stored = without_long_name(ar->stored, ar->name);
+    resolve_long_name(ar);
     *member = (Member){.name = ar->name, .kind = MEMBER_FILE, .stored = ar->stored};
     return true;
 }

@@ -38,7 +38,7 @@ typedef struct Members Members;
 // Everything below a folder, the shallowest first and in the order of names. Links are not
 // followed.
 Members *members_of_folder(const char *path);
-// The objects of a static archive, and its tables. A long name is given as its place in the table.
+// The objects of a static archive, and its tables.
 Members *members_of_ar(Blob archive);
 // archive/zip.h tells more about each member.
 Members *members_of_zip(Blob archive);

@@ -5,21 +5,17 @@ import gzip
 import io
 import lzma
 import os
-import subprocess
 import tarfile
 import zipfile
 
 import pytest
-from images import HardLink, Link, docker_archive, tar
+from fatbins import archive
+from images import HardLink, Link, docker_archive, tar, zstd
 from machine import GPUARCH, REPOSITORY, program
 from scans import BAD, GOOD, check, hide_library, unread, verdicts, zipped
 
 FILES = {"usr/lib/k.so": BAD, "usr/lib/same.so": HardLink("usr/lib/k.so"), "l": Link("/bin/sh")}
 SIF = b"#!/usr/bin/env run-singularity\n\0SIF_MAGIC\0" + bytes(99)
-
-
-def zstd(data):
-    return subprocess.run([program("zstd")], input=data, capture_output=True, check=True).stdout
 
 
 def conda(files):
@@ -222,3 +218,17 @@ def test_a_broken_tar_in_a_folder_is_unread_unless_it_is_an_image(machine):
     check(machine, "site", "site/test/broken.tar").expect(2)
     machine.write("site/image.tar", docker_archive(FILES)[:1500])
     check(machine, "site").expect(2, "site/image.tar")
+
+
+LONG_NAME = "attention_backward_kernels.cu.o"
+
+
+def test_a_failing_object_is_named_in_full(machine):
+    machine.write("short.o", GOOD)
+    machine.write(LONG_NAME, BAD)
+    machine.call(program("ar"), "rcS", "gnu.a", "short.o", LONG_NAME).expect(0)
+    stored = LONG_NAME.encode() + b"\0" + BAD
+    bsd_header = f"{f'#1/{len(LONG_NAME) + 1}':48}{len(stored):<10}`\n".encode()
+    machine.write("bsd.a", archive(GOOD) + bsd_header + stored)
+    for name in ("gnu.a", "bsd.a"):
+        check(machine, name).expect(1, LONG_NAME)

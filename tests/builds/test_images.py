@@ -23,8 +23,9 @@ from images import (
     oci_files,
     tar,
     write_files,
+    zstd,
 )
-from machine import GPUARCH, program
+from machine import GPUARCH
 from scans import BAD, GOOD, JIT, check, hide_library, unread, verdicts, zipped
 
 OTHER_PROCESSOR = {"amd64": "arm64", "arm64": "amd64"}[THIS_PROCESSOR]
@@ -32,10 +33,6 @@ PAST_PROGRESS_DELAY = 0.4
 LOWER = tar({"usr/": FOLDER, "usr/a.so": BAD, "usr/b.so": BAD, "usr/c.so": JIT})
 UPPER = tar({"./usr/a.so": GOOD, "./usr/.wh.b.so": b""})
 LEFT = {"usr/a.so": "native", "usr/c.so": "jit"}
-
-
-def zstd(data):
-    return subprocess.run([program("zstd")], input=data, capture_output=True, check=True).stdout
 
 
 def inside(result, image):

@@ -5,8 +5,11 @@ import hashlib
 import io
 import json
 import platform
+import subprocess
 import tarfile
 from typing import NamedTuple
+
+from machine import program
 
 OCI = "application/vnd.oci.image"
 THIS_PROCESSOR = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
@@ -39,6 +42,10 @@ def tar(members, form=tarfile.PAX_FORMAT):
                 entry.linkname = contents.target
             archive.addfile(entry)
     return packed.getvalue()
+
+
+def zstd(data):
+    return subprocess.run([program("zstd")], input=data, capture_output=True, check=True).stdout
 
 
 def digest(blob):
