@@ -51,12 +51,14 @@ static bool holds_code(const CodeFile *code) {
 }
 
 // Only a named file is searched for this, since it means reading the file's last 64 KiB.
-static void examine_appended_zip(Subject *subject) {
+static bool examine_appended_zip(Subject *subject) {
     Blob blob;
     if (subject->origin->how != FOUND_NAMED || subject->fault.kind != FAULT_NONE)
-        return;
-    if (contents_as_blob(subject->contents, &blob) && zip_is_at_end(blob))
-        examine_archive(subject, TYPE_ZIP);
+        return false;
+    if (!contents_as_blob(subject->contents, &blob) || !zip_is_at_end(blob))
+        return false;
+    examine_archive(subject, TYPE_ZIP);
+    return true;
 }
 
 static void examine_binary(Subject *subject) {
@@ -159,12 +161,20 @@ static bool is_wanted_text(const Subject *subject) {
 
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
 static void examine_other(Subject *subject) {
-    if (!is_wanted_text(subject)) {
-        if (!subject->contents->stream.read)
-            examine_appended_zip(subject);
-    } else if (subject_may_keep(subject, subject->contents->size)) {
-        subject->finding.text = contents_text(subject->contents);
+    if (is_wanted_text(subject)) {
+        if (subject_may_keep(subject, subject->contents->size))
+            subject->finding.text = contents_text(subject->contents);
+        return;
     }
+    if (subject->origin->how != FOUND_NAMED)
+        return;
+    if (!subject->contents->stream.read && examine_appended_zip(subject))
+        return;
+    // A failed download, or `docker save` redirected by a shell that takes its output for text.
+    if (name_is_of_archive(subject->path))
+        fault_damaged_at(
+            &subject->fault, blob_in_memory("", 0), 0,
+            "it does not start as the archive that its name says, or as any known one");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth

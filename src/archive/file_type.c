@@ -54,7 +54,7 @@ static const Magic SCRIPT = MAGIC(0, "#!");
 static const Magic ZIP_MEMBER = MAGIC(0, "PK\3\4");
 
 #define ZIP_ENDINGS ".zip .egg .jar .pyz .pex .par .nupkg"
-#define COMPRESSED_ENDINGS ".gz .zst .zstd .xz .bz2 .lz4 .lz .Z"
+#define COMPRESSED_ENDINGS ".gz .zst .zstd .xz .bz2 .lz4 .lz .Z .lzma .lzo .lrz .br"
 #define COMPRESSED_TAR_ENDINGS ".tar .tgz .tzst .txz .tbz .tbz2"
 #define SOURCE_ENDINGS ".py .pyc .pyi .h .hpp .cuh"
 #define CODE_ENDINGS ".tar .cpio .whl .so .a .o .dll .pyd .exe .lib .cubin .fatbin .ptx"
@@ -118,8 +118,19 @@ static bool starts_as_tar(const Contents *contents) {
     return strtoul(field, NULL, OCTAL) == sum;
 }
 
+static bool starts_as_empty_tar(const Contents *contents) {
+    static const unsigned char zeros[CONTENTS_START_SIZE];
+    return contents->start_size == sizeof zeros &&
+           memcmp(contents->start, zeros, sizeof zeros) == 0;
+}
+
 bool name_is_of_source(const char *name) {
     return ends_in_one_of(name, SOURCE_ENDINGS);
+}
+
+bool name_is_of_archive(const char *name) {
+    const char *inner = name_without_compression(name);
+    return ends_in_one_of(inner, COMPRESSED_TAR_ENDINGS " .zip .conda .deb .rpm .sif .sqsh");
 }
 
 const char *name_without_compression(const char *name) {
@@ -170,6 +181,8 @@ FileType type_of_named_file(const Contents *contents, const char *name) {
         return type;
     if (starts_as_zip(contents))
         return TYPE_ZIP;
+    if (starts_as_empty_tar(contents) && name_is_of_archive(name))
+        return TYPE_TAR;
     const char *header = text_slice((const char *)contents->start, CPIO_HEADER_DIGITS);
     if (has_magic(contents, CPIO) && strspn(header, DIGITS "abcdefABCDEFX") > CPIO.size * 2)
         return TYPE_CPIO;
@@ -177,8 +190,7 @@ FileType type_of_named_file(const Contents *contents, const char *name) {
 }
 
 FileType type_of_image_part(const Contents *contents, const char *name) {
-    static const unsigned char zeros[CONTENTS_START_SIZE];
-    if (contents->start_size == sizeof zeros && memcmp(contents->start, zeros, sizeof zeros) == 0)
+    if (starts_as_empty_tar(contents))
         return TYPE_TAR;
     FileType type = type_of_member(contents, name);
     if (type != TYPE_OTHER)

@@ -25,6 +25,8 @@ FileType type_of_named_file(const Contents *contents, const char *name);
 FileType type_of_image_part(const Contents *contents, const char *name);
 // Whether the name is that of a Python module or a C header.
 bool name_is_of_source(const char *name);
+// Whether the name is that of a package or an image.
+bool name_is_of_archive(const char *name);
 // Says why a file of TYPE_CLOSED is not read.
 void explain_closed_file(const Contents *contents, Fault *fault);
 // The name of what a compressed file holds: k.cubin for k.cubin.gz.

@@ -205,7 +205,7 @@ def test_no_program_is_started_and_no_file_is_made(machine):
     machine.write("a.tar.xz", lzma.compress(tar({"../escapes.so": GOOD})))
     trace = [program("strace"), "-f", "-o", "../calls", "-e", "trace=process,file"]
     command = [GPUARCH, "check", "--gpu", "H100", "--cuda", "13.0", *os.listdir(machine.work)]
-    machine.call(*trace, *command).expect(0, "escapes.so")
+    machine.call(*trace, *command).expect(2, "escapes.so", "a.tar.lrz: damaged")
     calls = (machine.root / "calls").read_text()
     assert calls.count("execve(") == 1
     assert "escapes.so" not in calls
@@ -232,3 +232,25 @@ def test_a_failing_object_is_named_in_full(machine):
     machine.write("bsd.a", archive(GOOD) + bsd_header + stored)
     for name in ("gnu.a", "bsd.a"):
         check(machine, name).expect(1, LONG_NAME)
+
+
+NOT_WHAT_THEY_CLAIM = {
+    "empty.tar": b"",
+    "page.tar.gz": b"<html>Not Found</html>",
+    "text.tar.gz": gzip.compress(b"text"),
+    "pointer.conda": b"version https://git-lfs.github.com/spec/v1\n",
+    "redirected.tar": tar(FILES).decode("latin-1").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("name", NOT_WHAT_THEY_CLAIM)
+def test_a_named_archive_must_be_one(machine, name):
+    machine.write(name, NOT_WHAT_THEY_CLAIM[name])
+    machine.write("app", GOOD)
+    check(machine, "app", name).expect(2, "does not start as the archive")
+
+
+def test_an_archive_without_members_is_sound(machine):
+    machine.write("none.tar.gz", gzip.compress(tar({})))
+    machine.write("app", GOOD)
+    check(machine, "app", "none.tar.gz").expect(0, "holds no GPU code")
