@@ -14,12 +14,15 @@ FROM nvidia/cuda:13.0.1-devel-ubuntu24.04
 RUN apt-get update \
     && apt-get install -y --no-install-recommends g++ python3-dev python3-venv \
     && rm -rf /var/lib/apt/lists/*
-ENV PATH=/venv/bin:$PATH
-RUN python3 -m venv /venv && pip install --no-cache-dir torch==2.11.0 wheel==0.45.1
 COPY --from=gpuarch /out /usr/local
-COPY examples/torch-extension /app
 WORKDIR /app
+COPY examples/torch-extension/gpuarch.yaml .
 ARG GPUS=
+ENV PATH=/venv/bin:$PATH
+# The layer shrinks only if slim runs in the step that installs.
+RUN python3 -m venv /venv && pip install --no-cache-dir torch==2.11.0 wheel==0.45.1 \
+    && gpuarch slim ${GPUS:+--gpu="$GPUS"} --ptx none /venv
+COPY examples/torch-extension .
 RUN gpuarch exec ${GPUS:+--gpu="$GPUS"} -- pip wheel --no-build-isolation --no-deps -w dist . \
     && gpuarch check ${GPUS:+--gpu="$GPUS"} dist \
     && pip install --no-cache-dir ./dist/*.whl
