@@ -10,6 +10,7 @@ enum {
     COLUMN_MASK,
     COLUMN_VALUE,
     COLUMN_EFFECT,
+    COLUMN_PROLOGUE,
     COLUMN_NAME,
     COLUMN_COUNT
 };
@@ -21,6 +22,7 @@ typedef struct {
     uint64_t mask;
     uint64_t value;
     Effect effect;
+    int prologue;
 } Pattern;
 
 typedef struct {
@@ -93,6 +95,7 @@ static void load_encodings(void) {
             .value = strtoull(cells[COLUMN_VALUE], NULL, HEXADECIMAL),
             .effect = effect_named(cells[COLUMN_EFFECT]),
         };
+        text_to_number(cells[COLUMN_PROLOGUE], &pattern.prologue);
         VEC_PUSH(VEC_LAST(encodings)->patterns, pattern);
     }
 }
@@ -107,26 +110,34 @@ static const Encoding *encoding_of(Capability cc) {
     return found;
 }
 
-static Effect effect_of(const Encoding *encoding, uint64_t instruction) {
+// NULL past the end of the code.
+static const Pattern *pattern_at(const Encoding *encoding, Blob code, int index) {
+    static const Pattern ANY_OTHER = {.effect = EFFECT_WORK};
+    unsigned char bytes[sizeof(uint64_t)];
+    if (!blob_read(code, (uint64_t)index * (uint64_t)encoding->size, bytes, sizeof bytes))
+        return NULL;
+    uint64_t instruction = read_u64(bytes);
     FOR_EACH (pattern, encoding->patterns)
         if ((instruction & pattern->mask) == pattern->value)
-            return pattern->effect;
-    return EFFECT_WORK;
+            return pattern;
+    return &ANY_OTHER;
 }
 
 Body body_of_machine_code(Blob code, Capability cc) {
     const Encoding *encoding = encoding_of(cc);
     if (!encoding)
         return BODY_UNKNOWN;
+    const Pattern *first = pattern_at(encoding, code, 0);
+    if (!first)
+        return BODY_UNKNOWN;
     BodyWalk walk = {0};
-    for (int i = 0; i < LONGEST_WALK; i++) {
+    for (int i = first->prologue; i < first->prologue + LONGEST_WALK; i++) {
         if (encoding->bundle && i % encoding->bundle == 0)
             continue;
-        unsigned char instruction[sizeof(uint64_t)];
-        if (!blob_read(code, (uint64_t)i * (uint64_t)encoding->size, instruction,
-                       sizeof instruction))
+        const Pattern *pattern = pattern_at(encoding, code, i);
+        if (!pattern)
             return BODY_UNKNOWN;
-        if (!body_walk_step(&walk, effect_of(encoding, read_u64(instruction))))
+        if (!body_walk_step(&walk, pattern->effect))
             return walk.body;
     }
     return BODY_WORKS;

@@ -66,9 +66,19 @@ static Effect effect_of(const char *statement) {
         const char *operation;
         Effect effect;
     } known[] = {
-        {"ret", EFFECT_EXIT},   {"exit", EFFECT_EXIT},     {"trap", EFFECT_TRAP},
-        {"bra", EFFECT_BRANCH}, {"brx", EFFECT_BRANCH},    {"mov", EFFECT_NONE},
-        {"cvta", EFFECT_NONE},  {"ld.param", EFFECT_NONE},
+        {"ret", EFFECT_EXIT},
+        {"exit", EFFECT_EXIT},
+        {"trap", EFFECT_TRAP},
+        {"bra", EFFECT_BRANCH},
+        {"brx", EFFECT_BRANCH},
+        // A debug build keeps these even where nothing uses their results.
+        {"ld.param", EFFECT_NONE},
+        {"mov", EFFECT_NONE},
+        {"cvta", EFFECT_NONE},
+        {"cvt", EFFECT_NONE},
+        {"add", EFFECT_NONE},
+        {"mul", EFFECT_NONE},
+        {"mad", EFFECT_NONE},
     };
     if (*statement == '.')
         return EFFECT_NONE; // a declaration

@@ -1,6 +1,7 @@
 """The kernels and source files that `check` finds in what real compilers build."""
 
 import pytest
+from fatbins import container_of, entry
 from guarded_kernels import FLAWS, SOURCE, flaws_of, reported_kernels
 from machine import tool
 from projects import build_program, gencode
@@ -28,6 +29,22 @@ def test_the_instructions_of_pascal_and_volta(machine):
     assert flaws_of(machine, "guarded.fatbin", "6.1") == FLAWS
     assert flaws_of(machine, "guarded.fatbin", "7.0") == FLAWS
     assert flaws_of(machine, "guarded.fatbin", "8.0") == {}
+
+
+@pytest.mark.parametrize("release", ["12.0", "13.2"])
+def test_no_architectures_prologue_passes_for_a_body(machine, release):
+    """If one did, these kernels would count as flawed for all the others."""
+    source = "__global__ void idle(int *) {}\n__global__ void traps(int *) { __trap(); }\n"
+    machine.use_real_tools(tool(f"cuda-{release}/bin/nvcc")).write("a.cu", source)
+    codes = machine.call("nvcc", "--list-gpu-code").out.split()
+    machine.call("nvcc", "-ptx", f"-arch={codes[0]}", "a.cu").expect(0)
+    entries = []
+    for code in codes:
+        machine.call("ptxas", f"-arch={code}", "a.ptx", "-o", "a.cubin").expect(0)
+        entries.append(entry(code, payload=(machine.work / "a.cubin").read_bytes()))
+    machine.write("all.fatbin", container_of(*entries))
+    assert "sm_87" in codes
+    assert flaws_of(machine, "all.fatbin", "A100") == {}
 
 
 def test_a_large_cubin_is_unpacked_when_its_names_show_an_absent_kernel(machine):
