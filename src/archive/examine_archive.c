@@ -141,10 +141,23 @@ static bool holds_package_files(const char *name) {
     return text_starts(name, "data.tar") || text_starts(name, "pkg-") || text_starts(name, "info-");
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep
+static void add_files_of_tar(Subject *package, Contents *tar, const char *name) {
+    Contents *whole = package->contents;
+    package->contents = tar;
+    package->is_unpacked = false;
+    FileType type = type_of_image_part(tar, name);
+    if (type == TYPE_TAR || type == TYPE_COMPRESSED)
+        examine_as(package, type);
+    if (!package->finding.is_tar)
+        fault_damaged(&package->fault, "damaged: its files are not in a tar archive");
+    package->finding.is_tar = false;
+    package->contents = whole;
+}
+
 // The files of a Debian or conda package lie in tar archives, and count as the package's own.
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep
 static void add_package_files(Subject *package, Members *members) {
-    Contents *whole = package->contents;
     size_t archive_count = 0;
     Member member;
     while (may_read_on(package) && members_next(members, &member)) {
@@ -152,20 +165,11 @@ static void add_package_files(Subject *package, Members *members) {
             continue;
         archive_count++;
         Contents contents;
-        if (members_open(members, &contents)) {
-            package->contents = &contents;
-            package->is_unpacked = false;
-            FileType type = type_of_image_part(&contents, member.name);
-            if (type == TYPE_TAR || type == TYPE_COMPRESSED)
-                examine_as(package, type);
-            else
-                fault_damaged(&package->fault, "damaged: its files are not in a tar archive");
-        }
+        if (members_open(members, &contents))
+            add_files_of_tar(package, &contents, member.name);
         fault_copy(&package->fault, &contents.fault);
         contents_close(&contents);
     }
-    package->contents = whole;
-    package->finding.is_tar = false;
     close_members(package, members);
     if (archive_count == 0)
         fault_damaged(&package->fault, "damaged: the archive of its files is missing");

@@ -254,3 +254,10 @@ def test_an_archive_without_members_is_sound(machine):
     machine.write("none.tar.gz", gzip.compress(tar({})))
     machine.write("app", GOOD)
     check(machine, "app", "none.tar.gz").expect(0, "holds no GPU code")
+
+
+@pytest.mark.parametrize("members", [{"pkg-k.tar.zst": gzip.compress(b"text")}, {"other": b"text"}])
+def test_a_package_without_its_files_is_damaged(machine, members):
+    machine.write("site/a.conda", zipped(members))
+    machine.write("site/app", GOOD)
+    check(machine, "site").expect(2, "its files")
