@@ -134,6 +134,8 @@ static bool is_model(const char *token, const char *before, const char *text) {
     bool is_long = strspn(token + strcspn(token, DIGITS), DIGITS) >= SHORTEST_BRANDED_NUMBER;
     if (is_plain_brand(before) && (is_long || is_model_number(token)))
         return true;
+    if (text_equal(before, "pro") && is_model_number(token) && text_find_nocase(text, "rtx"))
+        return true;
     // After these words, even "A2" is a model.
     if (text_is_among(before, "nvidia gpu grid tegra") && is_letter(*token) &&
         is_model_number(token))
