@@ -1,6 +1,7 @@
 #include "archive/contents.h"
 
 #include "base/arena.h"
+#include "os/process.h"
 
 enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
 static const uint64_t LARGEST_UNPACKED = (uint64_t)16 << 30;
@@ -122,9 +123,12 @@ static bool report_too_large(Contents *contents) {
 }
 
 static bool report_no_room(Contents *contents) {
+    const char *variable = "TMPDIR";
+    if (system_kind() == SYSTEM_WINDOWS)
+        variable = "TMP";
     const char *message =
-        text_format("cannot unpack it into a temporary file: %s; set TMPDIR to a folder with room",
-                    os_error_text());
+        text_format("cannot unpack it into a temporary file: %s; set %s to a folder with room",
+                    os_error_text(), variable);
     return fault_set(&contents->fault, FAULT_MACHINE, message, NULL);
 }
 

@@ -43,13 +43,19 @@ static void load(void) {
         find_built_in_codecs();
 }
 
+static const char *how_to_install(void) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return "install libarchive (conda, vcpkg), and put the folder of its archive.dll on PATH";
+    return "install libarchive13 (Debian, Ubuntu) or libarchive (RHEL, Fedora, conda)";
+}
+
 ArchiveReader *reader_create(Contents *source, Fault *fault) {
     static bool tried;
     arena_load_once(&tried, load);
     if (load_error) {
         fault_set(fault, FAULT_LACKS_LIBRARY,
                   text_format("cannot be unpacked without libarchive: %s", load_error),
-                  "install libarchive13 (Debian, Ubuntu) or libarchive (RHEL, Fedora, conda)");
+                  how_to_install());
         return NULL;
     }
     struct archive *archive = libarchive.archive_read_new();
