@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -21,9 +22,11 @@ def binary(name):
 @pytest.fixture(scope="module")
 def cuobjdump(tmp_path_factory):
     command = [program("wine"), binary("nvidia/cu13/bin/cuobjdump.exe")]
-    env = {**os.environ, "WINEPREFIX": str(tmp_path_factory.mktemp("wine")), "WINEDEBUG": "-all"}
+    prefix = tmp_path_factory.mktemp("wine")
+    env = {**os.environ, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all"}
     yield lambda *arguments: subprocess.check_output([*command, *arguments], env=env, text=True)
     subprocess.run([program("wineserver"), "--kill"], env=env, check=False)
+    shutil.rmtree(prefix)  # it takes 700 MB
 
 
 @pytest.mark.parametrize("name", NAMES)
