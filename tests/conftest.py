@@ -1,20 +1,29 @@
 import os
 
 import pytest
-from machine import Machine, StandIns
+from machine import GPUARCH, Machine, StandIns
+from wine import WindowsMachine, WindowsStandIns
 
 SKIPPED_FILE = 77
+ON_WINDOWS = GPUARCH.endswith(".exe")
 
 
 @pytest.fixture(scope="session")
 def stand_ins(tmp_path_factory):
-    return StandIns(tmp_path_factory.mktemp("standins"))
+    folder = tmp_path_factory.mktemp("standins")
+    if ON_WINDOWS:
+        return WindowsStandIns(folder)
+    return StandIns(folder)
 
 
 @pytest.fixture
-def machine(tmp_path, stand_ins):
+def machine(tmp_path, stand_ins, request):
     """A machine with no GPU, toolkit or PyTorch, until a test gives it some."""
-    return Machine(tmp_path, stand_ins)
+    if not ON_WINDOWS:
+        return Machine(tmp_path, stand_ins)
+    windows = WindowsMachine(tmp_path, stand_ins)
+    request.addfinalizer(windows.clean_prefix)
+    return windows
 
 
 def pytest_sessionfinish(session, exitstatus):

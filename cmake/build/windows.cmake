@@ -1,5 +1,5 @@
-# Makes gpuarch.exe self-contained. Windows has no zlib or zstd, so their decoders are compiled into
-# the program. It exports their functions, and src/os finds them there as it would in a library.
+# Makes gpuarch.exe self-contained. Windows has no zlib or zstd, so what is used of them goes
+# into the program. It exports their functions, and src/os finds them as in a library.
 
 set(GPUARCH_ZLIB_SOURCE "" CACHE PATH "zlib's source: a folder, or Debian's 1.2.13 archive")
 set(GPUARCH_ZSTD_SOURCE "" CACHE PATH "zstd's source: a folder, or Debian's 1.5.4 archive")
@@ -24,7 +24,7 @@ codec_source(zstd libz/libzstd/libzstd_1.5.4+dfsg2.orig.tar.xz zstd HEADER lib/z
              FOLDER zstd-1.5.4
              SHA256 8cf4bbb65e77ec348d052c8d6230eba66d435bddf64c8b5be2fcb16880c19953)
 
-set(zlib_files adler32.c crc32.c inffast.c inflate.c inftrees.c zutil.c)
+set(zlib_files adler32.c crc32.c deflate.c inffast.c inflate.c inftrees.c trees.c zutil.c)
 list(TRANSFORM zlib_files PREPEND "${zlib}/")
 file(GLOB zstd_files "${zstd}/lib/common/*.c" "${zstd}/lib/decompress/*.c")
 add_library(gpuarch_codecs OBJECT ${zlib_files} ${zstd_files})

@@ -43,8 +43,11 @@ Strings command_of(const char *program, ...) {
 }
 
 Child child_restart(const char *argument, Buffer request) {
-    const char *program = text_or(env_get("GPUARCH_SELF"), process_own_path());
-    return (Child){.command = command_of(program, argument, NULL), .request = request};
+    Strings command = process_own_command();
+    if (env_get("GPUARCH_SELF"))
+        command = command_of(env_get("GPUARCH_SELF"), NULL);
+    VEC_PUSH(command, argument);
+    return (Child){.command = command, .request = request};
 }
 
 static Buffer read_request(void) {

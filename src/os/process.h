@@ -18,6 +18,8 @@ Strings process_arguments(int argc, char **argv);
 void process_prepare(void);
 // A path by which this program's own file can be read or started.
 const char *process_own_path(void);
+// The words that start this program again, to which arguments can be added.
+Strings process_own_command(void);
 
 // Replaces this process with the command, which inherits nothing of process_prepare(). It returns
 // only when the command cannot be started.

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from machine import REPOSITORY, program, real_nvcc, tool
+from machine import GPUARCH, REPOSITORY, program, real_nvcc, tool
 
 VERSION = (REPOSITORY / "VERSION").read_text().strip()
 DIST = REPOSITORY / "dist"
@@ -18,7 +18,7 @@ PLAN = ["--gpu", "A100,H100", "--format", "cudaarchs"]
 def packaged():
     tool("sysroot")
     program("aarch64-linux-gnu-gcc")
-    subprocess.run([REPOSITORY / "scripts/package"], check=True)
+    subprocess.run([REPOSITORY / "scripts/package", "--linux"], check=True)
 
 
 def unpack(machine, kind, cpu):
@@ -65,6 +65,14 @@ def test_the_binary_is_small_and_runs_on_glibc_2_17_alone(machine, packaged, kin
     emulator = [program("qemu-aarch64-static")] if cpu == "aarch64" else []
     result = machine.call(*emulator, *loader, binary, *PLAN, "--cuda", "13.0")
     assert result.expect(0).out == "80-real;90"
+
+
+def test_probes_work_when_the_loader_is_run_by_hand(machine):
+    machine.add_gpus("H100|9.0")
+    loader = [next(Path("/lib64").glob("ld-linux*")), "--library-path", machine.root / "driver"]
+    del machine.env["LD_LIBRARY_PATH"]
+    result = machine.call(*loader, GPUARCH, "--cuda", "13.0", "--format", "cudaarchs")
+    assert result.expect(0).out == "90"
 
 
 def test_pip_from_a_git_url(machine):

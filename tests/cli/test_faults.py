@@ -82,6 +82,11 @@ def test_missing_symbols(machine, toolkit):
     unverified.expect(0, "unverified", "NVRTC lacks the symbol nvrtcCompileProgram")
 
 
+def test_a_kernel_from_a_slow_pipe_is_waited_for(machine, toolkit):
+    script = 'gpuarch -g H100 --kernel <(sleep 0.3; echo "__global__ void kernel() {}")'
+    machine.call(program("bash"), "-c", script).expect(0, "sm_90")
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_a_probe_leaves_no_process(machine, toolkit, number):
     machine.env.update(FAKE_NVCC="hang", GPUARCH_TIMEOUT="100")

@@ -9,6 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 typedef struct {
     char name[96];
     int major, minor, index;
@@ -60,20 +64,36 @@ static inline int read_visible_cards(Card *visible) {
     return count;
 }
 
+#ifdef _WIN32
+static inline void hang(void) {
+    Sleep(INFINITE);
+}
+
+static inline void crash(void) {
+    RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, NULL);
+}
+#else
+static inline void hang(void) {
+    signal(SIGTERM, SIG_IGN);
+    fork(); // a second process, which must not be left behind either
+    for (;;)
+        pause();
+}
+
+static inline void crash(void) {
+    signal(SIGSEGV, SIG_DFL);
+    raise(SIGSEGV);
+}
+#endif
+
 // Acts out the fault that the variable names. A number is an error code, which is returned.
 static inline int act_out(const char *variable) {
     puts("ERROR: a library's chatter, sm_13");
     fflush(stdout);
-    if (is_set_to(variable, "hang")) {
-        signal(SIGTERM, SIG_IGN);
-        fork(); // a second process, which must not be left behind either
-        for (;;)
-            pause();
-    }
-    if (is_set_to(variable, "crash")) {
-        signal(SIGSEGV, SIG_DFL);
-        raise(SIGSEGV);
-    }
+    if (is_set_to(variable, "hang"))
+        hang();
+    if (is_set_to(variable, "crash"))
+        crash();
     if (is_set_to(variable, "exit"))
         _exit(0);
     return number_setting(variable, "0");

@@ -1,5 +1,6 @@
 #include "os/process.h"
 
+#include "os/file.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/signals.h"
 
@@ -12,10 +13,12 @@
 #include <unistd.h>
 
 enum { SIGNAL_STATUS_BASE = 128, MILLISECONDS_PER_SECOND = 1000, NANOSECONDS_PER_MS = 1000000 };
+enum { LONGEST_COMMAND_LINE = 16 << 20 };
 
 static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
 static const int PASSED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 
+static size_t argument_count;
 static bool is_prepared;
 static void (*inherited_handlers[COUNT_OF(WRITE_SIGNALS)])(int);
 static volatile sig_atomic_t running_command;
@@ -34,6 +37,7 @@ Strings process_arguments(int argc, char **argv) {
     Strings words = {0};
     for (int i = 1; i < argc; i++)
         VEC_PUSH(words, argv[i]);
+    argument_count = words.count;
     return words;
 }
 
@@ -55,6 +59,23 @@ const char *process_own_path(void) {
     if (!path_exists(path))
         return link;
     return path;
+}
+
+// Started as `ld.so --library-path FOLDER gpuarch`, the process's own file is the loader. The words
+// that stand between it and our arguments are then needed again.
+Strings process_own_command(void) {
+    Strings command = {0};
+    VEC_PUSH(command, process_own_path());
+    bool kernel_started_loader = getauxval(AT_BASE) != 0;
+    Buffer line = {0};
+    if (kernel_started_loader || !file_read("/proc/self/cmdline", LONGEST_COMMAND_LINE, &line))
+        return command;
+    Strings words = {0};
+    for (size_t at = 0; at < line.size; at += strlen(line.data + at) + 1)
+        VEC_PUSH(words, line.data + at);
+    for (size_t i = 1; i + argument_count < words.count; i++)
+        VEC_PUSH(command, words.items[i]);
+    return command;
 }
 
 OsError command_become(Strings command) {

@@ -174,11 +174,11 @@ bool file_read_next(File *file, void *out, size_t capacity, size_t *size) {
     *size = 0;
     while (*size < capacity) {
         DWORD got = 0;
-        // A pipe ends with an error. From a pipe, 0 bytes only mean that the writer sent none.
+        // A pipe ends with an error.
         if (!ReadFile(file->handle, (char *)out + *size, transfer_size(capacity - *size), &got,
                       NULL))
             return GetLastError() == ERROR_BROKEN_PIPE || fail_with_last_error();
-        if (got == 0 && GetFileType(file->handle) != FILE_TYPE_PIPE)
+        if (got == 0)
             break;
         *size += got;
     }

@@ -51,7 +51,7 @@ static void *open_libarchive(const char **error) {
 void *library_open(const char *name, const char **error) {
     if (text_is_among(name, BUILT_IN))
         return GetModuleHandleW(NULL);
-    if (text_starts(name, "libarchive.so"))
+    if (text_equal(name, "archive.dll"))
         return open_libarchive(error);
     return load(name, error);
 }

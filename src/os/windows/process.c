@@ -35,6 +35,12 @@ const char *process_own_path(void) {
     return narrow_path(path);
 }
 
+Strings process_own_command(void) {
+    Strings command = {0};
+    VEC_PUSH(command, process_own_path());
+    return command;
+}
+
 // The console sends Ctrl+C and Ctrl+Break to the command too, and the command decides what follows.
 static BOOL WINAPI outlast_interruption(DWORD event) {
     return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
