@@ -53,7 +53,7 @@ static const char *cmake_source(Strings arguments) {
     for (size_t i = 0; i < arguments.count; i++) {
         if (text_is_among(arguments.items[i], CMAKE_TAKING_A_VALUE))
             i++;
-        else if (*arguments.items[i] != '-')
+        else if (!text_starts(arguments.items[i], "-"))
             source = arguments.items[i];
     }
     return source;
