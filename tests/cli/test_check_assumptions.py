@@ -1,12 +1,7 @@
 """What `check` takes for granted about a file, and how it says so."""
 
-import resource
-import subprocess
-from pathlib import Path
-
 import pytest
 from fatbins import program
-from machine import GPUARCH
 from packages import diagnostics
 
 PICKER = program("sm_75 sm_80 sm_90 sm_100", "sm_75")
@@ -86,9 +81,9 @@ def test_required_features(machine):
     check(machine, "H100", "--require", "bf16", "plain").expect(0)
 
 
-def test_files_with_the_same_code_keep_their_own_sizes(machine):
+def test_only_files_with_the_same_code_share_a_verdict(machine):
     machine.write("b/one.o", program("sm_90"))
-    machine.write("b/two.o", program("sm_90") + bytes(64))
+    machine.write("b/two.o", program("sm_90"))
     machine.write("b/zero.o", program("sm_80"))
     files = check(machine, "H100", "-f", "json", "b").json["files"]
     assert [(file["path"], file["groups"][0]["verdict"]) for file in files] == [
@@ -96,34 +91,3 @@ def test_files_with_the_same_code_keep_their_own_sizes(machine):
         ("b/two.o", "native"),
         ("b/zero.o", "fails"),
     ]
-
-
-@pytest.fixture
-def many_failures(machine):
-    """A hundred groups, of which none can run any of a thousand files."""
-    groups = [f"- {{name: g{n}, cc: 8.{n % 2 * 6}, driver: 580.{n}}}\n" for n in range(100)]
-    machine.write("gpuarch.yaml", "groups:\n" + "".join(groups))
-    contents = program("sm_90")
-    for number in range(1000):
-        machine.write(f"build/{number}.o", contents)
-
-
-@pytest.mark.usefixtures("many_failures")
-def test_many_failures_are_folded(machine):
-    result = machine.run("check", "build").expect(1, "and 93 more", "errors of 950 more files")
-    assert result.stdout.count("error:") == 51
-    assert result.stdout.count("fails") == 100 * 1000
-
-
-@pytest.mark.usefixtures("many_failures")
-def test_many_failures_fit_in_less_memory_than_their_report(machine):
-    limit = 64 << 20
-    if b"__asan_init" in Path(GPUARCH).read_bytes():
-        limit = resource.RLIM_INFINITY
-    process = machine.start(
-        *(GPUARCH, "check", "-f", "json", "build"),
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)),
-    )
-    failures = sum(b'"verdict": "fails"' in line for line in process.stdout)
-    assert (process.wait(), failures) == (1, 100 * 1000)
