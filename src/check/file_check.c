@@ -9,43 +9,19 @@
 // Code with cubins for this many generations is not what a sub-build that went wrong leaves.
 enum { GENERAL_MAJORS = 3 };
 
-static int count_majors(const Shape *shape) {
-    int majors = 0;
-    int last_major = 0;
-    FOR_EACH (code, shape->codes) {
-        if (code->target.kind != CODE_CUBIN)
-            continue;
-        if (code->target.cc.major != last_major)
-            majors++;
-        last_major = code->target.cc.major;
-    }
-    return majors;
-}
-
-static int most_majors(const CodeFile *file) {
-    int most = 0;
-    FOR_EACH (shape, file->shapes) {
-        int majors = count_majors(shape);
-        if (majors > most)
-            most = majors;
-    }
-    return most;
-}
-
 // The code that spans the most generations is what every call passes through.
-static Tally tally_general(const CodeFile *file, const Group *group) {
+static Tally tally_general(const Anatomy *anatomy, const Group *group) {
     Tally tally = {0};
-    int most = most_majors(file);
-    FOR_EACH (shape, file->shapes)
-        if (count_majors(shape) == most)
-            tally_add_shape(&tally, file, shape, group);
+    FOR_EACH (part, anatomy->parts)
+        if (part->majors == anatomy->most_majors)
+            tally_add_shape(&tally, anatomy->file, part->shape, group);
     return tally;
 }
 
 // A program that is linked with a static cuBLAS looks like this: it has general code, and beside it
 // containers that no one GPU could all load.
 static bool seems_to_pick(const Anatomy *anatomy, Targets targets) {
-    if (most_majors(anatomy->file) < GENERAL_MAJORS)
+    if (anatomy->most_majors < GENERAL_MAJORS)
         return false;
     FOR_EACH (target, targets) {
         Group gpu = {.cc = target->cc};
@@ -102,7 +78,7 @@ static void assume(FileCheck *check, const char *assumption, const Group *group)
 static Outcome judge_picker(FileCheck *check, const Anatomy *anatomy, LibraryNeeds needs,
                             const Group *group) {
     if (needs == NEEDS_GENERAL) {
-        Tally general = tally_general(check->file, group);
+        Tally general = tally_general(anatomy, group);
         if (!general.running)
             return describe_failure(check, &general, group);
         if (general.best.verdict == VERDICT_JIT) {

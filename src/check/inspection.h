@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/file_check.h"
-#include "check/records.h"
 #include "model/library.h"
+#include "model/package.h"
 #include "model/scanned.h"
 #include "plan/request.h"
 

@@ -1,7 +1,12 @@
 #include "check/tally.h"
 
-static Duty duty_of(const Shape *shape) {
-    if (shape->role == ROLE_DATA || targets_are_specialised(codes_targets(shape->codes)))
+// With those that slimming took out, so that slimming changes no rule that goes by them all.
+static Targets shape_targets_as_built(const CodeFile *file, const Shape *shape) {
+    return slimmed_targets_before(file->slimmed, codes_targets(shape->codes));
+}
+
+static Duty duty_of(const CodeFile *file, const Shape *shape) {
+    if (shape->role == ROLE_DATA || targets_are_specialised(shape_targets_as_built(file, shape)))
         return DUTY_OPTIONAL;
     if (shape->role == ROLE_LINKED)
         return DUTY_LINKED;
@@ -10,10 +15,27 @@ static Duty duty_of(const Shape *shape) {
     return DUTY_ORDINARY;
 }
 
+static int count_majors(Targets targets) {
+    int majors = 0;
+    int last_major = 0;
+    FOR_EACH (target, targets) {
+        if (target->kind != CODE_CUBIN)
+            continue;
+        if (target->cc.major != last_major)
+            majors++;
+        last_major = target->cc.major;
+    }
+    return majors;
+}
+
 Anatomy anatomy_of(const CodeFile *file) {
     Anatomy anatomy = {.file = file};
-    FOR_EACH (shape, file->shapes)
-        VEC_PUSH(anatomy.parts, (Part){shape, duty_of(shape)});
+    FOR_EACH (shape, file->shapes) {
+        int majors = count_majors(shape_targets_as_built(file, shape));
+        if (majors > anatomy.most_majors)
+            anatomy.most_majors = majors;
+        VEC_PUSH(anatomy.parts, (Part){shape, duty_of(file, shape), majors});
+    }
     return anatomy;
 }
 
@@ -142,7 +164,7 @@ Strings sources_not_loaded(const CodeFile *file, const Group *group) {
 Strings sources_required_in_vain(const CodeFile *file, const Group *group) {
     Strings sources = {0};
     FOR_EACH (shape, file->shapes) {
-        Duty duty = duty_of(shape);
+        Duty duty = duty_of(file, shape);
         if (duty == DUTY_ORDINARY || duty == DUTY_RELOCATABLE)
             add_sources_if_failing(&sources, file, shape, group);
     }

@@ -14,12 +14,14 @@ typedef enum {
 typedef struct {
     const Shape *shape;
     Duty duty;
+    int majors; // the generations that it was built with cubins for
 } Part;
 
 // A file's shapes, each with its duty.
 typedef struct {
     const CodeFile *file;
     VEC(Part) parts;
+    int most_majors;
 } Anatomy;
 
 typedef struct {

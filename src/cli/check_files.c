@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "emit/check_report.h"
+#include "probe/package_records.h"
 
 enum { MOST_PATHS_NAMED = 4 };
 

@@ -38,6 +38,12 @@ static void write_nvccs(const ToolkitSetup *toolkits, Page *page) {
     }
 }
 
+static const char *cudart_text(const GpuSetup *gpus) {
+    if (!gpus->has_cudart)
+        return "missing";
+    return text_or(version_text(gpus->cudart), "of unknown version");
+}
+
 static void write_chosen_toolkit(const Setup *setup, Page *page) {
     const ToolkitSetup *toolkits = &setup->toolkits;
     if (!toolkits->chosen.nvcc)
@@ -45,7 +51,7 @@ static void write_chosen_toolkit(const Setup *setup, Page *page) {
     page_paragraph(page, "Toolkit   ",
                    text_format("%s, with NVRTC %s and cudart %s", toolkit_name(&toolkits->chosen),
                                text_or(version_text(toolkits->nvrtc), "missing"),
-                               text_or(version_text(setup->gpus.cudart), "missing")));
+                               cudart_text(&setup->gpus)));
     const char *compiler = text_or(toolkits->host_compiler, "no host compiler");
     const char *result = "does not compile";
     if (toolkits->host_compiler_works)

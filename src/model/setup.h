@@ -46,7 +46,8 @@ typedef struct {
     Fleet visible; // a group for each model that CUDA sees
     Driver driver;
     Version level;
-    Version cudart;
+    bool has_cudart;
+    Version cudart;              // on Windows, it tells this only where there is a driver
     const char *visible_devices; // CUDA_VISIBLE_DEVICES
     const char *device_order;    // CUDA_DEVICE_ORDER
     bool order_from_runtime;     // the CUDA indices were asked for, not worked out

@@ -65,6 +65,7 @@ GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
         .visible = gpus_fleet(gpus),
         .driver = gpus->driver,
         .level = gpus->level,
+        .has_cudart = state != PROBE_NO_LIBRARY,
         .cudart = runtime.status.runtime,
         .visible_devices = env_get_exact("CUDA_VISIBLE_DEVICES"),
         .device_order = env_get("CUDA_DEVICE_ORDER"),

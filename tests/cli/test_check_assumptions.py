@@ -25,6 +25,7 @@ def test_size_makes_no_library_of_a_broken_build(machine, objects):
         "libcublasLt_static.a",
         "cublasLt64_13.dll",
         "libcudnn_cnn.so.9",
+        "curand64_10.dll",
     ],
 )
 def test_a_library_in_the_table_picks_its_code(machine, name):

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "check/records.h"
+#include "probe/package_records.h"
 
 #define LIBRARY "env/lib/site-packages/demo/libdemo.so"
 

@@ -1,4 +1,4 @@
-#include "check/records.h"
+#include "probe/package_records.h"
 
 #include "inventory/yaml_events.h"
 #include "model/library.h"
@@ -8,10 +8,6 @@
 #define CONDA_INDEX "info/index.json"
 #define DPKG_INFO "var/lib/dpkg/info/"
 #define TORCH_VERSION "torch/version.py"
-
-typedef struct {
-    const Package *package;
-} Owner;
 
 typedef struct {
     const char *path;
@@ -26,7 +22,7 @@ PackageRecords records_begin(void) {
 void records_expect(PackageRecords *records, const char *path) {
     Arena *outer = arena_use(records->arena);
     VEC_PUSH(records->paths, path);
-    map_set(&records->owners, path, arena_alloc(sizeof(Owner)));
+    map_set(&records->owners, path, arena_alloc(sizeof(FileOwner)));
     arena_use(outer);
 }
 
@@ -100,7 +96,7 @@ static const char *resolve_entry(const char *root, const char *entry) {
 }
 
 // conda and dpkg also install the RECORD of a Python package, but it is they who manage it.
-static void set_owner(Owner *owner, const Package *package) {
+static void set_owner(FileOwner *owner, const Package *package) {
     if (owner && (!owner->package || owner->package->manager == MANAGER_PIP))
         owner->package = package;
 }
@@ -138,12 +134,6 @@ static void read_wheel_tags(Package *package, Strings lines) {
     FOR_EACH (line, lines)
         if (text_starts(*line, "Tag:"))
             package->platform = platform_named_in(*line);
-}
-
-// An index takes only manylinux wheels, so one that is named plain linux was built from source. The
-// tag inside tells nothing, since projects rename their wheels to publish them.
-bool names_own_wheel(const char *text) {
-    return strstr(text, "-linux_x86_64.whl") || strstr(text, "-linux_aarch64.whl");
 }
 
 // pip writes this record for a package that did not come from an index.
@@ -291,25 +281,4 @@ void records_read(PackageRecords *records, const char *path, const char *text, s
     else if (ends_with_parts(path, TORCH_VERSION))
         read_torch_version(records, &record);
     arena_release(scratch);
-}
-
-const Package *records_package_of(const PackageRecords *records, const char *path) {
-    const Owner *owner = map_get(&records->owners, path);
-    if (!owner)
-        return NULL;
-    return owner->package;
-}
-
-// A pip package shares its site-packages. A conda package's prefix holds that further down.
-const TorchSite *records_torch_beside(const PackageRecords *records, const Package *package) {
-    if (!package || package->manager == MANAGER_DPKG)
-        return NULL;
-    FOR_EACH (site, records->torches) {
-        const char *rest = text_after(site->root, package->root);
-        if (!rest)
-            continue;
-        if (!*rest || (package->manager == MANAGER_CONDA && text_starts_nocase(rest, "lib/")))
-            return site;
-    }
-    return NULL;
 }
