@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "os/process.h"
 
 static Zlib zlib;
 static const char *load_error;
@@ -15,18 +14,13 @@ static void load(void) {
         load_error = "libz.so.1 lacks a symbol";
 }
 
-static const char *how_to_install(void) {
-    if (system_kind() == SYSTEM_WINDOWS)
-        return "install zlib (conda, vcpkg), and put the folder of its DLL on PATH";
-    return "install zlib1g (Debian, Ubuntu) or zlib (RHEL, Fedora, conda)";
-}
-
 const Zlib *zlib_load(Fault *fault) {
     static bool tried;
     arena_load_once(&tried, load);
     if (!load_error)
         return &zlib;
     fault_set(fault, FAULT_LACKS_LIBRARY,
-              text_format("cannot be unpacked without zlib: %s", load_error), how_to_install());
+              text_format("cannot be unpacked without zlib: %s", load_error),
+              "install zlib1g (Debian, Ubuntu) or zlib (RHEL, Fedora, conda)");
     return NULL;
 }
