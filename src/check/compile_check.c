@@ -83,7 +83,7 @@ static void judge_set(CompileSet *set, const Request *request, Diagnostics *diag
     own.consumer = CONSUMER_NVCC;
     if (set->first->is_clang)
         own.consumer = CONSUMER_CLANG;
-    // A required feature need not be in every file.
+    // A required feature need not be in every file, so judge_features() weighs it apart.
     own.policy.required = (Features){0};
     ArchList list = {.targets = set->targets, .faults = set->first->faults};
     Diagnostics found = {0};
@@ -153,6 +153,36 @@ static Outcome judge_group(const CompileCheck *check, size_t group, const Reques
     return worst;
 }
 
+// The first required feature that the group lacks in the code that it runs from this set, or NULL.
+static const Feature *lacking_in(const CompileSet *set, size_t group, Features required) {
+    const Outcome *outcome = &set->outcomes.items[group];
+    if (!outcome_runs(outcome))
+        return NULL;
+    return features_lacking(required, outcome->judgement.code.target, set->first->toolkit->version);
+}
+
+// Code without a required feature is a failure only where the group has no code with it.
+static void judge_features(const CompileCheck *check, size_t group, const Policy *policy,
+                           Diagnostics *diags) {
+    Severity severity = severity_of(VERDICT_FAILS, policy);
+    Diagnostics found = {0};
+    FOR_EACH (set, check->sets) {
+        const Outcome *outcome = &set->outcomes.items[group];
+        const Feature *lacking = lacking_in(set, group, policy->required);
+        if (lacking) {
+            Diagnostic *error = diag_error(&found, STATUS_UNSERVED, "lacks-feature",
+                                           "%s would run %s, which lacks the required feature %s",
+                                           group_describe(outcome->group),
+                                           outcome_served_by(outcome), lacking->name);
+            error->place = name_sources(set->names);
+            error->fix = "`gpuarch --require` prints the flags for code that needs it";
+        } else if (outcome_runs(outcome)) {
+            severity = SEVERITY_WARNING;
+        }
+    }
+    diag_merge(diags, &found, severity);
+}
+
 static void report_unread(Compiles unread, Diagnostics *diags) {
     Map by_reason = {0};
     Strings reasons = {0};
@@ -207,8 +237,10 @@ CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind 
     check.sets = gather_sets(merge_images(known), check.folder);
     FOR_EACH (set, check.sets)
         judge_set(set, request, diags);
-    for (size_t group = 0; group < request->fleet.count && check.sets.count; group++)
+    for (size_t group = 0; group < request->fleet.count && check.sets.count; group++) {
         VEC_PUSH(check.outcomes, judge_group(&check, group, request, diags));
+        judge_features(&check, group, &request->policy, diags);
+    }
     report_unread(check.unread, diags);
     report_assumptions(&check, diags);
     return check;

@@ -80,6 +80,14 @@ def test_code_for_one_gpu_alone(machine):
     check(machine, mixed, "--strict").expect(1)
 
 
+def test_a_required_feature(machine):
+    machine.write(NAME, json.dumps([{"file": "a.cu", "command": "nvcc -arch=sm_90 -c a.cu"}]))
+    command = ["check", NAME, "-g", "H100", "--require", "wgmma"]
+    machine.run(*command).expect(1, "error: a.cu: H100 (9.0) would run sm_90, which lacks")
+    check(machine, {"a.cu": "nvcc -arch=sm_90", "h.cu": "nvcc -arch=sm_90a"})
+    machine.run(*command).expect(0, "warning: a.cu: H100 (9.0) would run sm_90, which lacks")
+
+
 def test_bare_cubins_of_one_source_are_alternatives(machine):
     entries = [
         {"directory": ".", "file": "k.cu", "arguments": ["nvcc", "-cubin", f"-arch={a}", "k.cu"]}
