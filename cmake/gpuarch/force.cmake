@@ -64,8 +64,9 @@ function(_gpuarch_force_property target property)
   endif()
 endfunction()
 
-# Gives the target this list. It reads the target's CUDA `sources` and its `dependencies` from the
-# caller's scope. The global property _GPUARCH_MADE_PLAIN lists those that lose `a` or `f` code.
+# Gives the target this list. It reads the target's CUDA `sources`, its `cxx_command` and its
+# `dependencies` from the caller's scope. The global property _GPUARCH_MADE_PLAIN lists the targets
+# that lose `a` or `f` code.
 function(_gpuarch_force_target target architectures)
   get_property(own TARGET "${target}" PROPERTY CUDA_ARCHITECTURES)
   _gpuarch_target_flags("${target}" flags)
@@ -74,6 +75,10 @@ function(_gpuarch_force_target target architectures)
     set_property(GLOBAL APPEND PROPERTY _GPUARCH_MADE_PLAIN "${target}")
   endif()
   set_property(TARGET "${target}" PROPERTY CUDA_ARCHITECTURES "${architectures}")
+  # The flags may be all that its C++ sources have, since CUDA_ARCHITECTURES does not reach those.
+  if(NOT cxx_command STREQUAL "")
+    return()
+  endif()
   _gpuarch_force_property("${target}" COMPILE_FLAGS)
   _gpuarch_force_property("${target}" COMPILE_OPTIONS)
   foreach(dependency IN LISTS dependencies)

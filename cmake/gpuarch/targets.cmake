@@ -73,8 +73,9 @@ function(_gpuarch_source_property target source property result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the full paths of the sources that CMake compiles as CUDA for the target.
-function(_gpuarch_cuda_sources target result)
+# Sets `result` to the full paths of the sources that CMake compiles in one language for the target.
+# A source that states no language is told by the pattern.
+function(_gpuarch_sources_in wanted pattern target result)
   get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
   _gpuarch_inherited("${target}" SOURCES text)
   _gpuarch_evaluate("${text}" sources)
@@ -83,7 +84,7 @@ function(_gpuarch_cuda_sources target result)
   foreach(source IN LISTS sources)
     get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
     get_source_file_property(stated "${source}" TARGET_DIRECTORY "${target}" LANGUAGE)
-    if(stated STREQUAL "CUDA" OR (NOT stated AND source MATCHES "\\.cu$"))
+    if(stated STREQUAL wanted OR (NOT stated AND source MATCHES "${pattern}"))
       _gpuarch_source_property("${target}" "${source}" HEADER_FILE_ONLY is_header)
       if(NOT is_header)
         list(APPEND found "${source}")

@@ -79,7 +79,8 @@ endfunction()
 
 # Sets `result` to the version that a program gives as gpuarch's, or to nothing.
 function(_gpuarch_version_of program result)
-  execute_process(COMMAND ${program} --version OUTPUT_VARIABLE answer ERROR_QUIET)
+  execute_process(COMMAND ${program} --version WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}"
+                  OUTPUT_VARIABLE answer ERROR_QUIET)
   if(answer MATCHES "^gpuarch ([^\r\n]+)")
     set(${result} "${CMAKE_MATCH_1}" PARENT_SCOPE)
   else()
