@@ -4,7 +4,7 @@ import re
 import struct
 
 SUFFIX_FLAGS = {"": 0, "a": 0x100000, "f": 0x200000}
-ENTRY_KINDS = {"compute": 1, "sm": 2, "lto": 8, "unknown": 0x400}
+ENTRY_KINDS = {"compute": 1, "sm": 2, "lto": 8, "tile": 0x80, "unknown": 0x400}
 SECTION_TYPES = {".shstrtab": 3, ".strtab": 3, ".symtab": 2}
 LZ4, ZSTD = 0x2000, 0x8000
 
@@ -67,9 +67,11 @@ def compressed(data, method):
 
 
 def entry(target, kernels=ONE_KERNEL, version="8.0", packing=0, source="", payload=None):
-    """From a target such as sm_90a, compute_80, lto_80 or unknown_90."""
+    """From a target such as sm_90a, compute_80, lto_80, tile_80 or unknown_90."""
     kind, number, suffix = re.fullmatch(r"([a-z]+)_(\d+)([af]?)", target).groups()
     major, minor = map(int, version.split("."))
+    if kind == "tile":
+        major, minor = major << 8 | minor, 0
     if kind == "compute":
         payload = payload or ptx(number, version, kernels)
     payload = payload or cubin_of(int(number), kernels)
