@@ -13,11 +13,12 @@ typedef struct {
 } Tally;
 
 static bool is_worse(const Outcome *outcome, const Outcome *than) {
-    return !than || outcome->judgement.verdict > than->judgement.verdict;
+    return outcome->judgement.verdict > than->judgement.verdict;
 }
 
+// There must be at least one piece.
 static Tally tally_group(Pieces pieces, size_t group) {
-    Tally tally = {0};
+    Tally tally = {.worst = &pieces.items[0].outcomes.items[group]};
     FOR_EACH (piece, pieces) {
         const Outcome *outcome = &piece->outcomes.items[group];
         if (is_worse(outcome, tally.worst)) {
