@@ -1,17 +1,38 @@
 // CSV without a heading, whose cells are told by their shape.
 #include "import/table.h"
 
+#include "import/card_name.h"
 #include "import/csv.h"
 #include "import/gpu_signs.h"
+#include "inventory/pasted.h"
+
+enum { SMALLEST_MODEL_NUMBER = 1000 };
+
+// A row whose cells are being told, from left to right.
+typedef struct {
+    Survey *survey; // optional; without it, no alias is known
+    Strings cells;
+    ColumnKinds kinds; // of the cells so far
+    bool has_host;
+    bool has_gpu;
+} Shape;
+
+static bool is_dotted_number(const char *cell) {
+    return strchr(cell, '.') && text_is_made_of(cell, DIGITS ".");
+}
 
 static bool is_capability(const char *cell) {
-    return strchr(cell, '.') && text_is_made_of(cell, DIGITS ".") &&
-           version_known(architecture_of(capability_of(cell))->first);
+    return is_dotted_number(cell) && version_known(architecture_of(capability_of(cell))->first);
 }
 
 static bool is_driver(const char *cell) {
     Driver driver;
-    return strchr(cell, '.') && text_is_made_of(cell, DIGITS ".") && driver_parse(cell, &driver);
+    return is_dotted_number(cell) && driver_parse(cell, &driver);
+}
+
+static bool is_driver_branch(const char *cell) {
+    Driver driver;
+    return driver_parse(cell, &driver) && driver.parts[0] < SMALLEST_MODEL_NUMBER;
 }
 
 static bool has_cell(Strings cells, bool (*test)(const char *)) {
@@ -23,134 +44,178 @@ static bool has_cell(Strings cells, bool (*test)(const char *)) {
 
 // A measure, a bus id, a UUID, a mode or a blank: what else nvidia-smi may have been asked for.
 static bool is_detail(const char *cell) {
-    return !*cell || is_digit(*cell) || *cell == '[' || !strchr(cell, ' ');
+    return is_digit(*cell) || *cell == '[' || !strchr(cell, ' ');
 }
 
 // A name that the catalogue lacks is taken only beside a capability or a driver's full version.
-static bool is_name_beside_numbers(const char *cell, Strings cells) {
+static bool is_name_beside_numbers(const Shape *shape, const char *cell) {
     if (!is_letter(*cell) || strpbrk(cell, ":=") || text_starts(cell, "GPU-") ||
         text_equal(cell, "N/A"))
         return false;
-    if (text_starts(cell, "NVIDIA ") || text_starts(cell, "AMD "))
-        return has_cell(cells, is_capability) || has_cell(cells, is_driver);
-    return has_cell(cells, is_capability) && has_cell(cells, is_driver);
+    bool has_capability = has_cell(shape->cells, is_capability);
+    bool has_driver = has_cell(shape->cells, is_driver);
+    if (shape->has_host || text_starts(cell, "NVIDIA ") || text_starts(cell, "AMD "))
+        return has_capability || has_driver;
+    return has_capability && has_driver;
 }
 
-static bool is_bare_model_number(const char *cell) {
-    return text_is_made_of(cell, DIGITS) && !text_ends(cell, "00") &&
-           catalogue_resolve(cell).candidates.count;
+// After a host, whatever an inventory takes will do: 3090, hopper, p4d.24xlarge or an alias.
+static bool is_name_after_host(const Shape *shape, const char *cell) {
+    if (!shape->survey || shape->kinds.count != 1 || !shape->has_host || strpbrk(cell, ":="))
+        return false;
+    bool is_round_number = text_is_made_of(cell, DIGITS) && text_ends(cell, "00");
+    const Resolution *named = card_name_resolve(shape->survey, cell);
+    return !is_round_number && (named->candidates.count || named->outcome == NAME_FOREIGN);
 }
 
 // In "gpu01,A100" the first cell is a host, but in "A100,H100" and "Yes, A100" it is none.
 static bool starts_with_host(Strings cells, const char *line) {
-    if (cells.count < 2 || !*cells.items[0])
+    if (cells.count < 2)
         return false;
     const char *first = cells.items[0];
-    if (text_is_gpu_name(first) &&
-        !(text_looks_like_hosts(first) && text_is_gpu_name(cells.items[1])))
-        return false;
+    if (text_is_gpu_name(first))
+        return text_looks_like_hosts(first) && text_is_gpu_name(cells.items[1]);
     if (text_looks_like_hosts(first))
         return true;
-    return is_letter(*first) && !strpbrk(first, " :=") && !strstr(line, ", ") &&
-           text_equal(first, text_lower(first));
+    bool is_plain_word =
+        is_letter(*first) && !strpbrk(first, " :=") && text_equal(first, text_lower(first));
+    return is_plain_word && !strstr(line, ", ") && text_is_gpu_name(cells.items[1]);
 }
 
-static ColumnKind kind_of_cell(const char *cell, const ColumnKinds *before, Strings cells) {
-    bool follows_host = before->count == 1 && before->items[0] == COLUMN_HOST;
-    bool has_gpu = false;
-    FOR_EACH (kind, *before)
-        if (*kind == COLUMN_GPU)
-            has_gpu = true;
-    Driver driver;
+static ColumnKind kind_of_next_cell(const Shape *shape) {
+    const char *cell = shape->cells.items[shape->kinds.count];
+    bool is_third_after_host = shape->has_host && shape->kinds.count == 2;
     if (is_capability(cell))
         return COLUMN_CAPABILITY;
-    // In host,gpu,driver the branch alone will do.
-    if (is_driver(cell) || (before->count == 2 && before->items[0] == COLUMN_HOST &&
-                            driver_parse(cell, &driver) && driver.parts[0] < 1000))
+    if (is_driver(cell) || (is_third_after_host && is_driver_branch(cell)))
         return COLUMN_DRIVER;
-    if (text_is_gpu_name(cell) || (follows_host && is_bare_model_number(cell)) ||
-        (!has_gpu && is_name_beside_numbers(cell, cells)))
+    if (text_is_gpu_name(cell) || is_name_after_host(shape, cell))
+        return COLUMN_GPU;
+    if (!shape->has_gpu && is_name_beside_numbers(shape, cell))
         return COLUMN_GPU;
     return COLUMN_UNKNOWN;
 }
 
-// The kinds of the row's cells, or none when it is no such row.
-static ColumnKinds shape_of(Strings cells, const char *line, const Remote *remote) {
-    ColumnKinds kinds = {0};
-    bool tells_of_gpu = false;
-    if (!remote && starts_with_host(cells, line))
-        VEC_PUSH(kinds, COLUMN_HOST);
-    while (kinds.count < cells.count) {
-        const char *cell = cells.items[kinds.count];
-        ColumnKind kind = kind_of_cell(cell, &kinds, cells);
-        if (kind == COLUMN_UNKNOWN && !is_detail(cell) &&
-            !(kinds.count && kinds.items[0] == COLUMN_HOST))
-            return (ColumnKinds){0};
-        if (kind == COLUMN_GPU ||
-            (kind == COLUMN_CAPABILITY && (remote || has_cell(cells, is_driver) ||
-                                           (kinds.count == 1 && kinds.items[0] == COLUMN_HOST))))
-            tells_of_gpu = true;
-        VEC_PUSH(kinds, kind);
+// Returns false when a cell shows that the line is prose.
+static bool tell_cells(Shape *shape) {
+    if (shape->has_host)
+        VEC_PUSH(shape->kinds, COLUMN_HOST);
+    while (shape->kinds.count < shape->cells.count) {
+        ColumnKind kind = kind_of_next_cell(shape);
+        if (kind == COLUMN_UNKNOWN && !shape->has_host &&
+            !is_detail(shape->cells.items[shape->kinds.count]))
+            return false;
+        if (kind == COLUMN_GPU)
+            shape->has_gpu = true;
+        VEC_PUSH(shape->kinds, kind);
     }
-    if (!tells_of_gpu)
-        return (ColumnKinds){0};
-    return kinds;
+    return true;
 }
 
-// Below a row of host,gpu, a model that the catalogue lacks is still a model.
-static bool goes_on_with_unknown_model(const Table *table, Strings cells) {
+// `nvidia-smi --query-gpu=compute_cap` prints numbers alone, but so may any log.
+static bool holds_only_capabilities(const Input *input) {
+    for (size_t i = 0; i < input->count; i++) {
+        const char *text = input_text(input, i);
+        if (*text && !is_capability(text_trim(text)) && !pasted_is_command(text))
+            return false;
+    }
+    return true;
+}
+
+static bool is_gpu_without_name(const Input *input, const Shape *shape, size_t index) {
+    if (!has_cell(shape->cells, is_capability))
+        return false;
+    if (shape->has_host)
+        return shape->kinds.items[1] == COLUMN_CAPABILITY;
+    if (input->remote || has_cell(shape->cells, is_driver))
+        return true;
+    return index < 2 && holds_only_capabilities(input);
+}
+
+static TableRow record_at(const Input *input, size_t index) {
+    char delimiter = csv_delimiter_of(input_text(input, index));
+    if (!delimiter)
+        delimiter = ',';
+    return csv_record(input, index, delimiter);
+}
+
+// The kinds of the row's cells, or none when it is no such row.
+static ColumnKinds shape_of(const Input *input, const TableRow *row) {
+    Shape shape = {.survey = input->survey, .cells = row->cells};
+    shape.has_host =
+        !input->remote && starts_with_host(row->cells, input_text(input, row->first_line));
+    if (tell_cells(&shape) &&
+        (shape.has_gpu || is_gpu_without_name(input, &shape, row->first_line)))
+        return shape.kinds;
+    return (ColumnKinds){0};
+}
+
+// Next to a row that is understood, a model that the catalogue lacks is still a model.
+static bool is_alike_but_unknown(const Table *table, Strings cells) {
     if (cells.count != table->kinds.count)
         return false;
     if (table->kinds.items[0] == COLUMN_HOST)
         return text_looks_like_hosts(cells.items[0]) && !strchr(cells.items[1], ':');
+    if (table->kinds.items[0] == COLUMN_CAPABILITY && cells.count == 1)
+        return is_capability(cells.items[0]);
     return text_starts(cells.items[0], "NVIDIA ");
 }
 
-static bool are_equal_shapes(ColumnKinds a, ColumnKinds b) {
-    return a.count == b.count && memcmp(a.items, b.items, a.count * sizeof *a.items) == 0;
+static bool goes_on(const Table *table, const TableRow *row) {
+    ColumnKinds kinds = shape_of(table->input, row);
+    if (!kinds.count)
+        return is_alike_but_unknown(table, row->cells);
+    return kinds.count == table->kinds.count &&
+           memcmp(kinds.items, table->kinds.items, kinds.count * sizeof *kinds.items) == 0;
 }
 
-static char delimiter_or_comma(const char *line) {
-    char delimiter = csv_delimiter_of(line);
-    if (!delimiter)
-        return ',';
-    return delimiter;
+static void take_back_rows_above(Table *table, size_t first) {
+    for (size_t index = first; index > 0 && !table->input->lines[index - 1].used; index--) {
+        TableRow row = record_at(table->input, index - 1);
+        if (row.end_line != index || shape_of(table->input, &row).count ||
+            !is_alike_but_unknown(table, row.cells))
+            return;
+        VEC_PUSH(table->rows, row);
+    }
+}
+
+// Most lines of a log are turned away here, before anything is allocated for them.
+static bool may_be_row(const char *line) {
+    if (strpbrk(line, ",;\t|"))
+        return strpbrk(line, DIGITS) || text_names_gpu_model(line);
+    return is_digit(*line) || text_names_gpu_model(line);
 }
 
 size_t bare_rows_read(Input *input, size_t first) {
-    Table table = {.input = input, .style = TABLE_SHEET};
-    size_t end = first;
-    for (size_t index = first; index < input->count; index = input_skip_comments(input, end)) {
-        const char *line = input_text(input, index);
-        if (!table.rows.count && !strpbrk(line, DIGITS) && !text_names_gpu_model(line))
-            break;
-        TableRow row = csv_record(input, index, delimiter_or_comma(line));
-        ColumnKinds kinds = shape_of(row.cells, line, input->remote);
-        if (!table.rows.count)
-            table.kinds = kinds;
-        if (!table.kinds.count)
-            break;
-        if (kinds.count && !are_equal_shapes(kinds, table.kinds))
-            break;
-        if (!kinds.count && !goes_on_with_unknown_model(&table, row.cells))
-            break;
+    if (!may_be_row(input_text(input, first)))
+        return first;
+    TableRow row = record_at(input, first);
+    Table table = {.input = input, .style = TABLE_SHEET, .kinds = shape_of(input, &row)};
+    if (!table.kinds.count)
+        return first;
+    take_back_rows_above(&table, first);
+    size_t end;
+    do {
         VEC_PUSH(table.rows, row);
         end = row.end_line;
-    }
+        size_t next = input_skip_comments(input, end);
+        if (next == input->count)
+            break;
+        row = record_at(input, next);
+    } while (goes_on(&table, &row));
     table_import(&table);
     return end;
 }
 
 bool is_smi_csv_line(const char *text) {
-    static const Remote any_host;
     if (!strchr(text, ','))
         return false;
-    Strings cells = text_fields(text, ',');
-    if (strings_contain(cells, "compute_cap") || strings_contain(cells, "driver_version") ||
-        text_starts(text, "name, "))
+    Shape shape = {.cells = text_fields(text, ',')};
+    if (strings_contain(shape.cells, "compute_cap") ||
+        strings_contain(shape.cells, "driver_version") || text_starts(text, "name, "))
         return true;
-    if (!has_cell(cells, is_capability) && !has_cell(cells, is_driver) &&
-        !text_starts(text, "NVIDIA ") && !text_starts(text, "Tesla "))
+    bool has_numbers = has_cell(shape.cells, is_capability) || has_cell(shape.cells, is_driver);
+    if (!has_numbers && !text_starts(text, "NVIDIA ") && !text_starts(text, "Tesla "))
         return false;
-    return shape_of(cells, text, &any_host).count > 0;
+    return tell_cells(&shape) && (shape.has_gpu || has_cell(shape.cells, is_capability));
 }

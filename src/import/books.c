@@ -78,7 +78,7 @@ static void report_nothing_recognised(const Books *books, Survey *survey, const 
 }
 
 void books_close(const Books *books, Survey *survey, const char *input_name) {
-    if (books->has_content && !books->has_used_line) {
+    if (books->has_content && !books->has_used_line && survey->nodes.count == books->nodes_before) {
         report_nothing_recognised(books, survey, input_name);
         return;
     }

@@ -9,6 +9,7 @@ typedef struct {
 } UnreadLine;
 
 typedef struct {
+    size_t nodes_before; // that the survey had from earlier inputs
     bool has_content;
     bool has_used_line;
     VEC(UnreadLine) unread; // the first few that speak of a GPU

@@ -10,7 +10,8 @@ typedef struct {
     Capability exact;    // GPU_CC:8.0
     Capability at_least; // cc80: some sites give a node every number that it can run
     bool is_ordinary;    // a2, n1: it is a model only where other evidence agrees
-    bool is_sign;        // a node with this word may well have a GPU
+    bool names_several;
+    bool is_sign; // a node with this word may well have a GPU
 } Clue;
 
 // A card whose clues are being weighed.
@@ -59,6 +60,9 @@ static Clue read_clue(const Survey *survey, const char *word) {
         clue.resolution = alias->resolution;
     else if (!is_about_other_part)
         clue.resolution = catalogue_resolve_word(word);
+    // A word such as a100_v100 does not say which of them this node has.
+    if (aliases_split(survey->aliases, word).count > 1)
+        return (Clue){.is_sign = true, .names_several = true};
     clue.is_ordinary = !alias && gpu_word_is_ordinary(lower);
     bool names_a_gpu = clue.resolution.candidates.count && !clue.is_ordinary && !may_be_a_cpu(word);
     clue.is_sign = names_a_gpu || capability_valid(clue.at_least) || speaks_of_a_gpu(lower);
@@ -151,6 +155,8 @@ static ModelOutcome take_model(const Question *question) {
     const char *model_word = NULL;
     const Resolution *model = NULL;
     FOR_EACH (word, question->card->clues) {
+        if (clue_of(question->survey, *word)->names_several)
+            return MODELS_CONFLICT;
         bool is_ordinary = clue_of(question->survey, *word)->is_ordinary;
         const Resolution *clue = &clue_of(question->survey, *word)->resolution;
         if (!may_name_the_card(question, clue) || (is_ordinary && has_plain_model(question)))

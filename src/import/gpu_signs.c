@@ -121,6 +121,11 @@ static bool is_bare_model(const char *token, const char *before, const char *tex
            (is_digit(*before) && text_ends(before, "x")) || text_find_nocase(text, " ti ");
 }
 
+// A letter and a number, as a model that the catalogue lacks would be. R580 is a driver's branch.
+static bool has_shape_of_model(const char *token) {
+    return is_letter(*token) && !is_one_of(*token, "rvx") && strspn(token + 1, DIGITS) > 1;
+}
+
 static bool is_model(const char *token, const char *before, const char *text) {
     if (!strpbrk(token, DIGITS)) {
         if (text_equal(before, "titan"))
@@ -135,6 +140,8 @@ static bool is_model(const char *token, const char *before, const char *text) {
     if (is_plain_brand(before) && (is_long || is_model_number(token)))
         return true;
     if (text_equal(before, "pro") && is_model_number(token) && text_find_nocase(text, "rtx"))
+        return true;
+    if (text_equal(before, "nvidia") && has_shape_of_model(token))
         return true;
     // After these words, even "A2" is a model.
     if (text_is_among(before, "nvidia gpu grid tegra") && is_letter(*token) &&

@@ -141,7 +141,9 @@ bool gres_has_gpu(const char *text) {
 bool gres_is_list(const char *text) {
     if (text_equal_nocase(text, NO_RESOURCES) || gres_has_gpu(text))
         return true;
-    size_t size = entry_size(text);
-    const char *colon = memchr(text, ':', size);
-    return is_letter(*text) && colon && is_digit(colon[1]) && !strchr(text, ' ');
+    // The count is the last part of the first entry.
+    const char *count = text + strcspn(text, ",(");
+    while (count > text && count[-1] != ':')
+        count--;
+    return is_letter(*text) && count > text && is_digit(*count) && !strchr(text, ' ');
 }

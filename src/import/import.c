@@ -108,6 +108,7 @@ void import_source(Survey *survey, Source *source) {
     else
         source_limit(source, LARGEST_TEXT_MEBIBYTES);
     Reader reader = {.source = source, .text = {.survey = survey, .name = source_name(source)}};
+    reader.books.nodes_before = survey->nodes.count;
     size_t reported = survey->diags->count;
     if (read_all(&reader) && !survey_abandoned(survey)) {
         // A reader that refused a block has said more than the books could.

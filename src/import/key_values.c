@@ -184,52 +184,90 @@ static void start_report(KeyValues *reader, const Found *found, size_t index) {
         read_title(reader);
 }
 
-static bool read_text(KeyValues *reader, size_t index, const char *text) {
+// A line with no value, such as lspci's of an audio device, does not cut another report short.
+static bool leaves_report_open(const KeyValues *reader, const Found *found) {
+    return reader->format && found->format != reader->format && found->rule->role == ROLE_LOOSE &&
+           !found->match.count && !found->format->has_titles;
+}
+
+static void take_line(KeyValues *reader, const Found *found, size_t index) {
+    if (starts_new_report(reader, found, index))
+        start_report(reader, found, index);
+    if (has_capture(&found->match, "device"))
+        reader->last_index = found->match.index;
+    if (found->format->is_sorted)
+        reader->last_key = key_of(reader, index);
+    report_take(&reader->report, &found->match);
+}
+
+// Whether a model stands in the part of the line that the pattern passes over.
+static bool names_further_model(const char *text, const LineMatch *match) {
+    char *rest = text_copy(text);
+    for (size_t i = 0; i < match->count; i++) {
+        if (!report_reads_whole(&match->captures[i]))
+            continue;
+        // A line may give one name several times.
+        const char *value = capture_text(&match->captures[i]);
+        for (char *found = strstr(rest, value); found && *value; found = strstr(found, value)) {
+            memset(found, '\n', strlen(value));
+            found += strlen(value);
+        }
+    }
+    return match->count && text_names_gpu_model(rest);
+}
+
+typedef enum { TEXT_UNKNOWN, TEXT_PARTLY_READ, TEXT_READ } TextOutcome;
+
+static TextOutcome read_text(KeyValues *reader, size_t index, const char *text) {
     Found found;
     bool goes_on = reader->format &&
                    find_in_format(reader->format, ROLE_INSIDE, &reader->report, text, &found);
     if (!goes_on && !find_opening(ROLE_LOOSE, text, &found))
-        return false;
-    if (starts_new_report(reader, &found, index)) {
-        // Only a line that says something about a GPU may cut another format's report short.
-        bool interrupts = reader->format && found.format != reader->format;
-        if (interrupts && found.rule->role == ROLE_LOOSE && !found.match.count &&
-            !found.format->has_titles)
-            return true;
-        start_report(reader, &found, index);
-    }
-    if (has_capture(&found.match, "device"))
-        reader->last_index = found.match.index;
-    if (found.format->is_sorted)
-        reader->last_key = key_of(reader, index);
-    report_take(&reader->report, &found.match);
-    return true;
+        return TEXT_UNKNOWN;
+    if (!leaves_report_open(reader, &found))
+        take_line(reader, &found, index);
+    if (names_further_model(text, &found.match))
+        return TEXT_PARTLY_READ;
+    return TEXT_READ;
 }
 
-// Whether a further key of collect_env starts here, in the middle of a line.
-static bool starts_key(const char *text) {
-    static const char *const keys[] = {"GPU models and configuration", "GPU #:", "MIG % Device",
-                                       "Nvidia driver version", "cuDNN version"};
+// collect_env puts a lone GPU on the line of its key, and any paste may have lost its line ends.
+static bool holds_several_lines(const char *text) {
+    return strstr(text + 1, " GPU 1: ") || strstr(text + 1, " Device 1: ") ||
+           text_find_nocase(text, "GPU models and configuration");
+}
+
+static bool starts_lost_line(const char *text) {
+    static const char *const starts[] = {
+        "GPU models and configuration", "GPU #:",       "Device #:~", "MIG % Device #:",
+        "Nvidia driver version",        "cuDNN version"};
     LineMatch match;
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (line_pattern_match(keys[i], text, &match))
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (line_pattern_match(starts[i], text, &match))
             return true;
     return false;
 }
 
-// collect_env puts a lone GPU on the line of its key, and a paste may have lost every line end.
-static bool read_joined_lines(KeyValues *reader, size_t index, const char *text) {
-    bool is_understood = true;
+static TextOutcome read_joined_lines(KeyValues *reader, size_t index, const char *text) {
+    bool has_read = false;
+    bool has_missed = false;
     while (*text) {
         size_t size = 1;
-        while (text[size] && !starts_key(text + size))
+        while (text[size] && !starts_lost_line(text + size))
             size++;
         const char *piece = text_slice(text, size);
-        if (!read_text(reader, index, piece) && text_names_gpu_model(piece))
-            is_understood = false;
+        TextOutcome outcome = read_text(reader, index, piece);
+        if (outcome != TEXT_UNKNOWN)
+            has_read = true;
+        if (outcome != TEXT_READ && text_names_gpu_model(piece))
+            has_missed = true;
         text += size;
     }
-    return is_understood;
+    if (!has_read)
+        return TEXT_UNKNOWN;
+    if (has_missed)
+        return TEXT_PARTLY_READ;
+    return TEXT_READ;
 }
 
 // Takes off what Markdown puts around a key: "- **GPU**: A100".
@@ -243,11 +281,12 @@ static const char *without_markup(const char *text) {
 
 bool key_values_read(KeyValues *reader, size_t index) {
     const char *text = without_markup(input_text(reader->input, index));
-    bool used;
-    if (text_find_nocase(text, "GPU models and configuration"))
-        used = read_joined_lines(reader, index, text);
+    TextOutcome outcome;
+    if (*text && holds_several_lines(text))
+        outcome = read_joined_lines(reader, index, text);
     else
-        used = read_text(reader, index, text);
-    reader->input->lines[index].used = used;
-    return used;
+        outcome = read_text(reader, index, text);
+    if (outcome == TEXT_READ)
+        reader->input->lines[index].used = true;
+    return outcome != TEXT_UNKNOWN;
 }

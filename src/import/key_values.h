@@ -8,7 +8,7 @@
 typedef struct KeyValues KeyValues;
 
 KeyValues *key_values_start(Input *input);
-// Returns false for a line that no row describes.
+// Returns false for a line that no row describes. One that names a further model stays unused.
 bool key_values_read(KeyValues *reader, size_t index);
 // Adds the report being read, if there is one, to the survey.
 void key_values_end_report(KeyValues *reader);

@@ -77,7 +77,9 @@ static bool match_gap(const char **pattern, const char **text, LineMatch *match)
             if (!**text)
                 return false;
             // A run of blanks is tried once, so that a padded line takes no longer than another.
-            *text += size_max(strspn(*text, " \t"), 1);
+            do
+                ++*text;
+            while (is_blank((*text)[-1]) && is_blank(**text));
             capture.size = (size_t)(*text - capture.start);
         }
     }

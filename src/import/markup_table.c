@@ -214,6 +214,37 @@ static size_t read_list(Table *table, size_t first) {
     }
 }
 
+static bool import_by_rows(Table table) {
+    TableRow heading = table.rows.items[0];
+    table.headings = heading.cells;
+    table.heading_line = heading.first_line;
+    table.rows.items++;
+    table.rows.count--;
+    table_name_columns(&table);
+    if (!table_settle_columns(&table))
+        return false;
+    table_import(&table);
+    if (!text_shows_gpu(strings_join(heading.cells, " ")))
+        input_mark_used(table.input, heading.first_line, heading.end_line);
+    return true;
+}
+
+// A page may have a column for each kind of machine, and a row such as "| GPU | 4x A100 | T4 |".
+static void import_by_columns(const Table *table) {
+    ColumnKind kinds[] = {COLUMN_GPU};
+    FOR_EACH (row, table->rows) {
+        if (column_kind_of(row_cell(row, 0)) != COLUMN_GPU ||
+            !text_names_gpu_model(strings_join(row->cells, " ")))
+            continue;
+        Table turned = {.input = table->input, .style = TABLE_DOCUMENT, .kinds = {kinds, 1, 0}};
+        for (size_t column = 1; column < row->cells.count; column++) {
+            Strings cell = {row->cells.items + column, 1, 0};
+            VEC_PUSH(turned.rows, (TableRow){cell, row->first_line, row->end_line});
+        }
+        table_import(&turned);
+    }
+}
+
 size_t markup_table_read(Input *input, size_t first) {
     static size_t (*const syntaxes[])(Table *, size_t) = {read_grid, read_markdown, read_simple,
                                                           read_list};
@@ -226,17 +257,8 @@ size_t markup_table_read(Input *input, size_t first) {
     FOR_EACH (row, table.rows)
         FOR_EACH (cell, row->cells)
             *cell = plain_text(*cell);
-    TableRow heading = table.rows.items[0];
-    table.headings = heading.cells;
-    table.heading_line = heading.first_line;
-    table.rows.items++;
-    table.rows.count--;
-    table_name_columns(&table);
-    // The lines of a table about something else stay unused, and so does a heading that names GPUs.
-    if (table_settle_columns(&table)) {
-        table_import(&table);
-        if (!text_shows_gpu(strings_join(heading.cells, " ")))
-            input_mark_used(input, heading.first_line, heading.end_line);
-    }
+    // The lines of a table about something else stay unused.
+    if (!import_by_rows(table))
+        import_by_columns(&table);
     return end;
 }

@@ -90,18 +90,27 @@ static bool is_failure(const char *text) {
     return false;
 }
 
+static bool starts_as_drivers_name(const char *text) {
+    return text_is_among(text_until(text, " "), "NVIDIA Tesla GeForce Quadro GRID");
+}
+
 static bool shows_a_host(const char *word, const char *rest) {
     rest += strspn(rest, BLANKS);
+    if (is_label(word))
+        return false;
     if (strstr(rest, "| NVIDIA-SMI") || key_values_is_from_a_gpu_tool(rest) ||
         is_smi_csv_line(rest))
-        return !is_label(word);
-    // A name alone, or an error, may follow any kind of word.
+        return true;
+    // A name, a number or an error may follow any kind of word, so the word must tell too.
+    if (text_looks_like_hosts(word)) {
+        bool is_capability =
+            strchr(rest, '.') && version_known(architecture_of(capability_of(rest))->first);
+        return text_is_gpu_name(rest) || is_failure(rest) || is_capability;
+    }
+    if (!text_is_gpu_name(rest))
+        return false;
     bool is_task_number = text_is_made_of(word, DIGITS);
-    bool has_drivers_name = text_starts(rest, "NVIDIA ") || text_starts(rest, "Tesla ");
-    if (text_is_gpu_name(rest) && (text_looks_like_hosts(word) || is_task_number ||
-                                   (has_drivers_name && text_equal(word, text_lower(word)))))
-        return !is_label(word);
-    return is_failure(rest) && text_looks_like_hosts(word);
+    return is_task_number || (starts_as_drivers_name(rest) && text_equal(word, text_lower(word)));
 }
 
 // What follows "pdsh@login: " or "clush: ", or NULL.

@@ -188,6 +188,15 @@ static void take(Report *report, const Capture *capture) {
     }
 }
 
+bool report_reads_whole(const Capture *capture) {
+    static const char *const numbers[] = {"capability", "count", "total",
+                                          "driver",     "level", "present"};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (capture_is(capture, numbers[i]))
+            return false;
+    return true;
+}
+
 void report_take(Report *report, const LineMatch *match) {
     for (size_t i = 0; i < match->count; i++)
         take(report, &match->captures[i]);

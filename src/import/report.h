@@ -17,5 +17,7 @@ typedef struct {
 
 // Whether each value of a matched line is of the kind that its row expects.
 bool report_accepts(const Report *report, const LineMatch *match);
+// Whether all of the value is read. Of a number, only the first word is.
+bool report_reads_whole(const Capture *capture);
 void report_take(Report *report, const LineMatch *match);
 void report_add_to_survey(Report *report);

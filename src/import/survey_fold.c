@@ -94,7 +94,7 @@ static const char *base_name(const Group *group) {
         return "unresolved";
     Buffer name = {0};
     if (group->gpu && !text_starts(group->gpu, UNKNOWN_GPU_PREFIX)) {
-        Strings words = text_words(text_lower(group->gpu), " _-(),:.");
+        Strings words = text_words(text_lower(group->gpu), BLANKS "_-(),:.*");
         FOR_EACH (word, words)
             if (!text_is_among(*word, "nvidia geforce tesla"))
                 buffer_add_item(&name, "-", *word);

@@ -65,18 +65,23 @@ static void split_card(Survey *survey, Node *node, size_t index) {
             take_count_from_name(survey, &node->cards.items[index]);
         return;
     }
+    bool cc_is_explained = !capability_valid(whole.cc);
     FOR_EACH (name, names) {
         Card part = whole;
         part.name = *name;
         part.count = 0;
         take_count_from_name(survey, &part);
-        if (!resolution_allows(card_name_resolve(survey, part.name), part.cc))
+        if (resolution_allows(card_name_resolve(survey, part.name), part.cc))
+            cc_is_explained = true;
+        else
             part.cc = (Capability){0};
         if (name == names.items)
             node->cards.items[index] = part;
         else
             VEC_PUSH(node->cards, part);
     }
+    if (!cc_is_explained)
+        VEC_PUSH(node->cards, (Card){.cc = whole.cc, .view = whole.view});
 }
 
 static void name_cards(Survey *survey, const HostAliases *index, Node *node) {

@@ -6,7 +6,8 @@
 #include "import/gres.h"
 #include "model/cloud.h"
 
-enum { LONGEST_HEADING = 60, TABLE_MEANING = 0, TABLE_HEADINGS = 1, TABLE_WIDTH = 2 };
+enum { LONGEST_HEADING = 60, MOST_NAMED_COLUMNS = 12 };
+enum { TABLE_MEANING = 0, TABLE_HEADINGS = 1, TABLE_WIDTH = 2 };
 
 static const char *const KIND_NAMES[COLUMN_KIND_COUNT] = {
     [COLUMN_UNKNOWN] = "",          [COLUMN_HOST] = "host",     [COLUMN_NAME] = "name",
@@ -249,4 +250,36 @@ bool table_settle_columns(Table *table) {
     bool is_of_machines = table->style != TABLE_DOCUMENT || table_has_column(table, COLUMN_HOST);
     return is_of_machines &&
            (table_has_column(table, COLUMN_CAPABILITY) || table_has_column(table, COLUMN_COUNT));
+}
+
+// NULL for a column that has neither a heading nor a value in the first row.
+static const char *column_in_words(const Table *table, size_t column) {
+    if (column < table->headings.count && *table->headings.items[column])
+        return text_format("'%s'", text_excerpt(table->headings.items[column]));
+    if (*row_cell(table->rows.items, column))
+        return text_format("number %zu", column + 1);
+    return NULL;
+}
+
+void table_note_ignored_columns(const Table *table) {
+    Strings ignored = {0};
+    for (size_t column = 0; column < table->kinds.count && table->rows.count; column++) {
+        ColumnKind kind = table->kinds.items[column];
+        if ((kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK) && column_in_words(table, column))
+            VEC_PUSH(ignored, column_in_words(table, column));
+    }
+    if (!ignored.count)
+        return;
+    // pdsh repeats one table for every host.
+    Survey *survey = table->input->survey;
+    const char *list = strings_sentence(ignored, "and", MOST_NAMED_COLUMNS);
+    if (map_get(&survey->ignored_columns, list))
+        return;
+    map_set(&survey->ignored_columns, list, survey);
+    size_t line = table->rows.items[0].first_line;
+    if (table->headings.count)
+        line = table->heading_line;
+    Diagnostic *note = diag_note(survey->diags, "ignored-columns", "ignored %s: %s",
+                                 text_counted(ignored.count, "column"), list);
+    note->place = input_place(table->input, line);
 }

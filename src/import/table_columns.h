@@ -10,6 +10,8 @@ void table_name_columns(Table *table);
 bool cells_are_gpu_heading(Strings cells);
 // Corrects the kinds by what the rows hold. Returns whether any column tells of GPUs.
 bool table_settle_columns(Table *table);
+// Names the columns that are not read, in a note.
+void table_note_ignored_columns(const Table *table);
 // HTCondor calls a share of the host gpu01 slot1@gpu01.
 const char *without_slot(const char *host);
 // Whether a cell says that there is no GPU: "none", "-", "0".

@@ -24,6 +24,8 @@ static bool belongs_in(ColumnKind kind, const char *cell) {
 }
 
 static bool may_belong_in(ColumnKind kind, const char *cell) {
+    if (kind == COLUMN_NAME && text_starts(cell, "NVIDIA "))
+        return true;
     if (kind == COLUMN_HOST || kind == COLUMN_NAME)
         return text_looks_like_hosts(without_slot(cell));
     if (kind != COLUMN_GPU)
@@ -39,6 +41,8 @@ static bool is_out_of_place(const Table *table, ColumnKind kind, const char *cel
         return false;
     if (kind == COLUMN_GRES)
         return !gres_is_list(cell) && !strstr(cell, "gpu");
+    if (kind == COLUMN_HOST && text_is_among(cell, "Total total TOTAL Sum"))
+        return true;
     if (kind == COLUMN_INDEX)
         return !is_digit(*cell) && !cell_says_none(cell);
     if (kind == COLUMN_HOST && strchr(cell, ' ') && !text_looks_like_hosts(cell))
@@ -76,9 +80,10 @@ Fit table_fit_delimited(const Table *table, const TableRow *row) {
     Fit fit = best_fit(table, row);
     if (fit != FIT_NONE || row->cells.count < table->kinds.count || table->kinds.count == 1)
         return fit;
-    // Prose has a blank after each comma, and several words between them.
+    // Prose has a blank after each comma. So has nvidia-smi, but then its heading has one too.
     const char *line = table->input->lines[row->first_line].text;
-    if (strstr(line, ", ") && strpbrk(row_cell(row, 1), " :="))
+    const char *heading = table->input->lines[table->heading_line].text;
+    if (strstr(line, ", ") && (!strstr(heading, ", ") || strpbrk(row_cell(row, 1), " :=")))
         return FIT_NONE;
     return FIT_WEAK;
 }

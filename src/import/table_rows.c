@@ -10,8 +10,6 @@
 #include "model/gpu_split.h"
 #include "model/hostlist.h"
 
-enum { MOST_NAMED_COLUMNS = 12 };
-
 typedef struct {
     Table *table;
     const TableRow *row;
@@ -95,20 +93,6 @@ static void add_kubernetes_row(const Reader *reader) {
     kubernetes_node_add(reader->table->input->survey, &node);
 }
 
-static bool add_slurm_row(const Reader *reader) {
-    SlurmNode record = {
-        .hosts = reader->hosts,
-        .gres = field(reader, COLUMN_GRES),
-        .features = field(reader, COLUMN_FEATURES),
-        .partitions = field(reader, COLUMN_TAGS),
-        .place = reader->place,
-    };
-    if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
-        return false;
-    slurm_node_add(reader->table->input->survey, &record);
-    return true;
-}
-
 // What the columns of models hold, one name for each cell.
 static Strings names_in_row(const Reader *reader) {
     const Table *table = reader->table;
@@ -125,17 +109,23 @@ static Strings names_in_row(const Reader *reader) {
     return names;
 }
 
+static const char *count_of_row(const Reader *reader) {
+    const char *count = field(reader, COLUMN_COUNT);
+    if (!count && reader->hosts)
+        return field(reader, COLUMN_TOTAL);
+    return count;
+}
+
 // Returns what is wrong with the row, or NULL.
 static const char *read_numbers(const Reader *reader, Card *card, Driver *driver) {
     const char *cc = field(reader, COLUMN_CAPABILITY);
     const char *version = field(reader, COLUMN_DRIVER);
-    const char *count = field(reader, COLUMN_COUNT);
-    if (!count && reader->hosts)
-        count = field(reader, COLUMN_TOTAL);
+    const char *count = count_of_row(reader);
     if (cc) {
         // In some languages a spreadsheet saves 8.6 as 8,6.
         const char *number = strings_join(text_fields(text_until(cc, " "), ','), ".");
-        if (!stated_capability_parse(number, &card->cc))
+        bool has_another = strchr(cc + strcspn(cc, " "), '.') != NULL;
+        if (has_another || !stated_capability_parse(number, &card->cc))
             return text_format("'%s' is not a compute capability", text_excerpt(cc));
     }
     if (version && !driver_parse(version, driver))
@@ -154,7 +144,7 @@ static bool has_unnamed_gpu(const Reader *reader, const Card *card) {
         return true;
     const Table *table = reader->table;
     size_t column = table_find_column(table, COLUMN_GPU);
-    if (table->style != TABLE_SHEET || column == table->kinds.count || field(reader, COLUMN_COUNT))
+    if (table->style != TABLE_SHEET || column == table->kinds.count || count_of_row(reader))
         return false;
     return !cell_says_none(row_cell(reader->row, column)) &&
            (reader->hosts || field(reader, COLUMN_DRIVER));
@@ -207,6 +197,9 @@ static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
             card.count = 1;
         VEC_PUSH(cards, card);
     }
+    if (names.count > 1 && capability_valid(stated.cc) &&
+        !cards_allow(reader->table->input->survey, cards, stated.cc))
+        VEC_PUSH(cards, (Card){.cc = stated.cc});
     return cards;
 }
 
@@ -272,7 +265,7 @@ static bool add_row_of_models(Reader *reader, Strings names) {
         return true;
     }
     Cards cards = cards_of_row(reader, names, stated);
-    if (table->style == TABLE_SHEET && text_equal(field(reader, COLUMN_COUNT), "0"))
+    if (table->style == TABLE_SHEET && text_equal(count_of_row(reader), "0"))
         return true;
     if (is_output_of_smi(table))
         add_to_machine(reader, cards, driver);
@@ -281,7 +274,21 @@ static bool add_row_of_models(Reader *reader, Strings names) {
     return !has_stray_gpu(reader, cards) && (cards.count || !mistake);
 }
 
-// Returns whether the whole row is accounted for.
+static bool add_slurm_row(const Reader *reader) {
+    SlurmNode record = {
+        .hosts = reader->hosts,
+        .gres = field(reader, COLUMN_GRES),
+        .features = field(reader, COLUMN_FEATURES),
+        .partitions = field(reader, COLUMN_TAGS),
+        .place = reader->place,
+    };
+    if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
+        return false;
+    slurm_node_add(reader->table->input->survey, &record);
+    return gres_has_gpu(text_or(record.gres, "")) || !has_stray_gpu(reader, (Cards){0});
+}
+
+// Returns whether the whole row is accounted for, as the two functions above do.
 static bool add_row(Reader *reader) {
     const Table *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);
@@ -297,29 +304,9 @@ static bool add_row(Reader *reader) {
     return add_row_of_models(reader, names);
 }
 
-static void note_ignored_columns(const Table *table) {
-    Strings ignored = {0};
-    for (size_t column = 0; column < table->headings.count; column++) {
-        ColumnKind kind = table->kinds.items[column];
-        if ((kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK) && *table->headings.items[column])
-            VEC_PUSH(ignored, text_format("'%s'", text_excerpt(table->headings.items[column])));
-    }
-    if (!ignored.count)
-        return;
-    // pdsh repeats one table for every host.
-    Survey *survey = table->input->survey;
-    const char *list = strings_sentence(ignored, "and", MOST_NAMED_COLUMNS);
-    if (map_get(&survey->ignored_columns, list))
-        return;
-    map_set(&survey->ignored_columns, list, survey);
-    Diagnostic *note = diag_note(survey->diags, "ignored-columns", "ignored %s: %s",
-                                 text_counted(ignored.count, "column"), list);
-    note->place = input_place(table->input, table->heading_line);
-}
-
 void table_import(Table *table) {
     Reader reader = {.table = table};
-    note_ignored_columns(table);
+    table_note_ignored_columns(table);
     FOR_EACH (row, table->rows) {
         if (survey_abandoned(table->input->survey))
             return;

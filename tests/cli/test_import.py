@@ -191,6 +191,7 @@ def test_inputs_that_disagree_are_both_kept_and_said(machine):
         ("gpu:a100:no_consume:1", "v100", [8.0]),
         ("gpu:4", "ampere,cuda80gb", [None]),
         ("gpu:4", "v100,t4", [None]),
+        ("gpu:4", "v100_t4", [None]),
         ("gpu:4", "a2,volta", [None]),
         ("gpu:4", "t4,volta", [None]),
         ("gpu:4", "n1,ib", [None]),
@@ -245,6 +246,8 @@ def test_an_unresolved_node_is_kept_until_an_alias_settles_it(machine):
         ("n1,L4\nNodeName=n2 AutoDetect=nvml\n", "n2: gres.conf gives it a GPU"),
         ("n1,L4\nn2\n  state = free\n  resources_available.ngpus = 2\n", "n2: the input does not"),
         ("n1,L4\nn2,Z900\n", "'Z900' is not a known GPU"),
+        ("n2,Z900\nn1,L4\n", "'Z900' is not a known GPU"),
+        ("name\nNVIDIA L4\nNVIDIA Z900\n", "'NVIDIA Z900' is not a known GPU"),
     ],
 )
 def test_no_node_goes_missing_in_silence(machine, text, phrase):

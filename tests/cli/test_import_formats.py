@@ -50,6 +50,12 @@ def test_collect_env_that_lost_its_line_ends(machine):
     assert read(machine, sample("collect-env.txt").replace("\n", " ")).expect(0).stdout == whole
 
 
+@pytest.mark.parametrize("name", ["smi-list.txt", "llama-log.txt"])
+def test_other_reports_that_lost_their_line_ends(machine, name):
+    joined = " ".join(sample(name).splitlines()[:5])
+    assert read(machine, joined).expect(0).stdout == read(machine, sample(name)).stdout
+
+
 def test_device_query_gives_the_level_of_the_driver(machine):
     assert groups(machine.run("import", SAMPLES / "device-query.txt"), "cuda") == [("12.4",)] * 2
 

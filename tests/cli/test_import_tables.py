@@ -21,6 +21,13 @@ NAMELESS = [(None, 7.5), (None, 8.0)]
         ("Host   GPU Model\nn1     NVIDIA A100\nn2     Tesla T4\nThanks for looking at n3\n", BOTH),
         ("rack,gpu\nr1,A100\nr2,T4\n", NAMELESS),
         ("A100, T4\n", NAMELESS),
+        ("8.0\n7.5\n", NAMELESS),
+        ("n1: 8.0\nn2: 7.5\n", BOTH),
+        ("n0,MI250X\nn1,p4d.24xlarge\nn2,turing\n", BOTH),
+        ("host,gpu,count\nn1,A100,4\nn2,T4,1\nn3,V100,0\nTotal,,5\nThanks, all, bye\n", BOTH),
+        ("| | Big | Small |\n|-|-|-|\n| CPU | EPYC | Xeon |\n| GPU | 4x A100 | T4 |\n", NAMELESS),
+        ("n1|gpu|a100|p\nn3|bandwidth:lustre:4G|ib|p\nn2|gpu:t4:1|ib|p\n", BOTH),
+        ("p*|ib,rome|gpu:a100:4|n1\nq|ib|gpu:t4:1|n2\n", BOTH),
         ("| Node | GPU |\n|-|-|\n| Large memory | A100 |\n| 12 | T4 |\n", NAMELESS),
         ("gpu*|n1|gpu:a100:4\nviz|n2|gpu:t4:1\n", BOTH),
         ("gpu:a100:4 idle n1\ngpu:t4:1 mix n2\n", BOTH),
@@ -62,6 +69,14 @@ def test_rows_without_hosts_keep_their_own_drivers(machine):
 def test_ignored_columns_are_named(machine):
     result = read(machine, "host,Rack,gpu,Owner\nn1,r7,T4,ann\n")
     result.expect(0, "<stdin>:1: ignored 2 columns: 'Rack' and 'Owner'")
+    read(machine, "12 gpu:t4:1 idle\n").expect(0, "ignored 2 columns: number 1 and number 3")
+
+
+@pytest.mark.parametrize(
+    "text", ["host,gpu,cc\nn1,A100 + T4,9.0", "host,gpu,gpu2,cc\nn1,A100,T4,9.0"]
+)
+def test_a_capability_that_neither_card_has_is_kept(machine, text):
+    assert groups(read(machine, text).expect(0), "cc") == [(7.5,), (8.0,), (9.0,)]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +85,8 @@ def test_ignored_columns_are_named(machine):
         "host,gpu,spare\nn1,T4,\nn2,T4,H100\n",
         "| Host | GPU | Driver |\n|-|-|-|\n| n1 | T4 | | H100 |\n",
         "host,gpu\nn1,T4\nn2 has an H100\n",
+        "PARTITION GRES SPARE\np gpu:t4:1 -\nq (null) H100\n",
+        "GPU 0: T4\n\nGPU 0: T4 (UUID: GPU-0) and also an H100\n",
     ],
 )
 def test_a_gpu_outside_its_column_is_reported(machine, text):
