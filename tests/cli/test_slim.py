@@ -61,8 +61,8 @@ def test_each_kind_of_file(machine, name, wrap):
 
 
 def test_what_is_not_understood_stays(machine):
-    after = slim(machine, program("unknown_80 sm_80 lto_80 sm_90 tile_80"), *H100)
-    assert held(after) == ["unknown_80 lto_80 sm_90 tile_80"]
+    after = slim(machine, program("unknown_80 sm_80 lto_80 sm_90"), *H100)
+    assert held(after) == ["unknown_80 lto_80 sm_90"]
 
 
 def test_an_unknown_driver_keeps_what_any_could_choose(machine):

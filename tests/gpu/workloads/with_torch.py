@@ -1,3 +1,5 @@
+import os
+
 import torch
 from report import report
 from torch.nn import functional
@@ -65,7 +67,8 @@ for dtype in (torch.float32, torch.float64):
     keep(f"sparse by dense {dtype}", sparse @ matrix.round())
     keep(f"sparse by sparse {dtype}", (sparse @ sparse).to_dense())
 keep("fft half", torch.view_as_real(torch.fft.rfft(random(4, 1024, dtype=torch.float16))))
-if torch.backends.cusparselt.is_available():
+# Loaded eagerly, cuSPARSELt takes minutes to start, slimmed or not.
+if torch.backends.cusparselt.is_available() and os.environ["CUDA_MODULE_LOADING"] == "LAZY":
     mask = torch.tensor([0, 0, 1, 1], device="cuda").tile(256, 64)
     packed = torch._cslt_compress(random(256, 256, dtype=torch.float16) * mask)
     keep("sparse 2:4", torch._cslt_sparse_mm(packed, random(256, 256, dtype=torch.float16)))
