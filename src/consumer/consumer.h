@@ -56,9 +56,10 @@ struct Consumer {
     bool takes_one; // A list has a single entry.
     bool
         needs_own_cubin; // Its code is tuned to that entry, so PTX does not make it serve the rest.
-    Variant preferred;   // The variant to plan for where the user has not chosen one.
-    Promotions promotions;   // Each holds where the toolkit can build its result.
-    Version builds_all_from; // From this toolkit on, it builds nvcc's `all` whatever the list is.
+    bool builds_alternatives; // It may build a module for each entry, and load the one that suits.
+    Variant preferred;        // The variant to plan for where the user has not chosen one.
+    Promotions promotions;    // Each holds where the toolkit can build its result.
+    Version builds_all_from;  // From this toolkit on, it builds nvcc's `all` whatever the list is.
     const Notation *notation;
 
     // The Python package whose release decides what is accepted, or NULL; and that release.

@@ -96,6 +96,8 @@ static void read_habits(const char *cell, Consumer *consumer) {
             consumer->takes_one = true;
         else if (text_equal(*habit, "no-jit"))
             consumer->needs_own_cubin = true;
+        else if (text_equal(*habit, "alternatives"))
+            consumer->builds_alternatives = true;
         else if (text_equal(*habit, "prefers-a"))
             consumer->preferred = VARIANT_SPECIFIC;
         else
