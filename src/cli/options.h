@@ -24,43 +24,40 @@ typedef struct {
 
 typedef struct {
     Command command;
-    bool command_named;
+    ForceMode force;
+    Strings operands; // paths, or the command of `exec`
 
     Strings inventories;
     Strings gpus;
     VEC(DriverOption) drivers;
     Strings select;
-    bool local;
 
+    Settings policy; // applied after the inventory's
     const char *nvcc;
     const char *python;
+    const char *project; // --for
     const char *kernel;
     Strings kernel_options; // -I and -D, as nvcc spells them
 
-    const char *project; // --for
-    bool features;
-
     const char *archs;
-    bool kernels;
-    bool no_libraries;
     const char *platform;
-
-    ForceMode force;
-    bool no_check;
     Strings built;
-
-    bool dry_run;
 
     const char *format;
     const char *separator;
     const char *output;
+    Strings replaced; // the options whose earlier value a later one replaced
+
+    bool command_named;
+    bool local;
+    bool features;
+    bool kernels;
+    bool no_libraries;
+    bool no_check;
+    bool dry_run;
     bool quiet;
     bool help;
     bool version;
-
-    Settings policy;  // applied after the inventory's
-    Strings operands; // paths, or the command of `exec`
-    Strings replaced; // the options whose earlier value a later one replaced
 } Options;
 
 const char *command_name(Command command);
