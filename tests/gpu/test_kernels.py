@@ -3,10 +3,10 @@
 import sys
 
 import pytest
-from fatbins import container_of, entry
+from fatbins import container_of
 from guarded_kernels import FLAWS, SOURCE, flaws_of
 from machine import FIXTURES, REPOSITORY
-from projects import gencode
+from projects import KERNEL, gencode
 
 NAMES = "works may_trap empty static_empty traps complains asserts absent".split()
 # The last line that the program prints, and what that says about the kernel.
@@ -68,9 +68,11 @@ def test_newer_entries(machine, name):
 
 def test_ptx_beside_concatenated_cubins(machine):
     """A driver that does not know the kind of an entry goes on to the next."""
-    cubins = (FIXTURES / "binaries/concatenated.fatbin").read_bytes()[16:]
-    text = b".version 8.0\n.target sm_75\n.address_size 64\n.visible .entry k() { ret; }\n\0"
-    path = machine.write("both.fatbin", container_of(cubins, entry("compute_75", payload=text)))
+    machine.write("a.cu", KERNEL)
+    machine.call("nvcc", "-fatbin", *gencode("compute_75"), "a.cu").expect(0)
+    containers = [FIXTURES / "binaries/concatenated.fatbin", machine.work / "a.fatbin"]
+    entries = [each.read_bytes()[16:] for each in containers]
+    path = machine.write("both.fatbin", container_of(*entries))
     assert assert_agreement(machine, path) == "0"
 
 
