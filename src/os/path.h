@@ -55,6 +55,9 @@ bool path_same_file(const char *a, const char *b);
 const char *path_of_null_device(void);
 // With "/" for every separator, so that paths can be compared and split as text.
 const char *path_with_slashes(const char *path);
+// For a library that cannot open a path beyond ASCII on Windows: there it gives such a path's short
+// form, where the drive keeps one. Otherwise it gives the path itself.
+const char *path_for_narrow_library(const char *path);
 // The name of a program's file: "nvcc", or "nvcc.exe" on Windows.
 const char *program_file_name(const char *name);
 // Every program of this name on PATH, in order.

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "os/library.h"
 #include "os/machine.h"
+#include "os/path.h"
 #include "probe/cuda_abi.h"
 #include "probe/job_serve.h"
 #include "probe/system.h"
@@ -120,7 +121,13 @@ static Strings options_for(const NvrtcJob *compile, Version version) {
         VEC_PUSH(options, "--minimal");
     if (compile->is_probe && is_at_least(version, FIRST_WITH_FAST_COMPILE))
         VEC_PUSH(options, "--Ofast-compile=max");
-    strings_add_all(&options, compile->options);
+    FOR_EACH (option, compile->options) {
+        const char *folder = text_after(*option, "-I");
+        if (folder)
+            VEC_PUSH(options, text_format("-I%s", path_for_narrow_library(folder)));
+        else
+            VEC_PUSH(options, *option);
+    }
     return options;
 }
 
@@ -187,7 +194,8 @@ void nvrtc_serve_compile(Job *job, Buffer *reply) {
         compile.target = target_as(compile.target, CODE_PTX);
     Strings options = options_for(&compile, version);
     void *program = NULL;
-    int code = api.nvrtcCreateProgram(&program, compile.source, compile.name, 0, NULL, NULL);
+    const char *name = path_for_narrow_library(compile.name);
+    int code = api.nvrtcCreateProgram(&program, compile.source, name, 0, NULL, NULL);
     if (!code)
         code = api.nvrtcCompileProgram(program, (int)options.count, options.items);
     if (code)

@@ -22,6 +22,10 @@ const char *path_of_null_device(void) {
     return "/dev/null";
 }
 
+const char *path_for_narrow_library(const char *path) {
+    return path;
+}
+
 const char *path_absolute(const char *path) {
     char folder[PATH_MAX];
     if (path_is_absolute(path) || !getcwd(folder, sizeof folder))

@@ -25,6 +25,18 @@ const char *path_of_null_device(void) {
     return "NUL";
 }
 
+const char *path_for_narrow_library(const char *path) {
+    bool is_ascii = wcslen(wide_text(path)) == strlen(path);
+    if (is_ascii)
+        return path;
+    const wchar_t *wide = wide_path(path);
+    DWORD count = GetShortPathNameW(wide, NULL, 0);
+    wchar_t *shorter = arena_array((size_t)count + 1, sizeof *shorter);
+    if (count == 0 || GetShortPathNameW(wide, shorter, count) == 0)
+        return path;
+    return narrow_path(shorter);
+}
+
 const char *path_absolute(const char *path) {
     const wchar_t *wide = wide_text(path);
     DWORD count = GetFullPathNameW(wide, 0, NULL, NULL);
