@@ -39,7 +39,8 @@ static void *open_libarchive(const char **error) {
     const char *beside = path_join(path_parent(process_own_path()), "archive.dll");
     const char *candidates[] = {beside, library_locate("archive.dll"), "archiveint.dll"};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        void *library = load(candidates[i], error);
+        const char *ignored;
+        void *library = load(candidates[i], &ignored);
         if (library)
             return library;
     }
