@@ -214,7 +214,8 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
         const char *source = built_shown_path(search->run, compile->source);
         Piece piece = piece_of_compile(source, PIECE_WATCHED, compile->targets, &request->toolkit,
                                        request->fleet);
-        piece.is_per_target = name_is(NAME_PER_TARGET, path_name(compile->output));
+        piece.is_per_target = request->consumer.builds_alternatives ||
+                              name_is(NAME_PER_TARGET, path_name(compile->output));
         VEC_PUSH(pieces, piece);
     }
     pieces_add_all(&search->built.pieces, pieces);

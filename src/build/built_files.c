@@ -126,7 +126,7 @@ void built_files_judge(const FileReader *reader, const Request *request, Built *
             .outcomes = check.outcomes,
             .toolkit = file->code.toolkit,
             .assumption = check.assumption,
-            .is_per_target = is_per_target(file),
+            .is_per_target = is_per_target(file) || request->consumer.builds_alternatives,
         };
         VEC_PUSH(pieces, piece);
     }

@@ -32,6 +32,6 @@ void pieces_add_all(Pieces *pieces, Pieces more) {
         add_alternative(&all, &alternatives.items[i]);
     if (alternatives.count > 1)
         all.name = text_format("%s (with %s)", all.name,
-                               text_counted(alternatives.count - 1, "other cubin or PTX file"));
+                               text_counted(alternatives.count - 1, "alternative"));
     VEC_PUSH(*pieces, all);
 }

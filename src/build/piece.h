@@ -19,7 +19,7 @@ typedef struct {
     Outcomes outcomes;      // in the fleet's order
     Version toolkit;        // the release that built it, where known
     const char *assumption; // on which the outcomes rest; optional
-    bool is_per_target;     // cubins or PTX, of which a program loads the one that fits
+    bool is_per_target;     // cubins, PTX or modules, of which a program loads the one that fits
 } Piece;
 
 typedef VEC(Piece) Pieces;
@@ -27,5 +27,6 @@ typedef VEC(Piece) Pieces;
 // Judges a list of targets as the toolkit builds them.
 Piece piece_of_compile(const char *source, PieceKind kind, Targets targets, const Toolkit *toolkit,
                        Fleet fleet);
-// The cubins and PTX files among `more` become one piece, since one of them that runs is enough.
+// Those of `more` that are for one target each become one piece, since one of them that runs is
+// enough.
 void pieces_add_all(Pieces *pieces, Pieces more);

@@ -97,6 +97,14 @@ def test_cubins_for_one_gpu_each_are_alternatives(machine):
     build(machine, f"{one}; cat ../stock/80 > k80.cubin", "--strict").expect(0)
 
 
+def test_modules_for_one_gpu_each_are_alternatives_where_the_project_says_so(machine):
+    machine.write("setup.py", "TCNN_CUDA_ARCHITECTURES")
+    one = "cp $hopper _90_C.so"
+    build(machine, one).expect(1, "A100 (8.0): fails")
+    result = build(machine, f"{one}; cp $ampere _80_C.so", "--strict")
+    result.expect(0, "with 1 alternative", "followed the plan")
+
+
 def test_a_failed_command_is_not_judged(machine):
     assert "judged" not in build(machine, "cp $hopper app; exit 5").expect(5).said
     assert not list((machine.root / "tmp").iterdir())
