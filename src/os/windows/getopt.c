@@ -48,7 +48,7 @@ static int read_letter(int count, char *const *words, const char *letters) {
         optind++;
     }
     if (!known) {
-        optopt = letter;
+        optopt = (unsigned char)letter;
         return UNKNOWN;
     }
     // Two colons make the value optional, and it is then never the next word.
