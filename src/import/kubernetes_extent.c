@@ -144,6 +144,18 @@ static size_t deepest_after(const char *line, size_t deepest_before) {
     return SIZE_MAX;
 }
 
+// People put "..." where they have left lines out.
+static bool is_elision(const char *line) {
+    const char *rest = text_after(line + strspn(line, " "), "...");
+    return rest && rest[strspn(rest, " ")] == '\n';
+}
+
+static bool skip_line(Source *source, Buffer *out) {
+    source_skip(source, strcspn(source_peek(source), "\n") + 1);
+    buffer_add_char(out, '\n');
+    return true;
+}
+
 // YAML ends before the first line that kubectl would not write, or where a second document starts.
 static bool filter_yaml(Source *source, void *context, Buffer *out) {
     YamlExtent *yaml = context;
@@ -151,6 +163,8 @@ static bool filter_yaml(Source *source, void *context, Buffer *out) {
         Start start;
         copy_start(&start, source_peek(source), LONGEST_KEY_LINE);
         const char *line = start.text;
+        if (is_elision(line))
+            return skip_line(source, out);
         bool states_version = text_starts(line, "apiVersion:");
         if (!belongs_to_yaml(line) || (states_version && yaml->has_version))
             return false;

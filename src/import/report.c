@@ -3,6 +3,7 @@
 #include "import/card_name.h"
 #include "import/clues.h"
 #include "import/gpu_signs.h"
+#include "model/gpu_name.h"
 
 enum { LONGEST_MODEL = 120, PCI_ID_DIGITS = 4, HEXADECIMAL = 16 };
 
@@ -29,9 +30,15 @@ static bool lacks_a_name(const Report *report) {
     return cards.count && !VEC_LAST(cards)->name && !VEC_LAST(cards)->trouble;
 }
 
+// llama.cpp's SYCL build gives a "compute capability" even for a CPU.
+static bool is_of_other_maker(const char *name) {
+    return strlen(name) <= LONGEST_MODEL && gpu_name_parse(name).other_maker &&
+           !text_names_gpu_model(name);
+}
+
 // "NVIDIA Graphics Device" may be, but "out of memory" and "23% used" are not.
 static bool may_be_a_name(const char *value) {
-    if (!*value || names_a_gpu(value))
+    if (!*value || names_a_gpu(value) || is_of_other_maker(value))
         return true;
     Strings words = text_words(value, BLANKS);
     FOR_EACH (word, words)
@@ -70,7 +77,7 @@ bool report_accepts(const Report *report, const LineMatch *match) {
 static Card *add_card(Report *report, const char *name) {
     if (!report->node.cards.count && !report->node.host)
         report->remote = input_take_remote(report->input);
-    Card card = {.count = 1};
+    Card card = {.count = 1, .foreign = is_of_other_maker(name)};
     if (*name)
         card.name = name;
     VEC_PUSH(report->node.cards, card);

@@ -140,14 +140,14 @@ static void expand(const Pattern *pattern, size_t bracket, const char *start, St
     }
 }
 
-bool hostlist_is_one_name(const char *list) {
+static bool is_one_name(const char *list) {
     if (!*list || strlen(list) > LONGEST_HOST)
         return false;
     return !strpbrk(list, "[]" SEPARATORS) && text_is_utf8(list);
 }
 
 const char *hostlist_expand(const char *list, Strings *hosts) {
-    if (hostlist_is_one_name(list)) {
+    if (is_one_name(list)) {
         VEC_PUSH(*hosts, list);
         return NULL;
     }

@@ -7,8 +7,6 @@ enum { HOSTLIST_MOST_HOSTS = 1000000 };
 
 // Counts without expanding. Returns NULL, or what is wrong with the list.
 const char *hostlist_count(const char *list, size_t *count);
-// Whether the list is a single host, spelled out.
-bool hostlist_is_one_name(const char *list);
 // Appends every host. Returns NULL, or what is wrong with the list.
 const char *hostlist_expand(const char *list, Strings *hosts);
 // Tests without expanding. The list must be valid.

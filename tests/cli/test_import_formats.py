@@ -73,6 +73,14 @@ def test_device_query_gives_the_level_of_the_driver(machine):
             "GPU 0: Tesla T4\nGPU 0: Tesla T4\nGPU 1: Tesla T4\n",
             [(None, 7.5, 1, None), (None, 7.5, 2, None)],
         ),
+        (
+            "Device 0: Intel(R) Emulation Device,\tcompute capability 1.2\nGPU 0: T4\n",
+            [(None, 7.5, 1, None)],
+        ),
+        (
+            "kind: Node\nmetadata:\n  name: w1\n  ...\n  labels:\n    ...\n    nvidia.com/gpu.product: T4\n",
+            [("w1", 7.5, None, None)],
+        ),
         ("> GPU 0: Tesla T4\n> GPU 1: Tesla T4\n", [(None, 7.5, 2, None)]),
         ("0: GPU 0: Tesla T4\n1: GPU 0: NVIDIA L4\n", [(None, 7.5, 1, None), (None, 8.9, 1, None)]),
         (
