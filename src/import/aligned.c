@@ -1,5 +1,7 @@
 #include "import/aligned.h"
 
+#include "base/arena.h"
+
 Spans aligned_words(const char *line) {
     Spans words = {0};
     size_t position = strspn(line, BLANKS);
@@ -26,9 +28,7 @@ static bool reaches(Span word, Span column, Span next) {
 }
 
 Strings aligned_cells(const char *line, Spans columns) {
-    Spans cells = {0};
-    for (size_t i = 0; i < columns.count; i++)
-        VEC_PUSH(cells, (Span){0});
+    Spans cells = {arena_array(columns.count, sizeof(Span)), columns.count, columns.count};
     Spans words = aligned_words(line);
     size_t column = 0;
     FOR_EACH (word, words) {

@@ -14,6 +14,7 @@ typedef VEC(Span) Spans;
 Spans aligned_words(const char *line);
 Strings aligned_texts(const char *line, Spans spans);
 // Gives each word of the line to the column that it stands under, and joins those of one column.
+// There must be a column.
 Strings aligned_cells(const char *line, Spans columns);
 // Whether two blanks in a row stand between words.
 bool aligned_is_padded(const char *line);

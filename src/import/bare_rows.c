@@ -98,6 +98,8 @@ static ColumnKind kind_of_next_cell(const Shape *shape) {
 
 // Returns false when a cell shows that the line is prose.
 static bool tell_cells(Shape *shape) {
+    if (shape->cells.count > TABLE_MOST_COLUMNS)
+        return false;
     if (shape->has_host)
         VEC_PUSH(shape->kinds, COLUMN_HOST);
     while (shape->kinds.count < shape->cells.count) {

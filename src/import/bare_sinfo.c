@@ -124,7 +124,7 @@ static bool goes_on(const Table *table, Strings cells, char delimiter, int gres_
 static size_t read_rows(Table *table, size_t first, char delimiter) {
     Input *input = table->input;
     Strings cells = split(input, first, delimiter);
-    if (!is_row(cells, delimiter))
+    if (cells.count > TABLE_MOST_COLUMNS || !is_row(cells, delimiter))
         return first;
     while (table->kinds.count < cells.count)
         VEC_PUSH(table->kinds, COLUMN_UNKNOWN);

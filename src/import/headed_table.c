@@ -176,10 +176,9 @@ size_t headed_table_read(Input *input, size_t first) {
     size_t end = read_rows(&reader, first + 1);
     if (!table->rows.count)
         return first;
-    if (!table_settle_columns(table)) {
-        // Its rows may yet be read one by one.
-        return first;
-    }
+    // The lines of a table about something else stay unused.
+    if (!table_settle_columns(table))
+        return end;
     input_mark_used(input, first, first + 1);
     if (sinfo_check_widths(table, reader.delimiter))
         table_import(table);

@@ -1,5 +1,7 @@
 #include "import/line_pattern.h"
 
+enum { LONGEST_WORD = 256 };
+
 #define ANY_TEXT "..."
 
 static bool is_blank(char c) {
@@ -27,7 +29,7 @@ static const char *match_character(char wanted, const char *text, LineMatch *mat
         return text;
     }
     if (wanted == '%') {
-        while (*text && !is_blank(*text) && *text != '=')
+        while (*text && !is_blank(*text) && *text != '=' && text - start < LONGEST_WORD)
             text++;
         return text;
     }

@@ -254,6 +254,8 @@ size_t markup_table_read(Input *input, size_t first) {
         end = syntaxes[i](&table, first);
     if (table.rows.count < 2)
         return first;
+    if (table.rows.items[0].cells.count > TABLE_MOST_COLUMNS)
+        return end;
     FOR_EACH (row, table.rows)
         FOR_EACH (cell, row->cells)
             *cell = plain_text(*cell);

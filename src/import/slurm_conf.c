@@ -192,21 +192,30 @@ static bool read_definition(SlurmConf *conf, Input *input, const Statement *stat
     return true;
 }
 
+// Returns false for a line that is no part of a configuration. All of an included file is.
+static bool read_pairs(SlurmConf *conf, Input *input, const Statement *statement, size_t first) {
+    if (!statement->pairs.count)
+        return false;
+    if (read_definition(conf, input, statement, input_place(input, first))) {
+        conf->has_begun = true;
+        return true;
+    }
+    return conf->depth > 0 || is_idle_setting(conf, statement, input_text(input, first));
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE deep
 static size_t read_statement(SlurmConf *conf, Input *input, size_t first) {
     const char *text = input_text(input, first);
     if (!statement_may_start(text))
         return first;
     Statement statement = statement_read(input, first);
-    const char *place = input_place(input, first);
     if (is_include_statement(conf, &statement)) {
         conf->has_begun = true;
-        read_include(conf, input, statement.include, place);
-    } else if (!statement.pairs.count) {
-        return first;
-    } else if (read_definition(conf, input, &statement, place)) {
-        conf->has_begun = true;
-    } else if (!conf->depth && !is_idle_setting(conf, &statement, text)) {
+        read_include(conf, input, statement.include, input_place(input, first));
+    } else if (!read_pairs(conf, input, &statement, first)) {
+        // Continued lines, such as a shell's, stay unused together and are not joined again.
+        if (statement.end > first + 1)
+            return statement.end;
         return first;
     }
     input_mark_used(input, first, statement.end);
@@ -225,7 +234,7 @@ static void use_comments_above(Input *input, size_t index) {
 
 size_t slurm_conf_read(SlurmConf *conf, size_t first) {
     size_t end = read_statement(conf, conf->input, first);
-    if (end != first)
+    if (conf->input->lines[first].used)
         use_comments_above(conf->input, first);
     return end;
 }

@@ -3,6 +3,9 @@
 
 #include "import/input.h"
 
+// A wider row is no table's, and is left to the books.
+enum { TABLE_MOST_COLUMNS = 256 };
+
 // data/columns.tsv says what each means.
 typedef enum {
     COLUMN_UNKNOWN,

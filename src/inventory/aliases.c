@@ -60,7 +60,13 @@ bool stated_capability_parse(const char *text, Capability *cc) {
 }
 
 // Returns false after reporting a meaning that settles nothing.
-static bool resolve_meaning(Alias *alias, Diagnostics *diags) {
+static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) {
+    const Alias *alike = map_get(&aliases->by_meaning, alias->meaning);
+    if (alike) {
+        alias->cards = alike->cards;
+        alias->resolution = alike->resolution;
+        return true;
+    }
     // A faulty alias counts as foreign too, so that each use of it is not reported again.
     alias->resolution = (Resolution){.outcome = NAME_FOREIGN};
     if (text_equal(alias->meaning, NOT_NVIDIA))
@@ -78,6 +84,7 @@ static bool resolve_meaning(Alias *alias, Diagnostics *diags) {
     }
     alias->cards = cards;
     alias->resolution = resolve_without_aliases(cards.items[0]);
+    map_set(&aliases->by_meaning, alias->meaning, alias);
     return true;
 }
 
@@ -91,7 +98,7 @@ void aliases_add(Aliases *aliases, const char *word, const char *meaning, const 
                  Diagnostics *diags) {
     Alias *alias = arena_alloc(sizeof *alias);
     *alias = (Alias){.word = word, .meaning = meaning, .place = place};
-    bool is_sound = resolve_meaning(alias, diags);
+    bool is_sound = resolve_meaning(aliases, alias, diags);
     const Alias *earlier = aliases_find(aliases, word);
     if (!earlier) {
         VEC_PUSH(aliases->all, alias);

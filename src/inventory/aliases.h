@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     VEC(Alias *) all;
     Map by_word;
+    Map by_meaning; // a sound alias for each, since thousands of hosts may share one
 } Aliases;
 
 // Reports a meaning that leaves a capability open, or that contradicts an earlier alias.

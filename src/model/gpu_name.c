@@ -76,7 +76,7 @@ static bool is_glued_number(const GpuToken *token) {
 // Whether letters lead the number, as the "a" of A100 does. The x of "TITAN X 12GB" does not.
 static bool has_prefix(const Surroundings *around) {
     const GpuToken *letters = around->before;
-    if (!letters || letters->used || letters->is_number || strlen(letters->text) > LONGEST_AFFIX)
+    if (letters->used || letters->is_number || strlen(letters->text) > LONGEST_AFFIX)
         return false;
     if (!letters->word)
         return true;
@@ -88,7 +88,7 @@ static bool has_prefix(const Surroundings *around) {
 // Whether letters end the number, as the "s" of V100S and the "d" of "4090 D" do.
 static bool has_suffix(const Surroundings *around) {
     const GpuToken *letters = around->after;
-    if (!letters || letters->is_number)
+    if (letters->is_number)
         return false;
     size_t size = strlen(letters->text);
     if (letters->word && size > 1)
@@ -132,11 +132,11 @@ static void read_number(GpuName *name, const Surroundings *around) {
     ModelNumber model = {0};
     if (!text_to_number(around->number->text, &model.number))
         return;
-    if (has_prefix(around))
+    if (around->before && has_prefix(around))
         take_affix(model.prefix, around->before);
     else if (skip_detail(around, model.number))
         return;
-    if (has_suffix(around))
+    if (around->after && has_suffix(around))
         take_affix(model.suffix, around->after);
     if (name->number_count < COUNT_OF(name->numbers))
         name->numbers[name->number_count++] = model;

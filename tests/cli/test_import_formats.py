@@ -78,7 +78,7 @@ def test_device_query_gives_the_level_of_the_driver(machine):
             [(None, 7.5, 1, None)],
         ),
         (
-            "kind: Node\nmetadata:\n  name: w1\n  ...\n  labels:\n    ...\n    nvidia.com/gpu.product: T4\n",
+            "kind: Node\nmetadata:\n  name: w1\n  ...\n  labels:\n    nvidia.com/gpu.product: T4\n",
             [("w1", 7.5, None, None)],
         ),
         ("> GPU 0: Tesla T4\n> GPU 1: Tesla T4\n", [(None, 7.5, 2, None)]),
