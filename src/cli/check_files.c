@@ -62,6 +62,14 @@ static void report_nothing_found(Session *session, const Scan *scan) {
         ->fix = "name the file that holds the kernels; it may be a library that this one loads";
 }
 
+// An unpacked root counts as an image too, but offers no choice.
+static bool has_image_with_platform(Images images) {
+    FOR_EACH (image, images)
+        if (image->platform)
+            return true;
+    return false;
+}
+
 Inspection check_paths(Session *session) {
     const Options *options = session->options;
     PackageRecords *records = arena_alloc(sizeof *records);
@@ -83,6 +91,9 @@ Inspection check_paths(Session *session) {
     examine_own_kernels(&scan, records);
     progress_clear();
 
+    if (options->platform && !has_image_with_platform(scan.images) && session_is_sound(session))
+        options_reject(&session->diags, "--platform chooses among images, and none was given",
+                       "leave it out");
     if (!scan.found.count && session_is_sound(session))
         report_nothing_found(session, &scan);
     Evidence evidence = {

@@ -1,5 +1,8 @@
 #include "cli/option_conflicts.h"
 
+#include "consumer/typed_list.h"
+#include "emit/formats.h"
+
 static void reject_toolkit_conflicts(const Options *options, const Policy *policy,
                                      Diagnostics *diags) {
     if (options->nvcc && options_set_policy(options, "cuda"))
@@ -27,10 +30,49 @@ static void reject_check_conflicts(const Options *options, Diagnostics *diags) {
                        "give one of them");
 }
 
-void option_conflicts_report(const Options *options, const Policy *policy, Diagnostics *diags) {
-    reject_toolkit_conflicts(options, policy, diags);
-    reject_check_conflicts(options, diags);
+static bool format_is_for_a_package(const Format *format) {
+    if (format->reader->package || text_equal(format->name, "json"))
+        return true;
+    if (!format->variables)
+        return false;
+    ListVariables variables = list_variables_for(format->variables);
+    FOR_EACH (variable, variables)
+        if (variable->consumer->package)
+            return true;
+    return false;
+}
+
+// The other commands always have a use for PyTorch's release.
+static bool has_list_for_a_package(const Options *options) {
+    if (options->project)
+        return true;
+    if (options->command == COMMAND_FLAGS) {
+        const Format *format = format_find(text_or(options->format, "gencode"));
+        return !format || format_is_for_a_package(format);
+    }
+    if (options->command != COMMAND_CHECK)
+        return true;
+    if (!options->archs)
+        return false;
+    const Consumer *reader = typed_list_identify(options->archs).consumer;
+    return reader->package || reader == &CONSUMER_DOTTED;
+}
+
+// These have always been accepted, so scripts that give them must go on working.
+static void note_idle_options(const Options *options, Diagnostics *diags) {
     FOR_EACH (name, options->replaced)
         diag_note(diags, "option-unused", "--%s was given more than once; the last value counts",
                   *name);
+    bool names_torch = options->python || options_set_policy(options, "torch");
+    if (names_torch && !has_list_for_a_package(options))
+        diag_note(diags, "option-unused",
+                  "--torch and --python affect only a list that PyTorch reads");
+    if (options->archs && options_set_policy(options, "allow-partial"))
+        diag_note(diags, "option-unused", "--allow-partial affects only files, not --archs");
+}
+
+void option_conflicts_report(const Options *options, const Policy *policy, Diagnostics *diags) {
+    reject_toolkit_conflicts(options, policy, diags);
+    reject_check_conflicts(options, diags);
+    note_idle_options(options, diags);
 }

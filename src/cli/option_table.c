@@ -67,7 +67,7 @@ static const Option OPTIONS[] = {
     {"separator", 0, "TEXT", FLAGS, TEXT(separator),
      "what stands between the entries of numbers and dotted"},
     {"output", 'o', "FILE", ALL & ~EXEC, TEXT(output), "write the result here, atomically"},
-    {"quiet", 'q', NULL, ALL, SWITCH(quiet), "print no notes on standard error"},
+    {"quiet", 'q', NULL, ALL, SWITCH(quiet), "print no notes"},
     {"help", 'h', NULL, ALL, SWITCH(help), "show this help"},
     {"version", 'V', NULL, ALL, SWITCH(version), "show the version"},
 };

@@ -20,7 +20,9 @@ static void print_error(const char *text) {
 }
 
 Page output_page(const Options *options) {
-    return (Page){.colour = !goes_to_file(options) && wants_colour(file_standard_output())};
+    if (goes_to_file(options))
+        return (Page){0};
+    return (Page){.colour = wants_colour(file_standard_output()), .hides_notes = options->quiet};
 }
 
 Status output_diagnostics(const Options *options, const Diagnostics *diags) {

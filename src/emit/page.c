@@ -76,6 +76,8 @@ static void add_to_log(Page *page, const Diagnostic *entry, const char *prefix) 
 }
 
 void page_diagnostics(Page *page, const Diagnostics *diags, const char *prefix, Severity least) {
+    if (page->hides_notes && least == SEVERITY_NOTE)
+        least = SEVERITY_WARNING;
     for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--) {
         FOR_EACH (entry, *diags) {
             if ((int)entry->severity != severity)

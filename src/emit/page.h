@@ -6,6 +6,7 @@
 typedef struct {
     Buffer text;
     bool colour;
+    bool hides_notes;
 } Page;
 
 typedef VEC(Strings) Table; // the first row is the heading
