@@ -43,6 +43,10 @@ static bool is_out_of_place(const Table *table, ColumnKind kind, const char *cel
         return !gres_is_list(cell) && !strstr(cell, "gpu");
     if (kind == COLUMN_HOST && text_is_among(cell, "Total total TOTAL Sum"))
         return true;
+    if (kind == COLUMN_DRIVER)
+        return text_is_gpu_name(cell);
+    if (kind == COLUMN_GPU && table->rows.count && gres_has_gpu(cell))
+        return text_is_gpu_name(row_cell(VEC_LAST(table->rows), table_find_column(table, kind)));
     if (kind == COLUMN_INDEX)
         return !is_digit(*cell) && !cell_says_none(cell);
     if (kind == COLUMN_HOST && strchr(cell, ' ') && !text_looks_like_hosts(cell))

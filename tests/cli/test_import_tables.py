@@ -19,6 +19,8 @@ NAMELESS = [(None, 7.5), (None, 8.0)]
         ("host,gpu\nn1,A100\ngpu,host\nT4,n2\n", BOTH),
         ("host,instance type\nn1,p4d.24xlarge\nn2,g4dn.xlarge\nn3,m5.large\n", BOTH),
         ("Host   GPU Model\nn1     NVIDIA A100\nn2     Tesla T4\nThanks for looking at n3\n", BOTH),
+        ("host,gpu\nn1,A100\nn2,gpu:t4:1\n", BOTH),
+        ("name, driver_version\nA100, 550.90.07\nn2,T4\n", [("n2", 7.5), (None, 8.0)]),
         ("rack,gpu\nr1,A100\nr2,T4\n", NAMELESS),
         ("A100, T4\n", NAMELESS),
         ("8.0\n7.5\n", NAMELESS),
