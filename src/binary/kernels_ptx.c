@@ -69,6 +69,7 @@ static Effect effect_of(const char *statement) {
         {"ret", EFFECT_EXIT},
         {"exit", EFFECT_EXIT},
         {"trap", EFFECT_TRAP},
+        {"brkpt", EFFECT_TRAP},
         {"bra", EFFECT_BRANCH},
         {"brx", EFFECT_BRANCH},
         // A debug build keeps these even where nothing uses their results.

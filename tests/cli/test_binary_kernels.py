@@ -56,6 +56,7 @@ PTX_BODIES = {
     "{ // st.global.u32 [%rd1], 1; {\n ret; }": "empty",
     "{ { call.uni (r), vprintf, (a); } trap; }": "traps",
     "{ { // callseq {\n call.uni\n __assertfail,\n (a); } ret; }": "traps",
+    "{ // begin inline asm\n brkpt;\n ret; }": "traps",
     "{ { mov.b32 %r1, 1; } st.global.u32 [%rd1], %r1; }": None,
     "{ @%p1 ret; trap; }": None,
     "{ bra.uni $L; $L: st.global.u32 [%rd1], 1; ret; }": None,
