@@ -1,6 +1,7 @@
 #include "check/file_remarks.h"
 
 #include "check/tally.h"
+#include "check/torch_advice.h"
 
 // A library's code reaches its data by offsets of 32 bits with a sign, and GPU code lies between.
 #define LINK_LIMIT (UINT64_C(1) << 31)
@@ -129,6 +130,38 @@ void file_remarks_report(const Inspection *inspection, Diagnostics *diags) {
         diag_note(diags, "no-zstd",
                   "without libzstd.so.1, compressed link stubs were counted as kernels")
             ->fix = "install it if a file is reported as partial";
+}
+
+// Records are also read above a single file or package, of which the PyTorch is no part.
+static bool was_scanned(const TorchSite *site, InspectedFiles files) {
+    FOR_EACH (file, files) {
+        const ScannedFile *found = file->found;
+        if (found->how != FOUND_NEEDED && text_starts(site->root, found->operand))
+            return true;
+    }
+    return false;
+}
+
+static const Package *package_of_torch(const PackageRecords *records, const TorchSite *site) {
+    static const Package UNKNOWN = {.name = "torch"};
+    FOR_EACH (package, records->torch_packages)
+        if (text_equal((*package)->root, site->root))
+            return *package;
+    return &UNKNOWN;
+}
+
+void torch_without_cuda_report(const PackageRecords *records, const Inspection *inspection,
+                               Diagnostics *diags) {
+    FOR_EACH (site, records->torches) {
+        if (!site->lacks_cuda || !was_scanned(site, inspection->files))
+            continue;
+        Diagnostic *warning = diag_warning(diags, "torch-without-cuda",
+                                           "this PyTorch is built without CUDA, and so has no code "
+                                           "for any group");
+        warning->place = text_format("%storch", site->root);
+        warning->detail = "it would see: Torch not compiled with CUDA enabled";
+        warning->fix = torch_advice(package_of_torch(records, site), inspection->fleet);
+    }
 }
 
 typedef struct {

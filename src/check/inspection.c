@@ -144,6 +144,7 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     else
         kernel_findings_report(inspection.files, diags);
     file_remarks_report(&inspection, diags);
+    torch_without_cuda_report(evidence->records, &inspection, diags);
     missing_libraries_report(evidence->missing, &inspection, diags);
     return inspection;
 }

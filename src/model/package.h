@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *root; // its site-packages
     Version cuda;
+    bool lacks_cuda; // it says so, as a build for the CPU or for ROCm does
 } TorchSite;
 
 // Which package each file with GPU code belongs to.
@@ -34,6 +35,7 @@ typedef struct {
     Map owners;   // a FileOwner for each of those paths
     Map packages; // by the folder or file of their record
     VEC(TorchSite) torches;
+    VEC(const Package *) torch_packages; // those that pip installed, with GPU code or without
 } PackageRecords;
 
 // "torch 2.9.0"

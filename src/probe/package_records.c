@@ -159,6 +159,11 @@ static Package *pip_package(PackageRecords *records, const char *path) {
     if (rest)
         package->version = keep_text(records, rest);
     package->is_own = names_own_wheel(root);
+    if (package_is_torch(package)) {
+        Arena *outer = arena_use(records->arena);
+        VEC_PUSH(records->torch_packages, package);
+        arena_use(outer);
+    }
     return package;
 }
 
@@ -258,9 +263,12 @@ static void read_torch_version(PackageRecords *records, const Record *record) {
     TorchSite site = {.root = keep_text(records, text_slice(record->path, root_length))};
     Strings lines = text_words(record->text, "\r\n");
     FOR_EACH (line, lines) {
+        if (!text_starts(*line, "cuda:") && !text_starts(*line, "cuda "))
+            continue;
         const char *number = strpbrk(*line, DIGITS);
-        if (number && (text_starts(*line, "cuda:") || text_starts(*line, "cuda ")))
+        if (number)
             version_scan(&number, &site.cuda);
+        site.lacks_cuda = text_ends(*line, "None");
     }
     Arena *outer = arena_use(records->arena);
     VEC_PUSH(records->torches, site);

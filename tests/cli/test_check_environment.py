@@ -210,3 +210,14 @@ def test_tiny_cuda_nn_takes_the_highest_module_that_the_gpu_reaches(machine):
     check(machine, "T4,A100,A10", "venv").expect(0, "tinycudann 2.0 native jit native")
     check(machine, "H100", "venv").expect(1, "_86_C.so: H100 (9.0) is not served")
     check(machine, "V100", "venv").expect(1)
+
+
+@pytest.mark.parametrize("line", ["cuda: Optional[str] = None", "cuda = None"])
+def test_a_pytorch_without_cuda_does_not_pass_in_silence(machine, line):
+    pip_install(machine, "torch", "2.9.0+cpu", {"torch/version.py": f"{line}\nhip = '6.4'\n"})
+    pip_install(machine, "other", "1.0", {"other/_C.so": program(CUDA_13)})
+    for operand in ("venv", "./venv/", ".", SITE, machine.work / "venv"):
+        check(machine, "A100", operand).expect(0, "built without CUDA", "'torch==2.9.*'")
+    check(machine, "A100", "--strict", "venv").expect(1)
+    for operand in (f"{SITE}/other", f"{SITE}/other/_C.so"):
+        check(machine, "A100", "--strict", operand).expect(0)
