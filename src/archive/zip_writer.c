@@ -5,6 +5,8 @@
 #include "base/arena.h"
 
 enum { BLOCK_SIZE = 128 << 10 };
+// The other flags say how the old contents were packed.
+enum { FLAG_UTF8_NAME = 0x800 };
 enum { VERSION_WITH_ZIP64 = 45, ENTRY_VERSION_NEEDED = 6 };
 // From the version to the size of the name, a local header repeats the directory's entry.
 enum { LOCAL_VERSION_NEEDED = 4, LOCAL_PACKED_SIZE = 18, LOCAL_UNPACKED_SIZE = 22 };
@@ -15,6 +17,7 @@ enum { DEFLATE_LEVEL = 6, DEFLATE_MEMORY = 8, DEFLATE_FINISH = 4 };
 
 // What the directory says of a member, apart from what it keeps of the old entry.
 typedef struct {
+    unsigned method;
     unsigned flags;
     uint32_t crc;
     uint64_t size;
@@ -61,6 +64,7 @@ static void add_fields_but_zip64(Buffer *extra, const unsigned char *fields, siz
 }
 
 static void describe(unsigned char *entry, const Placed *placed, Buffer *wide) {
+    write_u16(entry + ENTRY_METHOD, (uint16_t)placed->method);
     write_u16(entry + ENTRY_FLAGS, (uint16_t)placed->flags);
     write_u32(entry + ENTRY_CRC, placed->crc);
     write_or_widen(entry + ENTRY_UNPACKED_SIZE, placed->size, wide);
@@ -100,7 +104,14 @@ static bool put_blob(ZipWriter *writer, Blob blob) {
 }
 
 bool zip_writer_copy(ZipWriter *writer, const ZipMember *member) {
-    Placed placed = {member->flags, member->crc, member->size, member->packed.size, writer->size};
+    Placed placed = {
+        .method = member->method,
+        .flags = member->flags,
+        .crc = member->crc,
+        .size = member->size,
+        .packed_size = member->packed.size,
+        .offset = writer->size,
+    };
     unsigned char *entry = blob_load(member->directory_entry);
     bool ok = entry && put_blob(writer, member->record);
     if (ok)
@@ -182,13 +193,16 @@ bool zip_writer_replace(ZipWriter *writer, const ZipMember *member, Blob content
     if (!entry)
         return false;
     Placed placed = {
-        .flags = member->flags & ~(unsigned)ZIP_FLAG_DESCRIPTOR,
+        .method = ZIP_DEFLATED,
+        .flags = member->flags & FLAG_UTF8_NAME,
         .size = contents.size,
         .offset = writer->size,
     };
+    if (member->method == ZIP_STORED)
+        placed.method = ZIP_STORED;
     writer->size += local_header(entry, &placed).size;
     uint64_t packed_start = writer->size;
-    bool ok = put_contents(writer, member->method, contents, &placed.crc);
+    bool ok = put_contents(writer, placed.method, contents, &placed.crc);
     if (ok) {
         placed.packed_size = writer->size - packed_start;
         Buffer header = local_header(entry, &placed);

@@ -14,6 +14,6 @@ typedef struct {
 } ZipWriter;
 
 bool zip_writer_copy(ZipWriter *writer, const ZipMember *member);
-// The member keeps its name, date and permissions, and whether it is deflated.
+// The member keeps its name, date and permissions, and is deflated unless it was stored.
 bool zip_writer_replace(ZipWriter *writer, const ZipMember *member, Blob contents);
 bool zip_writer_finish(ZipWriter *writer);

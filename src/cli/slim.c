@@ -27,17 +27,26 @@ static void reject_bad_operands(const Options *options, Diagnostics *diags) {
         options_reject(diags, "-o is for one file or wheel", "run slim once for each");
 }
 
-// A wheel's name says what it is for, so in a folder the copy keeps it.
+// pip takes a wheel only under a wheel's name, so any other -o for one is a folder.
+static bool names_a_folder(const char *output, const char *original) {
+    if (path_is_folder(output) || text_ends(output, "/"))
+        return true;
+    return text_ends(original, ".whl") && !text_ends(output, ".whl");
+}
+
 static const char *path_of_copy(const Options *options, Diagnostics *diags) {
-    if (!options->output || options->operands.count != 1)
-        return options->output;
-    const char *path = options->output;
-    if (path_is_folder(path))
-        path = path_join(path, path_name(options->operands.items[0]));
-    bool is_special = text_equal(path, "-") || (path_exists(path) && !path_is_file(path));
-    if (is_special || text_ends(path, "/") || !path_is_folder(path_parent(path)))
-        options_reject(diags, text_format("-o cannot write %s", path),
-                       "name a folder that exists, or a file in one");
+    const char *output = options->output;
+    if (!output || options->operands.count != 1)
+        return output;
+    const char *original = options->operands.items[0];
+    bool can_be_written = !text_equal(output, "-");
+    const char *path = output;
+    if (names_a_folder(output, original)) {
+        can_be_written &= path_is_folder(output) || !path_exists(output);
+        path = path_join(output, path_name(original));
+    }
+    if (!can_be_written || (path_exists(path) && !path_is_file(path)))
+        options_reject(diags, text_format("-o cannot write %s", path), "name a folder or a file");
     return path;
 }
 
@@ -77,7 +86,7 @@ static SlimResults slim_paths(Session *session) {
     SlimResults results = {0};
     if (!goes_to_a_copy(options))
         results = slim_in_place(&slimming);
-    else if (session_is_sound(session))
+    else if (diag_status(&session->diags) == STATUS_OK)
         results = slim_to_copy(&slimming, options->output);
     progress_clear();
     return results;

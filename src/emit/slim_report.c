@@ -77,7 +77,7 @@ static const char *describe_ptx(const Policy *policy) {
 static const char *conclusion(const SlimReport *report) {
     Sum all = sum_of_all(report->results);
     if (all.slimmed == 0)
-        return "No file was changed.";
+        return "No GPU code was dropped.";
     const char *verb = "Dropped";
     if (report->is_dry_run)
         verb = "This was a dry run. It would drop";

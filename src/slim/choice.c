@@ -76,6 +76,15 @@ void choice_make(Choice *choice, const Container *container, const Needs *needs)
     keep_for_the_future(choice, container, targets, needs->policy);
 }
 
+void choice_keep_runnable(Choice *choice, const Container *container, Fleet fleet) {
+    for (size_t i = 0; i < container->code_count; i++) {
+        Target target = container->codes[i].target;
+        FOR_EACH (group, fleet)
+            if (target.kind == CODE_CUBIN && compat_target_fits(target, group->cc))
+                keep_code(choice, container, i);
+    }
+}
+
 void choice_keep_one(Choice *choice, const Container *container) {
     const Entry *smallest = NULL;
     for (size_t i = 0; i < container->entry_count; i++) {

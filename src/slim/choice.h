@@ -22,5 +22,8 @@ typedef struct {
 Reach choice_reach(const char *name, Fleet fleet);
 // Marks what the fleet needs, and what is not understood. That may be nothing.
 void choice_make(Choice *choice, const Container *container, const Needs *needs);
+// Marks every cubin that some group can run. A device link takes the target that it is told to,
+// which need not be the best one for any group.
+void choice_keep_runnable(Choice *choice, const Container *container, Fleet fleet);
 // Marks the smallest cubin or PTX, unless one is marked already.
 void choice_keep_one(Choice *choice, const Container *container);

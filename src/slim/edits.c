@@ -82,6 +82,8 @@ static ObjectDraft draft_object(const Object *object, const Needs *needs, Reach 
         whole.bytes += container->bytes.size;
         Choice choice;
         choice_make(&choice, container, needs);
+        if (object->is_unlinked && container->role == ROLE_RELOCATABLE)
+            choice_keep_runnable(&choice, container, needs->fleet);
         bool bears_a_mark = slim_mark_read(container, &whole.records);
         bool feeds_a_link = container->role == ROLE_LINKED || container->role == ROLE_RELOCATABLE;
         if (reach == REACH_USUAL || bears_a_mark || feeds_a_link)

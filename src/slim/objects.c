@@ -5,12 +5,17 @@
 
 #define ARCHIVE_MAGIC "!<arch>\n"
 
+enum { ELF_TYPE_FIELD = 16, ELF_TYPE_UNLINKED = 1 };
+
 static void add_object(Objects *objects, Blob bytes, const char *name) {
     unsigned char start[BINARY_START_SIZE] = {0};
     size_t size = blob_read_some(bytes, 0, start, sizeof start);
     BinaryKind kind = binary_kind(start, size, name);
+    bool is_unlinked =
+        kind == BINARY_COFF ||
+        (kind == BINARY_ELF && read_u16(start + ELF_TYPE_FIELD) == ELF_TYPE_UNLINKED);
     if (kind != BINARY_NONE)
-        VEC_PUSH(*objects, (Object){bytes, kind});
+        VEC_PUSH(*objects, (Object){bytes, kind, is_unlinked});
 }
 
 static bool is_static_archive(Blob file) {

@@ -7,6 +7,7 @@
 typedef struct {
     Blob bytes;
     BinaryKind kind;
+    bool is_unlinked; // an object that has yet to go through a link
 } Object;
 
 typedef VEC(Object) Objects;

@@ -66,6 +66,7 @@ static const char *find_hash(const char *text, const char *name) {
     const char *plain_start = text_format("%s,", name);
     const char *quoted_start = text_format("%s,", quoted(name));
     for (const char *line = text; *line; line += strspn(line, "\r\n")) {
+        line = text_or(text_after(line, "./"), line);
         const char *hash = text_or(text_after(line, plain_start), text_after(line, quoted_start));
         if (hash)
             return hash;
@@ -112,18 +113,24 @@ static void search_environment(const char *prefix, const char *name, Listings *l
     search_folder(path_join(prefix, "Lib/site-packages"), path_join("../..", name), listings);
 }
 
+// A package may bundle another with its RECORD. That one must stay as the outer RECORD lists it.
 void record_find_listings(const char *real_path, Listings *listings) {
-    size_t found_before = listings->count;
+    Listings outermost = {0};
     const char *name = path_name(real_path);
     const char *folder = path_parent(real_path);
     while (true) {
-        search_folder(folder, name, listings);
-        search_environment(folder, name, listings);
-        if (listings->count > found_before || text_equal(path_parent(folder), folder))
-            return;
+        Listings here = {0};
+        search_folder(folder, name, &here);
+        search_environment(folder, name, &here);
+        if (here.count > 0)
+            outermost = here;
+        if (text_equal(path_parent(folder), folder))
+            break;
         name = path_join(path_name(folder), name);
         folder = path_parent(folder);
     }
+    FOR_EACH (listing, outermost)
+        VEC_PUSH(*listings, *listing);
 }
 
 const char *record_listed_hash(const Listing *listing) {

@@ -2,6 +2,7 @@
 
 #include "archive/file_type.h"
 #include "base/arena.h"
+#include "os/folder.h"
 #include "os/replacement.h"
 #include "slim/findings.h"
 #include "slim/in_place.h"
@@ -126,6 +127,8 @@ static bool write_copy(const Original *original, File *output) {
 static bool make_copy(const Original *original, const char *output) {
     Strings names = {0};
     VEC_PUSH(names, text_or(path_real(output), output));
+    if (!folder_create(path_parent(output)))
+        return false;
     Replacement *replacement = replacement_start(names.items[0]);
     bool ok = replacement && write_copy(original, replacement_file(replacement)) &&
               replacement_inherit_mode(replacement, original->file) &&

@@ -6,7 +6,7 @@
 
 #define RECORD_ENDING ".dist-info/RECORD"
 
-enum { LARGEST_RECORD = 64 << 20 };
+enum { LARGEST_RECORD = 64 << 20, BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     const char *name;
@@ -113,6 +113,28 @@ static bool is_record(const char *name) {
     return text_ends(name, RECORD_ENDING) && strchr(name, '/') == strrchr(name, '/');
 }
 
+// Unpacking a member to its end compares it with its checksum.
+static bool unpacks(Members *members) {
+    static unsigned char block[BLOCK_SIZE];
+    Contents contents;
+    if (members_open(members, &contents))
+        while (contents_read(&contents, block, sizeof block) == sizeof block)
+            continue;
+    bool ok = contents.fault.kind == FAULT_NONE;
+    contents_close(&contents);
+    return ok;
+}
+
+static bool reads_back(const Copy *copy) {
+    Members *members = members_of_zip(blob_in_file(copy->writer.output, copy->writer.size));
+    Member member;
+    bool ok = true;
+    while (ok && members_next(members, &member))
+        if (map_get(&copy->wheel->wanted, member.name) || is_record(member.name))
+            ok = unpacks(members);
+    return members_close(members).kind == FAULT_NONE && ok;
+}
+
 bool wheel_slim(const Wheel *wheel, File *output) {
     Copy copy = {.wheel = wheel, .writer.output = output};
     Members *members = members_of_zip(wheel->archive);
@@ -128,7 +150,7 @@ bool wheel_slim(const Wheel *wheel, File *output) {
         return false;
     FOR_EACH (record, copy.records)
         ok = ok && add_record(&copy, record);
-    return ok && zip_writer_finish(&copy.writer);
+    return ok && zip_writer_finish(&copy.writer) && reads_back(&copy);
 }
 
 void wheel_foresee(const Wheel *wheel) {

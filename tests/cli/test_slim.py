@@ -60,6 +60,13 @@ def test_each_kind_of_file(machine, name, wrap):
     machine.run("check", "-g", "A100", name).expect(1, "slimmed")
 
 
+def test_a_device_link_may_still_take_any_cubin_that_the_fleet_runs(machine):
+    before = elf({"__nv_relfatbin": container("sm_75 sm_80 sm_86 sm_90")})
+    assert held(slim(machine, before, "-g", "L4", name="a.o")) == ["sm_80 sm_86"]
+    shared_library = before[:16] + b"\3" + before[17:]
+    assert held(slim(machine, shared_library, "-g", "L4")) == ["sm_86"]
+
+
 def test_what_is_not_understood_stays(machine):
     after = slim(machine, program("unknown_80 sm_80 lto_80 sm_90"), *H100)
     assert held(after) == ["unknown_80 lto_80 sm_90"]
@@ -208,4 +215,4 @@ def test_no_verdict_changes_and_none_improves(machine, seed):
         assert after == others_before[key] or after[0] == "fails"
     for path, contents in originals.items():
         assert_only_dropped(contents, path.read_bytes())
-    assert "No file was changed" in machine.run(*command).stdout
+    assert "No GPU code was dropped" in machine.run(*command).stdout

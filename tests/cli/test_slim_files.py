@@ -73,7 +73,7 @@ def test_a_dry_run_prints_the_same_table_and_a_second_run_changes_nothing(machin
     done = machine.run(*SLIM, "site").expect(0, "1 of 1")
     assert foreseen.stdout.split("\n\n")[:2] == done.stdout.split("\n\n")[:2]
     after = path.stat()
-    machine.run(*SLIM, "site").expect(0, "No file was changed")
+    machine.run(*SLIM, "site").expect(0, "No GPU code was dropped")
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (after.st_ino, after.st_mtime_ns)
 
 
@@ -83,12 +83,19 @@ def record_of(files):
 
 
 def test_an_installed_packages_record_follows(machine):
-    names = ["demo/a.so", "demo/a.so.txt", "demo/a,b.so", "../../../bin/tool", "../../libdemo.so"]
+    names = [
+        "demo/a.so",
+        "demo/a.so.txt",
+        "demo/a,b.so",
+        "./demo/c.so",
+        "../../../bin/tool",
+        "../../libdemo.so",
+    ]
     files = {name: b"text" if name.endswith(".txt") else LIBRARY for name in names}
     record = machine.write(f"{SITE}/demo-1.0.dist-info/RECORD", record_of(files))
     record.chmod(0o444)
     paths = {name: machine.write(os.path.normpath(f"{SITE}/{name}"), files[name]) for name in names}
-    machine.run(*SLIM, "venv").expect(0, "demo 1.0 4 of 4")
+    machine.run(*SLIM, "venv").expect(0, "demo 1.0 5 of 5")
     slimmed = {name: path.read_bytes() for name, path in paths.items()}
     assert record.read_bytes().decode() == record_of(slimmed) != record_of(files)
     assert stat.S_IMODE(record.stat().st_mode) == 0o444
@@ -120,14 +127,19 @@ def unpacked(path):
 
 @pytest.mark.parametrize(
     ("others", "options"),
-    [(1, {}), (1, {"stream": Pipe()}), (1, {"method": zipfile.ZIP_STORED}), (66000, {})],
-    ids=["deflated", "streamed", "stored", "zip64"],
+    [
+        (1, {}),
+        (1, {"stream": Pipe()}),
+        (1, {"method": zipfile.ZIP_STORED}),
+        (1, {"method": zipfile.ZIP_BZIP2}),
+        (66000, {}),
+    ],
+    ids=["deflated", "streamed", "stored", "bzip2", "zip64"],
 )
 def test_a_wheel_is_slimmed_to_a_copy(machine, others, options):
     files = {"demo/é.so": LIBRARY, **{f"demo/{n}.py": b"pass" for n in range(others)}}
     original = machine.write("demo-1.0.whl", wheel(files, **options))
     before = original.read_bytes()
-    (machine.work / "out").mkdir()
     machine.run(*SLIM, "demo-1.0.whl", "-o", "out").expect(0, "1 of 1")
     assert original.read_bytes() == before
     after = unpacked(machine.work / "out/demo-1.0.whl")
@@ -135,6 +147,26 @@ def test_a_wheel_is_slimmed_to_a_copy(machine, others, options):
     assert held(after.pop("demo/é.so")) == ["sm_90"]
     assert list(after.values()) == [b"pass"] * others
     machine.run("check", "-g", "A100", "out").expect(1, "slimmed")
+
+
+def test_only_the_outer_record_follows_a_bundled_package(machine):
+    files = {
+        "demo/v/a.so": LIBRARY,
+        "demo/v-1.dist-info/RECORD": record_line("v/a.so", LIBRARY).encode(),
+    }
+    machine.write("a.whl", wheel(files))
+    machine.run(*SLIM, "a.whl", "-o", "b.whl").expect(0, "1 of 1")
+    zipfile.ZipFile(machine.work / "a.whl").extractall(machine.work / SITE)
+    machine.run(*SLIM, SITE).expect(0, "1 of 1")
+    copy = unpacked(machine.work / "b.whl")
+    assert copy == {name: (machine.work / SITE / name).read_bytes() for name in copy}
+    assert copy.pop("demo-1.0.dist-info/RECORD").decode() == record_of(copy)
+
+
+def test_a_wheel_that_fails_the_fleet_gives_no_copy(machine):
+    machine.write("a.whl", wheel({"demo/a.so": LIBRARY}))
+    machine.run("slim", "-g", "V100", "a.whl", "-o", "b.whl").expect(1, "not served")
+    assert not (machine.work / "b.whl").exists()
 
 
 def test_a_signed_wheel_is_copied_whole(machine):
@@ -161,7 +193,7 @@ def test_a_library_may_go_to_a_copy_too(machine):
         ("-", "standard input"),
         ("site/a.whl", "add -o"),
         ("site/a.whl -o site", "which is also read"),
-        ("site/a.whl -o missing/", "-o cannot write"),
+        ("site/a.whl -o a.tar", "-o cannot write"),
         ("site/a.whl -o /dev/null", "-o cannot write"),
         ("site -o copy", "is a folder"),
         ("site/a.whl a.tar -o copy", "one file or wheel"),
