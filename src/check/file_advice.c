@@ -5,6 +5,8 @@
 #include "plan/advice.h"
 #include "plan/plan.h"
 
+enum { MOST_NAMED = 4 };
+
 typedef struct {
     const Request *request;
     const char *flags;    // with the toolkit to use, where the one at hand will not do
@@ -33,6 +35,35 @@ static void plan_for_fleet(Adviser *adviser) {
     adviser->rebuild = text_format("rebuild with %s", adviser->flags);
     trial.policy = (Policy){0};
     adviser->toolkits = advice_for_fleet(&trial);
+}
+
+static bool has_hardware_for(Features required, const Group *group) {
+    FOR_EACH (feature, required)
+        if (!feature_in_hardware(feature, group->cc))
+            return false;
+    return true;
+}
+
+// No flag gives a GPU an instruction that it lacks, so the flags are for the other groups.
+static void set_apart_lacking_hardware(Adviser *adviser) {
+    Request others = *adviser->request;
+    others.fleet = (Fleet){0};
+    Strings lacking = {0};
+    FOR_EACH (group, adviser->request->fleet) {
+        if (has_hardware_for(others.policy.required, group))
+            VEC_PUSH(others.fleet, *group);
+        else
+            VEC_PUSH(lacking, group->name);
+    }
+    if (!lacking.count)
+        return;
+    adviser->rebuild = text_format("keep it off %s, whose hardware lacks a required feature",
+                                   strings_sentence(lacking, "and", MOST_NAMED));
+    if (!others.fleet.count)
+        return;
+    Adviser for_others = {.request = &others};
+    plan_for_fleet(&for_others);
+    adviser->rebuild = text_format("%s; for the others, %s", adviser->rebuild, for_others.rebuild);
 }
 
 static bool lacks_code(const InspectedFile *file) {
@@ -153,6 +184,7 @@ void file_advice_give(InspectedFiles files, const Request *request) {
     if (!lacking.count)
         return;
     plan_for_fleet(&adviser);
+    set_apart_lacking_hardware(&adviser);
     FOR_EACH (file, lacking)
         note_lacking_torch(&adviser, *file);
     FOR_EACH (file, lacking)

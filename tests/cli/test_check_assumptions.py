@@ -82,6 +82,14 @@ def test_required_features(machine):
     check(machine, "H100", "--require", "bf16", "plain").expect(0)
 
 
+def test_no_flag_gives_a_gpu_a_feature_that_it_lacks(machine):
+    machine.write("app", program("sm_80 sm_90"))
+    result = check(machine, "A100", "--require", "wgmma", "app").expect(1, "keep it off A100")
+    assert "rebuild" not in result.said
+    result = check(machine, "A100,H100", "--require", "wgmma", "app")
+    result.expect(1, "keep it off A100", "for the others, rebuild with", "code=sm_90a")
+
+
 def test_only_files_with_the_same_code_share_a_verdict(machine):
     machine.write("b/one.o", program("sm_90"))
     machine.write("b/two.o", program("sm_90"))
