@@ -80,7 +80,7 @@ static Strings library_path_in(Strings environment) {
     FOR_EACH (setting, environment) {
         const char *value = text_after(*setting, "LD_LIBRARY_PATH=");
         if (value)
-            folders = text_words(value, ":");
+            folders = text_words(value, ":;");
     }
     return folders;
 }

@@ -196,14 +196,43 @@ static bool is_loaded_by_others(const Process *process, const char *key) {
     return !first->linkage->is_program && map_get(&first->root->libraries_at_hand, key);
 }
 
+static bool is_named(const Needy *needy) {
+    return text_equal(root_shown_path(needy->root, needy->path), needy->operand);
+}
+
+// Environments and images are full of plugins for libraries that nobody installed.
+static bool is_users_own(const Needy *needy) {
+    if (is_named(needy))
+        return true;
+    return !needy->root->name && !strstr(needy->path, "site-packages/") &&
+           !strstr(needy->path, "dist-packages/");
+}
+
+static MissingKind kind_of_missing(const Needy *first, const char *name) {
+    if (soname_role(name) == SONAME_CUDA)
+        return MISSING_CUDA;
+    if (is_named(first) && first->linkage->is_program && !first->linkage->is_pe)
+        return MISSING_FROM_PROGRAM;
+    return MISSING_OTHER;
+}
+
+// Any library may hold the kernels, unless one of its name is judged anyway.
+static bool is_worth_telling(const Needy *first, const char *name) {
+    if (soname_role(name) == SONAME_CUDA)
+        return true;
+    return is_users_own(first) &&
+           !map_get(&first->root->libraries_at_hand, name_key(first->linkage, name));
+}
+
 static void note_missing(const Process *process, const Loaded *loader, const char *name) {
     Scan *scan = process->scan;
     const char *key = text_format("%s\n%s", name, loader->path);
-    if (soname_role(name) != SONAME_CUDA || map_get(&scan->state->missing, key))
+    if (!is_worth_telling(process->first, name) || map_get(&scan->state->missing, key))
         return;
     Arena *scratch = arena_use(process->results);
     map_set(&scan->state->missing, text_copy(key), scan);
-    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->path});
+    MissingKind kind = kind_of_missing(process->first, name);
+    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->path, kind});
     arena_use(scratch);
 }
 

@@ -13,9 +13,25 @@ static Root *root_create(Scan *scan, const char *name) {
     return root;
 }
 
+// The loader also splits at semicolons, and takes an empty entry for the current folder.
+static Strings host_library_path(void) {
+    Strings folders = {0};
+    const char *value = text_or(env_get("LD_LIBRARY_PATH"), "");
+    if (value[0] == '\0')
+        return folders;
+    Strings entries = text_fields(value, env_list_separator()[0]);
+    FOR_EACH (entry, entries)
+        strings_add_all(&folders, text_fields(*entry, ';'));
+    FOR_EACH (folder, folders) {
+        if (text_equal(*folder, ""))
+            *folder = ".";
+    }
+    return folders;
+}
+
 Root *root_of_host(Scan *scan) {
     Root *root = root_create(scan, NULL);
-    root->library_path = env_list("LD_LIBRARY_PATH");
+    root->library_path = host_library_path();
     return root;
 }
 

@@ -8,7 +8,7 @@
 #define NEAR_LINK_LIMIT (LINK_LIMIT / 5 * 4)
 #define GIGABYTE 1e9
 
-enum { MOST_NAMED = 4 };
+enum { MOST_NAMED = 4, MOST_LIBRARIES_NAMED = 10 };
 
 static bool is_used_at_all(const InspectedFile *file) {
     for (size_t group = 0; group < file->check.outcomes.count; group++)
@@ -177,7 +177,20 @@ static void report_lack(const Lack *lack, Diagnostics *diags) {
     if (lack->needed_by.count > 1)
         warning->detail =
             text_format("likewise: %s", text_counted(lack->needed_by.count - 1, "more file"));
-    warning->fix = "install it, or put its folder on LD_LIBRARY_PATH as it will be at run time";
+    const char *variable = "LD_LIBRARY_PATH";
+    if (text_ends_nocase(lack->name, ".dll"))
+        variable = "PATH";
+    warning->fix =
+        text_format("install it, or put its folder on %s as it will be at run time", variable);
+}
+
+static void report_other_lacks(Strings names, Diagnostics *diags) {
+    if (!names.count)
+        return;
+    strings_sort_unique(&names);
+    diag_note(diags, "library-not-found", "needed, but not found, and so not judged: %s",
+              strings_sentence(names, "and", MOST_LIBRARIES_NAMED))
+        ->fix = "if one of them holds GPU code, name it too";
 }
 
 void missing_libraries_report(MissingLibraries missing, const Inspection *inspection,
@@ -189,9 +202,14 @@ void missing_libraries_report(MissingLibraries missing, const Inspection *inspec
 
     VEC(Lack *) lacks = {0};
     Map by_name = {0};
+    Strings others = {0};
     FOR_EACH (row, missing) {
         if (map_get(&unused, row->needed_by))
             continue;
+        if (row->kind == MISSING_OTHER) {
+            VEC_PUSH(others, row->name);
+            continue;
+        }
         Lack *lack = map_get(&by_name, row->name);
         if (!lack) {
             lack = arena_alloc(sizeof *lack);
@@ -203,4 +221,5 @@ void missing_libraries_report(MissingLibraries missing, const Inspection *inspec
     }
     FOR_EACH (lack, lacks)
         report_lack(*lack, diags);
+    report_other_lacks(others, diags);
 }

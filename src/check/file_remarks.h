@@ -7,6 +7,6 @@ void file_remarks_report(const Inspection *inspection, Diagnostics *diags);
 // A PyTorch without CUDA has no GPU code, and so no row that could fail.
 void torch_without_cuda_report(const PackageRecords *records, const Inspection *inspection,
                                Diagnostics *diags);
-// One warning for each CUDA library that some file in use needs, and that was not found.
+// Tells of the libraries that some file in use needs, and that were not found.
 void missing_libraries_report(MissingLibraries missing, const Inspection *inspection,
                               Diagnostics *diags);

@@ -28,10 +28,17 @@ typedef struct {
     const char *reason;
 } Unread;
 
-// A CUDA library that the loader would not find. It has no diagnostic.
+typedef enum {
+    MISSING_CUDA,
+    MISSING_FROM_PROGRAM, // any other that a named Linux program needs, and cannot start without
+    MISSING_OTHER,        // the process that loads the file, or Windows itself, may bring it
+} MissingKind;
+
+// A library that the loader would not find. It has no diagnostic.
 typedef struct {
     const char *name;
     const char *needed_by;
+    MissingKind kind;
 } MissingLibrary;
 
 // The forward-compatibility driver in an image's /usr/local/cuda/compat.

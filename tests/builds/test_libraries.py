@@ -85,14 +85,39 @@ def test_a_library_for_another_processor_is_passed_over(machine):
 
 
 def test_a_cuda_library_that_is_not_found(machine):
-    needs = [link(machine, f"../away/{n}", soname=n) for n in (RUNTIME, "libcuda.so.1", "libx.so")]
+    needs = [link(machine, f"../away/{n}", soname=n) for n in (RUNTIME, "libcuda.so.1")]
     link(machine, "app", *needs, code=SERVES)
     result = check(machine, "app").expect(0, RUNTIME)
     assert result.codes.count("library-not-found") == 1
-    assert "libcuda.so" not in result.said and "libx.so" not in result.said
+    assert "libcuda.so" not in result.said
     assert check(machine, "--strict", "app").status != 0
     check(machine, "--strict", "app", LD_LIBRARY_PATH="../away").expect(0)
     check(machine, "--strict", "--no-libraries", "app").expect(0)
+
+
+def test_any_library_that_is_not_found_may_hold_the_kernels(machine):
+    library = link(machine, "../away/libk.so", code=SERVES, soname="libk.so")
+    link(machine, "bin/app", library, code=SERVES)
+    check(machine, "bin/app").expect(0, "it needs libk.so")
+    check(machine, "--strict", "bin/app").expect(1)
+    check(machine, "--strict", "bin").expect(0, "not judged: libk.so")
+    assert "library-not-found" not in check(machine, "bin/app", library).codes
+
+    link(machine, "site-packages/p/_C.so", library, code=SERVES, soname="_C.so")
+    check(machine, "--strict", "site-packages/p/_C.so").expect(0, "not judged: libk.so")
+    assert "library-not-found" not in check(machine, "site-packages").codes
+
+
+@pytest.mark.parametrize("library_path", ["/none;other", ":other", "/none::other", "/none:", ""])
+def test_the_library_path_is_split_as_the_loader_does(machine, library_path):
+    library = link(machine, "libk.so", code=FAILS, soname="libk.so")
+    link(machine, "other/libk.so", code=SERVES, soname="libk.so")
+    link(machine, "bin/app", library)
+    started = machine.call(program("ldd"), "bin/app", LD_LIBRARY_PATH=library_path).stdout
+    loaded = re.findall(r"(\S*libk.so) \(", started)
+    assert len(loaded) == bool(library_path)
+    expected = {str(machine.work / path) for path in loaded}
+    assert libraries_judged(machine, "bin/app", LD_LIBRARY_PATH=library_path) == expected
 
 
 def test_an_extension_may_count_on_its_environment(machine):
