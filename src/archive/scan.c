@@ -116,6 +116,7 @@ void scan_paths(Scan *scan, Strings paths) {
     }
     size_t first_followed = scan->found.count;
     size_t unread_before = scan->unread.count;
+    scan_python_paths(scan);
     scan_links(scan);
     libraries_follow(scan);
     records_hand_over(scan);

@@ -4,10 +4,15 @@
 #include "archive/disk_file.h"
 #include "archive/file_type.h"
 #include "archive/image_source.h"
+#include "archive/python_paths.h"
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
 #include "base/arena.h"
+
+#define VENV_CONFIGURATION "pyvenv.cfg"
+
+enum { MOST_SITES_NAMED = 4 };
 
 static bool has_entry(const char *folder, const char *name) {
     Arena *scratch = arena_mark();
@@ -41,9 +46,18 @@ const char *enclosing_root_folder(const char *path) {
     return NULL;
 }
 
+// In a root, whatever such a file names lies in the root too.
+static void note_python_setting(Scan *scan, const char *path, const Origin *origin) {
+    if (origin->root->name || origin->is_in_system)
+        return;
+    if (text_ends(path, "/" VENV_CONFIGURATION) || python_is_path_file(path))
+        VEC_PUSH(scan->state->python_settings, (FolderLink){text_copy(path), *origin});
+}
+
 // Nine in ten files of an environment are source. Opening each costs more than judging the rest,
 // and far more on a network's file system.
 static void scan_file(Scan *scan, const char *path, const Origin *origin) {
+    note_python_setting(scan, path, origin);
     Finding *finding = NULL;
     if (name_is_of_source(path))
         scan->files_read++;
@@ -187,11 +201,53 @@ static void scan_link(Scan *scan, const FolderLink *link) {
     if (info.kind == PATH_FILE) {
         scan_file(scan, destination, &link->origin);
     } else if (info.kind == PATH_FOLDER) {
-        Diagnostic *note =
-            diag_note(scan->diags, "link-not-followed",
-                      "did not follow this link to another folder; name it to check it");
-        note->place = link->path;
+        Diagnostic *warning =
+            diag_warning(scan->diags, "link-not-followed",
+                         "did not follow this link to another folder; name it to check it");
+        warning->place = link->path;
     }
+}
+
+// They are not judged, since the environment's own packages hide those of the same name.
+static void report_shared_sites(Scan *scan, const char *configuration) {
+    Strings sites = python_shared_sites(configuration);
+    Strings unscanned = {0};
+    FOR_EACH (site, sites) {
+        if (!is_scanned_anyway(scan, *site))
+            VEC_PUSH(unscanned, *site);
+    }
+    if (!unscanned.count)
+        return;
+    Diagnostic *warning = diag_warning(
+        scan->diags, "shared-packages",
+        "this environment also imports the packages of its base Python, which were not checked");
+    warning->place = configuration;
+    warning->fix = text_format("name %s too", strings_sentence(unscanned, "and", MOST_SITES_NAMED));
+}
+
+static void scan_imports(Scan *scan, const FolderLink *path_file) {
+    Strings imports = python_imports_of(path_file->path);
+    FOR_EACH (path, imports) {
+        if (is_scanned_anyway(scan, *path))
+            continue;
+        if (path_is_folder(*path))
+            scan_folder(scan, *path, &path_file->origin);
+        else if (path_is_file(*path))
+            scan_file(scan, *path, &path_file->origin);
+    }
+}
+
+// What is imported may hold further settings, so the list can grow meanwhile.
+void scan_python_paths(Scan *scan) {
+    ScanState *state = scan->state;
+    for (size_t i = 0; i < state->python_settings.count; i++) {
+        FolderLink setting = state->python_settings.items[i];
+        if (python_is_path_file(setting.path))
+            scan_imports(scan, &setting);
+        else
+            report_shared_sites(scan, setting.path);
+    }
+    state->python_settings.count = 0;
 }
 
 void scan_links(Scan *scan) {

@@ -42,6 +42,7 @@ typedef struct ScanState {
     Map findings;    // of files on disk, by identity; files that hold nothing are left out
     Strings folders; // the real paths of those that were named
     VEC(FolderLink) links;
+    VEC(FolderLink) python_settings; // .pth files and pyvenv.cfg, which lead elsewhere too
     VEC(Needy) needy;
     Map missing; // the scan's missing libraries, each with the file that needs it
     VEC(Record) records;

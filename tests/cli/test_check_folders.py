@@ -20,6 +20,14 @@ def test_a_named_folder_is_checked_though_a_link_leads_to_it(machine, operands):
     assert "link-not-followed" not in result.codes
 
 
+def test_a_link_to_a_folder_that_is_not_checked_is_a_warning(machine):
+    machine.write("site/a.so", GOOD)
+    machine.write("other/b.so", BAD)
+    (machine.work / "site/link").symlink_to("../other")
+    assert "link-not-followed" in check(machine, "site").expect(0).codes
+    check(machine, "--strict", "site").expect(1)
+
+
 def test_paths_that_overlap_give_each_file_once(machine):
     machine.write("site/sub/a.so", GOOD)
     result = check(machine, "site", "site/sub", "site/sub/a.so", "site").expect(0)
@@ -134,3 +142,4 @@ def test_the_imports_of_a_dll_are_followed(machine):
         "jit",
     ]
     assert "nvcuda" not in result.said
+    result.expect(1, "its folder on PATH")
