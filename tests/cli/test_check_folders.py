@@ -131,7 +131,7 @@ def test_a_windows_wheel_and_library(machine):
 
 
 def test_the_imports_of_a_dll_are_followed(machine):
-    needs = ["KERNELS.dll", "far.dll", "cudart64_99.dll", "nvcuda.dll"]
+    needs = ["KERNELS.dll", "far.dll", "cudart64_99.dll", "nvcuda.dll", "WS2_32.dll"]
     machine.write("app/a.dll", windows_library("sm_90", needs))
     machine.write("app/kernels.DLL", windows_library("sm_80"))
     folder = machine.write("elsewhere/far.dll", windows_library("compute_80")).parent
@@ -141,5 +141,5 @@ def test_the_imports_of_a_dll_are_followed(machine):
         "fails",
         "jit",
     ]
-    assert "nvcuda" not in result.said
+    assert "nvcuda" not in result.said and "WS2_32" not in result.said
     result.expect(1, "its folder on PATH")
