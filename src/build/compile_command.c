@@ -22,7 +22,8 @@ typedef enum {
 
 typedef struct {
     CompilerKind kind;
-    Strings words; // from the compiler on, so without launchers such as ccache
+    Strings launcher; // what stands before the compiler, with any assignments
+    Strings words;    // from the compiler on, so without launchers such as ccache
     const char *unread;
 } Call;
 
@@ -103,6 +104,7 @@ static Call read_call(const CommandEntry *entry) {
         if (call.kind != COMPILER_OTHER)
             first = i;
     }
+    call.launcher = (Strings){.items = all.items, .count = first};
     for (size_t i = first; i < all.count; i++)
         VEC_PUSH(call.words, all.items[i]);
     expand_response_files(entry, &call);
@@ -136,9 +138,21 @@ static bool names_architectures(Strings words) {
     return call.targets.count || call.symbolic.count;
 }
 
+// Some builds run the compiler a second time, only to list the headers.
+static bool only_preprocesses(const Call *call) {
+    bool preprocesses = false;
+    FOR_EACH (word, call->words) {
+        if (text_is_among(*word, "-c -dc --compile --device-c"))
+            return false;
+        if (text_is_among(*word, "-M -MM -E --generate-dependencies --preprocess"))
+            preprocesses = true;
+    }
+    return preprocesses && call->kind != COMPILER_OTHER;
+}
+
 bool command_is_cuda(const CommandEntry *entry) {
     Call call = read_call(entry);
-    if (!call.words.count || is_for_amd(call.words))
+    if (!call.words.count || is_for_amd(call.words) || only_preprocesses(&call))
         return false;
     // A wrapper such as Kokkos's compiles C++ files as CUDA, and takes nvcc's flags.
     if (call.kind == COMPILER_OTHER && names_architectures(call.words))
@@ -203,21 +217,33 @@ static void keep_only(Compile *compile, CodeKind kind) {
     compile->is_one_image = true;
 }
 
-static void read_nvcc(const CommandEntry *entry, CompilerKind kind, Compile *compile) {
+// The command's own assignment outranks this shell's value.
+static Strings variable_words(const Call *call, const char *name) {
+    const char *value = text_or(env_get(name), "");
+    const char *start = text_format("%s=", name);
+    FOR_EACH (word, call->launcher)
+        value = text_or(text_after(*word, start), value);
+    return nvcc_words(value, NULL);
+}
+
+static void read_nvcc(const CommandEntry *entry, const Call *call, Compile *compile) {
     const char *missing = missing_options_file(entry, compile->words);
     if (missing) {
         compile->unread = text_format("its options file %s cannot be read", missing);
         return;
     }
     compile->words = options_files_expand(compile->words, entry->directory);
-    Strings words = options_files_expand_with_variables(compile->words, entry->directory);
+    Strings words = variable_words(call, "NVCC_PREPEND_FLAGS");
+    strings_add_all(&words, compile->words);
+    strings_add_all(&words, variable_words(call, "NVCC_APPEND_FLAGS"));
+    words = options_files_expand(words, entry->directory);
     ArchList flags = {0};
     gencode_read_words(words, compile->toolkit, &flags);
     take_list(compile, flags);
     if (entry->cmake_list)
         take_list(compile, consumer_read(&CONSUMER_CMAKE, entry->cmake_list, compile->toolkit));
 
-    if (names_nothing(compile) && kind == COMPILER_OTHER)
+    if (names_nothing(compile) && call->kind == COMPILER_OTHER)
         compile->unread =
             text_format("%s chooses the architecture itself", compile->words.items[0]);
     else if (names_nothing(compile) && !add_nvcc_default(compile))
@@ -271,8 +297,12 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
         .is_program = entry->is_program,
         .unread = call.unread,
     };
-    if (compilers->ask && call.kind != COMPILER_OTHER)
+    if (entry->expansion && strings_contain(call.words, entry->expansion))
+        compile.unread = text_format("the shell has yet to expand %s", entry->expansion);
+    if (compilers->ask && call.kind != COMPILER_OTHER) {
         compile.toolkit = compilers->ask(call.words.items[0], entry->directory);
+        compile.is_toolkit_assumed = !compile.toolkit;
+    }
     if (!compile.toolkit)
         compile.toolkit = compilers->fallback;
     if (compile.unread)
@@ -280,6 +310,6 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
     if (compile.is_clang)
         read_clang(entry, &compile);
     else
-        read_nvcc(entry, call.kind, &compile);
+        read_nvcc(entry, &call, &compile);
     return compile;
 }

@@ -7,12 +7,14 @@
 typedef struct {
     const char *source;
     const char *directory;
-    const char *output;  // optional
-    const char *command; // as a shell would get it, ...
-    Strings arguments;   // ... or as words, which outrank it
+    const char *output;    // optional
+    const char *command;   // as a shell would get it, ...
+    Strings arguments;     // ... or as words, which outrank it
+    const char *expansion; // a word that only the shell can tell the meaning of; optional
 
     // The CMake module describes whole targets, whose list CMake has yet to turn into flags.
     const char *cmake_list; // optional
+    bool is_target;
     bool is_program;
 } CommandEntry;
 

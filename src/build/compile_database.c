@@ -1,6 +1,7 @@
 #include "build/compile_database.h"
 
 #include "base/arena.h"
+#include "build/compile_script.h"
 #include "inventory/yaml_events.h"
 #include "os/path.h"
 
@@ -27,6 +28,11 @@ static Strings read_arguments(YamlEvents *events) {
     return words;
 }
 
+static void read_target_type(YamlEvents *events, const char *key, CommandEntry *entry) {
+    entry->is_target = true;
+    entry->is_program = text_equal(read_text(events, key), "EXECUTABLE");
+}
+
 static void read_field(YamlEvents *events, const char *key, CommandEntry *entry) {
     if (text_equal(key, "directory"))
         entry->directory = read_text(events, key);
@@ -41,7 +47,7 @@ static void read_field(YamlEvents *events, const char *key, CommandEntry *entry)
     else if (text_equal(key, "cuda_architectures"))
         entry->cmake_list = read_text(events, key);
     else if (text_equal(key, "target_type"))
-        entry->is_program = text_equal(read_text(events, key), "EXECUTABLE");
+        read_target_type(events, key, entry);
     else
         yaml_events_skip(events);
 }
@@ -67,6 +73,15 @@ static void start_at(const char *folder, CommandEntry *entry) {
         entry->directory = path_join(folder, entry->directory);
 }
 
+static CommandEntries cuda_compiles_of(const CommandEntry *entry) {
+    CommandEntries programs = compile_script_split(entry);
+    CommandEntries found = {0};
+    FOR_EACH (program, programs)
+        if (command_is_cuda(program))
+            VEC_PUSH(found, *program);
+    return found;
+}
+
 // Most entries of a large project are not CUDA, so their memory is given back at once.
 static void read_list(YamlEvents *events, const char *folder, const Compilers *compilers,
                       Compiles *compiles) {
@@ -78,12 +93,14 @@ static void read_list(YamlEvents *events, const char *folder, const Compilers *c
             return;
         }
         start_at(folder, &entry);
-        if (!command_is_cuda(&entry)) {
+        CommandEntries found = cuda_compiles_of(&entry);
+        if (!found.count) {
             arena_release(scratch);
             continue;
         }
         arena_keep(scratch);
-        VEC_PUSH(*compiles, command_read(&entry, compilers));
+        FOR_EACH (program, found)
+            VEC_PUSH(*compiles, command_read(program, compilers));
     }
 }
 

@@ -33,12 +33,27 @@ static void report_nothing_judged(Session *session, const CompileCheck *check) {
                  "find_package(CUDA), out of this file";
 }
 
+// The toolkit decides nvcc's default, the targets that are refused, and the driver that is needed.
+static void note_assumed_toolkit(Session *session, Compiles compiles) {
+    Strings absent = {0};
+    FOR_EACH (compile, compiles)
+        if (compile->is_toolkit_assumed && !compile->unread)
+            strings_add_unique(&absent, compile->words.items[0]);
+    if (!absent.count)
+        return;
+    Diagnostic *note = diag_note(&session->diags, "toolkit-assumed", "cannot run %s; assumed %s",
+                                 strings_sentence(absent, "or", MOST_NAMED),
+                                 toolkit_name(&session->request.toolkit));
+    note->fix = "state the release that the build uses with --cuda X.Y";
+}
+
 void check_compiles(Session *session, bool as_json, Page *page) {
     Compilers compilers = compilers_for(session);
     Compiles compiles = {0};
     FOR_EACH (path, session->options->operands)
         if (!compiles_read(*path, &compilers, &compiles, &session->diags))
             return;
+    note_assumed_toolkit(session, compiles);
     FleetKind kind = FLEET_IS_NAMED;
     if (!session->stated.count)
         kind = FLEET_IS_THIS_MACHINE;

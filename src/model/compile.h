@@ -11,6 +11,7 @@ typedef struct {
     bool is_clang;
 
     const Toolkit *toolkit;
+    bool is_toolkit_assumed; // its own compiler cannot be run here
     Targets targets;
     Strings faults;     // what the compiler will refuse, or what makes the list unfit
     bool is_native;     // it asks for the GPUs of the build machine

@@ -153,3 +153,44 @@ def test_a_database_from_windows(machine, encoding):
 def test_bad_input(machine, text, phrase):
     machine.write(NAME, text)
     machine.run("check", NAME, *FLEET).expect(2, phrase)
+
+
+def check_script(machine, script):
+    entry = {"directory": str(machine.work), "file": "a.cu", "command": script}
+    machine.write(NAME, json.dumps([entry]))
+    return machine.run("check", NAME, *FLEET, "-f", "json")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "NVCC_APPEND_FLAGS=-arch=sm_90 nvcc -c a.cu",
+        "env NVCC_PREPEND_FLAGS='-O2 -arch=sm_90' nvcc -c a.cu",
+        "export NVCC_APPEND_FLAGS=-arch=sm_90; nvcc -c a.cu",
+        "nvcc -arch=sm_90 -c a.cu && nvcc -M a.cu -arch=sm_80",
+        "nvcc -arch=sm_90 -c a.cu # -arch=sm_80",
+        "cd sub && nvcc -optf flags.rsp -c ../a.cu",
+        "$CUDA/bin/nvcc -DLIST=a;b '-DX=a && b' -I$HOME -arch=sm_90 -c $SRC/a.cu",
+    ],
+)
+def test_a_command_is_read_as_the_shell_runs_it(machine, script):
+    machine.write("flags.rsp", "-arch=sm_80")
+    machine.write("sub/flags.rsp", "-arch=sm_90")
+    assert targets(check_script(machine, script).expect(1)) == {"a.cu": "sm_90 compute_90"}
+
+
+def test_each_compile_of_one_command_is_judged(machine):
+    result = check_script(machine, "nvcc -arch=sm_90 -c b.cu; nvcc -arch=sm_80 -c a.cu").expect(1)
+    assert targets(result) == {"a.cu": "sm_80 compute_80", "b.cu": "sm_90 compute_90"}
+
+
+@pytest.mark.parametrize("flags", ["$FLAGS", "$(cat flags)", "`cat flags`", "-arch=sm_$CC"])
+def test_what_the_shell_will_expand_is_not_guessed(machine, flags):
+    result = check_script(machine, f"nvcc {flags} -c a.cu").expect(1)
+    assert targets(result) == {}
+    assert "has yet to expand" in result.stdout
+
+
+def test_an_absent_compiler_is_named(machine):
+    result = check_script(machine, f"/gone/nvcc {BOTH} -c a.cu").expect(0)
+    assert "cannot run /gone/nvcc; assumed CUDA" in result.stdout
