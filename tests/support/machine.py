@@ -103,9 +103,16 @@ class Machine:
         for name in ("nvml", "cuda"):
             (root / "driver" / SONAMES[name]).write_text("not a library")
 
+    def holds(self, path):
+        return path.resolve().is_relative_to(self.root.resolve())
+
     def write(self, name, contents, executable=False):
         path = self.work / name
+        assert self.holds(path.parent), f"{name} lies outside the test's folder"
         path.parent.mkdir(parents=True, exist_ok=True)
+        # The programs in bin/ are links to the system's own, which must never be written over.
+        if not self.holds(path):
+            path.unlink()
         path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
         if executable:
             path.chmod(0o755)
