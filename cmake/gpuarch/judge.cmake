@@ -71,12 +71,32 @@ function(_gpuarch_gather_target target)
   endif()
 endfunction()
 
+# Notes what named the GPUs when this folder's plan was made.
+function(_gpuarch_remember_fleet)
+  foreach(name GPUARCH_GPUS GPUARCH_INVENTORY)
+    set_property(DIRECTORY PROPERTY _${name}_PLANNED "${${name}}")
+  endforeach()
+endfunction()
+
+# Warns when the folder named its GPUs only after its plan was made.
+function(_gpuarch_warn_of_late_fleet folder)
+  foreach(name GPUARCH_GPUS GPUARCH_INVENTORY)
+    get_property(planned DIRECTORY "${folder}" PROPERTY _${name}_PLANNED)
+    get_directory_property(final DIRECTORY "${folder}" DEFINITION ${name})
+    if(NOT final STREQUAL "" AND NOT final STREQUAL "${planned}")
+      message(WARNING "${name} was set after include(GpuArchDetect) in ${folder}, so the plan is "
+                      "for other GPUs. Set it before the include.")
+    endif()
+  endforeach()
+endfunction()
+
 # Gathers the targets of a folder and of those below it. Each folder inherits `is_covered`, the
 # fleet's `arguments` and the `accepted` list from the nearest one that included the module.
 function(_gpuarch_gather_folder folder)
   get_property(has_module DIRECTORY "${folder}" PROPERTY _GPUARCH_ARGUMENTS SET)
   if(has_module)
     set(is_covered TRUE)
+    _gpuarch_warn_of_late_fleet("${folder}")
     get_property(arguments DIRECTORY "${folder}" PROPERTY _GPUARCH_ARGUMENTS)
     get_property(accepted DIRECTORY "${folder}" PROPERTY _GPUARCH_ACCEPTED)
     get_property(is_forced DIRECTORY "${folder}" PROPERTY _GPUARCH_FORCED)

@@ -90,6 +90,7 @@ macro(_gpuarch_export_project_variables)
   if(NOT CMAKE_SCRIPT_MODE_FILE)
     set_property(DIRECTORY PROPERTY _GPUARCH_ARGUMENTS "${arguments}")
     set_property(DIRECTORY PROPERTY _GPUARCH_ACCEPTED "${architectures}")
+    _gpuarch_remember_fleet()
   endif()
   _gpuarch_judge_later()
 

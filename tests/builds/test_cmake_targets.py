@@ -145,3 +145,17 @@ def test_text_in_flags_stays_text(machine):
     odd = r"""target_compile_options(a PRIVATE [[-DX="a \ b"]] [[-DY=it's]] -arch=sm_90)"""
     project.configure(f"{AFTER}{OFF}{LIBRARY}{odd}\n", MODULE).expect(1, "(sm_90 compute_90)")
     assert json.loads((project.binary / "CMakeFiles/gpuarch-targets.json").read_text())
+
+
+def test_a_device_link_and_a_late_fleet(machine):
+    project = Project(machine)
+    body = f"""{AFTER}{LIBRARY}
+set_property(TARGET a PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+add_library(linked SHARED a.h)
+target_link_libraries(linked a)
+set_target_properties(linked PROPERTIES CUDA_ARCHITECTURES 90 LINKER_LANGUAGE CUDA)
+"""
+    project.write("a.h", "")
+    project.configure(body, MODULE).expect(1, "device link of target linked: A100")
+    assert "was set after" not in project.configure(None, "-DGPUARCH_FORCE=ON").expect(0).said
+    project.configure(body + "set(GPUARCH_GPUS T4)\n").expect(0, "GPUARCH_GPUS was set after")
