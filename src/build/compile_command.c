@@ -207,16 +207,6 @@ static bool names_nothing(const Compile *compile) {
     return !compile->targets.count && !compile->faults.count && !compile->is_native;
 }
 
-// -ptx and -cubin write one kind of code, whatever -arch would put into an object.
-static void keep_only(Compile *compile, CodeKind kind) {
-    Targets kept = {0};
-    FOR_EACH (target, compile->targets)
-        if (target->kind == kind)
-            targets_add(&kept, *target);
-    compile->targets = kept;
-    compile->is_one_image = true;
-}
-
 // The command's own assignment outranks this shell's value.
 static Strings variable_words(const Call *call, const char *name) {
     const char *value = text_or(env_get(name), "");
@@ -250,10 +240,8 @@ static void read_nvcc(const CommandEntry *entry, const Call *call, Compile *comp
         compile->unread = "it names no architecture, and the default of its nvcc is not known";
 
     NvccOutput output = nvcc_args_read(words).output;
-    if (output == OUTPUT_ONE_PTX)
-        keep_only(compile, CODE_PTX);
-    if (output == OUTPUT_ONE_CUBIN)
-        keep_only(compile, CODE_CUBIN);
+    gencode_keep_output(output, &compile->targets);
+    compile->is_one_image = output == OUTPUT_ONE_PTX || output == OUTPUT_ONE_CUBIN;
 }
 
 // CMake gives clang a cubin for every entry, and leaves PTX to clang's default unless it is -real.

@@ -48,6 +48,22 @@ void gencode_read_keyword(const char *keyword, const Toolkit *toolkit, ArchList 
         list_add_with_ptx(list, *last_major);
 }
 
+// -ptx and -cubin write one kind of code, whatever -arch would put into an object.
+static void keep_only(Targets *targets, CodeKind kind) {
+    Targets kept = {0};
+    FOR_EACH (target, *targets)
+        if (target->kind == kind)
+            targets_add(&kept, *target);
+    *targets = kept;
+}
+
+void gencode_keep_output(NvccOutput output, Targets *targets) {
+    if (output == OUTPUT_ONE_PTX)
+        keep_only(targets, CODE_PTX);
+    if (output == OUTPUT_ONE_CUBIN)
+        keep_only(targets, CODE_CUBIN);
+}
+
 void gencode_read_words(Strings words, const Toolkit *toolkit, ArchList *list) {
     NvccCall call = nvcc_args_read(words);
     targets_add_all(&list->targets, call.targets);
@@ -79,7 +95,9 @@ static Strings pasted_words(const char *text) {
 static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                       ArchList *list) {
     (void)consumer;
-    gencode_read_words(pasted_words(text), toolkit, list);
+    Strings words = pasted_words(text);
+    gencode_read_words(words, toolkit, list);
+    gencode_keep_output(nvcc_args_read(words).output, &list->targets);
 }
 
 static const char *write_list(const Consumer *consumer, Targets targets) {

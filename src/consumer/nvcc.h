@@ -2,6 +2,7 @@
 #pragma once
 
 #include "consumer/consumer.h"
+#include "consumer/nvcc_args.h"
 
 // The words that -arch takes in place of a target.
 #define NVCC_KEYWORDS "native all all-major"
@@ -16,3 +17,5 @@ Strings gencode_lto_words(Targets targets);
 void gencode_read_words(Strings words, const Toolkit *toolkit, ArchList *list);
 // Adds what one of NVCC_KEYWORDS stands for.
 void gencode_read_keyword(const char *keyword, const Toolkit *toolkit, ArchList *list);
+// Drops the targets that a call with this output does not write.
+void gencode_keep_output(NvccOutput output, Targets *targets);

@@ -1,5 +1,6 @@
 #include "consumer/typed_list.h"
 
+#include "consumer/nvcc_args.h"
 #include "consumer/registry.h"
 
 // One name may be read from the environment by one consumer, and from CMake's cache by another.
@@ -63,7 +64,40 @@ static const Consumer *guess(const char *text) {
     return &CONSUMER_TORCH_EXTENSION;
 }
 
+static const char *without_comments(const char *text) {
+    Buffer kept = {0};
+    for (const char *c = text; *c; c++) {
+        if (*c == '#' && (c == text || is_one_of(c[-1], BLANKS)))
+            c += strcspn(c, "\n") - 1;
+        else
+            buffer_add_char(&kept, *c);
+    }
+    return buffer_text(&kept);
+}
+
+// CMake joins the arguments of set() with ";".
+static const char *option_of_set(const char *arguments) {
+    Strings words = nvcc_words(text_until(arguments, ")"), NULL);
+    if (!words.count)
+        return "";
+    Strings values = {0};
+    for (size_t i = 1; i < words.count && !text_is_among(words.items[i], "CACHE PARENT_SCOPE"); i++)
+        VEC_PUSH(values, words.items[i]);
+    return text_format("-D%s=%s", words.items[0], strings_join(values, ";"));
+}
+
+// People paste a whole line of a Dockerfile, a makefile or a CMakeLists.txt.
+static const char *from_pasted_line(const char *text) {
+    if (strchr(text, '#'))
+        text = text_trim(without_comments(text));
+    const char *line = text_trim(text);
+    if (text_starts_nocase(line, "set("))
+        return option_of_set(line + strlen("set("));
+    return text_or(text_after(line, "ENV "), text_or(text_after(line, "ARG "), text));
+}
+
 TypedList typed_list_identify(const char *text) {
+    text = from_pasted_line(text);
     TypedList typed = {.list = text};
     if (find_assignment(text_trim(text), &typed))
         return typed;
@@ -75,6 +109,7 @@ TypedList typed_list_identify(const char *text) {
 }
 
 TypedList typed_list_for(const Consumer *consumer, const char *text) {
+    text = from_pasted_line(text);
     TypedList typed = {.list = text};
     find_assignment(text_trim(text), &typed);
     typed.consumer = consumer;

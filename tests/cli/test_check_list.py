@@ -154,3 +154,17 @@ def test_drivers_and_torch_releases_count(machine):
 )
 def test_bad_usage(machine, arguments):
     assert machine.run("check", "-g", "A100", *arguments).expect(2).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "built"),
+    [
+        ("nvcc -arch=sm_80 -cubin a.cu", "sm_80"),
+        ("-gencode arch=compute_80,code=sm_80 # -gencode arch=compute_90,code=sm_90", "sm_80"),
+        ('ENV TORCH_CUDA_ARCH_LIST="8.0 8.6"', "sm_80 sm_86"),
+        ('set(CMAKE_CUDA_ARCHITECTURES 80-real "86-real" CACHE STRING "") # 90', "sm_80 sm_86"),
+    ],
+)
+def test_a_pasted_line_gives_what_it_would_build(machine, line, built):
+    result = machine.run("check", "-g", "H100", "--cuda", "13.0", f"--archs={line}").expect(1)
+    assert f"Targets  {built} (as" in result.stdout
