@@ -267,3 +267,11 @@ def test_configured_compiles(machine, flags, status, phrase):
 def test_a_damaged_output_is_a_warning(machine):
     machine.write("../stock/cut", fatbins.program("sm_80 sm_90")[:200])
     build(machine, "cat ../stock/cut > libx.so").expect(0, "warning: libx.so")
+
+
+def test_cubins_of_unlike_names_may_all_be_needed(machine):
+    for number in (80, 90):
+        machine.write(f"../stock/{number}", fatbins.cubin(number))
+    script = "cat ../stock/90 > gemm.cubin; cat ../stock/80 > softmax.cubin"
+    build(machine, script).expect(0, "A100 (8.0) cannot run gemm.cubin; assumed")
+    build(machine, script, "--strict").expect(1)
