@@ -1,17 +1,20 @@
 #include "build/build.h"
 
 #include "build/environment.h"
+#include "build/named_nvcc.h"
 #include "build/runpath.h"
 #include "build/verdict.h"
 
 void build_prepare(Build *build, Diagnostics *diags) {
-    const BuildOrder *order = &build->order;
+    BuildOrder *order = &build->order;
     const Toolkit *toolkit = &order->request->toolkit;
     environment_export(order->assignments, diags);
     if (order->chooses_toolkit && toolkit->nvcc)
         environment_choose_toolkit(toolkit, diags);
     if (order->is_forced)
         build->force = force_start(toolkit, order->plan, order->rule, diags);
+    if (order->is_forced && !diag_status(diags))
+        order->command = named_nvcc_replace(order->command, &build->force.shim);
     if (!order->is_checked || diag_status(diags))
         return;
     build->run = built_prepare(order->command, order->named);

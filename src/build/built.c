@@ -16,6 +16,7 @@ typedef struct {
     const BuildRun *run;
     CommandLine command;
     Changes changes;
+    Strings outputs; // what the build's rules say that it makes
     Packages packages;
     WatchedCompiles compiles;
     Map compiled_lists; // the targets of each of those, as text
@@ -32,7 +33,7 @@ static bool has_cmake_folder(Strings places) {
 
 BuildRun built_prepare(Strings command, Strings named) {
     BuildRun run = {.command = command, .named = named};
-    run.folder = path_from(text_or(path_real("."), "/"), ".");
+    run.folder = command_start_folder();
     run.uses_cmake_folder = has_cmake_folder(command_line_read(command, run.folder).places);
     run.watch = watch_start();
     environment_ask_for_compile_commands();
@@ -68,6 +69,10 @@ static void look_for_changes(Search *search) {
         if (output && changes_include(&search->changes, output))
             VEC_PUSH(search->changes.fresh, output);
     }
+    search->outputs = up_to_date_named(&search->command);
+    FOR_EACH (output, search->outputs)
+        if (changes_include(&search->changes, *output))
+            VEC_PUSH(search->changes.fresh, *output);
     search->packages = packages_find(&search->command, &search->changes);
     if (search->changes.cut_short)
         diag_warning(search->reader.diags, "search-cut-short",
@@ -158,7 +163,7 @@ static void remember(const Search *search) {
 static void read_files(Search *search) {
     read_packages(search);
     read_fresh_files(search);
-    read_all(search, up_to_date_named(&search->command), PIECE_UP_TO_DATE);
+    read_all(search, search->outputs, PIECE_UP_TO_DATE);
     if (!search->reader.files.count && !search->changes.configured.count) {
         const char *key = memory_key(search->run);
         read_all(search, up_to_date_likely(&search->command, &search->changes, key),

@@ -1,6 +1,7 @@
 #include "build/command.h"
 
 #include "build/names.h"
+#include "build/presets.h"
 #include "consumer/nvcc_args.h"
 #include "os/env.h"
 #include "os/path.h"
@@ -13,6 +14,8 @@ static const char OPTIONS_WITH_A_VALUE[] =
     "--constraint -i --index-url --extra-index-url --find-links --python -w --wheel-dir --prefix";
 // With one of these, make and ninja build nothing.
 static const char IDLE_OPTIONS[] = "-n --dry-run --just-print -q --question --version --help -h -t";
+
+static const char CMAKE_OTHER_MODES[] = "--install --open --find-package -E -P --version --help";
 
 static const char *program_name(const char *word) {
     const char *name = path_name(word);
@@ -39,6 +42,14 @@ static const char *value_of(Strings words, const char *options) {
             return words.items[i + 1];
     }
     return NULL;
+}
+
+// The same for a short option, whose value may be attached, as in -Bbuild.
+static const char *short_value_of(Strings words, const char *option) {
+    const char *value = value_of(words, option);
+    FOR_EACH (word, words)
+        value = text_or(value, text_after(*word, option));
+    return value;
 }
 
 static bool has_word_among(Strings words, const char *list) {
@@ -83,19 +94,63 @@ static void read_make_or_ninja(Step *step, Tool tool, Strings arguments) {
     if (has_word_among(arguments, IDLE_OPTIONS))
         return;
     step->tool = tool;
-    step->makefile = value_of(arguments, "-f --file --makefile");
+    step->makefile =
+        text_or(value_of(arguments, "--file --makefile"), short_value_of(arguments, "-f"));
     read_operands(step, arguments);
 }
 
-static void read_cmake(Step *step, Strings arguments) {
-    const char *folder = value_of(arguments, "--build");
-    if (!folder || folder[0] == '-')
-        return;
+static void take_preset(Step *step, Preset preset) {
+    step->folder = text_or(preset.folder, step->folder);
+    step->preset_compiler = preset.cuda_compiler;
+}
+
+static void read_cmake_build(Step *step, Strings arguments) {
     step->tool = TOOL_GENERATED;
-    step->folder = path_from(step->folder, folder);
+    const char *folder = value_of(arguments, "--build");
+    const char *preset = value_of(arguments, "--preset");
+    if (folder && folder[0] != '-')
+        step->folder = path_from(step->folder, folder);
+    else if (preset)
+        take_preset(step, preset_for_building(step->folder, preset));
     const char *target = value_of(arguments, "--target -t");
     if (target)
         VEC_PUSH(step->goals, target);
+}
+
+// An operand of cmake is a source folder, or one that it has configured before.
+static const char *operand_with(Strings arguments, const char *folder, const char *file) {
+    FOR_EACH (word, arguments)
+        if (path_exists(path_join(path_from(folder, *word), file)))
+            return *word;
+    return NULL;
+}
+
+static void read_cmake_configure(Step *step, Strings arguments) {
+    step->tool = TOOL_CMAKE_CONFIGURE;
+    const char *start = step->folder;
+    const char *preset = value_of(arguments, "--preset");
+    if (preset) {
+        const char *source = text_or(short_value_of(arguments, "-S"),
+                                     operand_with(arguments, start, "CMakeLists.txt"));
+        take_preset(step, preset_for_configuring(path_from(start, text_or(source, ".")), preset));
+    }
+    const char *folder =
+        text_or(short_value_of(arguments, "-B"), operand_with(arguments, start, "CMakeCache.txt"));
+    if (folder)
+        step->folder = path_from(start, folder);
+}
+
+static void read_cmake(Step *step, Strings arguments) {
+    if (strings_contain(arguments, "--build")) {
+        read_cmake_build(step, arguments);
+    } else if (strings_contain(arguments, "--workflow")) {
+        step->tool = TOOL_GENERATED;
+        const char *name =
+            text_or(value_of(arguments, "--preset"), value_of(arguments, "--workflow"));
+        take_preset(step, preset_for_workflow(step->folder, name));
+    } else if (!has_word_among(arguments, CMAKE_OTHER_MODES)) {
+        read_cmake_configure(step, arguments);
+    }
 }
 
 // Returns false when the word names no program that is known here.
@@ -150,8 +205,9 @@ static void add_places(CommandLine *command, Strings words, const char *folder) 
 }
 
 static void add_step(CommandLine *command, Strings words, const char *folder) {
-    Step step = {.folder = folder};
-    for (size_t i = 0; i < words.count; i++)
+    Step step = {.words = words, .folder = folder};
+    bool only_prints = words.count && text_is_among(words.items[0], "echo printf");
+    for (size_t i = 0; i < words.count && !only_prints; i++)
         if (read_tool(&step, words.items[i], words_after(words, i)))
             break;
     FOR_EACH (word, words) {
@@ -165,7 +221,13 @@ static void add_step(CommandLine *command, Strings words, const char *folder) {
     }
     VEC_PUSH(command->steps, step);
     VEC_PUSH(command->places, step.folder);
-    add_places(command, words, step.folder);
+    // CMake takes its paths from where it was started, and leaves custom outputs in the sources.
+    if (step.tool == TOOL_CMAKE_CONFIGURE || value_of(words, "--preset")) {
+        VEC_PUSH(command->places, folder);
+        add_places(command, words, folder);
+    } else {
+        add_places(command, words, step.folder);
+    }
 }
 
 // Replaces the ~, $NAME or ${NAME} at the start of a path, as the shell will.
@@ -189,6 +251,8 @@ static Strings script_words(const char *script) {
     for (const char *c = script; *c; c++) {
         if (*c == '\\' && c[1] == '\n')
             c++;
+        else if (*c == '&' && (c[1] == '>' || (c > script && c[-1] == '>')))
+            continue;
         else if (is_one_of(*c, ";&|\n"))
             buffer_add(&spaced, " ; ");
         else
@@ -197,9 +261,22 @@ static Strings script_words(const char *script) {
     return nvcc_words(buffer_text(&spaced), NULL);
 }
 
+// Leaves out 2>&1, >log and their like, which would be taken for goals.
+static Strings without_redirections(Strings words) {
+    Strings kept = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (!is_one_of(word[strspn(word, DIGITS)], "<>"))
+            VEC_PUSH(kept, word);
+        else if (text_is_made_of(word + strspn(word, DIGITS), "<>"))
+            i++;
+    }
+    return kept;
+}
+
 // This is no shell: it follows `cd`, which is enough to find the folders of most one-line scripts.
 static void add_script(CommandLine *command, const char *script, const char *folder) {
-    Strings words = script_words(script);
+    Strings words = without_redirections(script_words(script));
     VEC_PUSH(words, ";");
     Strings program = {0};
     FOR_EACH (word, words) {
@@ -226,6 +303,10 @@ static const char *script_of(Strings words) {
             is_in_shell = true;
     }
     return NULL;
+}
+
+const char *command_start_folder(void) {
+    return path_from(text_or(path_real("."), "/"), ".");
 }
 
 CommandLine command_line_read(Strings words, const char *folder) {

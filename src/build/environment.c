@@ -50,6 +50,26 @@ static Assignments toolkit_assignments(Column when, const char *folder, const ch
     return assignments;
 }
 
+static Strings variables_holding(const char *kind) {
+    Strings names = {0};
+    Rows rows = embedded_table("data/toolkit-variables.tsv", COLUMN_READERS + 1);
+    FOR_EACH (row, rows) {
+        // Those that --force leaves alone lead to the libraries, and not to the compiler.
+        bool leads_to_nvcc = !text_equal(row->items[COLUMN_FORCED], "-");
+        if (leads_to_nvcc && text_equal(row->items[COLUMN_HOLDS], kind))
+            VEC_PUSH(names, row->items[COLUMN_NAME]);
+    }
+    return names;
+}
+
+Strings environment_program_variables(void) {
+    return variables_holding("program");
+}
+
+Strings environment_folder_variables(void) {
+    return variables_holding("folder");
+}
+
 // The folder may hold a Python or a C++ compiler too, as conda's does. So it goes no further to
 // the front than it must.
 static void put_on_path(const char *nvcc) {

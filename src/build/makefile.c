@@ -7,9 +7,16 @@
 enum { DEEPEST_REFERENCE = 16, MOST_EXPANDED = 16 << 20 };
 
 typedef struct {
+    Strings needs;
+    Strings scripts;
+} Rule;
+
+typedef struct {
     Map variables;
-    Map overrides; // from the command, which the makefile cannot change
-    Map rules;     // a name -> the Strings that it needs
+    Map overrides;          // from the command, which the makefile cannot change
+    Map rules;              // a name -> its Rule
+    VEC(Rule *) open_rules; // those to which a line with a tab belongs
+    bool is_in_rule;
     const char *first_target;
     size_t expanded;
 } Makefile;
@@ -60,6 +67,13 @@ static const char *expand(Makefile *makefile, const char *text, int depth) {
         return "";
     Buffer result = {0};
     for (const char *c = text; *c; c++) {
+        if (text_starts(c, "$@") && value_of(makefile, "@")) {
+            makefile->expanded += strlen(value_of(makefile, "@"));
+            if (makefile->expanded <= MOST_EXPANDED)
+                buffer_add(&result, value_of(makefile, "@"));
+            c++;
+            continue;
+        }
         if (*c != '$' || !is_one_of(c[1], "({")) {
             buffer_add_char(&result, *c);
             continue;
@@ -85,6 +99,7 @@ static void read_assignment(Makefile *makefile, const char *left, const char *ri
     Strings words = text_words(left, BLANKS "+?:");
     if (!words.count)
         return;
+    makefile->is_in_rule = false;
     const char *name = *VEC_LAST(words);
     const char *earlier = map_get(&makefile->variables, name);
     char *value = text_trim(right);
@@ -103,6 +118,8 @@ static void read_rule(Makefile *makefile, const char *left, const char *right) {
     Strings targets = text_words(expand(makefile, left, 0), BLANKS);
     const char *needs_text = text_until(expand(makefile, right, 0), ";");
     Strings needs = text_words(needs_text, BLANKS ":|");
+    makefile->is_in_rule = true;
+    makefile->open_rules.count = 0;
     FOR_EACH (target, targets) {
         bool is_special = (**target == '.' && !strchr(*target, '/')) || strchr(*target, '%');
         makefile->expanded += needs.count;
@@ -110,13 +127,24 @@ static void read_rule(Makefile *makefile, const char *left, const char *right) {
             continue;
         if (!makefile->first_target)
             makefile->first_target = *target;
-        Strings *known = map_get(&makefile->rules, *target);
+        Rule *known = map_get(&makefile->rules, *target);
         if (!known) {
             known = arena_alloc(sizeof *known);
             map_set(&makefile->rules, *target, known);
         }
-        strings_add_all(known, needs);
+        strings_add_all(&known->needs, needs);
+        VEC_PUSH(makefile->open_rules, known);
     }
+}
+
+static void read_recipe_line(Makefile *makefile, const char *line) {
+    if (!text_find_nocase(line, "make") && !text_find_nocase(line, "ninja"))
+        return;
+    makefile->expanded += makefile->open_rules.count;
+    if (makefile->expanded > MOST_EXPANDED)
+        return;
+    FOR_EACH (rule, makefile->open_rules)
+        VEC_PUSH((*rule)->scripts, line + strspn(line, BLANKS "@+-"));
 }
 
 // The first colon or equals sign outside brackets tells a rule from an assignment.
@@ -148,36 +176,50 @@ static Strings joined_lines(const char *text) {
             buffer_add_char(&joined, *c);
         }
     }
-    return text_words(buffer_text(&joined), "\r\n");
+    // The lines keep their blanks, since a leading tab marks a recipe.
+    Strings lines = {0};
+    char *rest = text_copy(buffer_text(&joined));
+    while (rest)
+        VEC_PUSH(lines, text_cut(&rest, '\n'));
+    return lines;
 }
 
-static Strings reach(const Makefile *makefile, Strings goals) {
-    Strings outputs = {0};
+static MakefileWork reach(Makefile *makefile, Strings goals) {
+    MakefileWork work = {0};
     Strings queue = {0};
     Map seen = {0};
     strings_add_all(&queue, goals);
     for (size_t next = 0; next < queue.count; next++) {
         const char *name = queue.items[next];
-        Strings *needs = map_get(&makefile->rules, name);
-        if (!needs || map_get(&seen, name))
+        Rule *rule = map_get(&makefile->rules, name);
+        if (!rule || map_get(&seen, name))
             continue;
-        map_set(&seen, name, needs);
-        VEC_PUSH(outputs, name);
-        strings_add_all(&queue, *needs);
+        map_set(&seen, name, rule);
+        VEC_PUSH(work.outputs, name);
+        strings_add_all(&queue, rule->needs);
+        map_set(&makefile->variables, "@", text_copy(name));
+        FOR_EACH (script, rule->scripts)
+            if (**script != '#')
+                VEC_PUSH(work.scripts, expand(makefile, *script, 0));
     }
-    return outputs;
+    return work;
 }
 
-Strings makefile_outputs(const char *text, Strings goals, Strings assignments) {
+MakefileWork makefile_read(const char *text, Strings goals, Strings assignments) {
     Makefile makefile = {0};
+    map_set(&makefile.variables, "MAKE", text_copy("make"));
+    map_set(&makefile.variables, "CURDIR", text_copy("."));
     FOR_EACH (assignment, assignments) {
         const char *name = text_until(*assignment, "=");
         map_set(&makefile.overrides, name, text_copy(*assignment + strlen(name) + 1));
     }
     Strings lines = joined_lines(text);
-    FOR_EACH (line, lines)
-        if (**line != '\t')
+    FOR_EACH (line, lines) {
+        if (**line == '\t' && makefile.is_in_rule)
+            read_recipe_line(&makefile, *line);
+        else
             read_line(&makefile, text_until(*line, "#"));
+    }
     const char *default_goal = text_or(value_of(&makefile, ".DEFAULT_GOAL"), makefile.first_target);
     Strings wanted = {0};
     strings_add_all(&wanted, goals);

@@ -3,7 +3,12 @@
 
 #include "base/text.h"
 
-// The names that have a rule and that the goals need, directly or not. With no goal it starts from
-// the first rule. `assignments` are the NAME=VALUE words of the command. Of make's language it
-// knows variables and $(NAME:.a=.b); what a function or a pattern rule gives is not found.
-Strings makefile_outputs(const char *text, Strings goals, Strings assignments);
+typedef struct {
+    Strings outputs; // the names that have a rule and that the goals need, directly or not
+    Strings scripts; // the lines of their recipes that may start another build
+} MakefileWork;
+
+// With no goal it starts from the first rule. `assignments` are the NAME=VALUE words of the
+// command. Of make's language it knows variables, $@ and $(NAME:.a=.b); what a function or a
+// pattern rule gives is not found.
+MakefileWork makefile_read(const char *text, Strings goals, Strings assignments);

@@ -3,8 +3,12 @@
 #include "build/generated.h"
 #include "build/makefile.h"
 #include "build/names.h"
+#include "os/child.h"
 #include "os/file.h"
 #include "probe/cache.h"
+
+// A folder that links to itself could lead from one makefile to the next for ever.
+enum { MOST_BUILDS = 2000 };
 
 static const char *makefile_text(const Step *step) {
     if (step->makefile)
@@ -24,21 +28,53 @@ static void add_existing(Strings *outputs, Strings names, const char *folder) {
     }
 }
 
+static const char *step_key(const Step *step) {
+    return text_format("%s\n%s\n%s", step->folder, text_or(step->makefile, ""),
+                       strings_join(step->goals, " "));
+}
+
+// Adds the builds that a recipe starts. As in make, the command's assignments reach them too.
+static void add_inner_steps(Steps *steps, const Step *outer, Strings scripts) {
+    FOR_EACH (script, scripts) {
+        Steps inner = command_line_read(command_of("sh", "-c", *script, NULL), outer->folder).steps;
+        FOR_EACH (step, inner) {
+            Strings assignments = {0};
+            strings_add_all(&assignments, outer->assignments);
+            strings_add_all(&assignments, step->assignments);
+            step->assignments = assignments;
+            VEC_PUSH(*steps, *step);
+        }
+    }
+}
+
+static void add_outputs_of(Strings *outputs, const Step *step, Steps *later) {
+    add_existing(outputs, step->goals, step->folder);
+    if (generated_is_folder(step->folder)) {
+        if (step_builds_everything(step))
+            add_existing(outputs, generated_outputs(step->folder), step->folder);
+        return;
+    }
+    const char *text = makefile_text(step);
+    if (!text)
+        return;
+    MakefileWork work = makefile_read(text, step->goals, step->assignments);
+    add_existing(outputs, work.outputs, step->folder);
+    add_inner_steps(later, step, work.scripts);
+}
+
 Strings up_to_date_named(const CommandLine *command) {
     Strings outputs = {0};
-    FOR_EACH (step, command->steps) {
-        if (step->tool != TOOL_MAKE && step->tool != TOOL_GENERATED)
+    Steps steps = {0};
+    FOR_EACH (step, command->steps)
+        VEC_PUSH(steps, *step);
+    Map seen = {0};
+    for (size_t next = 0; next < steps.count && seen.count < MOST_BUILDS; next++) {
+        Step step = steps.items[next];
+        bool builds = step.tool == TOOL_MAKE || step.tool == TOOL_GENERATED;
+        if (!builds || map_get(&seen, step_key(&step)))
             continue;
-        add_existing(&outputs, step->goals, step->folder);
-        if (generated_is_folder(step->folder)) {
-            if (step_builds_everything(step))
-                add_existing(&outputs, generated_outputs(step->folder), step->folder);
-            continue;
-        }
-        const char *text = makefile_text(step);
-        if (text)
-            add_existing(&outputs, makefile_outputs(text, step->goals, step->assignments),
-                         step->folder);
+        map_set(&seen, step_key(&step), &seen);
+        add_outputs_of(&outputs, &step, &steps);
     }
     return outputs;
 }

@@ -1,6 +1,7 @@
 // The steps of a session that find the toolkit and PyTorch.
 #include "cli/session.h"
 
+#include "build/named_nvcc.h"
 #include "consumer/torch_releases.h"
 #include "os/file.h"
 #include "probe/nvcc.h"
@@ -184,19 +185,47 @@ static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
     return usual;
 }
 
+// The command of `exec` may name a compiler, which then outranks those of the environment.
+static NvccLocation ask_compiler_of_command(const Options *options, Toolkit *toolkit) {
+    if (options->command != COMMAND_EXEC || !options->operands.count)
+        return (NvccLocation){0};
+    NvccLocation found = named_nvcc_find(options->operands);
+    if (!ask_quietly(found, toolkit))
+        return (NvccLocation){0};
+    return found;
+}
+
+static void compare_with_command(Session *session, NvccLocation named, const Toolkit *real) {
+    const Toolkit *planned = &session->request.toolkit;
+    if (!version_known(planned->version) || version_compare(planned->version, real->version) == 0)
+        return;
+    Diagnostic *warning = diag_warning(
+        &session->diags, "toolkit-differs", "planned for %s, but the build takes %s (%s, from %s)",
+        toolkit_name(planned), toolkit_name(real), named.path, named.origin);
+    warning->fix = "name one toolkit throughout; a folder that CMake has configured keeps its own";
+}
+
 void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
     if (session_met_bad_input(session))
         return;
     search = search_of_command(session->options, search);
     session->request.toolkit = toolkit_any();
-    if (version_known(session->request.policy.cuda))
+    Toolkit of_command = {0};
+    NvccLocation named = ask_compiler_of_command(session->options, &of_command);
+    Version stated = session->request.policy.cuda;
+    bool has_stated_release = named.path && version_compare(stated, of_command.version) == 0;
+    if (version_known(stated) && !has_stated_release)
         find_stated_toolkit(session, search, need);
     else if (session->options->nvcc)
         take_named_toolkit(session);
+    else if (named.path)
+        session->request.toolkit = of_command;
     else if (need == TOOLKIT_NEEDED)
         find_needed_toolkit(session, search);
     else
         find_optional_toolkit(session, search);
+    if (named.path)
+        compare_with_command(session, named, &of_command);
     if (session->request.toolkit.clang && need == TOOLKIT_NEEDED)
         note_limit_of_clang(session);
 }

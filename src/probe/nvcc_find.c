@@ -116,6 +116,13 @@ static const char *program_of_command(const char *command) {
     return words.items[0];
 }
 
+NvccLocation nvcc_find_in_command(const char *command, const char *origin) {
+    const char *program = program_of_command(command);
+    if (!program)
+        return (NvccLocation){0};
+    return nvcc_find_named(program, origin);
+}
+
 static const char *nvcc_in(const char *folder) {
     const char *path = path_join(folder, program_file_name("nvcc"));
     if (!path_is_program(path))

@@ -17,6 +17,8 @@ NvccLocation nvcc_find(NvccSearch search);
 NvccLocation nvcc_find_for_clang(void);
 // Takes a program, or a toolkit's folder.
 NvccLocation nvcc_find_named(const char *name, const char *origin);
+// Takes the value of a variable such as CUDACXX, which may hold a launcher and options too.
+NvccLocation nvcc_find_in_command(const char *command, const char *origin);
 // Every one on the machine, each once. `named` is optional, and `site_packages` are searched for
 // NVIDIA's wheels.
 NvccLocations nvcc_find_all(const char *named, Strings site_packages);

@@ -120,3 +120,25 @@ def test_a_cache_that_cannot_be_used_is_explained(machine):
     force(machine, "true", GPUARCH_CACHE_DIR=machine.root / "a:b").expect(3, "':' separates")
     machine.write("../cache/force", "in the way")
     force(machine, "true", GPUARCH_CACHE_DIR=machine.root / "cache").expect(3, "cache/force/")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["{}/bin/nvcc", "-c", "a.cu"],
+        ["env", "NVCC={}/bin/nvcc", "sh", "-c", '"$NVCC" -c a.cu'],
+        ["env", "CUDA_HOME={}", "sh", "-c", '"$CUDA_HOME/bin/nvcc" -c a.cu'],
+    ],
+)
+def test_a_full_path_in_the_command_is_reached(machine, toolkit, command):
+    machine.env["PATH"] += f":{os.defpath}"
+    force(machine, *[word.format(toolkit) for word in command]).expect(0, "rewrote 1 of 1")
+    assert received(machine)[0] == [*PLAN, "-c", "a.cu"]
+
+
+def test_cmake_is_given_the_stand_in_unless_that_would_delete_its_cache(machine, toolkit):
+    machine.write("../bin/cmake", '#!/bin/sh\necho "$1"\n', executable=True)
+    option = f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc"
+    assert "/force/" in force(machine, "cmake", option).out
+    machine.write("CMakeCache.txt", f"CMAKE_CUDA_COMPILER:STRING={toolkit}/bin/nvcc\n")
+    assert force(machine, "cmake", option).out == option

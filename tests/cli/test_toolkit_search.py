@@ -1,5 +1,7 @@
 """Which compiler each kind of build takes, and what is said when that is not the planned one."""
 
+import json
+
 import pytest
 
 H100 = ["-g", "H100", "--driver", "580", "--verify", "none"]
@@ -92,3 +94,46 @@ def test_the_host_compiler_is_the_one_that_nvcc_takes(machine, variables, named)
     for name in ("gcc", "conda-c++", "other-c++"):
         machine.write(f"../bin/{name}", f"#!/bin/sh\necho {name} 12.1\n", executable=True)
     machine.run("doctor", **variables).expect(0, f"{named} 12.1")
+
+
+def add_old_toolkit(machine):
+    """One that alone can serve a V100, and that nothing in the environment leads to."""
+    machine.add_toolkit()
+    for name in ("cmake", "make", "pip"):
+        machine.write(f"../bin/{name}", '#!/bin/sh\necho "$CUDAARCHS"\n', executable=True)
+    return machine.add_toolkit("12.4", "70 90", name="old", on_path=False)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["cmake", "-DCMAKE_CUDA_COMPILER:FILEPATH={}/bin/nvcc", "-B", "new"],
+        ["cmake", "-Bconfigured"],
+        ["cmake", "configured"],
+        ["cmake", "--build", "configured"],
+        ["cmake", "--preset", "old"],
+        ["make", "-C", "configured"],
+        ["make", "NVCC=ccache {}/bin/nvcc"],
+        ["make", "CUDA_HOME={}"],
+        ["env", "CUDACXX={}/bin/nvcc", "cmake"],
+        ["env", "PATH=../bin:{}/bin", "make"],
+        ["sh", "-c", "CUDA_HOME={} pip install ."],
+    ],
+    ids=" ".join,
+)
+def test_exec_plans_for_the_compiler_that_its_command_names(machine, command):
+    old = add_old_toolkit(machine)
+    machine.write("configured/CMakeCache.txt", f"CMAKE_CUDA_COMPILER:FILEPATH={old}/bin/nvcc\n")
+    preset = {"name": "old", "cacheVariables": {"CMAKE_CUDA_COMPILER": f"{old}/bin/nvcc"}}
+    machine.write("CMakePresets.json", json.dumps({"configurePresets": [preset]}))
+    words = [word.format(old) for word in command]
+    result = machine.run("exec", "-g", "V100", "--verify", "none", "--no-check", "--", *words)
+    assert result.expect(0).out == "70"
+
+
+def test_a_command_that_overrules_the_chosen_toolkit_is_told(machine):
+    old = add_old_toolkit(machine)
+    machine.write("b/CMakeCache.txt", f"CMAKE_CUDA_COMPILER:FILEPATH={old}/bin/nvcc\n")
+    run = ["exec", *H100, "--no-check", "--cuda", "13.0", "--", "cmake", "-B", "b"]
+    machine.run(*run).expect(0, "planned for CUDA 13.0, but the build takes CUDA 12.4")
+    assert "12.4" not in machine.run(*run, "--fresh").expect(0).said

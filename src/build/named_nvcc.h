@@ -1,0 +1,10 @@
+// The compiler that a build's command chooses by itself, whatever the environment offers.
+#pragma once
+
+#include "build/shim_folder.h"
+#include "probe/nvcc_find.h"
+
+// Its path is NULL where the command leaves the choice to the environment.
+NvccLocation named_nvcc_find(Strings command);
+// The command with the stand-in wherever one of its words names the real nvcc or its folder.
+Strings named_nvcc_replace(Strings command, const Shim *shim);
