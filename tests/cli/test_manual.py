@@ -73,6 +73,10 @@ def test_the_manual_and_the_man_page_leave_nothing_out(machine):
     assert table_of_formats() == set(formats(machine))
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading).replace(" ", "-")
+
+
 def test_links_lead_somewhere():
     for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -80,7 +84,7 @@ def test_links_lead_somewhere():
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-                assert anchor in [heading.replace(" ", "-") for heading in headings], page.name
+                assert anchor in map(anchor_of, headings), page.name
 
 
 @pytest.mark.parametrize(
