@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 
-enum { PADDING_BLOCK_SIZE = 4 << 10, SEARCH_BLOCK_SIZE = 128 << 10 };
+enum { PADDING_BLOCK_SIZE = 16 << 10, SEARCH_BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     size_t region;
@@ -75,18 +75,20 @@ const Layout *index_layout(const Index *index) {
     return &index->layout;
 }
 
-// The linker pads between containers with zeros. The first look is short, since it mostly suffices.
+// The linker pads between containers with zeros, and `slim` leaves long runs of them. The first
+// look is short, since it mostly suffices.
 static uint64_t skip_padding(Blob region, uint64_t offset) {
+    static const unsigned char ZEROS[PADDING_BLOCK_SIZE];
     unsigned char block[PADDING_BLOCK_SIZE];
     size_t size = blob_read_some(region, offset, block, CONTAINER_HEADER_SIZE);
-    while (size > 0) {
-        for (size_t i = 0; i < size; i++)
-            if (block[i])
-                return offset + i;
+    while (size > 0 && memcmp(block, ZEROS, size) == 0) {
         offset += size;
         size = blob_read_some(region, offset, block, sizeof block);
     }
-    return offset;
+    size_t zeros = 0;
+    while (zeros < size && block[zeros] == 0)
+        zeros++;
+    return offset + zeros;
 }
 
 const Container *index_next(Index *index, Damage *damage) {

@@ -23,5 +23,7 @@ void replacement_close(Replacement *replacement);
 
 // What was never written of a file reads as zeros, and is a hole where the file system has them.
 bool file_set_size(File *file, uint64_t size);
+// Lets the disk begin on what has been written so far, without waiting for it.
+void file_start_saving(File *file);
 // Whether the system holds a signature of the file's contents beside it, as Linux's IMA does.
 bool file_has_outer_signature(File *file);

@@ -1,6 +1,7 @@
 #include "slim/task.h"
 
 #include "binary/signature.h"
+#include "os/replacement.h"
 #include "slim/compare.h"
 #include "slim/rewrite.h"
 
@@ -43,6 +44,7 @@ bool task_prepare(Task *task, const Needs *needs, Blob old, SlimResult *result) 
 bool task_write(const Task *task, File *output) {
     if (!rewrite_with_edits(task->old, task->edits, output))
         return result_failed(task->result, "write the new file");
+    file_start_saving(output);
     const char *difference = compare_slimmed(task->old, blob_in_file(output, task->old.size),
                                              task->result->path, task->needs->fleet, task->reach);
     if (difference)

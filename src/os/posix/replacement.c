@@ -152,6 +152,10 @@ bool file_set_size(File *file, uint64_t size) {
     return ftruncate(file->fd, (off_t)size) == 0;
 }
 
+void file_start_saving(File *file) {
+    sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 bool file_has_outer_signature(File *file) {
     static char value[LARGEST_ATTRIBUTE];
     return fgetxattr(file->fd, "security.ima", value, sizeof value) > 0 &&

@@ -103,6 +103,11 @@ bool file_set_size(File *file, uint64_t size) {
     return true;
 }
 
+// Windows begins by itself.
+void file_start_saving(File *file) {
+    (void)file;
+}
+
 bool file_has_outer_signature(File *file) {
     (void)file;
     return false;
