@@ -55,6 +55,14 @@ static void reject_risky_use(const Options *options, Diagnostics *diags) {
     output_file_protect_inputs(options, options->inventories, diags);
 }
 
+static void note_what_is_not_copied(const Inventory *site, Diagnostics *diags) {
+    if (!site->groups.count && !site->policy.count)
+        return;
+    Diagnostic *note = diag_note(diags, "option-unused",
+                                 "import takes only the aliases of -i, not its groups or policy");
+    note->fix = "when planning, pass both files with -i";
+}
+
 static void report_no_gpu(const Survey *survey) {
     const char *message = "the input lists no node and no GPU";
     if (survey->nodes.count)
@@ -83,6 +91,7 @@ int command_import(Session *session) {
     if (!session_is_sound(session))
         return (int)output_diagnostics(options, diags);
 
+    note_what_is_not_copied(&site, diags);
     survey_resolve(&survey);
     Fleet fleet = survey_fold(&survey);
     if (!fleet.count) {

@@ -8,12 +8,21 @@
 #include "import/table.h"
 #include "inventory/pasted.h"
 
+// A job's GRES is what it asked for, and its user may look like a host. So the rows of squeue and
+// sacct are kept from the other readers, and left to the books.
+static size_t jobs_pass_over(Input *input, size_t first) {
+    const char *heading = input_text(input, first);
+    if (!text_starts_nocase(heading, "JOBID") || strpbrk(heading, DIGITS ",=:"))
+        return first;
+    size_t end = first + 1;
+    while (is_digit(*input_text(input, end)) || text_is_made_of(input_text(input, end), "- "))
+        end++;
+    return end;
+}
+
 // The readers that need no memory of earlier blocks. The more distinctive formats come first.
 static const BlockReader READERS_BEFORE_KEYS[] = {
-    smi_table_read,
-    scontrol_read,
-    kubernetes_description_read,
-    markup_table_read,
+    smi_table_read, jobs_pass_over, scontrol_read, kubernetes_description_read, markup_table_read,
 };
 static const BlockReader READERS_AFTER_KEYS[] = {
     headed_table_read,

@@ -11,6 +11,7 @@ static const struct {
     const char *marker;
     const char *hint;
 } NEAR_MISSES[] = {
+    {"JOBID", "this lists jobs, not nodes"},
     {"NODELIST", "this sinfo output has no GRES column"},
     {"\"compute_cap\" is not a valid field",
      "this driver is too old for that field, so leave compute_cap out of the query"},

@@ -181,11 +181,17 @@ static bool is_capability_token(const char *token, const char *before) {
     return version_known(architecture_of(capability_from_number(value))->first);
 }
 
+// Alone, "Pascal" or "Ada" may be anyone.
+static bool is_family(const char *token, const char *before) {
+    return text_is_among(token, "gpu gpus card cards node nodes") &&
+           (is_word_of_kind(before, "generation") || text_equal(before, "titan"));
+}
+
 static bool names_capability(const char *text) {
     Token before = {""};
     Token token;
     for (const char *cursor = text; next_token(&cursor, &token); before = token)
-        if (is_capability_token(token.text, before.text))
+        if (is_capability_token(token.text, before.text) || is_family(token.text, before.text))
             return true;
     static const char *const markers[] = {"compute capability", "compute_capability", "compute_cap",
                                           "cuda capability", "gpu_cc"};

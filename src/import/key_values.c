@@ -30,11 +30,14 @@ struct KeyValues {
     Report report;
     const Rule *began_with;
     const char *last_key;
-    int last_index;         // of the devices that it has listed
-    size_t title;           // the nearest unindented line, counted from 1, or 0
-    size_t title_sought_to; // the lines before this one have been looked at for it
+    size_t last_line;
+    int last_index;           // of the devices that it has listed
+    bool is_closed_by_driver; // its driver came after its cards, as in a form
+    size_t title;             // the nearest unindented line, counted from 1, or 0
+    size_t title_sought_to;   // the lines before this one have been looked at for it
     size_t report_title;
     const Format *last_format;
+    bool last_lacked_driver;
     unsigned view; // that the hosts of one scheduler's listing share
 };
 
@@ -117,6 +120,8 @@ void key_values_end_report(KeyValues *reader) {
     report_add_to_survey(&reader->report);
     survey->view = (unsigned)size_max(survey->view, current_view) + 1;
     reader->last_format = reader->format;
+    reader->last_lacked_driver =
+        reader->report.node.cards.count && !reader->report.node.driver.count;
     reader->format = NULL;
 }
 
@@ -149,6 +154,14 @@ static bool has_capture(const LineMatch *match, const char *name) {
     return false;
 }
 
+static bool lists_a_device(const LineMatch *match) {
+    return has_capture(match, "device") || has_capture(match, "card");
+}
+
+static bool names_a_model(const LineMatch *match) {
+    return has_capture(match, "model") || has_capture(match, "gpu");
+}
+
 static const char *key_of(const KeyValues *reader, size_t index) {
     return text_until(input_text(reader->input, index), " =");
 }
@@ -165,18 +178,32 @@ static bool starts_new_report(KeyValues *reader, const Found *found, size_t inde
         return text_compare_nocase(key_of(reader, index), reader->last_key) <= 0;
     if (found->rule->role == ROLE_BEGINS)
         return node->cards.count || found->rule == reader->began_with;
-    if (has_capture(match, "device") && match->index != NO_INDEX)
+    if (lists_a_device(match) && match->index != NO_INDEX)
         return match->index <= reader->last_index;
     if (has_capture(match, "driver"))
         return node->driver.count;
+    if (names_a_model(match))
+        return reader->is_closed_by_driver;
     return has_capture(match, "total") && node->cards.count;
 }
 
+// A driver on a line of its own belongs to the cards on the line below, unless it may as well
+// be that of the cards above.
+static Driver driver_just_above(const KeyValues *reader, const Found *found, size_t index) {
+    if (!reader->format || reader->report.node.cards.count || reader->last_line + 1 != index ||
+        !names_a_model(&found->match) || reader->last_lacked_driver)
+        return (Driver){0};
+    return reader->report.node.driver;
+}
+
 static void start_report(KeyValues *reader, const Found *found, size_t index) {
+    Driver driver = driver_just_above(reader, found, index);
     key_values_end_report(reader);
     reader->format = found->format;
     reader->report =
         (Report){.input = reader->input, .node.place = input_place(reader->input, index)};
+    reader->report.node.driver = driver;
+    reader->is_closed_by_driver = false;
     reader->began_with = found->rule;
     reader->last_index = NO_INDEX;
     reader->report_title = title_above(reader, index);
@@ -193,8 +220,11 @@ static bool leaves_report_open(const KeyValues *reader, const Found *found) {
 static void take_line(KeyValues *reader, const Found *found, size_t index) {
     if (starts_new_report(reader, found, index))
         start_report(reader, found, index);
-    if (has_capture(&found->match, "device"))
+    if (lists_a_device(&found->match))
         reader->last_index = found->match.index;
+    if (has_capture(&found->match, "driver") && reader->report.node.cards.count)
+        reader->is_closed_by_driver = true;
+    reader->last_line = index;
     if (found->format->is_sorted)
         reader->last_key = key_of(reader, index);
     report_take(&reader->report, &found->match);

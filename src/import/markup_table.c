@@ -17,6 +17,30 @@ static const struct {
     {"\xe2\x80\x93", "-"},                                          // an en dash
 };
 
+// What stands between these is no part of a name: A10<sup>0</sup> is no A100.
+static const struct {
+    const char *start;
+    const char *end;
+} ASIDES[] = {{"<sup>", "</sup>"}, {"<sub>", "</sub>"}, {"[^", "]"},
+              {"~~", "~~"},        {"<del>", "</del>"}, {"<s>", "</s>"}};
+
+// The text after a footnote mark or a struck-out passage, or NULL where none starts it.
+static const char *past_aside(const char *text) {
+    for (size_t i = 0; i < COUNT_OF(ASIDES); i++) {
+        const char *inside = text_after(text, ASIDES[i].start);
+        if (inside)
+            return text_past(inside, ASIDES[i].end);
+    }
+    return NULL;
+}
+
+// "<16GB, K80 >12GB" and "<V100>" are text.
+static bool starts_with_tag(const char *text) {
+    if (*text != '<' || !strchr(text, '>') || text_starts(text, "<none>"))
+        return false;
+    return !is_one_of(text[1], DIGITS " =") && !text_is_gpu_name(text_until(text + 1, ">"));
+}
+
 // Adds the plain form of what starts the text, and returns the text after it.
 static const char *add_plain(Buffer *out, const char *text) {
     for (size_t i = 0; i < COUNT_OF(STAND_INS); i++) {
@@ -31,10 +55,10 @@ static const char *add_plain(Buffer *out, const char *text) {
             *link_start = ' ';
         return strchr(text, ')') + 1;
     }
-    if (*text == '<' && strchr(text, '>') && !text_starts(text, "<none>"))
+    if (past_aside(text))
+        return past_aside(text);
+    if (starts_with_tag(text))
         return strchr(text, '>') + 1;
-    if (text_starts(text, "[^") && strchr(text, ']'))
-        return strchr(text, ']') + 1;
     if (!is_one_of(*text, "*`\\|"))
         buffer_add_char(out, *text);
     return text + 1;
@@ -107,6 +131,23 @@ static bool is_grid_rule(const char *text) {
     return *text == '+' && is_one_of(text[1], "-=") && text_is_made_of(text, "+-=:| ");
 }
 
+// Where a cell spans several rows, the rule between them is left open.
+static bool is_inner_rule(const char *text) {
+    return is_one_of(*text, "+|") && strstr(text, "+-") && text_is_made_of(text, "+-=:| ");
+}
+
+static void repeat_spanning_cells(const Table *table, Strings cells, const char *rule) {
+    char *bars = text_trim(rule);
+    for (char *corner = strchr(bars, '+'); corner; corner = strchr(corner, '+'))
+        *corner = '|';
+    Strings stretches = cells_between_bars(bars);
+    if (!table->rows.count || stretches.count != cells.count)
+        return;
+    for (size_t i = 0; i < cells.count; i++)
+        if (!*cells.items[i] && !*stretches.items[i])
+            cells.items[i] = row_cell(VEC_LAST(table->rows), i);
+}
+
 // A bar inside a cell starts a line block, so the rule above says which bars part the cells.
 static Strings cells_under_rule(const char *line, const char *rule) {
     if (strlen(text_trim(line)) != strlen(text_trim(rule)))
@@ -135,21 +176,23 @@ static size_t read_grid(Table *table, size_t first) {
     const Input *input = table->input;
     if (!is_grid_rule(input_text(input, first)))
         return first;
-    bool after_rule = true;
+    const char *rule_above = input_text(input, first); // NULL inside a row
     size_t end = first + 1;
     for (;;) {
         size_t index = input_skip_blanks(input, end);
         const char *text = input_text(input, index);
-        if (is_grid_rule(text) && !after_rule) {
-            after_rule = true;
+        if ((is_grid_rule(text) || is_inner_rule(text)) && !rule_above) {
+            rule_above = text;
         } else if (*text == '|' &&
                    (index == end || !is_markdown_rule(input_text(input, index + 1)))) {
             Strings cells = cells_under_rule(text, input_text(input, first));
-            if (!after_rule && starts_with_empty_cell(cells))
+            if (rule_above)
+                repeat_spanning_cells(table, cells, rule_above);
+            if (!rule_above && starts_with_empty_cell(cells))
                 continue_row(table, cells, index);
             else
                 add_row(table, cells, index);
-            after_rule = false;
+            rule_above = NULL;
         } else {
             return end;
         }

@@ -4,6 +4,7 @@
 #include "import/clues.h"
 #include "import/gpu_signs.h"
 #include "model/gpu_name.h"
+#include "model/gpu_split.h"
 
 enum { LONGEST_MODEL = 120, PCI_ID_DIGITS = 4, HEXADECIMAL = 16 };
 
@@ -47,6 +48,13 @@ static bool may_be_a_name(const char *value) {
     return !is_digit(*value);
 }
 
+static bool accepts_model(const Report *report, const char *value) {
+    // Far more people have Apple's M4 than the Tesla of that name.
+    if (text_equal_nocase(first_word(value), "m4"))
+        return gpu_name_parse(value).foreign;
+    return names_a_gpu(value) || (*value && lacks_a_name(report) && !report->node.host);
+}
+
 static bool accepts(const Report *report, const Capture *capture) {
     const char *value = capture_text(capture);
     Driver driver;
@@ -54,8 +62,14 @@ static bool accepts(const Report *report, const Capture *capture) {
     int number;
     if (capture_is(capture, "device"))
         return may_be_a_name(value);
+    if (capture_is(capture, "card"))
+        return text_is_gpu_name(value);
+    if (capture_is(capture, "more"))
+        return !*value || (*value == ',' && text_is_made_of(value, DIGITS ","));
     if (capture_is(capture, "model"))
-        return names_a_gpu(value) || (*value && lacks_a_name(report) && !report->node.host);
+        return accepts_model(report, value);
+    if (capture_is(capture, "gpu"))
+        return accepts_model(report, value) || gpu_is_telling_number(value);
     if (capture_is(capture, "driver"))
         return driver_parse(first_word(value), &driver);
     if (capture_is(capture, "capability"))
@@ -163,9 +177,12 @@ static void take_board(Report *report, const char *description) {
 
 static void take(Report *report, const Capture *capture) {
     const char *value = capture_text(capture);
-    if (capture_is(capture, "device")) {
-        add_card(report, value);
-    } else if (capture_is(capture, "model")) {
+    if (capture_is(capture, "device") || capture_is(capture, "card")) {
+        add_card(report, value)->count += report->more_devices;
+        report->more_devices = 0;
+    } else if (capture_is(capture, "more")) {
+        report->more_devices = (int)text_words(value, ",").count;
+    } else if (capture_is(capture, "model") || capture_is(capture, "gpu")) {
         take_name(report, value);
     } else if (capture_is(capture, "type")) {
         take_type(report, value);

@@ -9,9 +9,10 @@ typedef struct {
     Node node; // its cards are listed one by one
     Remote *remote;
     Strings clues;
-    int count;    // of cards, as a scheduler states it
-    int total;    // of devices that the report must list
-    bool has_gpu; // whether or not it names one
+    int count;        // of cards, as a scheduler states it
+    int total;        // of devices that the report must list
+    int more_devices; // that share the line at hand with its first
+    bool has_gpu;     // whether or not it names one
     bool has_count;
 } Report;
 

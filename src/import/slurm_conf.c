@@ -149,8 +149,9 @@ static bool is_include_statement(const SlurmConf *conf, const Statement *stateme
 // Any other setting is understood, as long as it does not speak of a GPU where Slurm would not.
 static bool is_idle_setting(const SlurmConf *conf, const Statement *statement, const char *text) {
     const char *key = statement->pairs.items[0].key;
-    static const char *const keys_that_may_name_gpus[] = {"TRES",  "Nodes",       "Host",
-                                                          "Parts", "JobDefaults", "SwitchName"};
+    static const char *const keys_that_may_name_gpus[] = {
+        "TRES",        "Nodes",      "Host",           "Parts",
+        "JobDefaults", "SwitchName", "DefaultCommand", "StepOptions"};
     for (size_t i = 0; i < COUNT_OF(keys_that_may_name_gpus); i++)
         if (text_find_nocase(key, keys_that_may_name_gpus[i]) && !text_equal(key, "TRES") &&
             !text_ends(key, "CfgTRES") && !text_ends(key, "AllocTRES"))

@@ -3,6 +3,7 @@
 #include "import/card_name.h"
 #include "import/gpu_signs.h"
 #include "import/gres.h"
+#include "import/host_range.h"
 #include "import/kubernetes_node.h"
 #include "import/slurm_node.h"
 #include "import/table_columns.h"
@@ -18,6 +19,7 @@ typedef struct {
     const char *hosts_above;
     Node machine; // gathers the rows of nvidia-smi, which are the cards of one machine
     bool has_warned_of_cut_hosts;
+    bool has_noted_unread_hosts;
 } Reader;
 
 const char *row_cell(const TableRow *row, size_t column) {
@@ -38,8 +40,9 @@ bool table_has_column(const Table *table, ColumnKind kind) {
 }
 
 static bool is_blank_cell(const char *cell) {
-    return !*cell || *cell == '[' || text_equal(cell, "?") || text_equal_nocase(cell, "n/a") ||
-           text_equal(cell, "undefined");
+    // nvidia-smi writes "[Not Supported]", while "[A100][1]" is a link.
+    return !*cell || (*cell == '[' && !text_names_gpu_model(cell)) || text_equal(cell, "?") ||
+           text_equal_nocase(cell, "n/a") || text_equal(cell, "undefined");
 }
 
 // NULL where the table has no such column, or the row says nothing in it.
@@ -63,6 +66,27 @@ static void warn_of_cut_hosts(Reader *reader, const char *cell) {
     warning->fix = "give the column no width";
 }
 
+static void note_unread_hosts(Reader *reader, const char *cell) {
+    if (reader->has_noted_unread_hosts || !strpbrk(cell, DIGITS))
+        return;
+    reader->has_noted_unread_hosts = true;
+    Diagnostic *note =
+        diag_note(reader->table->input->survey->diags, "hosts-unread",
+                  "'%s' is no host list, so such rows give GPUs without hosts", text_excerpt(cell));
+    note->place = reader->place;
+    note->fix = "write hosts like gpu[01-04],viz1";
+}
+
+// "Login nodes" describes the hosts, but does not name them.
+static bool names_hosts(const Table *table, const char *cell) {
+    if (table->style != TABLE_DOCUMENT && !strchr(cell, ' '))
+        return *cell != '\0';
+    if (!text_looks_like_hosts(cell) && strpbrk(cell, " ,()*/{"))
+        return false;
+    size_t count;
+    return is_letter(*cell) && !hostlist_count(cell, &count);
+}
+
 static const char *hosts_of_row(Reader *reader) {
     const char *cell = field(reader, COLUMN_HOST);
     if (!cell && table_has_column(reader->table, COLUMN_INDEX))
@@ -75,14 +99,12 @@ static const char *hosts_of_row(Reader *reader) {
         warn_of_cut_hosts(reader, cell);
         return NULL;
     }
-    // "Login nodes" describes the hosts, but does not name them.
-    size_t count;
-    bool is_for_people = reader->table->style == TABLE_DOCUMENT || strchr(cell, ' ');
-    if (is_for_people && !text_looks_like_hosts(cell) && strpbrk(cell, " ,()*/"))
-        return NULL;
-    if (!*cell || (is_for_people && (!is_letter(*cell) || hostlist_count(cell, &count))))
-        return NULL;
-    return cell;
+    if (reader->table->style != TABLE_LISTING)
+        cell = host_ranges_as_hostlist(cell);
+    if (names_hosts(reader->table, cell))
+        return cell;
+    note_unread_hosts(reader, cell);
+    return NULL;
 }
 
 static void add_kubernetes_row(const Reader *reader) {
@@ -144,6 +166,9 @@ static bool has_unnamed_gpu(const Reader *reader, const Card *card) {
         return true;
     const Table *table = reader->table;
     size_t column = table_find_column(table, COLUMN_GPU);
+    if (column < table->kinds.count && reader->hosts &&
+        text_equal(row_cell(reader->row, column), "?"))
+        return true;
     if (table->style != TABLE_SHEET || column == table->kinds.count || count_of_row(reader))
         return false;
     return !cell_says_none(row_cell(reader->row, column)) &&
@@ -234,15 +259,22 @@ static bool is_output_of_smi(const Table *table) {
     return text_is_among(text_lower(table->headings.items[column]), "name gpu_name");
 }
 
+// A listing repeats a host for each of its slots, and a sheet for each of its partitions, unless
+// the rows are single cards.
+static bool is_total_of_host(const Table *table, const Card *card) {
+    if (table_has_column(table, COLUMN_INDEX))
+        return false;
+    return table->style == TABLE_LISTING ||
+           (table_has_column(table, COLUMN_TAGS) && card->count > 1);
+}
+
 static void add_to_hosts(const Reader *reader, Cards cards, Driver driver) {
     Survey *survey = reader->table->input->survey;
     Strings tags = text_words(text_or(field(reader, COLUMN_TAGS), ""), ", ");
     Nodes nodes = survey_nodes(survey, reader->hosts, reader->place);
     FOR_EACH (node, nodes) {
         FOR_EACH (card, cards) {
-            // A listing repeats a host for each of its slots, unless its rows are cards.
-            if (reader->table->style == TABLE_LISTING &&
-                !table_has_column(reader->table, COLUMN_INDEX))
+            if (is_total_of_host(reader->table, card))
                 node_state_cards(survey, *node, *card);
             else
                 node_count_card(survey, *node, *card);

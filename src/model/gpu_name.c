@@ -172,6 +172,17 @@ static Surroundings surroundings_of(GpuTokens tokens, size_t index) {
     return around;
 }
 
+// Apple's chips are called like Teslas: "Apple A16", "M4 Max".
+static bool is_apple_chip(GpuTokens tokens, size_t index) {
+    Surroundings around = surroundings_of(tokens, index);
+    if (!around.before || !around.number->glued || !text_is_among(around.before->text, "a m"))
+        return false;
+    if (index > 1 && text_equal(tokens.items[index - 2].text, "apple"))
+        return true;
+    return text_equal(around.before->text, "m") && strlen(around.number->text) == 1 &&
+           around.after && text_is_among(around.after->text, "pro max ultra");
+}
+
 GpuName gpu_name_parse(const char *text) {
     char *lower = text_lower(text);
     GpuName name = {.mig_profile = take_mig_profile(lower)};
@@ -180,6 +191,8 @@ GpuName gpu_name_parse(const char *text) {
         if (tokens.items[i].is_number) {
             Surroundings around = surroundings_of(tokens, i);
             read_number(&name, &around);
+            if (is_apple_chip(tokens, i))
+                name.foreign = true;
         }
     }
     FOR_EACH (token, tokens)

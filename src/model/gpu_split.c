@@ -43,13 +43,30 @@ static const char *first_word(const char *text) {
     return text_lower(text_slice(text, (size_t)(past_word(text) - text)));
 }
 
+bool gpu_is_telling_number(const char *word) {
+    int number;
+    return text_to_number(word, &number) && number >= SMALLEST_BARE_MODEL &&
+           !text_ends(word, "00") && catalogue_resolve(word).candidates.count;
+}
+
+// Finds the number in "a 1080" and "my 3090". Otherwise NULL.
+static const char *number_after_article(const char *text) {
+    const char *blank = past_word(text);
+    if (*blank != ' ' || !text_is_among(text_until(text, " "), "a an my our the one") ||
+        !gpu_is_telling_number(first_word(blank + 1)))
+        return NULL;
+    return blank + 1;
+}
+
 static Gap gap_at(const char *start) {
     Gap gap = {GAP_PLAIN, start, past_signs(start)};
     const char *joiner = first_word(gap.end);
     if (text_is_among(joiner, "and plus or"))
         gap.end = past_signs(past_word(gap.end));
     const char *between = text_slice(start, (size_t)(gap.end - start));
-    if (strpbrk(between, "+&") || text_is_among(joiner, "and plus"))
+    const char *number = number_after_article(gap.end);
+    gap.end = text_or(number, gap.end);
+    if (number || strpbrk(between, "+&") || text_is_among(joiner, "and plus"))
         gap.kind = GAP_PLUS;
     else if (strpbrk(between, LIST_SIGNS) || text_equal(joiner, "or"))
         gap.kind = GAP_LIST;
@@ -101,6 +118,24 @@ static bool may_be_one_chip(const Resolution *a, const Resolution *b) {
     return false;
 }
 
+static bool starts_with_other_vendor(const char *name) {
+    GpuName start = gpu_name_parse(first_word(name));
+    return start.foreign || start.other_maker;
+}
+
+// Another vendor's word would make all of "RTX 3090 (Intel Arc as display)" foreign. "Arc A40" is
+// one card though, so after such a word it takes a brand to start another.
+static bool is_nvidia_beside_foreign(const char *left, const Resolution *first, const char *right,
+                                     const Resolution *second) {
+    if (first->outcome == NAME_FOREIGN)
+        return second->candidates.count && gpu_name_parse(left).foreign &&
+               text_is_among(text_until(first_word(right), DIGITS),
+                             "nvidia geforce rtx gtx tesla quadro");
+    return first->candidates.count && !gpu_name_parse(left).other_maker &&
+           names_a_card(left, first, GAP_PLAIN) && gpu_name_parse(right).foreign &&
+           starts_with_other_vendor(right);
+}
+
 // Across a plain gap, two names may be of one card, as a chip and its product are in "TU104 T4".
 // So they are two cards only when their capabilities differ.
 static bool parts_two_cards(const char *name, Gap gap) {
@@ -109,13 +144,42 @@ static bool parts_two_cards(const char *name, Gap gap) {
     const char *left = text_slice(name, (size_t)(gap.start - name));
     const char *right = text_until(gap.end, LIST_SIGNS);
     // In "Xeon E5 1650" the number belongs to the words before it.
-    if (gap.kind == GAP_PLAIN && is_digit(*right) && gpu_name_parse(left).has_unknown_word)
+    if (gap.kind == GAP_PLAIN && is_digit(*right) && gpu_name_parse(left).has_unknown_word &&
+        !gpu_name_parse(right).trims)
         return false;
+    // In "A100 and a 1080 for the display" the words after the number do not matter.
+    if (gap.kind != GAP_PLAIN && gpu_is_telling_number(first_word(right)))
+        right = first_word(right);
     Resolution first = catalogue_resolve(left);
     Resolution second = catalogue_resolve(right);
+    if (is_nvidia_beside_foreign(left, &first, right, &second))
+        return true;
     if (!names_a_card(left, &first, gap.kind) || !names_a_card(right, &second, gap.kind))
         return false;
     return gap.kind != GAP_PLAIN || !may_be_one_chip(&first, &second);
+}
+
+// Writes "A30/40" out as "A30/A40". The second number of "A100/40" is shorter, and a memory size.
+static const char *with_letters_repeated(const char *name) {
+    Strings pieces = text_words(name, "/");
+    bool has_changed = false;
+    for (size_t i = 1; i < pieces.count; i++) {
+        GpuName before = gpu_name_parse(pieces.items[i - 1]);
+        const char *number = first_word(pieces.items[i]);
+        if (before.number_count != 1 || !*before.numbers[0].prefix ||
+            !text_is_made_of(number, DIGITS) || strlen(number) >= strlen("3090"))
+            continue;
+        const char *model =
+            text_format("%s%s", text_upper(before.numbers[0].prefix), pieces.items[i]);
+        if (strlen(number) == strlen(text_format("%d", before.numbers[0].number)) &&
+            catalogue_resolve(model).candidates.count) {
+            pieces.items[i] = model;
+            has_changed = true;
+        }
+    }
+    if (!has_changed)
+        return name;
+    return strings_join(pieces, "/");
 }
 
 static bool may_hold_several(const char *name) {
@@ -128,6 +192,8 @@ static bool may_hold_several(const char *name) {
 
 Strings gpu_split(const char *name) {
     Strings parts = {0};
+    if (strchr(name, '/') && strlen(name) <= LONGEST_SPLIT_NAME)
+        name = with_letters_repeated(name);
     const char *part = name;
     if (may_hold_several(name)) {
         const char *word = past_signs(name);
@@ -185,7 +251,13 @@ static bool is_trailing_count(const char *text, int *count) {
 }
 
 const char *gpu_without_count(const char *name, int *count) {
-    const char *rest = without_leading_count(name, count);
+    // In "2x Xeon 6132, 4x V100" the first count is of the CPUs.
+    const char *later = text_past(name, ", ");
+    const char *rest = NULL;
+    if (later && catalogue_resolve(text_until(name, ",")).outcome == NAME_UNKNOWN)
+        rest = without_leading_count(later, count);
+    if (!rest)
+        rest = without_leading_count(name, count);
     if (rest)
         return rest;
     // "Tegra X1" is a name, so what is left must hold a number of its own.

@@ -5,5 +5,7 @@
 
 // The name of each card. A name of one card comes back as the only item.
 Strings gpu_split(const char *name);
+// Whether the word is a number that is likelier a model than anything else: 3090, but not 2000.
+bool gpu_is_telling_number(const char *word);
 // Takes the count off "4x A100", "4 A100", "A100 x4" or "A100 (4)". It is 0 where there is none.
 const char *gpu_without_count(const char *name, int *count);
