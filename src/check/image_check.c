@@ -158,6 +158,15 @@ static Request request_inside(const ImageFacts *image, Fleet fleet) {
     return request;
 }
 
+// A keyword such as all-major stands for targets that only a known toolkit can spell out.
+static bool needs_unknown_toolkit(const ListVariable *variable, const char *value,
+                                  const Toolkit *toolkit) {
+    if (version_known(toolkit->version))
+        return false;
+    const char *keyword = consumer_read(variable->consumer, value, toolkit).keyword;
+    return keyword && !text_equal(keyword, "native");
+}
+
 static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
     Request request = request_inside(image, fleet);
     ListVariables variables = list_variables_for("doctor");
@@ -165,6 +174,13 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
         const char *value = environment_value(image->environment, variable->name);
         if (!value || variable->is_additive)
             continue;
+        if (needs_unknown_toolkit(variable, value, &request.toolkit)) {
+            diag_note(diags, "image-requirement",
+                      "its %s (%s) was not judged, since no CUDA_VERSION names its toolkit",
+                      variable->name, text_excerpt(value))
+                ->place = image->path;
+            continue;
+        }
         // What is compiled at run time is compiled where it runs, so `native` is right.
         VariableSetting setting = {.variable = *variable, .value = value, .fleet_is_local = true};
         Diagnostics found = {0};

@@ -63,6 +63,8 @@ def test_its_requirement_is_never_a_failure(machine, gpu, driver, severities):
         (["TORCH_CUDA_ARCH_LIST=9.0"], "TORCH_CUDA_ARCH_LIST, which code that is compiled at run"),
         (["CUDAARCHS=90"], "its CUDAARCHS"),
         (["CUDA_VERSION=12.0.1", "CUDAARCHS=80;100"], "CUDA 12.0 rejects it"),
+        (["CUDAARCHS=all-major"], None),
+        (["CUDA_VERSION=12.0.1", "CUDAARCHS=all-major"], None),
         (["TORCH_CUDA_ARCH_LIST=8.0 9.0+PTX", "CUDAARCHS=native"], None),
     ],
 )
