@@ -17,21 +17,19 @@ static bool holds_digest(const char *name) {
 
 // An image's manifests come after its layers, so each member that could be a part is kept as one.
 static bool may_be_image_part(const char *name) {
+    const char *last = path_name(name);
+    if (strstr(name, "blobs/sha256/") || text_is_among(last, "oci-layout index.json manifest.json"))
+        return true;
     size_t slashes = 0;
     for (const char *at = name; *at; at++)
         slashes += *at == '/';
     if (slashes > DEEPEST_PART)
         return false;
-    const char *last = path_name(name);
-    if (holds_digest(name) || text_is_among(last, "oci-layout index.json manifest.json"))
+    if (holds_digest(name))
         return true;
     if (strstr(last, ".tar") || text_ends(last, ".tgz") || text_starts(name, "blobs/"))
         return true;
     return text_ends(last, ".json") && strstr(last, "config");
-}
-
-static bool is_image_part(const Subject *archive, const Member *member) {
-    return archive->finding.is_tar && may_be_image_part(member->name);
 }
 
 static Origin origin_of_members(const Subject *archive) {
@@ -54,7 +52,7 @@ static Finding *examine_member(const Subject *archive, Members *members, const M
         .path = text_format("%s!%s", archive->path, member->name),
         .origin = &origin,
         .depth = archive->depth + 1,
-        .may_be_part = is_image_part(archive, member),
+        .may_be_part = may_be_image_part(member->name),
     };
     Finding *finding = NULL;
     if (subject.may_be_part)
@@ -95,7 +93,7 @@ static void add_entry(Subject *archive, const Member *member, Finding *finding) 
 static bool is_needed_by_image(const Subject *archive, const Member *member) {
     if (archive->finding.is_tar && archive->may_be_part)
         return true;
-    return is_image_part(archive, member);
+    return may_be_image_part(member->name);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep

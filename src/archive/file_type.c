@@ -20,6 +20,7 @@ typedef struct {
 
 const char RUN_INSIDE_SIF[] = "run gpuarch inside it with that line, naming your GPUs for GPUS";
 static const char UNPACK_IT[] = "unpack it, and check the folder";
+static const char INSTALL_IT[] = "install it into a folder, and check that";
 
 static const ClosedFormat closed_formats[] = {
     {MAGIC(0, "!<thin>\n"), "a thin archive only names its objects", "check those objects"},
@@ -29,6 +30,10 @@ static const ClosedFormat closed_formats[] = {
     {MAGIC(0, "7z\xbc\xaf\x27\x1c"), "it is a 7-Zip archive", UNPACK_IT},
     {MAGIC(0, "Rar!\x1a\7"), "it is a RAR archive", UNPACK_IT},
     {MAGIC(0, "MSCF\0\0\0\0"), "it is a cabinet file", UNPACK_IT},
+    {MAGIC(0, "QFI\xfb"), "it is a QCOW disk image", "mount it, and check the folder"},
+    {MAGIC(10, "# This script was generated using Makeself"), "it is a Makeself installer",
+     INSTALL_IT},
+    {MAGIC(12, "# Created by constructor"), "it is a conda installer", INSTALL_IT},
 };
 
 // These count only where a compressed file would be opened.

@@ -6,7 +6,7 @@
 #include "archive/tree.h"
 #include "base/arena.h"
 
-enum { DIGEST_SIZE = 64 };
+enum { DIGEST_SIZE = 64, MOST_IMAGES = 1024 };
 
 typedef struct {
     Tree *tree;
@@ -31,48 +31,88 @@ static bool is_named_as_layer(const char *name) {
     return strspn(name, DIGITS "abcdef") == DIGEST_SIZE && text_ends(name, ".tar");
 }
 
-static bool has_entry(const Finding *tar, bool (*fits)(const char *name)) {
-    for (const Entry *entry = tar->first_entry; entry; entry = entry->next) {
+static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {
+    for (const Entry *entry = archive->first_entry; entry; entry = entry->next) {
         if (fits(entry->name))
             return true;
     }
     return false;
 }
 
-static ArchiveParts parts_of(const Finding *tar) {
-    ArchiveParts archive = {.tree = tree_create(), .folder = ""};
+static Tree *tree_of(const Finding *archive) {
+    Tree *tree = tree_create();
     // Should an entry not fit, the manifests that lack it say so.
     Fault ignored = {0};
-    if (has_entry(tar, is_top_document))
-        tree_add_layer(archive.tree, tar->first_entry, &ignored);
-    // Someone may have packed the layout together with the folder that it was in.
-    Nodes top = node_children(&archive.tree->top);
+    if (has_entry(archive, is_top_document))
+        tree_add_layer(tree, archive->first_entry, &ignored);
+    return tree;
+}
+
+// Someone may have packed the image together with the folder that it was in.
+static const char *top_folder(const Tree *tree) {
+    Nodes top = node_children(&tree->top);
     if (top.count == 1 && top.items[0]->kind == MEMBER_FOLDER)
-        archive.folder = top.items[0]->name;
-    return archive;
+        return text_format("%s/", top.items[0]->name);
+    return "";
+}
+
+// Each is empty or ends with a slash. Below the top, only an OCI layout is taken for an image.
+static Strings image_folders(const Finding *archive, Tree *tree) {
+    Strings folders = {0};
+    ArchiveParts top = {tree, top_folder(tree)};
+    if (manifests_exist(&(ImageParts){find_in_archive, &top}))
+        VEC_PUSH(folders, top.folder);
+    for (const Entry *entry = archive->first_entry; entry; entry = entry->next) {
+        const char *name = path_name(entry->name);
+        if (!text_equal(name, "oci-layout") || !entry->finding)
+            continue;
+        const char *folder = text_slice(entry->name, (size_t)(name - entry->name));
+        if (!text_equal(folder, top.folder))
+            VEC_PUSH(folders, folder);
+    }
+    return folders;
+}
+
+static const char *path_of_image(const Tree *tree, const char *folder, const char *archive_path) {
+    if (folder[0] == '\0' || text_equal(folder, top_folder(tree)))
+        return archive_path;
+    return text_format("%s!%.*s", archive_path, (int)strlen(folder) - 1, folder);
 }
 
 // These are the layers of other platforms, and blobs that nothing uses.
-static void set_blobs_aside(const Finding *tar, const char *path) {
-    for (const Entry *entry = tar->first_entry; entry; entry = entry->next) {
-        if (entry->finding && is_named_as_layer(entry->name))
+static void set_blobs_aside(const Finding *archive, const char *folder, const char *path) {
+    for (const Entry *entry = archive->first_entry; entry; entry = entry->next) {
+        const char *name = text_after(entry->name, folder);
+        if (entry->finding && name && is_named_as_layer(name))
             entry->finding->shown_path = path;
     }
 }
 
-bool image_report_archive(Scan *scan, const Finding *tar, const char *path, const Origin *origin) {
-    ArchiveParts archive = parts_of(tar);
-    ImageParts parts = {find_in_archive, &archive};
+bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
+                          const Origin *origin) {
+    Tree *tree = tree_of(archive);
+    Strings folders = image_folders(archive, tree);
     // A cut archive has lost its manifest, which comes last, but is known by its layers.
-    bool is_cut_image = tar->fault && has_entry(tar, is_named_as_layer);
-    if (!is_cut_image && !manifests_exist(&parts))
-        return false;
-    if (tar->fault)
-        report_fault(scan, tar->fault, path, origin);
-    else
-        image_report(scan, &parts, path, origin);
-    set_blobs_aside(tar, path);
-    return true;
+    if (archive->fault && (folders.count > 0 || has_entry(archive, is_named_as_layer))) {
+        report_fault(scan, archive->fault, path, origin);
+        set_blobs_aside(archive, "", path);
+        return true;
+    }
+    if (folders.count > MOST_IMAGES) {
+        Fault fault = {0};
+        fault_past_limit(&fault, "it holds more than 1,024 images");
+        report_fault(scan, &fault, path, origin);
+        set_blobs_aside(archive, "", path);
+        return true;
+    }
+    FOR_EACH (folder, folders) {
+        ArchiveParts inside = {tree, *folder};
+        ImageParts parts = {find_in_archive, &inside};
+        image_report(scan, &parts, path_of_image(tree, *folder, path), origin);
+    }
+    FOR_EACH (folder, folders)
+        set_blobs_aside(archive, *folder, path);
+    return folders.count > 0;
 }
 
 typedef struct {

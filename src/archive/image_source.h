@@ -1,9 +1,10 @@
-// Tar archives and folders that turn out to be images. Each of these is false, and reports nothing,
-// when it is no image. Files that lie beside an image's parts are left for the caller to report.
+// Archives and folders that turn out to hold images. Each of these is false, and reports nothing,
+// when there is none. Files that lie beside an image's parts are left for the caller to report.
 #pragma once
 
 #include "archive/scan_state.h"
 
 // Also reports the archive's fault, if it has one.
-bool image_report_archive(Scan *scan, const Finding *tar, const char *path, const Origin *origin);
+bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
+                          const Origin *origin);
 bool image_report_folder(Scan *scan, const char *path, const Origin *origin);

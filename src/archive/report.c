@@ -86,13 +86,35 @@ static void report_members(Scan *scan, const Finding *archive, const char *path,
     }
 }
 
-// Python and Go ship broken tar archives as test data, so one that is only come upon is unread.
-static Fault fault_where_found(const Finding *finding, const Origin *origin) {
+// Only folders below the named path count, since that may itself lie among test data.
+static bool lies_in_test_data(const char *path, const Origin *origin) {
+    const char *below = text_after(path, origin->operand);
+    if (!below || origin->how == FOUND_NAMED || origin->how == FOUND_NEEDED)
+        return false;
+    return strings_contain(text_words(below, "/\\!"), "testdata");
+}
+
+// Python ships broken tar archives for its tests, and Go also programs and libraries. Such a file
+// is unread, or no image with those languages could pass.
+static void report_own_fault(Scan *scan, const Finding *finding, const char *path,
+                             const Origin *origin) {
     Fault fault = *finding->fault;
+    Origin met = *origin;
+    bool is_test_data = lies_in_test_data(path, origin);
+    if (is_test_data)
+        met.is_asked_for = false;
     bool is_damage = fault.kind == FAULT_DAMAGED || fault.kind == FAULT_NO_END_MARK;
-    if (is_damage && finding->is_tar && !origin->is_asked_for)
+    if (is_damage && !met.is_asked_for && (finding->is_tar || is_test_data))
         fault.kind = FAULT_NOT_OPENED;
-    return fault;
+    report_fault(scan, &fault, path, &met);
+}
+
+static bool is_listed_as_unread(const Scan *scan, const char *path) {
+    FOR_EACH (unread, scan->unread) {
+        if (text_equal(unread->path, path))
+            return true;
+    }
+    return false;
 }
 
 // A file that was first met in a folder is still treated as named when it is named too.
@@ -101,7 +123,7 @@ static void report_again(Scan *scan, const Finding *finding, const char *path,
     scan->state->files_met += finding->was_noticed;
     if (origin->how != FOUND_NAMED)
         return;
-    if (finding->fault && (leaves_unread(finding->fault) || finding->is_tar))
+    if (finding->fault && is_listed_as_unread(scan, finding->shown_path))
         report_fault(scan, finding->fault, path, origin);
     if (!finding->fault && finding->code.shapes.count > 0)
         scan->found.items[finding->found_index].how = FOUND_NAMED;
@@ -110,7 +132,7 @@ static void report_again(Scan *scan, const Finding *finding, const char *path,
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
 static void report_first_time(Scan *scan, Finding *finding, const char *path,
                               const Origin *origin) {
-    if (finding->is_tar && image_report_archive(scan, finding, path, origin)) {
+    if (finding->first_entry && image_report_archive(scan, finding, path, origin)) {
         report_members(scan, finding, path, origin);
         return;
     }
@@ -118,8 +140,7 @@ static void report_first_time(Scan *scan, Finding *finding, const char *path,
     if (!finding->fault || finding->fault->kind != FAULT_PAST_LIMIT)
         report_members(scan, finding, path, origin);
     if (finding->fault) {
-        Fault fault = fault_where_found(finding, origin);
-        report_fault(scan, &fault, path, origin);
+        report_own_fault(scan, finding, path, origin);
         return;
     }
     finding->found_index = scan->found.count;
