@@ -14,6 +14,15 @@ static bool is_whole(const Finding *part, const Layer *layer) {
     return !part->fault || (part->fault->kind == FAULT_NO_END_MARK && layer->size == part->size);
 }
 
+// Zeros read as a tar archive without files, but a download that stopped early leaves them too. A
+// layer that is meant to be empty is a few bytes when packed, and else whole blocks of one record.
+static bool is_blank(const Finding *part) {
+    enum { TAR_BLOCK_SIZE = 512, TAR_RECORD_SIZE = 20 * TAR_BLOCK_SIZE };
+    if (part->fault || part->first_entry || part->size < TAR_BLOCK_SIZE)
+        return false;
+    return part->size > TAR_RECORD_SIZE || part->size % TAR_BLOCK_SIZE != 0;
+}
+
 static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
     if (!part || (!part->is_tar && !part->fault))
         return fault_set(fault, FAULT_DAMAGED, "it is missing, or is no tar archive", SAVE_AGAIN);
@@ -22,6 +31,8 @@ static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
             "it has %" PRIu64 " bytes, and the manifest says %" PRIu64, part->size, layer->size);
         return fault_set(fault, FAULT_DAMAGED, message, SAVE_AGAIN);
     }
+    if (is_blank(part))
+        return fault_set(fault, FAULT_DAMAGED, "it holds zeros in place of its files", SAVE_AGAIN);
     if (!is_whole(part, layer))
         return fault_copy(fault, part->fault);
     return true;

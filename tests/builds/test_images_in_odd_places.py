@@ -44,6 +44,12 @@ def test_too_many_layouts(machine):
     check(machine, "many.tar").expect(2, "more than 1,024 images")
 
 
+@pytest.mark.parametrize(("size", "status"), [(1024, 0), (10240, 0), (6001, 2), (20480, 2)])
+def test_a_layer_of_zeros_passes_only_as_an_empty_one(machine, size, status):
+    machine.write("image.tar", tar(oci_files(tar({"app": GOOD}), bytes(size), pack=bytes)))
+    check(machine, "image.tar").expect(status)
+
+
 BROKEN_TEST_DATA = {"app": GOOD, "go/testdata/cut.so": CUT, "go/testdata/cut.a": b"!<arch>\nxx"}
 
 
