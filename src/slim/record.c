@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "os/digest.h"
 #include "os/file.h"
+#include "os/folder_lock.h"
 #include "os/replacement.h"
 
 enum { BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
@@ -99,17 +100,27 @@ static void search_folder(const char *folder, const char *name, Listings *listin
     }
 }
 
+// Searches folders such as lib/python3.12/site-packages. The name is relative to the prefix.
+static void search_library_folder(const char *prefix, const char *library, const char *name,
+                                  Listings *listings) {
+    const char *listed = path_join("../../..", name);
+    const char *in_library = text_after(name, text_format("%s/", library));
+    if (in_library)
+        listed = path_join("../..", in_library);
+    // Both python3.12 and pypy3.10 start so.
+    Strings versions = folder_find(path_join(prefix, library), "py");
+    FOR_EACH (version, versions) {
+        search_folder(path_join(*version, "site-packages"), listed, listings);
+        search_folder(path_join(*version, "dist-packages"), listed, listings);
+    }
+}
+
 // A package may also put files into the bin and lib folders of its environment.
 static void search_environment(const char *prefix, const char *name, Listings *listings) {
-    Strings versions = folder_find(path_join(prefix, "lib"), "python");
-    const char *in_lib = text_after(name, "lib/");
-    FOR_EACH (version, versions) {
-        const char *site = path_join(*version, "site-packages");
-        if (in_lib)
-            search_folder(site, path_join("../..", in_lib), listings);
-        else
-            search_folder(site, path_join("../../..", name), listings);
-    }
+    search_library_folder(prefix, "lib", name, listings);
+    // In a virtual environment, lib64 is a link to lib.
+    if (!link_read(path_join(prefix, "lib64")))
+        search_library_folder(prefix, "lib64", name, listings);
     search_folder(path_join(prefix, "Lib/site-packages"), path_join("../..", name), listings);
 }
 
@@ -140,7 +151,7 @@ const char *record_listed_hash(const Listing *listing) {
     return text_until(hash, ",\r\n");
 }
 
-bool record_update(const Listing *listing, const char *hash) {
+static bool replace_hash(const Listing *listing, const char *hash) {
     const char *text = file_text(listing->path);
     if (text)
         text = record_with_hash(text, listing->name, hash);
@@ -155,5 +166,13 @@ bool record_update(const Listing *listing, const char *hash) {
     file_close(old);
     ok = ok && replacement_finish(replacement, names);
     replacement_close(replacement);
+    return ok;
+}
+
+// Another run may be slimming another file of the same package.
+bool record_update(const Listing *listing, const char *hash) {
+    FolderLock *lock = folder_lock(path_parent(listing->path));
+    bool ok = replace_hash(listing, hash);
+    folder_unlock(lock);
     return ok;
 }
