@@ -35,6 +35,8 @@ static const char *from_two_names(const char *left, const char *right) {
 
 static const char *from_first_and_last(const char *item) {
     for (const char *cursor = item + 1; *cursor; cursor++) {
+        if (!is_digit(cursor[-1]) || is_digit(*cursor))
+            continue;
         for (size_t i = 0; i < COUNT_OF(RANGE_SIGNS); i++) {
             const char *right = text_after(cursor, RANGE_SIGNS[i]);
             if (!right)

@@ -188,7 +188,7 @@ static size_t read_grid(Table *table, size_t first) {
             Strings cells = cells_under_rule(text, input_text(input, first));
             if (rule_above)
                 repeat_spanning_cells(table, cells, rule_above);
-            if (!rule_above && starts_with_empty_cell(cells))
+            if (!rule_above && table->rows.count && starts_with_empty_cell(cells))
                 continue_row(table, cells, index);
             else
                 add_row(table, cells, index);
