@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "cli/option_table.h"
 #include "os/long_options.h"
+#include "os/path.h"
 
 // What getopt_long returns. An option without a letter is numbered past all characters.
 enum { NO_MORE_OPTIONS = -1, OPERAND = 1, LACKS_VALUE = ':', FIRST_OPTION_NUMBER = 256 };
@@ -112,6 +113,9 @@ static void store_force(Parser *parser, const char *value) {
 static void store(Parser *parser, const Option *option, const char *value) {
     Options *options = &parser->options;
     void *field = (char *)options + option->offset;
+    // Paths are compared and split as text, so each separator must be a slash from here on.
+    if (option->value && text_is_among(option->value, "FILE DIR PATH"))
+        value = path_with_slashes(value);
     switch (option->storage) {
     case STORE_SWITCH:
         *(bool *)field = true;
@@ -200,10 +204,13 @@ static void read_command(Parser *parser, const char *word) {
 }
 
 static void read_operand(Parser *parser, const char *word) {
-    if (parser->options.command_named)
-        VEC_PUSH(parser->options.operands, word);
-    else
+    Options *options = &parser->options;
+    if (!options->command_named)
         read_command(parser, word);
+    else if (options->command == COMMAND_EXEC)
+        VEC_PUSH(options->operands, word);
+    else
+        VEC_PUSH(options->operands, path_with_slashes(word));
 }
 
 // From the first word of its command on, the options are that command's and not ours.

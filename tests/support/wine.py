@@ -29,6 +29,11 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+def user_folder(relative):
+    (user,) = [path for path in (DRIVE_C / "users").iterdir() if path.name != "Public"]
+    return (user / relative).relative_to(DRIVE_C)
+
+
 class WindowsStandIns:
     def __init__(self, folder):
         self.folder = folder

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from fatbins import container, container_of, entry, program
-from wine import DRIVE_C, WINDOWS_TOOLS, windows_path
+from wine import WINDOWS_TOOLS, user_folder, windows_path
 
 PLAN = ["--cuda", "13.0", "-f", "cudaarchs"]
 FLEET = "version: 1\ngroups:\n  - name: {name}\n    gpu: {gpu}\n"
@@ -16,11 +16,6 @@ ZSTD = 0x8000
 
 def inventory(gpu, name="train"):
     return FLEET.format(name=name, gpu=gpu)
-
-
-def user_folder(relative):
-    (user,) = [path for path in (DRIVE_C / "users").iterdir() if path.name != "Public"]
-    return (user / relative).relative_to(DRIVE_C)
 
 
 def test_paths_and_arguments_beyond_ascii(machine):
@@ -107,3 +102,19 @@ def test_slim_keeps_hard_links_linked(machine):
     assert machine.held_by("site\\b.so") == "sm_80"
     assert first.samefile(machine.work / "site/b.so")
     assert sorted(os.listdir(first.parent)) == ["a.so", "b.so"]
+
+
+def test_backslashes_give_the_same_report_as_slashes(machine):
+    site = "env/Lib/site-packages"
+    machine.write(f"{site}/demo/kernels.pyd", program("sm_80"))
+    machine.write(f"{site}/demo-1.0.dist-info/METADATA", "Name: demo\r\nVersion: 1.0\r\n")
+    machine.write(f"{site}/demo-1.0.dist-info/RECORD", "demo/kernels.pyd,,\r\n")
+    with_slashes = machine.run("check", "-g", "T4", f"{site}/demo/").expect(1, "demo 1.0")
+    typed = f"{site}/demo/".replace("/", "\\")
+    assert machine.run("check", "-g", "T4", typed).expect(1).stdout == with_slashes.stdout
+
+
+def test_a_last_backslash_names_a_folder(machine):
+    machine.write("a.so", program("sm_75 sm_80"))
+    machine.run("slim", "-g", "A100", "--driver", "580", "a.so", "-o", "new\\").expect(0)
+    assert machine.held_by("new\\a.so") == "sm_80"
