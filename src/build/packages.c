@@ -17,6 +17,23 @@ static void add_sites_of(Strings *sites, const char *prefix) {
             VEC_PUSH(*sites, path_join(*parent, *name));
 }
 
+// On Windows, a user's own packages lie in a folder such as Python312/site-packages.
+static void add_user_sites_under(Strings *sites, const char *base) {
+    add_sites_of(sites, base);
+    Strings versions = folder_find(base, "Python");
+    FOR_EACH (version, versions)
+        VEC_PUSH(*sites, path_join(*version, "site-packages"));
+}
+
+static void add_user_sites(Strings *sites) {
+    if (env_get("PYTHONUSERBASE"))
+        add_user_sites_under(sites, env_get("PYTHONUSERBASE"));
+    if (env_get("HOME"))
+        add_user_sites_under(sites, path_join(env_get("HOME"), ".local"));
+    if (env_get("APPDATA"))
+        add_user_sites_under(sites, path_join(env_get("APPDATA"), "Python"));
+}
+
 // Debian's Python lies in /usr, and installs into /usr/local.
 static void add_sites_of_program(Strings *sites, const char *name) {
     const char *program = path_find_program(name);
@@ -40,9 +57,7 @@ static Strings find_sites(const CommandLine *command, const Changes *changes) {
         add_sites_of(&candidates, *environment);
     add_sites_of(&candidates, env_get("VIRTUAL_ENV"));
     add_sites_of(&candidates, env_get("CONDA_PREFIX"));
-    add_sites_of(&candidates, env_get("PYTHONUSERBASE"));
-    if (env_get("HOME"))
-        add_sites_of(&candidates, path_join(env_get("HOME"), ".local"));
+    add_user_sites(&candidates);
     Strings programs = text_words("python python3 pip", " ");
     strings_add_all(&programs, command->pythons);
     FOR_EACH (program, programs)

@@ -1,7 +1,9 @@
 """Commands get their words whole, and `--force` works through an .exe."""
 
 import pytest
+from fatbins import program
 from machine import GPUARCH, wait_for
+from wine import user_folder, windows_path
 
 EXEC = ["exec", "-q", "--no-check", "-g", "A100"]
 AWKWARD = [
@@ -83,3 +85,17 @@ def test_a_real_build_is_judged_and_can_be_forced(machine):
     machine.run("exec", "-g", "A100", "--", *build).expect(1, "demo.fatbin")
     machine.run("exec", "-g", "A100", "--force", "--", *build).expect(0, "rewrote 1 of 1")
     assert machine.held_by("demo.fatbin") == "sm_80 compute_80"
+
+
+def test_a_package_in_the_users_own_site_is_judged(machine):
+    base = machine.on_drive_c(user_folder("AppData/Roaming/Python"))
+    site = base / "Python312/site-packages"
+    (site / "demo-1.0.dist-info").mkdir(parents=True)
+    machine.write("kernels", program("sm_75"))
+    machine.write("record", "demo.pyd,,\r\n")
+    copies = {"kernels": "demo.pyd", "record": "demo-1.0.dist-info/RECORD"}
+    lines = [f"@copy {name} {windows_path(site / copy)}\r\n" for name, copy in copies.items()]
+    machine.put_on_path(machine.write("tools/pip.bat", "".join(lines)).parent)
+    (site / "demo-1.0.dist-info/REQUESTED").touch()
+    result = machine.run("exec", "-g", "A100", "--cuda", "13.0", "--", "pip", "install", "demo")
+    result.expect(1, "demo.pyd", "A100 (8.0) is not served")
