@@ -31,6 +31,14 @@ static bool is_named_as_layer(const char *name) {
     return strspn(name, DIGITS "abcdef") == DIGEST_SIZE && text_ends(name, ".tar");
 }
 
+// Further down, such names may be those of a container runtime's store in a packed root.
+static bool is_named_as_top_layer(const char *name) {
+    if (text_starts(name, "blobs/sha256/"))
+        return true;
+    return strspn(name, DIGITS "abcdef") == DIGEST_SIZE &&
+           text_is_among(name + DIGEST_SIZE, ".tar /layer.tar");
+}
+
 static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {
     for (const Entry *entry = archive->first_entry; entry; entry = entry->next) {
         if (fits(entry->name))
@@ -88,19 +96,28 @@ static void set_blobs_aside(const Finding *archive, const char *folder, const ch
     }
 }
 
+// An archive that was cut, or ends in zeros, has lost its manifest, which comes last. It is known
+// by its layers.
+static Fault fault_of_images(const Finding *archive, Strings folders) {
+    Fault fault = {0};
+    if (archive->fault) {
+        if (folders.count > 0 || has_entry(archive, is_named_as_layer))
+            fault = *archive->fault;
+    } else if (folders.count > MOST_IMAGES) {
+        fault_past_limit(&fault, "it holds more than 1,024 images");
+    } else if (folders.count == 0 && has_entry(archive, is_named_as_top_layer)) {
+        fault_set(&fault, FAULT_DAMAGED, "damaged: it holds layers of an image, but no manifest",
+                  "save or download it again");
+    }
+    return fault;
+}
+
 bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
                           const Origin *origin) {
     Tree *tree = tree_of(archive);
     Strings folders = image_folders(archive, tree);
-    // A cut archive has lost its manifest, which comes last, but is known by its layers.
-    if (archive->fault && (folders.count > 0 || has_entry(archive, is_named_as_layer))) {
-        report_fault(scan, archive->fault, path, origin);
-        set_blobs_aside(archive, "", path);
-        return true;
-    }
-    if (folders.count > MOST_IMAGES) {
-        Fault fault = {0};
-        fault_past_limit(&fault, "it holds more than 1,024 images");
+    Fault fault = fault_of_images(archive, folders);
+    if (fault.kind != FAULT_NONE) {
         report_fault(scan, &fault, path, origin);
         set_blobs_aside(archive, "", path);
         return true;

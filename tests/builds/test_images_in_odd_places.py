@@ -50,6 +50,15 @@ def test_a_layer_of_zeros_passes_only_as_an_empty_one(machine, size, status):
     check(machine, "image.tar").expect(status)
 
 
+@pytest.mark.parametrize("form", [oci_files, docker_files])
+def test_an_archive_whose_end_is_zeros(machine, form):
+    files = form(tar({"app": GOOD}), LOWER)
+    first = next(iter(files))
+    start = tar({first: files[first]})
+    machine.write("image.tar", start.ljust(len(tar(files)), b"\0"))
+    check(machine, "image.tar").expect(2, "layers of an image, but no manifest")
+
+
 BROKEN_TEST_DATA = {"app": GOOD, "go/testdata/cut.so": CUT, "go/testdata/cut.a": b"!<arch>\nxx"}
 
 
