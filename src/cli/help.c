@@ -22,18 +22,21 @@ static const struct {
                          "Takes the options of `flags`. The formats are text and json.",
                          "  gpuarch explain -i cluster.yaml --minimal\n"
                          "  gpuarch explain --gpu T4,H100,B200 --features\n"},
-    [COMMAND_CHECK] = {" PATH... | --archs LIST",
-                       "will these binaries, or this list, run on the fleet?",
-                       "Reads executables, libraries, objects, archives, .fatbin, .cubin and .ptx "
-                       "files, wheels and folders, and runs none of them. A list may be in nvcc's, "
-                       "CMake's or PyTorch's spelling. The formats are text and json.",
-                       "  gpuarch check build/app dist/*.whl\n"
-                       "  gpuarch check --archs \"8.0;9.0a+PTX\" --gpu \"RTX 5090\"\n"},
+    [COMMAND_CHECK] =
+        {" PATH... | --archs LIST", "will these binaries, or this list, run on the fleet?",
+         "Reads programs and the libraries that they need, objects, archives, wheels, folders, "
+         "Python environments, packages, images and compile_commands.json, and runs none of them. "
+         "A list may be in the "
+         "spelling of nvcc, CMake, PyTorch or a known project. The formats are text and json.",
+         "  gpuarch check build/app dist/*.whl .venv\n"
+         "  docker save IMAGE | gpuarch check -\n"
+         "  gpuarch check --archs \"8.0;9.0a+PTX\" --gpu \"RTX 5090\"\n"},
     [COMMAND_IMPORT] =
-        {" [FILE...]", "write an inventory from Slurm, Kubernetes or nvidia-smi",
-         "Reads standard input when no file is named, and tells the format by itself. Several "
-         "inputs merge by host. -i supplies aliases. A node whose GPU cannot be told is written "
-         "too, and the status is 1.",
+        {" [FILE...]", "write an inventory from a scheduler, a table or a bug report",
+         "Reads standard input when no file is named, and tells the formats by itself. Several "
+         "inputs merge by host. -i supplies aliases. The status is 1 for a node whose GPU cannot "
+         "be told, which is written "
+         "too, and for a line that names a GPU but was not understood.",
          "  sinfo -a -N -h -o '%N|%G|%f|%P' | gpuarch import > gpuarch.yaml\n"
          "  kubectl get nodes -o json | gpuarch import -i site.yaml -o gpuarch.yaml\n"
          "  gpuarch import --local\n"},
@@ -43,12 +46,13 @@ static const struct {
          "lists. The status is 1 only for a real conflict. The formats are text and json.",
          "  gpuarch doctor\n"
          "  gpuarch doctor --python .venv/bin/python -f json\n"},
-    [COMMAND_EXEC] =
-        {" -- COMMAND...", "run a build with the plan in its environment",
-         "Sets CUDAARCHS, TORCH_CUDA_ARCH_LIST, NVCC_GENCODE and others, and returns the command's "
-         "status. With --force, it also stands in front of nvcc, for builds that ignore those.",
-         "  gpuarch exec -- pip install .\n"
-         "  gpuarch exec --force --gpu H100 -- make\n"},
+    [COMMAND_EXEC] = {" -- COMMAND...", "run a build with the plan, and judge what it built",
+                      "Sets CUDAARCHS, TORCH_CUDA_ARCH_LIST and the project's own variable. With "
+                      "--force, it also stands in "
+                      "front of nvcc, for builds that ignore those. The status is the command's, "
+                      "or 1 if a group can run nothing of what it built.",
+                      "  gpuarch exec -- pip install .\n"
+                      "  gpuarch exec --force --gpu H100 -- make\n"},
     [COMMAND_SLIM] =
         {" PATH...", "drop the GPU code that the fleet cannot use",
          "Changes libraries, programs, objects and archives in place, and writes a wheel to -o. It "
