@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_SMALL_READ = 512 };
+enum { LARGEST_SMALL_READ = 512, SHORTEST_READ_AHEAD = 2 << 10 };
+// Copying this many bytes for nothing costs about as much as one more system call.
+enum { WIDEST_GAP = 4 << 10 };
 
 Blob blob_in_memory(const void *bytes, size_t size) {
     return (Blob){.memory = bytes, .size = size};
@@ -14,6 +16,13 @@ Blob blob_in_memory(const void *bytes, size_t size) {
 
 Blob blob_in_file(File *file, uint64_t size) {
     return (Blob){.file = file, .size = size};
+}
+
+void blob_start_reading_ahead(Blob *blob, ReadAhead *ahead) {
+    ahead->start = 0;
+    ahead->size = 0;
+    ahead->limit = blob->start + blob->size;
+    blob->read_ahead = ahead;
 }
 
 bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice) {
@@ -29,19 +38,31 @@ static bool holds(const ReadAhead *ahead, Blob part) {
     return part.start >= ahead->start && part.start + part.size <= ahead->start + ahead->size;
 }
 
-// `part` lies within the blob, and the bytes that are read ahead do too.
-static bool read_from_file(Blob blob, Blob part, void *out) {
-    ReadAhead *ahead = blob.read_ahead;
+// It reads further ahead while the reads follow one another closely, and little after a leap.
+static size_t next_size(const ReadAhead *ahead, uint64_t start) {
+    if (start < ahead->start || start > ahead->start + ahead->size + WIDEST_GAP)
+        return SHORTEST_READ_AHEAD;
+    return size_min(size_max(ahead->size * 2, SHORTEST_READ_AHEAD), sizeof ahead->bytes);
+}
+
+static bool bring_to_hand(Blob part) {
+    ReadAhead *ahead = part.read_ahead;
+    if (holds(ahead, part))
+        return true;
+    ahead->size = size_min(ahead->limit - part.start, next_size(ahead, part.start));
+    ahead->start = part.start;
+    if (file_read_at(part.file, ahead->start, ahead->bytes, ahead->size))
+        return true;
+    ahead->size = 0;
+    return false;
+}
+
+static bool read_from_file(Blob part, void *out) {
+    const ReadAhead *ahead = part.read_ahead;
     if (!ahead || (part.size > LARGEST_SMALL_READ && !holds(ahead, part)))
-        return file_read_at(blob.file, part.start, out, part.size);
-    if (!holds(ahead, part)) {
-        ahead->start = part.start;
-        ahead->size = size_min(blob.start + blob.size - part.start, sizeof ahead->bytes);
-        if (!file_read_at(blob.file, ahead->start, ahead->bytes, ahead->size)) {
-            ahead->size = 0;
-            return false;
-        }
-    }
+        return file_read_at(part.file, part.start, out, part.size);
+    if (!bring_to_hand(part))
+        return false;
     memcpy(out, ahead->bytes + (part.start - ahead->start), part.size);
     return true;
 }
@@ -53,7 +74,7 @@ bool blob_read(Blob blob, uint64_t offset, void *out, size_t size) {
     if (size == 0)
         return true;
     if (part.file)
-        return read_from_file(blob, part, out);
+        return read_from_file(part, out);
     memcpy(out, part.memory + part.start, size);
     return true;
 }
@@ -67,6 +88,20 @@ size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity) {
     if (!blob_read(blob, offset, out, size))
         return 0;
     return size;
+}
+
+const unsigned char *blob_peek(Blob blob, uint64_t offset, size_t least, size_t *size) {
+    Blob part;
+    if (!blob_slice(blob, offset, least, &part))
+        return NULL;
+    *size = (size_t)(blob.size - offset);
+    if (!part.file)
+        return part.memory + part.start;
+    if (!bring_to_hand(part))
+        return NULL;
+    size_t skipped = (size_t)(part.start - part.read_ahead->start);
+    *size = size_min(*size, part.read_ahead->size - skipped);
+    return part.read_ahead->bytes + skipped;
 }
 
 unsigned char *blob_load(Blob blob) {

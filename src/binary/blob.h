@@ -9,11 +9,11 @@
 #include <stdint.h>
 
 // Holds the bytes that follow a small read, since the next small read is mostly among them.
-// It is empty while its size is 0.
 typedef struct {
     uint64_t start;
     size_t size;
-    unsigned char bytes[4 << 10];
+    uint64_t limit; // the offset in the file that it never reads past
+    unsigned char bytes[128 << 10];
 } ReadAhead;
 
 typedef struct {
@@ -26,11 +26,16 @@ typedef struct {
 
 Blob blob_in_memory(const void *bytes, size_t size);
 Blob blob_in_file(File *file, uint64_t size);
+// Has the blob, and the slices that are then made of it, read through `ahead`.
+void blob_start_reading_ahead(Blob *blob, ReadAhead *ahead);
 // Each is false when the range does not lie within the blob.
 bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice);
 bool blob_read(Blob blob, uint64_t offset, void *out, size_t size);
 // Reads `capacity` bytes, or up to the blob's end, and returns how many: 0 when it cannot read.
 size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity);
+// For a blob that reads ahead: the bytes from the offset on that are at hand, valid until its next
+// read. NULL when there are not `least` more, which must be a small number.
+const unsigned char *blob_peek(Blob blob, uint64_t offset, size_t least, size_t *size);
 // All of it with a NUL after, for the caller to free; NULL when it cannot be read.
 unsigned char *blob_load(Blob blob);
 unsigned char *blob_load_part(Blob blob, uint64_t offset, uint64_t size);

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 
-enum { PADDING_BLOCK_SIZE = 16 << 10, SEARCH_BLOCK_SIZE = 128 << 10 };
+enum { PADDING_BLOCK_SIZE = 16 << 10 };
 
 typedef struct {
     size_t region;
@@ -15,11 +15,6 @@ struct Index {
     Position in_data;
     Container container;
     ReadAhead read_ahead;
-
-    // The part of a data region that was read last.
-    unsigned char block[SEARCH_BLOCK_SIZE];
-    uint64_t block_offset;
-    size_t block_size;
 };
 
 static bool find_layout(Layout *layout, Blob file, BinaryKind kind, Damage *damage) {
@@ -54,11 +49,7 @@ Index *index_open(Blob file, BinaryKind kind, Damage *damage) {
     index->layout = (Layout){0};
     index->in_sections = (Position){0};
     index->in_data = (Position){0};
-    index->block_offset = 0;
-    index->block_size = 0;
-    index->read_ahead.start = 0;
-    index->read_ahead.size = 0;
-    file.read_ahead = &index->read_ahead;
+    blob_start_reading_ahead(&file, &index->read_ahead);
     if (find_layout(&index->layout, file, kind, damage) &&
         regions_fit(&index->layout, file, damage))
         return index;
@@ -129,28 +120,24 @@ static const unsigned char *find_in_block(const unsigned char *from, const unsig
 }
 
 // Moves the offset on to the next bytes that look like the start of a container.
-static bool find_start(Index *index, Blob region, uint64_t *offset) {
-    while (true) {
-        if (*offset + CONTAINER_START_SIZE > index->block_offset + index->block_size) {
-            index->block_offset = *offset;
-            index->block_size = blob_read_some(region, *offset, index->block, sizeof index->block);
-            if (index->block_size < CONTAINER_START_SIZE)
-                return false;
-        }
-        const unsigned char *from = index->block + (*offset - index->block_offset);
-        const unsigned char *found = find_in_block(from, index->block + index->block_size);
+static bool find_start(Blob region, uint64_t *offset) {
+    const unsigned char *block;
+    size_t size;
+    while ((block = blob_peek(region, *offset, CONTAINER_START_SIZE, &size))) {
+        const unsigned char *found = find_in_block(block, block + size);
         if (found) {
-            *offset += (uint64_t)(found - from);
+            *offset += (uint64_t)(found - block);
             return true;
         }
         // The next block overlaps this one, since a start may straddle the two.
-        *offset = index->block_offset + index->block_size - (CONTAINER_START_SIZE - 1);
+        *offset += size - (CONTAINER_START_SIZE - 1);
     }
+    return false;
 }
 
 static bool find_in_data(Index *index, Blob region, uint64_t *offset) {
     Damage only_data;
-    for (; find_start(index, region, offset); (*offset)++) {
+    for (; find_start(region, offset); (*offset)++) {
         if (container_read(&index->container, region, *offset, &only_data)) {
             index->container.role = ROLE_DATA;
             *offset += index->container.bytes.size;
@@ -166,8 +153,6 @@ const Container *index_next_in_data(Index *index) {
         const Region *region = &index->layout.regions[at->region];
         if (region->role == ROLE_DATA && find_in_data(index, region->bytes, &at->offset))
             return &index->container;
-        index->block_offset = 0;
-        index->block_size = 0;
     }
     return NULL;
 }

@@ -47,10 +47,15 @@ static void find_links(Layout *layout, const ElfFile *elf) {
     }
 }
 
+static bool is_for_unwinding(const ElfSection *section) {
+    return text_starts(section->name, ".eh_frame") ||
+           text_starts(section->name, ".gcc_except_table");
+}
+
 static bool holds_plain_data(const ElfSection *section) {
-    if (section->type != SECTION_PROGRAM_BITS || text_equal(section->name, ".eh_frame"))
+    if (section->type != SECTION_PROGRAM_BITS || (section->flags & SECTION_IS_EXECUTABLE))
         return false;
-    return (section->flags & SECTION_IS_LOADED) && !(section->flags & SECTION_IS_EXECUTABLE);
+    return (section->flags & SECTION_IS_LOADED) && !is_for_unwinding(section);
 }
 
 static void find_regions(Layout *layout, const ElfFile *elf) {

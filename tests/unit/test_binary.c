@@ -16,30 +16,58 @@ TEST(names_are_demangled) {
         assert_case(cases[i][0], demangle(cases[i][0]), cases[i][1]);
 }
 
-TEST(reading_ahead_gives_the_bytes_of_the_file) {
-    enum { SIZE = 10000, STEP = 61, PIECE = 64 };
-    unsigned char bytes[SIZE];
-    for (size_t i = 0; i < SIZE; i++)
-        bytes[i] = (unsigned char)(i * i >> 3);
-    File *file = file_open_temporary();
-    assert_true(file_write(file, bytes, SIZE));
-    ReadAhead ahead = {0};
-    Blob blob = blob_in_file(file, SIZE);
-    blob.read_ahead = &ahead;
+enum { FILE_SIZE = 600000, PIECE = 64 };
 
+static unsigned char file_bytes[FILE_SIZE];
+static ReadAhead ahead;
+
+static Blob blob_that_reads_ahead(void) {
+    for (size_t i = 0; i < FILE_SIZE; i++)
+        file_bytes[i] = (unsigned char)(i * i * i >> 13);
+    File *file = file_open_temporary();
+    assert_true(file_write(file, file_bytes, FILE_SIZE));
+    Blob blob = blob_in_file(file, FILE_SIZE);
+    blob_start_reading_ahead(&blob, &ahead);
+    return blob;
+}
+
+static void assert_piece(Blob blob, size_t offset, size_t size) {
     unsigned char piece[PIECE];
-    for (size_t offset = 0; offset + PIECE <= SIZE; offset += STEP) {
-        size_t mirrored = SIZE - PIECE - offset;
-        assert_true(blob_read(blob, offset, piece, PIECE));
-        assert_memory_equal(piece, bytes + offset, PIECE);
-        assert_true(blob_read(blob, offset + 1, piece, 2));
-        assert_memory_equal(piece, bytes + offset + 1, 2);
-        assert_true(blob_read(blob, mirrored, piece, PIECE));
-        assert_memory_equal(piece, bytes + mirrored, PIECE);
+    assert_true(blob_read(blob, offset, piece, size));
+    assert_memory_equal(piece, file_bytes + offset, size);
+}
+
+TEST(reading_ahead_gives_the_bytes_of_the_file) {
+    enum { STEP = 61 };
+    Blob blob = blob_that_reads_ahead();
+    for (size_t offset = 0; offset + PIECE <= FILE_SIZE; offset += STEP)
+        assert_piece(blob, offset, PIECE);
+    for (size_t offset = 0; offset + PIECE <= FILE_SIZE; offset += STEP) {
+        assert_piece(blob, offset, PIECE);
+        assert_piece(blob, offset + 1, 2);
+        assert_piece(blob, FILE_SIZE - PIECE - offset, PIECE);
     }
-    assert_false(blob_read(blob, SIZE - 1, piece, 2));
-    file_close(file);
+    unsigned char piece[2];
+    assert_false(blob_read(blob, FILE_SIZE - 1, piece, sizeof piece));
+    file_close(blob.file);
+}
+
+TEST(peeking_gives_the_bytes_of_a_slice_and_no_more) {
+    enum { START = 1001, SIZE = 500000 };
+    Blob slice;
+    assert_true(blob_slice(blob_that_reads_ahead(), START, SIZE, &slice));
+    size_t offset = 0;
+    size_t size;
+    const unsigned char *bytes;
+    while ((bytes = blob_peek(slice, offset, PIECE, &size))) {
+        assert_in_range(size, PIECE, SIZE - offset);
+        assert_memory_equal(bytes, file_bytes + START + offset, size);
+        offset += size - (PIECE - 1);
+    }
+    assert_int_equal(offset, SIZE - (PIECE - 1));
+    file_close(slice.file);
 }
 
 RUN(cmocka_unit_test(names_are_demangled),
-    cmocka_unit_test(reading_ahead_gives_the_bytes_of_the_file))
+    cmocka_unit_test(reading_ahead_gives_the_bytes_of_the_file),
+    cmocka_unit_test(peeking_gives_the_bytes_of_a_slice_and_no_more))
