@@ -9,6 +9,8 @@
 #define DPKG_INFO "var/lib/dpkg/info/"
 #define TORCH_VERSION "torch/version.py"
 
+enum { MOST_PATHS_SEARCHED_FOR = 16 };
+
 typedef struct {
     const char *path;
     const char *text;
@@ -81,16 +83,19 @@ static Package *package_at(PackageRecords *records, const char *key, const char 
 
 // Takes "." and ".." out of the entry, as in the ../../../bin/tool of a RECORD.
 static const char *resolve_entry(const char *root, const char *entry) {
-    char *folder = text_copy(root);
+    Buffer path = {0};
+    buffer_add(&path, root);
     for (;;) {
         if (text_starts(entry, "./")) {
             entry += strlen("./");
-        } else if (text_starts(entry, "../") && text_ends(folder, "/")) {
+        } else if (text_starts(entry, "../") && text_ends(path.data, "/")) {
             entry += strlen("../");
-            folder[strlen(folder) - 1] = '\0';
-            folder[folder_length(folder)] = '\0';
+            path.data[path.size - 1] = '\0';
+            path.size = folder_length(path.data);
+            path.data[path.size] = '\0';
         } else {
-            return text_format("%s%s", folder, entry);
+            buffer_add(&path, entry);
+            return path.data;
         }
     }
 }
@@ -167,17 +172,39 @@ static Package *pip_package(PackageRecords *records, const char *path) {
     return package;
 }
 
+// Most of an environment's packages hold no GPU code, and searching is far quicker than parsing.
+static bool mentions_any(const Record *record, Strings paths) {
+    FOR_EACH (path, paths) {
+        const char *name = reported_file_name(*path);
+        if (strstr(record->text, name))
+            return true;
+    }
+    return false;
+}
+
+// Searching for each of many files is no quicker, and CSV doubles a quote in a name.
+static bool may_list_any(const Record *record, Strings paths) {
+    if (paths.count > MOST_PATHS_SEARCHED_FOR || strstr(record->text, "\"\""))
+        return true;
+    return mentions_any(record, paths);
+}
+
+static void read_pip_files(PackageRecords *records, const Package *package, const Record *record) {
+    if (!may_list_any(record, records->paths))
+        return;
+    Strings lines = text_words(record->text, "\r\n");
+    FOR_EACH (line, lines)
+        claim(records, package, first_field(*line));
+}
+
 static void read_pip(PackageRecords *records, const Record *record) {
     Package *package = pip_package(records, record->path);
-    Strings lines = text_words(record->text, "\r\n");
-    if (text_ends(record->path, "RECORD")) {
-        FOR_EACH (line, lines)
-            claim(records, package, first_field(*line));
-    } else if (text_ends(record->path, "WHEEL")) {
-        read_wheel_tags(package, lines);
-    } else if (tells_of_own_build(record->text)) {
+    if (text_ends(record->path, "RECORD"))
+        read_pip_files(records, package, record);
+    else if (text_ends(record->path, "WHEEL"))
+        read_wheel_tags(package, text_words(record->text, "\r\n"));
+    else if (tells_of_own_build(record->text))
         package->is_own = true;
-    }
 }
 
 static void claim_listed(PackageRecords *records, const Package *package, YamlEvents *events) {
@@ -212,16 +239,6 @@ static void read_conda_json(PackageRecords *records, Package *package, const Rec
     }
     yaml_events_close(&events);
     source_close(source);
-}
-
-// Most of an environment's packages hold no GPU code, and searching is far quicker than parsing.
-static bool mentions_any(const Record *record, Strings paths) {
-    FOR_EACH (path, paths) {
-        const char *name = reported_file_name(*path);
-        if (strstr(record->text, name))
-            return true;
-    }
-    return false;
 }
 
 static void read_conda_meta(PackageRecords *records, const Record *record) {
