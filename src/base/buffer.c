@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { SHORT_TEXT_SIZE = 512 };
+
 static char *reserve(Buffer *buffer, size_t extra) {
     size_t needed = buffer->size + extra + 1;
     if (!buffer->data || needed > buffer->capacity) {
@@ -40,13 +42,19 @@ void buffer_add_item(Buffer *buffer, const char *separator, const char *text) {
     buffer_add(buffer, text);
 }
 
+// Most texts are short, and those are formatted only once.
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) {
+    char text[SHORT_TEXT_SIZE];
     va_list again;
     va_copy(again, arguments);
-    int size = vsnprintf(NULL, 0, format, again);
+    int size = vsnprintf(text, sizeof text, format, again);
     va_end(again);
     if (size < 0)
         return;
+    if (size < SHORT_TEXT_SIZE) {
+        buffer_add_bytes(buffer, text, (size_t)size);
+        return;
+    }
     vsnprintf(reserve(buffer, (size_t)size), (size_t)size + 1, format, arguments);
     buffer->size += (size_t)size;
 }

@@ -82,6 +82,7 @@ const char *text_excerpt(const char *text);
 const char *text_shell_quoted(const char *text);
 // In double quotes, valid in both JSON and YAML. Bytes that are not UTF-8 become U+FFFD.
 const char *text_double_quoted(const char *text);
+void text_add_double_quoted(Buffer *out, const char *text);
 // "1 file", "2 files".
 const char *text_counted(size_t count, const char *noun);
 // The choice that is a typing slip away from the word, or NULL.

@@ -126,22 +126,43 @@ const char *text_shell_quoted(const char *text) {
     return out.data;
 }
 
+// The length of the printable ASCII at the start that needs no escape.
+static size_t plain_length(const char *text) {
+    size_t size = 0;
+    while (text[size] >= ' ' && text[size] <= '~' && text[size] != '"' && text[size] != '\\')
+        size++;
+    return size;
+}
+
+// Returns how many bytes of the text it took.
+static size_t add_escaped_character(Buffer *out, const char *text) {
+    Character character = read_character(text);
+    if (!character.is_valid)
+        buffer_printf(out, "\\u%04x", (unsigned)REPLACEMENT_CHARACTER);
+    else if (is_control(character) || is_unseen(character) ||
+             is_within_any(character.value, SPECIAL_IN_YAML, COUNT_OF(SPECIAL_IN_YAML)))
+        buffer_printf(out, "\\u%04x", (unsigned)character.value);
+    else if (is_one_of(*text, "\"\\"))
+        buffer_printf(out, "\\%c", *text);
+    else
+        buffer_add_bytes(out, text, character.size);
+    return character.size;
+}
+
+void text_add_double_quoted(Buffer *out, const char *text) {
+    buffer_add_char(out, '"');
+    while (*text) {
+        size_t plain = plain_length(text);
+        buffer_add_bytes(out, text, plain);
+        text += plain;
+        if (*text)
+            text += add_escaped_character(out, text);
+    }
+    buffer_add_char(out, '"');
+}
+
 const char *text_double_quoted(const char *text) {
     Buffer out = {0};
-    buffer_add_char(&out, '"');
-    while (*text) {
-        Character character = read_character(text);
-        if (!character.is_valid)
-            buffer_printf(&out, "\\u%04x", (unsigned)REPLACEMENT_CHARACTER);
-        else if (is_control(character) || is_unseen(character) ||
-                 is_within_any(character.value, SPECIAL_IN_YAML, COUNT_OF(SPECIAL_IN_YAML)))
-            buffer_printf(&out, "\\u%04x", (unsigned)character.value);
-        else if (is_one_of(*text, "\"\\"))
-            buffer_printf(&out, "\\%c", *text);
-        else
-            buffer_add_bytes(&out, text, character.size);
-        text += character.size;
-    }
-    buffer_add_char(&out, '"');
+    text_add_double_quoted(&out, text);
     return out.data;
 }

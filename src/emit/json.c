@@ -1,21 +1,31 @@
 #include "emit/json.h"
 
-enum { REPORT_VERSION = 1, INDENT = 2 };
+#define INDENT "  "
+
+enum { REPORT_VERSION = 1 };
 
 static void start_line(Json *json) {
-    buffer_printf(json->out, "\n%*s", json->depth * INDENT, "");
+    buffer_add_char(json->out, '\n');
+    for (int level = 0; level < json->depth; level++)
+        buffer_add(json->out, INDENT);
 }
 
-// The value is already spelled as JSON.
-static void add_value(Json *json, const char *key, const char *value) {
+static void start_value(Json *json, const char *key) {
     if (json->needs_comma)
         buffer_add_char(json->out, ',');
     if (json->depth > 0)
         start_line(json);
-    if (key)
-        buffer_printf(json->out, "%s: ", text_double_quoted(key));
-    buffer_add(json->out, value);
+    if (key) {
+        text_add_double_quoted(json->out, key);
+        buffer_add(json->out, ": ");
+    }
     json->needs_comma = true;
+}
+
+// The value is already spelled as JSON.
+static void add_value(Json *json, const char *key, const char *value) {
+    start_value(json, key);
+    buffer_add(json->out, value);
 }
 
 void json_open(Json *json, const char *key, char bracket) {
@@ -34,17 +44,21 @@ void json_close(Json *json, char bracket) {
 }
 
 void json_string(Json *json, const char *key, const char *value) {
+    start_value(json, key);
     if (value)
-        add_value(json, key, text_double_quoted(value));
+        text_add_double_quoted(json->out, value);
     else
-        add_value(json, key, "null");
+        buffer_add(json->out, "null");
 }
 
 void json_strings(Json *json, const char *key, Strings values) {
-    Buffer items = {0};
-    FOR_EACH (value, values)
-        buffer_add_item(&items, ", ", text_double_quoted(*value));
-    add_value(json, key, text_format("[%s]", buffer_text(&items)));
+    add_value(json, key, "[");
+    for (size_t i = 0; i < values.count; i++) {
+        if (i > 0)
+            buffer_add(json->out, ", ");
+        text_add_double_quoted(json->out, values.items[i]);
+    }
+    buffer_add_char(json->out, ']');
 }
 
 void json_number(Json *json, const char *key, int64_t value) {

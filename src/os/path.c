@@ -1,6 +1,7 @@
 // The part of os/path.h that is the same on every system.
 #include "os/path.h"
 
+#include "base/arena.h"
 #include "os/env.h"
 #include "os/native.h"
 
@@ -12,9 +13,13 @@ static bool is_separator(char c) {
 
 const char *path_join(const char *folder, const char *name) {
     size_t size = strlen(folder);
-    if (size && is_separator(folder[size - 1]))
-        return text_format("%s%s", folder, name);
-    return text_format("%s/%s", folder, name);
+    size_t name_size = strlen(name);
+    char *path = arena_alloc(size + strlen("/") + name_size + 1);
+    memcpy(path, folder, size + 1);
+    if (!size || !is_separator(folder[size - 1]))
+        path[size++] = '/';
+    memcpy(path + size, name, name_size + 1);
+    return path;
 }
 
 const char *path_name(const char *path) {
