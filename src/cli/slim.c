@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "emit/slim_report.h"
+#include "probe/slim_jobs.h"
 
 static void reject_bad_operands(const Options *options, Diagnostics *diags) {
     if (!options->operands.count)
@@ -81,6 +82,7 @@ static SlimResults slim_paths(Session *session) {
         .paths = options->operands,
         .is_dry_run = options->dry_run,
         .progress = show_progress,
+        .side_by_side = slim_jobs_run,
         .diags = &session->diags,
     };
     SlimResults results = {0};

@@ -1,5 +1,6 @@
 // Work that loads one of NVIDIA's libraries. A library may hang or crash, so this program starts
-// itself again for each job, and describes the job to the new process as a row of fields.
+// itself again for each job, and describes the job to the new process as a row of fields. `slim`
+// uses jobs too, to keep several processors busy.
 #pragma once
 
 #include "os/child.h"
@@ -16,6 +17,7 @@ typedef enum {
     JOB_NVRTC_COMPILE,
     JOB_DRIVER_LOADS,
     JOB_LAUNCH,
+    JOB_SLIM,
     JOB_KIND_COUNT,
 } JobKind;
 

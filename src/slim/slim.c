@@ -46,25 +46,40 @@ static SlimResults first_results(const Inspection *inspection) {
     return results;
 }
 
-SlimResults slim_in_place(const Slimming *slimming) {
-    SlimResults results = first_results(slimming->inspection);
-    Needs needs = {slimming->inspection->fleet, slimming->policy};
+static SlimOrders orders_for(SlimResults results, Strings paths) {
     Names names = {0};
     FOR_EACH (result, results)
         names_want(&names, result->path);
-    FOR_EACH (path, slimming->paths)
+    FOR_EACH (path, paths)
         names_search(&names, *path);
 
+    SlimOrders orders = {0};
     FOR_EACH (result, results) {
-        Strings own_names = names_of(&names, result->path);
-        if (result->end == SLIM_NOT_SERVED || own_names.count == 0)
+        SlimOrder order = {names_of(&names, result->path), result};
+        if (result->end != SLIM_NOT_SERVED && order.names.count > 0)
+            VEC_PUSH(orders, order);
+    }
+    return orders;
+}
+
+SlimResults slim_in_place(const Slimming *slimming) {
+    SlimResults results = first_results(slimming->inspection);
+    Needs needs = {slimming->inspection->fleet, slimming->policy};
+    SlimOrders orders = orders_for(results, slimming->paths);
+    if (!slimming->is_dry_run)
+        slimming->side_by_side(orders, &needs);
+
+    FOR_EACH (order, orders) {
+        SlimResult *result = order->result;
+        // A disk that had no room for several new files at once may have room for one.
+        if (result->end != SLIM_OUT_OF_REACH && result->end != SLIM_FAILED)
             continue;
         Arena *scratch = arena_mark();
-        slimming->progress((size_t)(result - results.items) + 1, result->path);
+        slimming->progress((size_t)(order - orders.items) + 1, result->path);
         if (slimming->is_dry_run)
-            in_place_foresee(own_names, &needs, result);
+            in_place_foresee(order->names, &needs, result);
         else
-            in_place_slim(own_names, &needs, result);
+            in_place_slim(order->names, &needs, result);
         arena_release(scratch);
     }
     slim_findings_report(slimming, results);

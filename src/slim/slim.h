@@ -3,6 +3,15 @@
 
 #include "check/inspection.h"
 #include "model/slim_result.h"
+#include "slim/choice.h"
+
+// A file on a disk that is to be slimmed.
+typedef struct {
+    Strings names;
+    SlimResult *result;
+} SlimOrder;
+
+typedef VEC(SlimOrder) SlimOrders;
 
 typedef struct {
     const Inspection *inspection;
@@ -10,6 +19,8 @@ typedef struct {
     Strings paths; // as the user named them; nothing outside them is changed
     bool is_dry_run;
     void (*progress)(size_t file_number, const char *path);
+    // Does as many of the orders as it likes. What it leaves or fails at is done afterwards.
+    void (*side_by_side)(SlimOrders orders, const Needs *needs);
     Diagnostics *diags;
 } Slimming;
 

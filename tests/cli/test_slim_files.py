@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 
 import pytest
-from fatbins import program
+from fatbins import container_of, entry, program
 from slimming import held, large_container, record_line
 
 LIBRARY = program(large_container("sm_75 sm_80 sm_90 sm_100"))
@@ -99,6 +99,25 @@ def test_an_installed_packages_record_follows(machine):
     slimmed = {name: path.read_bytes() for name, path in paths.items()}
     assert record.read_bytes().decode() == record_of(slimmed) != record_of(files)
     assert stat.S_IMODE(record.stat().st_mode) == 0o444
+
+
+@pytest.mark.parametrize("env", [{}, {"GPUARCH_SELF": "/missing"}], ids=["at-once", "in-turn"])
+def test_large_packages_get_the_same_whether_or_not_they_go_side_by_side(machine, env):
+    bulk = entry("sm_100", payload=bytes(17 << 20))
+    library = program(
+        container_of(*map(entry, ["sm_80", "compute_80", "sm_90", "compute_90"]), bulk)
+    )
+    for name in ("one", "two"):
+        machine.write(f"{SITE}/{name}/a.so", library)
+        machine.write(f"{SITE}/{name}-1.0.dist-info/RECORD", record_line(f"{name}/a.so", library))
+    foreseen = machine.run(*SLIM, "--ptx", "8.0", "-f", "json", "--dry-run", "venv").json
+    done = machine.run(*SLIM, "--ptx", "8.0", "-f", "json", "venv", **env).expect(0).json
+    assert done["files"] == foreseen["files"]
+    for name in ("one", "two"):
+        slimmed = (machine.work / SITE / name / "a.so").read_bytes()
+        assert held(slimmed) == ["compute_80 sm_90"]
+        record = machine.work / SITE / f"{name}-1.0.dist-info/RECORD"
+        assert record.read_bytes().decode() == record_line(f"{name}/a.so", slimmed)
 
 
 class Pipe(io.BytesIO):
