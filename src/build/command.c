@@ -5,6 +5,7 @@
 #include "consumer/nvcc_args.h"
 #include "os/env.h"
 #include "os/path.h"
+#include "os/process.h"
 
 static const char SHELLS[] = "sh bash dash zsh ksh";
 static const char WHOLE_PROJECT_GOALS[] = "all install ALL_BUILD INSTALL";
@@ -19,8 +20,11 @@ static const char CMAKE_OTHER_MODES[] = "--install --open --find-package -E -P -
 
 static const char *program_name(const char *word) {
     const char *name = path_name(word);
+    // Windows takes a program's name in any letter case.
     if (text_ends_nocase(name, ".exe"))
-        return text_slice(name, strlen(name) - strlen(".exe"));
+        return text_lower(text_slice(name, strlen(name) - strlen(".exe")));
+    if (system_kind() == SYSTEM_WINDOWS)
+        return text_lower(name);
     return name;
 }
 

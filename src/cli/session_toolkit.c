@@ -180,7 +180,7 @@ static void note_limit_of_clang(Session *session) {
 static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
     if (options->command != COMMAND_EXEC || !options->operands.count)
         return usual;
-    if (text_is_among(path_name(options->operands.items[0]), "cmake cmake.exe"))
+    if (text_is_among(text_lower(path_name(options->operands.items[0])), "cmake cmake.exe"))
         return SEARCH_AS_CMAKE;
     return usual;
 }

@@ -108,7 +108,7 @@ static const char *program_of_command(const char *command) {
         if (text_starts(*word, "-"))
             break;
         const char *name = path_name(*word);
-        if (text_is_among(name, "nvcc nvcc.exe") || compiler_name_is_clang(name))
+        if (text_is_among(text_lower(name), "nvcc nvcc.exe") || compiler_name_is_clang(name))
             return *word;
     }
     if (!words.count)

@@ -77,3 +77,10 @@ def test_spellings_of_a_make_command(machine, script):
     machine.write("gpu.mk", RULE)
     machine.write("app", HOPPER_ONLY)
     run(machine, "sh", "-c", script).expect(1, "1 unchanged file (app)")
+
+
+def test_a_windows_program_in_capitals(machine):
+    machine.write("../bin/NINJA.EXE", "#!/bin/sh\n", executable=True)
+    machine.write("b/build.ninja", "build app: link\n")
+    machine.write("b/app", HOPPER_ONLY)
+    run(machine, "NINJA.EXE", "-C", "b").expect(1, "1 unchanged file (b/app)")
