@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import GPUARCH, Row, medians, peak_megabytes, program, torch_environment
+from measure import GPUARCH, Row, peak_megabytes, program, torch_environment
 
 GROUPS = 100
 FILES = 10_000
@@ -33,8 +34,10 @@ def many_failures() -> Iterator[Row]:
         # With --allow-uncovered the work is the same, and the status is 0.
         command: list[str | Path] = [GPUARCH, "check", "-i", "wide.yaml", "--allow-uncovered"]
         command += ["-f", form, "objects"]
-        (seconds,) = medians([command], 1)
+        # The files were just written, so they are warm, and one run gives both figures.
+        start = time.perf_counter()
         megabytes = peak_megabytes(command)
+        seconds = time.perf_counter() - start
         yield Row(
             f"check, {GROUPS} groups by {FILES:,} files, {form}",
             f"{seconds:.1f} s, {megabytes:.0f} MB",
