@@ -62,6 +62,12 @@ static const char *locate(Scan *scan, const char *path, Origin *origin) {
     return NULL;
 }
 
+// A tag or a transport is set off by a colon, and so is a Windows drive's single letter.
+static bool may_name_image(const char *name) {
+    const char *colon = strchr(name, ':');
+    return colon && colon - name > 1;
+}
+
 static void scan_named_path(Scan *scan, const char *named) {
     Origin origin = origin_of_named(named);
     const char *path = locate(scan, named, &origin);
@@ -71,6 +77,9 @@ static void scan_named_path(Scan *scan, const char *named) {
     if (!path_info(path, &info)) {
         Fault fault = {0};
         fault_denied(&fault);
+        if (may_name_image(named))
+            fault.fix = "check the path; to check an image by its name, pipe it in: "
+                        "docker save IMAGE | gpuarch check -";
         report_fault(scan, &fault, path, &origin);
     } else if (info.kind == PATH_FOLDER) {
         scan_folder(scan, path, &origin);

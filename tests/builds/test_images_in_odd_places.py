@@ -91,3 +91,7 @@ def test_an_installer_or_a_disk_is_unread(machine, start, what):
     machine.write("folder/closed", start + tar({"k.so": BAD}))
     check(machine, "folder/app", "folder/closed").expect(2, what)
     assert unread(check(machine, "folder").expect(0)) == ["folder/closed"]
+
+
+def test_an_image_that_is_given_by_its_name(machine):
+    check(machine, "my-image:1.2").expect(2, "docker save IMAGE")
