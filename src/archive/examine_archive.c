@@ -88,12 +88,10 @@ static void add_entry(Subject *archive, const Member *member, Finding *finding) 
     archive->last_entry = entry;
 }
 
-// A part without a finding still counts: it may be a link to a layer that occurs twice, or the
-// layer in which a cut archive ends.
+// In a tar archive, a part without a finding still counts: it may be a link to a layer that occurs
+// twice, or the layer in which a cut archive ends.
 static bool is_needed_by_image(const Subject *archive, const Member *member) {
-    if (archive->finding.is_tar && archive->may_be_part)
-        return true;
-    return may_be_image_part(member->name);
+    return archive->finding.is_tar && (archive->may_be_part || may_be_image_part(member->name));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep
