@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "cli/option_table.h"
 #include "os/long_options.h"
-#include "os/path.h"
+#include "os/typed_path.h"
 
 // What getopt_long returns. An option without a letter is numbered past all characters.
 enum { NO_MORE_OPTIONS = -1, OPERAND = 1, LACKS_VALUE = ':', FIRST_OPTION_NUMBER = 256 };
@@ -113,9 +113,8 @@ static void store_force(Parser *parser, const char *value) {
 static void store(Parser *parser, const Option *option, const char *value) {
     Options *options = &parser->options;
     void *field = (char *)options + option->offset;
-    // Paths are compared and split as text, so each separator must be a slash from here on.
     if (option->value && text_is_among(option->value, "FILE DIR PATH"))
-        value = path_with_slashes(value);
+        value = path_from_typed(value);
     switch (option->storage) {
     case STORE_SWITCH:
         *(bool *)field = true;
@@ -210,7 +209,7 @@ static void read_operand(Parser *parser, const char *word) {
     else if (options->command == COMMAND_EXEC)
         VEC_PUSH(options->operands, word);
     else
-        VEC_PUSH(options->operands, path_with_slashes(word));
+        VEC_PUSH(options->operands, path_from_typed(word));
 }
 
 // From the first word of its command on, the options are that command's and not ours.

@@ -104,13 +104,13 @@ def test_slim_keeps_hard_links_linked(machine):
     assert sorted(os.listdir(first.parent)) == ["a.so", "b.so"]
 
 
-def test_backslashes_give_the_same_report_as_slashes(machine):
+def test_backslashes_and_letter_case_do_not_change_the_report(machine):
     site = "env/Lib/site-packages"
     machine.write(f"{site}/demo/kernels.pyd", program("sm_80"))
     machine.write(f"{site}/demo-1.0.dist-info/METADATA", "Name: demo\r\nVersion: 1.0\r\n")
     machine.write(f"{site}/demo-1.0.dist-info/RECORD", "demo/kernels.pyd,,\r\n")
     with_slashes = machine.run("check", "-g", "T4", f"{site}/demo/").expect(1, "demo 1.0")
-    typed = f"{site}/demo/".replace("/", "\\")
+    typed = "ENV\\lib\\Site-Packages\\Demo\\"
     assert machine.run("check", "-g", "T4", typed).expect(1).stdout == with_slashes.stdout
 
 

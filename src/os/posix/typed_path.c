@@ -1,0 +1,5 @@
+#include "os/typed_path.h"
+
+const char *path_from_typed(const char *typed) {
+    return typed;
+}
