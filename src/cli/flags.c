@@ -29,7 +29,8 @@ static void apply_for(Session *session, const Format *named, Format *format) {
         return;
     const ListVariable *variable = session_project_variable(consumer);
     if (variable) {
-        if (!format_for_project(named, variable, format))
+        bool can_hold_it = format_for_project(named, variable, format);
+        if (named && !can_hold_it)
             reject_format_for(consumer->id, named->name, &session->diags);
         return;
     }
