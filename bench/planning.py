@@ -49,6 +49,8 @@ def first_run() -> Iterator[Row]:
 
 def cmake() -> Iterator[Row]:
     """CMake's own profile gives the module's share; two whole runs differ by more than it costs."""
+    # An inherited list would be judged too, in a second run of the program.
+    os.environ.pop("TORCH_CUDA_ARCH_LIST", None)
     shutil.copy(INVENTORY, "gpuarch.yaml")
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.18)\nproject(demo CUDA)\ninclude(GpuArchDetect)\n"
