@@ -140,7 +140,8 @@ static void add_utf16(Source *source, const char *raw, size_t size) {
         order = UTF16_BIG_ENDIAN;
     size_t used = 0;
     if (!utf16_to_utf8(raw, size, order, &source->window, &used)) {
-        source->error = "it is not text in UTF-8 or UTF-16; save it as UTF-8";
+        source->error = "it is not text in UTF-8 or UTF-16, or the system lacks iconv's converter "
+                        "for UTF-16; save it as UTF-8";
         return;
     }
     source->cut_size = size_min(size - used, sizeof source->cut_character);
