@@ -3,6 +3,17 @@
 #include "inventory/aliases.h"
 #include "model/gpu_split.h"
 
+// "A30/40" gives an A40, so after a slash a card may gain the letters of the one before.
+static void require_taken_from(const char *name, const char *card) {
+    if (!strchr(name, '/')) {
+        REQUIRE(strstr(name, card));
+        return;
+    }
+    Strings pieces = text_words(card, "/");
+    FOR_EACH (piece, pieces)
+        REQUIRE(strstr(name, *piece + strspn(*piece, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")));
+}
+
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *name = text_slice((const char *)bytes, size);
     Resolution resolution = catalogue_resolve(name);
@@ -13,6 +24,6 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     Strings cards = gpu_split(name);
     FOR_EACH (card, cards) {
         int count;
-        REQUIRE(strstr(name, gpu_without_count(*card, &count)));
+        require_taken_from(name, gpu_without_count(*card, &count));
     }
 }
