@@ -1,7 +1,9 @@
 """Runs the built gpuarch in a folder and an environment of its own."""
 
+import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -35,11 +37,14 @@ def tool(relative):
     return path
 
 
+@functools.cache
 def real_nvcc():
+    """The nvcc inside a CUDA 13 toolkit. The one on PATH may be a script that starts it."""
     found = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
     if not found or "release 13." not in subprocess.getoutput(f"'{found}' --version"):
         return tool("cuda-13.2/bin/nvcc")
-    return Path(found)
+    steps = subprocess.getoutput(f"'{found}' --dryrun -E -x cu /dev/null")
+    return Path(re.search(r"^#\$ _HERE_=(.*)$", steps, re.MULTILINE)[1], "nvcc")
 
 
 class StandIns:
