@@ -16,7 +16,6 @@ typedef struct {
     const char *listed; // the folder that `entries` are from
     FolderEntries entries;
     size_t next_entry;
-    const char *to_enter; // the folder that was given last, unless the caller skips it
 } FolderMembers;
 
 static void add_waiting(FolderMembers *folder, const char *path) {
@@ -44,7 +43,7 @@ static void release_listing(FolderMembers *folder) {
     arena_use(callers);
 }
 
-static bool list_next_folder(FolderMembers *folder, Fault *fault) {
+static void list_next_folder(FolderMembers *folder, Fault *fault) {
     release_listing(folder);
     Arena *callers = arena_current();
     folder->listing_arena = arena_mark();
@@ -57,15 +56,12 @@ static bool list_next_folder(FolderMembers *folder, Fault *fault) {
     FOR_EACH (entry, folder->entries)
         entry->name = path_join(folder->listed, entry->name);
     arena_use(callers);
-    return fault->kind == FAULT_NONE;
 }
 
 static MemberKind member_kind(PathKind kind) {
     switch (kind) {
     case PATH_FILE:
         return MEMBER_FILE;
-    case PATH_FOLDER:
-        return MEMBER_FOLDER;
     case PATH_LINK:
         return MEMBER_LINK;
     default:
@@ -73,30 +69,37 @@ static MemberKind member_kind(PathKind kind) {
     }
 }
 
+// A folder is given when it has been listed, so that the caller can go by what it holds.
 static bool folder_next(Members *members, Member *member) {
     FolderMembers *folder = (FolderMembers *)members;
-    if (folder->to_enter)
-        add_waiting(folder, folder->to_enter);
-    folder->to_enter = NULL;
-    while (folder->next_entry == folder->entries.count) {
-        if (!folder->first_waiting)
-            return false;
-        if (!list_next_folder(folder, &member->fault)) {
-            member->name = folder->listed;
-            member->kind = MEMBER_FOLDER;
+    while (folder->next_entry < folder->entries.count) {
+        const FolderEntry *entry = &folder->entries.items[folder->next_entry++];
+        if (entry->kind != PATH_FOLDER) {
+            member->name = entry->name;
+            member->kind = member_kind(entry->kind);
             return true;
         }
+        add_waiting(folder, entry->name);
     }
-    const FolderEntry *entry = &folder->entries.items[folder->next_entry++];
-    member->name = entry->name;
-    member->kind = member_kind(entry->kind);
-    if (member->kind == MEMBER_FOLDER)
-        folder->to_enter = entry->name;
+    if (!folder->first_waiting)
+        return false;
+    list_next_folder(folder, &member->fault);
+    member->name = folder->listed;
+    member->kind = MEMBER_FOLDER;
     return true;
 }
 
+bool members_folder_holds(const Members *members, const char *names) {
+    const FolderMembers *folder = (const FolderMembers *)members;
+    FOR_EACH (entry, folder->entries)
+        if (text_is_among(path_name(entry->name), names))
+            return true;
+    return false;
+}
+
 void members_skip_folder(Members *members) {
-    ((FolderMembers *)members)->to_enter = NULL;
+    FolderMembers *folder = (FolderMembers *)members;
+    folder->next_entry = folder->entries.count;
 }
 
 static bool folder_open(Members *members, Contents *contents) {

@@ -22,7 +22,7 @@ static Finding *find_in_archive(void *state, const char *name) {
 }
 
 static bool is_top_document(const char *name) {
-    return text_is_among(path_name(name), "oci-layout index.json manifest.json");
+    return text_is_among(path_name(name), IMAGE_DOCUMENTS);
 }
 
 static bool is_named_as_layer(const char *name) {

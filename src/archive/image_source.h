@@ -4,6 +4,9 @@
 
 #include "archive/scan_state.h"
 
+// The files at an image's top, of which it has at least one.
+#define IMAGE_DOCUMENTS "oci-layout index.json manifest.json"
+
 // Also reports the archive's fault, if it has one.
 bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
                           const Origin *origin);

@@ -30,13 +30,13 @@ typedef struct {
     MemberKind kind;
     const char *target; // in tar: what a link leads to
     Blob stored;        // in ar and zip: its bytes as they lie in the archive, at `stored.start`
-    Fault fault;        // in a folder: why this folder below it could not be listed
+    Fault fault;        // in a folder: why this folder could not be listed
 } Member;
 
 typedef struct Members Members;
 
-// Everything below a folder, the shallowest first and in the order of names. Links are not
-// followed.
+// A folder and everything below it, the shallowest first and in the order of names. Each folder
+// comes just before its files. Links are not followed.
 Members *members_of_folder(const char *path);
 // The objects of a static archive, and its tables.
 Members *members_of_ar(Blob archive);
@@ -50,7 +50,9 @@ Members *members_of_cpio(Contents *archive);
 bool members_next(Members *members, Member *member);
 // Opens the member that was given last. Close the contents even after a failure.
 bool members_open(Members *members, Contents *contents);
-// In a folder: leaves out all that lies below the folder that was given last.
+// These two are for a member that is a folder, and was given last. The first tells whether it has
+// an entry with one of these names, which stand between spaces. The second leaves out all below it.
+bool members_folder_holds(const Members *members, const char *names);
 void members_skip_folder(Members *members);
 // Returns the fault that ended the list early, if one did.
 Fault members_close(Members *members);

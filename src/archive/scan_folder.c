@@ -21,10 +21,12 @@ static bool has_entry(const char *folder, const char *name) {
     return exists;
 }
 
+static bool is_called_root(const char *folder) {
+    return text_equal(path_name(folder), "rootfs") || text_ends(folder, "rootfs/");
+}
+
 static bool is_surely_root(const char *folder) {
-    if (text_equal(path_name(folder), "rootfs") || text_ends(folder, "rootfs/"))
-        return true;
-    return has_entry(folder, "etc/os-release");
+    return is_called_root(folder) || has_entry(folder, "etc/os-release");
 }
 
 // A folder that the user names needs less proof than one that is come upon.
@@ -78,27 +80,37 @@ static bool is_kernel_folder(const char *path, const char *top) {
 typedef struct {
     Scan *scan;
     const char *top;
-    Origin origin;
+    const Origin *top_origin;
+    Origin origin; // of all below the top
     Map blob_folders;
     Strings inner_roots;
 } FolderScan;
 
-// An image's blobs are read through its manifests alone.
-static void look_for_image(FolderScan *walk, const char *folder, const Origin *origin) {
-    if (image_report_folder(walk->scan, folder, origin))
-        map_set(&walk->blob_folders, path_join(folder, "blobs"), walk);
+// The listing spares most folders a look at the file system.
+static bool is_inner_root(const FolderScan *walk, const Members *members, const char *folder) {
+    if (walk->origin.root->name || text_equal(folder, walk->top))
+        return false;
+    if (!members_folder_holds(members, "etc"))
+        return is_called_root(folder);
+    return is_surely_root(folder);
 }
 
-static bool is_entered(FolderScan *walk, const char *folder) {
+static bool is_entered(FolderScan *walk, const Members *members, const char *folder) {
     if (walk->origin.is_in_system && is_kernel_folder(folder, walk->top))
         return false;
     if (map_get(&walk->blob_folders, folder))
         return false;
-    if (!walk->origin.root->name && is_surely_root(folder)) {
+    if (is_inner_root(walk, members, folder)) {
         VEC_PUSH(walk->inner_roots, text_copy(folder));
         return false;
     }
-    look_for_image(walk, folder, &walk->origin);
+    const Origin *origin = &walk->origin;
+    if (text_equal(folder, walk->top))
+        origin = walk->top_origin;
+    // An image's blobs are read through its manifests alone.
+    if (members_folder_holds(members, IMAGE_DOCUMENTS) &&
+        image_report_folder(walk->scan, folder, origin))
+        map_set(&walk->blob_folders, path_join(folder, "blobs"), walk);
     return true;
 }
 
@@ -108,12 +120,12 @@ static void scan_members(FolderScan *walk) {
     Members *members = members_of_folder(walk->top);
     Member member;
     while (members_next(members, &member)) {
-        if (member.fault.kind != FAULT_NONE)
+        if (member.kind == MEMBER_FOLDER && !is_entered(walk, members, member.name))
+            members_skip_folder(members);
+        else if (member.fault.kind != FAULT_NONE)
             report_fault(scan, &member.fault, text_copy(member.name), &walk->origin);
         else if (member.kind == MEMBER_FILE)
             scan_file(scan, member.name, &walk->origin);
-        else if (member.kind == MEMBER_FOLDER && !is_entered(walk, member.name))
-            members_skip_folder(members);
         else if (member.kind == MEMBER_LINK && !walk->origin.is_in_system)
             VEC_PUSH(scan->state->links, (FolderLink){text_copy(member.name), walk->origin});
     }
@@ -124,7 +136,7 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
     Root *root = root_of_folder(scan, path);
     Origin inside = {FOUND_IN_IMAGE, operand, .container = path, .root = root,
                      .is_in_system = true};
-    FolderScan walk = {.scan = scan, .top = path, .origin = inside};
+    FolderScan walk = {.scan = scan, .top = path, .top_origin = &inside, .origin = inside};
     scan_members(&walk);
     ImageFacts facts = {.path = path, .compat = compat_driver_find(root, &inside)};
     VEC_PUSH(scan->images, facts);
@@ -147,8 +159,7 @@ void scan_folder(Scan *scan, const char *path, const Origin *origin) {
         .root = origin->root,
         .is_in_system = is_host_root(path),
     };
-    FolderScan walk = {.scan = scan, .top = path, .origin = inside};
-    look_for_image(&walk, path, origin);
+    FolderScan walk = {.scan = scan, .top = path, .top_origin = origin, .origin = inside};
     scan_members(&walk);
     FOR_EACH (inner, walk.inner_roots)
         scan_root(scan, *inner, origin->operand);
@@ -208,6 +219,27 @@ static void scan_link(Scan *scan, const FolderLink *link) {
     }
 }
 
+// In a root, such a link may lead to what is mounted at run time.
+static bool is_dangling(const FolderLink *link) {
+    if (link->origin.root->name || name_is_of_source(link->path))
+        return false;
+    FileInfo info;
+    return !path_info(link->path, &info) && !leads_into_named_folder(link);
+}
+
+static void report_dangling(Scan *scan, Strings links) {
+    if (!links.count)
+        return;
+    Diagnostic *warning =
+        diag_warning(scan->diags, "dangling-link",
+                     "this link leads to %s, which cannot be reached, and so was not checked",
+                     text_or(link_read(links.items[0]), "something"));
+    warning->place = links.items[0];
+    if (links.count > 1)
+        warning->detail = text_format("likewise: %s", text_counted(links.count - 1, "more link"));
+    warning->fix = "check where its target is present, or remove the link";
+}
+
 // They are not judged, since the environment's own packages hide those of the same name.
 static void report_shared_sites(Scan *scan, const char *configuration) {
     Strings sites = python_shared_sites(configuration);
@@ -251,7 +283,13 @@ void scan_python_paths(Scan *scan) {
 }
 
 void scan_links(Scan *scan) {
-    FOR_EACH (link, scan->state->links)
-        scan_link(scan, link);
+    Strings dangling = {0};
+    FOR_EACH (link, scan->state->links) {
+        if (is_dangling(link))
+            VEC_PUSH(dangling, link->path);
+        else
+            scan_link(scan, link);
+    }
+    report_dangling(scan, dangling);
     scan->state->links.count = 0;
 }

@@ -28,6 +28,15 @@ def test_a_link_to_a_folder_that_is_not_checked_is_a_warning(machine):
     check(machine, "--strict", "site").expect(1)
 
 
+@pytest.mark.parametrize("target", ["../gone.so", "missing.so", "/not/mounted/k.so", "k.so"])
+def test_a_link_that_leads_nowhere_is_a_warning(machine, target):
+    machine.write("site/a.so", GOOD)
+    (machine.work / "site/b.py").symlink_to("gone.py")
+    assert "dangling-link" not in check(machine, "site").expect(0).codes
+    (machine.work / "site/k.so").symlink_to(target)
+    assert "dangling-link" in check(machine, "site").expect(0, "site/k.so", target).codes
+
+
 def test_paths_that_overlap_give_each_file_once(machine):
     machine.write("site/sub/a.so", GOOD)
     result = check(machine, "site", "site/sub", "site/sub/a.so", "site").expect(0)
