@@ -18,6 +18,7 @@ void build_prepare(Build *build, Diagnostics *diags) {
     if (!order->is_checked || diag_status(diags))
         return;
     build->run = built_prepare(order->command, order->named);
+    order->command = build->run.command;
     if (order->is_forced)
         build->run.stand_in = &build->force.shim;
 }

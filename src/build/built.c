@@ -2,12 +2,13 @@
 
 #include "build/built_files.h"
 #include "build/configured.h"
-#include "build/environment.h"
+#include "build/generated.h"
 #include "build/names.h"
 #include "build/packages.h"
 #include "build/up_to_date.h"
 #include "build/watch.h"
 #include "model/library.h"
+#include "os/env.h"
 #include "os/file_clock.h"
 #include "os/path.h"
 
@@ -24,6 +25,27 @@ typedef struct {
     Built built;
 } Search;
 
+static const char EXPORT_SETTING[] = "CMAKE_EXPORT_COMPILE_COMMANDS";
+
+// CMake reads the variable only for a new folder. One that was configured without it needs the
+// option, unless the user has said otherwise.
+static Strings asking_for_compile_commands(Strings command, Steps steps) {
+    if (env_get(EXPORT_SETTING))
+        return command;
+    env_set(EXPORT_SETTING, "ON");
+    if (steps.count != 1 || steps.items[0].tool != TOOL_CMAKE_CONFIGURE)
+        return command;
+    const Step *step = &steps.items[0];
+    bool is_script = !text_equal(*VEC_LAST(step->words), *VEC_LAST(command));
+    const char *cached = generated_cmake_setting(step->folder, EXPORT_SETTING);
+    if (is_script || !text_equal(cached, "") || strstr(strings_join(command, " "), EXPORT_SETTING))
+        return command;
+    Strings longer = {0};
+    strings_add_all(&longer, command);
+    VEC_PUSH(longer, text_format("-D%s=ON", EXPORT_SETTING));
+    return longer;
+}
+
 static bool has_cmake_folder(Strings places) {
     FOR_EACH (place, places)
         if (path_exists(path_join(*place, "CMakeCache.txt")))
@@ -32,11 +54,11 @@ static bool has_cmake_folder(Strings places) {
 }
 
 BuildRun built_prepare(Strings command, Strings named) {
-    BuildRun run = {.command = command, .named = named};
-    run.folder = command_start_folder();
-    run.uses_cmake_folder = has_cmake_folder(command_line_read(command, run.folder).places);
+    BuildRun run = {.named = named, .folder = command_start_folder()};
+    CommandLine line = command_line_read(command, run.folder);
+    run.command = asking_for_compile_commands(command, line.steps);
+    run.uses_cmake_folder = has_cmake_folder(line.places);
     run.watch = watch_start();
-    environment_ask_for_compile_commands();
     run.since = file_clock_mark();
     return run;
 }
@@ -80,10 +102,15 @@ static void look_for_changes(Search *search) {
             ->fix = "run the command in its build folder, or name its output with --built";
 }
 
-static void read_all(Search *search, Strings paths, PieceKind kind) {
-    FOR_EACH (path, paths)
+// A rule may only have copied a published library.
+static void read_up_to_date(Search *search, Strings paths) {
+    FOR_EACH (path, paths) {
         if (!library_find(*path))
-            built_files_keep(&search->reader, built_files_read(&search->reader, *path, kind));
+            built_files_keep(&search->reader,
+                             built_files_read(&search->reader, *path, PIECE_UP_TO_DATE));
+        else if (!changes_include(&search->changes, *path))
+            VEC_PUSH(search->built.left_out, path_name(*path));
+    }
 }
 
 // Returns whether the file is kept, which it is if it holds what a compile of this command made.
@@ -147,7 +174,7 @@ static const char *memory_key(const BuildRun *run) {
     return text_format("%s\n%s", run->folder, strings_join(run->command, "\n"));
 }
 
-static void remember(const Search *search) {
+static Strings paths_with_code(const Search *search) {
     Strings paths = {0};
     FOR_EACH (file, search->reader.files) {
         const char *path = path_from(search->run->folder, file->code.path);
@@ -157,20 +184,21 @@ static void remember(const Search *search) {
         VEC_PUSH(paths, path);
     }
     strings_sort_unique(&paths);
-    up_to_date_remember(memory_key(search->run), paths);
+    return paths;
 }
 
 static void read_files(Search *search) {
+    const CommandLine *command = &search->command;
+    const char *key = memory_key(search->run);
     read_packages(search);
     read_fresh_files(search);
-    read_all(search, search->outputs, PIECE_UP_TO_DATE);
-    if (!search->reader.files.count && !search->changes.configured.count) {
-        const char *key = memory_key(search->run);
-        read_all(search, up_to_date_likely(&search->command, &search->changes, key),
-                 PIECE_UP_TO_DATE);
-    }
+    read_up_to_date(search, search->outputs);
     if (search->reader.files.count)
-        remember(search);
+        read_up_to_date(search, up_to_date_beside(command, paths_with_code(search)));
+    else if (!search->changes.configured.count)
+        read_up_to_date(search, up_to_date_likely(command, &search->changes, key));
+    if (search->reader.files.count)
+        up_to_date_remember(key, paths_with_code(search));
 }
 
 static bool has_judged_object_in(const Search *search, const char *folder) {
@@ -199,31 +227,49 @@ static bool was_thrown_away(const Search *search, const WatchedCompile *compile)
     return !path_is_absolute(compile->source) && locate(search, compile->source);
 }
 
+static bool has_old_source(const Search *search, const WatchedCompile *compile) {
+    const char *source = locate(search, compile->source);
+    return source && !changes_include(&search->changes, source);
+}
+
 // A compile is accounted for when its output was found, or its targets were, in any file.
-static void judge_unseen_compiles(Search *search, const Request *request) {
+static WatchedCompiles find_unseen_compiles(const Search *search) {
     Map lists = {0};
     FOR_EACH (file, search->reader.files)
         built_file_add_lists(file, &lists);
     Map names = {0};
     FOR_EACH (path, search->changes.fresh)
         map_set(&names, path_name(*path), &names);
-    Pieces pieces = {0};
-    bool has_other_evidence = search->built.pieces.count > 0;
-    FOR_EACH (compile, search->compiles) {
-        if (map_get(&names, path_name(compile->output)))
-            continue;
-        if (map_get(&lists, targets_text(compile->targets)))
-            continue;
-        if (has_other_evidence && was_thrown_away(search, compile))
-            continue;
+    WatchedCompiles unseen = {0};
+    FOR_EACH (compile, search->compiles)
+        if (!map_get(&names, path_name(compile->output)) &&
+            !map_get(&lists, targets_text(compile->targets)))
+            VEC_PUSH(unseen, *compile);
+    return unseen;
+}
+
+static void judge_unseen_compiles(Search *search, const Request *request) {
+    Built *built = &search->built;
+    bool was_configuring = built->pieces.count && VEC_LAST(built->pieces)->kind == PIECE_CONFIGURED;
+    Pieces elsewhere = {0};
+    Pieces discarded = {0};
+    WatchedCompiles unseen = find_unseen_compiles(search);
+    FOR_EACH (compile, unseen) {
         const char *source = built_shown_path(search->run, compile->source);
         Piece piece = piece_of_compile(source, PIECE_WATCHED, compile->targets, &request->toolkit,
                                        request->fleet);
         piece.is_per_target = request->consumer.builds_alternatives ||
                               name_is(NAME_PER_TARGET, path_name(compile->output));
-        VEC_PUSH(pieces, piece);
+        bool is_gone = built->pieces.count && was_thrown_away(search, compile);
+        if (was_configuring || (is_gone && !has_old_source(search, compile)))
+            VEC_PUSH(built->trials, piece);
+        else if (is_gone)
+            VEC_PUSH(discarded, piece);
+        else
+            VEC_PUSH(elsewhere, piece);
     }
-    pieces_add_all(&search->built.pieces, pieces);
+    pieces_add_all(&built->pieces, elsewhere);
+    pieces_add_all(&built->discarded, discarded);
 }
 
 Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
@@ -240,11 +286,8 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
     read_files(&search);
     Built *built = &search.built;
     built_files_judge(&search.reader, request, built);
-    Pieces configured = judge_configured(&search, request);
-    pieces_add_all(&built->pieces, configured);
-    // Whatever is compiled while a folder is configured is a trial.
-    if (!configured.count)
-        judge_unseen_compiles(&search, request);
+    pieces_add_all(&built->pieces, judge_configured(&search, request));
+    judge_unseen_compiles(&search, request);
 
     built->was_watched = run->watch != NULL;
     built->saw_compile = search.compiles.count > 0;

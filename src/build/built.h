@@ -7,6 +7,9 @@
 
 typedef struct {
     Pieces pieces;
+    // Compiles whose output is gone. They do not count, but it is said where one would fail.
+    Pieces discarded;       // of a source that was there before, so perhaps packed into something
+    Pieces trials;          // of one that the build wrote for itself, or while it configured
     size_t linked_objects;  // objects that are judged as part of another piece
     bool was_watched;       // otherwise nothing is known of which compilers ran
     bool saw_compile;       // some nvcc ran, for more than a probe
@@ -17,7 +20,7 @@ typedef struct {
 
 // What must be noted before the command starts.
 typedef struct {
-    Strings command;
+    Strings command;      // as it is to run
     Strings named;        // from --built
     const char *folder;   // where it starts
     int64_t since;        // from file_clock_mark()

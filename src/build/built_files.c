@@ -18,7 +18,8 @@ static BuiltFiles scan_one(const char *path, PieceKind kind, Diagnostics *diags)
     return files;
 }
 
-static bool is_first_read(FileReader *reader, const char *path) {
+// Returns false for a file that has been read before, by any of its names, or that is not there.
+static bool mark_as_read(FileReader *reader, const char *path) {
     FileInfo info;
     if (!path_info(path, &info))
         return false;
@@ -30,13 +31,18 @@ static bool is_first_read(FileReader *reader, const char *path) {
 }
 
 void built_files_read_named(FileReader *reader, const char *path) {
-    BuiltFiles files = scan_one(path, PIECE_WRITTEN, reader->diags);
-    is_first_read(reader, path);
+    Diagnostics found = {0};
+    BuiltFiles files = scan_one(path, PIECE_WRITTEN, &found);
+    diag_merge(reader->diags, &found, SEVERITY_ERROR);
+    if (!files.count && !diag_status(&found))
+        diag_warning(reader->diags, "nothing-built", "--built %s led to no GPU code", path)->fix =
+            "name the file that holds the kernels, or its folder";
+    mark_as_read(reader, path);
     FOR_EACH (file, files) {
         FileInfo info;
         if (path_info(file->code.path, &info) && info.changed_ns < reader->run->since)
             file->kind = PIECE_UP_TO_DATE;
-        is_first_read(reader, file->code.path);
+        mark_as_read(reader, file->code.path);
     }
     built_files_keep(reader, files);
 }
@@ -53,7 +59,7 @@ static bool is_elf(const char *path) {
 // A file with an ordinary name counts only as a program, and not as an archive to open.
 BuiltFiles built_files_read(FileReader *reader, const char *path, PieceKind kind) {
     bool is_named_as_code = name_is(NAME_CODE, path_name(path));
-    if (!is_first_read(reader, path) || (!is_named_as_code && !is_elf(path)))
+    if (!mark_as_read(reader, path) || (!is_named_as_code && !is_elf(path)))
         return (BuiltFiles){0};
     Diagnostics all = {0};
     BuiltFiles files = scan_one(path, kind, &all);

@@ -1,6 +1,7 @@
 #include "build/configured.h"
 
 #include "build/compile_database.h"
+#include "build/generated.h"
 #include "build/names.h"
 #include "check/compile_check.h"
 #include "os/file.h"
@@ -25,6 +26,15 @@ static Strings script_setting(const char *script, const char *name) {
     return nvcc_words(value, NULL);
 }
 
+// The script is named X.o.Release.cmake, or X.o.cmake where it falls back to Debug.
+static const char *script_configuration(const char *path) {
+    Strings parts = text_words(path_name(path), ".");
+    const char *name = parts.items[parts.count - 2];
+    if (name_is(NAME_CODE, text_format(".%s", name)))
+        return "DEBUG";
+    return text_upper(name);
+}
+
 // FindCUDA's compiles are custom commands, which compile_commands.json leaves out.
 static void add_findcuda_compile(Compiles *compiles, const char *path, const Compilers *compilers) {
     const char *script = text_or(file_text(path), "");
@@ -36,18 +46,24 @@ static void add_findcuda_compile(Compiles *compiles, const char *path, const Com
     entry.source = source.items[0];
     strings_add_all(&entry.arguments, script_setting(script, "nvcc_flags"));
     strings_add_all(&entry.arguments, script_setting(script, "CUDA_NVCC_FLAGS"));
-    Strings configuration = text_words(path_name(path), ".");
-    const char *name = text_upper(configuration.items[configuration.count - 2]);
-    strings_add_all(&entry.arguments,
-                    script_setting(script, text_format("CUDA_NVCC_FLAGS_%s", name)));
+    const char *of_configuration = text_format("CUDA_NVCC_FLAGS_%s", script_configuration(path));
+    strings_add_all(&entry.arguments, script_setting(script, of_configuration));
     strings_add_all(&entry.arguments, script_setting(script, "format_flag"));
     VEC_PUSH(entry.arguments, entry.source);
     if (command_is_cuda(&entry))
         VEC_PUSH(*compiles, command_read(&entry, compilers));
 }
 
-static Compiles read_compiles(const ConfiguredFolders *configured, const Toolkit *toolkit,
-                              Diagnostics *diags) {
+static void report_no_database(const char *folder, Diagnostics *diags) {
+    Diagnostic *warning = diag_warning(
+        diags, "compile-not-judged", "it has no compile_commands.json, so its list was not judged");
+    warning->place = folder;
+    warning->fix =
+        "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or build under `gpuarch exec`";
+}
+
+static Compiles read_compiles(const BuildRun *run, const ConfiguredFolders *configured,
+                              const Toolkit *toolkit, Diagnostics *diags) {
     Compilers compilers = {.fallback = toolkit, .ask = compiler_of_command};
     Compiles compiles = {0};
     Diagnostics own = {0};
@@ -55,6 +71,8 @@ static Compiles read_compiles(const ConfiguredFolders *configured, const Toolkit
         const char *database = path_join(*folder, "compile_commands.json");
         if (path_exists(database))
             compiles_read(database, &compilers, &compiles, &own);
+        else if (generated_cmake_setting(*folder, "CMAKE_CUDA_FLAGS"))
+            report_no_database(built_shown_path(run, *folder), diags);
         FOR_EACH (script, configured->findcuda_scripts)
             if (path_is_within(*script, *folder))
                 add_findcuda_compile(&compiles, *script, &compilers);
@@ -119,7 +137,7 @@ static void report_unknown(Strings sources, Diagnostics *diags) {
 
 Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured,
                         const Request *request, Diagnostics *diags) {
-    Compiles compiles = read_compiles(configured, &request->toolkit, diags);
+    Compiles compiles = read_compiles(run, configured, &request->toolkit, diags);
     Pieces pieces = {0};
     bool has_wrapper = false;
     Compiles known = {0};

@@ -22,8 +22,10 @@ static const char *with_program(const char *inherited, const char *nvcc) {
     if (!inherited)
         return nvcc;
     Strings words = text_words(inherited, " ");
-    if (path_exists(inherited) || !words.count)
-        words = (Strings){.items = &inherited, .count = 1};
+    if (path_exists(inherited) || !words.count) {
+        words.count = 0;
+        VEC_PUSH(words, inherited);
+    }
     if (strstr(path_name(words.items[0]), "clang"))
         return inherited;
     size_t program = 0;
@@ -106,10 +108,4 @@ void environment_choose_stand_in(const char *folder, const char *nvcc) {
     Assignments assignments = toolkit_assignments(COLUMN_FORCED, folder, nvcc);
     FOR_EACH (variable, assignments)
         env_set(variable->name, variable->value);
-}
-
-void environment_ask_for_compile_commands(void) {
-    static const char name[] = "CMAKE_EXPORT_COMPILE_COMMANDS";
-    if (!env_get(name))
-        env_set(name, "ON");
 }

@@ -11,8 +11,6 @@ void environment_export(Assignments assignments, Diagnostics *diags);
 void environment_choose_toolkit(const Toolkit *toolkit, Diagnostics *diags);
 // Points the same variables at the stand-in toolkit of --force, or back at the real one.
 void environment_choose_stand_in(const char *folder, const char *nvcc);
-// Has CMake write compile_commands.json, unless the user has said otherwise.
-void environment_ask_for_compile_commands(void);
 // The variables that name nvcc to a build, and those that name its toolkit's folder.
 Strings environment_program_variables(void);
 Strings environment_folder_variables(void);

@@ -74,3 +74,12 @@ Strings generated_outputs(const char *folder) {
     add_makefile_outputs(&outputs, folder);
     return outputs;
 }
+
+const char *generated_cmake_setting(const char *folder, const char *name) {
+    Strings lines = lines_of(path_join(folder, "CMakeCache.txt"));
+    const char *start = text_format("%s:", name);
+    FOR_EACH (line, lines)
+        if (text_starts(*line, start))
+            return text_past(*line, "=");
+    return NULL;
+}

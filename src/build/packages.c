@@ -85,10 +85,16 @@ static const char *project_of(const char *path) {
     return normal_name(text_until(path_name(path), "-"));
 }
 
+static const char *project_of_operand(const char *operand) {
+    if (text_ends(operand, ".whl"))
+        return project_of(operand);
+    return normal_name(operand);
+}
+
 static bool is_named_to_pip(const CommandLine *command, const char *project) {
     FOR_EACH (step, command->steps)
         FOR_EACH (goal, step->goals)
-            if (step->tool == TOOL_PIP && text_equal(normal_name(*goal), project))
+            if (step->tool == TOOL_PIP && text_equal(project_of_operand(*goal), project))
                 return true;
     return false;
 }

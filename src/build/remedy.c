@@ -32,6 +32,9 @@ static const char *under_force(const Piece *piece, const BuildIntent *intent) {
     if (intent->request->toolkit.clang)
         return "--force stands in front of nvcc alone: change the project's list, or build with "
                "nvcc";
+    if (piece->is_per_target && intent->stand_in_was_reached)
+        return "a cubin takes one architecture: have the build make one for each GPU, or a fat "
+               "binary with -fatbin";
     if (intent->forced->rule == FORCE_RULE_NARROW && intent->stand_in_was_reached)
         return "--force=narrow adds no target: add it to the project's own list, or use --force";
     return "part of it did not go through --force: build in a clean folder, and give the build "
@@ -43,8 +46,8 @@ static const char *for_ready_made(const Piece *piece) {
         return "nothing was compiled, so it came from a wheel, a cache or an earlier build: remove "
                "the project's build folder, and give pip --no-cache-dir and --force-reinstall "
                "--no-deps";
-    return "nvcc did not run, so it came from old objects, a cache or another compiler: build in a "
-           "clean folder";
+    return "nvcc did not run, or did not get the environment, as under SCons or Bazel: pass that "
+           "on, or build in a clean folder, without old objects or a cache";
 }
 
 const char *remedy_for(const Piece *piece, const Built *built, const BuildIntent *intent) {

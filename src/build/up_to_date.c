@@ -62,11 +62,9 @@ static void add_outputs_of(Strings *outputs, const Step *step, Steps *later) {
     add_inner_steps(later, step, work.scripts);
 }
 
-Strings up_to_date_named(const CommandLine *command) {
+// The steps grow by the builds that their recipes start.
+static Strings outputs_of_steps(Steps steps) {
     Strings outputs = {0};
-    Steps steps = {0};
-    FOR_EACH (step, command->steps)
-        VEC_PUSH(steps, *step);
     Map seen = {0};
     for (size_t next = 0; next < steps.count && seen.count < MOST_BUILDS; next++) {
         Step step = steps.items[next];
@@ -75,6 +73,62 @@ Strings up_to_date_named(const CommandLine *command) {
             continue;
         map_set(&seen, step_key(&step), &seen);
         add_outputs_of(&outputs, &step, &steps);
+    }
+    return outputs;
+}
+
+Strings up_to_date_named(const CommandLine *command) {
+    Steps steps = {0};
+    FOR_EACH (step, command->steps)
+        VEC_PUSH(steps, *step);
+    return outputs_of_steps(steps);
+}
+
+// A step that names a CUDA source is a compile by hand.
+static bool hides_its_build_system(const CommandLine *command) {
+    FOR_EACH (step, command->steps) {
+        if (step->tool != TOOL_OTHER)
+            return false;
+        FOR_EACH (word, step->words)
+            if (name_is(NAME_SOURCE, *word))
+                return false;
+    }
+    return true;
+}
+
+static Strings folders_above(Strings paths) {
+    Strings folders = {0};
+    Map seen = {0};
+    FOR_EACH (path, paths) {
+        for (const char *up = path_parent(*path); !map_get(&seen, up); up = path_parent(up)) {
+            map_set(&seen, up, &seen);
+            VEC_PUSH(folders, up);
+        }
+    }
+    return folders;
+}
+
+static bool has_any_of(Strings paths, const Map *wanted) {
+    FOR_EACH (path, paths)
+        if (map_get(wanted, *path))
+            return true;
+    return false;
+}
+
+Strings up_to_date_beside(const CommandLine *command, Strings built) {
+    Strings outputs = {0};
+    if (!hides_its_build_system(command))
+        return outputs;
+    Map is_built = {0};
+    FOR_EACH (path, built)
+        map_set(&is_built, *path, &is_built);
+    Strings folders = folders_above(built);
+    FOR_EACH (folder, folders) {
+        Steps steps = {0};
+        VEC_PUSH(steps, (Step){.tool = TOOL_MAKE, .folder = *folder});
+        Strings named = outputs_of_steps(steps);
+        if (has_any_of(named, &is_built))
+            strings_add_all(&outputs, named);
     }
     return outputs;
 }

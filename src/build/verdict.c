@@ -183,6 +183,38 @@ static void report_left_out(const Built *built, Diagnostics *diags) {
             ->fix = "name a path with --built to judge it too";
 }
 
+// Names the pieces that some group could not run, and those groups. NULL when there is none.
+static const char *describe_failing(Pieces pieces) {
+    Strings names = {0};
+    Strings groups = {0};
+    FOR_EACH (piece, pieces) {
+        FOR_EACH (outcome, piece->outcomes) {
+            if (outcome_runs(outcome))
+                continue;
+            strings_add_unique(&names, piece->name);
+            strings_add_unique(&groups, group_describe(outcome->group));
+        }
+    }
+    if (!names.count)
+        return NULL;
+    return text_format("%s could not run what nvcc made of %s",
+                       strings_sentence(groups, "and", MOST_NAMED),
+                       strings_sentence(names, "and", MOST_NAMED));
+}
+
+static void report_gone(const Built *built, Diagnostics *diags) {
+    const char *discarded = describe_failing(built->discarded);
+    if (discarded)
+        diag_warning(diags, "output-gone",
+                     "%s; the output is gone, and was not judged in whatever it was packed into",
+                     discarded)
+            ->fix = "give that compile the plan, or use --force; --built names an archive to judge";
+    const char *trials = describe_failing(built->trials);
+    if (trials)
+        diag_note(diags, "trial-assumed", "%s; assumed that the build only tried the compiler",
+                  trials);
+}
+
 // The planner has said what it assumed of the drivers, but that was for its own toolkit.
 static void report_newer_toolkit(Pieces pieces, const Request *request, Diagnostics *diags) {
     FOR_EACH (piece, pieces) {
@@ -234,6 +266,7 @@ BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Dia
         report_group(&tally, intent, diags);
     }
     report_assumptions(built->pieces, diags);
+    report_gone(built, diags);
     report_newer_toolkit(built->pieces, intent->request, diags);
     Departure departure = {0};
     FOR_EACH (piece, built->pieces)

@@ -7,7 +7,15 @@
 enum { MOST_NAMED = 6 };
 
 static const char *name_sources(Strings sources) {
-    return strings_sentence(sources, "and", MOST_NAMED);
+    // A source may be compiled more than once, as in several configurations.
+    Map seen = {0};
+    Strings distinct = {0};
+    FOR_EACH (source, sources) {
+        if (!map_get(&seen, *source))
+            VEC_PUSH(distinct, *source);
+        map_set(&seen, *source, &seen);
+    }
+    return strings_sentence(distinct, "and", MOST_NAMED);
 }
 
 static const char *common_folder(Compiles compiles) {

@@ -1,9 +1,14 @@
 #include "cli/exec_start.h"
 
 #include "cli/output.h"
+#include "os/path.h"
 
 static void say_why_not(Strings command, OsError error) {
-    output_message(text_format("error: cannot run %s: %s", command.items[0], error.text));
+    const char *program = command.items[0];
+    const char *fix = "";
+    if (strpbrk(program, "= ") && !path_exists(program))
+        fix = "; no shell reads it, so write `env NAME=VALUE COMMAND` or `sh -c 'SCRIPT'`";
+    output_message(text_format("error: cannot run %s: %s%s", program, error.text, fix));
 }
 
 int exec_become(Strings command) {

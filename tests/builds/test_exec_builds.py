@@ -25,6 +25,7 @@ def test_a_makefile_with_its_own_architecture(machine):
     build(machine, "make").expect(1, "1 new file (libk.a)", "A100 (8.0): fails", "--force")
     build(machine, "make").expect(1, "1 unchanged file (libk.a)", "clean folder")
     build(machine, "make -B", "--force").expect(1, "never reached", "full path")
+    build(machine, "rm libk.a; nvcc -cubin -arch=sm_90 k.cu", "--force").expect(1, "-fatbin")
 
 
 def test_an_output_that_only_the_watch_can_find(machine):
@@ -40,10 +41,26 @@ def test_trial_compiles_and_files_without_kernels_do_not_count(machine):
     machine.write(
         "build.sh",
         "nvcc --dryrun -c k.cu -o dry.o 2>/dev/null; nvcc -ptx k.cu -arch=sm_90 -o /dev/null\n"
-        "nvcc -ptx k.cu -arch=sm_90 -o trial.ptx; rm trial.ptx\n"
+        "cp k.cu trial.cu; nvcc -ptx trial.cu -arch=sm_90 -o trial.ptx; rm trial.ptx\n"
         "nvcc -c host.cu -arch=sm_90; nvcc -c k.cu $NVCC_GENCODE\n",
     )
-    build(machine, "sh -e build.sh", "--strict").expect(0, "1 new file (k.o)", "followed the plan")
+    result = build(machine, "sh -e build.sh", "--strict")
+    result.expect(0, "1 new file (k.o)", "followed the plan", "made of trial.cu; assumed")
+
+
+def test_an_output_that_is_packed_and_deleted_is_told_of(machine):
+    machine.write("fast.cu", KERNEL)
+    script = "nvcc -c k.cu $NVCC_GENCODE; nvcc -ptx fast.cu -arch=sm_90; gzip -f fast.ptx"
+    result = build(machine, script, "--strict")
+    result.expect(1, "warning: A100 (8.0) could not run what nvcc made of fast.cu")
+
+
+def test_a_folder_that_was_configured_without_exec(machine):
+    machine.write("CMakeLists.txt", f"{CMAKE_START}project(demo CUDA)\nadd_library(k k.cu)\n")
+    machine.shell("CUDAARCHS=90 cmake -B b").expect(0)
+    build(machine, "cmake -B b").expect(0, "warning: b: it has no compile_commands.json")
+    result = machine.run("exec", *FLEET, "--", "cmake", "-B", "b")
+    result.expect(1, "1 configured compile", "keeps its first list")
 
 
 def test_code_from_ccache_and_old_objects(machine):

@@ -73,6 +73,7 @@ def test_status_and_streams(machine, mode):
     command = ["exec", *mode, *FLEET, "--"]
     assert machine.run(*command, "sh", "-c", "cat; exit 42", stdin="in").expect(42).stdout == "in"
     machine.run(*command, "no-such-program").expect(127, "cannot run no-such-program")
+    machine.run(*command, "CC=gcc", "make").expect(127, "write `env NAME=VALUE COMMAND`")
     machine.run(*command, "sh", "-c", "kill -PIPE $$").expect(-signal.SIGPIPE)
     assert machine.run("exec", *mode, "-g", "V100", "env").expect(1).stdout == ""
     machine.run("exec", *mode, *FLEET).expect(2, "needs a command")

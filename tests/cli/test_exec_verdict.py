@@ -127,6 +127,8 @@ def test_built_names_what_cannot_be_found(machine):
     put(machine, "../elsewhere/app", "hopper")
     build(machine, "true", "--built", "../elsewhere").expect(1, "elsewhere/app")
     build(machine, "true", "--built", "missing").expect(2, "missing")
+    machine.write("notes.txt", "text")
+    build(machine, "cp $good app", "--built=notes.txt", "--strict").expect(1, "led to no GPU code")
     build(machine, "cp $good app", "--built", "app").expect(0, "judged 1 new file (app)")
 
 
@@ -210,6 +212,22 @@ def test_what_a_script_built_last_time_is_remembered(machine):
     machine.run("exec", *FLEET, "sh", "build.sh").expect(1, "unchanged file (app)")
 
 
+def test_a_script_that_rebuilds_only_a_part(machine):
+    machine.write("sub/Makefile", "all: new old\nnew old:\n\tcp $$good $@\nother:\n")
+    machine.write("build.sh", "make -C sub")
+    for name in ("old", "other"):
+        put(machine, f"sub/{name}", "hopper")
+    result = build(machine, "sh build.sh", "--strict")
+    result.expect(1, "1 new file (sub/new) and 1 unchanged file (sub/old)")
+    build(machine, "cp $good sub/by-hand", "--strict").expect(0)
+
+
+def test_an_up_to_date_library_that_is_left_out_is_named(machine):
+    machine.write("Makefile", "libcudnn_cnn.so.9:\n\tfalse\n")
+    put(machine, "libcudnn_cnn.so.9", "hopper")
+    build(machine, "make").expect(0, "did not judge libcudnn_cnn.so.9")
+
+
 def package(machine, name, kind, tag="linux_x86_64", marks=()):
     """Lays out a package as pip does, and returns the command that puts it into $VIRTUAL_ENV."""
     put(machine, f"../{name}/{name}/_C.so", kind)
@@ -235,6 +253,7 @@ def test_a_package_is_judged_but_not_its_dependencies(machine, environment):
     result.expect(0, "judged 1 installed file", "did not judge helper, listed and torch")
     machine.write("../bin/pip", "#!/bin/sh\necho already satisfied", executable=True)
     build(machine, "pip install 'Helper>=1'").expect(1, "helper/_C.so", "--no-cache-dir")
+    build(machine, "pip install dist/helper-1.0-py3-none-any.whl").expect(1, "helper/_C.so")
 
 
 def test_a_wheel_is_judged_but_not_those_fetched_with_it(machine):
