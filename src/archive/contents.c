@@ -1,6 +1,7 @@
 #include "archive/contents.h"
 
 #include "base/arena.h"
+#include "os/digest.h"
 #include "os/process.h"
 
 enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
@@ -71,6 +72,8 @@ static void close_stream(Contents *contents) {
 
 void contents_close(Contents *contents) {
     close_stream(contents);
+    if (contents->digest)
+        digest_finish(contents->digest, (unsigned char[DIGEST_SIZE]){0});
     file_close(contents->own_file);
     free(contents->own_memory);
 }
@@ -85,12 +88,18 @@ size_t contents_read(Contents *contents, unsigned char *out, size_t capacity) {
     }
     if (size < capacity)
         size += read_source(contents, contents->position + size, out + size, capacity - size);
+    if (contents->digest)
+        digest_add(contents->digest, out, size);
     contents->position += size;
     return size;
 }
 
+static bool must_be_read_in_turn(const Contents *contents) {
+    return contents->stream.read || contents->digest;
+}
+
 uint64_t contents_skip(Contents *contents, uint64_t size) {
-    if (contents->stream.read)
+    if (must_be_read_in_turn(contents))
         return 0;
     if (size > contents->size - contents->position)
         size = contents->size - contents->position;
@@ -99,7 +108,7 @@ uint64_t contents_skip(Contents *contents, uint64_t size) {
 }
 
 void contents_drain(Contents *contents) {
-    if (!contents->stream.read)
+    if (!must_be_read_in_turn(contents))
         return;
     unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
     for (size_t drained = 0; drained < MOST_DRAINED; drained += BLOCK_SIZE) {
@@ -107,6 +116,23 @@ void contents_drain(Contents *contents) {
             break;
     }
     free(block);
+}
+
+void contents_start_digest(Contents *contents) {
+    contents->digest = digest_start();
+}
+
+const char *contents_finish_digest(Contents *contents) {
+    if (!contents->digest)
+        return NULL;
+    contents_drain(contents);
+    unsigned char sum[DIGEST_SIZE];
+    digest_finish(contents->digest, sum);
+    contents->digest = NULL;
+    Buffer text = {0};
+    for (size_t i = 0; i < sizeof sum; i++)
+        buffer_printf(&text, "%02x", sum[i]);
+    return buffer_text(&text);
 }
 
 char *contents_text(Contents *contents) {

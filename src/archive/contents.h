@@ -26,6 +26,7 @@ typedef struct {
     uint64_t position; // how many bytes have been given out
     Stream stream;     // when it has no `read`, the bytes are in `blob`
     Blob blob;
+    struct Digest *digest; // of the bytes that have been given out; optional
     File *own_file;
     unsigned char *own_memory;
 } Contents;
@@ -44,6 +45,11 @@ size_t contents_read(Contents *contents, unsigned char *out, size_t capacity);
 uint64_t contents_skip(Contents *contents, uint64_t size);
 // Reads what is left, up to a limit, so that a fault near the end is seen and a writer can finish.
 void contents_drain(Contents *contents);
+// From here on nothing is skipped, and all that is read goes into a SHA-256. Call it before the
+// first read.
+void contents_start_digest(Contents *contents);
+// Drains the contents, and gives the digest in hexadecimal. NULL when none could be started.
+const char *contents_finish_digest(Contents *contents);
 // All of it in the arena, with a NUL after it. The size must be known. NULL after a fault.
 char *contents_text(Contents *contents);
 // Makes all of the bytes readable at any offset, until the contents are closed. A stream, which

@@ -3,6 +3,8 @@
 #include "archive/compat_driver.h"
 #include "archive/decompress.h"
 #include "archive/loader_settings.h"
+#include "archive/manifest.h"
+#include "archive/objects.h"
 #include "archive/sonames.h"
 #include "archive/subject.h"
 #include "archive/zip.h"
@@ -81,29 +83,12 @@ static void examine_binary(Subject *subject) {
     examine_appended_zip(subject);
 }
 
-static void read_object(Reading *reading, const Member *member) {
-    Contents contents;
-    contents_open_blob(&contents, member->stored);
-    BinaryKind kind = binary_kind(contents.start, contents.start_size, "");
-    contents_close(&contents);
-    if (kind == BINARY_NONE || kind == BINARY_FATBIN)
-        return;
-    reading->object_name = member->name;
-    binary_read(reading, member->stored, kind);
-    reading->object_name = NULL;
-}
-
-// A static archive is judged as one file, since a link may take any of its objects.
 static void examine_static_archive(Subject *subject) {
     Blob blob;
     if (!contents_as_blob(subject->contents, &blob))
         return;
     Reading reading = start_reading(subject);
-    Members *members = members_of_ar(blob);
-    Member member;
-    while (!reading.damage && members_next(members, &member))
-        read_object(&reading, &member);
-    subject->fault = members_close(members);
+    objects_read(objects_of(blob, subject->path, &subject->fault), &reading);
     finish_reading(subject, &reading);
 }
 
@@ -114,6 +99,15 @@ static FileType type_once_unpacked(const Subject *subject) {
     if (subject->may_be_part)
         return type_of_image_part(subject->contents, name);
     return type_of_named_file(subject->contents, name);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
+static void examine_with_digest(Subject *subject, FileType type) {
+    Contents *contents = subject->contents;
+    contents_start_digest(contents);
+    examine_as(subject, type);
+    if (subject->finding.is_tar && subject->fault.kind != FAULT_PAST_LIMIT)
+        subject->finding.digest = contents_finish_digest(contents);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): compression is taken off once
@@ -128,7 +122,11 @@ static void examine_compressed(Subject *subject) {
     if (decompress(packed, &unpacked)) {
         subject->contents = &unpacked;
         subject->is_unpacked = true;
-        examine_as(subject, type_once_unpacked(subject));
+        FileType type = type_once_unpacked(subject);
+        if (type == TYPE_TAR && subject->may_be_part && !packed->digest)
+            examine_with_digest(subject, type);
+        else
+            examine_as(subject, type);
         if (subject->finding.is_tar)
             contents_drain(&unpacked);
         subject->contents = packed;
@@ -139,6 +137,15 @@ static void examine_compressed(Subject *subject) {
     if (unpacked.fault.kind != FAULT_NONE)
         subject->fault = unpacked.fault;
     contents_close(&unpacked);
+}
+
+// Every system has hundreds of change logs and manual pages. That one cannot be unpacked says
+// nothing about GPU code.
+// NOLINTNEXTLINE(misc-no-recursion): compression is taken off once
+static void examine_compressed_untold(Subject *subject) {
+    examine_compressed(subject);
+    if (!subject->is_unpacked)
+        subject->fault = (Fault){0};
 }
 
 static bool is_wanted_text(const Subject *subject) {
@@ -166,15 +173,18 @@ static void examine_other(Subject *subject) {
             subject->finding.text = contents_text(subject->contents);
         return;
     }
-    if (subject->origin->how != FOUND_NAMED)
-        return;
     if (!subject->contents->stream.read && examine_appended_zip(subject))
         return;
     // A failed download, or `docker save` redirected by a shell that takes its output for text.
-    if (name_is_of_archive(subject->path))
+    if (subject->origin->how == FOUND_NAMED && name_is_of_archive(subject->path)) {
         fault_damaged_at(
             &subject->fault, blob_in_memory("", 0), 0,
             "it does not start as the archive that its name says, or as any known one");
+    } else if (!subject->is_unpacked && name_is_of_packed_code(subject->path)) {
+        fault_set(&subject->fault, FAULT_NOT_OPENED,
+                  "not opened: it does not start as any known compressed file",
+                  "unpack it, and check the result");
+    }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
@@ -188,6 +198,9 @@ void examine_as(Subject *subject, FileType type) {
         break;
     case TYPE_COMPRESSED:
         examine_compressed(subject);
+        break;
+    case TYPE_COMPRESSED_UNTOLD:
+        examine_compressed_untold(subject);
         break;
     case TYPE_CLOSED:
         explain_closed_file(subject->contents, &subject->fault);
@@ -228,14 +241,26 @@ static bool is_of_interest(const Subject *subject) {
     return linkage_is_of_interest(subject);
 }
 
+// A blob is named for its bytes as they are stored. Any other layer is known only by the digest of
+// its tar archive, once that is unpacked.
+static bool is_hashed_as_stored(const Subject *subject, FileType type) {
+    if (!subject->may_be_part)
+        return false;
+    return type == TYPE_TAR || (type == TYPE_COMPRESSED && digest_in_blob_name(subject->path));
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
 Finding *examine_subject(Subject *subject, FileType type) {
     Scan *scan = subject->scan;
     scan->files_read++;
     if (scan->progress)
         scan->progress(scan, subject->path);
-    if (subject->contents->fault.kind == FAULT_NONE)
-        examine_as(subject, type);
+    if (subject->contents->fault.kind == FAULT_NONE) {
+        if (is_hashed_as_stored(subject, type))
+            examine_with_digest(subject, type);
+        else
+            examine_as(subject, type);
+    }
     // When the bytes themselves failed, whatever a reader made of them is only a symptom.
     if (subject->contents->fault.kind != FAULT_NONE)
         subject->fault = subject->contents->fault;

@@ -177,6 +177,7 @@ static void examine_seekable(Subject *subject, FileType type) {
     if (!contents_as_blob(subject->contents, &blob))
         return;
     if (type == TYPE_ZIP) {
+        subject->finding.is_untold_zip = ending_of(subject->path) == ENDING_UNKNOWN;
         add_members(subject, members_of_zip(blob));
         return;
     }

@@ -1,5 +1,6 @@
 #include "archive/file_type.h"
 
+#include "archive/zip_layout.h"
 #include "binary/kind.h"
 #include "os/bytes.h"
 
@@ -48,6 +49,7 @@ static const Magic compressions[] = {
     MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
     MAGIC(1, "\x2a\x4d\x18"),     // zstd, starting with a frame to skip
     MAGIC(0, "\xfd\x37zXZ\0"),    // xz
+    MAGIC(0, "\x5d\0\0\x80\0"),   // LZMA, as xz writes it by default
     MAGIC(4, "1AY&SY"),           // bzip2
 };
 
@@ -56,22 +58,11 @@ static const Magic DEB = MAGIC(0, "!<arch>\ndebian-binary");
 static const Magic RPM = MAGIC(0, "\xed\xab\xee\xdb");
 static const Magic CPIO = MAGIC(0, "07070");
 static const Magic SCRIPT = MAGIC(0, "#!");
-static const Magic ZIP_MEMBER = MAGIC(0, "PK\3\4");
-
-#define ZIP_ENDINGS ".zip .egg .jar .pyz .pex .par .nupkg"
-#define COMPRESSED_ENDINGS ".gz .zst .zstd .xz .bz2 .lz4 .lz .Z .lzma .lzo .lrz .br"
-#define COMPRESSED_TAR_ENDINGS ".tar .tgz .tzst .txz .tbz .tbz2"
-#define SOURCE_ENDINGS ".py .pyc .pyi .h .hpp .cuh"
-#define CODE_ENDINGS ".tar .cpio .whl .so .a .o .dll .pyd .exe .lib .cubin .fatbin .ptx"
+static const Magic ZIP_MEMBER = MAGIC(0, LOCAL_SIGNATURE);
 
 static bool has_magic(const Contents *contents, Magic magic) {
     return contents->start_size >= magic.offset + magic.size &&
            memcmp(contents->start + magic.offset, magic.bytes, magic.size) == 0;
-}
-
-static bool ends_in_one_of(const char *name, const char *endings) {
-    const char *dot = strrchr(name, '.');
-    return dot && text_is_among(dot, endings);
 }
 
 static const ClosedFormat *find_format(const Contents *contents, const ClosedFormat *formats,
@@ -129,28 +120,31 @@ static bool starts_as_empty_tar(const Contents *contents) {
            memcmp(contents->start, zeros, sizeof zeros) == 0;
 }
 
-bool name_is_of_source(const char *name) {
-    return ends_in_one_of(name, SOURCE_ENDINGS);
+// PyTorch's checkpoints start with data.pkl and NumPy's with an array, whatever they are called.
+static bool first_member_is_data(const Contents *contents) {
+    size_t size = read_u16(contents->start + LOCAL_NAME_SIZE);
+    size = size_min(size, sizeof contents->start - LOCAL_SIZE);
+    return ending_of(text_slice((const char *)contents->start + LOCAL_SIZE, size)) == ENDING_DATA;
 }
 
-bool name_is_of_archive(const char *name) {
-    const char *inner = name_without_compression(name);
-    return ends_in_one_of(inner, COMPRESSED_TAR_ENDINGS " .zip .conda .deb .rpm .sif .sqsh");
+static FileType type_of_zip(const Contents *contents, const char *name) {
+    if (text_ends(name, ".conda"))
+        return TYPE_CONDA;
+    Ending ending = ending_of(name);
+    if (ending == ENDING_ZIP || ending == ENDING_PACKAGE)
+        return TYPE_ZIP;
+    if (ending == ENDING_DATA || !has_magic(contents, ZIP_MEMBER) || first_member_is_data(contents))
+        return TYPE_OTHER;
+    return TYPE_ZIP;
 }
 
-const char *name_without_compression(const char *name) {
-    if (!ends_in_one_of(name, COMPRESSED_ENDINGS))
-        return name;
-    return text_slice(name, (size_t)(strrchr(name, '.') - name));
-}
-
-static bool may_be_compressed_code(const char *name) {
-    if (ends_in_one_of(name, COMPRESSED_TAR_ENDINGS))
-        return true;
-    if (!ends_in_one_of(name, COMPRESSED_ENDINGS))
-        return false;
-    const char *inner = name_without_compression(name);
-    return ends_in_one_of(inner, CODE_ENDINGS) || strstr(path_name(inner), ".so.");
+static FileType type_of_compressed_member(const Contents *contents, const char *name) {
+    FileType type = type_of_compression(contents);
+    if (type == TYPE_OTHER || name_is_of_packed_code(name) || ending_of(name) == ENDING_TAR)
+        return type;
+    if (type == TYPE_COMPRESSED && name_tells_only_compression(name))
+        return TYPE_COMPRESSED_UNTOLD;
+    return TYPE_OTHER;
 }
 
 FileType type_of_member(const Contents *contents, const char *name) {
@@ -168,21 +162,17 @@ FileType type_of_member(const Contents *contents, const char *name) {
         return TYPE_BINARY;
     if (text_ends(name, ".whl") || is_zip_behind_script(contents))
         return TYPE_ZIP;
-    if (starts_as_zip(contents) && text_ends(name, ".conda"))
-        return TYPE_CONDA;
-    if (starts_as_zip(contents) && ends_in_one_of(name, ZIP_ENDINGS))
-        return TYPE_ZIP;
-    if (has_magic(contents, CPIO) && ends_in_one_of(name, ".cpio .rpm"))
+    if (starts_as_zip(contents))
+        return type_of_zip(contents, name);
+    if (has_magic(contents, CPIO) && (text_ends(name, ".cpio") || text_ends(name, ".rpm")))
         return TYPE_CPIO;
-    if (may_be_compressed_code(name))
-        return type_of_compression(contents);
-    return TYPE_OTHER;
+    return type_of_compressed_member(contents, name);
 }
 
 FileType type_of_named_file(const Contents *contents, const char *name) {
     enum { CPIO_HEADER_DIGITS = 76 };
     FileType type = type_of_member(contents, name);
-    if (type != TYPE_OTHER)
+    if (type != TYPE_OTHER && type != TYPE_COMPRESSED_UNTOLD)
         return type;
     if (starts_as_zip(contents))
         return TYPE_ZIP;
@@ -198,7 +188,7 @@ FileType type_of_image_part(const Contents *contents, const char *name) {
     if (starts_as_empty_tar(contents))
         return TYPE_TAR;
     FileType type = type_of_member(contents, name);
-    if (type != TYPE_OTHER)
+    if (type != TYPE_OTHER && type != TYPE_COMPRESSED_UNTOLD)
         return type;
     return type_of_compression(contents);
 }

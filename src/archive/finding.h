@@ -27,6 +27,8 @@ struct Finding {
     // A tar archive that may be a layer lists every member. Any other lists those of interest.
     Entry *first_entry;
     bool is_tar;
+    bool is_untold_zip; // its name does not say so, as with a part of a download
+    const char *digest; // of a tar archive that may be a layer; NULL where SHA-256 is missing
 
     // Links give one file several names. It is reported under the first.
     const char *shown_path;

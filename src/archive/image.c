@@ -4,6 +4,7 @@
 #include "archive/platform.h"
 #include "archive/report.h"
 #include "archive/root.h"
+#include "os/digest.h"
 
 #include <inttypes.h>
 
@@ -23,6 +24,11 @@ static bool is_blank(const Finding *part) {
     return part->size > TAR_RECORD_SIZE || part->size % TAR_BLOCK_SIZE != 0;
 }
 
+static bool is_altered(const Finding *part, const Layer *layer) {
+    const char *stated = text_or(digest_in_blob_name(layer->name), layer->tar_digest);
+    return part->digest && stated && !text_equal(part->digest, stated);
+}
+
 static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
     if (!part || (!part->is_tar && !part->fault))
         return fault_set(fault, FAULT_DAMAGED, "it is missing, or is no tar archive", SAVE_AGAIN);
@@ -35,6 +41,8 @@ static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
         return fault_set(fault, FAULT_DAMAGED, "it holds zeros in place of its files", SAVE_AGAIN);
     if (!is_whole(part, layer))
         return fault_copy(fault, part->fault);
+    if (is_altered(part, layer))
+        return fault_set(fault, FAULT_DAMAGED, "its bytes do not match its digest", SAVE_AGAIN);
     return true;
 }
 
@@ -96,6 +104,19 @@ static Strings library_path_in(Strings environment) {
     return folders;
 }
 
+static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest *manifest,
+                            const char *path) {
+    FOR_EACH (layer, manifest->layers) {
+        if (parts->find(parts->state, layer->name)->digest)
+            continue;
+        Diagnostic *note = diag_note(scan->diags, "image-unverified",
+                                     "assumed that its layers match their digests");
+        note->place = path;
+        note->fix = text_format("to have that checked, install %s", DIGEST_PACKAGE);
+        return;
+    }
+}
+
 static void report_image(Scan *scan, const ImageParts *parts, const Manifest *manifest,
                          const char *path, const Origin *origin) {
     Fault fault = {0};
@@ -104,6 +125,7 @@ static void report_image(Scan *scan, const ImageParts *parts, const Manifest *ma
         report_fault(scan, &fault, path, origin);
         return;
     }
+    note_unverified(scan, parts, manifest, path);
     forget_reports(parts, manifest);
     Root *root = root_of_image(scan, path, tree);
     root->library_path = library_path_in(manifest->environment);

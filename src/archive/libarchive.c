@@ -132,6 +132,9 @@ bool reader_failed(const ArchiveReader *reader, Fault *fault) {
                                                 reader->source->position));
     }
     const char *cause = libarchive.archive_error_string(reader->archive);
+    // libarchive has no option that would raise zstd's limit.
+    if (cause && strstr(cause, "requires too much memory"))
+        return fault_past_limit(fault, "it was packed with a zstd window of more than 128 MiB");
     return fault_damaged(fault, text_format("damaged before offset %" PRIu64 ": %s",
                                             reader->source->position,
                                             text_or(cause, "its packed data is wrong")));

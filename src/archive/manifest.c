@@ -1,6 +1,8 @@
 #include "archive/manifest.h"
 
 #include "archive/json_text.h"
+#include "os/digest.h"
+#include "os/path.h"
 
 enum { MOST_DESCRIPTORS = 1024, MOST_LAYERS = 1024, MOST_JSON_BYTES = 8 << 20 };
 
@@ -25,6 +27,16 @@ static const char *text_of_part(const ImageParts *parts, const char *name) {
     if (!part)
         return NULL;
     return part->text;
+}
+
+const char *digest_in_blob_name(const char *path) {
+    const char *name = path_name(path);
+    const char *mark = strrchr(name, '!');
+    if (mark)
+        name = mark + 1;
+    if (strlen(name) == DIGEST_SIZE * (size_t)2 && text_is_made_of(name, DIGITS "abcdef"))
+        return name;
+    return NULL;
 }
 
 bool manifests_exist(const ImageParts *parts) {
@@ -85,10 +97,17 @@ static void read_configuration(Reader *reader, const char *name, Manifest *manif
         if (item->value->text)
             VEC_PUSH(manifest->environment, item->value->text);
     }
-    size_t layer_count = json_list(yaml_get(configuration, "rootfs"), "diff_ids")->entries.count;
-    if (layer_count > manifest->layers.count)
+    const YamlNode *digests = json_list(yaml_get(configuration, "rootfs"), "diff_ids");
+    if (digests->entries.count > manifest->layers.count) {
         manifest->lack = text_format("its manifest lists %zu of its %zu layers",
-                                     manifest->layers.count, layer_count);
+                                     manifest->layers.count, digests->entries.count);
+    }
+    if (digests->entries.count != manifest->layers.count)
+        return;
+    for (size_t i = 0; i < digests->entries.count; i++) {
+        const char *digest = text_or(digests->entries.items[i].value->text, "");
+        manifest->layers.items[i].tar_digest = text_after(digest, "sha256:");
+    }
 }
 
 static void add_manifest(Reader *reader, Manifest manifest) {

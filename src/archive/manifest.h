@@ -11,8 +11,9 @@ typedef struct {
 } ImageParts;
 
 typedef struct {
-    const char *name; // of the part
-    uint64_t size;    // 0 where the manifest does not say
+    const char *name;       // of the part
+    uint64_t size;          // 0 where the manifest does not say
+    const char *tar_digest; // SHA-256 of the unpacked archive, from the configuration; optional
 } Layer;
 
 typedef struct {
@@ -25,6 +26,8 @@ typedef struct {
 
 typedef VEC(Manifest) Manifests;
 
+// The SHA-256 that a blob is named for, or NULL. "!" also sets off the last name of the path.
+const char *digest_in_blob_name(const char *path);
 // Whether the parts are those of an image, sound or not.
 bool manifests_exist(const ImageParts *parts);
 // One for each platform of each image. Signatures and attestations are left out.

@@ -104,7 +104,8 @@ static void report_own_fault(Scan *scan, const Finding *finding, const char *pat
     if (is_test_data)
         met.is_asked_for = false;
     bool is_damage = fault.kind == FAULT_DAMAGED || fault.kind == FAULT_NO_END_MARK;
-    if (is_damage && !met.is_asked_for && (finding->is_tar || is_test_data))
+    if (is_damage && !met.is_asked_for &&
+        (finding->is_tar || finding->is_untold_zip || is_test_data))
         fault.kind = FAULT_NOT_OPENED;
     report_fault(scan, &fault, path, &met);
 }

@@ -84,8 +84,7 @@ static const char *conclusion(const SlimReport *report) {
     return text_format(
         "%s %s of %s of GPU code, in %s. Freed bytes become zeros, so files keep their length: the "
         "gain is in image layers, wheels and disk blocks. A Docker layer shrinks only when slim "
-        "runs "
-        "in the step that installs, or before a COPY --from.",
+        "runs in the step that installs, or before a COPY --from.",
         verb, size_text(all.bytes_before - all.bytes_after), size_text(all.bytes_before),
         text_counted(all.slimmed, "file"));
 }

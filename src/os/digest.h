@@ -7,8 +7,11 @@ enum { DIGEST_SIZE = 32 };
 
 typedef struct Digest Digest;
 
-// NULL when the library is missing, with the name of the package to install in *package.
-Digest *digest_start(const char **package);
+// What to install where the library is missing.
+extern const char DIGEST_PACKAGE[];
+
+// NULL when the library is missing.
+Digest *digest_start(void);
 void digest_add(Digest *digest, const void *bytes, size_t size);
 // Also frees it.
 void digest_finish(Digest *digest, unsigned char out[DIGEST_SIZE]);

@@ -51,6 +51,7 @@ static Child child_for(const Batch *batch, const Needs *needs) {
     job_add_number(&job, (int)batch->orders.count);
     FOR_EACH (order, batch->orders) {
         job_add_text(&job, order->result->path);
+        job_add_bytes(&job, &order->result->bytes_before, sizeof(uint64_t));
         job_add_list(&job, order->names);
     }
     return job_child(job);
@@ -60,6 +61,7 @@ void slim_serve(Job *job, Buffer *reply) {
     Needs needs = next_needs(job);
     for (int left = job_next_number(job); left > 0; left--) {
         SlimResult result = {.path = job_next_text(job)};
+        job_next_struct(job, &result.bytes_before, sizeof(uint64_t));
         Strings names = job_next_list(job);
         Arena *scratch = arena_mark();
         in_place_slim(names, &needs, &result);

@@ -23,6 +23,14 @@ Reach choice_reach(const char *name, Fleet fleet) {
     return REACH_USUAL;
 }
 
+const Container *next_within_reach(Index *index, Reach reach) {
+    Damage damage = {0};
+    const Container *container = index_next(index, &damage);
+    if (container || damage.what || reach == REACH_USUAL)
+        return container;
+    return index_next_in_data(index);
+}
+
 static void keep_code(Choice *choice, const Container *container, size_t code_index) {
     choice->keeps[container_entry_of(container, code_index) - container->entries] = true;
 }

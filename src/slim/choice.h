@@ -1,7 +1,7 @@
 // Which entries of a container `slim` keeps. The judge decides what a group loads.
 #pragma once
 
-#include "binary/container.h"
+#include "binary/index.h"
 #include "model/policy.h"
 
 typedef enum {
@@ -20,6 +20,8 @@ typedef struct {
 
 // `name` is that of the file, without its folder.
 Reach choice_reach(const char *name, Fleet fleet);
+// The next container within reach, those of the usual sections first. NULL at the end.
+const Container *next_within_reach(Index *index, Reach reach);
 // Marks what the fleet needs, and what is not understood. That may be nothing.
 void choice_make(Choice *choice, const Container *container, const Needs *needs);
 // Marks every cubin that some group can run. A device link takes the target that it is told to,

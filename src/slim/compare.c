@@ -53,8 +53,8 @@ static const char *compare_containers(const Container *old, const Container *sli
 
 static const char *compare_indexes(Index *old, Index *slimmed, Fleet fleet, Reach reach) {
     while (true) {
-        const Container *before = objects_next_container(old, reach);
-        const Container *after = objects_next_container(slimmed, reach);
+        const Container *before = next_within_reach(old, reach);
+        const Container *after = next_within_reach(slimmed, reach);
         if (!before && !after)
             return NULL;
         if (!before || !after)
@@ -93,13 +93,25 @@ static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed
     return NULL;
 }
 
+// False when it is damaged.
+static bool read_file(Blob file, const char *path, Fleet fleet, Objects *objects, CodeFile *code) {
+    Fault fault = {0};
+    Reading reading = {.fleet = fleet};
+    *objects = objects_of(file, path, &fault);
+    objects_read(*objects, &reading);
+    reading_finish(&reading);
+    *code = reading.file;
+    code->path = path;
+    return fault.kind == FAULT_NONE && !reading.damage;
+}
+
 const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach) {
-    Objects before = objects_of(old, path);
-    Objects after = objects_of(slimmed, path);
+    Objects before;
+    Objects after;
     CodeFile old_code;
     CodeFile slimmed_code;
-    if (before.count != after.count || objects_read(before, path, fleet, &old_code) ||
-        objects_read(after, path, fleet, &slimmed_code))
+    if (!read_file(old, path, fleet, &before, &old_code) ||
+        !read_file(slimmed, path, fleet, &after, &slimmed_code) || before.count != after.count)
         return "it could not be read back";
     if (slimmed_code.slimmed.count == 0)
         return "`check` would not see that it was slimmed";

@@ -78,7 +78,7 @@ static ObjectDraft draft_object(const Object *object, const Needs *needs, Reach 
     if (!index)
         return whole;
     const Container *container;
-    while ((container = objects_next_container(index, reach))) {
+    while ((container = next_within_reach(index, reach))) {
         whole.bytes += container->bytes.size;
         Choice choice;
         choice_make(&choice, container, needs);

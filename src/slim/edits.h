@@ -1,7 +1,8 @@
 // What is to change in a file, container by container. Making the list writes nothing.
 #pragma once
 
-#include "slim/objects.h"
+#include "archive/objects.h"
+#include "slim/choice.h"
 
 typedef struct {
     uint64_t offset; // in the file

@@ -42,24 +42,24 @@ static bool take_the_old_ones_place(Subject *subject, Replacement *replacement) 
 
 // A RECORD may leave a hash out. It does while the file is exchanged, and so is never wrong.
 static void exchange_with_records(Subject *subject, Replacement *replacement, Listings listings,
-                                  const char *new_hash) {
+                                  const char *new_fields) {
     SlimResult *result = subject->task.result;
-    Strings old_hashes = {0};
+    Strings old_fields = {0};
     FOR_EACH (listing, listings) {
-        const char *old_hash = record_listed_hash(listing);
-        if (!old_hash || !record_update(listing, "")) {
+        const char *listed = record_listed_fields(listing);
+        if (!listed || !record_update(listing, RECORD_EMPTY_FIELDS)) {
             result_failed(result, text_format("update %s", listing->path));
             break;
         }
-        VEC_PUSH(old_hashes, old_hash);
+        VEC_PUSH(old_fields, listed);
     }
     bool is_exchanged =
-        old_hashes.count == listings.count && take_the_old_ones_place(subject, replacement);
-    for (size_t i = 0; i < old_hashes.count; i++) {
-        const char *hash = old_hashes.items[i];
+        old_fields.count == listings.count && take_the_old_ones_place(subject, replacement);
+    for (size_t i = 0; i < old_fields.count; i++) {
+        const char *fields = old_fields.items[i];
         if (is_exchanged)
-            hash = new_hash;
-        if (!record_update(&listings.items[i], hash))
+            fields = new_fields;
+        if (!record_update(&listings.items[i], fields))
             result->record_lacks_hash = true;
     }
 }
@@ -72,10 +72,10 @@ static void exchange(Subject *subject, Replacement *replacement) {
         take_the_old_ones_place(subject, replacement);
         return;
     }
-    Blob slimmed = blob_in_file(replacement_file(replacement), subject->task.old.size);
-    const char *hash = record_hash(slimmed, subject->task.result);
-    if (hash)
-        exchange_with_records(subject, replacement, listings, hash);
+    Blob slimmed = blob_in_file(replacement_file(replacement), subject->task.new_size);
+    const char *fields = record_fields_of(slimmed, subject->task.result);
+    if (fields)
+        exchange_with_records(subject, replacement, listings, fields);
 }
 
 void in_place_slim(Strings names, const Needs *needs, SlimResult *result) {

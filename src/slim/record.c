@@ -6,6 +6,8 @@
 #include "os/folder_lock.h"
 #include "os/replacement.h"
 
+#include <inttypes.h>
+
 enum { BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
 
 // Base64 for URLs, without padding.
@@ -25,12 +27,11 @@ static const char *spell_digest(const unsigned char *digest) {
     return buffer_text(&text);
 }
 
-const char *record_hash(Blob contents, SlimResult *result) {
-    const char *package = NULL;
-    Digest *digest = digest_start(&package);
+const char *record_fields_of(Blob contents, SlimResult *result) {
+    Digest *digest = digest_start();
     if (!digest) {
         result_left(result, SLIM_FAILED,
-                    text_format("its package's RECORD needs SHA-256; install %s", package));
+                    text_format("its package's RECORD needs SHA-256; install %s", DIGEST_PACKAGE));
         return NULL;
     }
     unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
@@ -44,7 +45,7 @@ const char *record_hash(Blob contents, SlimResult *result) {
     unsigned char sum[DIGEST_SIZE];
     digest_finish(digest, sum);
     if (offset == contents.size)
-        return spell_digest(sum);
+        return text_format("%s,%" PRIu64, spell_digest(sum), contents.size);
     result_failed(result, "read the new file back");
     return NULL;
 }
@@ -62,26 +63,25 @@ static const char *quoted(const char *name) {
     return buffer_text(&text);
 }
 
-// Where the file's hash starts in the text, or NULL.
-static const char *find_hash(const char *text, const char *name) {
+// Where the file's fields start in the text, or NULL.
+static const char *find_fields(const char *text, const char *name) {
     const char *plain_start = text_format("%s,", name);
     const char *quoted_start = text_format("%s,", quoted(name));
     for (const char *line = text; *line; line += strspn(line, "\r\n")) {
         line = text_or(text_after(line, "./"), line);
-        const char *hash = text_or(text_after(line, plain_start), text_after(line, quoted_start));
-        if (hash)
-            return hash;
+        const char *fields = text_or(text_after(line, plain_start), text_after(line, quoted_start));
+        if (fields)
+            return fields;
         line += strcspn(line, "\r\n");
     }
     return NULL;
 }
 
-// Slimming changes no file's size.
-const char *record_with_hash(const char *text, const char *name, const char *hash) {
-    const char *old = find_hash(text, name);
+const char *record_with_fields(const char *text, const char *name, const char *fields) {
+    const char *old = find_fields(text, name);
     if (!old)
         return NULL;
-    return text_format("%.*s%s%s", (int)(old - text), text, hash, old + strcspn(old, ",\r\n"));
+    return text_format("%.*s%s%s", (int)(old - text), text, fields, old + strcspn(old, "\r\n"));
 }
 
 static void search_folder(const char *folder, const char *name, Listings *listings) {
@@ -93,7 +93,7 @@ static void search_folder(const char *folder, const char *name, Listings *listin
         const char *path = path_join(path_join(folder, *entry), "RECORD");
         Arena *scratch = arena_mark();
         const char *text = file_text(path);
-        bool lists_it = text && find_hash(text, name);
+        bool lists_it = text && find_fields(text, name);
         arena_release(scratch);
         if (lists_it)
             VEC_PUSH(*listings, (Listing){path, name});
@@ -144,17 +144,17 @@ void record_find_listings(const char *real_path, Listings *listings) {
         VEC_PUSH(*listings, *listing);
 }
 
-const char *record_listed_hash(const Listing *listing) {
-    const char *hash = find_hash(text_or(file_text(listing->path), ""), listing->name);
-    if (!hash)
+const char *record_listed_fields(const Listing *listing) {
+    const char *fields = find_fields(text_or(file_text(listing->path), ""), listing->name);
+    if (!fields)
         return NULL;
-    return text_until(hash, ",\r\n");
+    return text_until(fields, "\r\n");
 }
 
-static bool replace_hash(const Listing *listing, const char *hash) {
+static bool replace_fields(const Listing *listing, const char *fields) {
     const char *text = file_text(listing->path);
     if (text)
-        text = record_with_hash(text, listing->name, hash);
+        text = record_with_fields(text, listing->name, fields);
     if (!text)
         return false;
     Strings names = {0};
@@ -170,9 +170,9 @@ static bool replace_hash(const Listing *listing, const char *hash) {
 }
 
 // Another run may be slimming another file of the same package.
-bool record_update(const Listing *listing, const char *hash) {
+bool record_update(const Listing *listing, const char *fields) {
     FolderLock *lock = folder_lock(path_parent(listing->path));
-    bool ok = replace_hash(listing, hash);
+    bool ok = replace_fields(listing, fields);
     folder_unlock(lock);
     return ok;
 }

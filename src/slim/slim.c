@@ -82,7 +82,7 @@ SlimResults slim_in_place(const Slimming *slimming) {
             in_place_slim(order->names, &needs, result);
         arena_release(scratch);
     }
-    slim_findings_report(slimming, results);
+    slim_findings_in_place(slimming, results);
     return results;
 }
 
@@ -152,6 +152,12 @@ static bool make_copy(const Original *original, const char *output) {
     return ok;
 }
 
+// No copy is made of an image or a package, which could not be slimmed.
+static bool is_wheel_or_binary(const Original *original) {
+    return slim_is_wheel(original->path) ||
+           objects_of(original->bytes, original->path, &(Fault){0}).count > 0;
+}
+
 SlimResults slim_to_copy(const Slimming *slimming, const char *output) {
     Original original = {
         .path = slimming->paths.items[0],
@@ -165,7 +171,7 @@ SlimResults slim_to_copy(const Slimming *slimming, const char *output) {
         original.bytes = blob_in_file(original.file, info.size);
         if (slimming->is_dry_run)
             foresee_copy(&original);
-        else
+        else if (is_wheel_or_binary(&original))
             ok = make_copy(&original, output);
     }
     file_close(original.file);

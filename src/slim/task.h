@@ -10,6 +10,7 @@ typedef struct {
     SlimResult *result;
     Reach reach;
     Edits edits;
+    uint64_t new_size;
 } Task;
 
 // Works out the edits. False when there is nothing to write, with the reason in the result.

@@ -10,13 +10,13 @@ enum { LARGEST_RECORD = 64 << 20, BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     const char *name;
-    const char *hash;
-} NewHash;
+    const char *fields;
+} NewRow;
 
 typedef struct {
     const Wheel *wheel;
     ZipWriter writer;
-    VEC(NewHash) hashes;
+    VEC(NewRow) rows;
     VEC(ZipMember) records; // they are written last, when all hashes are known
 } Copy;
 
@@ -41,12 +41,13 @@ static bool prepare(Task *task, const Wheel *wheel, Members *members, Contents *
 }
 
 // The slimmed member in a temporary file, or NULL when it is to stay as it is.
-static File *slim_member(const Wheel *wheel, Members *members, SlimResult *result) {
+static File *slim_member(const Wheel *wheel, Members *members, SlimResult *result, uint64_t *size) {
     Arena *scratch = arena_mark();
     Contents contents;
     Task task;
     File *slimmed = NULL;
     if (prepare(&task, wheel, members, &contents, result)) {
+        *size = task.new_size;
         slimmed = file_open_temporary();
         if (!slimmed) {
             result_failed(result, "make a temporary file");
@@ -64,16 +65,17 @@ static bool add_member(Copy *copy, Members *members, const char *name) {
     const ZipMember *member = zip_member(members);
     SlimResult *result = map_get(&copy->wheel->wanted, name);
     File *slimmed = NULL;
+    uint64_t size = 0;
     if (result)
-        slimmed = slim_member(copy->wheel, members, result);
+        slimmed = slim_member(copy->wheel, members, result, &size);
     if (!slimmed)
         return zip_writer_copy(&copy->writer, member);
 
-    Blob contents = blob_in_file(slimmed, member->size);
-    const char *hash = record_hash(contents, result);
+    Blob contents = blob_in_file(slimmed, size);
+    const char *fields = record_fields_of(contents, result);
     bool ok;
-    if (hash) {
-        VEC_PUSH(copy->hashes, (NewHash){text_copy(name), hash});
+    if (fields) {
+        VEC_PUSH(copy->rows, (NewRow){text_copy(name), fields});
         ok = zip_writer_replace(&copy->writer, member, contents);
     } else {
         ok = zip_writer_copy(&copy->writer, member);
@@ -95,14 +97,14 @@ static char *load_member(const ZipMember *member) {
 }
 
 static bool add_record(Copy *copy, const ZipMember *member) {
-    if (copy->hashes.count == 0)
+    if (copy->rows.count == 0)
         return zip_writer_copy(&copy->writer, member);
     char *old = load_member(member);
     if (!old)
         return false;
     const char *text = old;
-    FOR_EACH (each, copy->hashes)
-        text = text_or(record_with_hash(text, each->name, each->hash), text);
+    FOR_EACH (each, copy->rows)
+        text = text_or(record_with_fields(text, each->name, each->fields), text);
     bool ok = zip_writer_replace(&copy->writer, member, blob_in_memory(text, strlen(text)));
     free(old);
     return ok;

@@ -93,7 +93,7 @@ def test_a_real_rpm_package(machine):
 
 def test_one_compressed_file(machine):
     machine.write("site/libk.so.1.gz", gzip.compress(BAD))
-    machine.write("site/manual.1.gz", b"\x1f\x8b\x08 never opened")
+    machine.write("site/manual.1.gz", b"\x1f\x8b\x08 broken")
     machine.write("site/model.pth.tar", b"no tar archive")
     assert verdicts(check(machine, "site").expect(1)) == {"site/libk.so.1.gz": "fails"}
 

@@ -41,7 +41,7 @@ def inside(result, image):
 
 FORMS = {
     "docker": lambda: docker_files(LOWER, UPPER),
-    "docker-gzip": lambda: docker_files(gzip.compress(LOWER), gzip.compress(UPPER)),
+    "docker-gzip": lambda: docker_files(LOWER, UPPER, pack=gzip.compress),
     "oci-plain": lambda: oci_files(LOWER, UPPER, pack=bytes),
     "oci-gzip": lambda: oci_files(LOWER, UPPER),
     "oci-zstd": lambda: oci_files(LOWER, UPPER, pack=zstd),

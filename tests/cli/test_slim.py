@@ -4,7 +4,14 @@ import random
 
 import pytest
 from fatbins import archive, concatenated, container, container_of, elf, entry, program
-from slimming import MANY_KERNELS, assert_only_dropped, held, large_container
+from slimming import (
+    MANY_KERNELS,
+    assert_only_dropped,
+    containers,
+    held,
+    large_container,
+    record_line,
+)
 from windows_files import coff_object, dll
 
 EVERYTHING = "sm_75 sm_80 sm_86 sm_90 sm_90a sm_100 compute_75 compute_90 compute_100"
@@ -45,7 +52,6 @@ def test_the_inventorys_policy_decides_about_ptx(machine):
 @pytest.mark.parametrize(
     ("name", "wrap"),
     [
-        ("a.fatbin", lambda code: code),
         ("a.o", lambda code: elf({"__nv_relfatbin": code})),
         ("a.a", lambda code: archive(program(code), b"odd", program(code))),
         ("a.dll", lambda code: dll({".nv_fatb": code})),
@@ -58,6 +64,23 @@ def test_each_kind_of_file(machine, name, wrap):
     assert set(held(after)) == {"sm_90"}
     assert_only_dropped(before, after)
     machine.run("check", "-g", "A100", name).expect(1, "slimmed")
+
+
+def test_a_bare_fat_binary_ends_with_its_container(machine):
+    before = large_container("sm_80 sm_90 sm_100")
+    record = machine.write("demo-1.dist-info/RECORD", record_line("a.fatbin", before))
+    after = slim(machine, before, *H100, name="a.fatbin")
+    assert_only_dropped(before, after.ljust(len(before), b"\0"))
+    assert [end for _, end, _ in containers(after)] == [len(after)]
+    assert record.read_bytes().decode() == record_line("a.fatbin", after)
+    machine.run("check", "-g", "A100", "a.fatbin").expect(1, "slimmed")
+
+
+def test_code_that_is_out_of_reach_still_counts(machine):
+    machine.write("a.so", elf({".rodata": large_container("sm_80 sm_90")}))
+    held_bytes = machine.run("check", *H100, "-f", "json", "a.so").json["files"][0]["bytes"]
+    report = machine.run("slim", *H100, "-f", "json", "a.so").expect(0).json
+    assert report["bytes_before"] == report["bytes_after"] == held_bytes
 
 
 def test_a_device_link_may_still_take_any_cubin_that_the_fleet_runs(machine):

@@ -1,13 +1,14 @@
 """How `slim` treats files on a disk and in wheels: nothing is lost."""
 
+import gzip
 import io
 import os
 import stat
-import tarfile
 import zipfile
 
 import pytest
 from fatbins import container_of, entry, program
+from images import oci_files, tar, write_files
 from slimming import held, large_container, record_line
 
 LIBRARY = program(large_container("sm_75 sm_80 sm_90 sm_100"))
@@ -48,7 +49,7 @@ def test_links_inside_stay_linked_and_those_outside_keep_the_old_content(machine
     assert (site / "alias.so").is_symlink()
     assert held((site / "alias.so").read_bytes()) == ["sm_90"]
 
-    machine.run(*SLIM, "site/b.so").expect(0)
+    machine.run(*SLIM, "site/b.so").expect(0, "it is a link", str(elsewhere))
     assert (site / "b.so").is_symlink()
     assert held(elsewhere.read_bytes()) == ["sm_90"]
 
@@ -168,6 +169,13 @@ def test_a_wheel_is_slimmed_to_a_copy(machine, others, options):
     machine.run("check", "-g", "A100", "out").expect(1, "slimmed")
 
 
+def test_a_fat_binary_in_a_wheel_gets_its_new_size(machine):
+    machine.write("a.whl", wheel({"demo/a.fatbin": large_container("sm_80 sm_90")}))
+    machine.run(*SLIM, "a.whl", "-o", "b.whl").expect(0, "1 of 1")
+    copy = unpacked(machine.work / "b.whl")
+    assert copy.pop("demo-1.0.dist-info/RECORD").decode() == record_of(copy)
+
+
 def test_only_the_outer_record_follows_a_bundled_package(machine):
     files = {
         "demo/v/a.so": LIBRARY,
@@ -217,15 +225,21 @@ def test_a_library_may_go_to_a_copy_too(machine):
         ("site -o copy", "is a folder"),
         ("site/a.whl a.tar -o copy", "one file or wheel"),
         ("a.tar", "does not write into images and packages"),
+        ("a.tar -o copy", "does not write into images and packages"),
+        ("layout", "does not write into images and packages"),
+        ("a.so.gz", "does not write into images and packages"),
     ],
 )
 def test_what_cannot_be_done_is_refused(machine, words, phrase):
     machine.write("site/a.whl", wheel({"demo/a.so": LIBRARY}))
-    with tarfile.open(machine.work / "a.tar", "w") as packed:
-        packed.add(machine.write("a.so", LIBRARY), "a.so")
+    machine.write("a.tar", tar({"a.so": LIBRARY}))
+    machine.write("a.so.gz", gzip.compress(LIBRARY))
+    write_files(machine, "layout", oci_files(tar({"a.so": LIBRARY})))
     machine.run(*SLIM, *words.split()).expect(2, phrase)
+    assert not (machine.work / "copy").exists()
 
 
-def test_a_wheel_in_a_folder_is_pointed_out(machine):
+def test_what_is_packed_in_a_folder_is_pointed_out(machine):
+    machine.write("site/a.so.gz", gzip.compress(LIBRARY))
     machine.write("site/a.whl", wheel({"demo/a.so": LIBRARY}))
-    machine.run(*SLIM, "site").expect(0, "not slimmed", "site/a.whl")
+    machine.run(*SLIM, "site").expect(0, "not slimmed", "site/a.whl", "site/a.so.gz")

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from fatbins import program
 from machine import GPUARCH
+from packages import conda_install
 from slimming import held, large_container, record_line
 
 LIBRARY = program(large_container("sm_80 sm_90"))
@@ -44,3 +45,9 @@ def test_runs_on_one_package_at_once(machine):
     assert [run.wait() for run in runs] == [0] * len(files)
     assert [held(path.read_bytes()) for path in files] == [["sm_90"]] * len(files)
     assert record.read_bytes() == record_of(files, machine.work / "site")
+
+
+def test_a_record_that_is_not_updated_is_mentioned(machine):
+    conda_install(machine, "demo", "1", {"lib/a.so": LIBRARY})
+    machine.run(*SLIM, "env").expect(0, "conda doctor", "changed files in demo")
+    assert "conda doctor" not in machine.run(*SLIM, "env").expect(0).stdout

@@ -4,9 +4,12 @@
 #include "slim/rewrite.h"
 
 static void slim(Blob old, const Needs *needs, Reach reach) {
-    Objects objects = objects_of(old, "a.so");
-    CodeFile code;
-    if (objects_read(objects, "a.so", needs->fleet, &code))
+    Fault fault = {0};
+    Objects objects = objects_of(old, "a.so", &fault);
+    Reading reading = {.fleet = needs->fleet};
+    objects_read(objects, &reading);
+    reading_finish(&reading);
+    if (fault.kind != FAULT_NONE || reading.damage)
         return;
     EditList list = edits_for(objects, needs, reach);
     REQUIRE(list.bytes_after <= list.bytes_before);
@@ -20,7 +23,7 @@ static void slim(Blob old, const Needs *needs, Reach reach) {
     if (difference)
         REQUIRE(!strstr(difference, "would load other code"));
     else
-        REQUIRE(edits_for(objects_of(slimmed, "a.so"), needs, reach).edits.count == 0);
+        REQUIRE(edits_for(objects_of(slimmed, "a.so", &fault), needs, reach).edits.count == 0);
     file_close(output);
 }
 

@@ -58,10 +58,10 @@ def configuration(layers, env=(), processor=THIS_PROCESSOR):
     return json.dumps(fields).encode()
 
 
-def docker_files(*layers, env=(), tag="demo:latest"):
+def docker_files(*layers, env=(), tag="demo:latest", pack=bytes):
     """The members of what `docker save` wrote before release 25. The manifest comes last."""
     config = configuration(layers, env)
-    files = {f"{digest(layer)}/layer.tar": layer for layer in layers}
+    files = {f"{digest(layer)}/layer.tar": pack(layer) for layer in layers}
     names = [f"{digest(layer)}/layer.tar" for layer in layers]
     image = {"Config": f"{digest(config)}.json", "RepoTags": [tag], "Layers": names}
     return {**files, image["Config"]: config, "manifest.json": json.dumps([image]).encode()}

@@ -9,6 +9,8 @@ typedef struct {
     CRYPTO_FUNCTIONS(LIBRARY_FIELD)
 } Crypto;
 
+const char DIGEST_PACKAGE[] = "libssl3 (Debian, Ubuntu) or openssl-libs (Fedora, RHEL)";
+
 static Crypto crypto;
 static bool is_loaded;
 
@@ -23,10 +25,9 @@ static void load_crypto(void) {
     }
 }
 
-Digest *digest_start(const char **package) {
+Digest *digest_start(void) {
     static bool tried;
     arena_load_once(&tried, load_crypto);
-    *package = "libssl3 (Debian, Ubuntu) or openssl-libs (Fedora, RHEL)";
     if (!is_loaded)
         return NULL;
     void *context = crypto.EVP_MD_CTX_new();

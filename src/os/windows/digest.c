@@ -4,9 +4,10 @@
 
 #include <bcrypt.h>
 
-Digest *digest_start(const char **package) {
+const char DIGEST_PACKAGE[] = "Windows' own bcrypt.dll";
+
+Digest *digest_start(void) {
     static BCRYPT_ALG_HANDLE algorithm;
-    *package = "Windows' own bcrypt.dll";
     if (!algorithm &&
         BCryptOpenAlgorithmProvider(&algorithm, BCRYPT_SHA256_ALGORITHM, NULL, 0) != 0)
         return NULL;
