@@ -8,6 +8,7 @@
 #include "os/process.h"
 
 static const char SHELLS[] = "sh bash dash zsh ksh";
+static const char LAUNCHERS[] = "env nice nohup time timeout taskset stdbuf srun";
 static const char WHOLE_PROJECT_GOALS[] = "all install ALL_BUILD INSTALL";
 // Their value is the next word, which is then no goal.
 static const char OPTIONS_WITH_A_VALUE[] =
@@ -16,6 +17,8 @@ static const char OPTIONS_WITH_A_VALUE[] =
 // With one of these, make and ninja build nothing.
 static const char IDLE_OPTIONS[] = "-n --dry-run --just-print -q --question --version --help -h -t";
 
+static const char CMAKE_OPTIONS_WITH_A_VALUE[] =
+    "-S -B -C -D -U -G -T -A --preset --toolchain --install-prefix";
 static const char CMAKE_OTHER_MODES[] = "--install --open --find-package -E -P --version --help";
 
 static const char *program_name(const char *word) {
@@ -123,23 +126,27 @@ static void read_cmake_build(Step *step, Strings arguments) {
 
 // An operand of cmake is a source folder, or one that it has configured before.
 static const char *operand_with(Strings arguments, const char *folder, const char *file) {
-    FOR_EACH (word, arguments)
-        if (path_exists(path_join(path_from(folder, *word), file)))
-            return *word;
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (text_is_among(word, CMAKE_OPTIONS_WITH_A_VALUE))
+            i++;
+        else if (path_exists(path_join(path_from(folder, word), file)))
+            return word;
+    }
     return NULL;
 }
 
 static void read_cmake_configure(Step *step, Strings arguments) {
     step->tool = TOOL_CMAKE_CONFIGURE;
     const char *start = step->folder;
+    const char *configured = operand_with(arguments, start, "CMakeCache.txt");
+    const char *source =
+        text_or(short_value_of(arguments, "-S"), operand_with(arguments, start, "CMakeLists.txt"));
+    step->source = path_from(start, text_or(source, text_or(configured, ".")));
     const char *preset = value_of(arguments, "--preset");
-    if (preset) {
-        const char *source = text_or(short_value_of(arguments, "-S"),
-                                     operand_with(arguments, start, "CMakeLists.txt"));
-        take_preset(step, preset_for_configuring(path_from(start, text_or(source, ".")), preset));
-    }
-    const char *folder =
-        text_or(short_value_of(arguments, "-B"), operand_with(arguments, start, "CMakeCache.txt"));
+    if (preset)
+        take_preset(step, preset_for_configuring(step->source, preset));
+    const char *folder = text_or(short_value_of(arguments, "-B"), configured);
     if (folder)
         step->folder = path_from(start, folder);
 }
@@ -177,7 +184,7 @@ static bool read_tool(Step *step, const char *word, Strings arguments) {
             step->tool = TOOL_PIP;
         read_operands(step, arguments);
     } else {
-        return false;
+        return text_equal(name, "ctest");
     }
     return true;
 }
@@ -211,9 +218,13 @@ static void add_places(CommandLine *command, Strings words, const char *folder) 
 static void add_step(CommandLine *command, Strings words, const char *folder) {
     Step step = {.words = words, .folder = folder};
     bool only_prints = words.count && text_is_among(words.items[0], "echo printf");
-    for (size_t i = 0; i < words.count && !only_prints; i++)
-        if (read_tool(&step, words.items[i], words_after(words, i)))
+    for (size_t i = 0; i < words.count && !only_prints; i++) {
+        if (read_tool(&step, words.items[i], words_after(words, i))) {
+            step.has_known_program = true;
+            step.program = i;
             break;
+        }
+    }
     FOR_EACH (word, words) {
         const char *name = program_name(*word);
         if (!is_versioned_name(name, "python") && !is_versioned_name(name, "pip"))
@@ -294,6 +305,8 @@ static void add_script(CommandLine *command, const char *script, const char *fol
             add_step(command, program, folder);
         program = (Strings){0};
     }
+    FOR_EACH (step, command->steps)
+        step->is_in_script = true;
 }
 
 // The text that follows `sh -c`, or NULL.
@@ -329,4 +342,43 @@ CommandLine command_line_read(Strings words, const char *folder) {
 
 bool step_builds_everything(const Step *step) {
     return !step->goals.count || has_word_among(step->goals, WHOLE_PROJECT_GOALS);
+}
+
+bool step_takes_cmake_options(const Step *step) {
+    if (step->tool != TOOL_CMAKE_CONFIGURE || step->is_in_script)
+        return false;
+    return step->program == 0 || text_is_among(program_name(step->words.items[0]), LAUNCHERS);
+}
+
+Strings step_with_option(const Step *step, const char *option) {
+    Strings words = {0};
+    for (size_t i = 0; i < step->words.count; i++) {
+        VEC_PUSH(words, step->words.items[i]);
+        if (i == step->program)
+            VEC_PUSH(words, option);
+    }
+    return words;
+}
+
+// "flash_attn" for both Flash-Attn==2.8 and git+https://host/owner/flash-attn.git@main.
+static const char *package_of(const char *requirement) {
+    const char *address = text_past(requirement, "://");
+    if (address) {
+        const char *path = text_or(text_past(address, "/"), "");
+        requirement = text_until(path_name(text_until(path, "@#")), ".");
+    }
+    char *name = text_lower(text_until(requirement, "=<>!~[@; "));
+    for (char *c = name; *c; c++)
+        if (is_one_of(*c, "-."))
+            *c = '_';
+    return name;
+}
+
+bool step_names_package(const Step *step, const char *name) {
+    if (step->tool != TOOL_PIP)
+        return false;
+    FOR_EACH (goal, step->goals)
+        if (text_equal(package_of(*goal), package_of(name)))
+            return true;
+    return false;
 }

@@ -16,11 +16,15 @@ typedef enum {
 typedef struct {
     Tool tool;
     Strings words;
+    bool has_known_program;      // even where it is asked to build nothing, as in `make -n`
+    size_t program;              // the index of that program's word
+    const char *source;          // the folder of sources that cmake is given; optional
     const char *folder;          // where it works, after `cd`, -C, -B, --build or --preset
     const char *makefile;        // from -f; optional
     Strings goals;               // the targets that it is to build, or pip's operands
     Strings assignments;         // NAME=VALUE
     const char *preset_compiler; // optional
+    bool is_in_script;
 } Step;
 
 typedef VEC(Step) Steps;
@@ -37,3 +41,9 @@ const char *command_start_folder(void);
 CommandLine command_line_read(Strings words, const char *folder);
 // Whether the step is to bring the whole project up to date, and not a part of it.
 bool step_builds_everything(const Step *step);
+// Whether the step is cmake itself, perhaps behind a launcher such as `nice`, and takes -D options.
+bool step_takes_cmake_options(const Step *step);
+// The step's words with one more option right after its program.
+Strings step_with_option(const Step *step, const char *option);
+// Whether pip is given this package, or a repository of its name, in any spelling that pip takes.
+bool step_names_package(const Step *step, const char *name);

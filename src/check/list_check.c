@@ -82,7 +82,7 @@ static Targets find_unneeded(Targets accepted, Outcomes outcomes, const Consumer
 static Outcomes judge_groups(Targets accepted, const Request *request, const Plan *plan) {
     Outcomes outcomes = {0};
     FOR_EACH (best, plan->outcomes) {
-        Outcome outcome = outcome_of_targets(accepted, request->toolkit.version, best->group);
+        Outcome outcome = plan_outcome(request, accepted, best->group);
         if (!outcome_runs(best))
             outcome.fix = best->fix;
         VEC_PUSH(outcomes, outcome);

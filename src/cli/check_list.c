@@ -2,6 +2,7 @@
 #include "cli/check_list.h"
 
 #include "cli/session_plan.h"
+#include "consumer/pasted_line.h"
 #include "consumer/typed_list.h"
 #include "emit/list_report.h"
 
@@ -17,13 +18,35 @@ static void reject_if_no_list(const char *text, const ArchList *list, Diagnostic
             "write it like \"80-real;90\" or \"8.0;9.0+PTX\", or give nvcc's -gencode flags");
 }
 
+static void reject_if_unclear(const TypedList *typed, Diagnostics *diags) {
+    if (typed->rivals.count)
+        options_reject(diags,
+                       text_format("--archs sets more than one list: %s",
+                                   text_excerpt(strings_join(typed->rivals, " and "))),
+                       "give one of them at a time");
+    else if (strchr(typed->list, '$') && !pasted_has_flags(typed->list))
+        options_reject(diags,
+                       text_format("--archs: '%s' holds a variable", text_excerpt(typed->list)),
+                       "write the list that it stands for");
+}
+
+static void note_unknown_variable(const TypedList *typed, Diagnostics *diags) {
+    Diagnostic *note = diag_note(
+        diags, "reader-assumed",
+        "%s is not a known variable; assumed that it gives just the targets that are shown",
+        typed->unknown_name);
+    note->fix = "name its reader with --for";
+}
+
 // A stated PyTorch says that a list of capabilities is for it, whatever stands between them.
 static TypedList identify(Session *session) {
     const Options *options = session->options;
     if (options->project)
         return typed_list_for(session_named_consumer(session), options->archs);
     TypedList typed = typed_list_identify(options->archs);
-    if (typed.consumer != &CONSUMER_DOTTED || typed.variable.name)
+    if (typed.unknown_name)
+        note_unknown_variable(&typed, &session->diags);
+    if (typed.consumer != &CONSUMER_DOTTED || typed.variable.name || typed.unknown_name)
         return typed;
     const Consumer *of_package = session_consumer_of_stated_package(options);
     if (of_package)
@@ -38,6 +61,7 @@ static TypedList identify(Session *session) {
 void check_list(Session *session, bool as_json, Page *page) {
     Request *request = &session->request;
     TypedList typed = identify(session);
+    reject_if_unclear(&typed, &session->diags);
     if (!session_is_sound(session))
         return;
     // The toolkit has been found in CMake's way, before it was known who reads the list.

@@ -1,8 +1,9 @@
 // The plan of `gpuarch exec`: which project its command builds, and how that gets its list.
+#include "build/project_find.h"
 #include "cli/session_plan.h"
 #include "consumer/entry_list.h"
+#include "consumer/pasted_line.h"
 #include "os/env.h"
-#include "probe/project_find.h"
 
 // The project that is to be given its variable.
 typedef struct {
@@ -10,10 +11,30 @@ typedef struct {
     const char *reason;           // Why it is taken to be the project.
 } Choice;
 
-static bool can_be_given(const ListVariable *variable, const BuildCommand *command) {
+// Only a command that is no script takes an option, and such a command has just one step.
+static bool can_be_given(const ListVariable *variable, Steps steps) {
     if (variable->form == FORM_CACHE || variable->form == FORM_SWITCH)
-        return command->kind == BUILD_CMAKE_CONFIGURE;
+        return steps.count && step_takes_cmake_options(&steps.items[0]);
     return variable->form == FORM_ENVIRONMENT;
+}
+
+// False where every step builds, tests or installs what was configured before.
+static bool may_configure(Steps steps) {
+    FOR_EACH (step, steps) {
+        bool configures = step->tool == TOOL_CMAKE_CONFIGURE || step->tool == TOOL_PIP ||
+                          step->tool == TOOL_SETUP_PY;
+        if (configures || !step->has_known_program)
+            return true;
+    }
+    return false;
+}
+
+static bool command_sets(const ListVariable *variable, Steps steps) {
+    FOR_EACH (step, steps)
+        FOR_EACH (word, step->words)
+            if (pasted_values(variable, *word).count)
+                return true;
+    return false;
 }
 
 static bool is_always_exported(const Consumer *consumer) {
@@ -51,33 +72,33 @@ static void note_fixed_list(Session *session, const FoundProject *found) {
                   project->advice);
 }
 
-static Choice choose_recognised(Session *session, const BuildCommand *command) {
-    FoundProject found = project_recognise(command);
+static Choice choose_recognised(Session *session, Steps steps) {
+    FoundProject found = project_recognise(steps);
     if (!found.project)
         return (Choice){0};
     const Consumer *consumer = &found.project->consumer;
     const ListVariable *variable = session_project_variable(consumer);
     if (!variable) {
-        if (command->kind != BUILD_CONFIGURED)
+        if (may_configure(steps))
             note_fixed_list(session, &found);
         return (Choice){0};
     }
-    if (can_be_given(variable, command) || is_always_exported(consumer))
+    if (can_be_given(variable, steps) || is_always_exported(consumer))
         return (Choice){variable, text_format("recognised by %s", found.evidence)};
-    if (command->kind == BUILD_CONFIGURED && can_serve_any_fleet(consumer))
-        return (Choice){variable, NULL};
-    if (command->kind != BUILD_CONFIGURED) {
+    if (may_configure(steps)) {
         Diagnostic *note =
             diag_note(&session->diags, "project-unset",
                       "recognised %s by %s, but cannot add its option to this command",
                       consumer->name, found.evidence);
         note->fix = how_to_give(variable);
+    } else if (can_serve_any_fleet(consumer)) {
+        return (Choice){variable, NULL};
     }
     return (Choice){0};
 }
 
 // A step after the configure step takes no option, but is still judged by the project's plan.
-static Choice choose_named(Session *session, const BuildCommand *command, Format *format) {
+static Choice choose_named(Session *session, Steps steps, Format *format) {
     const Consumer *consumer = session_named_consumer(session);
     if (!consumer)
         return (Choice){0};
@@ -86,9 +107,9 @@ static Choice choose_named(Session *session, const BuildCommand *command, Format
         format->reader = consumer;
         return (Choice){0};
     }
-    bool is_given = can_be_given(variable, command) || is_always_exported(consumer) ||
-                    build_command_sets(command, variable);
-    if (!is_given && command->kind != BUILD_CONFIGURED) {
+    bool is_given = can_be_given(variable, steps) || is_always_exported(consumer) ||
+                    command_sets(variable, steps);
+    if (!is_given && may_configure(steps)) {
         Diagnostic *warning =
             diag_warning(&session->diags, "project-unset",
                          "cannot add the option of %s to this command", consumer->name);
@@ -97,13 +118,13 @@ static Choice choose_named(Session *session, const BuildCommand *command, Format
     return (Choice){variable, "named by --for"};
 }
 
-static Choice choose_project(Session *session, const BuildCommand *command, Format *format) {
+static Choice choose_project(Session *session, Steps steps, Format *format) {
     Choice choice;
     if (session->options->project)
-        choice = choose_named(session, command, format);
+        choice = choose_named(session, steps, format);
     else
-        choice = choose_recognised(session, command);
-    if (!choice.variable || !build_command_sets(command, choice.variable))
+        choice = choose_recognised(session, steps);
+    if (!choice.variable || !command_sets(choice.variable, steps))
         return choice;
     diag_note(&session->diags, "project-unset",
               "the command gives %s a list of its own, which is kept",
@@ -121,14 +142,13 @@ static void export_assignment(Report *report, Assignment assignment) {
     VEC_PUSH(report->assignments, assignment);
 }
 
-static void give_variable(Session *session, Choice choice, const BuildCommand *command,
-                          ExecPlan *plan) {
+static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan *plan) {
     const ListVariable *variable = choice.variable;
     Assignment assignment = plan->report.project_assignment;
     if (!assignment.name)
         assignment = session_assign_on_the_side(&plan->report, variable);
     plan->project = variable->consumer->id;
-    if (!*assignment.value || !can_be_given(variable, command))
+    if (!*assignment.value || !can_be_given(variable, steps))
         return;
     const char *deed = "added";
     if (variable->form == FORM_ENVIRONMENT) {
@@ -140,7 +160,7 @@ static void give_variable(Session *session, Choice choice, const BuildCommand *c
         export_assignment(&plan->report, assignment);
         deed = "set";
     } else {
-        plan->command = build_command_with_option(command, assignment_text(&assignment));
+        plan->command = step_with_option(&steps.items[0], assignment_text(&assignment));
     }
     diag_note(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
               variable->consumer->name, choice.reason);
@@ -151,19 +171,16 @@ ExecPlan session_plan_exec(Session *session) {
     const Options *options = session->options;
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
-    BuildCommand command = {0};
-    Choice choice = {0};
-    if (options->operands.count) {
-        command = build_command_read(options->operands);
-        if (command.kind == BUILD_CMAKE_CONFIGURE)
+    Steps steps = command_line_read(options->operands, command_start_folder()).steps;
+    FOR_EACH (step, steps)
+        if (step->tool == TOOL_CMAKE_CONFIGURE)
             format.reader = &CONSUMER_CMAKE;
-        choice = choose_project(session, &command, &format);
-    }
+    Choice choice = choose_project(session, steps, &format);
     // --force replaces the project's flags, and so is not bound by the limits of its list.
     if (!options->force)
         format.project = choice.variable;
     plan.report = session_plan(session, &format);
     if (choice.variable && !diag_status(&session->diags))
-        give_variable(session, choice, &command, &plan);
+        give_variable(session, choice, steps, &plan);
     return plan;
 }

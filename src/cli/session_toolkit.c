@@ -1,6 +1,7 @@
 // The steps of a session that find the toolkit and PyTorch.
 #include "cli/session.h"
 
+#include "build/command.h"
 #include "build/named_nvcc.h"
 #include "consumer/torch_releases.h"
 #include "os/file.h"
@@ -180,8 +181,10 @@ static void note_limit_of_clang(Session *session) {
 static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
     if (options->command != COMMAND_EXEC || !options->operands.count)
         return usual;
-    if (text_is_among(text_lower(path_name(options->operands.items[0])), "cmake cmake.exe"))
-        return SEARCH_AS_CMAKE;
+    Steps steps = command_line_read(options->operands, command_start_folder()).steps;
+    FOR_EACH (step, steps)
+        if (step->tool == TOOL_CMAKE_CONFIGURE)
+            return SEARCH_AS_CMAKE;
     return usual;
 }
 

@@ -50,7 +50,7 @@ Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Target
         Target target = consumer_promote(consumer, toolkit, *entry);
         if (consumer->ptx != PTX_RULE_ONLY)
             targets_add(&built, target);
-        if (consumer->ptx == PTX_RULE_ONLY || consumer->ptx == PTX_RULE_EACH)
+        if (consumer->ptx == PTX_RULE_EACH || consumer_needs_ptx(consumer))
             targets_add(&built, target_as(target, CODE_PTX));
     }
     // This PTX is meant for GPUs to come, so it is that of the entry as it was written.
@@ -61,6 +61,10 @@ Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Target
 
 bool consumer_decides_ptx(const Consumer *consumer) {
     return consumer->ptx != PTX_RULE_FREE && consumer->ptx != PTX_RULE_WITH_CUBIN;
+}
+
+bool consumer_needs_ptx(const Consumer *consumer) {
+    return consumer->ptx == PTX_RULE_ONLY || consumer->ptx == PTX_RULE_SPLIT;
 }
 
 bool consumer_has_limits(const Consumer *consumer) {

@@ -17,6 +17,7 @@ typedef enum {
     PTX_RULE_HIGHEST, // ... PTX as well, for the highest entry.
     PTX_RULE_NONE,    // ... no PTX that can be counted on.
     PTX_RULE_ONLY,    // ... PTX in place of the cubins.
+    PTX_RULE_SPLIT,   // ... only PTX for some kernels, and only cubins for the rest.
 } PtxRule;
 
 // A list that is written as one entry for each architecture; see entry_list.h.
@@ -53,9 +54,8 @@ struct Consumer {
     const char *name; // In messages: "CMake".
     NvccSearch nvcc;
     PtxRule ptx;
-    bool takes_one; // A list has a single entry.
-    bool
-        needs_own_cubin; // Its code is tuned to that entry, so PTX does not make it serve the rest.
+    bool takes_one;           // A list has a single entry.
+    bool needs_own_cubin;     // Its code is tuned to that entry, so PTX does not count.
     bool builds_alternatives; // It may build a module for each entry, and load the one that suits.
     Variant preferred;        // The variant to plan for where the user has not chosen one.
     Promotions promotions;    // Each holds where the toolkit can build its result.
@@ -99,6 +99,8 @@ Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target
 Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed);
 // Whether the consumer, and not its list, decides which PTX is built.
 bool consumer_decides_ptx(const Consumer *consumer);
+// Whether some of its kernels never get a cubin.
+bool consumer_needs_ptx(const Consumer *consumer);
 // Whether some plan for nvcc would not suit this consumer.
 bool consumer_has_limits(const Consumer *consumer);
 // What to tell someone who needs a target that the consumer refuses.

@@ -49,19 +49,11 @@ void gencode_read_keyword(const char *keyword, const Toolkit *toolkit, ArchList 
 }
 
 // -ptx and -cubin write one kind of code, whatever -arch would put into an object.
-static void keep_only(Targets *targets, CodeKind kind) {
-    Targets kept = {0};
-    FOR_EACH (target, *targets)
-        if (target->kind == kind)
-            targets_add(&kept, *target);
-    *targets = kept;
-}
-
 void gencode_keep_output(NvccOutput output, Targets *targets) {
     if (output == OUTPUT_ONE_PTX)
-        keep_only(targets, CODE_PTX);
+        *targets = targets_of_kind(*targets, CODE_PTX);
     if (output == OUTPUT_ONE_CUBIN)
-        keep_only(targets, CODE_CUBIN);
+        *targets = targets_of_kind(*targets, CODE_CUBIN);
 }
 
 void gencode_read_words(Strings words, const Toolkit *toolkit, ArchList *list) {

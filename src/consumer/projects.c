@@ -7,6 +7,7 @@
 enum {
     COLUMN_ID,
     COLUMN_NAME,
+    COLUMN_ALIASES,
     COLUMN_MARKERS,
     COLUMN_NVCC,
     COLUMN_SPELLING,
@@ -26,9 +27,10 @@ static const char *const SEARCH_NAMES[] = {
 };
 
 static const char *const PTX_RULE_NAMES[] = {
-    [PTX_RULE_FREE] = "free", [PTX_RULE_WITH_CUBIN] = "with-cubin",
-    [PTX_RULE_EACH] = "each", [PTX_RULE_HIGHEST] = "highest",
-    [PTX_RULE_NONE] = "none", [PTX_RULE_ONLY] = "only",
+    [PTX_RULE_FREE] = "free",   [PTX_RULE_WITH_CUBIN] = "with-cubin",
+    [PTX_RULE_EACH] = "each",   [PTX_RULE_HIGHEST] = "highest",
+    [PTX_RULE_NONE] = "none",   [PTX_RULE_ONLY] = "only",
+    [PTX_RULE_SPLIT] = "split",
 };
 
 static Projects known_projects;
@@ -46,7 +48,7 @@ static Markers read_markers(const char *cell) {
     Strings alternatives = text_words(cell, "|");
     FOR_EACH (alternative, alternatives) {
         const char *where = text_trim(text_until(*alternative, ":"));
-        Marker marker = {.words = text_past(*alternative, ":")};
+        Marker marker = {.words = text_trim(text_past(*alternative, ":"))};
         if (text_equal(where, "cmake"))
             marker.place = MARKER_IN_CMAKE_COMMAND;
         else if (text_equal(where, "pip"))
@@ -118,7 +120,11 @@ static Project read_project(const char *const *cell) {
         .remedy = entry_list_remedy,
     };
     read_habits(cell[COLUMN_HABITS], &consumer);
-    Project project = {.consumer = consumer, .markers = read_markers(cell[COLUMN_MARKERS])};
+    Project project = {
+        .consumer = consumer,
+        .aliases = cell[COLUMN_ALIASES],
+        .markers = read_markers(cell[COLUMN_MARKERS]),
+    };
     if (*cell[COLUMN_ADVICE])
         project.advice = cell[COLUMN_ADVICE];
     return project;
@@ -140,7 +146,8 @@ const Project *project_find(const char *name) {
     Projects projects = projects_all();
     FOR_EACH (project, projects)
         if (text_equal_nocase(project->consumer.id, name) ||
-            text_equal_nocase(project->consumer.name, name))
+            text_equal_nocase(project->consumer.name, name) ||
+            text_is_among(text_lower(name), project->aliases))
             return project;
     return NULL;
 }

@@ -20,6 +20,7 @@ typedef VEC(Marker) Markers;
 
 typedef struct {
     Consumer consumer;
+    const char *aliases; // Separated by spaces.
     Markers markers;
     const char *advice; // What else its builder must know, or NULL.
 } Project;
@@ -27,7 +28,7 @@ typedef struct {
 typedef VEC(Project) Projects;
 
 Projects projects_all(void);
-// Takes an id or a name, in any letter case. Returns NULL where there is no such project.
+// Takes an id, a name or an alias, in any letter case. Returns NULL where there is no such project.
 const Project *project_find(const char *name);
 // Finds the variable that the project is given. Returns false where its list is fixed.
 bool project_variable(const Project *project, ListVariable *variable);

@@ -1,24 +1,52 @@
 #include "consumer/typed_list.h"
 
-#include "consumer/nvcc_args.h"
+#include "consumer/pasted_line.h"
 #include "consumer/registry.h"
 
 // One name may be read from the environment by one consumer, and from CMake's cache by another.
-static bool find_assignment(const char *text, TypedList *typed) {
-    bool is_for_cmake = text_starts(text, "-D");
-    bool found = false;
+static bool suits_better(const ListVariable *variable, const TypedList *typed, const char *text) {
+    if (!typed->variable.name)
+        return true;
+    return variable->form == FORM_CACHE && typed->variable.form != FORM_CACHE &&
+           strstr(text, text_format("-D%s", variable->name));
+}
+
+// Among a compiler's flags, -DGPU_ARCH=80 is only a macro.
+static bool is_beside_flags(const char *list, const char *text) {
+    return pasted_has_flags(text) && !pasted_has_flags(list);
+}
+
+static void find_known_variable(const char *text, TypedList *typed) {
+    Strings assignments = {0};
     ListVariables variables = list_variables_all();
     FOR_EACH (variable, variables) {
-        const char *list = assignment_read(variable, text);
-        if (!list)
-            continue;
-        bool suits_better =
-            is_for_cmake && variable->form == FORM_CACHE && typed->variable.form != FORM_CACHE;
-        if (!found || suits_better)
-            *typed = (TypedList){variable->consumer, list, *variable};
-        found = true;
+        Strings lists = pasted_values(variable, text);
+        FOR_EACH (list, lists) {
+            if (is_beside_flags(*list, text))
+                continue;
+            if (suits_better(variable, typed, text))
+                *typed = (TypedList){variable->consumer, *list, *variable};
+            strings_add_unique(&assignments, text_format("%s=%s", variable->name, *list));
+        }
     }
-    return found;
+    if (assignments.count > 1)
+        typed->rivals = assignments;
+}
+
+// Leaves the consumer NULL unless the text names a known variable.
+static TypedList read_pasted(const char *pasted) {
+    const char *text = pasted_plainly(pasted);
+    TypedList typed = {.list = text};
+    find_known_variable(text, &typed);
+    if (typed.consumer)
+        return typed;
+    const char *name;
+    const char *list = pasted_first_value(text, &name);
+    if (list && !is_beside_flags(list, text)) {
+        typed.list = list;
+        typed.unknown_name = name;
+    }
+    return typed;
 }
 
 // Entries such as cc80 and Volta70 are written for one project alone.
@@ -46,7 +74,7 @@ static bool starts_with_generation_name(const char *text) {
 static const Consumer *guess(const char *text) {
     if (strstr(text, "offload-arch") || strstr(text, "cuda-gpu-arch"))
         return &CONSUMER_CLANG;
-    if (*text == '-' || strstr(text, "arch="))
+    if (*text == '-' || strstr(text, "arch=") || pasted_has_flags(text))
         return &CONSUMER_NVCC;
     const char *first_word = text + strspn(text, "['\"");
     if (text_starts(first_word, "sm_") || text_starts(first_word, "compute_"))
@@ -64,54 +92,31 @@ static const Consumer *guess(const char *text) {
     return &CONSUMER_TORCH_EXTENSION;
 }
 
-static const char *without_comments(const char *text) {
-    Buffer kept = {0};
-    for (const char *c = text; *c; c++) {
-        if (*c == '#' && (c == text || is_one_of(c[-1], BLANKS)))
-            c += strcspn(c, "\n") - 1;
-        else
-            buffer_add_char(&kept, *c);
-    }
-    return buffer_text(&kept);
-}
-
-// CMake joins the arguments of set() with ";".
-static const char *option_of_set(const char *arguments) {
-    Strings words = nvcc_words(text_until(arguments, ")"), NULL);
-    if (!words.count)
-        return "";
-    Strings values = {0};
-    for (size_t i = 1; i < words.count && !text_is_among(words.items[i], "CACHE PARENT_SCOPE"); i++)
-        VEC_PUSH(values, words.items[i]);
-    return text_format("-D%s=%s", words.items[0], strings_join(values, ";"));
-}
-
-// People paste a whole line of a Dockerfile, a makefile or a CMakeLists.txt.
-static const char *from_pasted_line(const char *text) {
-    if (strchr(text, '#'))
-        text = text_trim(without_comments(text));
-    const char *line = text_trim(text);
-    if (text_starts_nocase(line, "set("))
-        return option_of_set(line + strlen("set("));
-    return text_or(text_after(line, "ENV "), text_or(text_after(line, "ARG "), text));
+// Nothing is known of the PTX that the reader of an unknown variable adds to bare numbers.
+static const Consumer *guess_for_unknown_variable(const char *list) {
+    if (text_is_made_of(list, DIGITS "af;, "))
+        return &CONSUMER_NUMBERS;
+    if (text_is_made_of(list, DIGITS ".af;, "))
+        return &CONSUMER_DOTTED;
+    return guess(list);
 }
 
 TypedList typed_list_identify(const char *text) {
-    text = from_pasted_line(text);
-    TypedList typed = {.list = text};
-    if (find_assignment(text_trim(text), &typed))
+    TypedList typed = read_pasted(text);
+    if (typed.consumer)
         return typed;
-    typed.consumer = guess(text_trim(text));
+    if (typed.unknown_name)
+        typed.consumer = guess_for_unknown_variable(text_trim(typed.list));
+    else
+        typed.consumer = guess(text_trim(typed.list));
     // CMake itself splits at ";" alone. The other separators spare a person the shell's quotes.
     if (typed.consumer == &CONSUMER_CMAKE)
-        typed.list = strings_join(text_words(text, ";, "), ";");
+        typed.list = strings_join(text_words(typed.list, ";, "), ";");
     return typed;
 }
 
 TypedList typed_list_for(const Consumer *consumer, const char *text) {
-    text = from_pasted_line(text);
-    TypedList typed = {.list = text};
-    find_assignment(text_trim(text), &typed);
+    TypedList typed = read_pasted(text);
     typed.consumer = consumer;
     return typed;
 }

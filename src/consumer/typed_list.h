@@ -5,8 +5,10 @@
 
 typedef struct {
     const Consumer *consumer;
-    const char *list;      // Without the name of a variable.
-    ListVariable variable; // The one that the text named; its name is NULL where it named none.
+    const char *list;         // Without the name of a variable.
+    ListVariable variable;    // The one that the text named; its name is NULL where it named none.
+    const char *unknown_name; // A variable that the text set, and that no row knows; or NULL.
+    Strings rivals;           // The assignments, where the text has more than one.
 } TypedList;
 
 // Goes by the variable that the text names, or else by the look of the list.

@@ -37,6 +37,3 @@ ListVariables list_variables_for(const char *use);
 Assignment assignment_make(const ListVariable *variable, const char *value);
 // The assignment as its form has it, without a shell's quotes.
 const char *assignment_text(const Assignment *assignment);
-// Reads an assignment to this variable as a person would paste it, with or without quotes, -D or
-// `export`. Returns its list, or NULL where the text is something else.
-const char *assignment_read(const ListVariable *variable, const char *text);

@@ -13,6 +13,7 @@ static const char *const PTX_TEXTS[] = {
     [PTX_RULE_HIGHEST] = "adds highest PTX",
     [PTX_RULE_NONE] = "no PTX",
     [PTX_RULE_ONLY] = "only PTX",
+    [PTX_RULE_SPLIT] = "needs both cubin and PTX",
 };
 
 // The assignment for 8.0 and 9.0, or for 8.0 alone where that is all that the project takes.

@@ -113,6 +113,14 @@ void targets_add_all(Targets *targets, Targets more) {
         targets_add(targets, *target);
 }
 
+Targets targets_of_kind(Targets targets, CodeKind kind) {
+    Targets chosen = {0};
+    FOR_EACH (target, targets)
+        if (target->kind == kind)
+            VEC_PUSH(chosen, *target);
+    return chosen;
+}
+
 Strings targets_names(Targets targets) {
     Strings names = {0};
     FOR_EACH (target, targets)

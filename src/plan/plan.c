@@ -4,12 +4,29 @@
 #include "plan/selection.h"
 #include "plan/single.h"
 
+Outcome plan_outcome(const Request *request, Targets built, const Group *group) {
+    Version toolkit = request->toolkit.version;
+    if (request->consumer.ptx == PTX_RULE_SPLIT) {
+        Outcome of_cubins = outcome_of_targets(targets_of_kind(built, CODE_CUBIN), toolkit, group);
+        if (!outcome_runs(&of_cubins))
+            return of_cubins;
+        built = targets_of_kind(built, CODE_PTX);
+    }
+    Outcome outcome = outcome_of_targets(built, toolkit, group);
+    if (consumer_needs_ptx(&request->consumer) &&
+        outcome.judgement.obstacle == OBSTACLE_PTX_TOO_NEW)
+        outcome.fix = text_format(
+            "%s needs its PTX: install %s, or build with CUDA %s or older", request->consumer.name,
+            release_driver_to_read(outcome.judgement.code.ptx), version_text(group_level(group)));
+    return outcome;
+}
+
 static Outcome judge(const Request *request, Targets targets, const Group *group) {
-    Outcome outcome = outcome_of_targets(targets, request->toolkit.version, group);
+    Outcome outcome = plan_outcome(request, targets, group);
     Verdict verdict = outcome.judgement.verdict;
     if (single_crowds_out(request, &outcome)) {
         outcome.why = text_format("%s builds for one architecture, and %s is not for this GPU",
-                                  request->consumer.name, targets_text(targets));
+                                  request->consumer.name, target_name(targets.items[0]));
         outcome.fix = NULL;
     } else if (outcome.judgement.obstacle == OBSTACLE_NO_CODE) {
         Advice advice = advice_for_no_code(request, group);
@@ -23,6 +40,9 @@ static Outcome judge(const Request *request, Targets targets, const Group *group
 
 static bool another_toolkit_may_help(const Request *request, const Outcome *outcome) {
     if (outcome_runs(outcome) || outcome->judgement.obstacle == OBSTACLE_DRIVER_DROPPED_GPU)
+        return false;
+    if (consumer_needs_ptx(&request->consumer) &&
+        outcome->judgement.obstacle == OBSTACLE_PTX_TOO_NEW)
         return false;
     if (single_crowds_out(request, outcome) || advice_blames_project(request, outcome->group))
         return false;

@@ -15,6 +15,8 @@ typedef struct {
 } Plan;
 
 Plan plan_make(const Request *request, Diagnostics *diags);
+// How the group fares with the targets that the request's consumer has built.
+Outcome plan_outcome(const Request *request, Targets built, const Group *group);
 // The same request for a consumer whose variable is set on the side, as under `exec`. Where that
 // consumer cannot serve the fleet, it gets the plan's own targets, so as to fail loudly on them.
 Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,

@@ -12,6 +12,8 @@ typedef struct {
 static Shortfall shortfall_of(const Request *request, Target entry) {
     const Consumer *consumer = &request->consumer;
     Targets built = consumer_builds(consumer, &request->toolkit, (Targets){&entry, 1, 1});
+    if (consumer->ptx == PTX_RULE_SPLIT)
+        built = targets_of_kind(built, CODE_CUBIN);
     Codes codes = codes_built_by(built, request->toolkit.version);
     Shortfall shortfall = {0};
     FOR_EACH (group, request->fleet) {

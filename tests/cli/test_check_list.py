@@ -168,3 +168,51 @@ def test_bad_usage(machine, arguments):
 def test_a_pasted_line_gives_what_it_would_build(machine, line, built):
     result = machine.run("check", "-g", "H100", "--cuda", "13.0", f"--archs={line}").expect(1)
     assert f"Targets  {built} (as" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "reader"),
+    [
+        ('TORCH_CUDA_ARCH_LIST="8.0 9.0" pip install .', "torch"),
+        ("MAX_JOBS=4 TORCH_CUDA_ARCH_LIST=8.0 9.0 python3 setup.py install", "torch"),
+        ("ENV TORCH_CUDA_ARCH_LIST 8.0 9.0", "torch"),
+        ("ENV A=1 \\\r\n    TORCH_CUDA_ARCH_LIST='8.0;9.0' \\\r\n    B=2", "torch"),
+        ("$env:TORCH_CUDA_ARCH_LIST = '8.0;9.0'", "torch"),
+        ('set "TORCH_CUDA_ARCH_LIST=8.0;9.0"', "torch"),
+        ('  TORCH_CUDA_ARCH_LIST: "8.0;9.0"', "torch"),
+        ('os.environ["TORCH_CUDA_ARCH_LIST"] = "8.0 9.0"', "torch"),
+        ('RUN cmake -DTORCH_CUDA_ARCH_LIST="8.0 9.0" ..', "torch-cmake"),
+        ('CMAKE_ARGS="-DX=on -DCMAKE_CUDA_ARCHITECTURES=80-real;90-real -DY=1"', "cudaarchs"),
+        ('"CMAKE_CUDA_ARCHITECTURES": "80-real;90-real",', "cudaarchs"),
+        ("set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 80-real 90-real)", "cudaarchs"),
+        (
+            'set_target_properties(a PROPERTIES CUDA_ARCHITECTURES "80-real;90-real" A_B 17)',
+            "cudaarchs",
+        ),
+        ("nvc++ -acc -gpu=cc80,cc90 main.cpp", "nvhpc"),
+        ("nvcc -DGPU_ARCH=70 -arch=compute_80 -code=sm_80,sm_90", "gencode"),
+        ("FLAGS=-arch=compute_80\nFLAGS += -code=sm_80,sm_90", "gencode"),
+        ('set "NVCC_GENCODE=-arch=compute_80 -code=sm_80,sm_90"', "gencode"),
+        ("SMS ?= 80 90", "numbers"),
+        ("export MY_ARCHS='8.0;9.0'", "dotted"),
+    ],
+)
+def test_the_list_is_found_in_a_whole_line(machine, line, reader):
+    report = check(machine, line, "A100,H100", "--cuda", "13.0").expect(0).json
+    assert (report["format"], report["listed"]) == (reader, ["sm_80", "sm_90"])
+
+
+def test_an_unknown_variable_is_not_taken_to_add_ptx(machine):
+    check(machine, "MY_ARCHS=80", "H100").expect(1, "MY_ARCHS is not a known variable")
+
+
+@pytest.mark.parametrize(
+    ("line", "phrase"),
+    [
+        ("if a; then CUDAARCHS=70\nelse CUDAARCHS=80\nfi", "more than one list"),
+        ("CUDAARCHS=80 TORCH_CUDA_ARCH_LIST=9.0 make", "more than one list"),
+        ('export CUDAARCHS="${CUDAARCHS:-80;90}"', "holds a variable"),
+    ],
+)
+def test_a_line_that_leaves_its_list_open_is_refused(machine, line, phrase):
+    check(machine, line, "A100").expect(2, phrase)

@@ -18,7 +18,7 @@ ASSIGNMENTS = [
     ("amrex-make", PAIR, "AMREX_CUDA_ARCH='8.0 9.0'", ""),
     ("bitsandbytes", PAIR, "-DCOMPUTE_CAPABILITY=80;90", ""),
     ("bitsandbytes", PAIR + " --ptx none", "-DCOMPUTE_CAPABILITY=80;90", "despite --ptx none"),
-    ("candle", PAIR, "CUDA_COMPUTE_CAP=80", "H100 (9.0) has no ready cubin"),
+    ("candle", "-g A100,L40S", "CUDA_COMPUTE_CAP=80", "A100 (8.0) has no ready cubin"),
     ("candle", "-g H100 --require wgmma", "CUDA_COMPUTE_CAP=90", ""),
     ("cutlass", PAIR, "-DCUTLASS_NVCC_ARCHS=80;90a", ""),
     ("CUTLASS", PAIR + " --variant plain", "-DCUTLASS_NVCC_ARCHS=80;90", ""),
@@ -27,20 +27,21 @@ ASSIGNMENTS = [
     ("flash-attention", "-g T4,A100 --allow-uncovered", "FLASH_ATTN_CUDA_ARCHS=80", "T4 (7.5)"),
     ("flashinfer", PAIR + ",12.0", "FLASHINFER_CUDA_ARCH_LIST='8.0 9.0a 12.0f'", ""),
     ("ggml", PAIR, CMAKE_LIST, ""),
+    ("llama.cpp", PAIR, CMAKE_LIST, ""),
     ("ggml", "-g 12.0,12.1 --minimal", "-DCMAKE_CUDA_ARCHITECTURES=120-real;121", ""),
     ("gpu-burn", PAIR, "COMPUTE=80", "A100 (8.0) has no ready cubin"),
     ("gromacs", PAIR, CMAKE_LIST, ""),
     ("kokkos", "-g L40S,A100", "-DKokkos_ARCH_AMPERE80=ON", ""),
     ("kokkos", "-g L40S", "-DKokkos_ARCH_ADA89=ON", ""),
     ("kokkos", PAIR + " --ptx 8.0", "-DKokkos_ARCH_AMPERE80=ON", "has no ready cubin"),
-    ("lammps", PAIR + " --strict", "-DGPU_ARCH=sm_80", ""),
+    ("lammps", PAIR + " --strict", "-DGPU_ARCH=sm_80", "CUDA_BUILD_MULTIARCH is left on"),
     ("llm.c", PAIR, "GPU_COMPUTE_CAPABILITY=80", "--for llm.c --gpu 'H100'"),
     ("meson", PAIR, f"CUFLAGS='{GENCODE}'", ""),
     ("nccl", PAIR, f"NVCC_GENCODE='{GENCODE}'", ""),
     ("nix", PAIR, 'cudaCapabilities = [ "8.0" "9.0" ];', ""),
     ("nvhpc", PAIR, "-gpu=cc80,cc90", ""),
     ("opencv", PAIR, CMAKE_LIST, ""),
-    ("spack", PAIR, "cuda_arch=80,90", ""),
+    ("spack", PAIR, "cuda_arch=80,90", "a toolkit of its own"),
     ("tiny-cuda-nn", "-g A100,12.1", "TCNN_CUDA_ARCHITECTURES=80;120", "nothing above 120"),
     ("transformer-engine", "-g H100,B300", "NVTE_CUDA_ARCHS=90;100", ""),
     ("xgboost", PAIR, CMAKE_LIST, ""),
@@ -53,6 +54,7 @@ REFUSALS = [
     ("flash-attention", "-g T4,A100", 1, "T4 (7.5) is not served: flash-attention has nothing"),
     ("bitsandbytes", "-g H100 --require wgmma", 1, "no spelling for sm_90a"),
     ("bitsandbytes", PAIR + " --ptx 8.0", 2, "PTX only for its highest entry"),
+    ("candle", PAIR, 1, "--for candle --gpu 'H100'"),
     ("candle", "-g H100,B200", 1, "--for candle --gpu 'B200'"),
     ("kokkos", PAIR + " --ptx 9.0", 2, "takes one architecture"),
     ("kokkos", "-g A100 -f env", 2, "-f env cannot hold"),
@@ -74,6 +76,22 @@ def test_assignment(machine, project, arguments, output, phrase):
 @pytest.mark.parametrize(("project", "arguments", "status", "phrase"), REFUSALS)
 def test_refusal(machine, project, arguments, status, phrase):
     assert plan_for(machine, project, arguments).expect(status, phrase).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("project", "archs"), [("candle", "CUDA_COMPUTE_CAP=80"), ("gpu-burn", "COMPUTE=80")]
+)
+def test_kernels_that_are_only_ptx_need_a_driver_that_reads_it(machine, project, archs):
+    old_driver = ["-g", "A100", "--driver", "535.104.05"]
+    for command in (["--for", project], ["check", "--archs", archs]):
+        result = machine.run(*command, *old_driver, "--cuda", "12.6")
+        result.expect(1, "PTX 8.5 is too new", "or build with CUDA 12.2 or older")
+        assert "a cubin" not in result.said
+        machine.run(*command, *old_driver, "--cuda", "12.2").expect(0)
+
+
+def test_a_project_without_ptx_serves_no_gpu_past_its_toolkit(machine):
+    machine.run("--for", "transformer-engine", "-g", "B200", "--cuda", "12.6").expect(1)
 
 
 def test_the_lines_for_one_architecture_work(machine):
@@ -159,6 +177,13 @@ def test_other_cmake_commands_are_left_as_they_are(tools, first_lines, arguments
     assert run_exec(tools, f"{PAIR} -- cmake {arguments}").expect(0).seen["ARGUMENTS"] == arguments
 
 
+def test_no_option_is_put_among_the_arguments_of_another_program(tools):
+    tools.write("CMakeLists.txt", "project(bitsandbytes)")
+    tools.write("build.sh", '#!/bin/sh\necho "ARGUMENTS=$*"\n', executable=True)
+    result = run_exec(tools, f"{PAIR} -- ./build.sh cmake").expect(0, "cannot add its option")
+    assert result.seen["ARGUMENTS"] == "cmake"
+
+
 def test_a_generic_name_is_set_only_for_its_project(tools):
     tools.write("burn/Makefile", "gpu_burn: driver.o\n")
     assert "COMPUTE" not in run_exec(tools, f"{PAIR} -- make").seen
@@ -167,11 +192,20 @@ def test_a_generic_name_is_set_only_for_its_project(tools):
     assert run_exec(tools, f"{PAIR} --for gpu-burn -- make").seen["COMPUTE"] == "80"
 
 
-@pytest.mark.parametrize("command", ["pip install flash-attn==2.8.3", "pip install -e flash[dev]"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pip install Flash.Attn==2.8.3",
+        "pip install -e flash[dev]",
+        "pip install git+ssh://git@example.org/someone/flash-attention.git@v2.8",
+        "sh -c 'cd flash && pip install .'",
+    ],
+)
 def test_a_project_that_cannot_serve_the_fleet_is_not_started(tools, command):
     tools.write("flash/setup.py", 'archs = os.getenv("FLASH_ATTN_CUDA_ARCHS", "80")\n')
     assert run_exec(tools, f"-g T4 -- {command}").expect(1, "has nothing for it").stdout == ""
     run_exec(tools, "-g T4 -- pip install other").expect(0)
+    run_exec(tools, "-g T4 -- pip uninstall flash-attn").expect(0)
     run_exec(tools, "-g T4 -- make ATTENTION=flash-attn").expect(0)
 
 

@@ -1,7 +1,6 @@
 #include "harness.h"
 
 #include "check/list_check.h"
-#include "consumer/build_command.h"
 #include "consumer/projects.h"
 #include "consumer/registry.h"
 #include "consumer/typed_list.h"
@@ -20,19 +19,9 @@ static void check_as(const Consumer *consumer, const char *text) {
     REQUIRE(judgement.verdict != VERDICT_FAILS);
 }
 
-// A build's command and its files are also someone else's text.
-static void read_as_build(const char *text) {
-    marker_is_in(&(Marker){.words = "project(Kokkos"}, text);
-    Strings words = text_words(text, " ");
-    if (!words.count)
-        return;
-    BuildCommand command = build_command_read(words);
-    REQUIRE(build_command_with_option(&command, "-DX=1").count == words.count + 1);
-}
-
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size);
-    read_as_build(text);
+    marker_is_in(&(Marker){.words = "project(Kokkos"}, text);
     TypedList typed = typed_list_identify(text);
     check_as(typed.consumer, typed.list);
     Consumers consumers = consumers_all();

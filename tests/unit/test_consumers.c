@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "consumer/entry_list.h"
+#include "consumer/pasted_line.h"
 #include "consumer/projects.h"
 #include "consumer/registry.h"
 
@@ -103,7 +104,7 @@ TEST(every_variable_reads_back_its_own_assignment) {
         const char *list = consumer_write(variable->consumer, targets_from_text("sm_80"));
         Assignment assignment = assignment_make(variable, list);
         const char *text = assignment_text(&assignment);
-        assert_case(text, assignment_read(variable, text), list);
+        assert_case(text, strings_join(pasted_values(variable, text), "|"), list);
     }
 }
 

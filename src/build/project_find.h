@@ -1,7 +1,7 @@
 // Recognises the project that a command builds, by the markers of data/projects.tsv.
 #pragma once
 
-#include "consumer/build_command.h"
+#include "build/command.h"
 #include "consumer/projects.h"
 
 typedef struct {
@@ -9,4 +9,4 @@ typedef struct {
     const char *evidence;   // The file that gave it away, or "the command".
 } FoundProject;
 
-FoundProject project_recognise(const BuildCommand *command);
+FoundProject project_recognise(Steps steps);
