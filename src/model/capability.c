@@ -134,3 +134,7 @@ const Architecture *architecture_of(Capability cc) {
             return architecture;
     return &unknown;
 }
+
+bool capability_is_known(Capability cc) {
+    return version_known(architecture_of(cc)->first);
+}

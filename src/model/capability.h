@@ -41,3 +41,5 @@ typedef VEC(Architecture) Architectures;
 Architectures architectures_all(void);
 // A capability that the table has never heard of gets an empty row.
 const Architecture *architecture_of(Capability cc);
+// Whether the table has a toolkit that builds it, which tells 8.6 from any other number.
+bool capability_is_known(Capability cc);

@@ -125,10 +125,19 @@ static Resolution resolve_names(const GpuName *query) {
     return resolution_of(matches);
 }
 
-// Products come before rows that are named after a chip, since messages show the first of each
-// capability.
+// A100 and Tesla P40, but not GA100 or Quadro P400.
+static bool is_for_data_centres(const GpuName *name) {
+    return strlen(name->numbers[0].prefix) == 1 && name->number_count == 1 &&
+           includes(gpu_name_word("tesla"), name->brands);
+}
+
+// Messages show the first row of each capability, so the best known come first, and those that are
+// named after a chip last.
 static Matches products_first(Matches matches) {
     Matches ordered = {0};
+    FOR_EACH (match, matches)
+        if (is_for_data_centres(&match->name))
+            VEC_PUSH(ordered, *match);
     FOR_EACH (match, matches)
         if (match->name.brands || match->name.lines || match->name.names)
             VEC_PUSH(ordered, *match);

@@ -104,3 +104,8 @@ const char *cloud_gpu_of(const char *instance_type) {
         gpu = in_oracle(type);
     return gpu;
 }
+
+bool cloud_has_gpu(const char *text) {
+    const char *gpu = cloud_gpu_of(text);
+    return gpu && *gpu;
+}

@@ -7,7 +7,7 @@
 enum {
     LONGEST_SPLIT_NAME = 1000,
     MOST_CARDS_IN_A_COUNT = 72,
-    SMALLEST_LONG_NUMBER = 100,
+    SMALLEST_UNKNOWN_MODEL = 10,
     SMALLEST_BARE_MODEL = 1000,
 };
 
@@ -49,11 +49,16 @@ bool gpu_is_telling_number(const char *word) {
            !text_ends(word, "00") && catalogue_resolve(word).candidates.count;
 }
 
-// Finds the number in "a 1080" and "my 3090". Otherwise NULL.
-static const char *number_after_article(const char *text) {
+static bool starts_with_telling_number(const char *text) {
+    return gpu_is_telling_number(text_until(first_word(text), "s")); // "1080s" is a plural
+}
+
+// Finds the number in "a 1080", "two 3090s" and "previously 1080". Otherwise NULL.
+static const char *number_after_word(const char *text) {
+    const char *word = first_word(text);
     const char *blank = past_word(text);
-    if (*blank != ' ' || !text_is_among(text_until(text, " "), "a an my our the one") ||
-        !gpu_is_telling_number(first_word(blank + 1)))
+    bool is_of_a_name = gpu_word_find(word) || strpbrk(word, DIGITS) || text_equal(word, "xeon");
+    if (*blank != ' ' || is_of_a_name || !starts_with_telling_number(blank + 1))
         return NULL;
     return blank + 1;
 }
@@ -64,7 +69,7 @@ static Gap gap_at(const char *start) {
     if (text_is_among(joiner, "and plus or"))
         gap.end = past_signs(past_word(gap.end));
     const char *between = text_slice(start, (size_t)(gap.end - start));
-    const char *number = number_after_article(gap.end);
+    const char *number = number_after_word(gap.end);
     gap.end = text_or(number, gap.end);
     if (number || strpbrk(between, "+&") || text_is_among(joiner, "and plus"))
         gap.kind = GAP_PLUS;
@@ -80,7 +85,8 @@ static bool may_start_a_name(Gap gap) {
     const char *word = first_word(gap.end);
     const char *after_number = word + strspn(word, DIGITS);
     bool is_count = after_number != word && text_equal(after_number, "x");
-    if (is_count || (gap.kind != GAP_PLAIN && text_is_made_of(word, DIGITS)))
+    if (is_count || text_starts(word, "sm") ||
+        (gap.kind != GAP_PLAIN && text_is_made_of(word, DIGITS ".")))
         return true;
     const GpuWord *known = gpu_word_find(word);
     if (known)
@@ -104,7 +110,7 @@ static bool names_a_card(const char *name, const Resolution *resolution, GapKind
     if (resolution->candidates.count)
         return *number.prefix || parsed.brands ||
                (number.number >= SMALLEST_BARE_MODEL && !parsed.has_unknown_word);
-    if (gap == GAP_PLUS && *number.prefix && number.number >= SMALLEST_LONG_NUMBER)
+    if (gap == GAP_PLUS && *number.prefix && number.number >= SMALLEST_UNKNOWN_MODEL)
         return true;
     return gap != GAP_PLAIN && parsed.brands;
 }
@@ -136,6 +142,15 @@ static bool is_nvidia_beside_foreign(const char *left, const Resolution *first, 
            starts_with_other_vendor(right);
 }
 
+// "A100; 9.0" and "A100 sm_75" are two cards each, while "A100, 8.0" is one.
+static bool is_other_capability(const Resolution *first, Gap gap, const char *right) {
+    const char *text = text_trim(right);
+    bool is_set_apart = text_starts(text, "sm") || (gap.kind != GAP_PLAIN && strchr(text, '.'));
+    Capability cc = capability_of(text);
+    return is_set_apart && capability_is_known(cc) && first->candidates.count &&
+           !resolution_allows(first, cc);
+}
+
 // Across a plain gap, two names may be of one card, as a chip and its product are in "TU104 T4".
 // So they are two cards only when their capabilities differ.
 static bool parts_two_cards(const char *name, Gap gap) {
@@ -148,9 +163,11 @@ static bool parts_two_cards(const char *name, Gap gap) {
         !gpu_name_parse(right).trims)
         return false;
     // In "A100 and a 1080 for the display" the words after the number do not matter.
-    if (gap.kind != GAP_PLAIN && gpu_is_telling_number(first_word(right)))
+    if (gap.kind != GAP_PLAIN && starts_with_telling_number(right))
         right = first_word(right);
     Resolution first = catalogue_resolve(left);
+    if (is_other_capability(&first, gap, right))
+        return true;
     Resolution second = catalogue_resolve(right);
     if (is_nvidia_beside_foreign(left, &first, right, &second))
         return true;
@@ -187,7 +204,7 @@ static bool may_hold_several(const char *name) {
         cloud_gpu_of(name))
         return false;
     GpuName parsed = gpu_name_parse(name);
-    return parsed.number_count > 1 || parsed.names || parsed.foreign;
+    return parsed.number_count > 1 || parsed.names || parsed.foreign || strchr(name, '.');
 }
 
 Strings gpu_split(const char *name) {

@@ -4,7 +4,7 @@
 #include "base/embedded.h"
 #include "base/map.h"
 
-enum { LONGEST_WORD = 16 };
+enum { LONGEST_WORD = 16, SHORTEST_MODEL_WITH_MEMORY = 5 };
 enum { COLUMN_KIND, COLUMN_WORDS, COLUMN_COUNT };
 
 static Map vocabulary;
@@ -92,6 +92,18 @@ static size_t count_letters(const char *text) {
     return size;
 }
 
+// LSF drops the blanks of "H100 80GB". A model's number ends in 0, and a memory size never starts
+// with one, so "10080gb" has two numbers.
+static size_t count_digits_of_one_number(const char *text) {
+    size_t size = strspn(text, DIGITS);
+    if (size < SHORTEST_MODEL_WITH_MEMORY || !text_starts(text + size, "gb"))
+        return size;
+    for (size_t end = size - 1; end > 1; end--)
+        if (text[end - 1] == '0' && text[end] != '0')
+            return end;
+    return size;
+}
+
 GpuTokens gpu_words_split(const char *name) {
     GpuTokens tokens = {0};
     const char *cursor = name;
@@ -106,10 +118,12 @@ GpuTokens gpu_words_split(const char *name) {
         // The x of 8xA100 is a multiplier, and no part of the prefix.
         if (glued && *cursor == 'x' && is_digit(cursor[size]))
             size = 1;
+        if (glued && text_starts(cursor, "gb"))
+            size = strlen("gb");
         if (size) {
             add_letters(&tokens, cursor, size);
         } else {
-            size = strspn(cursor, DIGITS);
+            size = count_digits_of_one_number(cursor);
             VEC_PUSH(tokens, (GpuToken){.text = text_slice(cursor, size), .is_number = true});
         }
         tokens.items[first_added].glued = glued;
