@@ -7,6 +7,8 @@
 #include "inventory/inventory.h"
 #include "probe/inventory_find.h"
 
+enum { MOST_NAMED_GROUPS = 6 };
+
 static Strings inventory_paths(Session *session) {
     const Options *options = session->options;
     Strings paths = options->inventories;
@@ -20,13 +22,42 @@ static Strings inventory_paths(Session *session) {
 
 static void reject_unmatched_words(Session *session, Strings words) {
     Strings known = fleet_words(session->stated);
-    Strings unmatched = {0};
-    fleet_select(session->stated, words, &unmatched);
-    FOR_EACH (word, unmatched)
-        options_reject(
-            &session->diags,
-            text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
-            diag_suggest(*word, known));
+    FOR_EACH (word, words)
+        if (!strings_contain(known, *word))
+            options_reject(
+                &session->diags,
+                text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
+                diag_suggest(*word, known));
+}
+
+// `import` calls the second group of one model a100-2.
+static bool nearly_answers_to(const Group *group, const char *word) {
+    const char *number = text_after(text_or(text_after(group->name, word), ""), "-");
+    if (text_equal_nocase(group->name, word) || (number && text_is_made_of(number, DIGITS)))
+        return true;
+    FOR_EACH (tag, group->tags)
+        if (text_equal_nocase(*tag, word))
+            return true;
+    return false;
+}
+
+static void note_near_misses(Session *session, Fleet listed, Strings words) {
+    Strings missed = {0};
+    FOR_EACH (group, listed) {
+        FOR_EACH (word, words) {
+            if (nearly_answers_to(group, *word) && !group_answers_to(group, words)) {
+                VEC_PUSH(missed, group_describe(group));
+                break;
+            }
+        }
+    }
+    if (!missed.count)
+        return;
+    Diagnostic *note = diag_note(&session->diags, "select-near-miss",
+                                 "--select leaves out %s, whose name or tag is nearly the same",
+                                 strings_sentence(missed, "and", MOST_NAMED_GROUPS));
+    note->fix =
+        "a word must match whole, and in letter case; name each group, or give them one tag";
 }
 
 // --select chooses among the inventory's groups. What --gpu names is wanted in any case.
@@ -44,8 +75,9 @@ static Fleet select_groups(Session *session, Fleet listed) {
         diag_note(&session->diags, "option-unused",
                   "--select has no effect: it chooses among an inventory's groups, and what --gpu "
                   "names always stays");
-    Strings unmatched = {0};
-    return fleet_select(listed, words, &unmatched);
+    if (!session_met_bad_input(session))
+        note_near_misses(session, listed, words);
+    return fleet_select(listed, words);
 }
 
 static Fleet joined(Fleet first, Fleet second) {
@@ -71,13 +103,27 @@ static void reject_empty_fleet(Session *session, const Inventory *inventory, Str
                    "add a group, or pass --gpu or --local");
 }
 
+static void note_dropped_features(Session *session, Features stated) {
+    Strings kept = features_names(session->request.policy.required);
+    Strings dropped = {0};
+    FOR_EACH (feature, stated)
+        if (!strings_contain(kept, feature->name))
+            VEC_PUSH(dropped, feature->name);
+    if (dropped.count)
+        diag_note(&session->diags, "option-unused",
+                  "--require replaces the inventory's list, and leaves out %s",
+                  strings_sentence(dropped, "and", dropped.count));
+}
+
 // The command line comes last, so that it outranks the inventories.
 static void read_policy(Session *session, const Inventory *inventory) {
     Policy *policy = &session->request.policy;
     FOR_EACH (setting, inventory->policy)
         policy_apply(policy, *setting, &session->diags);
+    Features stated = policy->required;
     FOR_EACH (setting, session->options->policy)
         policy_apply(policy, *setting, &session->diags);
+    note_dropped_features(session, stated);
     if (session->options->nvcc) {
         session->overruled_cuda = policy->cuda;
         policy->cuda = (Version){0};

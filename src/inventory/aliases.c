@@ -98,12 +98,12 @@ void aliases_add(Aliases *aliases, const char *word, const char *meaning, const 
                  Diagnostics *diags) {
     Alias *alias = arena_alloc(sizeof *alias);
     *alias = (Alias){.word = word, .meaning = meaning, .place = place};
-    bool is_sound = resolve_meaning(aliases, alias, diags);
+    alias->is_faulty = !resolve_meaning(aliases, alias, diags);
     const Alias *earlier = aliases_find(aliases, word);
     if (!earlier) {
         VEC_PUSH(aliases->all, alias);
         map_set(&aliases->by_word, key_of(word), alias);
-    } else if (is_sound && !mean_the_same(earlier, alias)) {
+    } else if (!alias->is_faulty && !mean_the_same(earlier, alias)) {
         diag_bad_input(diags, place,
                        text_format("the alias '%s' means '%s' here, but '%s' at %s",
                                    text_excerpt(word), meaning, earlier->meaning, earlier->place),

@@ -74,8 +74,9 @@ static void read_hosts(const Reader *reader, YamlEntry entry, Group *group) {
 
 static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
     Scalars tags = scalars_of(reader, entry);
+    // --select parts its words at commas, so `tags: train, prod` can only mean two.
     FOR_EACH (tag, tags)
-        VEC_PUSH(group->tags, tag->text);
+        strings_add_all(&group->tags, text_fields(tag->text, ','));
 }
 
 static void read_group_value(const Reader *reader, const char *key, const YamlNode *value,

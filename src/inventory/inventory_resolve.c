@@ -7,6 +7,8 @@ static bool resolve_group(const Aliases *aliases, const StatedGroup *stated, Gro
     Resolution resolution = aliases_resolve(aliases, group->gpu);
     const Alias *alias = aliases_find(aliases, group->gpu);
     bool has_cc = capability_valid(group->cc);
+    if (alias && alias->is_faulty)
+        return false;
     if (resolution.outcome == NAME_FOREIGN && alias) {
         diag_note(diags, "not-nvidia", "skipped '%s': its alias says that it is no NVIDIA GPU",
                   text_excerpt(group->gpu))

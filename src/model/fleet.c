@@ -28,27 +28,18 @@ const char *group_describe_driver(const Group *group) {
     return "an unknown driver";
 }
 
-static bool answers_to(const Group *group, const char *word) {
-    return text_equal(group->name, word) || strings_contain(group->tags, word);
+bool group_answers_to(const Group *group, Strings words) {
+    FOR_EACH (word, words)
+        if (text_equal(group->name, *word) || strings_contain(group->tags, *word))
+            return true;
+    return false;
 }
 
-Fleet fleet_select(Fleet fleet, Strings words, Strings *unmatched) {
+Fleet fleet_select(Fleet fleet, Strings words) {
     Fleet selected = {0};
-    Strings matched = {0};
-    FOR_EACH (group, fleet) {
-        bool wanted = false;
-        FOR_EACH (word, words) {
-            if (answers_to(group, *word)) {
-                strings_add_unique(&matched, *word);
-                wanted = true;
-            }
-        }
-        if (wanted)
+    FOR_EACH (group, fleet)
+        if (group_answers_to(group, words))
             VEC_PUSH(selected, *group);
-    }
-    FOR_EACH (word, words)
-        if (!strings_contain(matched, *word))
-            VEC_PUSH(*unmatched, *word);
     return selected;
 }
 

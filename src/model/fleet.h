@@ -25,7 +25,9 @@ const char *group_describe(const Group *group);
 // "driver 535.104.05 (CUDA 12.2)"
 const char *group_describe_driver(const Group *group);
 
-// The groups with one of these names or tags. Words that match no group go to *unmatched.
-Fleet fleet_select(Fleet fleet, Strings words, Strings *unmatched);
+// Whether one of the words is its name or a tag.
+bool group_answers_to(const Group *group, Strings words);
+// The groups that answer to the words.
+Fleet fleet_select(Fleet fleet, Strings words);
 // The names and tags that fleet_select() takes.
 Strings fleet_words(Fleet fleet);

@@ -170,3 +170,14 @@ def test_two_cards_in_one_gpu_option(machine):
 def test_an_inventory_pasted_with_its_prompts(machine):
     machine.write("gpuarch.yaml", f"me@login:~$ cat gpuarch.yaml\n{FULL}me@login:~$ ")
     assert machine.run(*PLAN).out == "70-real;90-real;121-real"
+
+
+def test_a_comma_parts_tags_without_brackets_too(machine):
+    text = "groups:\n- gpu: A100\n  tags: train, prod\n- gpu: T4\n  tags: prod\n"
+    machine.write("gpuarch.yaml", text)
+    assert machine.run(*PLAN, "--select", "prod").expect(0).out == "75-real;80"
+
+
+def test_a_faulty_alias_is_not_called_another_vendors(machine):
+    machine.write("gpuarch.yaml", "groups: [{gpu: big}]\naliases: {big: huge}")
+    assert "skipped" not in machine.run(*PLAN).expect(2, "'huge' is not a known GPU").stderr

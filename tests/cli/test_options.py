@@ -82,3 +82,47 @@ def test_select_leaves_what_gpu_names(machine):
     assert result.expect(0).out == "80-real;100"
     result = machine.run("-g", "A100,H100", "--select", "H100", "--cuda", "13.0", "-f", "torch")
     assert result.expect(0, "--select has no effect").out == "8.0;9.0+PTX"
+
+
+@pytest.mark.parametrize(
+    ("name", "planned"),
+    [
+        ("A100;9.0", "80-real;90"),
+        ("A100 + 7.5", "75-real;80"),
+        ("A100 sm_75", "75-real;80"),
+        ("A100 sm_80", "80"),
+        ("NVIDIAH200141GB", "90"),
+        ("rtx309024gb", "86"),
+    ],
+)
+def test_each_card_of_a_name_is_planned(machine, name, planned):
+    assert machine.run("-g", name, *PLAN).expect(0).out == planned
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("A100 + L41", "'L41' is not a known GPU"),
+        ("H100+V10O", "'V10O' is not a known GPU"),
+        ("Ampere", "it may be A30 (8.0) or A2 (8.6)"),
+    ],
+)
+def test_a_name_that_leaves_a_card_open_is_refused(machine, name, phrase):
+    machine.run("-g", name, *PLAN).expect(2, phrase)
+
+
+def test_select_names_the_groups_that_it_nearly_matched(machine):
+    machine.write(
+        "gpuarch.yaml",
+        "groups: [{name: a100, cc: 8.0}, {name: a100-2, cc: 8.0}, {name: a100-pcie, cc: 8.0},"
+        " {gpu: T4, tags: A100}]",
+    )
+    result = machine.run("--select", "a100", "--cuda", "13.0")
+    result.expect(0, "--select leaves out a100-2 (8.0) and T4 (7.5), whose")
+
+
+def test_what_another_option_overrules_is_pointed_out(machine):
+    machine.write("gpuarch.yaml", "groups: [{gpu: A100}]\npolicy: {require: [bf16, fp16]}")
+    machine.run("--require", "fp16", "--cuda", "13.0").expect(0, "list, and leaves out bf16")
+    result = machine.run("--torch", "2.9", "--python", "python", "--cuda", "13.0", "-f", "torch")
+    result.expect(0, "--python is not asked")
