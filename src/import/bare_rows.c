@@ -22,12 +22,14 @@ static bool is_dotted_number(const char *cell) {
 }
 
 static bool is_capability(const char *cell) {
-    return is_dotted_number(cell) && version_known(architecture_of(capability_of(cell))->first);
+    return is_dotted_number(cell) && capability_is_known(capability_of(cell));
 }
 
+// "400.00" is a power limit without its unit.
 static bool is_driver(const char *cell) {
     Driver driver;
-    return is_dotted_number(cell) && driver_parse(cell, &driver);
+    return is_dotted_number(cell) && driver_parse(cell, &driver) &&
+           !text_equal(strchr(cell, '.'), ".00");
 }
 
 static bool is_driver_branch(const char *cell) {

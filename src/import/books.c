@@ -53,13 +53,16 @@ void books_enter(Books *books, const Input *input) {
         books->has_content = true;
         if (!books->has_used_line)
             look_for_hint(books, input, i);
-        if (!text_shows_gpu(text)) {
+        // Where the host is known, its failure makes it an unresolved node.
+        bool is_failure = !input->remote && text_is_failed_query(text);
+        if (!is_failure && !text_shows_gpu(text)) {
             books->idle_count++;
             continue;
         }
         books->unread_count++;
         if (books->unread.count < MOST_REPORTED_LINES)
-            VEC_PUSH(books->unread, (UnreadLine){input_place(input, i), text_excerpt(text)});
+            VEC_PUSH(books->unread,
+                     (UnreadLine){input_place(input, i), text_excerpt(text), is_failure});
     }
 }
 
@@ -69,13 +72,23 @@ static void report_nothing_recognised(const Books *books, Survey *survey, const 
     if (books->hint) {
         place = books->hint_place;
         message = text_format("cannot read it: %s", books->hint);
-    } else if (books->unread.count) {
+    } else if (books->unread.count && !books->unread.items[0].is_failure) {
         place = books->unread.items[0].place;
         message =
             text_format("%s, though it speaks of one: '%s'", message, books->unread.items[0].text);
     }
     diag_bad_input(survey->diags, place, message,
                    COMMANDS_TO_RUN "; or write a CSV with the columns host,gpu");
+}
+
+static Diagnostic *report_line(Survey *survey, const UnreadLine *line) {
+    const char *what = "this line speaks of a GPU, but was not imported";
+    if (line->is_failure)
+        what = "a machine did not list its GPUs, so they are missing";
+    Diagnostic *error =
+        diag_error(survey->diags, STATUS_UNSERVED, "unread-line", "%s: %s", what, line->text);
+    error->place = line->place;
+    return error;
 }
 
 void books_close(const Books *books, Survey *survey, const char *input_name) {
@@ -86,10 +99,7 @@ void books_close(const Books *books, Survey *survey, const char *input_name) {
     for (size_t i = 0; i < books->unread.count; i++) {
         if (survey->unread_lines + i >= MOST_REPORTED_LINES)
             break;
-        Diagnostic *error = diag_error(survey->diags, STATUS_UNSERVED, "unread-line",
-                                       "this line speaks of a GPU, but was not imported: %s",
-                                       books->unread.items[i].text);
-        error->place = books->unread.items[i].place;
+        Diagnostic *error = report_line(survey, &books->unread.items[i]);
         if (survey->unread_lines + i == 0)
             error->fix = "if the fleet has that GPU, add it as a line of its own, such as "
                          "gpu01,A100; then delete this line, or start it with '# '";

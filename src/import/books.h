@@ -6,13 +6,14 @@
 typedef struct {
     const char *place;
     const char *text;
+    bool is_failure; // it stands where a machine should have listed its GPUs
 } UnreadLine;
 
 typedef struct {
     size_t nodes_before; // that the survey had from earlier inputs
     bool has_content;
     bool has_used_line;
-    VEC(UnreadLine) unread; // the first few that speak of a GPU
+    VEC(UnreadLine) unread; // the first few that speak of a GPU, or of a failure
     size_t unread_count;
     size_t idle_count;
     const char *hint; // what is wrong with a known format that cannot be used; optional

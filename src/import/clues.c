@@ -32,7 +32,7 @@ static Capability least_capability_in(const char *word) {
     if (has_usual_prefix)
         number = word;
     Capability cc = capability_of(text_or(number, ""));
-    if (!version_known(architecture_of(cc)->first))
+    if (!capability_is_known(cc))
         return (Capability){0};
     return cc;
 }

@@ -1,8 +1,10 @@
 #include "import/gpu_signs.h"
 
 #include "base/arena.h"
+#include "base/embedded.h"
 #include "base/map.h"
 #include "model/catalogue_rows.h"
+#include "model/cloud.h"
 #include "model/gpu_words.h"
 
 enum {
@@ -10,6 +12,7 @@ enum {
     LONGEST_NAME = 200,
     SHORTEST_BRANDED_NUMBER = 3,
     BARE_NUMBER_DIGITS = 4,
+    LONGEST_COUNT = 3,
     UUID_SIZE = 36,
 };
 
@@ -40,6 +43,43 @@ static bool is_model_number(const char *token) {
     static bool loaded;
     arena_load_once(&loaded, load_model_numbers);
     return map_get(&model_numbers, token) != NULL;
+}
+
+// The rows of data/gpu-signs.tsv.
+static struct {
+    Strings leads;
+    Strings resources;
+    Strings capabilities;
+    Strings failures;
+} phrases;
+
+static void load_phrases(void) {
+    enum { COLUMN_KIND, COLUMN_PHRASE, COLUMN_COUNT };
+    Rows rows = embedded_table("data/gpu-signs.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows) {
+        const char *kind = row->items[COLUMN_KIND];
+        const char *phrase = row->items[COLUMN_PHRASE];
+        if (text_equal(kind, "lead"))
+            strings_add_all(&phrases.leads, text_words(phrase, " "));
+        else if (text_equal(kind, "resource"))
+            VEC_PUSH(phrases.resources, phrase);
+        else if (text_equal(kind, "capability"))
+            VEC_PUSH(phrases.capabilities, phrase);
+        else
+            VEC_PUSH(phrases.failures, phrase);
+    }
+}
+
+static void need_phrases(void) {
+    static bool loaded;
+    arena_load_once(&loaded, load_phrases);
+}
+
+static bool has_any(const char *text, Strings parts) {
+    FOR_EACH (part, parts)
+        if (strstr(text, *part))
+            return true;
+    return false;
 }
 
 static size_t uuid_size(const char *text) {
@@ -79,11 +119,20 @@ static bool is_plain_brand(const char *token) {
     return is_word_of_kind(token, "brand") && !text_is_among(token, "grid gt");
 }
 
+static const char *past_count(const char *token) {
+    const char *sign = token + strspn(token, DIGITS);
+    if (sign != token && sign - token <= LONGEST_COUNT && *sign == 'x')
+        return sign + 1;
+    return token;
+}
+
+static bool is_plural_or_count(const char *ending) {
+    return text_equal(ending, "s") || (*ending == 'x' && is_digit(ending[1]));
+}
+
 // Finds the model in "a100", "v100s", "8xa100", "a100x4", "nvidiah100" and "teslav100".
 static bool is_lettered_model(const char *token) {
-    const char *past_count = token + strspn(token, DIGITS);
-    if (past_count != token && *past_count == 'x')
-        token = past_count + 1;
+    token = past_count(token);
     token = text_or(text_after(token, "nvidia"), token);
     token = text_or(text_after(token, "tesla"), token);
     size_t letters = strcspn(token, DIGITS);
@@ -95,14 +144,13 @@ static bool is_lettered_model(const char *token) {
     Token stem = {""};
     memcpy(stem.text, token, letters + digits);
     const char *rest = token + letters + digits;
-    bool is_plural_or_count = text_equal(rest, "s") || (*rest == 'x' && is_digit(rest[1]));
     bool is_variant = digits >= SHORTEST_BRANDED_NUMBER && is_letter(*rest) &&
                       (strlen(rest) <= LONGEST_AFFIX || strstr("sxm4 pcie nvl", rest));
-    return (is_plural_or_count || is_variant) && !gpu_word_is_ordinary(stem.text) &&
+    return (is_plural_or_count(rest) || is_variant) && !gpu_word_is_ordinary(stem.text) &&
            is_model_number(stem.text);
 }
 
-// Finds "rtx3090" and "gtx1080ti", and also "3080ti".
+// Finds "rtx3090", "gt650m" and "nvidiah10080gb", and also "3080ti".
 static bool is_glued_to_brand(const char *token) {
     const char *digits = token + strcspn(token, DIGITS);
     size_t size = strspn(digits, DIGITS);
@@ -110,14 +158,29 @@ static bool is_glued_to_brand(const char *token) {
         return false;
     if (digits == token)
         return size == BARE_NUMBER_DIGITS && text_is_among(digits + size, "ti super");
-    return strstr(token, "rtx") || strstr(token, "gtx") || text_starts(token, "quadro");
+    return strstr(token, "rtx") || strstr(token, "gtx") || text_starts(token, "quadro") ||
+           text_starts(token, "nvidia") ||
+           (text_starts(token, "gt") && is_model_number(token + strlen("gt")));
 }
 
-// A bare number is a model only where the words around it leave little doubt: "on my 3090".
+// A bare number is a model only where what is around it leaves little doubt: "on 3090", "2x3090".
 static bool is_bare_model(const char *token, const char *before, const char *text) {
-    if (strlen(token) != BARE_NUMBER_DIGITS || text_ends(token, "00") || !is_model_number(token))
+    const char *digits = past_count(token);
+    if (strspn(digits, DIGITS) != BARE_NUMBER_DIGITS)
         return false;
-    return text_is_among(before, "a an my our the two three four dual with and or gpu nvidia") ||
+    Token number = {""};
+    memcpy(number.text, digits, BARE_NUMBER_DIGITS);
+    const char *ending = digits + BARE_NUMBER_DIGITS;
+    if (text_ends(number.text, "00") || !is_model_number(number.text) ||
+        (*ending && !is_plural_or_count(ending)))
+        return false;
+    // "1080x1920" is a picture's size, and "1080s" may be a time.
+    if (*ending == 'x')
+        return strlen(ending) == strlen("x2");
+    if (digits != token)
+        return token[1] == 'x';
+    need_phrases();
+    return strings_contain(phrases.leads, before) ||
            (is_digit(*before) && text_ends(before, "x")) || text_find_nocase(text, " ti ");
 }
 
@@ -132,7 +195,8 @@ static bool is_model(const char *token, const char *before, const char *text) {
             return text_is_among(token, "x xp v rtx black z");
         return text_is_among(token, "geforce jetson titanx titanxp titanv titanrtx") ||
                (text_is_among(before, "agx nvidia") && text_is_among(token, "orin xavier thor")) ||
-               (text_equal(before, "dgx") && text_equal(token, "spark"));
+               (text_equal(before, "dgx") && text_equal(token, "spark")) ||
+               (text_is_among(before, "orin xavier") && text_is_among(token, "nano nx agx"));
     }
     if (is_lettered_model(token) || is_glued_to_brand(token))
         return true;
@@ -146,6 +210,8 @@ static bool is_model(const char *token, const char *before, const char *text) {
     // After these words, even "A2" is a model.
     if (text_is_among(before, "nvidia gpu grid tegra") && is_letter(*token) &&
         is_model_number(token))
+        return true;
+    if (text_equal(before, "my") && is_digit(*token) && is_model_number(token))
         return true;
     return is_digit(*token) && is_bare_model(token, before, text);
 }
@@ -178,13 +244,18 @@ static bool is_capability_token(const char *token, const char *before) {
     int value;
     if (!number || !text_scan_number(&number, &value))
         return false;
-    return version_known(architecture_of(capability_from_number(value))->first);
+    return capability_is_known(capability_from_number(value));
+}
+
+static bool is_name_of_family(const char *token) {
+    return is_word_of_kind(token, "generation") || text_is_among(token, "titan quadro");
 }
 
 // Alone, "Pascal" or "Ada" may be anyone.
 static bool is_family(const char *token, const char *before) {
-    return text_is_among(token, "gpu gpus card cards node nodes") &&
-           (is_word_of_kind(before, "generation") || text_equal(before, "titan"));
+    if (text_is_among(before, "a an on my our") && strlen(token) > strlen("amp"))
+        return is_name_of_family(token);
+    return text_is_among(token, "gpu gpus card cards node nodes") && is_name_of_family(before);
 }
 
 static bool names_capability(const char *text) {
@@ -193,10 +264,8 @@ static bool names_capability(const char *text) {
     for (const char *cursor = text; next_token(&cursor, &token); before = token)
         if (is_capability_token(token.text, before.text) || is_family(token.text, before.text))
             return true;
-    static const char *const markers[] = {"compute capability", "compute_capability", "compute_cap",
-                                          "cuda capability", "gpu_cc"};
-    for (size_t i = 0; i < COUNT_OF(markers); i++)
-        if (has_number_after(text, markers[i]))
+    FOR_EACH (marker, phrases.capabilities)
+        if (has_number_after(text, *marker))
             return true;
     return false;
 }
@@ -213,16 +282,43 @@ static bool has_gpu_gres(const char *text) {
 }
 
 static bool names_resource(const char *text) {
-    static const char *const resources[] = {"nvidia.com/gpu", "nvidia.com/mig-", "gres/gpu",
-                                            "[10de:", "hc:gpu"};
-    for (size_t i = 0; i < COUNT_OF(resources); i++)
-        if (strstr(text, resources[i]))
-            return true;
-    return has_gpu_gres(text) || has_number_after(text, "ngpus");
+    return has_any(text, phrases.resources) || has_gpu_gres(text) ||
+           has_number_after(text, "ngpus");
+}
+
+static bool names_gpu_instance(const char *text) {
+    if (!strstr(text, "xlarge") && !strstr(text, "gpu-") && !strstr(text, "Standard_N"))
+        return false;
+    Arena *scratch = arena_mark();
+    bool has_instance = false;
+    Strings words = text_words(text, BLANKS ",;:=|()`'\"");
+    FOR_EACH (word, words) {
+        size_t size = strlen(*word) - text_ends(*word, ".");
+        if (cloud_has_gpu(text_slice(*word, size)))
+            has_instance = true;
+    }
+    arena_release(scratch);
+    return has_instance;
+}
+
+// "3090 works" does, while a line of a log has further numbers.
+static bool starts_with_bare_model(const char *text) {
+    Token first;
+    const char *rest = text;
+    if (!is_digit(*text) || !next_token(&rest, &first) || strpbrk(rest, DIGITS))
+        return false;
+    return (*rest == ' ' || is_letter(rest[-1])) && is_bare_model(first.text, "my", "");
 }
 
 bool text_shows_gpu(const char *text) {
-    return text_names_gpu_model(text) || names_capability(text) || names_resource(text);
+    need_phrases();
+    return text_names_gpu_model(text) || names_capability(text) || names_resource(text) ||
+           names_gpu_instance(text) || starts_with_bare_model(text);
+}
+
+bool text_is_failed_query(const char *text) {
+    need_phrases();
+    return has_any(text, phrases.failures);
 }
 
 bool text_is_gpu_name(const char *text) {
@@ -243,4 +339,8 @@ bool text_is_gpu_name(const char *text) {
     }
     arena_release(scratch);
     return !has_other_word;
+}
+
+bool text_starts_as_drivers_name(const char *text) {
+    return text_is_among(text_until(text, " "), "NVIDIA Tesla GeForce Quadro GRID");
 }

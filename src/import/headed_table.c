@@ -3,6 +3,7 @@
 
 #include "import/aligned.h"
 #include "import/csv.h"
+#include "import/gpu_signs.h"
 #include "import/key_values.h"
 #include "import/sinfo_widths.h"
 #include "import/table_columns.h"
@@ -91,13 +92,22 @@ static Strings joining_surplus(const Table *table, Strings words) {
     return cells;
 }
 
+// A name of two words and a blank cell leave as many words as there are columns.
+static bool has_name_of_several_words(const Reader *reader, const char *line) {
+    size_t column = table_find_column(&reader->table, COLUMN_GPU);
+    if (!reader->is_padded || column == reader->table.kinds.count)
+        return false;
+    const char *name = aligned_cells(line, reader->columns).items[column];
+    return strchr(name, ' ') && !aligned_is_padded(name) && text_starts_as_drivers_name(name);
+}
+
 static TableRow split_row(const Reader *reader, size_t index) {
     const Table *table = &reader->table;
     if (reader->delimiter != ' ')
         return csv_record(table->input, index, reader->delimiter);
     const char *line = table->input->lines[index].text;
     TableRow row = {text_words(line, BLANKS), (uint32_t)index, (uint32_t)index + 1};
-    if (row.cells.count == table->kinds.count)
+    if (row.cells.count == table->kinds.count && !has_name_of_several_words(reader, line))
         return row;
     if (reader->is_padded)
         row.cells = aligned_cells(line, reader->columns);

@@ -68,3 +68,18 @@ const char *host_ranges_as_hostlist(const char *cell) {
     }
     return strings_join(items, ",");
 }
+
+const char *host_name_as_range(const char *name) {
+    const char *dash = strrchr(name, '-');
+    if (!dash || strlen(name) > LONGEST_CELL || !text_is_made_of(dash + 1, DIGITS))
+        return NULL;
+    const char *first = dash;
+    while (first > name && is_digit(first[-1]))
+        first--;
+    // The 100 of "a100-01" and the 1 of "rack1-12" start no range.
+    size_t digits = (size_t)(dash - first);
+    if (first == name || digits != strlen(dash + 1))
+        return NULL;
+    return bracketed(text_slice(name, (size_t)(first - name)), text_slice(first, digits), dash + 1,
+                     "");
+}

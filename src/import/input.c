@@ -59,10 +59,7 @@ void survey_add_report(Survey *survey, Remote *remote, const Node *report) {
     FOR_EACH (node, nodes) {
         FOR_EACH (card, report->cards)
             node_state_cards(survey, *node, *card);
-        if (report->driver.count)
-            node_set_driver(*node, report->driver.text);
-        if (version_known(report->cuda))
-            (*node)->cuda = report->cuda;
+        node_set_driver_and_level(*node, text_or(report->driver.text, ""), report->cuda);
         strings_add_all(&(*node)->tags, report->tags);
     }
 }

@@ -59,6 +59,10 @@ static const struct {
 
 _Static_assert(COUNT_OF(LABELS) <= KUBERNETES_LABEL_SLOTS, "each label needs a slot");
 
+static bool is_switch_for_gpus(const char *key) {
+    return text_is_among(key, "gpu nvidia.com/gpu") || text_starts(key, "nvidia.com/gpu.deploy.");
+}
+
 static void read_unlisted_label(KubernetesNode *node, const char *key, const char *value) {
     // Node Feature Discovery writes pci-10de.present or pci-0302_10de.present.
     if (text_equal(key, "nvidia.com/gpu.present") || text_ends(key, "10de.present")) {
@@ -71,6 +75,8 @@ static void read_unlisted_label(KubernetesNode *node, const char *key, const cha
                text_names_gpu_model(value)) {
         node->has_nvidia_device = true;
         VEC_PUSH(node->clues, text_copy(value));
+    } else if (is_switch_for_gpus(key) && text_is_among(value, "true yes on")) {
+        node->sign = text_format("it has the label '%s'", text_excerpt(key));
     }
 }
 
@@ -116,7 +122,7 @@ static bool says_it_has_a_gpu(Survey *survey, Meaning meaning, const char *value
         return false;
     if (meaning == MODEL || aliases_find(survey->aliases, value))
         return true;
-    return *text_or(cloud_gpu_of(value), "");
+    return cloud_has_gpu(value);
 }
 
 static bool has_gpu_label(Survey *survey, const KubernetesNode *node) {
@@ -209,18 +215,32 @@ static Cards cards_of(Survey *survey, const KubernetesNode *node) {
     return cards;
 }
 
+// While its driver or device plugin is down, a GPU node has neither labels nor a capacity.
+static void look_for_sign(Node *node, const KubernetesNode *described) {
+    const char *sign = described->sign;
+    const char *pool = label(described, POOL);
+    if (!sign && text_starts_nocase(pool, "gpu"))
+        sign = text_format("it is in the pool '%s'", text_excerpt(pool));
+    if (sign)
+        node->gpu_sign = text_format("no GPU is listed for it, though %s", sign);
+    node_suspect_by_name(node);
+}
+
 void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
     Cards cards = cards_of(survey, described);
     Nodes nodes = survey_nodes(survey, described->name, described->place);
     FOR_EACH (each, nodes) {
         Node *node = *each;
         node->scheduled = true;
-        if (!cards.count)
+        if (!cards.count) {
+            look_for_sign(node, described);
             continue;
+        }
         FOR_EACH (card, cards)
             node_state_cards(survey, node, *card);
-        node_set_driver(node, driver_of(described));
-        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &node->cuda);
+        Version level = {0};
+        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &level);
+        node_set_driver_and_level(node, driver_of(described), level);
         node_set_cpu(node, label(described, CPU));
         if (*label(described, POOL))
             VEC_PUSH(node->tags, label(described, POOL));

@@ -12,6 +12,7 @@ typedef struct {
     const char *labels[KUBERNETES_LABEL_SLOTS];
     Strings other_models; // from the labels of MIG slices, and from resources named after a model
     Strings clues;        // the values of a site's own labels about GPUs
+    const char *sign;     // what else suggests a GPU, as a clause; optional
     bool has_nvidia_device;
     int gpu_capacity;
     const char *foreign_resource;

@@ -41,6 +41,15 @@ static bool starts_with_tag(const char *text) {
     return !is_one_of(text[1], DIGITS " =") && !text_is_gpu_name(text_until(text + 1, ">"));
 }
 
+// The text after "](address)" or "][label]", or NULL where neither starts it.
+static const char *past_link_target(const char *text) {
+    if (text_starts(text, "]("))
+        return text_past(text, ")");
+    if (text_starts(text, "][") && is_letter(text[2]))
+        return text_past(text + 1, "]");
+    return NULL;
+}
+
 // Adds the plain form of what starts the text, and returns the text after it.
 static const char *add_plain(Buffer *out, const char *text) {
     for (size_t i = 0; i < COUNT_OF(STAND_INS); i++) {
@@ -49,11 +58,11 @@ static const char *add_plain(Buffer *out, const char *text) {
             return text + strlen(STAND_INS[i].written);
         }
     }
-    if (text_starts(text, "](") && strchr(text, ')')) {
+    if (past_link_target(text)) {
         char *link_start = strrchr(buffer_text(out), '[');
         if (link_start)
             *link_start = ' ';
-        return strchr(text, ')') + 1;
+        return past_link_target(text);
     }
     if (past_aside(text))
         return past_aside(text);

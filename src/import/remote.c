@@ -12,18 +12,11 @@ enum { LONGEST_HOST = 253, SHORTEST_RULE = 3 };
     "gpu gpus model name device card product graphics hardware driver vga info note warning "      \
     "error stdout stderr output debug srun cuda bash sh zsh"
 
-// What a host says when nvidia-smi cannot answer.
-static const char *const FAILURES[] = {
-    "nvidia-smi: ",         "NVIDIA-SMI has failed",     "No devices were found",
-    "is not a valid field", "Failed to initialize NVML", "ssh: ",
-    "Permission denied (",
-};
-
 // The lines that start with one word and a colon.
 typedef struct {
     const char *word;
     bool is_host;
-    bool has_failed; // one of its lines is among the FAILURES
+    bool has_failed; // one of its lines says that it could not answer
     Remote *remote;
     VEC(Line) lines;
 } Prefix;
@@ -83,17 +76,6 @@ static bool is_label(const char *word) {
     return text_is_among(text_lower(word), LABELS);
 }
 
-static bool is_failure(const char *text) {
-    for (size_t i = 0; i < COUNT_OF(FAILURES); i++)
-        if (strstr(text, FAILURES[i]))
-            return true;
-    return false;
-}
-
-static bool starts_as_drivers_name(const char *text) {
-    return text_is_among(text_until(text, " "), "NVIDIA Tesla GeForce Quadro GRID");
-}
-
 static bool shows_a_host(const char *word, const char *rest) {
     rest += strspn(rest, BLANKS);
     if (is_label(word))
@@ -103,14 +85,14 @@ static bool shows_a_host(const char *word, const char *rest) {
         return true;
     // A name, a number or an error may follow any kind of word, so the word must tell too.
     if (text_looks_like_hosts(word)) {
-        bool is_capability =
-            strchr(rest, '.') && version_known(architecture_of(capability_of(rest))->first);
-        return text_is_gpu_name(rest) || is_failure(rest) || is_capability;
+        bool is_capability = strchr(rest, '.') && capability_is_known(capability_of(rest));
+        return text_is_gpu_name(rest) || text_is_failed_query(rest) || is_capability;
     }
     if (!text_is_gpu_name(rest))
         return false;
     bool is_task_number = text_is_made_of(word, DIGITS);
-    return is_task_number || (starts_as_drivers_name(rest) && text_equal(word, text_lower(word)));
+    return is_task_number ||
+           (text_starts_as_drivers_name(rest) && text_equal(word, text_lower(word)));
 }
 
 // What follows "pdsh@login: " or "clush: ", or NULL.
@@ -162,7 +144,7 @@ static void find_hosts(Sorter *sorter) {
             continue;
         const char *rest = text_past_prefix(sorter->input, i);
         prefix->is_host = shows_a_host(prefix->word, rest);
-        if (is_failure(rest))
+        if (text_is_failed_query(rest))
             prefix->has_failed = true;
     }
 }
@@ -242,9 +224,12 @@ size_t remote_heading_read(Input *input, size_t first, Remotes *remotes) {
         return first;
     input->remote = new_remote(remotes, words.items[0], input_place(input, title));
     input->remote->has_one_report = true;
-    const char *next = input_text(input, input_skip_blanks(input, second_rule + 1));
+    size_t answer = input_skip_blanks(input, second_rule + 1);
+    const char *next = input_text(input, answer);
     if (*next && !is_rule(next))
         input->remote->complaint = next;
+    if (text_is_failed_query(next))
+        input_mark_used(input, answer, answer + 1);
     input_mark_used(input, first, second_rule + 1);
     return second_rule + 1;
 }

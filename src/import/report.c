@@ -39,7 +39,7 @@ static bool is_of_other_maker(const char *name) {
 
 // "NVIDIA Graphics Device" may be, but "out of memory" and "23% used" are not.
 static bool may_be_a_name(const char *value) {
-    if (!*value || names_a_gpu(value) || is_of_other_maker(value))
+    if (!*value || names_a_gpu(value) || gpu_is_telling_number(value) || is_of_other_maker(value))
         return true;
     Strings words = text_words(value, BLANKS);
     FOR_EACH (word, words)
@@ -256,6 +256,13 @@ static Cards summed_cards(const Report *report) {
     return sum.cards;
 }
 
+// A slot without a GPU still counts those of its host, which an earlier slot has named.
+static bool adds_nothing(const Survey *survey, const Node *node, const Card *card) {
+    return !card->name && !capability_valid(card->cc) && node->cards.count &&
+           VEC_LAST(node->cards)->view == survey->view &&
+           card->count <= VEC_LAST(node->cards)->count;
+}
+
 // A scheduler lists its hosts without GPUs too, and may list a host once for each slot.
 static void add_scheduled_host(Report *report) {
     Survey *survey = report->input->survey;
@@ -264,13 +271,16 @@ static void add_scheduled_host(Report *report) {
     FOR_EACH (node, nodes) {
         (*node)->scheduled = true;
         FOR_EACH (card, report->node.cards)
-            node_state_cards(survey, *node, *card);
+            if (!adds_nothing(survey, *node, card))
+                node_state_cards(survey, *node, *card);
         if (report->node.driver.count)
             node_set_driver(*node, report->node.driver.text);
         strings_add_all(&(*node)->tags, report->node.tags);
         if (sign && !report->has_count)
             (*node)->gpu_sign =
                 text_format("it has no count of GPUs, but is called '%s'", text_excerpt(sign));
+        if (!report->has_count)
+            node_suspect_by_name(*node);
     }
 }
 

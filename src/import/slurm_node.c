@@ -1,6 +1,7 @@
 #include "import/slurm_node.h"
 
 #include "import/clues.h"
+#include "import/gpu_signs.h"
 #include "import/gres.h"
 #include "import/import.h"
 
@@ -14,8 +15,12 @@ static const char *lacks_gres_but(const char *what, const char *word) {
     return text_format("its GRES lists no GPU, though %s '%s'", what, text_excerpt(word));
 }
 
+static bool is_partition_of_gpus(const char *name) {
+    return text_starts_nocase(name, "gpu") || (strpbrk(name, DIGITS) && text_names_gpu_model(name));
+}
+
 void slurm_node_join_partition(Node *node, const char *partition) {
-    if (!node->cards.count && !node->gpu_sign && text_is_among(partition, "gpu gpus GPU"))
+    if (!node->cards.count && !node->gpu_sign && is_partition_of_gpus(partition))
         node->gpu_sign = lacks_gres_but("it is in the partition", partition);
     VEC_PUSH(node->tags, partition);
 }
@@ -33,8 +38,6 @@ static const char *find_gpu_sign(Survey *survey, const SlurmNode *record, const 
     const char *count = text_past(text_or(record->resources, ""), "gres/gpu=");
     if (count && *count != '0')
         return lacks_gres_but("it has", record->resources);
-    if (record->hosts && text_starts_nocase(record->hosts, "gpu") && !strchr(record->hosts, ','))
-        return lacks_gres_but("its name starts with", "gpu");
     return NULL;
 }
 
@@ -78,6 +81,7 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
         }
         FOR_EACH (partition, partitions)
             slurm_node_join_partition(node, *partition);
+        node_suspect_by_name(node);
         if (record->cpu)
             node_set_cpu(node, record->cpu);
     }

@@ -119,11 +119,32 @@ void node_state_cards(const Survey *survey, Node *node, Card card) {
         seen->count = card.count;
 }
 
+void node_suspect_by_name(Node *node) {
+    if (!node->gpu_sign && node->host && text_starts_nocase(node->host, "gpu"))
+        node->gpu_sign = "no GPU is listed for it, though its name starts with 'gpu'";
+}
+
 void node_set_driver(Node *node, const char *version) {
     Driver driver;
-    if (driver_parse(version, &driver) &&
-        (!node->driver.count || driver_compare(driver, node->driver) < 0))
+    if (!driver_parse(version, &driver))
+        return;
+    if (!node->driver.count) {
         node->driver = driver;
+    } else if (driver_compare(driver, node->driver) < 0) {
+        node->driver = driver;
+        node->cuda = (Version){0};
+    }
+}
+
+void node_set_driver_and_level(Node *node, const char *version, Version level) {
+    node_set_driver(node, version);
+    Driver driver;
+    bool is_of_newer_driver =
+        driver_parse(version, &driver) && driver_compare(driver, node->driver) > 0;
+    if (!version_known(level) || is_of_newer_driver)
+        return;
+    if (!version_known(node->cuda) || version_compare(level, node->cuda) < 0)
+        node->cuda = level;
 }
 
 void node_set_cpu(Node *node, const char *architecture) {

@@ -61,7 +61,11 @@ bool survey_abandoned(const Survey *survey);
 void node_count_card(const Survey *survey, Node *node, Card card);
 // For input that gives totals and may repeat them.
 void node_state_cards(const Survey *survey, Node *node, Card card);
-// Of two drivers for one host, the older is kept.
+// For an input that is silent on the node's GPUs: takes a name such as gpu07 for a sign of one.
+void node_suspect_by_name(Node *node);
+// Of two drivers for one host, the older is kept, and the CUDA level of the newer goes with it.
 void node_set_driver(Node *node, const char *version);
+// The same for a report that also has a CUDA level. Either may be unknown.
+void node_set_driver_and_level(Node *node, const char *version, Version level);
 // Tags the node, unless its CPU is x86-64.
 void node_set_cpu(Node *node, const char *architecture);

@@ -6,6 +6,8 @@
 #include "model/gpu_split.h"
 #include "model/hostlist.h"
 
+enum { MOST_CARDS_IN_A_HOST = 16 };
+
 // The aliases such as `unknown@gpu[01-04]: A100`, which name the cards that their input does not.
 typedef struct {
     Map by_host;
@@ -52,7 +54,8 @@ static void take_count_from_name(Survey *survey, Card *card) {
         return;
     int count;
     card->name = gpu_without_count(card->name, &count);
-    if (!card->count)
+    // "56 V100S" counts those of a whole cluster.
+    if (!card->count && count <= MOST_CARDS_IN_A_HOST)
         card->count = count;
 }
 

@@ -69,6 +69,10 @@ ColumnKind column_kind_of(const char *heading) {
 void table_name_columns(Table *table) {
     FOR_EACH (heading, table->headings)
         VEC_PUSH(table->kinds, column_kind_of(*heading));
+    // In LSF's `bhosts -gpu`, it numbers a host's cards. Elsewhere it may number anything.
+    if (table->headings.count > 1 && text_equal(table->headings.items[0], "HOST_NAME") &&
+        text_equal(table->headings.items[1], "ID"))
+        table->kinds.items[1] = COLUMN_INDEX;
 }
 
 static bool may_tell_of_gpus(ColumnKind kind) {
@@ -158,10 +162,6 @@ static bool has_labels(const char *cell) {
     return strchr(cell, '=') != NULL;
 }
 
-static bool is_gpu_instance(const char *cell) {
-    return *text_or(cloud_gpu_of(cell), "");
-}
-
 static bool is_no_capability(const char *cell) {
     return !strpbrk(cell, DIGITS);
 }
@@ -180,7 +180,7 @@ static ColumnKind kind_by_content(const Table *table, size_t column) {
                        (kind == COLUMN_HOST && table->style == TABLE_DOCUMENT &&
                         holds_only(table, column, starts_with_digit)) ||
                        (kind == COLUMN_LABELS && !holds_any(table, column, has_labels)) ||
-                       (kind == COLUMN_INSTANCE && !holds_any(table, column, is_gpu_instance)) ||
+                       (kind == COLUMN_INSTANCE && !holds_any(table, column, cloud_has_gpu)) ||
                        (kind == COLUMN_CAPABILITY && holds_only(table, column, is_no_capability));
     if (is_misnamed)
         return COLUMN_UNKNOWN;

@@ -26,6 +26,8 @@ static bool belongs_in(ColumnKind kind, const char *cell) {
 static bool may_belong_in(ColumnKind kind, const char *cell) {
     if (kind == COLUMN_NAME && text_starts(cell, "NVIDIA "))
         return true;
+    if (kind == COLUMN_INDEX)
+        return text_is_made_of(cell, DIGITS);
     if (kind == COLUMN_HOST || kind == COLUMN_NAME)
         return text_looks_like_hosts(without_slot(cell));
     if (kind != COLUMN_GPU)
@@ -101,7 +103,8 @@ Fit table_fit_aligned(const Table *table, const TableRow *row) {
         if (*cell)
             filled++;
         bool holds_names = kind == COLUMN_HOST || kind == COLUMN_NAME || kind == COLUMN_GPU;
-        if (holds_names && strchr(cell, ' ') && !text_is_gpu_name(cell))
+        if (holds_names && strchr(cell, ' ') && !text_is_gpu_name(cell) &&
+            !(kind == COLUMN_GPU && text_starts_as_drivers_name(cell)))
             return FIT_NONE;
     }
     if (filled < 2 || has_cell_out_of_place(table, row))

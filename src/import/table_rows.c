@@ -3,23 +3,24 @@
 #include "import/card_name.h"
 #include "import/gpu_signs.h"
 #include "import/gres.h"
-#include "import/host_range.h"
 #include "import/kubernetes_node.h"
 #include "import/slurm_node.h"
 #include "import/table_columns.h"
+#include "import/table_hosts.h"
 #include "model/cloud.h"
 #include "model/gpu_split.h"
 #include "model/hostlist.h"
+
+enum { MOST_CARDS_IN_A_USUAL_HOST = 8 };
 
 typedef struct {
     Table *table;
     const TableRow *row;
     const char *place;
     const char *hosts; // of the row, or NULL
-    const char *hosts_above;
+    HostCells host_cells;
     Node machine; // gathers the rows of nvidia-smi, which are the cards of one machine
-    bool has_warned_of_cut_hosts;
-    bool has_noted_unread_hosts;
+    bool has_noted_total;
 } Reader;
 
 const char *row_cell(const TableRow *row, size_t column) {
@@ -55,55 +56,13 @@ static const char *field(const Reader *reader, ColumnKind kind) {
     return cell;
 }
 
-static void warn_of_cut_hosts(Reader *reader, const char *cell) {
-    if (reader->has_warned_of_cut_hosts)
-        return;
-    reader->has_warned_of_cut_hosts = true;
-    Diagnostic *warning = diag_warning(
-        reader->table->input->survey->diags, "hosts-cut",
-        "the host list '%s' was cut, so its GPUs are kept without hosts", text_excerpt(cell));
-    warning->place = reader->place;
-    warning->fix = "give the column no width";
-}
-
-static void note_unread_hosts(Reader *reader, const char *cell) {
-    if (reader->has_noted_unread_hosts || !strpbrk(cell, DIGITS))
-        return;
-    reader->has_noted_unread_hosts = true;
-    Diagnostic *note =
-        diag_note(reader->table->input->survey->diags, "hosts-unread",
-                  "'%s' is no host list, so such rows give GPUs without hosts", text_excerpt(cell));
-    note->place = reader->place;
-    note->fix = "write hosts like gpu[01-04],viz1";
-}
-
-// "Login nodes" describes the hosts, but does not name them.
-static bool names_hosts(const Table *table, const char *cell) {
-    if (table->style != TABLE_DOCUMENT && !strchr(cell, ' '))
-        return *cell != '\0';
-    if (!text_looks_like_hosts(cell) && strpbrk(cell, " ,()*/{"))
-        return false;
-    size_t count;
-    return is_letter(*cell) && !hostlist_count(cell, &count);
-}
-
 static const char *hosts_of_row(Reader *reader) {
     const char *cell = field(reader, COLUMN_HOST);
-    if (!cell && table_has_column(reader->table, COLUMN_INDEX))
-        return reader->hosts_above;
-    if (!cell)
-        return NULL;
-    cell = without_slot(cell);
-    const char *bracket = strrchr(cell, '[');
-    if (bracket && !strchr(bracket, ']') && reader->table->style == TABLE_LISTING) {
-        warn_of_cut_hosts(reader, cell);
-        return NULL;
-    }
-    if (reader->table->style != TABLE_LISTING)
-        cell = host_ranges_as_hostlist(cell);
-    if (names_hosts(reader->table, cell))
-        return cell;
-    note_unread_hosts(reader, cell);
+    if (cell)
+        return host_cell_read(&reader->host_cells, cell, reader->place);
+    // A row for a further card leaves its host out.
+    if (table_has_column(reader->table, COLUMN_INDEX))
+        return reader->hosts;
     return NULL;
 }
 
@@ -126,7 +85,7 @@ static Strings names_in_row(const Reader *reader) {
             VEC_PUSH(names, cell);
     }
     const char *instance = field(reader, COLUMN_INSTANCE);
-    if (!names.count && instance && *text_or(cloud_gpu_of(instance), ""))
+    if (!names.count && instance && cloud_has_gpu(instance))
         VEC_PUSH(names, instance);
     return names;
 }
@@ -187,24 +146,62 @@ static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
     return false;
 }
 
-// Whether a column that is not read names a GPU which the row's cards do not account for.
-static bool has_stray_gpu(const Reader *reader, Cards cards) {
+// The first cell of this kind that names a GPU which the row's cards do not account for, or NULL.
+static const char *find_stray_gpu(const Reader *reader, Cards cards, ColumnKind wanted) {
     const Table *table = reader->table;
     Survey *survey = table->input->survey;
     for (size_t column = 0; column < reader->row->cells.count; column++) {
         const char *cell = row_cell(reader->row, column);
-        bool is_unread =
-            column >= table->kinds.count || table->kinds.items[column] == COLUMN_UNKNOWN;
-        if (!is_unread || !text_names_gpu_model(cell))
+        ColumnKind kind = COLUMN_UNKNOWN;
+        if (column < table->kinds.count)
+            kind = table->kinds.items[column];
+        if (kind != wanted || !text_names_gpu_model(cell))
             continue;
         Strings names = card_name_split(survey, cell);
         FOR_EACH (name, names) {
             Capability cc = card_name_resolve(survey, *name)->cc;
             if (!cards.count || (capability_valid(cc) && !cards_allow(survey, cards, cc)))
-                return true;
+                return cell;
         }
     }
-    return false;
+    return NULL;
+}
+
+// A remark may say "also has a T4", but may as well say "was a K80".
+static void warn_of_gpu_in_remark(const Reader *reader, Cards cards) {
+    const char *remark = find_stray_gpu(reader, cards, COLUMN_REMARK);
+    if (!remark)
+        return;
+    Diagnostic *warning = diag_warning(reader->table->input->survey->diags, "gpu-in-remark",
+                                       "a remark names another GPU, which was not imported: %s",
+                                       text_excerpt(remark));
+    warning->place = reader->place;
+    warning->fix = "if the fleet has that GPU, give it a row of its own";
+}
+
+// "gpu[01-04], A100, 16" may count the cards of all four hosts, unless the heading says otherwise.
+static bool may_count_all_hosts(const Reader *reader, int count) {
+    const Table *table = reader->table;
+    size_t column = table_find_column(table, COLUMN_COUNT);
+    size_t hosts = 0;
+    if (column < table->headings.count && (text_find_nocase(table->headings.items[column], "per") ||
+                                           strchr(table->headings.items[column], '/')))
+        return false;
+    return count > MOST_CARDS_IN_A_USUAL_HOST && reader->hosts &&
+           !hostlist_count(reader->hosts, &hosts) && hosts > 1;
+}
+
+static void leave_out_total(Reader *reader, Cards cards, int count) {
+    FOR_EACH (card, cards)
+        card->count = 0;
+    if (reader->has_noted_total)
+        return;
+    reader->has_noted_total = true;
+    Diagnostic *note =
+        diag_note(reader->table->input->survey->diags, "count-unclear",
+                  "left out the count %d, which may be of all the hosts together", count);
+    note->place = reader->place;
+    note->fix = "if it is of each host, call its column 'GPUs per node'";
 }
 
 static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
@@ -285,6 +282,18 @@ static void add_to_hosts(const Reader *reader, Cards cards, Driver driver) {
     }
 }
 
+static bool is_silent_on_gpus(const Reader *reader) {
+    size_t column = table_find_column(reader->table, COLUMN_GPU);
+    return reader->hosts && column < reader->table->kinds.count && !count_of_row(reader) &&
+           !*row_cell(reader->row, column);
+}
+
+static void suspect_hosts(const Reader *reader) {
+    Nodes nodes = survey_nodes(reader->table->input->survey, reader->hosts, reader->place);
+    FOR_EACH (node, nodes)
+        node_suspect_by_name(*node);
+}
+
 static bool add_row_of_models(Reader *reader, Strings names) {
     Table *table = reader->table;
     Card stated = {0};
@@ -299,11 +308,16 @@ static bool add_row_of_models(Reader *reader, Strings names) {
     Cards cards = cards_of_row(reader, names, stated);
     if (table->style == TABLE_SHEET && text_equal(count_of_row(reader), "0"))
         return true;
+    if (may_count_all_hosts(reader, stated.count))
+        leave_out_total(reader, cards, stated.count);
     if (is_output_of_smi(table))
         add_to_machine(reader, cards, driver);
     else if (cards.count)
         add_to_hosts(reader, cards, driver);
-    return !has_stray_gpu(reader, cards) && (cards.count || !mistake);
+    else if (is_silent_on_gpus(reader))
+        suspect_hosts(reader);
+    warn_of_gpu_in_remark(reader, cards);
+    return !find_stray_gpu(reader, cards, COLUMN_UNKNOWN) && (cards.count || !mistake);
 }
 
 static bool add_slurm_row(const Reader *reader) {
@@ -317,7 +331,8 @@ static bool add_slurm_row(const Reader *reader) {
     if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
         return false;
     slurm_node_add(reader->table->input->survey, &record);
-    return gres_has_gpu(text_or(record.gres, "")) || !has_stray_gpu(reader, (Cards){0});
+    return gres_has_gpu(text_or(record.gres, "")) ||
+           !find_stray_gpu(reader, (Cards){0}, COLUMN_UNKNOWN);
 }
 
 // Returns whether the whole row is accounted for, as the two functions above do.
@@ -325,7 +340,6 @@ static bool add_row(Reader *reader) {
     const Table *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);
     reader->hosts = hosts_of_row(reader);
-    reader->hosts_above = reader->hosts;
     if (table_has_column(table, COLUMN_LABELS)) {
         add_kubernetes_row(reader);
         return true;
@@ -337,7 +351,7 @@ static bool add_row(Reader *reader) {
 }
 
 void table_import(Table *table) {
-    Reader reader = {.table = table};
+    Reader reader = {.table = table, .host_cells.table = table};
     table_note_ignored_columns(table);
     FOR_EACH (row, table->rows) {
         if (survey_abandoned(table->input->survey))

@@ -241,7 +241,7 @@ def test_an_unresolved_node_is_kept_until_an_alias_settles_it(machine):
         ("n1|gpu:l4:1|ib|p\nn2|(null)|ib,p100|p\n", "n2: its GRES lists no GPU"),
         ("n1|gpu:l4:1|ib|p\nn2|mps:100|ib|p\n", "though it has 'mps:100'"),
         ("n1|gpu:l4:1|ib|p\nn2|(null)|ib|gpu\n", "the partition 'gpu'"),
-        ("n1|gpu:l4:1|ib|p\ngpu2|(null)|ib|p\n", "gpu2: its GRES lists no GPU"),
+        ("n1|gpu:l4:1|ib|p\ngpu2|(null)|ib|p\n", "gpu2: no GPU is listed for it"),
         ("n1,L4\nNodeName=n2 Arch=x86_64\n Gres=(null)\n CfgTRES=cpu=4,gres/gpu=2\n", "n2: its"),
         ("n1,L4\nNodeName=n2 AutoDetect=nvml\n", "n2: gres.conf gives it a GPU"),
         ("n1,L4\nn2\n  state = free\n  resources_available.ngpus = 2\n", "n2: the input does not"),

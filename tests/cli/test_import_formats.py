@@ -133,3 +133,51 @@ def test_kubectl_among_other_text(machine, name):
     text = f'{{"level": "info"}}\n{pod}Nodes:\n{sample(name)}{sample(name)}n1,V100\nand a P100\n'
     result = read(machine, text).expect(1, f"<stdin>:{text.count(chr(10))}: this line speaks")
     assert [cc for (cc,) in groups(result, "cc")] == [7.0, 7.5, 8.9, 9.0, 10.3]
+
+
+def test_lsf_drops_the_blanks_of_a_name_and_the_host_of_a_further_card(machine):
+    text = """\
+HOST_NAME   ID                MODEL   MUSED
+n1           0   NVIDIAH10080GBHBM3      0M
+             1   NVIDIAH10080GBHBM3      0M
+n2           0      NVIDIAA10040GBP      0M
+             1      NVIDIAGeForceRT      0M
+"""
+    result = read(machine, text).expect(1, "n2: 'NVIDIAGeForceRT' is not a known GPU")
+    assert groups(result, "hosts", "cc", "count") == [
+        ("n2", 8.0, 1),
+        ("n1", 9.0, 2),
+        ("n2", None, 1),
+    ]
+
+
+def test_the_compact_table_of_htcondor(machine):
+    text = """\
+Machine         Platform     FreGPU TotGPUs Capability DeviceNames
+
+n1.example.org  x64/Alma9         2       4        8.0 NVIDIA A100-SXM4-80GB
+n2.example.org  x64/Alma9         0       2
+n3.example.org  x64/Alma9         1       1            NVIDIA Z9
+"""
+    assert groups(read(machine, text).expect(1), "hosts", "cc", "count") == [
+        ("n1.example.org", 8.0, 4),
+        ("n2.example.org", None, 2),
+        ("n3.example.org", None, 1),
+    ]
+
+
+def test_the_nested_ads_and_the_slots_of_htcondor(machine):
+    text = """\
+GPUs_GPU_1 = [ Capability = 6.1; DeviceName = "NVIDIA TITAN X"; Id = "GPU-1" ]
+Machine = "n1.example.org"
+TotalGPUs = 1
+
+Machine = "n1.example.org"
+TotalGPUs = 1
+"""
+    assert groups(read(machine, text).expect(0), "cc", "count") == [(6.1, 1)]
+
+
+def test_the_device_lines_of_xla(machine):
+    text = "I service.cc:176]   StreamExecutor device (0): Tesla T4, Compute Capability 7.5\n"
+    assert groups(read(machine, text).expect(0), "gpu", "cc") == [("Tesla T4", 7.5)]

@@ -1,0 +1,122 @@
+"""A GPU that the input only hints at is reported, and what is unclear is said to be so."""
+
+import pytest
+from importing import groups, read
+
+CARD = "GPU 0: NVIDIA H100 PCIe\n"
+KUBECTL = "NAME  STATUS  LABELS\nn1  Ready  nvidia.com/gpu.product=Tesla-T4\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tried on 2080",
+        "3090 works",
+        "same with 1080s",
+        "it was 2x3090 before",
+        "fails for 3090x2",
+        "my 970 too",
+        "it is a gt650m laptop",
+        "Also fails on a Titan",
+        "Also on Ampere",
+        "not on Orin Nano",
+        "and in a g4dn.xlarge.",
+    ],
+)
+def test_a_gpu_in_casual_words_makes_the_import_partial(machine, line):
+    read(machine, f"{CARD}{line}\n").expect(1, "<stdin>:2: this line speaks of a GPU")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "the screen has 1080x1920 pixels",
+        "3090 files in 12 folders",
+        "the build took 1080s",
+        "the head node is an m5.xlarge",
+        "Output of nvidia-smi: see above",
+        "turn on amp",
+    ],
+)
+def test_what_only_resembles_a_gpu_is_passed_over(machine, line):
+    read(machine, f"{CARD}{line}\n").expect(0, "passed over 1 line")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.",
+        "Failed to initialize NVML: Driver/library version mismatch",
+        "bash: nvidia-smi: command not found",
+        "ssh: connect to host n2 port 22: No route to host",
+        "n2 | UNREACHABLE! => {",
+    ],
+)
+def test_a_machine_that_did_not_answer_in_a_loop_is_missed(machine, line):
+    result = read(machine, f"{CARD}{line}\n{CARD}").expect(1, "<stdin>:2: a machine did not list")
+    assert groups(result, "cc") == [(9.0,)]
+
+
+def test_a_failure_under_a_heading_is_reported_once(machine):
+    rule = "-" * 15
+    text = f"{rule}\nn1\n{rule}\n{CARD}{rule}\nn2\n{rule}\nNo devices were found\n"
+    assert read(machine, text).expect(1, "unresolved: n2").stderr.count("error:") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "host"),
+    [
+        ("n1|gpu:t4:1|ib|p\nn2|(null)|ib|a100\n", "n2"),
+        ("n1|gpu:t4:1|ib|p\nn2|(null)|ib|gpu-long\n", "n2"),
+        ("n1|gpu:t4:1|ib|p\ncpu1,gpu2|(null)|ib|p\n", "gpu2"),
+        (KUBECTL + "gpu-2  NotReady  kubernetes.io/os=linux\n", "gpu-2"),
+        (KUBECTL + "n2  Ready  nvidia.com/gpu.deploy.driver=true\n", "n2"),
+        (KUBECTL + "n2  Ready  eks.amazonaws.com/nodegroup=gpu-spot\n", "n2"),
+        ("NAME   GPU.PRODUCT   AGE\nn1     Tesla-T4      1d\ngpu2                 1d\n", "gpu2"),
+        ("|Node|GPU|\n|-|-|\n|n1|T4|\n|gpu2||\n|gpu3|none|\n|cpu1||\n", "gpu2"),
+        ("gpu2\n  state = down\n\ngpu3\n  resources_available.ngpus = 0\nn1,T4\n", "gpu2"),
+    ],
+)
+def test_a_node_with_a_sign_of_a_gpu_is_unresolved(machine, text, host):
+    result = read(machine, text).expect(1)
+    assert groups(result, "hosts", "cc") == [("n1", 7.5), (host, None)]
+
+
+def test_another_gpu_in_a_remark_is_a_warning(machine):
+    sheet = "host,gpu,notes\nn1,T4,the T4 is new\nn2,T4,also has a P100\n"
+    result = read(machine, sheet).expect(0, "<stdin>:3: a remark names another GPU")
+    assert result.stderr.count("warning:") == 1
+    read(machine, sheet, "--strict").expect(1)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Nodes,GPU,Quantity\nn[1-4],A100,16\n", None),
+        ("Nodes,GPU,Quantity\nn[1-4],A100,8\n", 8),
+        ("Nodes,GPU,Quantity\nn1,A100,16\n", 16),
+        ("Nodes,GPU,GPUs per node\nn[1-4],A100,16\n", 16),
+        ("|Cluster|GPU|\n|-|-|\n|Elm|56 NVIDIA A100|\n", None),
+    ],
+)
+def test_a_total_is_not_taken_for_the_cards_of_each_host(machine, text, count):
+    assert groups(read(machine, text).expect(0), "count") == [(count,)]
+
+
+def test_a_name_that_may_be_a_range_is_pointed_out(machine):
+    read(machine, "host,gpu\ngpu13-15,T4\n").expect(0, "for a range, write gpu[13-15]")
+    assert not read(machine, "host,gpu\nrack1-12,T4\ngpu15-13,T4\n").expect(0).stderr
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_level_of_a_newer_driver_is_not_given_to_the_older(machine, order):
+    reports = [
+        f"n1: Driver Version : {driver}\nn1: CUDA Version : {level}\nn1: Product Name : Tesla T4\n"
+        for driver, level in [("470.82.01", "11.4"), ("550.90.07", "12.4")][::order]
+    ]
+    result = read(machine, "".join(reports)).expect(0)
+    assert groups(result, "hosts", "driver", "cuda") == [("n1", "470.82.01", None)]
+
+
+def test_a_power_limit_is_no_driver(machine):
+    assert groups(read(machine, "NVIDIA A100, 400.00\n").expect(0), "driver") == [(None,)]
