@@ -1,5 +1,6 @@
 #include "archive/image.h"
 
+#include "archive/caches.h"
 #include "archive/compat_driver.h"
 #include "archive/platform.h"
 #include "archive/report.h"
@@ -72,18 +73,37 @@ static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, siz
     return tree;
 }
 
+// Whatever else a link leads to is met under its own name.
+static Finding *finding_of(Tree *tree, const Node *node) {
+    if (node->kind != MEMBER_LINK || cache_path_size(node->target) == 0)
+        return node->finding;
+    const Node *target = tree_find(tree, node_path(node));
+    if (!target)
+        return NULL;
+    return target->finding;
+}
+
+static void report_file(Root *root, const Node *node, const Origin *origin) {
+    Finding *finding = finding_of(root->tree, node);
+    if (!finding)
+        return;
+    const char *path = root_shown_path(root, node_path(node));
+    if (cache_path_size(path) > strlen(root->name))
+        cache_leave_out(root->scan, path);
+    else
+        report_finding(root->scan, finding, path, origin);
+}
+
 static void report_files(Root *root, const Origin *origin) {
     Nodes folders = {0};
     VEC_PUSH(folders, &root->tree->top);
     for (size_t i = 0; i < folders.count; i++) {
         Nodes children = node_children(folders.items[i]);
         FOR_EACH (child, children) {
-            const Node *node = *child;
-            if (node->kind == MEMBER_FOLDER)
+            if ((*child)->kind == MEMBER_FOLDER)
                 VEC_PUSH(folders, *child);
-            else if (node->finding)
-                report_finding(root->scan, node->finding, root_shown_path(root, node_path(node)),
-                               origin);
+            else
+                report_file(root, *child, origin);
         }
     }
 }
@@ -159,7 +179,10 @@ void image_report(Scan *scan, const ImageParts *parts, const char *path, const O
         const char *name = path;
         if (chosen.count > 1)
             name = text_format("%s!%s", path, text_or(manifest->tag, text_format("%zu", i + 1)));
+        size_t results_before = report_count(scan);
         report_image(scan, parts, manifest, name, origin);
+        if (chosen.count > 1 && report_count(scan) == results_before)
+            report_no_code(scan, name);
     }
     FOR_EACH (manifest, chosen)
         set_layers_aside(parts, manifest, path);

@@ -6,7 +6,7 @@
 #include "archive/tree.h"
 #include "base/arena.h"
 
-enum { DIGEST_SIZE = 64, MOST_IMAGES = 1024 };
+enum { DIGEST_DIGITS = 64, MOST_IMAGES = 1024 };
 
 typedef struct {
     Tree *tree;
@@ -28,15 +28,15 @@ static bool is_top_document(const char *name) {
 static bool is_named_as_layer(const char *name) {
     if (strstr(name, "blobs/sha256/") || text_ends(name, "/layer.tar"))
         return true;
-    return strspn(name, DIGITS "abcdef") == DIGEST_SIZE && text_ends(name, ".tar");
+    return strspn(name, DIGITS "abcdef") == DIGEST_DIGITS && text_ends(name, ".tar");
 }
 
 // Further down, such names may be those of a container runtime's store in a packed root.
 static bool is_named_as_top_layer(const char *name) {
     if (text_starts(name, "blobs/sha256/"))
         return true;
-    return strspn(name, DIGITS "abcdef") == DIGEST_SIZE &&
-           text_is_among(name + DIGEST_SIZE, ".tar /layer.tar");
+    return strspn(name, DIGITS "abcdef") == DIGEST_DIGITS &&
+           text_is_among(name + DIGEST_DIGITS, ".tar /layer.tar");
 }
 
 static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {

@@ -200,12 +200,14 @@ static bool is_named(const Needy *needy) {
     return text_equal(root_shown_path(needy->root, needy->path), needy->operand);
 }
 
-// Environments and images are full of plugins for libraries that nobody installed.
+// Environments and images are full of plugins for libraries that nobody installed. A program
+// cannot start without its own, which a multi-stage build may have left behind.
 static bool is_users_own(const Needy *needy) {
     if (is_named(needy))
         return true;
-    return !needy->root->name && !strstr(needy->path, "site-packages/") &&
-           !strstr(needy->path, "dist-packages/");
+    if (strstr(needy->path, "site-packages/") || strstr(needy->path, "dist-packages/"))
+        return false;
+    return !needy->root->name || needy->linkage->is_program;
 }
 
 static MissingKind kind_of_missing(const Needy *first, const char *name) {

@@ -50,6 +50,14 @@ void report_fault(Scan *scan, const Fault *fault, const char *path, const Origin
         entry->detail = command_inside_sif(path);
 }
 
+size_t report_count(const Scan *scan) {
+    return scan->state->files_met + scan->diags->count - diag_count(scan->diags, SEVERITY_NOTE);
+}
+
+void report_no_code(Scan *scan, const char *path) {
+    diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = path;
+}
+
 static void report_code(Scan *scan, const Finding *finding, const char *path,
                         const Origin *origin) {
     ScannedFile file = {
@@ -61,8 +69,10 @@ static void report_code(Scan *scan, const Finding *finding, const char *path,
         .file_size = finding->size,
     };
     file.code.path = path;
-    if (finding->linkage)
+    if (finding->linkage) {
         file.soname = finding->linkage->soname;
+        file.runpath = text_or(finding->linkage->runpath, finding->linkage->rpath);
+    }
     if (file.code.shapes.count > 0) {
         VEC_PUSH(scan->found, file);
         scan->state->files_met++;

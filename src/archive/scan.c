@@ -1,13 +1,17 @@
 // Goes through the named paths, and then through all that they lead to.
 #include "archive/scan.h"
 
+#include "archive/caches.h"
 #include "archive/disk_file.h"
 #include "archive/examine.h"
 #include "archive/libraries.h"
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
+#include "archive/root_signs.h"
 #include "archive/scan_folder.h"
+#include "archive/scan_imports.h"
+#include "archive/scan_links.h"
 #include "base/arena.h"
 
 #define STANDARD_INPUT_NAME "<stdin>"
@@ -93,10 +97,6 @@ static void scan_named_path(Scan *scan, const char *named) {
     }
 }
 
-static size_t count_results(const Scan *scan) {
-    return scan->state->files_met + scan->diags->count;
-}
-
 // A path without GPU code of its own may have led to some, through a link or as a needed library.
 static void note_paths_without_code(Scan *scan, Strings paths, size_t first_followed) {
     Map led_to_code = {0};
@@ -104,7 +104,7 @@ static void note_paths_without_code(Scan *scan, Strings paths, size_t first_foll
         map_set(&led_to_code, scan->found.items[i].operand, scan);
     FOR_EACH (path, paths) {
         if (!map_get(&led_to_code, *path))
-            diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = *path;
+            report_no_code(scan, *path);
     }
 }
 
@@ -112,7 +112,7 @@ void scan_paths(Scan *scan, Strings paths) {
     start_scan(scan);
     Strings without_results = {0};
     FOR_EACH (path, paths) {
-        size_t results_before = count_results(scan);
+        size_t results_before = report_count(scan);
         const char *name = *path;
         if (text_equal(*path, "-")) {
             name = STANDARD_INPUT_NAME;
@@ -120,7 +120,7 @@ void scan_paths(Scan *scan, Strings paths) {
         } else {
             scan_named_path(scan, *path);
         }
-        if (count_results(scan) == results_before)
+        if (report_count(scan) == results_before)
             VEC_PUSH(without_results, name);
     }
     size_t first_followed = scan->found.count;
@@ -129,6 +129,7 @@ void scan_paths(Scan *scan, Strings paths) {
     scan_links(scan);
     libraries_follow(scan);
     records_hand_over(scan);
+    caches_report(scan);
     // What a link leads to may be unread, and nothing unread is said to hold no GPU code.
     if (scan->unread.count == unread_before)
         note_paths_without_code(scan, without_results, first_followed);

@@ -1,65 +1,21 @@
 #include "archive/scan_folder.h"
 
+#include "archive/caches.h"
 #include "archive/compat_driver.h"
 #include "archive/disk_file.h"
-#include "archive/file_type.h"
+#include "archive/file_name.h"
 #include "archive/image_source.h"
-#include "archive/python_paths.h"
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
-#include "base/arena.h"
-
-#define VENV_CONFIGURATION "pyvenv.cfg"
-
-enum { MOST_SITES_NAMED = 4 };
-
-static bool has_entry(const char *folder, const char *name) {
-    Arena *scratch = arena_mark();
-    bool exists = path_is_entry(path_join(folder, name));
-    arena_release(scratch);
-    return exists;
-}
-
-static bool is_called_root(const char *folder) {
-    return text_equal(path_name(folder), "rootfs") || text_ends(folder, "rootfs/");
-}
-
-static bool is_surely_root(const char *folder) {
-    return is_called_root(folder) || has_entry(folder, "etc/os-release");
-}
-
-// A folder that the user names needs less proof than one that is come upon.
-static bool is_named_root(const char *folder) {
-    return is_surely_root(folder) || has_entry(folder, "usr");
-}
-
-static bool is_host_root(const char *folder) {
-    return path_same_file(folder, "/");
-}
-
-const char *enclosing_root_folder(const char *path) {
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        const char *folder = text_slice(path, (size_t)(slash - path));
-        bool leads_inside = !text_is_made_of(slash, "/.") && !strstr(slash, "/../");
-        if (folder[0] != '\0' && leads_inside && is_surely_root(folder) && !is_host_root(folder))
-            return folder;
-    }
-    return NULL;
-}
-
-// In a root, whatever such a file names lies in the root too.
-static void note_python_setting(Scan *scan, const char *path, const Origin *origin) {
-    if (origin->root->name || origin->is_in_system)
-        return;
-    if (text_ends(path, "/" VENV_CONFIGURATION) || python_is_path_file(path))
-        VEC_PUSH(scan->state->python_settings, (FolderLink){text_copy(path), *origin});
-}
+#include "archive/root_signs.h"
+#include "archive/scan_imports.h"
+#include "archive/scan_links.h"
 
 // Nine in ten files of an environment are source. Opening each costs more than judging the rest,
 // and far more on a network's file system.
-static void scan_file(Scan *scan, const char *path, const Origin *origin) {
-    note_python_setting(scan, path, origin);
+void scan_folder_file(Scan *scan, const char *path, const Origin *origin) {
+    imports_add_setting(scan, path, origin);
     Finding *finding = NULL;
     if (name_is_of_source(path))
         scan->files_read++;
@@ -74,7 +30,9 @@ static void scan_file(Scan *scan, const char *path, const Origin *origin) {
 // What the kernel mounts in a running system holds no code, and much of it cannot be read.
 static bool is_kernel_folder(const char *path, const char *top) {
     const char *name = path + strlen(top);
-    return text_is_among(name + strspn(name, "/"), "proc sys dev");
+    if (!text_is_among(name + strspn(name, "/"), "proc sys dev"))
+        return false;
+    return folder_is_surely_root(top) || folder_is_host_root(top);
 }
 
 typedef struct {
@@ -91,8 +49,8 @@ static bool is_inner_root(const FolderScan *walk, const Members *members, const 
     if (walk->origin.root->name || text_equal(folder, walk->top))
         return false;
     if (!members_folder_holds(members, "etc"))
-        return is_called_root(folder);
-    return is_surely_root(folder);
+        return folder_is_called_root(folder);
+    return folder_is_surely_root(folder);
 }
 
 static bool is_entered(FolderScan *walk, const Members *members, const char *folder) {
@@ -100,6 +58,10 @@ static bool is_entered(FolderScan *walk, const Members *members, const char *fol
         return false;
     if (map_get(&walk->blob_folders, folder))
         return false;
+    if (cache_path_size(folder) > strlen(walk->top)) {
+        cache_leave_out(walk->scan, folder);
+        return false;
+    }
     if (is_inner_root(walk, members, folder)) {
         VEC_PUSH(walk->inner_roots, text_copy(folder));
         return false;
@@ -114,7 +76,6 @@ static bool is_entered(FolderScan *walk, const Members *members, const char *fol
     return true;
 }
 
-// In a root, whatever a link leads to lies in the root too, and is met under its own name.
 static void scan_members(FolderScan *walk) {
     Scan *scan = walk->scan;
     Members *members = members_of_folder(walk->top);
@@ -125,9 +86,9 @@ static void scan_members(FolderScan *walk) {
         else if (member.fault.kind != FAULT_NONE)
             report_fault(scan, &member.fault, text_copy(member.name), &walk->origin);
         else if (member.kind == MEMBER_FILE)
-            scan_file(scan, member.name, &walk->origin);
-        else if (member.kind == MEMBER_LINK && !walk->origin.is_in_system)
-            VEC_PUSH(scan->state->links, (FolderLink){text_copy(member.name), walk->origin});
+            scan_folder_file(scan, member.name, &walk->origin);
+        else if (member.kind == MEMBER_LINK)
+            links_add(scan, member.name, &walk->origin);
     }
     members_close(members);
 }
@@ -148,7 +109,7 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
 
 void scan_folder(Scan *scan, const char *path, const Origin *origin) {
     VEC_PUSH(scan->state->folders, text_or(path_real(path), path));
-    if (!origin->root->name && is_named_root(path) && !is_host_root(path)) {
+    if (!origin->root->name && folder_is_likely_root(path) && !folder_is_host_root(path)) {
         scan_root(scan, path, origin->operand);
         return;
     }
@@ -157,7 +118,7 @@ void scan_folder(Scan *scan, const char *path, const Origin *origin) {
         .operand = origin->operand,
         .container = origin->container,
         .root = origin->root,
-        .is_in_system = is_host_root(path),
+        .is_in_system = folder_is_host_root(path),
     };
     FolderScan walk = {.scan = scan, .top = path, .top_origin = origin, .origin = inside};
     scan_members(&walk);
@@ -165,131 +126,13 @@ void scan_folder(Scan *scan, const char *path, const Origin *origin) {
         scan_root(scan, *inner, origin->operand);
 }
 
-static bool is_scanned_anyway(const Scan *scan, const char *path) {
+bool folders_cover(const Scan *scan, const char *path) {
     const char *real = text_or(path_real(path), path);
     FOR_EACH (folder, scan->state->folders) {
         const char *rest = text_after(real, *folder);
-        if (rest && (rest[0] == '\0' || rest[0] == '/' || text_ends(*folder, "/")))
+        bool is_left_out = cache_path_size(real) > strlen(*folder);
+        if (rest && !is_left_out && (rest[0] == '\0' || rest[0] == '/' || text_ends(*folder, "/")))
             return true;
     }
     return false;
-}
-
-// An image that is built from nothing leaves no mark on its root, but its links tell.
-static bool leads_into_named_folder(const FolderLink *link) {
-    const char *target = link_read(link->path);
-    return target && target[0] == '/' && !text_equal(target, "/") &&
-           path_is_entry(path_join(link->origin.operand, target + 1));
-}
-
-// What to open for the link, or NULL when it leads nowhere or to something that is scanned anyway.
-static const char *link_destination(const Scan *scan, const FolderLink *link) {
-    const Root *root = link->origin.root;
-    const char *destination = link->path;
-    if (root->name) {
-        const char *real = root_real_path(root, root_inner_path(root, link->path));
-        if (!real)
-            return NULL;
-        destination = root_shown_path(root, real);
-    } else if (leads_into_named_folder(link)) {
-        return NULL;
-    }
-    if (is_scanned_anyway(scan, destination))
-        return NULL;
-    return destination;
-}
-
-// Links to files are followed. Links to folders are not, since one may lead to the whole disk.
-static void scan_link(Scan *scan, const FolderLink *link) {
-    Arena *scratch = arena_mark();
-    const char *destination = link_destination(scan, link);
-    FileInfo info;
-    if (!destination || !path_info(destination, &info)) {
-        arena_release(scratch);
-        return;
-    }
-    arena_keep(scratch);
-    if (info.kind == PATH_FILE) {
-        scan_file(scan, destination, &link->origin);
-    } else if (info.kind == PATH_FOLDER) {
-        Diagnostic *warning =
-            diag_warning(scan->diags, "link-not-followed",
-                         "did not follow this link to another folder; name it to check it");
-        warning->place = link->path;
-    }
-}
-
-// In a root, such a link may lead to what is mounted at run time.
-static bool is_dangling(const FolderLink *link) {
-    if (link->origin.root->name || name_is_of_source(link->path))
-        return false;
-    FileInfo info;
-    return !path_info(link->path, &info) && !leads_into_named_folder(link);
-}
-
-static void report_dangling(Scan *scan, Strings links) {
-    if (!links.count)
-        return;
-    Diagnostic *warning =
-        diag_warning(scan->diags, "dangling-link",
-                     "this link leads to %s, which cannot be reached, and so was not checked",
-                     text_or(link_read(links.items[0]), "something"));
-    warning->place = links.items[0];
-    if (links.count > 1)
-        warning->detail = text_format("likewise: %s", text_counted(links.count - 1, "more link"));
-    warning->fix = "check where its target is present, or remove the link";
-}
-
-// They are not judged, since the environment's own packages hide those of the same name.
-static void report_shared_sites(Scan *scan, const char *configuration) {
-    Strings sites = python_shared_sites(configuration);
-    Strings unscanned = {0};
-    FOR_EACH (site, sites) {
-        if (!is_scanned_anyway(scan, *site))
-            VEC_PUSH(unscanned, *site);
-    }
-    if (!unscanned.count)
-        return;
-    Diagnostic *warning = diag_warning(
-        scan->diags, "shared-packages",
-        "this environment also imports the packages of its base Python, which were not checked");
-    warning->place = configuration;
-    warning->fix = text_format("name %s too", strings_sentence(unscanned, "and", MOST_SITES_NAMED));
-}
-
-static void scan_imports(Scan *scan, const FolderLink *path_file) {
-    Strings imports = python_imports_of(path_file->path);
-    FOR_EACH (path, imports) {
-        if (is_scanned_anyway(scan, *path))
-            continue;
-        if (path_is_folder(*path))
-            scan_folder(scan, *path, &path_file->origin);
-        else if (path_is_file(*path))
-            scan_file(scan, *path, &path_file->origin);
-    }
-}
-
-// What is imported may hold further settings, so the list can grow meanwhile.
-void scan_python_paths(Scan *scan) {
-    ScanState *state = scan->state;
-    for (size_t i = 0; i < state->python_settings.count; i++) {
-        FolderLink setting = state->python_settings.items[i];
-        if (python_is_path_file(setting.path))
-            scan_imports(scan, &setting);
-        else
-            report_shared_sites(scan, setting.path);
-    }
-    state->python_settings.count = 0;
-}
-
-void scan_links(Scan *scan) {
-    Strings dangling = {0};
-    FOR_EACH (link, scan->state->links) {
-        if (is_dangling(link))
-            VEC_PUSH(dangling, link->path);
-        else
-            scan_link(scan, link);
-    }
-    report_dangling(scan, dangling);
-    scan->state->links.count = 0;
 }

@@ -4,9 +4,7 @@
 #include "archive/scan_state.h"
 
 void scan_folder(Scan *scan, const char *path, const Origin *origin);
-// Scans what the environments that were met import from elsewhere, such as editable installs.
-void scan_python_paths(Scan *scan);
-// Follows the links that were met, once it is known which folders are scanned anyway.
-void scan_links(Scan *scan);
-// The unpacked root that the path leads into, as it is spelled, or NULL.
-const char *enclosing_root_folder(const char *path);
+// Scans one file as the walk would.
+void scan_folder_file(Scan *scan, const char *path, const Origin *origin);
+// Whether the walk through one of the folders has met this path.
+bool folders_cover(const Scan *scan, const char *path);

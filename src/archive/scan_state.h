@@ -41,6 +41,7 @@ typedef struct ScanState {
     Root *host;
     Map findings;    // of files on disk, by identity; files that hold nothing are left out
     Strings folders; // the real paths of those that were named
+    Strings caches;  // of installers, which were left out
     VEC(FolderLink) links;
     VEC(FolderLink) python_settings; // .pth files and pyvenv.cfg, which lead elsewhere too
     VEC(Needy) needy;

@@ -173,9 +173,9 @@ static bool resolve_hard_link(Tree *tree, Entry *entry, Fault *fault) {
 
 static bool report_no_place(const Entry *entry, Fault *fault) {
     return fault_past_limit(
-        fault, text_format("%s lies behind more than %d links, below more than %d "
-                           "folders, or past %d names",
-                           text_excerpt(entry->name), MOST_LINKS, DEEPEST_FOLDER, MOST_NODES));
+        fault,
+        text_format("%s lies behind more than 40 links, below 256 folders, or past 2,500,000 names",
+                    text_excerpt(entry->name)));
 }
 
 static bool apply_entry(Tree *tree, Entry entry, Fault *fault) {

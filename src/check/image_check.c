@@ -94,6 +94,30 @@ static void test_requirements(const ImageFacts *image, Fleet fleet, Diagnostics 
                          fleet, diags);
 }
 
+// Some GPUs share their chip or their module with an Arm processor.
+static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+    Strings parts = text_words(text_or(image->platform, ""), "/");
+    if (parts.count < 2)
+        return;
+    Strings others = {0};
+    const char *wanted = NULL;
+    FOR_EACH (group, fleet) {
+        const char *processor = product_line_of(group).processor;
+        if (!processor || text_equal(processor, parts.items[1]))
+            continue;
+        wanted = processor;
+        VEC_PUSH(others, group->name);
+    }
+    if (!wanted)
+        return;
+    Diagnostic *warning =
+        diag_warning(diags, "image-processor", "it is for %s, and the machines of %s are %s",
+                     image->platform, strings_sentence(others, "and", MOST_NAMED), wanted);
+    warning->place = image->path;
+    warning->detail = "it would see: exec format error";
+    warning->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
+}
+
 // Without its list of host branches, the hook goes by the branch alone.
 static bool serves_host(const ImageFacts *image, Driver own, Driver host) {
     if (!image->compat.host_branches.count)
@@ -189,6 +213,9 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
             entry->message = text_format("its %s, which code that is compiled at run time uses: %s",
                                          variable->name, entry->message);
             entry->place = image->path;
+            const char *setting_text = text_after(text_or(entry->fix, ""), "export ");
+            if (setting_text)
+                entry->fix = text_format("in its Dockerfile: ENV %s", setting_text);
         }
         diag_merge(diags, &found, SEVERITY_WARNING);
     }
@@ -197,6 +224,7 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
 ImageFleets images_check(Images images, const Request *request, Diagnostics *diags) {
     ImageFleets fleets = {.outside = request->fleet};
     FOR_EACH (image, images) {
+        test_processor(image, request->fleet, diags);
         test_requirements(image, request->fleet, diags);
         Fleet inside = apply_forward_driver(image, request->fleet, diags);
         check_lists(image, inside, diags);

@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "model/catalogue.h"
 
-enum { COLUMN_STARTS, COLUMN_BRANDS, COLUMN_FORWARD, COLUMNS };
+enum { COLUMN_STARTS, COLUMN_BRANDS, COLUMN_FORWARD, COLUMN_PROCESSOR, COLUMNS };
 
 // The catalogue's name for the group's GPU, or NULL.
 static const char *model_of(const Group *group) {
@@ -37,6 +37,8 @@ ProductLine product_line_of(const Group *group) {
         if (model && starts_with_any(model, row->items[COLUMN_STARTS])) {
             line.brands = text_words(row->items[COLUMN_BRANDS], " ");
             line.takes_forward_driver = text_equal(row->items[COLUMN_FORWARD], "yes");
+            if (row->items[COLUMN_PROCESSOR][0] != '\0')
+                line.processor = row->items[COLUMN_PROCESSOR];
             break;
         }
     }

@@ -6,6 +6,7 @@
 typedef struct {
     Strings brands; // none where the line is not known
     bool takes_forward_driver;
+    const char *processor; // such as "arm64"; NULL where machines of any kind have the card
 } ProductLine;
 
 // A group that names no model has a zeroed one.

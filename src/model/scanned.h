@@ -19,6 +19,7 @@ typedef struct {
     const char *container; // the innermost package, image or root, if there is one
     const char *needed_by; // with FOUND_NEEDED, the first file that needed it
     const char *soname;    // optional
+    const char *runpath;   // or else its RPATH; optional
     uint64_t file_size;
 } ScannedFile;
 

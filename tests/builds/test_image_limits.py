@@ -104,4 +104,4 @@ def test_names_count_in_every_layer_that_repeats_them(machine):
     manifest = json.loads(layout.blobs[f"blobs/{image['digest'].replace(':', '/')}"])
     manifest["layers"] *= 1001
     machine.write("image.tar", tar(layout.files(layout.add_json(manifest, "manifest.v1+json"))))
-    check(machine, "image.tar").expect(2, "layer 1001 of 1001", "2500000 names")
+    check(machine, "image.tar").expect(2, "layer 1001 of 1001", "2,500,000 names")

@@ -1,7 +1,19 @@
-"""Images in other archives, layers of zeros, test data and installers."""
+"""Images in other archives, layers of zeros, test data, installers and their caches."""
 
 import pytest
-from images import digest, docker_archive, docker_files, oci_files, tar, write_files
+from images import (
+    HardLink,
+    Layout,
+    Link,
+    digest,
+    docker_archive,
+    docker_files,
+    oci_files,
+    tar,
+    write_files,
+)
+from machine import program
+from packages import diagnostics
 from scans import BAD, GOOD, check, unread, verdicts, zipped
 
 LOWER = tar({"gone.so": BAD, "kept.so": BAD})
@@ -95,3 +107,51 @@ def test_an_installer_or_a_disk_is_unread(machine, start, what):
 
 def test_an_image_that_is_given_by_its_name(machine):
     check(machine, "my-image:1.2").expect(2, "docker save IMAGE")
+
+
+def as_an_image_a_root_and_a_folder(machine, files):
+    machine.write("image.tar", docker_archive(files))
+    for folder in ("rootfs", "plain"):
+        (machine.work / folder).mkdir()
+        machine.call(program("tar"), "-x", "-C", folder, stdin=tar(files)).expect(0)
+    return [check(machine, name) for name in ("image.tar", "rootfs", "plain")]
+
+
+@pytest.mark.parametrize(
+    ("name", "contents"),
+    [
+        ("root/.cache/uv/archive-v0/old/k.so", BAD),
+        ("root/.cache/pip/http-v2/a/b.body", zipped({"k.so": BAD})),
+        ("opt/conda/pkgs/k-1-0/lib/k.so", BAD),
+    ],
+    ids=["uv", "pip", "conda"],
+)
+def test_a_replaced_build_in_an_installers_cache_does_not_count(machine, name, contents):
+    for result in as_an_image_a_root_and_a_folder(machine, {"venv/k.so": GOOD, name: contents}):
+        assert "installer-cache" in result.expect(0).codes
+    check(machine, f"plain/{name.rpartition('/')[0]}").expect(1, "is not served")
+
+
+@pytest.mark.parametrize("link", [HardLink("conda/pkgs/k.so"), Link("../../../conda/pkgs/k.so")])
+def test_what_is_linked_from_a_cache_counts(machine, link):
+    files = {"app": GOOD, "conda/pkgs/k.so": BAD, "envs/a/lib/k.so": link}
+    for result in as_an_image_a_root_and_a_folder(machine, files):
+        assert sorted(verdicts(result.expect(1)).values()) == ["fails", "native"]
+
+
+@pytest.mark.parametrize("others", [{}, {"notes.txt": "text"}])
+def test_a_folder_with_usr_keeps_its_dev(machine, others):
+    write_files(machine, "home", {"usr/bin/app": GOOD, "dev/project/k.so": BAD, **others})
+    assert ("unpacked-root" in check(machine, "home").expect(1).codes) == (not others)
+
+
+def test_an_image_without_gpu_code_is_mentioned(machine):
+    layout = Layout()
+    images = [layout.add_image(tar(files)) for files in ({"app": GOOD}, {"notes": b"text"})]
+    images[1]["annotations"] = {"org.opencontainers.image.ref.name": "empty"}
+    machine.write("two.tar", tar(layout.files(*images)))
+    machine.write("foreign.tar", tar(oci_files(tar({"notes": b"text"}), processor="s390x")))
+    machine.write("rootfs/notes", "text")
+    result = check(machine, "two.tar", "foreign.tar", "rootfs").expect(0)
+    places = {entry["place"] for entry in diagnostics(result, "no-gpu-code")}
+    assert places == {"two.tar!empty", "foreign.tar", "rootfs"}

@@ -156,6 +156,15 @@ def test_libraries_are_looked_for_inside_an_image(machine):
         assert ("library-not-found" not in result.codes) == is_found
 
 
+def test_a_program_in_an_image_whose_library_was_left_behind(machine):
+    library = link(machine, "host/libk.so", code=FAILS, soname="libk.so")
+    app = link(machine, "host/app", library).read_bytes()
+    plugin = link(machine, "host/plugin.so", library, soname="plugin.so").read_bytes()
+    for contents, is_told in [(app, True), (plugin, False)]:
+        machine.write("i.tar", docker_archive({"srv/a": contents, "k.fatbin": SERVES}))
+        assert ("libk.so" in check(machine, "i.tar").expect(0).stdout) == is_told
+
+
 def test_libraries_are_looked_for_inside_an_unpacked_root(machine):
     library = link(machine, "host/libk.so", code=FAILS, soname="libk.so")
     link(machine, "root/usr/bin/app", library, flags=[RUNPATH + str(library.parent)])

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from fatbins import container, elf, padded, program
-from images import docker_archive
+from images import docker_archive, oci_files, tar
 from packages import CUDA_13, diagnostics, pip_files, torch_files
 
 APP = {"app": program("sm_80 sm_90")}
@@ -113,3 +113,27 @@ def test_what_is_unread_is_counted_and_never_called_empty(machine):
     result = machine.run(*check, "-f", "json").expect(0)
     assert [each["path"] for each in result.json["unread"]] == ["site/root.squashfs"]
     machine.run(*check, "--strict").expect(1)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "processor", "is_warned"),
+    [
+        ("GH200", "amd64", True),
+        ("GB200", "amd64", True),
+        ("Jetson AGX Orin", "amd64", True),
+        ("DGX Spark", "amd64", True),
+        ("GH200", "arm64", False),
+        ("H100,B200", "amd64", False),
+        ("H100", "arm64", False),
+    ],
+)
+def test_a_gpu_that_comes_with_an_arm_processor(machine, gpu, processor, is_warned):
+    layer = tar({"app": program("sm_87 sm_90 sm_100 sm_121")})
+    machine.write("image.tar", tar(oci_files(layer, processor=processor)))
+    result = machine.run("check", "-g", gpu, "-f", "json", "image.tar").expect(0)
+    assert bool(diagnostics(result, "image-processor")) == is_warned
+
+
+def test_a_list_is_mended_in_the_dockerfile(machine):
+    result = check(machine, APP, "A100", "580", env=["CUDAARCHS=90"])
+    result.expect(0, "ENV CUDAARCHS='80'")
