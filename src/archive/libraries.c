@@ -167,26 +167,45 @@ static Strings own_elf_paths(const Process *process, const Loaded *loader, const
     return paths;
 }
 
-static Strings own_windows_paths(const Process *process, const char *name) {
-    Strings paths = {0};
-    const Root *root = process->first->root;
-    const char *folder = process->loaded.items[0]->folder;
+static void add_dll_in(Strings *paths, const Root *root, const char *folder, const char *name) {
     Strings names = root_list(root, folder);
     FOR_EACH (each, names) {
         if (text_equal_nocase(*each, name))
-            VEC_PUSH(paths, path_join(folder, *each));
+            VEC_PUSH(*paths, path_join(folder, *each));
     }
+}
+
+static Strings own_windows_paths(const Process *process, const char *name) {
+    Strings paths = {0};
+    add_dll_in(&paths, process->first->root, process->loaded.items[0]->folder, name);
+    return paths;
+}
+
+// Python does not search PATH for what a module needs. The current folder, which other programs
+// search before PATH, is not known until they run.
+static Strings windows_system_paths(const Needy *first, const char *name) {
+    Strings paths = {0};
+    if (first->root->name)
+        return paths;
+    const char *windows = env_get("SystemRoot");
+    if (windows)
+        VEC_PUSH(paths, path_join(path_join(windows, "System32"), name));
+    if (text_ends_nocase(first->path, ".pyd"))
+        return paths;
+    if (windows)
+        VEC_PUSH(paths, path_join(windows, name));
+    Strings folders = env_list("PATH");
+    FOR_EACH (folder, folders)
+        VEC_PUSH(paths, path_join(*folder, name));
     return paths;
 }
 
 static Strings system_paths(const Process *process, const Loaded *loader, const char *name) {
-    Root *root = process->first->root;
-    Strings paths = {0};
-    if (loader->linkage->is_pe && !root->name)
-        add_folders(&paths, env_list("PATH"), name, loader);
-    if (loader->linkage->is_pe || loader->linkage->skips_system_folders || strchr(name, '/'))
-        return paths;
-    return loader_system_paths(root, name);
+    if (loader->linkage->is_pe)
+        return windows_system_paths(process->first, name);
+    if (loader->linkage->skips_system_folders || strchr(name, '/'))
+        return (Strings){0};
+    return loader_system_paths(process->first->root, name);
 }
 
 // A library runs in someone else's process, which may have loaded its needs already: PyTorch does

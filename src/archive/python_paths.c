@@ -5,6 +5,7 @@
 // setuptools writes NAME.pth and, where no plain path will do, a finder that maps names to paths.
 #define FINDER_START "__editable__"
 #define FINDER_MAPPING "MAPPING"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool python_is_path_file(const char *path) {
     if (!text_ends(path, ".pth"))
@@ -14,7 +15,8 @@ bool python_is_path_file(const char *path) {
 }
 
 static Strings lines_of(const char *path) {
-    return text_words(text_or(file_text(path), ""), "\r\n");
+    const char *text = text_or(file_text(path), "");
+    return text_words(text_or(text_after(text, BYTE_ORDER_MARK), text), "\r\n");
 }
 
 static bool is_extension(const char *name) {
@@ -68,13 +70,31 @@ static void add_mapped(Strings *imports, const char *path) {
     }
 }
 
+// In the repr of a path, a backslash stands only before another or before a quote.
+static Strings python_strings_in(const char *line) {
+    Strings strings = {0};
+    for (const char *at = strpbrk(line, "'\""); at; at = strpbrk(at + 1, "'\"")) {
+        char quote = *at++;
+        Buffer text = {0};
+        for (; *at && *at != quote; at++) {
+            if (at[0] == '\\' && at[1])
+                at++;
+            buffer_add_char(&text, *at);
+        }
+        if (!*at)
+            break;
+        VEC_PUSH(strings, buffer_text(&text));
+    }
+    return strings;
+}
+
 // The line is `MAPPING: dict[str, str] = {'name': '/path', ...}`.
 static void add_finder(Strings *imports, const char *finder) {
     Strings lines = lines_of(finder);
     FOR_EACH (line, lines) {
         if (!text_starts(*line, FINDER_MAPPING))
             continue;
-        Strings pieces = text_words(*line, "'\"");
+        Strings pieces = python_strings_in(*line);
         FOR_EACH (piece, pieces) {
             if (path_is_absolute(*piece))
                 add_mapped(imports, path_with_slashes(*piece));
@@ -82,7 +102,7 @@ static void add_finder(Strings *imports, const char *finder) {
     }
 }
 
-Strings python_imports_of(const char *path_file) {
+Strings python_imports_of(const char *path_file, Fault *fault) {
     const char *site = path_parent(path_file);
     Strings imports = {0};
     Strings lines = lines_of(path_file);
@@ -98,6 +118,10 @@ Strings python_imports_of(const char *path_file) {
         const char *folder = path_real(line);
         if (folder)
             add_search_folder(&imports, folder);
+        else if (!text_is_utf8(line))
+            fault_set(fault, FAULT_NOT_OPENED,
+                      "not opened: it names a folder in another encoding than UTF-8",
+                      "name that folder too, or save this file as UTF-8");
     }
     return imports;
 }

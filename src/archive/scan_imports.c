@@ -1,6 +1,7 @@
 #include "archive/scan_imports.h"
 
 #include "archive/python_paths.h"
+#include "archive/report.h"
 #include "archive/root.h"
 #include "archive/scan_folder.h"
 
@@ -34,7 +35,10 @@ static void report_shared_sites(Scan *scan, const char *configuration) {
 }
 
 static void scan_imports(Scan *scan, const FolderLink *path_file) {
-    Strings imports = python_imports_of(path_file->path);
+    Fault fault = {0};
+    Strings imports = python_imports_of(path_file->path, &fault);
+    if (fault.kind != FAULT_NONE)
+        report_fault(scan, &fault, path_file->path, &path_file->origin);
     FOR_EACH (path, imports) {
         if (folders_cover(scan, *path))
             continue;

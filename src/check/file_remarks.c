@@ -177,6 +177,11 @@ static void report_lack(const Lack *lack, Diagnostics *diags) {
     if (lack->needed_by.count > 1)
         warning->detail =
             text_format("likewise: %s", text_counted(lack->needed_by.count - 1, "more file"));
+    if (text_ends_nocase(warning->place, ".pyd")) {
+        warning->fix = "name the folder that its package gives to os.add_dll_directory; Python "
+                       "does not search PATH";
+        return;
+    }
     const char *variable = "LD_LIBRARY_PATH";
     if (text_ends_nocase(lack->name, ".dll"))
         variable = "PATH";

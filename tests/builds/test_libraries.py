@@ -8,6 +8,7 @@ from fatbins import container
 from images import Link, docker_archive
 from machine import GPUARCH, program
 from scans import check, link, unread, verdicts, zipped
+from windows_files import dll
 
 SERVES = container("sm_90")
 FAILS = container("sm_80")
@@ -185,3 +186,26 @@ def test_a_private_file_of_a_root_is_unread(machine):
         command[:0] = [program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
     assert unread(machine.call(*command, "root").expect(0)) == ["root/usr/private"]
     machine.call(*command, "root/usr").expect(2, "Permission denied")
+
+
+@pytest.mark.parametrize(
+    ("needy", "folders", "taken"),
+    [
+        ("a.dll", "app Windows/System32 Windows bin", "app"),
+        ("a.dll", "Windows/System32 Windows bin", "Windows/System32"),
+        ("a.dll", "Windows bin", "Windows"),
+        ("a.dll", "bin", "bin"),
+        ("a.pyd", "Windows/System32 bin", "Windows/System32"),
+        ("a.pyd", "Windows bin", None),
+    ],
+)
+def test_the_order_in_which_a_dll_is_looked_for(machine, needy, folders, taken):
+    name = "cublas64_13.dll"
+    machine.write(f"app/{needy}", dll({".nv_fatb": SERVES}, [name]))
+    for folder in folders.split():
+        machine.write(f"{folder}/{name}", dll({".nv_fatb": SERVES}))
+    path = f"{machine.work}/bin:{machine.env['PATH']}"
+    result = check(machine, f"app/{needy}", PATH=path, SystemRoot=str(machine.work / "Windows"))
+    _, *needed = verdicts(result.expect(0))
+    assert needed == ([str(machine.work / taken / name)] if taken else [])
+    assert ("os.add_dll_directory" in result.stdout) == (not taken)

@@ -2,7 +2,7 @@
 
 import pytest
 from packages import SITE, pip_install
-from scans import BAD, GOOD, check, verdicts
+from scans import BAD, GOOD, check, unread, verdicts
 
 ENDING = ".cpython-311-x86_64-linux-gnu.so"
 
@@ -23,7 +23,9 @@ def failing(machine, *operands):
     return sorted(path.split("my project/")[1] for path in found if found[path] == "fails")
 
 
-@pytest.mark.parametrize("line", ["{}", "../../../../my project", "# a remark\r\n\r\n{}  \r"])
+@pytest.mark.parametrize(
+    "line", ["{}", "\ufeff{}", "../../../../my project", "# a remark\r\n\r\n{}  \r"]
+)
 def test_a_path_file_leads_to_what_python_would_import(machine, line):
     machine.write(f"{SITE}/easy-install.pth", line.format(machine.work / "my project") + "\n")
     imported = ["flat/_C.so", "space/_C.so", "space/inner/_C.so", f"top{ENDING}"]
@@ -38,6 +40,18 @@ def test_the_finder_of_setuptools(machine):
     machine.write(f"{SITE}/__editable__.mine-1.0.pth", f"import {finder}; {finder}.install()")
     machine.write(f"{SITE}/{finder}.py", f"import sys\nMAPPING: dict[str, str] = {mapping}\n")
     assert failing(machine, "venv") == ["flat/_C.so", f"top{ENDING}"]
+
+
+def test_a_finder_whose_path_holds_quotes(machine):
+    folder = machine.write("""it's "my project/flat/_C.so""", BAD).parent
+    machine.write(f"{SITE}/a.pth", "import __editable___a; __editable___a.install()")
+    machine.write(f"{SITE}/__editable___a.py", f"MAPPING = {dict(flat=str(folder))}\n")
+    assert failing(machine, "venv") == ["flat/_C.so"]
+
+
+def test_a_path_in_another_encoding_is_unread(machine):
+    machine.write(f"{SITE}/a.pth", "/home/Jos\xe9/project\n".encode("cp1252"))
+    assert unread(check(machine, "venv").expect(0, "UTF-8")) == [f"{SITE}/a.pth"]
 
 
 def test_what_leads_nowhere_changes_nothing(machine):
