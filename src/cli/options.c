@@ -209,7 +209,7 @@ static void read_operand(Parser *parser, const char *word) {
     else if (options->command == COMMAND_EXEC)
         VEC_PUSH(options->operands, word);
     else
-        VEC_PUSH(options->operands, path_from_typed(word));
+        strings_add_all(&options->operands, paths_from_typed(word));
 }
 
 // From the first word of its command on, the options are that command's and not ours.

@@ -118,3 +118,18 @@ def test_a_last_backslash_names_a_folder(machine):
     machine.write("a.so", program("sm_75 sm_80"))
     machine.run("slim", "-g", "A100", "--driver", "580", "a.so", "-o", "new\\").expect(0)
     assert machine.held_by("new\\a.so") == "sm_80"
+
+
+def test_wildcards_are_expanded_as_a_posix_shell_would(machine):
+    machine.write("dist/one/a.dll", program("sm_80"))
+    machine.write("dist/two/a.dll", program("sm_90"))
+    machine.write("dist/two/b.pyd", program("sm_80"))
+
+    def judged(word):
+        result = machine.run("check", "-g", "A100", "-f", "json", word)
+        return [file["path"] for file in result.json["files"]]
+
+    assert judged("dist\\two\\*.PYD") == ["dist/two/b.pyd"]
+    assert judged("DIST\\*\\?.dll") == ["dist/one/a.dll", "dist/two/a.dll"]
+    assert judged("dist/*/b.pyd") == ["dist/two/b.pyd"]
+    machine.run("check", "-g", "A100", "dist\\*.whl").expect(2, "dist/*.whl", "No such file")

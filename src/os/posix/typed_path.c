@@ -3,3 +3,9 @@
 const char *path_from_typed(const char *typed) {
     return typed;
 }
+
+Strings paths_from_typed(const char *typed) {
+    Strings paths = {0};
+    VEC_PUSH(paths, typed);
+    return paths;
+}

@@ -2,6 +2,8 @@
 
 #include "os/windows/win32.h"
 
+#define WILDCARDS "*?"
+
 // For "..", a drive or a wildcard, the search gives another name, which is not taken.
 static const char *name_on_disk(const char *start, const char *name) {
     WIN32_FIND_DATAW found;
@@ -25,4 +27,46 @@ const char *path_from_typed(const char *typed) {
         rest += slashes + strlen(name);
     }
     return buffer_text(&path);
+}
+
+// `start` is empty, or a folder with its last slash.
+static Strings names_that_fit(const char *start, const char *pattern) {
+    Strings names = {0};
+    WIN32_FIND_DATAW found;
+    HANDLE search = FindFirstFileW(wide_path(text_format("%s%s", start, pattern)), &found);
+    if (search == INVALID_HANDLE_VALUE)
+        return names;
+    do {
+        const char *name = narrow_text(found.cFileName);
+        if (!text_equal(name, ".") && !text_equal(name, "..") && !strpbrk(name, WILDCARDS))
+            VEC_PUSH(names, name);
+    } while (FindNextFileW(search, &found));
+    FindClose(search);
+    strings_sort_unique(&names);
+    return names;
+}
+
+// Each call expands the first name that has a wildcard.
+static void add_paths_that_fit(Strings *paths, const char *path) {
+    const char *pattern = strpbrk(path, WILDCARDS);
+    if (!pattern) {
+        if (path_exists(path))
+            VEC_PUSH(*paths, path_from_typed(path));
+        return;
+    }
+    while (pattern > path && pattern[-1] != '/')
+        pattern--;
+    const char *start = text_slice(path, (size_t)(pattern - path));
+    const char *rest = pattern + strcspn(pattern, "/");
+    Strings names = names_that_fit(start, text_until(pattern, "/"));
+    FOR_EACH (name, names)
+        add_paths_that_fit(paths, text_format("%s%s%s", start, *name, rest));
+}
+
+Strings paths_from_typed(const char *typed) {
+    Strings paths = {0};
+    add_paths_that_fit(&paths, path_with_slashes(typed));
+    if (paths.count == 0)
+        VEC_PUSH(paths, path_from_typed(typed));
+    return paths;
 }
