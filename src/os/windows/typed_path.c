@@ -46,26 +46,29 @@ static Strings names_that_fit(const char *start, const char *pattern) {
     return names;
 }
 
-// Each call expands the first name that has a wildcard.
-static void add_paths_that_fit(Strings *paths, const char *path) {
+// Adds a path for each name that fits the first pattern in this one.
+static void expand_first_pattern(Strings *paths, const char *path) {
     const char *pattern = strpbrk(path, WILDCARDS);
-    if (!pattern) {
-        if (path_exists(path))
-            VEC_PUSH(*paths, path_from_typed(path));
-        return;
-    }
     while (pattern > path && pattern[-1] != '/')
         pattern--;
     const char *start = text_slice(path, (size_t)(pattern - path));
     const char *rest = pattern + strcspn(pattern, "/");
     Strings names = names_that_fit(start, text_until(pattern, "/"));
     FOR_EACH (name, names)
-        add_paths_that_fit(paths, text_format("%s%s%s", start, *name, rest));
+        VEC_PUSH(*paths, text_format("%s%s%s", start, *name, rest));
 }
 
 Strings paths_from_typed(const char *typed) {
+    Strings candidates = {0};
+    VEC_PUSH(candidates, path_with_slashes(typed));
     Strings paths = {0};
-    add_paths_that_fit(&paths, path_with_slashes(typed));
+    for (size_t i = 0; i < candidates.count; i++) {
+        const char *path = candidates.items[i];
+        if (strpbrk(path, WILDCARDS))
+            expand_first_pattern(&candidates, path);
+        else if (path_exists(path))
+            VEC_PUSH(paths, path_from_typed(path));
+    }
     if (paths.count == 0)
         VEC_PUSH(paths, path_from_typed(typed));
     return paths;
