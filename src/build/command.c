@@ -382,3 +382,7 @@ bool step_names_package(const Step *step, const char *name) {
             return true;
     return false;
 }
+
+const char *step_option_value(const Step *step, const char *option) {
+    return value_of(step->words, option);
+}

@@ -47,3 +47,5 @@ bool step_takes_cmake_options(const Step *step);
 Strings step_with_option(const Step *step, const char *option);
 // Whether pip is given this package, or a repository of its name, in any spelling that pip takes.
 bool step_names_package(const Step *step, const char *name);
+// The value of a long option, whether it is the next word or follows a "="; or NULL.
+const char *step_option_value(const Step *step, const char *option);

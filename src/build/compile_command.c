@@ -10,8 +10,6 @@
 
 // Response files may name each other, even in a circle.
 enum { MOST_RESPONSE_FILES = 64, LARGEST_RESPONSE_FILE = 16 << 20 };
-// Later releases embed PTX only when they are asked to.
-enum { LAST_CLANG_WITH_DEFAULT_PTX = 17 };
 enum { DEFAULT_FROM, DEFAULT_TARGET, DEFAULT_COLUMNS };
 
 typedef enum {
@@ -246,7 +244,8 @@ static void read_nvcc(const CommandEntry *entry, const Call *call, Compile *comp
 
 // CMake gives clang a cubin for every entry, and leaves PTX to clang's default unless it is -real.
 static Strings clang_words_of(const char *cmake_list, Compile *compile) {
-    ArchList list = consumer_read(&CONSUMER_CMAKE, cmake_list, compile->toolkit);
+    ArchList list = {0};
+    CONSUMER_CMAKE.read(&CONSUMER_CMAKE, cmake_list, compile->toolkit, &list);
     Strings words = {0};
     FOR_EACH (target, list.targets) {
         const char *name = target_name(target_as(*target, CODE_CUBIN));
@@ -261,14 +260,11 @@ static Strings clang_words_of(const char *cmake_list, Compile *compile) {
 
 static void read_clang(const CommandEntry *entry, Compile *compile) {
     Strings words = {0};
-    Version release = compile->toolkit->clang_version;
-    if (version_known(release) && release.major <= LAST_CLANG_WITH_DEFAULT_PTX)
-        VEC_PUSH(words, "--cuda-include-ptx=all");
     strings_add_all(&words, compile->words);
     if (entry->cmake_list)
         strings_add_all(&words, clang_words_of(entry->cmake_list, compile));
     ArchList list = {0};
-    clang_read_words(words, &list);
+    clang_read_words(words, compile->toolkit, &list);
     take_list(compile, list);
     if (names_nothing(compile))
         compile->unread = "it names no architecture, so clang takes a default of its own";
@@ -288,7 +284,7 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
     if (entry->expansion && strings_contain(call.words, entry->expansion))
         compile.unread = text_format("the shell has yet to expand %s", entry->expansion);
     if (compilers->ask && call.kind != COMPILER_OTHER) {
-        compile.toolkit = compilers->ask(call.words.items[0], entry->directory);
+        compile.toolkit = compilers->ask(call.words, entry->directory);
         compile.is_toolkit_assumed = !compile.toolkit;
     }
     if (!compile.toolkit)

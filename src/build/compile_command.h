@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const Toolkit *fallback;
     // Optional: the toolkit of the compiler that a command names, or NULL for the fallback.
-    const Toolkit *(*ask)(const char *compiler, const char *directory);
+    const Toolkit *(*ask)(Strings command, const char *directory);
 } Compilers;
 
 bool command_is_from_windows(const CommandEntry *entry);

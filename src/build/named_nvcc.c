@@ -1,11 +1,15 @@
 #include "build/named_nvcc.h"
 
-#include "build/command.h"
 #include "build/environment.h"
+#include "build/generated.h"
+#include "build/names.h"
+#include "consumer/clang.h"
+#include "consumer/pasted_line.h"
+#include "model/compiler_name.h"
 #include "os/child.h"
 #include "os/file.h"
 
-enum { LARGEST_CMAKE_CACHE = 64 << 20 };
+enum { LARGEST_CMAKE_SCRIPT = 1 << 20 };
 
 static const char CMAKE_COMPILER[] = "CMAKE_CUDA_COMPILER";
 
@@ -24,19 +28,80 @@ static const char *last_value(Strings words, Strings names) {
     return value;
 }
 
-static bool is_path_of_nvcc(const char *word) {
-    bool is_operand = word[0] != '-' && !strchr(word, '=');
-    return is_operand && path_has_folder(word) &&
-           text_equal(path_name(word), program_file_name("nvcc"));
+// Windows takes the name in any letter case, and without its ending.
+static bool is_named_nvcc(const char *word) {
+    return text_is_among(text_lower(path_name(word)), "nvcc nvcc.exe");
 }
 
-// The compiler that CMake keeps using in a folder that it has configured, or NULL.
-static const char *recorded_compiler(const Step *step) {
-    Buffer cache = {0};
-    if (step->tool == TOOL_OTHER || strings_contain(step->words, "--fresh") ||
-        !file_read(path_join(step->folder, "CMakeCache.txt"), LARGEST_CMAKE_CACHE, &cache))
+static bool is_path_of_nvcc(const char *word) {
+    bool is_operand = word[0] != '-' && !strchr(word, '=');
+    return is_operand && path_has_folder(word) && is_named_nvcc(word);
+}
+
+static bool is_same_program(const char *word, const char *program) {
+    return path_has_folder(word) && path_same_file(text_or(path_find_program(word), word), program);
+}
+
+// What a CMake script sets the variable to. It is NULL unless there is one value, as it stands.
+static const char *set_in_script(const char *path, const char *name) {
+    Buffer script = {0};
+    if (!path_is_file(path) || !file_read(path, LARGEST_CMAKE_SCRIPT, &script))
         return NULL;
-    return last_value(text_words(buffer_text(&cache), "\r\n"), command_of(CMAKE_COMPILER, NULL));
+    Strings values = {0};
+    Strings lines = text_words(buffer_text(&script), "\r\n");
+    FOR_EACH (line, lines)
+        strings_add_all(&values, pasted_values(&(ListVariable){name}, pasted_plainly(*line)));
+    if (values.count != 1 || strchr(values.items[0], '$'))
+        return NULL;
+    return values.items[0];
+}
+
+static bool uses_configured_folder(const Step *step) {
+    return step->tool != TOOL_OTHER && !strings_contain(step->words, "--fresh");
+}
+
+// What CMake found out about the compiler when it configured the folder, or NULL.
+static const char *recorded_finding(const Step *step, const char *name) {
+    if (!uses_configured_folder(step) || !path_exists(path_join(step->folder, "CMakeCache.txt")))
+        return NULL;
+    const char *value = NULL;
+    Strings releases = folder_find(path_join(step->folder, "CMakeFiles"), "");
+    FOR_EACH (release, releases)
+        value = text_or(set_in_script(path_join(*release, "CMakeCUDACompiler.cmake"), name), value);
+    return value;
+}
+
+// The compiler that CMake keeps using in a folder that it has configured, or NULL. One that a
+// toolchain file has set is not in the cache.
+static const char *recorded_compiler(const Step *step) {
+    if (!uses_configured_folder(step))
+        return NULL;
+    const char *cached = generated_cmake_setting(step->folder, CMAKE_COMPILER);
+    if (cached)
+        return cached;
+    return recorded_finding(step, CMAKE_COMPILER);
+}
+
+static const char *compiler_of_toolchain(const Step *step) {
+    static const char variable[] = "CMAKE_TOOLCHAIN_FILE";
+    if (step->tool != TOOL_CMAKE_CONFIGURE)
+        return NULL;
+    const char *file = text_or(step_option_value(step, "--toolchain"),
+                               last_value(step->words, command_of(variable, NULL)));
+    file = text_or(file, env_get(variable));
+    if (!file)
+        return NULL;
+    return set_in_script(path_from(step->source, file), CMAKE_COMPILER);
+}
+
+// clang is also a compiler of plain C++, for which it needs no toolkit.
+static bool runs_clang_on_cuda(const Step *step) {
+    if (!step->words.count || !compiler_name_is_clang(path_name(step->words.items[0])))
+        return false;
+    FOR_EACH (word, step->words)
+        if (text_ends(*word, ".cu") || text_is_among(*word, "cuda -xcuda"))
+            return true;
+    return false;
 }
 
 // A bare "nvcc" leaves the choice to PATH, and what does not exist is the build's to report.
@@ -61,6 +126,9 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
     offer(chosen, last_value(step->words, command_of(CMAKE_COMPILER, NULL)), own);
     offer(chosen, step->preset_compiler, "the preset");
     offer(chosen, recorded_compiler(step), "CMakeCache.txt");
+    offer(chosen, compiler_of_toolchain(step), "the toolchain file");
+    if (runs_clang_on_cuda(step))
+        offer(chosen, step->words.items[0], own);
     FOR_EACH (word, step->words)
         if (is_path_of_nvcc(*word))
             offer(chosen, *word, own);
@@ -70,21 +138,29 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
     offer_path_variable(chosen, step);
 }
 
-static Steps steps_of(Strings command) {
-    return command_line_read(command, command_start_folder()).steps;
+const char *named_nvcc_clang_root(Steps steps) {
+    FOR_EACH (step, steps) {
+        const char *root = clang_cuda_path(step->words);
+        root = text_or(root, recorded_finding(step, "CMAKE_CUDA_COMPILER_TOOLKIT_ROOT"));
+        root = text_or(root, last_value(step->words, command_of("CUDAToolkit_ROOT", NULL)));
+        if (root)
+            return root;
+    }
+    return NULL;
 }
 
-NvccLocation named_nvcc_find(Strings command) {
+NvccLocation named_nvcc_find(Steps steps) {
     NvccLocation chosen = {0};
-    Steps steps = steps_of(command);
     FOR_EACH (step, steps)
         offer_step(&chosen, step);
+    if (chosen.path)
+        chosen.clang_root = named_nvcc_clang_root(steps);
     return chosen;
 }
 
 // When it is given another compiler than the one it recorded, CMake deletes the folder's settings.
 static bool has_recorded(Strings command, const char *nvcc) {
-    Steps steps = steps_of(command);
+    Steps steps = command_line_read(command, command_start_folder()).steps;
     FOR_EACH (step, steps)
         if (path_same_file(text_or(recorded_compiler(step), ""), nvcc))
             return true;
@@ -93,7 +169,7 @@ static bool has_recorded(Strings command, const char *nvcc) {
 
 static const char *word_with_stand_in(const char *word, const Shim *shim) {
     const char *stand_in = shim_toolkit_nvcc(shim->folder);
-    if (is_path_of_nvcc(word) && path_same_file(word, shim->nvcc))
+    if (is_path_of_nvcc(word) && is_same_program(word, shim->nvcc))
         return stand_in;
     const char *name = assigned_name(word);
     if (!*name)
@@ -101,7 +177,7 @@ static const char *word_with_stand_in(const char *word, const Shim *shim) {
     const char *value = text_past(word, "=");
     bool holds_program =
         text_equal(name, CMAKE_COMPILER) || strings_contain(environment_program_variables(), name);
-    if (holds_program && path_same_file(value, shim->nvcc))
+    if (holds_program && is_same_program(value, shim->nvcc))
         return text_format("%s=%s", text_until(word, "="), stand_in);
     if (strings_contain(environment_folder_variables(), name) && path_same_file(value, shim->root))
         return text_format("%s=%s", text_until(word, "="), shim_toolkit_folder(shim));

@@ -5,6 +5,9 @@
 static const char *why_unbuildable(Target target, const Request *request) {
     if (toolkit_builds(&request->toolkit, target))
         return NULL;
+    const char *limit_of_clang = toolkit_limit_of_clang(&request->toolkit, target);
+    if (limit_of_clang)
+        return limit_of_clang;
     return text_format("%s rejects it: \"Unsupported gpu architecture 'compute_%s'\"",
                        toolkit_name(&request->toolkit), target_number(target));
 }

@@ -92,6 +92,21 @@ static int show_projects(Session *session) {
     return (int)output_result(options, &page.text);
 }
 
+static void note_other_compiler(Session *session, const Format *format) {
+    const Toolkit *toolkit = &session->request.toolkit;
+    if (diag_status(&session->diags))
+        return;
+    if (toolkit->clang && text_equal(format->name, "gencode") && format->reader == &CONSUMER_NVCC)
+        diag_note(&session->diags, "clang-limit",
+                  "the compiler is clang, but these are nvcc's flags")
+            ->fix = "use -f clang";
+    if (!toolkit->clang && format->reader == &CONSUMER_CLANG)
+        diag_note(&session->diags, "clang-limit",
+                  "no clang was asked; assumed one that knows these targets and works with %s",
+                  toolkit_name(toolkit))
+            ->fix = "name it with --nvcc clang++";
+}
+
 int command_flags(Session *session) {
     const Options *options = session->options;
     if (text_equal(options->project, "list"))
@@ -105,6 +120,7 @@ int command_flags(Session *session) {
 
     Report report = session_plan(session, &format);
     session_advise_on_project(session, &report.project_assignment);
+    note_other_compiler(session, &format);
     session_apply_strict(session);
     Status status = output_diagnostics(options, &session->diags);
     if (status)

@@ -2,6 +2,7 @@
 // Each does nothing once an earlier one has met bad input.
 #pragma once
 
+#include "build/command.h"
 #include "cli/options.h"
 #include "emit/formats.h"
 #include "probe/gpus.h"
@@ -28,6 +29,8 @@ bool session_is_sound(const Session *session);
 bool session_met_bad_input(const Session *session);
 // Reads the inventories, --gpu and the policy.
 void session_read(Session *session);
+// The programs that the command of `exec` runs; none for the other commands.
+Steps session_steps(const Options *options);
 // An optional toolkit that is not there becomes toolkit_any().
 void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need);
 // Adds the visible GPUs, where they are wanted or nothing else is stated.

@@ -171,7 +171,7 @@ ExecPlan session_plan_exec(Session *session) {
     const Options *options = session->options;
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
-    Steps steps = command_line_read(options->operands, command_start_folder()).steps;
+    Steps steps = session_steps(options);
     FOR_EACH (step, steps)
         if (step->tool == TOOL_CMAKE_CONFIGURE)
             format.reader = &CONSUMER_CMAKE;

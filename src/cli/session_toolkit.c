@@ -1,7 +1,6 @@
 // The steps of a session that find the toolkit and PyTorch.
 #include "cli/session.h"
 
-#include "build/command.h"
 #include "build/named_nvcc.h"
 #include "consumer/torch_releases.h"
 #include "os/file.h"
@@ -19,10 +18,17 @@ static const struct {
     {SEARCH_AS_TORCH, "PyTorch"},
 };
 
+Steps session_steps(const Options *options) {
+    if (options->command != COMMAND_EXEC)
+        return (Steps){0};
+    return command_line_read(options->operands, command_start_folder()).steps;
+}
+
 // Returns false, and says nothing, when there is no working compiler at the location.
 static bool ask_quietly(NvccLocation found, Toolkit *toolkit) {
     Diagnostics ignored = {0};
-    return found.path && !found.is_missing && nvcc_ask(found.path, toolkit, &ignored);
+    return found.path && !found.is_missing &&
+           nvcc_ask_with_root(found.path, found.clang_root, toolkit, &ignored);
 }
 
 // Warns when another kind of build would take a toolkit of another release.
@@ -70,7 +76,7 @@ static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnos
         return false;
     }
     Toolkit installed;
-    if (!nvcc_ask(found.path, &installed, diags))
+    if (!nvcc_ask_with_root(found.path, found.clang_root, &installed, diags))
         return false;
     *toolkit = installed;
     return true;
@@ -78,6 +84,7 @@ static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnos
 
 static void find_needed_toolkit(Session *session, NvccSearch search) {
     NvccLocation found = nvcc_find(search);
+    found.clang_root = named_nvcc_clang_root(session_steps(session->options));
     if (!found.path) {
         Diagnostic *error = diag_error(&session->diags, STATUS_MACHINE, "no-nvcc", "no nvcc in %s",
                                        nvcc_search_text(search));
@@ -86,7 +93,8 @@ static void find_needed_toolkit(Session *session, NvccSearch search) {
     }
     if (!take_installed_toolkit(found, &session->request.toolkit, &session->diags))
         return;
-    compare_with_other_builds(session, found);
+    if (!found.clang_root || !session->request.toolkit.clang)
+        compare_with_other_builds(session, found);
     if (found.is_unseen) {
         Diagnostic *note = diag_note(&session->diags, "nvcc-unseen",
                                      "planned for %s, from %s, where CMake does not look",
@@ -107,6 +115,7 @@ static void find_optional_toolkit(Session *session, NvccSearch search) {
 static void take_named_toolkit(Session *session) {
     Toolkit *toolkit = &session->request.toolkit;
     NvccLocation found = nvcc_find_named(session->options->nvcc, "--nvcc");
+    found.clang_root = named_nvcc_clang_root(session_steps(session->options));
     if (!take_installed_toolkit(found, toolkit, &session->diags))
         return;
     Version stated = session->overruled_cuda;
@@ -163,25 +172,9 @@ static void find_stated_toolkit(Session *session, NvccSearch search, ToolkitNeed
         compare_stated_with_real(session, search, SEVERITY_NOTE);
 }
 
-static void note_limit_of_clang(Session *session) {
-    const Toolkit *toolkit = &session->request.toolkit;
-    Strings beyond = {0};
-    FOR_EACH (group, session->request.fleet)
-        if (!toolkit_builds(toolkit, (Target){CODE_CUBIN, group->cc, VARIANT_PLAIN}))
-            strings_add_unique(&beyond, capability_text(group->cc));
-    if (!beyond.count)
-        return;
-    Diagnostic *note =
-        diag_note(&session->diags, "clang-limit", "%s has no target for %s", toolkit_name(toolkit),
-                  strings_sentence(beyond, "or", beyond.count));
-    note->fix = "a target must be known to both clang and the toolkit; try a newer clang, or nvcc";
-}
-
 // `exec` serves any build, but its command may show which kind this one is.
 static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
-    if (options->command != COMMAND_EXEC || !options->operands.count)
-        return usual;
-    Steps steps = command_line_read(options->operands, command_start_folder()).steps;
+    Steps steps = session_steps(options);
     FOR_EACH (step, steps)
         if (step->tool == TOOL_CMAKE_CONFIGURE)
             return SEARCH_AS_CMAKE;
@@ -190,9 +183,7 @@ static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
 
 // The command of `exec` may name a compiler, which then outranks those of the environment.
 static NvccLocation ask_compiler_of_command(const Options *options, Toolkit *toolkit) {
-    if (options->command != COMMAND_EXEC || !options->operands.count)
-        return (NvccLocation){0};
-    NvccLocation found = named_nvcc_find(options->operands);
+    NvccLocation found = named_nvcc_find(session_steps(options));
     if (!ask_quietly(found, toolkit))
         return (NvccLocation){0};
     return found;
@@ -229,16 +220,25 @@ void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need)
         find_optional_toolkit(session, search);
     if (named.path)
         compare_with_command(session, named, &of_command);
-    if (session->request.toolkit.clang && need == TOOLKIT_NEEDED)
-        note_limit_of_clang(session);
+}
+
+// An installed PyTorch is no concern of a build by CMake or make, which may have nothing of it.
+static Severity severity_of_torch_conflict(const Options *options) {
+    Steps steps = session_steps(options);
+    if (options->python || !steps.count)
+        return SEVERITY_WARNING;
+    FOR_EACH (step, steps)
+        if (!step->has_known_program || step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY)
+            return SEVERITY_WARNING;
+    return SEVERITY_NOTE;
 }
 
 static Version find_installed_torch(Session *session, TorchRole role) {
     const char *python = session->options->python;
     TorchInstall torch = torch_install_find(python, &session->diags);
     if (role == TORCH_READS_THE_LIST || version_known(torch.cuda))
-        torch_install_compare(&torch, session->request.toolkit.version, SEVERITY_WARNING,
-                              &session->diags);
+        torch_install_compare(&torch, session->request.toolkit.version,
+                              severity_of_torch_conflict(session->options), &session->diags);
     if (!torch.folder && (role == TORCH_READS_THE_LIST || python)) {
         Diagnostic *note =
             diag_note(&session->diags, "torch-assumed",

@@ -27,9 +27,9 @@ static void remove_architectures(const char *value, ArchList *list) {
 }
 
 // The last word about a target counts. clang's default for PTX has changed between releases, so
-// PTX that is not asked for is not counted on.
-static bool includes_ptx(Strings words, Target cubin) {
-    bool is_included = false;
+// it counts only where clang has been asked.
+static bool includes_ptx(Strings words, const Toolkit *toolkit, Target cubin) {
+    bool is_included = toolkit->clang_adds_ptx;
     FOR_EACH (word, words) {
         const char *value = text_past(*word, "=");
         if (!text_equal(value, "all") && !text_equal(value, target_name(cubin)))
@@ -42,7 +42,7 @@ static bool includes_ptx(Strings words, Target cubin) {
     return is_included;
 }
 
-void clang_read_words(Strings words, ArchList *list) {
+void clang_read_words(Strings words, const Toolkit *toolkit, ArchList *list) {
     FOR_EACH (word, words) {
         const char *name = text_until(*word, "=");
         const char *value = text_past(*word, "=");
@@ -53,14 +53,21 @@ void clang_read_words(Strings words, ArchList *list) {
     }
     Targets with_ptx = {0};
     FOR_EACH (cubin, list->targets)
-        if (includes_ptx(words, *cubin))
+        if (includes_ptx(words, toolkit, *cubin))
             targets_add(&with_ptx, target_as(*cubin, CODE_PTX));
     targets_add_all(&list->targets, with_ptx);
 }
 
+const char *clang_cuda_path(Strings words) {
+    const char *folder = NULL;
+    FOR_EACH (word, words)
+        folder = text_or(text_after(*word, "--cuda-path="), folder);
+    return folder;
+}
+
 static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                       ArchList *list) {
-    clang_read_words(nvcc_words(text, NULL), list);
+    clang_read_words(nvcc_words(text, NULL), toolkit, list);
     list_drop_refused(list, consumer, toolkit);
 }
 

@@ -37,6 +37,25 @@ static bool builds_all(const Consumer *consumer, const Toolkit *toolkit) {
            version_compare(toolkit->version, consumer->builds_all_from) >= 0;
 }
 
+static bool builds_through_cmake_with_clang(const Consumer *consumer, const Toolkit *toolkit) {
+    return consumer->nvcc == SEARCH_AS_CMAKE && toolkit->clang;
+}
+
+bool consumer_loses_ptx(const Consumer *consumer, const Toolkit *toolkit) {
+    return builds_through_cmake_with_clang(consumer, toolkit) && !toolkit->clang_adds_ptx;
+}
+
+// CMake gives clang a cubin for every entry. It can turn PTX off, but never asks for it.
+static Targets as_clang_builds(Targets asked, const Toolkit *toolkit) {
+    Targets built = {0};
+    FOR_EACH (target, asked) {
+        targets_add(&built, target_as(*target, CODE_CUBIN));
+        if (toolkit->clang_adds_ptx)
+            targets_add(&built, *target);
+    }
+    return built;
+}
+
 Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed) {
     if (!listed.count)
         return listed;
@@ -56,6 +75,8 @@ Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Target
     // This PTX is meant for GPUs to come, so it is that of the entry as it was written.
     if (consumer->ptx == PTX_RULE_HIGHEST)
         targets_add(&built, target_as(*VEC_LAST(listed), CODE_PTX));
+    if (builds_through_cmake_with_clang(consumer, toolkit))
+        return as_clang_builds(built, toolkit);
     return built;
 }
 

@@ -99,6 +99,8 @@ Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target
 Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed);
 // Whether the consumer, and not its list, decides which PTX is built.
 bool consumer_decides_ptx(const Consumer *consumer);
+// Whether the compiler builds no PTX for this consumer, whatever the list says.
+bool consumer_loses_ptx(const Consumer *consumer, const Toolkit *toolkit);
 // Whether some of its kernels never get a cubin.
 bool consumer_needs_ptx(const Consumer *consumer);
 // Whether some plan for nvcc would not suit this consumer.

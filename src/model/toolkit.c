@@ -155,3 +155,11 @@ const char *toolkit_name(const Toolkit *toolkit) {
                            version_text(toolkit->version));
     return text_format("CUDA %s", version_text(toolkit->version));
 }
+
+const char *toolkit_limit_of_clang(const Toolkit *toolkit, Target target) {
+    Target cubin = target_as(target, CODE_CUBIN);
+    if (!targets_contain(toolkit->unknown_to_clang, cubin))
+        return NULL;
+    return text_format("clang %d has no target %s", toolkit->clang_version.major,
+                       target_name(cubin));
+}

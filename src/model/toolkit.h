@@ -12,6 +12,8 @@ typedef struct {
     // The CUDA compiler, where that is clang and not nvcc; optional.
     const char *clang;
     Version clang_version;
+    Targets unknown_to_clang; // those of the toolkit that are left out of `targets`
+    bool clang_adds_ptx;      // to each cubin, without being asked
 } Toolkit;
 
 // A row of data/toolkits.tsv.
@@ -49,3 +51,5 @@ Toolkit toolkit_from_table(Version version);
 Toolkit toolkit_any(void);
 bool toolkit_builds(const Toolkit *toolkit, Target target);
 const char *toolkit_name(const Toolkit *toolkit); // "CUDA 13.0", or "clang 19 with CUDA 13.0"
+// "clang 14 has no target sm_90", where the toolkit alone would build it; otherwise NULL.
+const char *toolkit_limit_of_clang(const Toolkit *toolkit, Target target);

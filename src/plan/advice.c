@@ -28,6 +28,14 @@ static Request without_features(const Request *request) {
     return relaxed;
 }
 
+const char *advice_limit_of_clang(const Request *request, const Group *group) {
+    Target own = {CODE_CUBIN, group->cc, VARIANT_PLAIN};
+    const char *limit = toolkit_limit_of_clang(&request->toolkit, own);
+    if (!limit)
+        return NULL;
+    return text_format("%s; use a newer clang, or nvcc", limit);
+}
+
 static const char *why_toolkit_lacks(const Request *request, const Group *group) {
     Version last = architecture_of(group->cc)->last;
     const char *toolkit = toolkit_name(&request->toolkit);
@@ -47,7 +55,7 @@ static Advice blame_features_or_toolkit(const Request *request, const Group *gro
             };
     Request any_features = without_features(request);
     if (!has_any_code(&any_features, group))
-        return (Advice){.why = why_toolkit_lacks(request, group)};
+        return (Advice){why_toolkit_lacks(request, group), advice_limit_of_clang(request, group)};
     Strings names = features_names(request->policy.required);
     return (Advice){.why = text_format("%s has no target for it with %s",
                                        toolkit_name(&request->toolkit),
@@ -72,6 +80,11 @@ static Advice blame_ptx(const Request *request, const Group *group) {
         return (Advice){
             text_format("%s builds no cubin for it, and %s has no way to ask for PTX", toolkit,
                         consumer->name),
+            advice_for_own_cubin(request, group),
+        };
+    if (consumer_loses_ptx(consumer, &request->toolkit))
+        return (Advice){
+            text_format("%s builds no cubin for it, and under CMake no PTX", toolkit),
             advice_for_own_cubin(request, group),
         };
     if (request->policy.ptx == PTX_HIGHEST)
@@ -133,5 +146,6 @@ const char *advice_for_own_cubin(const Request *request, const Group *group) {
     Version first = architecture_of(group->cc)->first;
     if (version_compare(first, request->toolkit.version) > 0)
         return text_format("CUDA %s is the first that builds %s", version_text(first), cc);
-    return text_format("use a toolkit that builds %s", cc);
+    return text_or(advice_limit_of_clang(request, group),
+                   text_format("use a toolkit that builds %s", cc));
 }

@@ -46,6 +46,8 @@ static bool another_toolkit_may_help(const Request *request, const Outcome *outc
         return false;
     if (single_crowds_out(request, outcome) || advice_blames_project(request, outcome->group))
         return false;
+    if (advice_limit_of_clang(request, outcome->group))
+        return false;
     FOR_EACH (feature, request->policy.required)
         if (!feature_in_hardware(feature, outcome->group->cc))
             return false;
@@ -94,6 +96,9 @@ static const char *why_variant_is_lacking(const Request *request, Target planned
         first = architecture->first_family;
     if (planned.variant == wanted.variant || !version_known(first))
         return NULL;
+    const char *limit_of_clang = toolkit_limit_of_clang(&request->toolkit, wanted);
+    if (limit_of_clang)
+        return limit_of_clang;
     if (!toolkit_builds(&request->toolkit, wanted))
         return text_format("%s cannot build %s; CUDA %s is the first that does",
                            toolkit_name(&request->toolkit), target_name(wanted),
@@ -123,6 +128,15 @@ static void report_variant(const Request *request, const Plan *plan, Diagnostics
                   "--variant changes nothing: the plan's capabilities have no such variant");
 }
 
+static void report_lost_ptx(const Request *request, Diagnostics *diags) {
+    if (request->policy.ptx == PTX_NONE ||
+        !consumer_loses_ptx(&request->consumer, &request->toolkit))
+        return;
+    diag_note(diags, "no-fallback-ptx",
+              "no PTX for future GPUs: clang %d builds it only when asked, and CMake does not ask",
+              request->toolkit.clang_version.major);
+}
+
 Plan plan_make(const Request *request, Diagnostics *diags) {
     Plan plan = {.listed = selection_make(request, diags)};
     plan.targets = consumer_builds(&request->consumer, &request->toolkit, plan.listed);
@@ -132,6 +146,7 @@ Plan plan_make(const Request *request, Diagnostics *diags) {
     report(request, &plan, diags);
     single_report_builds(request, plan.outcomes, plan_failure_severity(&request->policy), diags);
     report_variant(request, &plan, diags);
+    report_lost_ptx(request, diags);
     return plan;
 }
 

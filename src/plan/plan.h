@@ -6,7 +6,7 @@
 
 typedef struct {
     Targets listed;    // What the consumer is told.
-    Targets targets;   // What it then builds. Only a project with habits of its own differs.
+    Targets targets;   // What it then builds. It differs for some projects, and for clang.
     Outcomes outcomes; // In the fleet's order.
 
     // Verification fills these in.

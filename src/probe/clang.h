@@ -9,3 +9,6 @@
 bool clang_read_version(const char *answer, Version *release);
 // Makes clang the compiler of the toolkit, and leaves only the targets that clang knows.
 bool clang_take_over(const char *clang, Version release, Toolkit *toolkit, Diagnostics *diags);
+// Returns NULL where the toolkit's clang compiles with its headers, and otherwise clang's
+// complaint.
+const char *clang_why_unusable(const Toolkit *toolkit, Target target);

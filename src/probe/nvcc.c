@@ -186,8 +186,9 @@ static bool ask_nvcc(const char *nvcc, const char *answer, Toolkit *toolkit, Dia
     return true;
 }
 
-static bool ask_clang(const char *clang, Version release, Toolkit *toolkit, Diagnostics *diags) {
-    NvccLocation found = nvcc_find_for_clang();
+static bool ask_clang(const char *clang, Version release, const char *root, Toolkit *toolkit,
+                      Diagnostics *diags) {
+    NvccLocation found = nvcc_find_for_clang(root);
     if (!found.path) {
         Diagnostic *error = diag_error(diags, STATUS_MACHINE, "no-nvcc",
                                        "%s needs a CUDA toolkit, and there is none", clang);
@@ -200,7 +201,8 @@ static bool ask_clang(const char *clang, Version release, Toolkit *toolkit, Diag
     return clang_take_over(clang, release, toolkit, diags);
 }
 
-bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
+bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *toolkit,
+                        Diagnostics *diags) {
     if (is_real_nvcc(compiler))
         return ask_nvcc(compiler, NULL, toolkit, diags);
     *toolkit = (Toolkit){.nvcc = compiler};
@@ -209,6 +211,10 @@ bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
         return false;
     Version release;
     if (clang_read_version(answer, &release))
-        return ask_clang(compiler, release, toolkit, diags);
+        return ask_clang(compiler, release, clang_root, toolkit, diags);
     return ask_nvcc(compiler, answer, toolkit, diags);
+}
+
+bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
+    return nvcc_ask_with_root(compiler, NULL, toolkit, diags);
 }

@@ -14,6 +14,9 @@ enum { NVCC_SECONDS = 20 };
 
 // Fills in the toolkit, or reports why not. The compiler is nvcc, a wrapper around it, or clang.
 bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags);
+// The same, with the folder of the toolkit that a command gives to clang. That is optional.
+bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *toolkit,
+                        Diagnostics *diags);
 // Where the toolkit in this folder keeps its nvcc.
 const char *nvcc_under(const char *root);
 // The start of a command that compiles CUDA with the host compiler that CMake would choose.

@@ -85,10 +85,17 @@ static const Place EVERY_VARIABLE[] = {
     {0},
 };
 
+static const char *nvcc_in(const char *folder) {
+    const char *path = path_join(folder, program_file_name("nvcc"));
+    if (!path_is_program(path))
+        return NULL;
+    return path;
+}
+
 NvccLocation nvcc_find_named(const char *name, const char *origin) {
     const char *path = nvcc_under(name);
     if (!path_is_program(path))
-        path = path_find_program(name);
+        path = text_or(path_find_program(name), nvcc_in(name));
     if (!path)
         return (NvccLocation){.path = name, .origin = origin, .is_missing = true};
     // Inside `exec --force`, or in a build folder that it configured, the stand-in is found first.
@@ -121,13 +128,6 @@ NvccLocation nvcc_find_in_command(const char *command, const char *origin) {
     if (!program)
         return (NvccLocation){0};
     return nvcc_find_named(program, origin);
-}
-
-static const char *nvcc_in(const char *folder) {
-    const char *path = path_join(folder, program_file_name("nvcc"));
-    if (!path_is_program(path))
-        return NULL;
-    return path;
 }
 
 // Library/bin is where conda keeps programs on Windows.
@@ -257,7 +257,9 @@ NvccLocation nvcc_find(NvccSearch search) {
     return look_through(places_of(search));
 }
 
-NvccLocation nvcc_find_for_clang(void) {
+NvccLocation nvcc_find_for_clang(const char *root) {
+    if (root && path_is_program(nvcc_under(root)))
+        return nvcc_find_named(root, "the command");
     return look_through(CLANG_PLACES);
 }
 

@@ -4,18 +4,20 @@
 #include "consumer/consumer.h"
 
 typedef struct {
-    const char *path;   // NULL when there is none
-    const char *origin; // "PATH", "CUDA_HOME", ...
-    bool is_missing;    // a variable names it, but it is not there
-    bool is_unseen;     // it is installed, but the build will not find it by itself
+    const char *path;       // NULL when there is none
+    const char *origin;     // "PATH", "CUDA_HOME", ...
+    bool is_missing;        // a variable names it, but it is not there
+    bool is_unseen;         // it is installed, but the build will not find it by itself
+    const char *clang_root; // the toolkit that a command gives to clang; optional
 } NvccLocation;
 
 typedef VEC(NvccLocation) NvccLocations;
 
 NvccLocation nvcc_find(NvccSearch search);
-// The nvcc of the toolkit that CMake gives to clang.
-NvccLocation nvcc_find_for_clang(void);
-// Takes a program, or a toolkit's folder.
+// The nvcc of the toolkit in `root`, which is optional, or else of the one that CMake gives to
+// clang.
+NvccLocation nvcc_find_for_clang(const char *root);
+// Takes a program, a toolkit's folder, or its bin.
 NvccLocation nvcc_find_named(const char *name, const char *origin);
 // Takes the value of a variable such as CUDACXX, which may hold a launcher and options too.
 NvccLocation nvcc_find_in_command(const char *command, const char *origin);

@@ -11,7 +11,8 @@ enum { NVRTC_SECONDS = 30, USER_KERNEL_SECONDS = 300 };
 NvrtcJob verify_probe_job(const Request *request);
 
 // NVRTC compiles the probes for the plan's targets and for `also`, and nvcc reads the whole list.
-// Where there is no NVRTC, nvcc compiles in its place, here and below.
+// Where there is no NVRTC, nvcc compiles in its place, here and below. Where clang is the
+// compiler, it must also get through the toolkit's headers.
 void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags);
 // NVRTC compiles the user's file for each target. `options` are its -I and -D.
 void verify_user_kernel(const Request *request, const Plan *plan, const char *path, Strings options,

@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "os/process.h"
 #include "probe/cache.h"
+#include "probe/clang.h"
 #include "probe/nvcc.h"
 #include "probe/nvcc_compile.h"
 #include "probe/nvrtc.h"
@@ -177,7 +178,8 @@ static bool read_probe_results(Attempt attempt, Targets cubins, Plan *plan, Diag
     return all_compiled;
 }
 
-void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags) {
+static void verify_with_toolkit(const Request *request, Plan *plan, Targets also,
+                                Diagnostics *diags) {
     const Toolkit *toolkit = &request->toolkit;
     Targets cubins = as_cubins(plan->targets, also);
     NvrtcJob job = verify_probe_job(request);
@@ -207,6 +209,25 @@ void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostic
     bool list_accepted = check_dry_run(toolkit->nvcc, dry_run, diags);
     if (key && all_compiled && list_accepted)
         cache_put(key, "");
+}
+
+static void verify_with_clang(const Toolkit *toolkit, Plan *plan, Diagnostics *diags) {
+    const char *complaint = clang_why_unusable(toolkit, plan->targets.items[0]);
+    if (!complaint)
+        return;
+    plan->compiled = (Targets){0};
+    Diagnostic *warning =
+        diag_warning(diags, "unverified", "the flags are unverified: %s cannot compile here",
+                     toolkit_name(toolkit));
+    warning->detail = complaint;
+    warning->fix = "use a newer clang, or name a toolkit that it supports, with cuRAND's headers, "
+                   "in CUDAToolkit_ROOT";
+}
+
+void verify_compile(const Request *request, Plan *plan, Targets also, Diagnostics *diags) {
+    verify_with_toolkit(request, plan, also, diags);
+    if (request->toolkit.clang && plan->compiled.count)
+        verify_with_clang(&request->toolkit, plan, diags);
 }
 
 static Strings kernel_options(const Toolkit *toolkit, const char *path, Strings given) {

@@ -8,10 +8,13 @@ H100 = ["-g", "H100", "--driver", "580", "--verify", "none"]
 CLANG = """#!/bin/sh
 case $* in
 --version) echo "Some clang version 17.0.6" ;;
-*=sm_8*) echo ' "clang" "-target-cpu" "sm_80" "-target-cpu" "sm_86"' ;;
+*-fsyntax-only*) [ -z "$FAKE_HEADERS" ] || { echo "a.h:1: error: $FAKE_HEADERS"; exit 1; } ;;
+*=sm_[78]*) echo ' "-target-cpu" "sm_70" "-target-cpu" "sm_80" "-target-cpu" "sm_86" IMAGES' ;;
 *) echo "error: unsupported CUDA gpu architecture" ;;
 esac
 """
+WITH_PTX = CLANG.replace("IMAGES", "--image=profile=compute_80")
+WITHOUT_PTX = CLANG.replace("IMAGES", "--image3=kind=elf,sm=80")
 
 
 def add(machine, release, name):
@@ -72,13 +75,33 @@ def test_a_stated_release_is_compared_with_the_real_one(machine):
 
 
 def test_clang_builds_what_both_it_and_the_toolkit_know(machine):
-    machine.env["CUDACXX"] = str(machine.write("clang++", CLANG, executable=True))
+    machine.env["CUDACXX"] = str(machine.write("clang++", WITH_PTX, executable=True))
     plan = ["-g", "3090,H100", "--driver", "580", "-f", "cudaarchs"]
     machine.run(*plan).expect(3, "clang++ needs a CUDA toolkit")
     machine.add_toolkit()
     for _ in ("asked", "from the cache"):
-        result = machine.run(*plan).expect(0, "clang 17 with CUDA 13.0 has no target for 9.0")
+        result = machine.run(*plan).expect(0, "clang 17 has no target sm_90; use a newer clang")
         assert result.out == "86"
+
+
+def test_cmake_gets_no_ptx_from_a_clang_that_must_be_asked(machine):
+    machine.add_toolkit()
+    machine.env["CUDACXX"] = str(machine.write("clang++", WITHOUT_PTX, executable=True))
+    refused = machine.run("-g", "3090,H100", "-f", "cudaarchs").expect(1, "under CMake no PTX")
+    assert "Toolkits" not in refused.said
+    machine.run("check", "-g", "H100", "--archs", "86").expect(1)
+    machine.run("-g", "3090", "-f", "cudaarchs").expect(0, "no PTX for future GPUs")
+    machine.run("-g", "3090,H100", "-f", "clang").expect(0, "--cuda-include-ptx=sm_86")
+
+
+def test_a_clang_that_fails_on_the_headers_verifies_nothing(machine):
+    machine.add_toolkit()
+    plan = ["-g", "A100", "--nvcc", machine.write("clang++", WITH_PTX, executable=True)]
+    failed = machine.run(*plan, "-f", "json", FAKE_HEADERS="no texture").expect(0, "no texture")
+    assert {target["verified"] for target in failed.json["targets"]} == {"no"}
+    assert machine.run(*plan, "-f", "json").json["targets"][0]["verified"] == "compiled"
+    machine.run(*plan).expect(0, "use -f clang")
+    machine.run("-g", "A100", "-f", "clang").expect(0, "no clang was asked")
 
 
 @pytest.mark.parametrize(
@@ -112,6 +135,10 @@ def add_old_toolkit(machine):
         ["cmake", "configured"],
         ["cmake", "--build", "configured"],
         ["cmake", "--preset", "old"],
+        ["cmake", "--toolchain", "old.cmake", "-B", "new"],
+        ["cmake", "-DCMAKE_TOOLCHAIN_FILE=old.cmake"],
+        ["cmake", "-DCMAKE_CUDA_COMPILER=clang++", "-DCUDAToolkit_ROOT={}"],
+        ["cmake", "--build", "with-clang"],
         ["make", "-C", "configured"],
         ["make", "NVCC=ccache {}/bin/nvcc"],
         ["make", "CUDA_HOME={}"],
@@ -124,6 +151,13 @@ def add_old_toolkit(machine):
 def test_exec_plans_for_the_compiler_that_its_command_names(machine, command):
     old = add_old_toolkit(machine)
     machine.write("configured/CMakeCache.txt", f"CMAKE_CUDA_COMPILER:FILEPATH={old}/bin/nvcc\n")
+    machine.write("old.cmake", f'# The site\'s.\nSET (CMAKE_CUDA_COMPILER "{old}/bin/nvcc")\n')
+    machine.write("../bin/clang++", WITH_PTX, executable=True)
+    machine.write("with-clang/CMakeCache.txt", "#\n")
+    machine.write(
+        "with-clang/CMakeFiles/3.25.1/CMakeCUDACompiler.cmake",
+        f'set(CMAKE_CUDA_COMPILER "clang++")\nset(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "{old}")\n',
+    )
     preset = {"name": "old", "cacheVariables": {"CMAKE_CUDA_COMPILER": f"{old}/bin/nvcc"}}
     machine.write("CMakePresets.json", json.dumps({"configurePresets": [preset]}))
     words = [word.format(old) for word in command]
@@ -137,3 +171,16 @@ def test_a_command_that_overrules_the_chosen_toolkit_is_told(machine):
     run = ["exec", *H100, "--no-check", "--cuda", "13.0", "--", "cmake", "-B", "b"]
     machine.run(*run).expect(0, "planned for CUDA 13.0, but the build takes CUDA 12.4")
     assert "12.4" not in machine.run(*run, "--fresh").expect(0).said
+
+
+def test_nvcc_may_be_named_by_its_folder(machine):
+    old = add_old_toolkit(machine)
+    machine.run("explain", *H100, "--nvcc", old / "bin").expect(0, "CUDA 12.4")
+
+
+def test_pytorch_of_another_toolkit_is_no_fault_of_a_cmake_build(machine):
+    add_old_toolkit(machine)
+    machine.add_torch("2.9.0", "12.8")
+    strict = ["exec", *H100, "--strict", "--no-check", "--"]
+    machine.run(*strict, "cmake", ".").expect(0, "across major versions")
+    machine.run(*strict, "pip", "install", ".").expect(1, "across major versions")
