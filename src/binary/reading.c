@@ -98,6 +98,13 @@ static void examine_kernels(Reading *reading, Shape *shape, Sources *sources,
         flawed->items[i].source = source;
 }
 
+static void note_empty_link(Reading *reading, const Container *container) {
+    reading->has_empty_link = true;
+    Codes codes = container_codes(container);
+    FOR_EACH (code, codes)
+        targets_add(&reading->file.empty_link_targets, code->target);
+}
+
 static bool add_container(Reading *reading, Sources *sources, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
@@ -106,7 +113,7 @@ static bool add_container(Reading *reading, Sources *sources, const Container *c
         return false;
     if (content == CONTENT_NONE) {
         if (container->role == ROLE_LINKED)
-            reading->empty_links++;
+            note_empty_link(reading, container);
         return true;
     }
     Codes codes = container_codes(container);
@@ -228,8 +235,10 @@ static void settle_shapes(Reading *reading) {
             (shape->role == ROLE_RELOCATABLE && has_link))
             VEC_PUSH(kept, *shape);
     // An empty link result is a stub in most programs, but the whole result of linking PTX alone.
-    if (has_pieces && !has_link && reading->empty_links)
+    if (has_pieces && !has_link && reading->has_empty_link)
         VEC_PUSH(kept, (Shape){.role = ROLE_LINKED, .count = 1});
+    else
+        reading->file.empty_link_targets = (Targets){0};
     reading->file.shapes = kept;
 }
 

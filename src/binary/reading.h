@@ -24,7 +24,7 @@ typedef struct {
 
     // The rest is the reader's own.
     size_t containers;
-    size_t empty_links; // device-link results without a kernel
+    bool has_empty_link; // the result of a device link without a kernel
     ContentNotes notes;
 } Reading;
 

@@ -40,11 +40,31 @@ static LibraryNeeds needs_of(const Anatomy *anatomy, Targets targets) {
     return NEEDS_ALL;
 }
 
+static Outcome fail_for(const Group *group, const char *why) {
+    Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
+    return (Outcome){.group = group, .judgement = judgement, .why = why};
+}
+
+static Outcome fail_to_load(const Group *group, const char *why) {
+    Outcome outcome = fail_for(group, why);
+    outcome.cuda_error = outcome_of_targets((Targets){0}, (Version){0}, group).cuda_error;
+    return outcome;
+}
+
 static bool any_fits(Targets targets, Capability gpu) {
     FOR_EACH (target, targets)
         if (compat_target_fits(*target, gpu))
             return true;
     return false;
+}
+
+// The code would fit the GPU, but the driver takes the result of the link, which lacks it.
+static Outcome describe_left_out(Targets held, Targets links, const Group *group) {
+    Outcome outcome = fail_to_load(
+        group, text_format("the device link was for %s, and so left out the code for %s",
+                           targets_text(links), targets_text(held)));
+    outcome.fix = "give the device link the same targets as the compiles";
+    return outcome;
 }
 
 // It speaks of the whole file where nothing in it fits, and else of the container that fails.
@@ -53,6 +73,8 @@ static Outcome describe_failure(const FileCheck *check, const Tally *tally, cons
     Targets held = check->targets;
     if (tally->failing_shape && (tally->running || any_fits(held, group->cc)))
         held = codes_targets(tally->failing_shape->codes);
+    if (tally->linked_without_it.count && any_fits(held, group->cc))
+        return describe_left_out(held, tally->linked_without_it, group);
     Judgement failure = tally->failure;
     if (failure.obstacle == OBSTACLE_NO_CODE)
         failure = compat_judge_targets(held, toolkit, group);
@@ -148,18 +170,11 @@ FileCheck file_measure(const CodeFile *file, Fleet fleet) {
     return check;
 }
 
-static Outcome fail_for(const Group *group, const char *why) {
-    Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
-    return (Outcome){.group = group, .judgement = judgement, .why = why};
-}
-
 // What is left of a slimmed file may look like a whole one, so its record decides.
 static Outcome judge_slimmed(const Group *group, Target lost) {
     const char *why =
         text_format("the file was slimmed for other GPUs, and lost its %s code", target_name(lost));
-    Outcome outcome = fail_for(group, why);
-    outcome.cuda_error = outcome_of_targets((Targets){0}, (Version){0}, group).cuda_error;
-    return outcome;
+    return fail_to_load(group, why);
 }
 
 FileCheck file_check(const CodeFile *file, Fleet fleet) {

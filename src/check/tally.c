@@ -130,12 +130,70 @@ static void add_as_linked(Tally *tally, const Tally *linked, const Tally *pieces
         add_failing(tally, cause->failure, cause->failing_shape, linked->failing);
 }
 
+// The results of a device link that the group loads.
+static Targets loaded_links(const CodeFile *file, const Group *group) {
+    Targets loaded = {0};
+    FOR_EACH (shape, file->shapes) {
+        if (shape->role != ROLE_LINKED)
+            continue;
+        Judgement judgement = shape_judge(file, shape, group);
+        if (judgement.verdict != VERDICT_FAILS)
+            targets_add(&loaded, judgement.code.target);
+    }
+    Judgement empty = compat_judge_targets(file->empty_link_targets, file->toolkit, group);
+    if (empty.verdict != VERDICT_FAILS)
+        targets_add(&loaded, empty.code.target);
+    return loaded;
+}
+
+// The linker asks less of a cubin than a driver does, such as an Orin's.
+static bool linker_takes(Target piece, Target link) {
+    if (piece.cc.major == link.cc.major && piece.cc.minor <= link.cc.minor)
+        return true;
+    return compat_target_fits(piece, link.cc);
+}
+
+// The linker only warns of an object that has no code for its target, and links without it. Where
+// there is intermediate code, it may have taken that.
+static bool is_left_out(const CodeFile *file, const Shape *piece, Targets links) {
+    if (duty_of(file, piece) != DUTY_RELOCATABLE || !links.count || file->unread_entries)
+        return false;
+    Targets held = shape_targets_as_built(file, piece);
+    FOR_EACH (link, links)
+        FOR_EACH (target, held)
+            if (linker_takes(*target, *link))
+                return false;
+    return true;
+}
+
+// False, and adds nothing, when the links that the group loads hold every piece.
+static bool add_link_with_gaps(Tally *tally, const Anatomy *anatomy, const Group *group) {
+    Targets links = loaded_links(anatomy->file, group);
+    size_t taken = 0;
+    size_t failing_before = tally->failing;
+    Judgement missing = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
+    FOR_EACH (part, anatomy->parts) {
+        if (is_left_out(anatomy->file, part->shape, links))
+            add_failing(tally, missing, part->shape, part->shape->count);
+        else if (part->duty == DUTY_RELOCATABLE)
+            taken += part->shape->count;
+    }
+    if (tally->failing == failing_before)
+        return false;
+    if (!failing_before)
+        tally->linked_without_it = links;
+    tally->running += taken;
+    return true;
+}
+
 Tally tally_required(const Anatomy *anatomy, const Group *group) {
     Tally tally = tally_duty(anatomy, DUTY_ORDINARY, group);
     if (!anatomy_has_role(anatomy, ROLE_LINKED)) {
         add_duty(&tally, anatomy, DUTY_RELOCATABLE, group);
         return tally;
     }
+    if (add_link_with_gaps(&tally, anatomy, group))
+        return tally;
     Tally linked = tally_duty(anatomy, DUTY_LINKED, group);
     Tally pieces = tally_duty(anatomy, DUTY_RELOCATABLE, group);
     if (linked.failing && pieces.running)
@@ -145,10 +203,11 @@ Tally tally_required(const Anatomy *anatomy, const Group *group) {
     return tally;
 }
 
-static void add_sources_if_failing(Strings *sources, const CodeFile *file, const Shape *shape,
-                                   const Group *group) {
-    if (shape_judge(file, shape, group).verdict != VERDICT_FAILS)
-        return;
+static bool fails(const CodeFile *file, const Shape *shape, const Group *group) {
+    return shape_judge(file, shape, group).verdict == VERDICT_FAILS;
+}
+
+static void add_sources(Strings *sources, const Shape *shape) {
     FOR_EACH (source, shape->sources)
         strings_add_unique(sources, *source);
 }
@@ -156,7 +215,8 @@ static void add_sources_if_failing(Strings *sources, const CodeFile *file, const
 Strings sources_not_loaded(const CodeFile *file, const Group *group) {
     Strings sources = {0};
     FOR_EACH (shape, file->shapes)
-        add_sources_if_failing(&sources, file, shape, group);
+        if (fails(file, shape, group))
+            add_sources(&sources, shape);
     return sources;
 }
 
@@ -165,8 +225,8 @@ Strings sources_required_in_vain(const CodeFile *file, const Group *group) {
     Strings sources = {0};
     FOR_EACH (shape, file->shapes) {
         Duty duty = duty_of(file, shape);
-        if (duty == DUTY_ORDINARY || duty == DUTY_RELOCATABLE)
-            add_sources_if_failing(&sources, file, shape, group);
+        if ((duty == DUTY_ORDINARY || duty == DUTY_RELOCATABLE) && fails(file, shape, group))
+            add_sources(&sources, shape);
     }
     return sources;
 }

@@ -31,6 +31,7 @@ typedef struct {
     size_t failing;
     Judgement failure; // the one that a program meets first
     const Shape *failing_shape;
+    Targets linked_without_it; // the loaded results of the device link, where they lack that shape
 } Tally;
 
 Anatomy anatomy_of(const CodeFile *file);

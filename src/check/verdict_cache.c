@@ -18,6 +18,7 @@ static const char *key_of(const CodeFile *file, Fleet fleet, Features required) 
                   file->toolkit.minor, file->is_bare, file->unread_entries);
     FOR_EACH (shape, file->shapes)
         describe_shape(&key, shape);
+    buffer_add(&key, targets_text(file->empty_link_targets));
     if (file->slimmed.count)
         buffer_add(&key, file->path);
     return buffer_text(&key);

@@ -60,6 +60,9 @@ CodeFile code_file_copy(const CodeFile *file) {
     FOR_EACH (shape, file->shapes)
         VEC_PUSH(copy.shapes, copy_shape(shape));
     copy.slimmed = slimmed_copy(file->slimmed);
+    copy.empty_link_targets = (Targets){0};
+    FOR_EACH (target, file->empty_link_targets)
+        VEC_PUSH(copy.empty_link_targets, *target);
     copy.unknown_kinds = (EntryKinds){0};
     FOR_EACH (kind, file->unknown_kinds)
         VEC_PUSH(copy.unknown_kinds, *kind);

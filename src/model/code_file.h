@@ -61,6 +61,9 @@ typedef struct {
     size_t unknown_entries;
     EntryKinds unknown_kinds;
 
+    // The cubins of a device link that came out without a kernel. The driver loads them even so.
+    Targets empty_link_targets;
+
     SlimRecords slimmed; // empty unless `gpuarch slim` took code out of it
 
     bool kernels_examined;

@@ -36,6 +36,13 @@ def test_other_toolkits(machine, release, targets, options, expected):
     old_driver.expect(1, f"too old for CUDA {release}")
 
 
+@pytest.mark.parametrize(("first", "expected"), [("sm_86", "fails"), ("sm_80", "partial")])
+def test_code_that_fits_the_gpu_but_not_the_device_link(machine, first, expected):
+    build_program(machine.use_real_tools(), first, "sm_86", "sm_80", "-rdc=true")
+    assert verdict(machine, "app", "A10") == expected
+    machine.run("check", "-g", "A10", "app").expect(1, "link was for sm_80", "for sm_86")
+
+
 def test_every_kind_of_output(machine):
     machine.use_real_tools().write("a.cu", KERNEL)
     machine.write("host.cu", "int only_host() { return 1; }\n")

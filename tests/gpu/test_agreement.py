@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from machine import REPOSITORY, TOOLS
-from projects import KERNEL, PROGRAMS, build_program, gencode
+from projects import KERNEL, PROGRAMS, build_program, gencode, write_program
 
 CONTENTS = (
     "sm_80|sm_89|sm_90|sm_90a|sm_100|sm_100f|sm_120|"
@@ -53,3 +53,20 @@ def test_whole_programs(machine, first, second, link, options):
     verdict = predicted(machine, "app")[0]["verdict"]
     assert len(lines) == 2
     assert (verdict if verdict in ("partial", "fails") else "runs") == actual, lines
+
+
+def test_the_driver_takes_an_empty_link_before_the_pieces(machine, gpu):
+    """`check` counts on this where an 8.6 GPU meets sm_86 objects that were linked for sm_80.
+    Other GPUs have no such neighbour, so the objects are built again after the link."""
+    own = gencode(f"sm_{gpu['number']}")
+    other = gencode("sm_75" if gpu["number"] != "75" else "sm_80")
+    write_program(machine)
+    compile_both = ["nvcc", "-rdc=true", "-c", "first.cu", "second.cu"]
+    machine.call(*compile_both, *other).expect(0)
+    machine.call("nvcc", "-dlink", "first.o", "second.o", "-o", "link.o", *own).expect(0)
+    machine.call(*compile_both, *own).expect(0)
+    objects = ["first.o", "second.o", "link.o"]
+    machine.call("nvcc", "--no-device-link", *objects, "-o", "app").expect(0)
+    lines = machine.call("./app").out.split()
+    print(lines)
+    assert [line.startswith("cudaError") for line in lines] == [True, True]

@@ -52,4 +52,6 @@ PROGRAMS = [
     ("sm_80 compute_80", "sm_80", "sm_80", "-rdc=true", "partial"),
     ("sm_80 sm_90", "sm_80 sm_90", "sm_80 sm_90", "-rdc=true", "native"),
     ("sm_80 sm_90", "sm_80 sm_90", "sm_80", "-rdc=true", "jit"),
+    ("sm_80 sm_90", "sm_80", "sm_80 sm_90", "-rdc=true", "partial"),
+    ("sm_90", "sm_90", "sm_75", "-rdc=true", "jit"),
 ]
