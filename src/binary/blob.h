@@ -26,6 +26,10 @@ typedef struct {
 
 Blob blob_in_memory(const void *bytes, size_t size);
 Blob blob_in_file(File *file, uint64_t size);
+// The bytes of a blob that is in memory.
+static inline const unsigned char *blob_bytes(Blob in_memory) {
+    return in_memory.memory + in_memory.start;
+}
 // Has the blob, and the slices that are then made of it, read through `ahead`.
 void blob_start_reading_ahead(Blob *blob, ReadAhead *ahead);
 // Each is false when the range does not lie within the blob.

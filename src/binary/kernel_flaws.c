@@ -101,13 +101,32 @@ static bool find_flaw(const Survey *survey, const KernelRow *row, size_t index, 
     Body body = (Body)row->bodies[index];
     if (body == BODY_ABSENT)
         *flaw = KERNEL_ABSENT;
-    else if (body == BODY_EMPTY)
+    else if (body == BODY_EMPTY || body == BODY_IDLE || body == BODY_PRINTS)
         *flaw = KERNEL_EMPTY;
-    else if (body == BODY_TRAPS)
+    else if (body == BODY_TRAPS || body == BODY_MAY_TRAP)
         *flaw = KERNEL_TRAPS;
     else
         return false;
     return !is_idle_on_purpose(row->name);
+}
+
+// Some kernels only print or only check, on every target. So a kernel that does more than return or
+// trap at once lacks its body only beside one that surely stores.
+static bool has_more(Body body, Body flawed) {
+    bool is_hollow = flawed == BODY_ABSENT || flawed == BODY_EMPTY;
+    switch (body) {
+    case BODY_WORKS:
+        return true;
+    case BODY_UNCLEAR:
+    case BODY_PRINTS:
+        return is_hollow || flawed == BODY_TRAPS;
+    case BODY_MAY_TRAP:
+        return is_hollow;
+    case BODY_UNKNOWN:
+        return flawed == BODY_ABSENT;
+    default:
+        return false;
+    }
 }
 
 // The lowest listed target that has what the code at this index lacks, or NULL.
@@ -117,9 +136,7 @@ static const Code *find_working(const Survey *survey, const KernelRow *row, size
     for (size_t i = 0; i < survey->container->code_count; i++) {
         if (!survey->is_listed[i] || is_same_compile(&codes[i], &codes[index]))
             continue;
-        bool is_at_least_there =
-            row->bodies[i] == BODY_UNKNOWN && row->bodies[index] == BODY_ABSENT;
-        if (row->bodies[i] != BODY_WORKS && !is_at_least_there)
+        if (!has_more((Body)row->bodies[i], (Body)row->bodies[index]))
             continue;
         if (!working || target_compare(codes[i].target, working->target) < 0)
             working = &codes[i];

@@ -3,7 +3,9 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "binary/blob.h"
 #include "binary/kernel_body.h"
+#include "model/capability.h"
 
 typedef struct {
     const char *name;      // as the compiler mangled it

@@ -2,6 +2,7 @@
 #include "base/arena.h"
 #include "binary/elf_file.h"
 #include "binary/kernel_table.h"
+#include "binary/machine_code.h"
 
 enum { SYMBOL_IS_KERNEL = 0x10 }; // in its `other` field
 enum { SECTION_PLAIN_RELOCATIONS = 9, PLAIN_RELOCATION_SIZE = 16 };
@@ -12,12 +13,8 @@ typedef struct {
     const unsigned char *symbols;
     size_t symbol_count;
     Blob names;
-    bool *calls_trap; // for each section; NULL until a kernel is found that only calls
+    Traces *calls; // of what each section calls; NULL until they are needed
 } Cubin;
-
-static const unsigned char *bytes_of(Blob in_memory) {
-    return in_memory.memory + in_memory.start;
-}
 
 static const char *symbol_name(const Cubin *cubin, size_t index) {
     if (index >= cubin->symbol_count)
@@ -25,7 +22,7 @@ static const char *symbol_name(const Cubin *cubin, size_t index) {
     uint32_t offset = read_u32(cubin->symbols + index * SYMBOL_SIZE + SYMBOL_NAME);
     if (offset >= cubin->names.size)
         return "";
-    return (const char *)bytes_of(cubin->names) + offset;
+    return (const char *)blob_bytes(cubin->names) + offset;
 }
 
 static size_t symbol_section(const Cubin *cubin, size_t index) {
@@ -34,28 +31,37 @@ static size_t symbol_section(const Cubin *cubin, size_t index) {
     return read_u16(cubin->symbols + index * SYMBOL_SIZE + SYMBOL_SECTION);
 }
 
-static void note_call(Cubin *cubin, size_t caller_section, size_t callee_symbol) {
-    if (caller_section < cubin->elf.sections.count &&
-        function_traps(symbol_name(cubin, callee_symbol)))
-        cubin->calls_trap[caller_section] = true;
+static bool is_function(const Cubin *cubin, size_t index) {
+    if (index >= cubin->symbol_count)
+        return false;
+    unsigned info = cubin->symbols[index * SYMBOL_SIZE + SYMBOL_INFO];
+    return (info & SYMBOL_TYPE_MASK) == SYMBOL_TYPE_FUNCTION;
+}
+
+// A function in the caller's own section is read along with the caller.
+static void note_call(Cubin *cubin, size_t caller_section, size_t callee) {
+    if (caller_section >= cubin->elf.sections.count || !is_function(cubin, callee) ||
+        symbol_section(cubin, callee) == caller_section)
+        return;
+    traces_add(&cubin->calls[caller_section], effect_of_calling(symbol_name(cubin, callee)));
 }
 
 static void note_relocations(Cubin *cubin, const ElfSection *section, size_t relocation_size) {
-    const unsigned char *bytes = bytes_of(section->bytes);
+    const unsigned char *bytes = blob_bytes(section->bytes);
     for (size_t at = 0; at + relocation_size <= section->bytes.size; at += relocation_size)
         note_call(cubin, section->info, read_u32(bytes + at + RELOCATION_SYMBOL));
 }
 
 static void note_call_graph(Cubin *cubin, const ElfSection *section) {
-    const unsigned char *bytes = bytes_of(section->bytes);
+    const unsigned char *bytes = blob_bytes(section->bytes);
     for (size_t at = 0; at + CALL_SIZE <= section->bytes.size; at += CALL_SIZE)
         note_call(cubin, symbol_section(cubin, read_u32(bytes + at + CALL_CALLER)),
                   read_u32(bytes + at + CALL_CALLEE));
 }
 
 // Some toolkits show a call as a relocation in the caller, and others in a table of all calls.
-static void find_calls_that_trap(Cubin *cubin) {
-    cubin->calls_trap = arena_array(cubin->elf.sections.count, sizeof(bool));
+static void find_calls(Cubin *cubin) {
+    cubin->calls = arena_array(cubin->elf.sections.count, sizeof(Traces));
     uint64_t read = 0;
     FOR_EACH (section, cubin->elf.sections) {
         // Only sections that overlap could add up to more than the file.
@@ -73,42 +79,51 @@ static void find_calls_that_trap(Cubin *cubin) {
     }
 }
 
-static Body body_in_section(Cubin *cubin, size_t section, Capability cc) {
-    if (section >= cubin->elf.sections.count)
+static Body body_in_section(Cubin *cubin, size_t section, const Encoding *encoding) {
+    if (!encoding || section >= cubin->elf.sections.count)
         return BODY_UNKNOWN;
-    Body body = body_of_machine_code(cubin->elf.sections.items[section].bytes, cc);
-    if (body != BODY_CALLS)
-        return body;
-    if (!cubin->calls_trap)
-        find_calls_that_trap(cubin);
-    if (cubin->calls_trap[section])
+    Blob code = cubin->elf.sections.items[section].bytes;
+    RunEnd end = machine_code_run(encoding, code);
+    if (end == RUN_GOES_ON)
+        return BODY_UNKNOWN;
+    Traces traces = machine_code_traces(encoding, code);
+    if (traces.stores && end != RUN_CALLS)
+        return body_of(end, traces);
+
+    if (!cubin->calls)
+        find_calls(cubin);
+    Traces calls = cubin->calls[section];
+    if (end == RUN_CALLS && calls.traps)
         return BODY_TRAPS;
-    return BODY_WORKS;
+    traces.prints |= calls.prints;
+    traces.traps |= calls.traps;
+    traces.hides_more |= calls.hides_more;
+    return body_of(end, traces);
 }
 
 static bool find_symbols(Cubin *cubin) {
     Blob symbols;
     if (!elf_find_symbols(&cubin->elf, &symbols, &cubin->names))
         return false;
-    cubin->symbols = bytes_of(symbols);
+    cubin->symbols = blob_bytes(symbols);
     cubin->symbol_count = symbols.size / SYMBOL_SIZE;
-    return cubin->names.size > 0 && bytes_of(cubin->names)[cubin->names.size - 1] == '\0';
+    return cubin->names.size > 0 && blob_bytes(cubin->names)[cubin->names.size - 1] == '\0';
 }
 
 static bool add_kernels(KernelTable *table, size_t column, Cubin *cubin, Capability cc) {
+    const Encoding *encoding = encoding_of(cc);
     uint64_t name_bytes = 0;
     for (size_t i = 0; i < cubin->symbol_count; i++) {
         const unsigned char *symbol = cubin->symbols + i * SYMBOL_SIZE;
-        bool is_function = (symbol[SYMBOL_INFO] & SYMBOL_TYPE_MASK) == SYMBOL_TYPE_FUNCTION;
         size_t section = symbol_section(cubin, i);
-        if (!is_function || !(symbol[SYMBOL_OTHER] & SYMBOL_IS_KERNEL) || section == 0)
+        if (!is_function(cubin, i) || !(symbol[SYMBOL_OTHER] & SYMBOL_IS_KERNEL) || section == 0)
             continue;
         // Only names that overlap could add up to more than the file.
         const char *name = symbol_name(cubin, i);
         name_bytes += strlen(name);
         if (name_bytes > cubin->elf.file.size)
             return false;
-        kernel_table_set(table, name, column, body_in_section(cubin, section, cc));
+        kernel_table_set(table, name, column, body_in_section(cubin, section, encoding));
     }
     return true;
 }

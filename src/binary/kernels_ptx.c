@@ -1,7 +1,12 @@
 // The kernels of a piece of PTX: ".entry NAME (PARAMETERS) { STATEMENTS }".
+#include "base/arena.h"
+#include "base/embedded.h"
 #include "binary/kernel_table.h"
 
 #define ENTRY_DIRECTIVE ".entry"
+
+enum { COLUMN_EFFECT, COLUMN_OPERATIONS, COLUMN_COUNT };
+enum { LONGEST_OPERATION = 31 };
 
 static bool is_name_character(char c) {
     return is_alphanumeric(c) || is_one_of(c, "_$%");
@@ -47,50 +52,69 @@ static const char *next_statement(const char *text) {
     }
 }
 
+static Map effects_by_operation;
+
+static void load_operations(void) {
+    Rows rows = embedded_table("data/ptx-operations.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows) {
+        Effect *effect = arena_alloc(sizeof *effect);
+        *effect = effect_named(row->items[COLUMN_EFFECT]);
+        Strings operations = text_words(row->items[COLUMN_OPERATIONS], " ");
+        FOR_EACH (operation, operations)
+            map_set(&effects_by_operation, *operation, effect);
+    }
+}
+
+// NULL when the table lacks it.
+static const Effect *find_operation(const char *start, size_t length) {
+    static bool loaded;
+    arena_load_once(&loaded, load_operations);
+    char operation[LONGEST_OPERATION + 1];
+    if (length > LONGEST_OPERATION)
+        return NULL;
+    memcpy(operation, start, length);
+    operation[length] = '\0';
+    return map_get(&effects_by_operation, operation);
+}
+
+static const char *skip_blanks(const char *text) {
+    return text + strspn(text, BLANKS);
+}
+
 // "call.uni (RESULT), NAME, (ARGUMENTS);", where the result is optional.
 static Effect effect_of_call(const char *statement) {
-    const char *callee = statement + strcspn(statement, BLANKS "(;");
-    callee += strspn(callee, BLANKS);
-    if (function_traps(text_slice(callee, name_length(callee))))
-        return EFFECT_TRAP;
-    return EFFECT_WORK;
+    const char *callee = skip_blanks(statement + strcspn(statement, BLANKS "(;"));
+    if (*callee == '(') {
+        callee += strcspn(callee, ");");
+        callee += strspn(callee, BLANKS "),");
+    }
+    return effect_of_calling(text_slice(callee, name_length(callee)));
 }
 
-static bool has_operation(const char *statement, const char *operation) {
-    const char *rest = text_after(statement, operation);
-    return rest && !is_name_character(*rest);
-}
-
-static Effect effect_of(const char *statement) {
-    static const struct {
-        const char *operation;
-        Effect effect;
-    } known[] = {
-        {"ret", EFFECT_EXIT},
-        {"exit", EFFECT_EXIT},
-        {"trap", EFFECT_TRAP},
-        {"brkpt", EFFECT_TRAP},
-        {"bra", EFFECT_BRANCH},
-        {"brx", EFFECT_BRANCH},
-        // A debug build keeps these even where nothing uses their results.
-        {"ld.param", EFFECT_NONE},
-        {"mov", EFFECT_NONE},
-        {"cvta", EFFECT_NONE},
-        {"cvt", EFFECT_NONE},
-        {"add", EFFECT_NONE},
-        {"mul", EFFECT_NONE},
-        {"mad", EFFECT_NONE},
-    };
-    if (*statement == '.')
-        return EFFECT_NONE; // a declaration
-    if (*statement == '@')
-        return EFFECT_BRANCH; // whatever it does, it may not happen
-    if (has_operation(statement, "call"))
+static Effect effect_of_operation(const char *statement) {
+    size_t length = name_length(statement);
+    const Effect *effect = NULL;
+    if (statement[length] == '.')
+        effect = find_operation(statement, length + 1 + name_length(statement + length + 1));
+    if (!effect)
+        effect = find_operation(statement, length);
+    if (!effect)
+        return EFFECT_WORK;
+    if (*effect == EFFECT_CALL)
         return effect_of_call(statement);
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (has_operation(statement, known[i].operation))
-            return known[i].effect;
-    return EFFECT_WORK;
+    return *effect;
+}
+
+static void add_statement(Run *run, Traces *traces, const char *statement) {
+    if (*statement == '.')
+        return; // a declaration
+    if (*statement == '@') {
+        run_step(run, EFFECT_BRANCH); // whatever it does, it may not happen
+        statement = skip_blanks(statement + strcspn(statement, BLANKS ";"));
+    }
+    Effect effect = effect_of_operation(statement);
+    run_step(run, effect);
+    traces_add(traces, effect);
 }
 
 static size_t count_openings(const char *from, const char *to) {
@@ -109,33 +133,33 @@ static size_t count_openings(const char *from, const char *to) {
 
 // The cursor is at the body's opening brace, and is left where the walk stopped.
 static Body walk_body(const char **cursor) {
-    BodyWalk walk = {0};
+    Run run = {0};
+    Traces traces = {0};
     size_t depth = 0;
-    while (true) {
+    while (run.end == RUN_GOES_ON || !traces.stores) {
         const char *statement = next_statement(*cursor);
         depth += count_openings(*cursor, statement);
         *cursor = statement;
         if (*statement == '\0')
             return BODY_UNKNOWN;
-        Effect effect = EFFECT_NONE;
         if (*statement == '}') {
             *cursor = statement + 1;
             if (--depth == 0)
-                effect = EFFECT_EXIT;
-        } else {
-            effect = effect_of(statement);
-            *cursor = text_find_or_end(statement, ';');
-            if (**cursor)
-                (*cursor)++;
+                break;
+            continue;
         }
-        if (!body_walk_step(&walk, effect))
-            return walk.body;
+        add_statement(&run, &traces, statement);
+        *cursor = text_find_or_end(statement, ';');
+        if (**cursor)
+            (*cursor)++;
     }
+    run_step(&run, EFFECT_EXIT);
+    return body_of(run.end, traces);
 }
 
 // The cursor is just past the directive. A kernel that is only declared has no body.
 static void add_kernel(KernelTable *table, size_t column, const char **cursor) {
-    const char *name = *cursor + strspn(*cursor, BLANKS);
+    const char *name = skip_blanks(*cursor);
     size_t length = name_length(name);
     *cursor = name + strcspn(name, "{;");
     if (length && **cursor == '{')

@@ -31,11 +31,19 @@ def test_the_instructions_of_pascal_and_volta(machine):
     assert flaws_of(machine, "guarded.fatbin", "8.0") == {}
 
 
+STORING_NOTHING = """#include <cassert>
+#include <cstdio>
+__global__ void idle(int *) {}
+__global__ void traps(int *) { __trap(); }
+__global__ void prints(float *in) { if (!threadIdx.x) printf("%f", in[blockIdx.x] / in[0]); }
+__global__ void checks(int *in, int n) { for (int i = 0; i < n; i++) assert(in[i] % n); }
+"""
+
+
 @pytest.mark.parametrize("release", ["12.0", "13.2"])
-def test_no_architectures_prologue_passes_for_a_body(machine, release):
-    """If one did, these kernels would count as flawed for all the others."""
-    source = "__global__ void idle(int *) {}\n__global__ void traps(int *) { __trap(); }\n"
-    machine.use_real_tools(tool(f"cuda-{release}/bin/nvcc")).write("a.cu", source)
+def test_no_architectures_own_instructions_pass_for_a_body(machine, release):
+    """If one's did, these kernels would count as flawed for all the others."""
+    machine.use_real_tools(tool(f"cuda-{release}/bin/nvcc")).write("a.cu", STORING_NOTHING)
     codes = machine.call("nvcc", "--list-gpu-code").out.split()
     machine.call("nvcc", "-ptx", f"-arch={codes[0]}", "a.cu").expect(0)
     entries = []
@@ -45,6 +53,25 @@ def test_no_architectures_prologue_passes_for_a_body(machine, release):
     machine.write("all.fatbin", container_of(*entries))
     assert "sm_87" in codes
     assert flaws_of(machine, "all.fatbin", "A100") == {}
+
+
+def test_a_debug_build_of_kernels_that_store_nothing_anywhere(machine):
+    machine.use_real_tools().write("a.cu", STORING_NOTHING)
+    machine.call("nvcc", "-G", "-fatbin", *gencode("sm_75 compute_80 sm_120"), "a.cu").expect(0)
+    for gpu in ("T4", "A100", "RTX 5090"):
+        assert flaws_of(machine, "a.fatbin", gpu) == {}
+
+
+def test_a_trap_in_a_function_that_is_not_inlined(machine):
+    source = """#include <cstdio>
+    __device__ __noinline__ void give_up() { printf("no code"); __trap(); }
+    __device__ __noinline__ void work(int *out) { *out = 1; }
+    __global__ void k(int *out) { if (__CUDA_ARCH__ < 900) give_up(); else work(out); }
+    __global__ void fine(int *out) { if (__CUDA_ARCH__ < 900) work(out); else *out = 1; }"""
+    machine.use_real_tools().write("a.cu", source)
+    machine.call("nvcc", "-fatbin", *gencode("sm_80 compute_75 sm_90"), "a.cu").expect(0)
+    assert flaws_of(machine, "a.fatbin", "A100") == {"k(int*)": "traps"}
+    assert "fine(int*)" not in flaws_of(machine, "a.fatbin", "T4")
 
 
 def test_a_large_cubin_is_unpacked_when_its_names_show_an_absent_kernel(machine):

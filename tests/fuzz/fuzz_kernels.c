@@ -14,7 +14,7 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
         REQUIRE(strlen(row->name) < size);
         REQUIRE((row->bodies[OLD_CUBIN] == BODY_ABSENT) == (row->bodies[NEW_CUBIN] == BODY_ABSENT));
         for (size_t column = 0; column < COLUMNS; column++)
-            REQUIRE(row->bodies[column] != BODY_CALLS);
+            REQUIRE(row->bodies[column] <= BODY_UNKNOWN);
     }
     Strings names;
     if (cubin_function_names(bytes, size, &names))

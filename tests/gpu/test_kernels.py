@@ -9,6 +9,7 @@ from machine import FIXTURES, REPOSITORY
 from projects import KERNEL, gencode
 
 NAMES = "works may_trap empty static_empty traps complains asserts absent".split()
+NAMES += "prints waits traps_late asserts_late".split()
 # The last line that the program prints, and what that says about the kernel.
 OBSERVED = {
     "1": None,

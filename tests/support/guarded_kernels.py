@@ -20,6 +20,12 @@ static __global__ void static_empty(int *out) { GUARDED(); }
 __global__ void traps(int *out) { GUARDED(__trap()); }
 __global__ void complains(int *out) { GUARDED(printf("not here\\n"); __trap()); }
 __global__ void asserts(int *out) { GUARDED(assert(false)); }
+__global__ void only_checks(int *out) { if (*out == 7) printf("%d\\n", *out); assert(*out != 8); }
+__global__ void only_prints(int *out) { printf("thread %u of %p\\n", threadIdx.x, out); }
+__global__ void prints(int *out) { GUARDED(if (threadIdx.x == 0) printf("not here\\n")); }
+__global__ void waits(int *out) { __syncthreads(); GUARDED(); }
+__global__ void traps_late(int *out) { if (*out > 5) return; GUARDED(__trap()); }
+__global__ void asserts_late(int *out) { if (threadIdx.x) return; GUARDED(assert(false)); }
 template <int N> __global__ void absent(int *out) { *out = N; }
 
 int main(int, char **words) {
@@ -34,6 +40,10 @@ int main(int, char **words) {
     LAUNCH("traps", traps);
     LAUNCH("complains", complains);
     LAUNCH("asserts", asserts);
+    LAUNCH("prints", prints);
+    LAUNCH("waits", waits);
+    LAUNCH("traps_late", traps_late);
+    LAUNCH("asserts_late", asserts_late);
 #ifdef HAS_BODIES
     LAUNCH("absent", absent<1>);
 #endif
@@ -52,6 +62,10 @@ FLAWS = {
     "complains(int*)": "traps",
     "asserts(int*)": "traps",
     "void absent<1>(int*)": "absent",
+    "prints(int*)": "empty",
+    "waits(int*)": "empty",
+    "traps_late(int*)": "traps",
+    "asserts_late(int*)": "traps",
 }
 
 
