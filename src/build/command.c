@@ -2,6 +2,7 @@
 
 #include "build/names.h"
 #include "build/presets.h"
+#include "build/windows_line.h"
 #include "consumer/nvcc_args.h"
 #include "os/env.h"
 #include "os/path.h"
@@ -191,6 +192,11 @@ static bool read_tool(Step *step, const char *word, Strings arguments) {
 
 // The part of a word that may be a path which is written to, or NULL.
 static const char *place_in(const char *word) {
+    // These are the ways of Microsoft's linker and of MSBuild.
+    if (text_starts_nocase(word, "/out:"))
+        return text_past(word, ":");
+    if (text_is_among(text_lower(text_until(word, ":")), "/p -p /property -property"))
+        word = text_or(text_past(word, ":"), word);
     const char *equals = strrchr(word, '=');
     if (equals) {
         const char *name = text_until(text_or(text_after(word, "-D"), word), ":=");
@@ -299,8 +305,9 @@ static void add_script(CommandLine *command, const char *script, const char *fol
             VEC_PUSH(program, expand_start(*word));
             continue;
         }
-        if (program.count == 2 && text_is_among(program.items[0], "cd (cd pushd"))
-            folder = path_from(folder, program.items[1]);
+        // An option may stand before the folder, as cmd.exe's /D does.
+        if (program.count > 1 && text_is_among(text_lower(program.items[0]), "cd (cd pushd"))
+            folder = path_from(folder, *VEC_LAST(program));
         else if (program.count)
             add_step(command, program, folder);
         program = (Strings){0};
@@ -309,11 +316,28 @@ static void add_script(CommandLine *command, const char *script, const char *fol
         step->is_in_script = true;
 }
 
-// The text that follows `sh -c`, or NULL.
+// cmd.exe takes all that follows /C for its script, whether that is one word or several.
+static const char *script_of_cmd(Strings words) {
+    if (words.count == 1)
+        return windows_line_as_posix(words.items[0]);
+    Buffer line = {0};
+    FOR_EACH (word, words) {
+        const char *posix = windows_line_as_posix(*word);
+        if (strchr(posix, ' '))
+            posix = text_format("\"%s\"", posix);
+        buffer_add_item(&line, " ", posix);
+    }
+    return buffer_text(&line);
+}
+
+// The text that follows `sh -c` or `cmd /c`, or NULL.
 static const char *script_of(Strings words) {
+    bool is_cmd = words.count && text_equal(program_name(words.items[0]), "cmd");
     bool is_in_shell = false;
     for (size_t i = 0; i + 1 < words.count; i++) {
         const char *word = words.items[i];
+        if (is_cmd && text_equal_nocase(word, "/c"))
+            return script_of_cmd(words_after(words, i));
         if (is_in_shell && word[0] == '-' && word[1] != '-' && strchr(word, 'c'))
             return words.items[i + 1];
         if (text_is_among(program_name(word), SHELLS))

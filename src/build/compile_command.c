@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "build/options_files.h"
+#include "build/windows_line.h"
 #include "consumer/clang.h"
 #include "consumer/nvcc.h"
 #include "consumer/nvcc_args.h"
@@ -29,15 +30,10 @@ bool command_is_from_windows(const CommandEntry *entry) {
     return is_letter(entry->directory[0]) && entry->directory[1] == ':';
 }
 
-// On Windows a backslash separates folders, and escapes nothing but a quote.
 static Strings split_command(const CommandEntry *entry, const char *text) {
-    if (!command_is_from_windows(entry))
-        return nvcc_words(text, NULL);
-    char *copy = text_copy(text);
-    for (char *c = copy; *c; c++)
-        if (*c == '\\' && c[1] != '"')
-            *c = '/';
-    return nvcc_words(copy, NULL);
+    if (command_is_from_windows(entry))
+        text = windows_line_as_posix(text);
+    return nvcc_words(text, NULL);
 }
 
 static CompilerKind kind_of_program(const char *path) {

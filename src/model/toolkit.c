@@ -117,6 +117,14 @@ const char *release_driver_to_start(Version toolkit) {
     return text_format("driver %s or newer", release->oldest_driver.text);
 }
 
+const char *release_driver_in_place_of(Driver refused, Version toolkit) {
+    const Release *release = release_find(toolkit);
+    if (release && driver_compare(refused, release->oldest_driver) >= 0 &&
+        !release_starts_on(release, refused))
+        return text_format("driver %s or newer", release->oldest_windows_driver.text);
+    return release_driver_to_start(toolkit);
+}
+
 // An unknown version has reached every first release, and has passed no last one.
 static bool has_reached(Version version, Version first) {
     if (!version_known(first))

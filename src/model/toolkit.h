@@ -45,6 +45,8 @@ Version release_first_with_ptx(Version ptx);
 const char *release_driver_of_level(Version level);
 const char *release_driver_to_read(Version ptx);
 const char *release_driver_to_start(Version toolkit);
+// The same for a machine with this driver, whose number may show that it runs Windows.
+const char *release_driver_in_place_of(Driver refused, Version toolkit);
 
 Toolkit toolkit_from_table(Version version);
 // Builds every target that any release builds: for work that has no toolkit at hand.

@@ -93,7 +93,7 @@ static void describe_obstacle(Outcome *outcome, Targets held, Version toolkit) {
         outcome->cuda_error = "CUDA driver version is insufficient for CUDA runtime version (35)";
         outcome->fix = text_format("install %s, or state `cuda:` for the group if a compatibility "
                                    "package raises its level",
-                                   release_driver_to_start(toolkit));
+                                   release_driver_in_place_of(group->driver, toolkit));
         break;
     case OBSTACLE_DRIVER_DROPPED_GPU:
         outcome->why = text_format("%s no longer supports %s GPUs", driver,

@@ -194,3 +194,12 @@ def test_what_the_shell_will_expand_is_not_guessed(machine, flags):
 def test_an_absent_compiler_is_named(machine):
     result = check_script(machine, f"/gone/nvcc {BOTH} -c a.cu").expect(0)
     assert "cannot run /gone/nvcc; assumed CUDA" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "include", [r"-IC:\Users\O'Brien", r'-I"C:\Program Files\x\\"', "-IC:\\a\\", r"-DA=\"b\""]
+)
+def test_a_command_from_windows_is_split_as_its_runtime_does(machine, include):
+    entry = {"directory": "C:/b", "file": "a.cu", "command": f"nvcc {include} -arch=sm_80 -c a.cu"}
+    machine.write(NAME, json.dumps([entry]))
+    assert targets(machine.run("check", NAME, *FLEET, "-f", "json")) == {"a.cu": "sm_80 compute_80"}

@@ -84,3 +84,19 @@ def test_a_windows_program_in_capitals(machine):
     machine.write("b/build.ninja", "build app: link\n")
     machine.write("b/app", HOPPER_ONLY)
     run(machine, "NINJA.EXE", "-C", "b").expect(1, "1 unchanged file (b/app)")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ["/c", r"cd /d ..\O'Brien && build.bat"],
+        ["/S", "/C", "CD", "/D", r"..\O'Brien", "&&", "build.bat"],
+        ["/c", r"link a.obj /OUT:..\O'Brien\app"],
+        ["/c", r"msbuild /p:OUTDIR=..\O'Brien\ a.sln"],
+    ],
+)
+def test_the_folders_of_a_script_for_cmd(machine, script):
+    machine.write("../made", HOPPER_ONLY)
+    machine.write("../O'Brien/readme", "")
+    machine.write("../bin/cmd", """#!/bin/sh\ncat ../made >"../O'Brien/app"\n""", executable=True)
+    run(machine, "cmd", *script).expect(1, "app: A100")

@@ -222,3 +222,9 @@ def test_help(machine, command):
 
 def test_version(machine):
     assert machine.run("--version").stdout == "gpuarch " + (REPOSITORY / "VERSION").read_text()
+
+
+@pytest.mark.parametrize(("driver", "advised"), [("451.48", "452.39"), ("450.51.05", "450.80.02")])
+def test_the_advised_driver_is_newer_than_the_refused_one(machine, driver, advised):
+    result = machine.run("-g", "T4", "--driver", driver, "--cuda", "11.8")
+    result.expect(1, f"install driver {advised} or newer")
