@@ -90,6 +90,15 @@ size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity) {
     return size;
 }
 
+uint64_t blob_hole_at(Blob blob, uint64_t offset) {
+    if (!blob.file || offset >= blob.size)
+        return 0;
+    uint64_t size = file_hole_at(blob.file, blob.start + offset);
+    if (size > blob.size - offset)
+        return blob.size - offset;
+    return size;
+}
+
 const unsigned char *blob_peek(Blob blob, uint64_t offset, size_t least, size_t *size) {
     Blob part;
     if (!blob_slice(blob, offset, least, &part))

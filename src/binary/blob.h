@@ -37,6 +37,8 @@ bool blob_slice(Blob blob, uint64_t offset, uint64_t size, Blob *slice);
 bool blob_read(Blob blob, uint64_t offset, void *out, size_t size);
 // Reads `capacity` bytes, or up to the blob's end, and returns how many: 0 when it cannot read.
 size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity);
+// How many bytes from this offset are known to be zeros without reading them.
+uint64_t blob_hole_at(Blob blob, uint64_t offset);
 // For a blob that reads ahead: the bytes from the offset on that are at hand, valid until its next
 // read. NULL when there are not `least` more, which must be a small number.
 const unsigned char *blob_peek(Blob blob, uint64_t offset, size_t least, size_t *size);

@@ -74,6 +74,8 @@ static uint64_t skip_padding(Blob region, uint64_t offset) {
     size_t size = blob_read_some(region, offset, block, CONTAINER_HEADER_SIZE);
     while (size > 0 && memcmp(block, ZEROS, size) == 0) {
         offset += size;
+        if (size == sizeof block)
+            offset += blob_hole_at(region, offset);
         size = blob_read_some(region, offset, block, sizeof block);
     }
     size_t zeros = 0;

@@ -28,6 +28,9 @@ bool file_info(File *file, FileInfo *info);
 bool file_is_terminal(File *file);
 // Reads exactly `size` bytes, and fails when the file ends first.
 bool file_read_at(File *file, uint64_t offset, void *out, size_t size);
+// How many bytes from this offset are a hole, which reads as zeros; UINT64_MAX when all the rest
+// are, and 0 where the system does not tell. Do not mix it with file_write() on one file.
+uint64_t file_hole_at(File *file, uint64_t offset);
 // Reads on from the last call until `capacity` bytes have come. Fewer mean that the input ended.
 bool file_read_next(File *file, void *out, size_t capacity, size_t *size);
 // Writes all of the bytes, after those of the last call.

@@ -1,5 +1,6 @@
 #include "slim/record.h"
 
+#include "archive/contents.h"
 #include "base/arena.h"
 #include "os/digest.h"
 #include "os/file.h"
@@ -27,6 +28,24 @@ static const char *spell_digest(const unsigned char *digest) {
     return buffer_text(&text);
 }
 
+// Reading a hole would fill the system's cache with zeros, which costs more than hashing them.
+static bool add_to_digest(Digest *digest, Blob contents) {
+    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    uint64_t offset = 0;
+    size_t size = 0;
+    do {
+        size = size_at_most(blob_hole_at(contents, offset), BLOCK_SIZE);
+        if (size > 0)
+            memset(block, 0, size);
+        else
+            size = blob_read_some(contents, offset, block, BLOCK_SIZE);
+        digest_add(digest, block, size);
+        offset += size;
+    } while (size > 0);
+    free(block);
+    return offset == contents.size;
+}
+
 const char *record_fields_of(Blob contents, SlimResult *result) {
     Digest *digest = digest_start();
     if (!digest) {
@@ -34,17 +53,10 @@ const char *record_fields_of(Blob contents, SlimResult *result) {
                     text_format("its package's RECORD needs SHA-256; install %s", DIGEST_PACKAGE));
         return NULL;
     }
-    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
-    uint64_t offset = 0;
-    size_t size;
-    while ((size = blob_read_some(contents, offset, block, BLOCK_SIZE)) > 0) {
-        digest_add(digest, block, size);
-        offset += size;
-    }
-    free(block);
+    bool is_whole = add_to_digest(digest, contents);
     unsigned char sum[DIGEST_SIZE];
     digest_finish(digest, sum);
-    if (offset == contents.size)
+    if (is_whole)
         return text_format("%s,%" PRIu64, spell_digest(sum), contents.size);
     result_failed(result, "read the new file back");
     return NULL;

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from fatbins import program
+from fatbins import container_of, entry, program
 from machine import GPUARCH
 from packages import conda_install
 from slimming import held, large_container, record_line
@@ -51,3 +51,14 @@ def test_a_record_that_is_not_updated_is_mentioned(machine):
     conda_install(machine, "demo", "1", {"lib/a.so": LIBRARY})
     machine.run(*SLIM, "env").expect(0, "conda doctor", "changed files in demo")
     assert "conda doctor" not in machine.run(*SLIM, "env").expect(0).stdout
+
+
+def test_holes_are_hashed_and_stepped_over_as_zeros(machine):
+    code = container_of(entry("sm_90"), entry("sm_100", payload=b"x" * (1 << 20)))
+    path = machine.write("site/a.so", program(code, code, code))
+    record = machine.write("site/demo-1.dist-info/RECORD", record_of([path], path.parent))
+    machine.run(*SLIM, "site").expect(0, "1 of 1")
+    assert path.stat().st_blocks * 512 < 1 << 20
+    assert record.read_bytes() == record_of([path], path.parent)
+    (file,) = machine.run("check", "-g", "H100", "-f", "json", "site").expect(0).json["files"]
+    assert file["containers"] == 3

@@ -108,6 +108,15 @@ bool file_read_at(File *file, uint64_t offset, void *out, size_t size) {
     return true;
 }
 
+uint64_t file_hole_at(File *file, uint64_t offset) {
+    off_t data = lseek(file->fd, (off_t)offset, SEEK_DATA);
+    if (data >= (off_t)offset)
+        return (uint64_t)data - offset;
+    if (data < 0 && errno == ENXIO)
+        return UINT64_MAX;
+    return 0;
+}
+
 bool file_read_next(File *file, void *out, size_t capacity, size_t *size) {
     *size = 0;
     while (*size < capacity) {

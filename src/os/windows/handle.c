@@ -169,6 +169,12 @@ bool file_read_at(File *file, uint64_t offset, void *out, size_t size) {
     return true;
 }
 
+uint64_t file_hole_at(File *file, uint64_t offset) {
+    (void)file;
+    (void)offset;
+    return 0;
+}
+
 bool file_read_next(File *file, void *out, size_t capacity, size_t *size) {
     return_to_stream(file);
     *size = 0;
