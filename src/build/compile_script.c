@@ -18,11 +18,11 @@ static bool may_expand_to_architectures(const char *raw) {
     const char *start = text_or(text_after(raw, "\""), raw);
     if (text_starts(start, "`") || text_starts(start, "$("))
         return true;
-    if (text_starts(start, "$"))
+    if (text_starts(start, "$") || text_starts(start, "%"))
         return !strchr(start, '/');
     bool names_architecture = strstr(raw, "arch=") || strstr(raw, "code=") ||
                               text_starts(start, "sm_") || text_starts(start, "compute_");
-    return names_architecture && strpbrk(raw, "$`");
+    return names_architecture && strpbrk(raw, "$`%");
 }
 
 static void end_program(Script *script) {
@@ -32,8 +32,9 @@ static void end_program(Script *script) {
     script->next.expansion = NULL;
     if (!words.count)
         return;
-    if (words.count == 2 && text_is_among(words.items[0], "cd (cd")) {
-        script->next.directory = path_from(program.directory, words.items[1]);
+    if (words.count > 1 && text_is_among(words.items[0], "cd (cd")) {
+        // cmd.exe's has /D before the folder.
+        script->next.directory = path_from(program.directory, *VEC_LAST(words));
     } else if (text_equal(words.items[0], "export")) {
         FOR_EACH (word, words)
             if (text_starts(*word, "NVCC_"))
@@ -71,17 +72,42 @@ static void take_own_source(CommandEntry *program) {
             program->source = *word;
 }
 
+const char *compile_script_text(const CommandEntry *entry, const char *text) {
+    if (!command_is_from_windows(entry))
+        return text;
+    char *copy = text_copy(text);
+    for (char *c = copy; *c; c++)
+        if (*c == '\\' && c[1] != '"')
+            *c = '/';
+    return copy;
+}
+
+// CMake wraps a custom command in `cmd.exe /C "SCRIPT"`, and does not escape the quotes inside.
+static const char *without_cmd(const char *command) {
+    const char *script = text_past(command, " /C ");
+    if (!script)
+        return command;
+    const char *program = text_lower(text_until(command, " "));
+    if (!text_is_among(path_name(program), "cmd cmd.exe"))
+        return command;
+    script = text_trim(script);
+    if (strlen(script) > 1 && script[0] == '"' && text_ends(script, "\""))
+        return text_slice(script + 1, strlen(script) - 2);
+    return script;
+}
+
 CommandEntries compile_script_split(const CommandEntry *entry) {
     Script script = {.next = *entry};
-    if (entry->arguments.count || entry->is_target || command_is_from_windows(entry)) {
+    if (entry->arguments.count || entry->is_target) {
         VEC_PUSH(script.entries, *entry);
         return script.entries;
     }
     Spans spans = {0};
-    Strings words = nvcc_words(entry->command, &spans);
+    const char *command = without_cmd(compile_script_text(entry, entry->command));
+    Strings words = nvcc_words(command, &spans);
     for (size_t i = 0; i < words.count; i++) {
         Span span = spans.items[i];
-        const char *raw = text_slice(entry->command + span.start, span.end - span.start);
+        const char *raw = text_slice(command + span.start, span.end - span.start);
         if (text_starts(raw, "#"))
             break;
         add_word(&script, words.items[i], raw);

@@ -9,17 +9,18 @@
 
 enum { MOST_NAMED = 3 };
 
-// The words of a line `set(NAME a;b "c")` in a script that FindCUDA wrote.
+// The words of `set(NAME a;b "c") # list` in a script that FindCUDA wrote. It may take several
+// lines, and another set() follows it.
 static Strings script_setting(const char *script, const char *name) {
-    const char *start = strstr(script, text_format("\nset(%s ", name));
-    if (!start)
+    const char *start = text_past(script, text_format("\nset(%s ", name));
+    if (!start || !strstr(start, "\nset("))
         return (Strings){0};
-    char *value = text_until(strchr(start, ' '), "\n");
-    char *comment = strstr(value, ") #");
-    if (comment)
-        *comment = '\0';
-    else if (text_ends(value, ")"))
-        value[strlen(value) - 1] = '\0';
+    char *value = text_slice(start, (size_t)(strstr(start, "\nset(") - start));
+    char *end = strstr(value, ") #");
+    if (!end)
+        end = strrchr(value, ')');
+    if (end)
+        *end = '\0';
     for (char *c = value; *c; c++)
         if (*c == ';')
             *c = ' ';

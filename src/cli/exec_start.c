@@ -3,12 +3,20 @@
 #include "cli/output.h"
 #include "os/path.h"
 
+static const char *advice_on(const char *program) {
+    if (text_ends_nocase(program, ".ps1"))
+        return text_format("; write `powershell -File %s`", program);
+    if (!path_has_folder(program) && path_is_file(program))
+        return text_format("; the current folder is not searched, so write ./%s", program);
+    if (strpbrk(program, "= ") && !path_exists(program))
+        return "; no shell reads it, so write `env NAME=VALUE COMMAND` or `sh -c 'SCRIPT'`";
+    return "";
+}
+
 static void say_why_not(Strings command, OsError error) {
     const char *program = command.items[0];
-    const char *fix = "";
-    if (strpbrk(program, "= ") && !path_exists(program))
-        fix = "; no shell reads it, so write `env NAME=VALUE COMMAND` or `sh -c 'SCRIPT'`";
-    output_message(text_format("error: cannot run %s: %s%s", program, error.text, fix));
+    output_message(
+        text_format("error: cannot run %s: %s%s", program, error.text, advice_on(program)));
 }
 
 int exec_become(Strings command) {

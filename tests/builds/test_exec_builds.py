@@ -132,7 +132,7 @@ def test_configuring_findcuda(machine):
     machine.write(
         "CMakeLists.txt",
         f"{CMAKE_START}project(demo CXX)\nfind_package(CUDA REQUIRED)\n"
-        "cuda_add_library(k k.cu OPTIONS -gencode arch=compute_90,code=sm_90)\n",
+        'cuda_add_library(k k.cu OPTIONS "-O2\n -gencode arch=compute_90,code=sm_90")\n',
     )
     build(machine, "cmake -B b").expect(1, "1 configured compile (k.cu)", "A100 (8.0): fails")
     build(machine, "cmake -B forced", "--force", "--strict").expect(0, "followed the plan")
