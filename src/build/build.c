@@ -31,7 +31,7 @@ static BuildVerdict judge(const Build *build, const CallSummary *calls, Diagnost
     if (order->is_forced) {
         intent.forced = &build->force.shim.plan;
         intent.stand_in_was_reached = calls->was_reached;
-        runpath_unmask(built.written, &build->force.shim, diags);
+        runpath_unmask(&built, &build->force.shim, diags);
     }
     return verdict_on_build(&built, &intent, diags);
 }

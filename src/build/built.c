@@ -272,6 +272,17 @@ static void judge_unseen_compiles(Search *search, const Request *request) {
     pieces_add_all(&built->discarded, discarded);
 }
 
+static Strings find_masked_members(const Search *search) {
+    Strings members = {0};
+    const Shim *stand_in = search->run->stand_in;
+    FOR_EACH (file, search->reader.files) {
+        bool is_masked = stand_in && file->runpath && strstr(file->runpath, stand_in->folder);
+        if (is_masked && strchr(file->code.path, '!'))
+            VEC_PUSH(members, file->code.path);
+    }
+    return members;
+}
+
 Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags) {
     Search search = {.run = run, .changes.since = run->since, .reader = {run, .diags = diags}};
     search.command = command_line_read(run->command, run->folder);
@@ -292,6 +303,7 @@ Built built_find(const BuildRun *run, const Request *request, Diagnostics *diags
     built->was_watched = run->watch != NULL;
     built->saw_compile = search.compiles.count > 0;
     built->uses_cmake_folder = run->uses_cmake_folder;
+    built->masked_members = find_masked_members(&search);
     built->written = search.changes.fresh;
     strings_add_all(&built->written, search.packages.own);
     strings_sort_unique(&built->left_out);

@@ -15,6 +15,7 @@ typedef struct {
     bool saw_compile;       // some nvcc ran, for more than a probe
     bool uses_cmake_folder; // one that was configured before, and so keeps its first list
     Strings left_out;       // packages and libraries that came ready-made
+    Strings masked_members; // files inside wheels whose RUNPATH names the stand-in's folder
     Strings written;        // every changed file that may hold code
 } Built;
 

@@ -14,7 +14,7 @@ static BuiltFiles scan_one(const char *path, PieceKind kind, Diagnostics *diags)
     scan_path(&scan, path);
     BuiltFiles files = {0};
     FOR_EACH (found, scan.found)
-        VEC_PUSH(files, (BuiltFile){found->code, kind});
+        VEC_PUSH(files, (BuiltFile){found->code, kind, found->runpath});
     return files;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     CodeFile code;
     PieceKind kind;
+    const char *runpath; // optional
 } BuiltFile;
 
 typedef VEC(BuiltFile) BuiltFiles;

@@ -71,22 +71,27 @@ static bool is_in_cmake_folder(const char *path) {
     return false;
 }
 
-void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags) {
+static void report_left(const char *path, const Shim *shim, Diagnostics *diags) {
+    Diagnostic *warning =
+        diag_warning(diags, "runpath-in-cache", "it looks for libraries in %s", shim->folder);
+    warning->place = path;
+    warning->fix = text_format("give the build %s as the toolkit's folder", shim->root);
+}
+
+void runpath_unmask(const Built *built, const Shim *shim, Diagnostics *diags) {
+    FOR_EACH (member, built->masked_members)
+        report_left(*member, shim, diags);
     Strings restored = {0};
-    FOR_EACH (path, paths) {
+    FOR_EACH (path, built->written) {
         if (name_is(NAME_OBJECT, path_name(*path)))
             continue;
         StringTable table = find_table_naming(*path, shim->folder);
         if (!table.size)
             continue;
-        if (!is_in_cmake_folder(*path) && unmask_file(*path, table, shim)) {
+        if (!is_in_cmake_folder(*path) && unmask_file(*path, table, shim))
             strings_add_unique(&restored, path_name(*path));
-            continue;
-        }
-        Diagnostic *warning =
-            diag_warning(diags, "runpath-in-cache", "it looks for libraries in %s", shim->folder);
-        warning->place = *path;
-        warning->fix = text_format("give the build %s as the toolkit's folder", shim->root);
+        else
+            report_left(*path, shim, diags);
     }
     if (restored.count)
         diag_note(diags, "runpath-restored", "put %s in place of the stand-in in the RUNPATH of %s",

@@ -2,6 +2,6 @@
 // links with the host compiler and -rpath=$(CUDA_HOME)/lib64 puts it there, past the stand-in nvcc.
 #pragma once
 
-#include "build/shim_folder.h"
+#include "build/built.h"
 
-void runpath_unmask(Strings paths, const Shim *shim, Diagnostics *diags);
+void runpath_unmask(const Built *built, const Shim *shim, Diagnostics *diags);

@@ -1,5 +1,7 @@
 """Builds that hard-code their list, each confirmed with `gpuarch check`."""
 
+import sys
+
 import pytest
 from machine import program, tool
 from projects import KERNEL, write_program
@@ -132,6 +134,8 @@ def test_no_cache_path_stays_in_a_binary(machine):
         listing = machine.call(program("readelf"), "-d", name).expect(0).said
         assert f"[{machine.nvcc.resolve().parents[1]}/lib64{rest}" in listing
         assert b"/force/" not in (machine.work / name).read_bytes()
+    wheel = f"make -B; {sys.executable} -m zipfile -c p-1-py3-none-any.whl two.so"
+    force(machine, wheel).expect(0, "whl!two.so: it looks for libraries in")
 
 
 def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):
