@@ -28,7 +28,7 @@ function(gpuarch_check)
   if(compiler)
     list(APPEND arguments "--nvcc=${compiler}")
   endif()
-  _gpuarch_toolchain_environment(assignments)
+  _gpuarch_environment(assignments)
   set_property(TARGET "${target}" PROPERTY _GPUARCH_CHECKED_WHEN_BUILT TRUE)
 
   # The arguments travel in a file, where neither make nor a shell can take them for its own syntax.

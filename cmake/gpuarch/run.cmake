@@ -1,17 +1,23 @@
 # Runs the gpuarch program, and passes on what it says.
 
-# Sets `result` to the CUDA compiler that CMake uses, or to nothing until it has chosen one.
+# Sets `result` to the CUDA compiler that CMake or find_package(CUDA) has chosen, or to nothing.
 function(_gpuarch_compiler result)
   set(compiler "")
   if(CMAKE_CUDA_COMPILER)
     list(GET CMAKE_CUDA_COMPILER 0 compiler)
+  elseif(EXISTS "${CUDA_NVCC_EXECUTABLE}")
+    set(compiler "${CUDA_NVCC_EXECUTABLE}")
   endif()
   set(${result} "${compiler}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the NAME=VALUE words that tell the program what CMake knows of the toolchain.
-function(_gpuarch_toolchain_environment result)
+# Sets `result` to the NAME=VALUE words that tell the program what this build folder knows.
+function(_gpuarch_environment result)
   set(words "")
+  _gpuarch_copy_from_exec(copy)
+  if(EXISTS "${copy}")
+    list(APPEND words "GPUARCH_EXEC_INVENTORY=${copy}")
+  endif()
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND words "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}")
   endif()
@@ -58,7 +64,7 @@ function(_gpuarch_run arguments)
     list(APPEND arguments "--nvcc=${compiler}")
   endif()
   _gpuarch_watch("${compiler}" "${tool}")
-  _gpuarch_toolchain_environment(assignments)
+  _gpuarch_environment(assignments)
   set(launcher "")
   if(assignments)
     set(launcher "${CMAKE_COMMAND}" -E env ${assignments})

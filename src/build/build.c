@@ -9,6 +9,8 @@ void build_prepare(Build *build, Diagnostics *diags) {
     BuildOrder *order = &build->order;
     const Toolkit *toolkit = &order->request->toolkit;
     environment_export(order->assignments, diags);
+    if (order->names_fleet)
+        environment_pass_fleet_on(order->request->fleet);
     if (order->chooses_toolkit && toolkit->nvcc)
         environment_choose_toolkit(toolkit, diags);
     if (order->is_forced)

@@ -12,6 +12,7 @@ typedef struct {
     const Plan *plan;
     Assignments assignments;
     const char *project;  // whose own variable is among them; optional
+    bool names_fleet;     // otherwise it is the visible GPUs
     bool chooses_toolkit; // the user named the toolkit, so the build must not take another
     bool is_forced;
     ForceRule rule;

@@ -1,6 +1,7 @@
 #include "build/compile_script.h"
 
 #include "build/names.h"
+#include "build/windows_line.h"
 #include "consumer/nvcc_args.h"
 #include "os/path.h"
 
@@ -72,23 +73,13 @@ static void take_own_source(CommandEntry *program) {
             program->source = *word;
 }
 
-const char *compile_script_text(const CommandEntry *entry, const char *text) {
-    if (!command_is_from_windows(entry))
-        return text;
-    char *copy = text_copy(text);
-    for (char *c = copy; *c; c++)
-        if (*c == '\\' && c[1] != '"')
-            *c = '/';
-    return copy;
-}
-
 // CMake wraps a custom command in `cmd.exe /C "SCRIPT"`, and does not escape the quotes inside.
 static const char *without_cmd(const char *command) {
     const char *script = text_past(command, " /C ");
     if (!script)
         return command;
     const char *program = text_lower(text_until(command, " "));
-    if (!text_is_among(path_name(program), "cmd cmd.exe"))
+    if (!text_equal(program, "cmd") && !text_ends(program, "cmd.exe"))
         return command;
     script = text_trim(script);
     if (strlen(script) > 1 && script[0] == '"' && text_ends(script, "\""))
@@ -103,7 +94,9 @@ CommandEntries compile_script_split(const CommandEntry *entry) {
         return script.entries;
     }
     Spans spans = {0};
-    const char *command = without_cmd(compile_script_text(entry, entry->command));
+    const char *command = entry->command;
+    if (command_is_from_windows(entry))
+        command = windows_line_as_posix(without_cmd(command));
     Strings words = nvcc_words(command, &spans);
     for (size_t i = 0; i < words.count; i++) {
         Span span = spans.items[i];

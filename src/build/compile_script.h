@@ -7,6 +7,3 @@ typedef VEC(CommandEntry) CommandEntries;
 
 // One entry for each program that the command runs, in the folder that `cd` has led to.
 CommandEntries compile_script_split(const CommandEntry *entry);
-// Text of the entry, fit for nvcc_words(). On Windows a backslash separates folders, and escapes
-// nothing but a quote.
-const char *compile_script_text(const CommandEntry *entry, const char *text);

@@ -1,8 +1,12 @@
 #include "build/environment.h"
 
 #include "base/embedded.h"
-#include "os/env.h"
-#include "os/path.h"
+#include "inventory/inventory_write.h"
+#include "os/file.h"
+#include "probe/cache.h"
+#include "probe/inventory_find.h"
+
+#include <inttypes.h>
 
 typedef enum { COLUMN_NAME, COLUMN_HOLDS, COLUMN_CHOSEN, COLUMN_FORCED, COLUMN_READERS } Column;
 
@@ -14,6 +18,18 @@ void environment_export(Assignments assignments, Diagnostics *diags) {
                       text_excerpt(inherited), variable->value);
         env_set(variable->name, variable->value);
     }
+}
+
+void environment_pass_fleet_on(Fleet fleet) {
+    if (!cache_folder())
+        return;
+    Buffer inventory = {0};
+    inventory_write(fleet, &(Aliases){0}, &inventory);
+    const char *name =
+        text_format("%016" PRIx64 ".yaml", bytes_hash(inventory.data, inventory.size));
+    const char *path = path_join(path_join(cache_folder(), "fleets"), name);
+    if (folder_create(path_parent(path)) && file_replace(path, &inventory, FILE_DISPOSABLE))
+        env_set(EXEC_INVENTORY_VARIABLE, path);
 }
 
 // A launcher such as ccache may stand before the program, and options after it. Both stay, and so

@@ -3,10 +3,13 @@
 
 #include "base/diag.h"
 #include "consumer/variables.h"
+#include "model/fleet.h"
 #include "model/toolkit.h"
 
 // Sets them in this process's environment. A note names each inherited value that is replaced.
 void environment_export(Assignments assignments, Diagnostics *diags);
+// Lets a gpuarch that the build runs, as the CMake module does, find this fleet. It needs a cache.
+void environment_pass_fleet_on(Fleet fleet);
 // Makes builds find this toolkit, through PATH and data/toolkit-variables.tsv.
 void environment_choose_toolkit(const Toolkit *toolkit, Diagnostics *diags);
 // Points the same variables at the stand-in toolkit of --force, or back at the real one.

@@ -4,7 +4,8 @@
 #include "cli/output.h"
 #include "cli/session_plan.h"
 
-static BuildOrder order_of(const Options *options, const ExecPlan *planned) {
+static BuildOrder order_of(const Session *session, const ExecPlan *planned) {
+    const Options *options = session->options;
     const Report *report = &planned->report;
     BuildOrder order = {
         .command = planned->command,
@@ -12,6 +13,7 @@ static BuildOrder order_of(const Options *options, const ExecPlan *planned) {
         .request = &report->request,
         .plan = &report->plan,
         .assignments = report->assignments,
+        .names_fleet = session->stated.count > 0,
         .chooses_toolkit = options->nvcc || version_known(report->request.policy.cuda),
         .is_forced = options->force != FORCE_OFF,
         .is_checked = !options->no_check,
@@ -56,7 +58,7 @@ int command_exec_build(Session *session) {
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
     session_apply_strict(session);
-    Build build = {.order = order_of(options, &planned)};
+    Build build = {.order = order_of(session, &planned)};
     if (!diag_status(diags))
         build_prepare(&build, diags);
     Status status = output_diagnostics(options, diags);

@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "os/process.h"
+#include "probe/inventory_find.h"
 #include "probe/job_serve.h"
 
 static int (*const COMMANDS[COMMAND_COUNT])(Session *session) = {
@@ -18,6 +19,14 @@ static int print_help_or_version(const Options *options) {
         help_write(options, &text);
     else
         buffer_add(&text, "gpuarch " GPUARCH_VERSION "\n");
+    return (int)output_result(&(Options){0}, &text);
+}
+
+static int print_inventory_places(void) {
+    Buffer text = {0};
+    Strings places = inventory_places();
+    FOR_EACH (place, places)
+        buffer_printf(&text, "%s\n", path_with_slashes(*place));
     return (int)output_result(&(Options){0}, &text);
 }
 
@@ -40,5 +49,7 @@ int main(int argc, char **argv) {
         job_serve();
     if (words.count > 1 && text_equal(words.items[0], SHIM_COMMAND))
         return command_as_nvcc((Strings){.items = words.items + 1, .count = words.count - 1});
+    if (words.count == 1 && text_equal(words.items[0], INVENTORY_PLACES_COMMAND))
+        return print_inventory_places();
     return run_command(words);
 }

@@ -3,6 +3,13 @@
 
 #include "base/diag.h"
 
-// That of $GPUARCH_INVENTORY, or else the first in the current folder, the user's settings and the
-// site's settings. NULL when there is none.
+// `exec` names its own fleet here, for a gpuarch that its command runs.
+#define EXEC_INVENTORY_VARIABLE "GPUARCH_EXEC_INVENTORY"
+// The CMake module starts the program with this word alone, to have inventory_places() printed.
+#define INVENTORY_PLACES_COMMAND "--inventory-places"
+
+// That of $GPUARCH_INVENTORY, or else the first of inventory_places(). NULL when there is none.
 const char *inventory_find(Diagnostics *diags);
+// In the current folder, from `exec`, in the user's settings and in the site's. They need not
+// exist.
+Strings inventory_places(void);

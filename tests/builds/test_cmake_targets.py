@@ -159,3 +159,33 @@ set_target_properties(linked PROPERTIES CUDA_ARCHITECTURES 90 LINKER_LANGUAGE CU
     project.configure(body, MODULE).expect(1, "device link of target linked: A100")
     assert "was set after" not in project.configure(None, "-DGPUARCH_FORCE=ON").expect(0).said
     project.configure(body + "set(GPUARCH_GPUS T4)\n").expect(0, "GPUARCH_GPUS was set after")
+
+
+def test_what_is_out_of_sight_is_named(machine):
+    project = Project(machine)
+    project.write(
+        "sub/CMakeLists.txt",
+        f"""include(GpuArchDetect)
+include(ExternalProject)
+ExternalProject_Add(theirs SOURCE_DIR ${{CMAKE_SOURCE_DIR}})
+add_custom_command(OUTPUT k.o COMMAND nvcc -arch=sm_90 -c ../a.cu -o k.o)
+add_library(by_hand STATIC ../a.cu k.o)
+{OFF}add_definitions(-arch=sm_90)
+add_library(defined STATIC ../a.cu)
+""",
+    )
+    result = project.configure(f"project(demo CUDA)\nadd_subdirectory(sub)\n{LIBRARY}", MODULE)
+    result.expect(0, "neither planned nor judged a:", "external projects of theirs, by_hand;")
+    result.expect(0, "sees no architecture for defined,")
+
+
+@pytest.mark.parametrize("version", ["system", "newest"])
+def test_the_targets_of_findcuda(machine, version):
+    project = Project(machine, version)
+    start = "project(demo CXX)\ninclude(GpuArchDetect)\nfind_package(CUDA REQUIRED)\n"
+    library = 'cuda_add_library(a a.cu OPTIONS "-O2\n  -gencode arch=compute_90,code=sm_90")\n'
+    project.configure(start + library, MODULE).expect(1, "target a: A100", "CUDA_NVCC_FLAGS")
+    fix = "list(APPEND CUDA_NVCC_FLAGS ${GPUARCH_GENCODE})\n"
+    project.configure(start + fix + library, "-DGPUARCH_STRICT=ON").expect(0, "chose for a, and")
+    elsewhere = "set(CUDA_GENERATED_OUTPUT_DIR ${CMAKE_BINARY_DIR}/objects)\n"
+    project.configure(start + elsewhere + library).expect(1, "cannot tell the architectures of a,")

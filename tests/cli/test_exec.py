@@ -26,6 +26,16 @@ def test_variables(machine):
     assert "\nNVCC_APPEND_FLAGS=-g --time=" in "\n" + result.stdout
 
 
+def test_a_gpuarch_inside_the_build_gets_the_fleet(machine):
+    machine.write("site.yaml", "aliases: {big: H100}\ngroups: [{gpu: big, tags: [x], driver: 580}]")
+    fleet = ["-i", "site.yaml", "-g", "A100,A100,8.6"]
+    explain = ["explain", "-f", "json"]
+    inner = machine.run("exec", *fleet, "--", GPUARCH, *explain).expect(0).json
+    assert inner["groups"] == machine.run(*explain, *fleet).json["groups"]
+    machine.write("gpuarch.yaml", "groups: [{gpu: L4}]")
+    assert machine.run("exec", *fleet, "--", GPUARCH, "-f", "cudaarchs").out == "89"
+
+
 def test_nvcc_is_not_watched_where_that_would_do_harm(machine):
     def appended(*options, **env):
         script = 'echo "$NVCC_APPEND_FLAGS"'
@@ -73,10 +83,16 @@ def test_status_and_streams(machine, mode):
     command = ["exec", *mode, *FLEET, "--"]
     assert machine.run(*command, "sh", "-c", "cat; exit 42", stdin="in").expect(42).stdout == "in"
     machine.run(*command, "no-such-program").expect(127, "cannot run no-such-program")
-    machine.run(*command, "CC=gcc", "make").expect(127, "write `env NAME=VALUE COMMAND`")
     machine.run(*command, "sh", "-c", "kill -PIPE $$").expect(-signal.SIGPIPE)
     assert machine.run("exec", *mode, "-g", "V100", "env").expect(1).stdout == ""
     machine.run("exec", *mode, *FLEET).expect(2, "needs a command")
+
+
+def test_a_command_that_only_a_shell_would_run(machine):
+    machine.write("build.sh", "#!/bin/sh\n", executable=True)
+    machine.run("exec", *FLEET, "CC=gcc", "make").expect(127, "write `env NAME=VALUE COMMAND`")
+    machine.run("exec", *FLEET, "build.sh").expect(127, "write ./build.sh")
+    machine.run("exec", *FLEET, "./b.ps1").expect(127, "powershell -File ./b.ps1")
 
 
 @EACH_MODE

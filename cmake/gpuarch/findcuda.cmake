@@ -1,0 +1,56 @@
+# The compiles of find_package(CUDA). They are custom commands, each of which runs a script.
+
+# Sets `result` to the value of one set() of such a script. It may take several lines, and another
+# set() follows it.
+function(_gpuarch_script_setting script name result)
+  set(${name} "")
+  if(script MATCHES "\n(set\\(${name} .*)")
+    string(REGEX REPLACE "\nset\\(.*" "\n" command "${CMAKE_MATCH_1}")
+    cmake_language(EVAL CODE "${command}")
+  endif()
+  set(${result} "${${name}}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the text of the script that makes the object, or to nothing.
+function(_gpuarch_findcuda_script object result)
+  set(script "")
+  get_filename_component(folder "${object}" DIRECTORY)
+  get_filename_component(name "${object}" NAME)
+  # With several configurations, the objects lie one folder further down.
+  get_filename_component(parent "${folder}" DIRECTORY)
+  foreach(path "${parent}/${name}.cmake.pre-gen" "${folder}/${name}.cmake.pre-gen")
+    if(EXISTS "${path}")
+      file(READ "${path}" script)
+    endif()
+  endforeach()
+  set(${result} "${script}" PARENT_SCOPE)
+endfunction()
+
+# Adds the `entries` for the target's objects from find_package(CUDA), in the `configuration` in
+# scope. It may set `has_own_code` and `is_undecided`.
+function(_gpuarch_describe_findcuda target)
+  get_property(objects TARGET "${target}" PROPERTY SOURCES)
+  list(FILTER objects INCLUDE REGEX "_generated_[^/]*\\.(o|obj)$")
+  string(TOUPPER "${configuration}" suffix)
+  if(suffix STREQUAL "NOCONFIG")
+    set(suffix DEBUG)
+  endif()
+  foreach(object IN LISTS objects)
+    _gpuarch_findcuda_script("${object}" script)
+    if(script STREQUAL "")
+      set(is_undecided TRUE)
+      continue()
+    endif()
+    set(options "")
+    foreach(name nvcc_flags CUDA_NVCC_FLAGS CUDA_NVCC_FLAGS_${suffix})
+      _gpuarch_script_setting("${script}" ${name} more)
+      list(APPEND options ${more})
+    endforeach()
+    _gpuarch_command_line("" "${options}" flags)
+    _gpuarch_add_entry("${target}" "target ${target}" "nvcc -x cu -c${flags}" "")
+    set(has_own_code TRUE PARENT_SCOPE)
+    set_property(GLOBAL PROPERTY _GPUARCH_MET_FINDCUDA TRUE)
+  endforeach()
+  set(entries "${entries}" PARENT_SCOPE)
+  set(is_undecided "${is_undecided}" PARENT_SCOPE)
+endfunction()
