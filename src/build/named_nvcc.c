@@ -120,6 +120,14 @@ static void offer_path_variable(NvccLocation *chosen, const Step *step) {
         offer(chosen, path_join(*folder, program_file_name("nvcc")), "the command's PATH");
 }
 
+// A project that uses find_package(CUDA) has no CMAKE_CUDA_COMPILER.
+static void offer_toolkit_of_find_cuda(NvccLocation *chosen, const Step *step) {
+    static const char name[] = "CUDA_TOOLKIT_ROOT_DIR";
+    offer(chosen, last_value(step->words, command_of(name, NULL)), "the command");
+    if (uses_configured_folder(step))
+        offer(chosen, generated_cmake_setting(step->folder, name), "CMakeCache.txt");
+}
+
 // In the order in which they outrank each other.
 static void offer_step(NvccLocation *chosen, const Step *step) {
     static const char own[] = "the command";
@@ -135,6 +143,7 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
     offer(chosen, last_value(step->words, environment_program_variables()), own);
     if (step->tool != TOOL_CMAKE_CONFIGURE)
         offer(chosen, last_value(step->words, environment_folder_variables()), own);
+    offer_toolkit_of_find_cuda(chosen, step);
     offer_path_variable(chosen, step);
 }
 

@@ -119,7 +119,7 @@ int command_flags(Session *session) {
         return (int)output_diagnostics(options, &session->diags);
 
     Report report = session_plan(session, &format);
-    session_advise_on_project(session, &report.project_assignment);
+    session_advise_on_project(session, report.project_assignment.consumer_id);
     note_other_compiler(session, &format);
     session_apply_strict(session);
     Status status = output_diagnostics(options, &session->diags);
@@ -142,7 +142,7 @@ int command_explain(Session *session) {
         return (int)output_diagnostics(options, &session->diags);
 
     Report report = session_plan(session, &format);
-    session_advise_on_project(session, &report.project_assignment);
+    session_advise_on_project(session, report.project_assignment.consumer_id);
     session_apply_strict(session);
     if (!session_is_sound(session))
         return (int)output_diagnostics(options, &session->diags);

@@ -67,9 +67,7 @@ static void note_fixed_list(Session *session, const FoundProject *found) {
                       project->consumer.name, found->evidence);
         note->fix = "add --force to build for the fleet alone";
     }
-    if (project->advice)
-        diag_note(&session->diags, "project-advice", "%s: %s", project->consumer.name,
-                  project->advice);
+    session_advise_on_project(session, project->consumer.id);
 }
 
 static Choice choose_recognised(Session *session, Steps steps) {
@@ -164,7 +162,7 @@ static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan
     }
     diag_note(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
               variable->consumer->name, choice.reason);
-    session_advise_on_project(session, &assignment);
+    session_advise_on_project(session, assignment.consumer_id);
 }
 
 ExecPlan session_plan_exec(Session *session) {

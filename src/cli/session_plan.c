@@ -11,7 +11,7 @@
 void session_reconcile(Session *session, const Plan *plan) {
     Fleet local = gpus_fleet(&session->gpus);
     if (!session->uses_local)
-        reconcile_plan(plan, session->request.toolkit.version, local, &session->diags);
+        reconcile_plan(&session->request, plan, local, &session->diags);
     if (local.count)
         reconcile_listing(session->stated, local, machine_host_name(), &session->diags);
 }

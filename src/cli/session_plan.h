@@ -14,8 +14,8 @@ const Consumer *session_consumer_of_stated_package(const Options *options);
 const Consumer *session_named_consumer(Session *session);
 // The variable that a project is given; NULL for a consumer that is not a project.
 const ListVariable *session_project_variable(const Consumer *consumer);
-// Passes on what else the builder of the assignment's project must know.
-void session_advise_on_project(Session *session, const Assignment *assignment);
+// Passes on what else the builder of the project must know. The id may be NULL.
+void session_advise_on_project(Session *session, const char *id);
 // A project's variable where the report's plan is not for that project. Its list may be empty.
 Assignment session_assign_on_the_side(const Report *report, const ListVariable *variable);
 

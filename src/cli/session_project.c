@@ -1,5 +1,4 @@
 // The steps of a session that find the consumer or project which the options name.
-#include "base/arena.h"
 #include "cli/session_plan.h"
 #include "consumer/projects.h"
 #include "consumer/registry.h"
@@ -46,16 +45,15 @@ const Consumer *session_named_consumer(Session *session) {
 
 const ListVariable *session_project_variable(const Consumer *consumer) {
     const Project *project = project_find(consumer->id);
-    ListVariable *variable = arena_alloc(sizeof *variable);
-    if (project && project_variable(project, variable))
-        return variable;
-    return NULL;
+    if (!project)
+        return NULL;
+    return project_variable(project);
 }
 
-void session_advise_on_project(Session *session, const Assignment *assignment) {
-    if (!assignment->name || diag_status(&session->diags))
+void session_advise_on_project(Session *session, const char *id) {
+    if (!id || diag_status(&session->diags))
         return;
-    const Project *project = project_find(assignment->consumer_id);
+    const Project *project = project_find(id);
     if (project->advice)
         diag_note(&session->diags, "project-advice", "%s: %s", project->consumer.name,
                   project->advice);

@@ -1,8 +1,7 @@
-// The steps of a session that find the toolkit and PyTorch.
+// The steps of a session that find the toolkit.
 #include "cli/session.h"
 
 #include "build/named_nvcc.h"
-#include "consumer/torch_releases.h"
 #include "os/file.h"
 #include "probe/nvcc.h"
 
@@ -17,12 +16,6 @@ static const struct {
     {SEARCH_AS_CMAKE, "CMake"},
     {SEARCH_AS_TORCH, "PyTorch"},
 };
-
-Steps session_steps(const Options *options) {
-    if (options->command != COMMAND_EXEC)
-        return (Steps){0};
-    return command_line_read(options->operands, command_start_folder()).steps;
-}
 
 // Returns false, and says nothing, when there is no working compiler at the location.
 static bool ask_quietly(NvccLocation found, Toolkit *toolkit) {
@@ -220,42 +213,4 @@ void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need)
         find_optional_toolkit(session, search);
     if (named.path)
         compare_with_command(session, named, &of_command);
-}
-
-// An installed PyTorch is no concern of a build by CMake or make, which may have nothing of it.
-static Severity severity_of_torch_conflict(const Options *options) {
-    Steps steps = session_steps(options);
-    if (options->python || !steps.count)
-        return SEVERITY_WARNING;
-    FOR_EACH (step, steps)
-        if (!step->has_known_program || step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY)
-            return SEVERITY_WARNING;
-    return SEVERITY_NOTE;
-}
-
-static Version find_installed_torch(Session *session, TorchRole role) {
-    const char *python = session->options->python;
-    TorchInstall torch = torch_install_find(python, &session->diags);
-    if (role == TORCH_READS_THE_LIST || version_known(torch.cuda))
-        torch_install_compare(&torch, session->request.toolkit.version,
-                              severity_of_torch_conflict(session->options), &session->diags);
-    if (!torch.folder && (role == TORCH_READS_THE_LIST || python)) {
-        Diagnostic *note =
-            diag_note(&session->diags, "torch-assumed",
-                      "found no PyTorch; assumed a release that accepts every entry");
-        note->fix = "name it with --torch X.Y or --python PATH";
-    }
-    return torch.release;
-}
-
-Version session_find_torch(Session *session, TorchRole role) {
-    Version release = session->request.policy.torch;
-    if (!version_known(release) && session_is_sound(session))
-        release = find_installed_torch(session, role);
-    if (version_known(release) && !torch_is_known(release))
-        diag_note(&session->diags, "torch-assumed",
-                  "PyTorch %s is newer than the built-in table; assumed that it accepts what the "
-                  "newest known release does",
-                  version_text(release));
-    return release;
 }

@@ -5,6 +5,9 @@
 #define QUOTES "\"'"
 #define SPACES " \t"
 
+// A second list already makes the text unclear.
+enum { MOST_VALUES = 2 };
+
 static const char CMAKE_PROPERTY[] = "CUDA_ARCHITECTURES";
 static const char LEADING_WORDS[] = "export set ENV ARG override";
 
@@ -162,7 +165,7 @@ Strings pasted_values(const ListVariable *variable, const char *text) {
     Strings values = {0};
     size_t size = strlen(variable->name);
     const char *name = strstr(text, variable->name);
-    for (; name; name = strstr(name + size, variable->name)) {
+    for (; name && values.count < MOST_VALUES; name = strstr(name + size, variable->name)) {
         const char *start = value_start(text, name, name + size);
         if (start && starts_a_name(text, name))
             strings_add_unique(&values, list_at(start));

@@ -6,7 +6,7 @@
 
 // The text without its comments and line continuations, and with a CMake call as a -D option.
 const char *pasted_plainly(const char *text);
-// Each list that the text gives to the variable.
+// The list that the text gives to the variable, and another where there are several.
 Strings pasted_values(const ListVariable *variable, const char *text);
 // Reads a text that starts by setting any variable. Returns its list and sets *name, or returns
 // NULL.

@@ -152,15 +152,12 @@ const Project *project_find(const char *name) {
     return NULL;
 }
 
-bool project_variable(const Project *project, ListVariable *variable) {
+const ListVariable *project_variable(const Project *project) {
     ListVariables variables = list_variables_for("for");
-    FOR_EACH (candidate, variables) {
-        if (candidate->consumer == &project->consumer) {
-            *variable = *candidate;
-            return true;
-        }
-    }
-    return false;
+    FOR_EACH (variable, variables)
+        if (variable->consumer == &project->consumer)
+            return variable;
+    return NULL;
 }
 
 // The words in lower case, each with one space on either side. A bracket is a word of its own, and

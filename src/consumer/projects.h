@@ -30,7 +30,7 @@ typedef VEC(Project) Projects;
 Projects projects_all(void);
 // Takes an id, a name or an alias, in any letter case. Returns NULL where there is no such project.
 const Project *project_find(const char *name);
-// Finds the variable that the project is given. Returns false where its list is fixed.
-bool project_variable(const Project *project, ListVariable *variable);
+// The variable that the project is given, or NULL where its list is fixed.
+const ListVariable *project_variable(const Project *project);
 // Whether the text holds the marker's words, whatever blanks and quotes stand between them.
 bool marker_is_in(const Marker *marker, const char *text);

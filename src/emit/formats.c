@@ -100,14 +100,25 @@ Strings format_names(void) {
     return names;
 }
 
+// A project that is given an option may read the same list from the environment too.
+static const ListVariable *environment_variable_of(const ListVariable *given) {
+    ListVariables variables = list_variables_all();
+    FOR_EACH (variable, variables)
+        if (variable->consumer == given->consumer && variable->form == FORM_ENVIRONMENT)
+            return variable;
+    return NULL;
+}
+
 bool format_for_project(const Format *format, const ListVariable *variable, Format *adapted) {
     *adapted = (Format){"assignment", variable->consumer, write_assignment, .project = variable};
     if (!format)
         return true;
     adapted->reader = format->reader;
     adapted->write = format->write;
-    if (text_is_among(format->name, "env powershell cmd make"))
-        return variable->form == FORM_ENVIRONMENT;
+    if (text_is_among(format->name, "env powershell cmd make")) {
+        adapted->project = environment_variable_of(variable);
+        return adapted->project != NULL;
+    }
     if (text_equal(format->name, "cmake")) {
         adapted->write = write_initial_cache;
         return variable->form == FORM_CACHE || variable->form == FORM_SWITCH;

@@ -57,9 +57,9 @@ void project_table_page(Page *page) {
     Projects projects = projects_all();
     FOR_EACH (project, projects) {
         const Consumer *consumer = &project->consumer;
-        ListVariable variable;
-        if (project_variable(project, &variable))
-            TABLE_ROW(&table, consumer->id, example_of(&variable), limits_of(consumer));
+        const ListVariable *variable = project_variable(project);
+        if (variable)
+            TABLE_ROW(&table, consumer->id, example_of(variable), limits_of(consumer));
         else
             TABLE_ROW(&table, consumer->id, NULL, "a fixed list: use exec --force");
     }
@@ -71,16 +71,18 @@ void project_table_page(Page *page) {
 
 static void write_project(Json *json, const Project *project) {
     const Consumer *consumer = &project->consumer;
-    ListVariable variable = {0};
+    const ListVariable *variable = project_variable(project);
+    const char *name = NULL;
     const char *example = NULL;
     const char *limits = NULL;
-    if (project_variable(project, &variable)) {
-        example = example_of(&variable);
+    if (variable) {
+        name = variable->name;
+        example = example_of(variable);
         limits = limits_of(consumer);
     }
     json_open(json, NULL, '{');
     json_string(json, "name", consumer->id);
-    json_string(json, "variable", variable.name);
+    json_string(json, "variable", name);
     json_string(json, "example", example);
     json_string(json, "limits", limits);
     json_string(json, "advice", project->advice);

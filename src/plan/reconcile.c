@@ -58,9 +58,9 @@ void reconcile_listing(Fleet stated, Fleet local, const char *host, Diagnostics 
         compare_with_listing(listed, visible, host, diags);
 }
 
-void reconcile_plan(const Plan *plan, Version toolkit, Fleet local, Diagnostics *diags) {
+void reconcile_plan(const Request *request, const Plan *plan, Fleet local, Diagnostics *diags) {
     FOR_EACH (visible, local) {
-        Outcome outcome = outcome_of_targets(plan->targets, toolkit, visible);
+        Outcome outcome = plan_outcome(request, plan->targets, visible);
         if (!outcome_runs(&outcome) && plan->targets.count)
             diag_warning(diags, "local-unserved", "this machine's %s will not run the result: %s",
                          group_describe(visible), outcome.why)

@@ -23,6 +23,7 @@ ASSIGNMENTS = [
     ("cutlass", PAIR, "-DCUTLASS_NVCC_ARCHS=80;90a", ""),
     ("CUTLASS", PAIR + " --variant plain", "-DCUTLASS_NVCC_ARCHS=80;90", ""),
     ("easybuild", PAIR, "--cuda-compute-capabilities=8.0,9.0", ""),
+    ("easybuild", "-g L4 -f env", "export EASYBUILD_CUDA_COMPUTE_CAPABILITIES='8.9'", ""),
     ("flash-attention", "-g L40S,B300", "FLASH_ATTN_CUDA_ARCHS=80;100", "runs sm_100f"),
     ("flash-attention", "-g T4,A100 --allow-uncovered", "FLASH_ATTN_CUDA_ARCHS=80", "T4 (7.5)"),
     ("flashinfer", PAIR + ",12.0", "FLASHINFER_CUDA_ARCH_LIST='8.0 9.0a 12.0f'", ""),

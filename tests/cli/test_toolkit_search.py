@@ -139,6 +139,8 @@ def add_old_toolkit(machine):
         ["cmake", "-DCMAKE_TOOLCHAIN_FILE=old.cmake"],
         ["cmake", "-DCMAKE_CUDA_COMPILER=clang++", "-DCUDAToolkit_ROOT={}"],
         ["cmake", "--build", "with-clang"],
+        ["cmake", "-D", "CUDA_TOOLKIT_ROOT_DIR={}"],
+        ["make", "-C", "with-find-cuda"],
         ["make", "-C", "configured"],
         ["make", "NVCC=ccache {}/bin/nvcc"],
         ["make", "CUDA_HOME={}"],
@@ -153,6 +155,7 @@ def test_exec_plans_for_the_compiler_that_its_command_names(machine, command):
     machine.write("configured/CMakeCache.txt", f"CMAKE_CUDA_COMPILER:FILEPATH={old}/bin/nvcc\n")
     machine.write("old.cmake", f'# The site\'s.\nSET (CMAKE_CUDA_COMPILER "{old}/bin/nvcc")\n')
     machine.write("../bin/clang++", WITH_PTX, executable=True)
+    machine.write("with-find-cuda/CMakeCache.txt", f"#\nCUDA_TOOLKIT_ROOT_DIR:PATH={old}\n")
     machine.write("with-clang/CMakeCache.txt", "#\n")
     machine.write(
         "with-clang/CMakeFiles/3.25.1/CMakeCUDACompiler.cmake",

@@ -111,9 +111,8 @@ TEST(every_variable_reads_back_its_own_assignment) {
 TEST(every_project_with_a_spelling_has_a_variable) {
     Projects projects = projects_all();
     FOR_EACH (project, projects) {
-        ListVariable variable;
         bool has_spelling = *project->consumer.notation->patterns != '\0';
-        assert_int_equal(project_variable(project, &variable), has_spelling);
+        assert_int_equal(project_variable(project) != NULL, has_spelling);
     }
 }
 
