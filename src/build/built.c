@@ -189,14 +189,16 @@ static Strings paths_with_code(const Search *search) {
 
 static void read_files(Search *search) {
     const CommandLine *command = &search->command;
+    const Changes *changes = &search->changes;
     const char *key = memory_key(search->run);
     read_packages(search);
     read_fresh_files(search);
+    Strings built = paths_with_code(search);
     read_up_to_date(search, search->outputs);
-    if (search->reader.files.count)
-        read_up_to_date(search, up_to_date_beside(command, paths_with_code(search)));
-    else if (!search->changes.configured.count)
-        read_up_to_date(search, up_to_date_likely(command, &search->changes, key));
+    if (built.count)
+        read_up_to_date(search, up_to_date_beside(command, changes, search->outputs, built));
+    else if (!search->reader.files.count && !changes->configured.count)
+        read_up_to_date(search, up_to_date_likely(command, changes, key));
     if (search->reader.files.count)
         up_to_date_remember(key, paths_with_code(search));
 }

@@ -1,6 +1,9 @@
 #include "build/generated.h"
 
+#include "base/arena.h"
+#include "base/map.h"
 #include "build/names.h"
+#include "os/child.h"
 #include "os/file.h"
 
 enum { LARGEST_RULES_FILE = 1 << 30 };
@@ -19,59 +22,142 @@ static Strings lines_of(const char *path) {
     return text_words(buffer_text(&text), "\r\n");
 }
 
-// `statement` is "OUTPUT...: RULE INPUT...", in which a $ makes the next character ordinary.
-static void add_ninja_statement(Strings *outputs, const char *statement, const char *folder) {
+// A ninja statement, or a target of CMake's makefiles.
+typedef struct {
+    Strings files;
+    const char *needs; // the names of other rules, as ninja writes them
+    bool is_reached;
+} Rule;
+
+typedef struct {
+    const char *folder;
+    VEC(Rule *) rules;
+    Map by_name;
+} Graph;
+
+static Rule *add_rule(Graph *graph, Strings names) {
+    Rule *rule = arena_alloc(sizeof *rule);
+    *rule = (Rule){.needs = ""};
+    VEC_PUSH(graph->rules, rule);
+    FOR_EACH (name, names)
+        map_set(&graph->by_name, *name, rule);
+    return rule;
+}
+
+// The names up to a colon or the end, where it leaves the cursor. A $ makes the next character
+// ordinary.
+static Strings ninja_names(const char **cursor) {
     Strings names = {0};
-    Buffer name = {0};
-    const char *c = statement;
-    for (; *c && *c != ':'; c++) {
-        if (*c == '$' && c[1]) {
-            buffer_add_char(&name, *++c);
-        } else if (*c != ' ') {
+    const char *c = *cursor + strspn(*cursor, " |");
+    while (*c && *c != ':') {
+        Buffer name = {0};
+        for (; *c && !is_one_of(*c, " :"); c++) {
+            if (*c == '$' && c[1])
+                c++;
             buffer_add_char(&name, *c);
-        } else {
-            VEC_PUSH(names, buffer_text(&name));
-            name = (Buffer){0};
         }
+        VEC_PUSH(names, buffer_text(&name));
+        c += strspn(c, " |");
     }
-    VEC_PUSH(names, buffer_text(&name));
-    if (text_starts(c, ": phony"))
+    *cursor = c;
+    return names;
+}
+
+// `statement` is "OUTPUT...: COMMAND INPUT...".
+static void add_ninja_statement(Graph *graph, const char *statement) {
+    Strings outputs = ninja_names(&statement);
+    const char *command = text_after(statement, ": ");
+    if (!command)
         return;
-    FOR_EACH (output, names)
-        if (**output)
-            VEC_PUSH(*outputs, path_from(folder, *output));
+    Rule *rule = add_rule(graph, outputs);
+    rule->needs = text_find_or_end(command, ' ');
+    if (text_equal(text_until(command, " "), "phony"))
+        return;
+    FOR_EACH (output, outputs)
+        VEC_PUSH(rule->files, path_from(graph->folder, *output));
 }
 
 // With several configurations, CMake keeps the statements of each in a file of its own.
-static void add_ninja_outputs(Strings *outputs, const char *folder) {
-    Strings files = folder_find(path_join(folder, "CMakeFiles"), "impl-");
-    VEC_PUSH(files, path_join(folder, "build.ninja"));
+static void add_ninja_rules(Graph *graph) {
+    Strings files = folder_find(path_join(graph->folder, "CMakeFiles"), "impl-");
+    VEC_PUSH(files, path_join(graph->folder, "build.ninja"));
     FOR_EACH (file, files) {
         Strings lines = lines_of(*file);
         FOR_EACH (line, lines)
             if (text_starts(*line, "build "))
-                add_ninja_statement(outputs, *line + strlen("build "), folder);
+                add_ninja_statement(graph, *line + strlen("build "));
     }
 }
 
+// "app" for sub/CMakeFiles/app.dir.
+static const char *target_of(const char *target_folder) {
+    const char *name = path_name(target_folder);
+    if (!text_ends(name, ".dir"))
+        return name;
+    return text_slice(name, strlen(name) - strlen(".dir"));
+}
+
 // For make, CMake lists each target's outputs in the script that cleans them, one to a line.
-static void add_makefile_outputs(Strings *outputs, const char *folder) {
-    Strings targets = lines_of(path_join(folder, "CMakeFiles/TargetDirectories.txt"));
+static void add_makefile_rules(Graph *graph) {
+    Strings targets = lines_of(path_join(graph->folder, "CMakeFiles/TargetDirectories.txt"));
     FOR_EACH (target, targets) {
-        const char *start = path_parent(path_parent(*target));
         Strings lines = lines_of(path_join(*target, "cmake_clean.cmake"));
+        if (!lines.count)
+            continue;
+        Rule *rule = add_rule(graph, command_of(target_of(*target), NULL));
+        const char *start = path_parent(path_parent(*target));
         FOR_EACH (line, lines) {
             const char *quoted = text_after(text_trim(*line), "\"");
             if (quoted)
-                VEC_PUSH(*outputs, path_from(start, text_until(quoted, "\"")));
+                VEC_PUSH(rule->files, path_from(start, text_until(quoted, "\"")));
         }
     }
 }
 
+// Each is a line "CMakeFiles/app.dir/all: sub/CMakeFiles/library.dir/all".
+static void add_makefile_needs(Graph *graph) {
+    Strings lines = lines_of(path_join(graph->folder, "CMakeFiles/Makefile2"));
+    FOR_EACH (line, lines) {
+        const char *middle = strstr(*line, ".dir/all: ");
+        if (!middle || !text_ends(middle, ".dir/all"))
+            continue;
+        const char *name = path_name(text_slice(*line, (size_t)(middle - *line)));
+        Rule *rule = map_get(&graph->by_name, name);
+        if (rule)
+            rule->needs = text_format("%s %s", rule->needs, target_of(path_parent(middle)));
+    }
+}
+
+static Graph read_graph(const char *folder) {
+    Graph graph = {.folder = folder};
+    add_makefile_rules(&graph);
+    add_makefile_needs(&graph);
+    add_ninja_rules(&graph);
+    return graph;
+}
+
 Strings generated_outputs(const char *folder) {
     Strings outputs = {0};
-    add_ninja_outputs(&outputs, folder);
-    add_makefile_outputs(&outputs, folder);
+    Graph graph = read_graph(folder);
+    FOR_EACH (rule, graph.rules)
+        strings_add_all(&outputs, (*rule)->files);
+    return outputs;
+}
+
+Strings generated_outputs_for(const char *folder, Strings goals) {
+    Strings outputs = {0};
+    Graph graph = read_graph(folder);
+    Strings queue = {0};
+    strings_add_all(&queue, goals);
+    for (size_t next = 0; next < queue.count; next++) {
+        Rule *rule = map_get(&graph.by_name, queue.items[next]);
+        if (!rule || rule->is_reached)
+            continue;
+        rule->is_reached = true;
+        strings_add_all(&outputs, rule->files);
+        const char *needs = rule->needs;
+        strings_add_all(&queue, ninja_names(&needs));
+    }
     return outputs;
 }
 

@@ -71,31 +71,22 @@ static Strings find_sites(const CommandLine *command, const Changes *changes) {
     return sites;
 }
 
-// The project's name in "Flash-Attn==2.8", spelled as in the name of its wheel.
-static const char *normal_name(const char *requirement) {
-    char *name = text_lower(text_until(requirement, "=<>!~[@; "));
-    for (char *c = name; *c; c++)
-        if (is_one_of(*c, "-."))
-            *c = '_';
-    return name;
-}
-
 // The project's name in that of a wheel or a .dist-info folder.
 static const char *project_of(const char *path) {
-    return normal_name(text_until(path_name(path), "-"));
+    return text_lower(text_until(path_name(path), "-"));
 }
 
-static const char *project_of_operand(const char *operand) {
-    if (text_ends(operand, ".whl"))
-        return project_of(operand);
-    return normal_name(operand);
+static bool names_wheel_of(const Step *step, const char *project) {
+    FOR_EACH (goal, step->goals)
+        if (text_ends(*goal, ".whl") && text_equal(project_of(*goal), project))
+            return step->tool == TOOL_PIP;
+    return false;
 }
 
 static bool is_named_to_pip(const CommandLine *command, const char *project) {
     FOR_EACH (step, command->steps)
-        FOR_EACH (goal, step->goals)
-            if (step->tool == TOOL_PIP && text_equal(project_of_operand(*goal), project))
-                return true;
+        if (step_names_package(step, project) || names_wheel_of(step, project))
+            return true;
     return false;
 }
 

@@ -52,6 +52,8 @@ static void add_outputs_of(Strings *outputs, const Step *step, Steps *later) {
     if (generated_is_folder(step->folder)) {
         if (step_builds_everything(step))
             add_existing(outputs, generated_outputs(step->folder), step->folder);
+        else
+            add_existing(outputs, generated_outputs_for(step->folder, step->goals), step->folder);
         return;
     }
     const char *text = makefile_text(step);
@@ -82,6 +84,37 @@ Strings up_to_date_named(const CommandLine *command) {
     FOR_EACH (step, command->steps)
         VEC_PUSH(steps, *step);
     return outputs_of_steps(steps);
+}
+
+// A configured folder inside the project is a build of its own.
+static bool is_in_other_build(const char *path, const char *top) {
+    for (const char *folder = path_parent(path); strlen(folder) > strlen(top);
+         folder = path_parent(folder))
+        if (generated_is_folder(folder))
+            return true;
+    return false;
+}
+
+static void add_named_after_sources(Strings *outputs, const Step *step, const Changes *changes) {
+    FOR_EACH (path, changes->old) {
+        if (!map_get(&changes->source_stems, path_stem(*path)))
+            continue;
+        if (!path_is_within(*path, step->folder))
+            continue;
+        // PyTorch writes a build.ninja of its own under the folder of setup.py.
+        if (step->tool == TOOL_SETUP_PY || !is_in_other_build(*path, step->folder))
+            VEC_PUSH(*outputs, *path);
+    }
+}
+
+static Strings named_after_sources(const CommandLine *command, const Changes *changes) {
+    Strings outputs = {0};
+    FOR_EACH (step, command->steps) {
+        bool is_whole_make = step->tool == TOOL_MAKE && step_builds_everything(step);
+        if (is_whole_make || step->tool == TOOL_SETUP_PY)
+            add_named_after_sources(&outputs, step, changes);
+    }
+    return outputs;
 }
 
 // A step that names a CUDA source is a compile by hand.
@@ -115,43 +148,25 @@ static bool has_any_of(Strings paths, const Map *wanted) {
     return false;
 }
 
-Strings up_to_date_beside(const CommandLine *command, Strings built) {
-    Strings outputs = {0};
-    if (!hides_its_build_system(command))
-        return outputs;
+Strings up_to_date_beside(const CommandLine *command, const Changes *changes, Strings named,
+                          Strings built) {
     Map is_built = {0};
     FOR_EACH (path, built)
         map_set(&is_built, *path, &is_built);
+    Strings outputs = {0};
+    if (has_any_of(named, &is_built))
+        return outputs;
+    if (!hides_its_build_system(command))
+        return named_after_sources(command, changes);
     Strings folders = folders_above(built);
     FOR_EACH (folder, folders) {
         Steps steps = {0};
         VEC_PUSH(steps, (Step){.tool = TOOL_MAKE, .folder = *folder});
-        Strings named = outputs_of_steps(steps);
-        if (has_any_of(named, &is_built))
-            strings_add_all(&outputs, named);
+        Strings of_folder = outputs_of_steps(steps);
+        if (has_any_of(of_folder, &is_built))
+            strings_add_all(&outputs, of_folder);
     }
     return outputs;
-}
-
-// A configured folder inside the project is a build of its own.
-static bool is_in_other_build(const char *path, const char *top) {
-    for (const char *folder = path_parent(path); strlen(folder) > strlen(top);
-         folder = path_parent(folder))
-        if (generated_is_folder(folder))
-            return true;
-    return false;
-}
-
-static void add_named_after_sources(Strings *outputs, const Step *step, const Changes *changes) {
-    FOR_EACH (path, changes->old) {
-        if (!map_get(&changes->source_stems, path_stem(*path)))
-            continue;
-        if (!path_is_within(*path, step->folder))
-            continue;
-        // PyTorch writes a build.ninja of its own under the folder of setup.py.
-        if (step->tool == TOOL_SETUP_PY || !is_in_other_build(*path, step->folder))
-            VEC_PUSH(*outputs, *path);
-    }
 }
 
 static const char *cache_key(const char *key) {
@@ -166,12 +181,7 @@ Strings up_to_date_likely(const CommandLine *command, const Changes *changes, co
             VEC_PUSH(outputs, *path);
     if (outputs.count)
         return outputs;
-    FOR_EACH (step, command->steps) {
-        bool is_whole_make = step->tool == TOOL_MAKE && step_builds_everything(step);
-        if (is_whole_make || step->tool == TOOL_SETUP_PY)
-            add_named_after_sources(&outputs, step, changes);
-    }
-    return outputs;
+    return named_after_sources(command, changes);
 }
 
 void up_to_date_remember(const char *key, Strings paths) {

@@ -7,9 +7,11 @@
 
 // Those that the build system itself names as outputs.
 Strings up_to_date_named(const CommandLine *command);
-// For a script: all outputs of each makefile or configured folder that makes one of the `built`
-// files.
-Strings up_to_date_beside(const CommandLine *command, Strings built);
+// For a command that has `built` files of which none is among those `named`, so that its rules were
+// not understood. For a script it gives the outputs of each makefile or configured folder that
+// makes one of them, and for make and setup.py the files that are named after a CUDA source.
+Strings up_to_date_beside(const CommandLine *command, const Changes *changes, Strings named,
+                          Strings built);
 // For a command that seems to have built nothing: what it built the last time that it ran here,
 // and the files that are named after a CUDA source. `key` stands for the command and its folder.
 Strings up_to_date_likely(const CommandLine *command, const Changes *changes, const char *key);

@@ -128,6 +128,20 @@ def test_configuring_is_judged_before_any_compile(machine):
     build(machine, "cmake --build b", fleet=larger).expect(1, "1 unchanged file", "missing: sm_75")
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
+def test_a_target_is_judged_with_the_old_libraries_that_it_needs(machine, generator):
+    machine.write("m.c", "int main(void) { return 0; }\n")
+    machine.write("my sub/CMakeLists.txt", "add_library(k.1 SHARED ../k.cu)\n")
+    machine.write(
+        "CMakeLists.txt",
+        f'{CMAKE_START}project(demo C CUDA)\nadd_subdirectory("my sub")\n'
+        "add_executable(app m.c)\ntarget_link_libraries(app k.1)\nadd_executable(host m.c)\n",
+    )
+    machine.shell(f"CUDAARCHS=90 cmake -B b -G '{generator}' && cmake --build b").expect(0)
+    build(machine, "cmake --build b --target app").expect(1, "1 unchanged file", "libk.1.so: A100")
+    build(machine, "cmake --build b --target host").expect(0, "nothing was judged")
+
+
 def test_configuring_findcuda(machine):
     machine.write(
         "CMakeLists.txt",

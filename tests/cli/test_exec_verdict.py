@@ -181,11 +181,13 @@ def test_up_to_date_outputs_of_make(machine):
 
 
 def test_up_to_date_outputs_of_pattern_rules(machine):
-    machine.write("Makefile", "all: $(basename $(wildcard *.cu))\n%: %.cu\n\tfalse\n")
+    machine.write("Makefile", "all: $(basename $(wildcard *.cu))\n%: %.cu\n\tcp $$good $@\n")
     machine.write("k.cu", "")
     put(machine, "k", "hopper")
     put(machine, "unrelated", "good")
     build(machine, "make").expect(1, "judged 1 unchanged file (k)")
+    machine.write("added.cu", "")
+    build(machine, "make", "--strict").expect(1, "1 new file (added) and 1 unchanged file (k)")
 
 
 @pytest.mark.parametrize("tool", ["make", "ninja"])
