@@ -14,8 +14,7 @@ static const char INSIDE_VARIABLE[] = "GPUARCH_FORCE_INSIDE";
 static Strings command_with(const char *program, Strings arguments) {
     Strings command = {0};
     VEC_PUSH(command, program);
-    FOR_EACH (argument, arguments)
-        VEC_PUSH(command, *argument);
+    strings_add_all(&command, arguments);
     return command;
 }
 
@@ -26,7 +25,8 @@ static bool is_dropped(const Argument *argument, const Rewrite *rewrite) {
 }
 
 static Strings rewrite_arguments(Strings words, const Rewrite *rewrite, const char *folder) {
-    Strings result = rewrite->options;
+    Strings result = {0};
+    strings_add_all(&result, rewrite->options);
     Arguments arguments = nvcc_args_split(words);
     FOR_EACH (argument, arguments) {
         if (is_dropped(argument, rewrite))

@@ -1,6 +1,7 @@
 #include "build/compile_command.h"
 
 #include "base/embedded.h"
+#include "build/compile_forced.h"
 #include "build/options_files.h"
 #include "build/windows_line.h"
 #include "consumer/clang.h"
@@ -291,5 +292,6 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
         read_clang(entry, &compile);
     else
         read_nvcc(entry, &call, &compile);
+    compile_force_as_recorded(&compile);
     return compile;
 }

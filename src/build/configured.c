@@ -1,6 +1,7 @@
 #include "build/configured.h"
 
 #include "build/compile_database.h"
+#include "build/compile_forced.h"
 #include "build/generated.h"
 #include "build/names.h"
 #include "check/compile_check.h"
@@ -89,26 +90,6 @@ static bool is_wrapper(const Compile *compile) {
     return !compile->is_clang && !text_equal(name, program_file_name("nvcc"));
 }
 
-// Gives the compile the targets that it will get from a stand-in, if it meets one.
-static void apply_force(Compile *compile, const BuildRun *run) {
-    Shim recorded;
-    const Shim *stand_in = run->stand_in;
-    if (shim_load_for_nvcc(compile->words.items[0], &recorded))
-        stand_in = &recorded;
-    else if (!is_wrapper(compile))
-        stand_in = NULL;
-    if (!stand_in)
-        return;
-    Strings arguments = {.items = compile->words.items + 1, .count = compile->words.count - 1};
-    NvccCall call = nvcc_args_read(arguments);
-    Rewrite rewrite = rewrite_decide(&call, &stand_in->plan);
-    if (rewrite.action != FORCE_REWRITE)
-        return;
-    compile->targets = rewrite.targets;
-    compile->faults = (Strings){0};
-    compile->is_native = false;
-}
-
 // A list that the compiler will refuse serves no group, whatever else is in it.
 static void report_refusals(Compiles compiles, const Request *request, Diagnostics *diags) {
     Diagnostics found = {0};
@@ -145,9 +126,10 @@ Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured
     Strings unknown = {0};
     FOR_EACH (compile, compiles) {
         const char *source = built_shown_path(run, path_from(compile->directory, compile->source));
-        if (run->stand_in && is_wrapper(compile))
+        if (run->stand_in && is_wrapper(compile)) {
             has_wrapper = true;
-        apply_force(compile, run);
+            compile_force(compile, &run->stand_in->plan);
+        }
         if (compile->is_native || !compile->targets.count) {
             VEC_PUSH(unknown, source);
             continue;

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -142,3 +143,11 @@ def test_cmake_is_given_the_stand_in_unless_that_would_delete_its_cache(machine,
     assert "/force/" in force(machine, "cmake", option).out
     machine.write("CMakeCache.txt", f"CMAKE_CUDA_COMPILER:STRING={toolkit}/bin/nvcc\n")
     assert force(machine, "cmake", option).out == option
+
+
+def test_a_database_that_names_the_stand_in_is_judged_by_its_plan(machine):
+    stand_in = force(machine, "sh", "-c", "echo $CUDACXX").out
+    entry = {"file": "a.cu", "command": f"{stand_in} -arch=sm_75 -c a.cu"}
+    database = machine.write("compile_commands.json", json.dumps([entry]))
+    machine.run("check", database, *FLEET, "--strict").expect(0, "sm_80 sm_90 compute_90")
+    machine.run("check", database, "-g", "T4").expect(1, "T4 (7.5) is not served")
