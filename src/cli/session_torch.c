@@ -2,6 +2,7 @@
 #include "cli/session.h"
 
 #include "consumer/torch_releases.h"
+#include "os/path.h"
 
 // An installed PyTorch is no concern of a build by CMake or make, which may have nothing of it.
 static Severity severity_of_torch_conflict(const Options *options) {
@@ -14,9 +15,25 @@ static Severity severity_of_torch_conflict(const Options *options) {
     return SEVERITY_NOTE;
 }
 
+// The command of `exec` may run the python or pip of another environment than the active one.
+static const char *python_of_command(const Options *options) {
+    if (options->command != COMMAND_EXEC)
+        return NULL;
+    Strings programs = command_line_read(options->operands, command_start_folder()).pythons;
+    FOR_EACH (program, programs) {
+        if (!path_has_folder(*program) || !path_is_program(*program))
+            continue;
+        if (text_starts(path_name(*program), "python"))
+            return *program;
+        return path_parent(path_parent(*program));
+    }
+    return NULL;
+}
+
 static Version find_installed_torch(Session *session, TorchRole role) {
     const char *python = session->options->python;
-    TorchInstall torch = torch_install_find(python, &session->diags);
+    TorchInstall torch =
+        torch_install_find(text_or(python, python_of_command(session->options)), &session->diags);
     if (role == TORCH_READS_THE_LIST || version_known(torch.cuda))
         torch_install_compare(&torch, session->request.toolkit.version,
                               severity_of_torch_conflict(session->options), &session->diags);

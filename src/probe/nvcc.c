@@ -195,8 +195,13 @@ static bool ask_clang(const char *clang, Version release, const char *root, Tool
         error->fix = "install one, or name its folder in CUDAToolkit_ROOT";
         return false;
     }
-    const char *answer = ask_version(found.path, diags);
-    if (!answer || !ask_nvcc(found.path, answer, toolkit, diags))
+    // In conda's layout, CMake records a folder with a link to nvcc, through which nvcc cannot
+    // work.
+    const char *nvcc = found.path;
+    if (is_real_nvcc(nvcc))
+        nvcc = path_real(nvcc);
+    const char *answer = ask_version(nvcc, diags);
+    if (!answer || !ask_nvcc(nvcc, answer, toolkit, diags))
         return false;
     return clang_take_over(clang, release, toolkit, diags);
 }

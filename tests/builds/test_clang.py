@@ -2,7 +2,7 @@
 
 import pytest
 from cmake_project import LIBRARY, MODULE, Project
-from machine import program
+from machine import program, tool
 from projects import KERNEL
 
 FLEET = ["-g", "A100,H100", "--driver", "595"]
@@ -27,3 +27,10 @@ def test_what_is_planned_for_cmake_is_what_it_builds(machine, clang):
     project.configure(body, MODULE, f"-DCMAKE_CUDA_COMPILER={clang}").expect(0)
     plan = machine.run(*FLEET, "--nvcc", clang, "--for", "cudaarchs", "-f", "json").json
     assert project.built() == " ".join(target["name"] for target in plan["targets"])
+
+
+def test_a_link_to_the_nvcc_of_its_toolkit_is_followed(machine, clang):
+    (inner,) = tool("cuda-13.2/targets").iterdir()
+    plan = [*FLEET, "--nvcc", clang, "-f", "json"]
+    report = machine.use_real_tools().run(*plan, CUDAToolkit_ROOT=inner).expect(0).json
+    assert report["toolkit"]["nvcc"] == str(tool("cuda-13.2/bin/nvcc").resolve())

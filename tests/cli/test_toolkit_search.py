@@ -187,3 +187,12 @@ def test_pytorch_of_another_toolkit_is_no_fault_of_a_cmake_build(machine):
     strict = ["exec", *H100, "--strict", "--no-check", "--"]
     machine.run(*strict, "cmake", ".").expect(0, "across major versions")
     machine.run(*strict, "pip", "install", ".").expect(1, "across major versions")
+
+
+def test_exec_takes_the_pytorch_beside_the_pip_that_it_runs(machine):
+    machine.add_toolkit()
+    machine.add_torch("2.9.0", "12.8")
+    machine.env["VIRTUAL_ENV"] = str(machine.work / "elsewhere")
+    machine.write("venv/bin/pip", "#!/bin/sh\n", executable=True)
+    result = machine.run("exec", *H100, "--no-check", "--", "venv/bin/pip", "install", ".")
+    result.expect(0, "PyTorch 2.9.0 was built with CUDA 12.8")
