@@ -344,3 +344,8 @@ bool text_is_gpu_name(const char *text) {
 bool text_starts_as_drivers_name(const char *text) {
     return text_is_among(text_until(text, " "), "NVIDIA Tesla GeForce Quadro GRID");
 }
+
+bool text_is_of_other_maker(const char *text) {
+    return strlen(text) <= LONGEST_NAME && gpu_name_parse(text).other_maker &&
+           !text_names_gpu_model(text);
+}

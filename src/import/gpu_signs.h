@@ -14,3 +14,5 @@ bool text_is_failed_query(const char *text);
 bool text_is_gpu_name(const char *text);
 // Whether its first word is one that the driver's names start with, such as "Tesla".
 bool text_starts_as_drivers_name(const char *text);
+// Whether it names a device of Intel or AMD, and none of NVIDIA.
+bool text_is_of_other_maker(const char *text);

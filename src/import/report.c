@@ -31,15 +31,10 @@ static bool lacks_a_name(const Report *report) {
     return cards.count && !VEC_LAST(cards)->name && !VEC_LAST(cards)->trouble;
 }
 
-// llama.cpp's SYCL build gives a "compute capability" even for a CPU.
-static bool is_of_other_maker(const char *name) {
-    return strlen(name) <= LONGEST_MODEL && gpu_name_parse(name).other_maker &&
-           !text_names_gpu_model(name);
-}
-
 // "NVIDIA Graphics Device" may be, but "out of memory" and "23% used" are not.
 static bool may_be_a_name(const char *value) {
-    if (!*value || names_a_gpu(value) || gpu_is_telling_number(value) || is_of_other_maker(value))
+    if (!*value || names_a_gpu(value) || gpu_is_telling_number(value) ||
+        text_is_of_other_maker(value))
         return true;
     Strings words = text_words(value, BLANKS);
     FOR_EACH (word, words)
@@ -91,7 +86,8 @@ bool report_accepts(const Report *report, const LineMatch *match) {
 static Card *add_card(Report *report, const char *name) {
     if (!report->node.cards.count && !report->node.host)
         report->remote = input_take_remote(report->input);
-    Card card = {.count = 1, .foreign = is_of_other_maker(name)};
+    // llama.cpp's SYCL build gives a "compute capability" even for a CPU.
+    Card card = {.count = 1, .foreign = text_is_of_other_maker(name)};
     if (*name)
         card.name = name;
     VEC_PUSH(report->node.cards, card);

@@ -88,7 +88,10 @@ bool cells_are_gpu_heading(Strings cells) {
     bool is_promising = false;
     FOR_EACH (cell, cells) {
         ColumnKind kind = column_kind_of(*cell);
-        bool is_value = gres_is_list(*cell) || (kind == COLUMN_UNKNOWN && text_shows_gpu(*cell));
+        bool is_version =
+            is_digit(**cell) && strchr(*cell, '.') && text_is_made_of(*cell, DIGITS ".");
+        bool is_value =
+            is_version || gres_is_list(*cell) || (kind == COLUMN_UNKNOWN && text_shows_gpu(*cell));
         if (is_value)
             return false;
         // "gpu2" may be a second column of GPUs, but may as well be a host.
@@ -205,10 +208,12 @@ static void settle_name_column(Table *table) {
         return;
     ColumnKind *kind = &table->kinds.items[column];
     Tally models = tally(table, column, text_is_gpu_name);
-    bool is_from_smi =
-        table->style == TABLE_SHEET && !table_has_column(table, COLUMN_HOST) &&
+    bool may_list_devices =
+        table->style == TABLE_SHEET || (table->style == TABLE_LISTING && models.passed);
+    bool is_of_one_machine =
+        may_list_devices && !table_has_column(table, COLUMN_HOST) &&
         (table_has_column(table, COLUMN_CAPABILITY) || table_has_column(table, COLUMN_DRIVER));
-    if (!names_its_gpus(table) && (models.passed * 2 > models.filled || is_from_smi))
+    if (!names_its_gpus(table) && (models.passed * 2 > models.filled || is_of_one_machine))
         *kind = COLUMN_GPU;
     else if (!table_has_column(table, COLUMN_HOST) && may_name_hosts(table, column))
         *kind = COLUMN_HOST;

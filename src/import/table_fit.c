@@ -23,8 +23,12 @@ static bool belongs_in(ColumnKind kind, const char *cell) {
     return may_hold_models(kind) && (text_is_gpu_name(cell) || gres_has_gpu(cell));
 }
 
+static bool may_be_a_device(const char *cell) {
+    return strchr(cell, ' ') && (text_starts_as_drivers_name(cell) || text_is_of_other_maker(cell));
+}
+
 static bool may_belong_in(ColumnKind kind, const char *cell) {
-    if (kind == COLUMN_NAME && text_starts(cell, "NVIDIA "))
+    if (kind == COLUMN_NAME && may_be_a_device(cell))
         return true;
     if (kind == COLUMN_INDEX)
         return text_is_made_of(cell, DIGITS);
@@ -103,8 +107,8 @@ Fit table_fit_aligned(const Table *table, const TableRow *row) {
         if (*cell)
             filled++;
         bool holds_names = kind == COLUMN_HOST || kind == COLUMN_NAME || kind == COLUMN_GPU;
-        if (holds_names && strchr(cell, ' ') && !text_is_gpu_name(cell) &&
-            !(kind == COLUMN_GPU && text_starts_as_drivers_name(cell)))
+        if (holds_names && strchr(cell, ' ') && (kind == COLUMN_HOST || !may_be_a_device(cell)) &&
+            !text_is_gpu_name(cell))
             return FIT_NONE;
     }
     if (filled < 2 || has_cell_out_of_place(table, row))

@@ -204,6 +204,13 @@ static void leave_out_total(Reader *reader, Cards cards, int count) {
     note->fix = "if it is of each host, call its column 'GPUs per node'";
 }
 
+// "Intel UHD 770" alone might describe a host's CPU, but not beside a driver that is not NVIDIA's.
+static bool is_other_vendors_device(const Reader *reader, const char *name) {
+    const char *version = field(reader, COLUMN_DRIVER);
+    Driver driver;
+    return version && !driver_parse(version, &driver) && text_is_of_other_maker(name);
+}
+
 static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
     Cards cards = {0};
     stated.clues = text_words(text_or(field(reader, COLUMN_FEATURES), ""), ", ");
@@ -212,6 +219,7 @@ static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
     FOR_EACH (name, names) {
         Card card = stated;
         card.name = *name;
+        card.foreign = is_other_vendors_device(reader, *name);
         // A count or a capability is not known to be of any one card among several.
         if (names.count > 1)
             card = (Card){.name = *name, .clues = stated.clues};

@@ -29,6 +29,11 @@ static bool has_prompt_sign(const char *line) {
     return false;
 }
 
+// No blank follows the sign of cmd's "C:\Users\me>".
+static bool is_prompt_of_cmd(const char *line) {
+    return is_letter(*line) && text_starts(line + 1, ":\\") && line[strcspn(line, ">(<")] == '>';
+}
+
 // Knows "$ ", "me@login:~$ ", "(env) [me@login dir]# ", "me@mac ~ % ", "bash-5.1$ " and "PS C:\> ".
 static bool is_prompt(const char *line) {
     const char *environment_end = strstr(line, ") ");
@@ -37,7 +42,7 @@ static bool is_prompt(const char *line) {
     size_t first_size = strcspn(line, " ");
     if (!first_size)
         return false;
-    if (first_size == 1 && is_one_of(*line, "$%>"))
+    if ((first_size == 1 && is_one_of(*line, "$%>")) || is_prompt_of_cmd(line))
         return true;
     bool names_a_shell =
         text_starts(line, "PS ") || text_starts(line, "bash-") || text_starts(line, "sh-");

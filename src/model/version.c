@@ -67,7 +67,25 @@ const char *version_text(Version version) {
     return text_format("%d.%d", version.major, version.minor);
 }
 
+// Windows shows driver 560.94 as 32.0.15.6094, whose last five digits are NVIDIA's. Other text,
+// such as the versions of Intel's and AMD's drivers, comes back as it is.
+static const char *from_windows_version(const char *text) {
+    enum { SYSTEM, MODEL, HIGH_DIGITS, LOW_DIGITS, PARTS, HUNDRED = 100 };
+    const char *dot = strchr(text, '.');
+    if (!dot || (size_t)(dot - text) != strlen("32"))
+        return text;
+    Strings parts = text_fields(text, '.');
+    int low;
+    if (parts.count != PARTS || !text_is_made_of(parts.items[SYSTEM], DIGITS) ||
+        !text_is_among(parts.items[MODEL], "0 21") ||
+        !text_is_among(parts.items[HIGH_DIGITS], "13 14 15 16 17 18 19") ||
+        !text_to_number(parts.items[LOW_DIGITS], &low) || low >= HUNDRED * HUNDRED)
+        return text;
+    return text_format("%c%02d.%02d", parts.items[HIGH_DIGITS][1], low / HUNDRED, low % HUNDRED);
+}
+
 bool driver_parse(const char *text, Driver *driver) {
+    text = from_windows_version(text);
     // NVIDIA calls a branch R535.
     if (is_one_of(*text, "rR"))
         text++;

@@ -30,6 +30,7 @@ typedef struct {
     const char *text; // keeps the leading zero of 535.104.05
 } Driver;
 
+// Takes 535, R535, 535.104.05, and the 32.0.15.6094 of Windows.
 bool driver_parse(const char *text, Driver *driver);
 // Compares the parts that both have, so that 535 equals 535.104.05.
 int driver_compare(Driver a, Driver b);

@@ -118,5 +118,26 @@ def test_the_level_of_a_newer_driver_is_not_given_to_the_older(machine, order):
     assert groups(result, "hosts", "driver", "cuda") == [("n1", "470.82.01", None)]
 
 
+def test_a_table_of_other_things_with_drivers_lists_no_gpu(machine):
+    text = f"{CARD}\nNAME     DRIVER    SCOPE\nnet1     bridge    local\n"
+    assert groups(read(machine, text).expect(0), "cc") == [(9.0,)]
+
+
 def test_a_power_limit_is_no_driver(machine):
     assert groups(read(machine, "NVIDIA A100, 400.00\n").expect(0), "driver") == [(None,)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name                       DriverVersion\n"
+        "Intel(R) UHD Graphics 770  31.0.101.4502\n"
+        "NVIDIA GeForce RTX 3060    32.0.15.6094\n",
+        "DriverVersion  Name\n"
+        "32.0.15.6094   NVIDIA GeForce RTX 3060\n"
+        "31.0.101.4502  Intel(R) UHD Graphics 770\n",
+        "C:\\Users\\me>nvcc -arch=sm_50 a.cu\nGPU: RTX 3060\nDriver: 32.0.15.6094\n",
+    ],
+)
+def test_what_windows_prints(machine, text):
+    assert groups(read(machine, text).expect(0), "cc", "driver") == [(8.6, "560.94")]
