@@ -156,10 +156,13 @@ static ColumnKinds shape_of(const Input *input, const TableRow *row) {
 
 // Next to a row that is understood, a model that the catalogue lacks is still a model.
 static bool is_alike_but_unknown(const Table *table, Strings cells) {
+    // In a sheet, some rows may have a driver and others not.
+    bool has_usual_width = cells.count == 2 || (cells.count == 3 && is_driver(cells.items[2]));
+    if (table->kinds.items[0] == COLUMN_HOST)
+        return (has_usual_width || cells.count == table->kinds.count) &&
+               text_looks_like_hosts(cells.items[0]) && !strchr(cells.items[1], ':');
     if (cells.count != table->kinds.count)
         return false;
-    if (table->kinds.items[0] == COLUMN_HOST)
-        return text_looks_like_hosts(cells.items[0]) && !strchr(cells.items[1], ':');
     if (table->kinds.items[0] == COLUMN_CAPABILITY && cells.count == 1)
         return is_capability(cells.items[0]);
     return text_starts(cells.items[0], "NVIDIA ");

@@ -21,6 +21,9 @@ static int count_in_view(const Node *node, unsigned view) {
 static bool settles(Survey *survey, const Node *node, const Card *known, const Card *open) {
     if (known->view == open->view || !is_resolved(known))
         return false;
+    // The cards that answered the driver say nothing of one that did not.
+    if (open->from_driver && open->trouble && open->count && known->from_driver)
+        return false;
     // A driver sees every card. Another view, such as gres.conf's, must account for as many.
     bool accounts_for_all =
         open->count && count_in_view(node, known->view) >= count_in_view(node, open->view);

@@ -16,7 +16,9 @@ static const char *lacks_gres_but(const char *what, const char *word) {
 }
 
 static bool is_partition_of_gpus(const char *name) {
-    return text_starts_nocase(name, "gpu") || (strpbrk(name, DIGITS) && text_names_gpu_model(name));
+    if (text_starts_nocase(name, "gpu"))
+        return !text_ends(name, "less");
+    return strpbrk(name, DIGITS) && text_names_gpu_model(name);
 }
 
 void slurm_node_join_partition(Node *node, const char *partition) {

@@ -50,6 +50,7 @@ def test_what_only_resembles_a_gpu_is_passed_over(machine, line):
         "bash: nvidia-smi: command not found",
         "ssh: connect to host n2 port 22: No route to host",
         "n2 | UNREACHABLE! => {",
+        "slurm_load_node error: Socket timed out on send/recv operation",
     ],
 )
 def test_a_machine_that_did_not_answer_in_a_loop_is_missed(machine, line):
@@ -66,7 +67,11 @@ def test_a_failure_under_a_heading_is_reported_once(machine):
 @pytest.mark.parametrize(
     ("text", "host"),
     [
-        ("n1|gpu:t4:1|ib|p\nn2|(null)|ib|a100\n", "n2"),
+        ("n1|gpu:t4:1|ib|p\nn2|(null)|ib|a100\nn3|(null)|ib|gpuless\n", "n2"),
+        ("n1,T4\nn2,,550.54.15\n", "n2"),
+        ("n1,T4,550.54.15\nn2,unknown\n", "n2"),
+        ("n1: Tesla T4, 550.54.15\nn1: [Unknown Error], [Unknown Error]\n", "n1"),
+        ("n1: Tesla T4, 550.54.15\nn1: Unable to determine the device handle for GPU1\n", "n1"),
         ("n1|gpu:t4:1|ib|p\nn2|(null)|ib|gpu-long\n", "n2"),
         ("n1|gpu:t4:1|ib|p\ncpu1,gpu2|(null)|ib|p\n", "gpu2"),
         (KUBECTL + "gpu-2  NotReady  kubernetes.io/os=linux\n", "gpu-2"),
