@@ -13,7 +13,7 @@ typedef struct MapSlot {
 
 static MapSlot *find_slot(const Map *map, const char *key) {
     uint64_t hash = bytes_hash(key, strlen(key));
-    size_t index = (size_t)(hash ^ hash >> 32) & (map->capacity - 1);
+    size_t index = (size_t)hash & (map->capacity - 1);
     while (map->slots[index].key && !text_equal(map->slots[index].key, key))
         index = (index + 1) & (map->capacity - 1);
     return &map->slots[index];

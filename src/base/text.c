@@ -206,12 +206,24 @@ int text_compare_natural(const char *a, const char *b) {
 }
 
 // FNV-1a.
+static uint64_t mixed(uint64_t hash, uint64_t word) {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    const int half_width = 32;
+    hash = (hash ^ word) * golden_ratio;
+    return hash ^ hash >> half_width;
+}
+
+// It takes a word at a time, since the names of kernels run to thousands of bytes.
 uint64_t bytes_hash(const void *bytes, size_t size) {
-    const uint64_t offset_basis = 0xcbf29ce484222325U;
-    const uint64_t prime = 0x100000001b3U;
-    uint64_t hash = offset_basis;
+    const unsigned char *next = bytes;
+    uint64_t hash = mixed(0, size);
+    uint64_t word;
+    for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        hash = mixed(hash, word);
+    }
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * prime;
+        hash = mixed(hash, next[i]);
     return hash;
 }
 

@@ -84,17 +84,20 @@ static CodeFacts facts_of_tile_ir(const unsigned char *bytes, size_t size) {
     return (CodeFacts){.has_content = has_kernel, .has_kernel = has_kernel};
 }
 
-static bool read_facts(const Piece *piece, CodeFacts *facts) {
-    unsigned char *bytes = unpack_entry(&piece->entry);
-    if (!bytes)
-        return false;
+static bool facts_of_unpacked(const Piece *piece, const unsigned char *bytes, CodeFacts *facts) {
+    if (piece->entry.kind == ENTRY_TILE_IR) {
+        *facts = facts_of_tile_ir(bytes, piece->place.size);
+        return true;
+    }
     Blob image = blob_in_memory(bytes + piece->place.offset, piece->place.size);
-    bool ok = true;
-    if (piece->entry.kind == ENTRY_TILE_IR)
-        *facts = facts_of_tile_ir(bytes, image.size);
-    else
-        ok = code_facts_of_image(image, piece->kind, facts);
-    free(bytes);
+    return code_facts_of_image(image, piece->kind, facts);
+}
+
+static bool read_facts(const Piece *piece, CodeFacts *facts) {
+    Unpacker unpacker = {0};
+    const unsigned char *bytes = unpack_whole(&unpacker, &piece->entry);
+    bool ok = bytes && facts_of_unpacked(piece, bytes, facts);
+    unpacker_release(&unpacker);
     return ok;
 }
 

@@ -6,15 +6,14 @@
 #include "base/embedded.h"
 #include "binary/demangle.h"
 #include "binary/kernel_table.h"
-#include "binary/unpack.h"
 
 enum { LARGEST_EXAMINED = 512 << 20 };
-// The names at the start of a cubin mostly take a few hundredths of it. The looks for them grow.
-enum { FIRST_LOOK_FRACTION = 32, LOOK_GROWTH = 4, SHORTEST_LOOK = 32 << 10 };
+enum { SHORTEST_WORTH_A_LOOK = 128 << 10 }; // a shorter cubin is unpacked in one step anyway
 enum { IDLE_NAME, IDLE_PURPOSE, IDLE_COLUMNS };
 
 typedef struct {
     const Container *container;
+    Unpacker *unpacker;
     bool is_loaded[MOST_CODES]; // by some group
     bool is_listed[MOST_CODES]; // in the table
     bool is_done[MOST_ENTRIES];
@@ -70,20 +69,24 @@ static bool is_too_large(const Entry *entry) {
     return entry->unpacked_size > LARGEST_EXAMINED || entry->packed.size > LARGEST_EXAMINED;
 }
 
+static bool is_entry_wanted(const Survey *survey, const Entry *entry) {
+    for (size_t i = 0; i < entry->code_count; i++)
+        if (is_wanted(survey, entry->first_code + i))
+            return true;
+    return false;
+}
+
 static void list_entry(Survey *survey, const Entry *entry) {
-    unsigned char *unpacked = NULL;
-    bool tried = is_too_large(entry);
+    const unsigned char *unpacked = NULL;
+    if (is_entry_wanted(survey, entry) && !is_too_large(entry))
+        unpacked = unpack_whole(survey->unpacker, entry);
     for (size_t i = entry->first_code; i < entry->first_code + entry->code_count; i++) {
         if (!is_wanted(survey, i))
             continue;
-        if (!tried)
-            unpacked = unpack_entry(entry);
-        tried = true;
         survey->is_listed[i] = unpacked && list_code(survey, i, unpacked);
         if (!survey->is_listed[i])
             survey->unexamined++;
     }
-    free(unpacked);
 }
 
 static bool is_idle_on_purpose(const char *name) {
@@ -165,17 +168,16 @@ static bool are_settled(const Survey *survey, Strings names) {
 
 // Goes by the names at a cubin's start. In doubt, it may.
 static bool may_tell_more(const Survey *survey, const Entry *entry) {
-    if (entry->kind != ENTRY_CUBIN || is_too_large(entry))
+    if (entry->kind != ENTRY_CUBIN || entry->unpacked_size < SHORTEST_WORTH_A_LOOK ||
+        is_too_large(entry))
         return true;
-    size_t look = entry->unpacked_size / FIRST_LOOK_FRACTION + SHORTEST_LOOK;
-    for (; look < entry->unpacked_size / 2; look *= LOOK_GROWTH) {
-        unsigned char *start = heap_resize(NULL, look);
+    Unpacker *unpacker = survey->unpacker;
+    unpack_begin(unpacker, entry);
+    while (unpack_step(unpacker) &&
+           cubin_starts_with_names(unpacker->unpacked.bytes, unpacker->size)) {
         Strings names;
-        bool found = cubin_function_names(start, unpack_entry_start(entry, start, look), &names);
-        bool settled = found && are_settled(survey, names);
-        free(start);
-        if (found)
-            return !settled;
+        if (cubin_function_names(unpacker->unpacked.bytes, unpacker->size, &names))
+            return !are_settled(survey, names);
     }
     return true;
 }
@@ -220,8 +222,10 @@ static void add_flaws(const Survey *survey, size_t index, FlawedKernels *flawed)
     }
 }
 
-size_t container_find_flaws(const Container *container, Fleet fleet, FlawedKernels *flawed) {
-    Survey survey = {.container = container, .table.columns = container->code_count};
+size_t container_find_flaws(const Container *container, Fleet fleet, Unpacker *unpacker,
+                            FlawedKernels *flawed) {
+    Survey survey = {
+        .container = container, .unpacker = unpacker, .table.columns = container->code_count};
     if (!mark_loaded(&survey, fleet))
         return 0;
     Arena *outer = arena_current();

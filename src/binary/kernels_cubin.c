@@ -139,11 +139,16 @@ bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capab
 
 // The section table comes last in a cubin, but the names of the sections follow the header. The
 // names of the symbols come next, and both lists start with the same name.
+static const char FIRST_NAMES[] = "\0.shstrtab";
+
+bool cubin_starts_with_names(const unsigned char *start, size_t size) {
+    return size >= ELF_HEADER_SIZE + sizeof FIRST_NAMES &&
+           memcmp(start + ELF_HEADER_SIZE, FIRST_NAMES, sizeof FIRST_NAMES) == 0;
+}
+
 bool cubin_function_names(const unsigned char *start, size_t size, Strings *names) {
-    static const char FIRST_NAMES[] = "\0.shstrtab";
     *names = (Strings){0};
-    if (size < ELF_HEADER_SIZE + sizeof FIRST_NAMES ||
-        memcmp(start + ELF_HEADER_SIZE, FIRST_NAMES, sizeof FIRST_NAMES) != 0)
+    if (!cubin_starts_with_names(start, size))
         return false;
     const char *name = (const char *)start + ELF_HEADER_SIZE + sizeof FIRST_NAMES;
     const char *end = (const char *)start + size;

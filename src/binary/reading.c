@@ -16,6 +16,12 @@
 
 enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
 
+// What is held while the containers of one file are read.
+typedef struct {
+    Sources sources;
+    Unpacker unpacker;
+} Tools;
+
 static bool record_damage(Reading *reading, Damage damage) {
     if (!reading->damage)
         reading->damage = text_format("damaged at offset %" PRIu64 " (0x%" PRIx64 "): %s",
@@ -62,8 +68,8 @@ static void note_dialects(Reading *reading, Codes codes) {
     }
 }
 
-static const char *source_of(const Reading *reading, Sources *sources, const Container *container) {
-    const char *source = sources_find(sources, container);
+static const char *source_of(const Reading *reading, Tools *tools, const Container *container) {
+    const char *source = sources_find(&tools->sources, container);
     if (!source && reading->object_name)
         return text_copy(reading->object_name);
     return source;
@@ -76,24 +82,24 @@ static bool fails_somewhere(const Shape *shape, Fleet fleet) {
     return false;
 }
 
-static void name_source(Reading *reading, Shape *shape, Sources *sources,
-                        const Container *container) {
+static void name_source(Reading *reading, Shape *shape, Tools *tools, const Container *container) {
     if (shape->count > MOST_SOURCES || shape->role == ROLE_DATA ||
         !fails_somewhere(shape, reading->fleet))
         return;
-    const char *source = source_of(reading, sources, container);
+    const char *source = source_of(reading, tools, container);
     if (source)
         strings_add_unique(&shape->sources, source);
 }
 
-static void examine_kernels(Reading *reading, Shape *shape, Sources *sources,
+static void examine_kernels(Reading *reading, Shape *shape, Tools *tools,
                             const Container *container) {
     FlawedKernels *flawed = &shape->flawed_kernels;
     size_t before = flawed->count;
-    reading->file.unexamined_entries += container_find_flaws(container, reading->fleet, flawed);
+    reading->file.unexamined_entries +=
+        container_find_flaws(container, reading->fleet, &tools->unpacker, flawed);
     if (flawed->count == before)
         return;
-    const char *source = source_of(reading, sources, container);
+    const char *source = source_of(reading, tools, container);
     for (size_t i = before; i < flawed->count; i++)
         flawed->items[i].source = source;
 }
@@ -105,7 +111,7 @@ static void note_empty_link(Reading *reading, const Container *container) {
         targets_add(&reading->file.empty_link_targets, code->target);
 }
 
-static bool add_container(Reading *reading, Sources *sources, const Container *container,
+static bool add_container(Reading *reading, Tools *tools, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
     Content content = container_content(container, &reading->notes, damage);
@@ -126,13 +132,13 @@ static bool add_container(Reading *reading, Sources *sources, const Container *c
         return damage_at(damage, container->bytes, 0,
                          "the file holds more different sets of targets than any real one");
     reading->containers++;
-    name_source(reading, shape, sources, container);
+    name_source(reading, shape, tools, container);
     if (reading->depth == DEPTH_KERNELS)
-        examine_kernels(reading, shape, sources, container);
+        examine_kernels(reading, shape, tools, container);
     return true;
 }
 
-static void add_offloaded(Reading *reading, Sources *sources, Region region, Damage *damage) {
+static void add_offloaded(Reading *reading, Tools *tools, Region region, Damage *damage) {
     if (region.bytes.size == 0)
         return;
     Container *container = heap_resize(NULL, sizeof(Container));
@@ -140,25 +146,25 @@ static void add_offloaded(Reading *reading, Sources *sources, Region region, Dam
     uint64_t offset = 0;
     while (offset < region.bytes.size)
         if (!offload_read(container, region.bytes, &offset, damage) ||
-            !add_container(reading, sources, container, damage))
+            !add_container(reading, tools, container, damage))
             break;
     free(container);
 }
 
-static void add_containers(Reading *reading, Sources *sources, Index *index, Damage *damage) {
+static void add_containers(Reading *reading, Tools *tools, Index *index, Damage *damage) {
     size_t before = reading->containers;
     const Container *container;
     while ((container = index_next(index, damage)))
-        if (!add_container(reading, sources, container, damage))
+        if (!add_container(reading, tools, container, damage))
             return;
     if (!damage->what)
-        add_offloaded(reading, sources, index_layout(index)->offloading, damage);
+        add_offloaded(reading, tools, index_layout(index)->offloading, damage);
     if (damage->what || reading->containers > before)
         return;
     // Among ordinary data, what turns out not to be code is no damage.
     Damage only_data;
     while ((container = index_next_in_data(index)))
-        add_container(reading, sources, container, &only_data);
+        add_container(reading, tools, container, &only_data);
 }
 
 static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage *damage) {
@@ -169,9 +175,10 @@ static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage
     reading->file.cpu = layout->cpu;
     reading->file.is_for_windows = layout->is_for_windows;
     reading->file.mapped_size = layout->mapped_size;
-    Sources sources = {.file = file, .kind = kind};
-    add_containers(reading, &sources, index, damage);
-    sources_release(&sources);
+    Tools tools = {.sources = {.file = file, .kind = kind}};
+    add_containers(reading, &tools, index, damage);
+    unpacker_release(&tools.unpacker);
+    sources_release(&tools.sources);
     index_close(index);
 }
 

@@ -9,6 +9,8 @@
 enum { LZ4_LENGTH_BITS = 4, LZ4_LONG = 15, LZ4_SHORTEST_MATCH = 4, LZ4_DISTANCE_SIZE = 2 };
 
 enum { ZSTD_LARGEST_BLOCK = 128 << 10 };
+// Steps grow with what is done, so that a caller who reads all of it after each stays linear.
+enum { SHORTEST_STEP = 64 << 10, ZSTD_STEP_FRACTION = 8 };
 
 // A long length goes on in further bytes, up to the first that is not full.
 static size_t lz4_length(size_t length, const unsigned char **in, const unsigned char *end) {
@@ -88,7 +90,19 @@ bool unpack_has_zstd(void) {
     return zstd.context != NULL;
 }
 
-static bool unpack_into(const Entry *entry, const unsigned char *packed, unsigned char *out) {
+static unsigned char *room_for(Room *room, size_t size) {
+    if (!room->bytes || size > room->capacity) {
+        room->bytes = heap_resize(room->bytes, size);
+        room->capacity = size;
+    }
+    return room->bytes;
+}
+
+static bool read_into(Room *room, Blob blob, uint64_t offset, size_t size) {
+    return blob_read(blob, offset, room_for(room, size), size);
+}
+
+static bool decode_whole(const Entry *entry, const unsigned char *packed, unsigned char *out) {
     size_t size = entry->unpacked_size;
     if (entry->packing == PACKING_LZ4)
         return unpack_lz4(packed, entry->packed.size, out, size);
@@ -98,42 +112,71 @@ static bool unpack_into(const Entry *entry, const unsigned char *packed, unsigne
     return false;
 }
 
-unsigned char *unpack_entry(const Entry *entry) {
-    unsigned char *packed = blob_load(entry->packed);
-    if (!packed || entry->packing == PACKING_NONE)
-        return packed;
-    unsigned char *bytes = heap_resize(NULL, entry->unpacked_size + 1);
-    bytes[entry->unpacked_size] = '\0';
-    bool ok = unpack_into(entry, packed, bytes);
-    free(packed);
-    if (ok)
-        return bytes;
-    free(bytes);
-    return NULL;
-}
-
-static size_t zstd_decode_start(const unsigned char *in, size_t in_size, unsigned char *out,
-                                size_t capacity) {
-    if (!unpack_has_zstd())
-        return 0;
-    ZstdBuffer input = {(void *)in, in_size, 0};
-    ZstdBuffer output = {out, capacity, 0};
-    zstd.ZSTD_initDStream(zstd.context);
-    zstd.ZSTD_decompressStream(zstd.context, &output, &input);
-    return output.position;
-}
-
-size_t unpack_entry_start(const Entry *entry, unsigned char *out, size_t capacity) {
+const unsigned char *unpack_whole(Unpacker *unpacker, const Entry *entry) {
+    unsigned char *out = room_for(&unpacker->unpacked, entry->unpacked_size);
+    bool ok;
     if (entry->packing == PACKING_NONE)
-        return blob_read_some(entry->packed, 0, out, capacity);
-    Blob start = entry->packed;
-    start.size = size_min(start.size, capacity + ZSTD_LARGEST_BLOCK);
-    unsigned char *packed = blob_load(start);
-    size_t size = 0;
-    if (packed && entry->packing == PACKING_LZ4)
-        size = lz4_decode(packed, start.size, out, capacity);
-    if (packed && entry->packing == PACKING_ZSTD)
-        size = zstd_decode_start(packed, start.size, out, capacity);
-    free(packed);
-    return size;
+        ok = blob_read(entry->packed, 0, out, entry->unpacked_size);
+    else
+        ok = read_into(&unpacker->packed, entry->packed, 0, entry->packed.size) &&
+             decode_whole(entry, unpacker->packed.bytes, out);
+    if (!ok)
+        return NULL;
+    return out;
+}
+
+void unpack_begin(Unpacker *unpacker, const Entry *entry) {
+    unpacker->entry = entry;
+    unpacker->size = 0;
+    unpacker->packed_done = 0;
+    unpacker->packed_wanted = 0;
+    if (entry->packing == PACKING_ZSTD && unpack_has_zstd())
+        unpacker->packed_wanted = zstd.ZSTD_initDStream(zstd.context);
+}
+
+// libzstd says how much it wants next, which is one block. Given more, it would decode ahead. Its
+// error codes are huge numbers.
+static void decode_zstd_to(Unpacker *unpacker, size_t goal) {
+    Blob packed = unpacker->entry->packed;
+    size_t capacity = goal + ZSTD_LARGEST_BLOCK;
+    ZstdBuffer output = {room_for(&unpacker->unpacked, capacity), capacity, unpacker->size};
+    while (output.position < goal) {
+        size_t wanted = unpacker->packed_wanted;
+        if (wanted == 0 || wanted > packed.size ||
+            !read_into(&unpacker->packed, packed, unpacker->packed_done, wanted))
+            break;
+        ZstdBuffer input = {unpacker->packed.bytes, wanted, 0};
+        unpacker->packed_wanted = zstd.ZSTD_decompressStream(zstd.context, &output, &input);
+        unpacker->packed_done += input.position;
+    }
+    unpacker->size = output.position;
+}
+
+// It starts over each time, which costs little with LZ4. A block is hardly longer than its text.
+static void decode_lz4_to(Unpacker *unpacker, size_t goal) {
+    Blob packed = unpacker->entry->packed;
+    size_t size = size_min(packed.size, 2 * goal);
+    if (read_into(&unpacker->packed, packed, 0, size))
+        unpacker->size =
+            lz4_decode(unpacker->packed.bytes, size, room_for(&unpacker->unpacked, goal), goal);
+}
+
+bool unpack_step(Unpacker *unpacker) {
+    const Entry *entry = unpacker->entry;
+    size_t before = unpacker->size;
+    size_t doubled = size_min(2 * before + SHORTEST_STEP, entry->unpacked_size);
+    if (before >= entry->unpacked_size)
+        return false;
+    if (entry->packing == PACKING_ZSTD)
+        decode_zstd_to(unpacker, before + before / ZSTD_STEP_FRACTION + 1);
+    if (entry->packing == PACKING_LZ4)
+        decode_lz4_to(unpacker, doubled);
+    if (entry->packing == PACKING_NONE && read_into(&unpacker->unpacked, entry->packed, 0, doubled))
+        unpacker->size = doubled;
+    return unpacker->size > before;
+}
+
+void unpacker_release(Unpacker *unpacker) {
+    free(unpacker->packed.bytes);
+    free(unpacker->unpacked.bytes);
 }
