@@ -17,6 +17,7 @@ enum {
     SYMBOL_OTHER = 5,
     SYMBOL_SECTION = 6,
     SYMBOL_VALUE = 8,
+    SYMBOL_BYTE_COUNT = 16,
     SYMBOL_SIZE = 24
 };
 enum {
@@ -25,6 +26,8 @@ enum {
     SYMBOL_TYPE_FILE = 4,
     SYMBOL_TYPE_MASK = 0xf
 };
+
+enum { SYMBOL_IS_KERNEL = 0x10 }; // in the `other` field, in a cubin
 
 // The fields of a relocation.
 enum {

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "binary/cubin_start.h"
 #include "binary/demangle.h"
 #include "binary/kernel_table.h"
 
@@ -159,27 +160,45 @@ static bool is_settled(const Survey *survey, const char *name) {
     return true;
 }
 
-static bool are_settled(const Survey *survey, Strings names) {
+static const char *name_at(const Unpacker *unpacker, size_t offset) {
+    return (const char *)unpacker->unpacked.bytes + offset;
+}
+
+static bool are_settled(const Survey *survey, NameOffsets names) {
     FOR_EACH (name, names)
-        if (!is_settled(survey, *name))
+        if (!is_settled(survey, name_at(survey->unpacker, *name)))
             return false;
     return true;
 }
 
-// Goes by the names at a cubin's start. In doubt, it may.
-static bool may_tell_more(const Survey *survey, const Entry *entry) {
+// Unpacks the entry that was begun up to this part.
+static bool read_up_to(CubinPart part, CubinStart *start, Unpacker *unpacker) {
+    while (!cubin_start_read(start, unpacker->unpacked.bytes, unpacker->size, part))
+        if (start->is_unfamiliar || !unpack_step(unpacker))
+            return false;
+    return true;
+}
+
+// Whether the start of a cubin tells all that its whole would. Mostly its names show that there is
+// nothing to look for, or its symbols that it has the bodies that are looked for.
+static bool settle_by_start(Survey *survey, const Entry *entry) {
     if (entry->kind != ENTRY_CUBIN || entry->unpacked_size < SHORTEST_WORTH_A_LOOK ||
         is_too_large(entry))
-        return true;
+        return false;
     Unpacker *unpacker = survey->unpacker;
     unpack_begin(unpacker, entry);
-    while (unpack_step(unpacker) &&
-           cubin_starts_with_names(unpacker->unpacked.bytes, unpacker->size)) {
-        Strings names;
-        if (cubin_function_names(unpacker->unpacked.bytes, unpacker->size, &names))
-            return !are_settled(survey, names);
-    }
-    return true;
+    CubinStart start = {0};
+    if (!read_up_to(PART_SYMBOL_NAMES, &start, unpacker))
+        return false;
+    if (are_settled(survey, start.functions))
+        return true;
+
+    if (!read_up_to(PART_REST, &start, unpacker))
+        return false;
+    FOR_EACH (name, start.long_kernels)
+        kernel_table_set(&survey->table, name_at(unpacker, *name), entry->first_code, BODY_UNCLEAR);
+    survey->is_listed[entry->first_code] = true;
+    return are_settled(survey, start.functions);
 }
 
 static void list_loaded(Survey *survey) {
@@ -233,7 +252,7 @@ size_t container_find_flaws(const Container *container, Fleet fleet, Unpacker *u
     list_loaded(&survey);
     const Entry *entry;
     while ((entry = take_largest(&survey)))
-        if (may_tell_more(&survey, entry))
+        if (!settle_by_start(&survey, entry))
             list_entry(&survey, entry);
 
     arena_use(outer);

@@ -4,7 +4,6 @@
 #include "binary/kernel_table.h"
 #include "binary/machine_code.h"
 
-enum { SYMBOL_IS_KERNEL = 0x10 }; // in its `other` field
 enum { SECTION_PLAIN_RELOCATIONS = 9, PLAIN_RELOCATION_SIZE = 16 };
 enum { CALL_CALLER = 0, CALL_CALLEE = 4, CALL_SIZE = 8 };
 
@@ -135,31 +134,4 @@ bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capab
               add_kernels(table, column, &opened, cc);
     elf_close(&opened.elf);
     return ok;
-}
-
-// The section table comes last in a cubin, but the names of the sections follow the header. The
-// names of the symbols come next, and both lists start with the same name.
-static const char FIRST_NAMES[] = "\0.shstrtab";
-
-bool cubin_starts_with_names(const unsigned char *start, size_t size) {
-    return size >= ELF_HEADER_SIZE + sizeof FIRST_NAMES &&
-           memcmp(start + ELF_HEADER_SIZE, FIRST_NAMES, sizeof FIRST_NAMES) == 0;
-}
-
-bool cubin_function_names(const unsigned char *start, size_t size, Strings *names) {
-    *names = (Strings){0};
-    if (!cubin_starts_with_names(start, size))
-        return false;
-    const char *name = (const char *)start + ELF_HEADER_SIZE + sizeof FIRST_NAMES;
-    const char *end = (const char *)start + size;
-    const char *terminator;
-    while ((terminator = memchr(name, '\0', (size_t)(end - name)))) {
-        if (text_equal(name, FIRST_NAMES + 1))
-            return true;
-        const char *function = text_after(name, ".text.");
-        if (function)
-            VEC_PUSH(*names, function);
-        name = terminator + 1;
-    }
-    return false;
 }

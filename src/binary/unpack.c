@@ -9,7 +9,7 @@
 enum { LZ4_LENGTH_BITS = 4, LZ4_LONG = 15, LZ4_SHORTEST_MATCH = 4, LZ4_DISTANCE_SIZE = 2 };
 
 enum { ZSTD_LARGEST_BLOCK = 128 << 10 };
-// Steps grow with what is done, so that a caller who reads all of it after each stays linear.
+// Steps grow with what is done, so that there are never many.
 enum { SHORTEST_STEP = 64 << 10, ZSTD_STEP_FRACTION = 8 };
 
 // A long length goes on in further bytes, up to the first that is not full.

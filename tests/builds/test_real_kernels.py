@@ -80,12 +80,31 @@ def test_a_large_cubin_is_unpacked_when_its_names_show_an_absent_kernel(machine)
     __global__ void common(int *out) { *out = table[*out]; }
     #if __CUDA_ARCH__ >= 1000
     __global__ void newer(int *out) { *out = 1; }
-    #endif"""
+    #endif
+    __global__ void idle(int *) {}"""
     machine.use_real_tools().write("a.cu", source)
     for mode in ("none", "speed", "size"):
         options = ["-fatbin", "-Xfatbin=-compress-all", f"--compress-mode={mode}"]
         machine.call("nvcc", *gencode("sm_90 sm_100"), *options, "a.cu").expect(0)
         assert flaws_of(machine, "a.fatbin", "H100") == {"newer(int*)": "absent"}
+
+
+def test_the_symbols_of_a_large_cubin_show_that_it_has_a_long_body(machine):
+    source = """__device__ int table[1 << 17] = {1};
+    __global__ void lengthy(float *out) {
+    #if __CUDA_ARCH__ >= 1000
+        *out = powf(sinf(*out), table[threadIdx.x]);
+    #endif
+    }"""
+    machine.use_real_tools().write("a.cu", source)
+    machine.call("nvcc", *gencode("sm_90 sm_100"), "-fatbin", "a.cu").expect(0)
+    assert flaws_of(machine, "a.fatbin", "H100") == {"lengthy(float*)": "empty"}
+    # With its section table out of reach, the start is all that there is to go by.
+    code = bytearray((machine.work / "a.fatbin").read_bytes())
+    header = code.rindex(b"\x7fELF")
+    code[header + 40 : header + 48] = b"\xff" * 8
+    machine.write("cut.fatbin", bytes(code))
+    assert flaws_of(machine, "cut.fatbin", "H100") == {"lengthy(float*)": "empty"}
 
 
 def test_a_partial_verdict_names_the_source_file(machine):

@@ -1,8 +1,22 @@
 // The readers of cubins and PTX, without a container whose lengths a change would break.
+#include "binary/cubin_start.h"
 #include "binary/kernel_table.h"
 #include "harness.h"
 
 enum { OLD_CUBIN, NEW_CUBIN, PTX, COLUMNS };
+
+static void try_start(const uint8_t *bytes, size_t size) {
+    CubinStart at_once = {0};
+    CubinStart in_halves = {0};
+    cubin_start_read(&at_once, bytes, size, PART_REST);
+    cubin_start_read(&in_halves, bytes, size / 2, PART_REST);
+    cubin_start_read(&in_halves, bytes, size, PART_REST);
+    REQUIRE(at_once.at == in_halves.at && at_once.functions.count == in_halves.functions.count);
+    FOR_EACH (name, at_once.functions)
+        REQUIRE(memchr(bytes + *name, 0, size - *name));
+    FOR_EACH (name, at_once.long_kernels)
+        REQUIRE(memchr(bytes + *name, 0, size - *name));
+}
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Blob code = blob_in_memory(bytes, size);
@@ -13,11 +27,6 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     FOR_EACH (row, table.rows) {
         REQUIRE(strlen(row->name) < size);
         REQUIRE((row->bodies[OLD_CUBIN] == BODY_ABSENT) == (row->bodies[NEW_CUBIN] == BODY_ABSENT));
-        for (size_t column = 0; column < COLUMNS; column++)
-            REQUIRE(row->bodies[column] <= BODY_UNKNOWN);
     }
-    Strings names;
-    if (cubin_function_names(bytes, size, &names))
-        FOR_EACH (name, names)
-            REQUIRE(strlen(*name) < size);
+    try_start(bytes, size);
 }
