@@ -41,7 +41,7 @@ ASSIGNMENTS = [
     ("nccl", PAIR, f"NVCC_GENCODE='{GENCODE}'", ""),
     ("nix", PAIR, 'cudaCapabilities = [ "8.0" "9.0" ];', ""),
     ("nvhpc", PAIR, "-gpu=cc80,cc90", ""),
-    ("opencv", PAIR, CMAKE_LIST, ""),
+    ("opencv", PAIR, "-DCUDA_ARCH_BIN=8.0;9.0", "CUDA_ARCH_PTX"),
     ("spack", PAIR, "cuda_arch=80,90", "a toolkit of its own"),
     ("tiny-cuda-nn", "-g A100,12.1", "TCNN_CUDA_ARCHITECTURES=80;120", "nothing above 120"),
     ("transformer-engine", "-g H100,B300", "NVTE_CUDA_ARCHS=90;100", ""),
