@@ -47,7 +47,7 @@ BuildEnd build_succeeded(Build *build, Diagnostics *diags) {
         verdict = judge(build, &calls, diags);
     // A build that is up to date, or cached, runs no nvcc and is none the worse for it.
     if (build->order.is_forced && !calls.was_reached && !verdict.follows_plan)
-        force_report_not_reached(diags);
+        force_report_not_reached(&build->order.request->toolkit, diags);
     return (BuildEnd){calls.lines, verdict.lines};
 }
 

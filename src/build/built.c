@@ -33,17 +33,12 @@ static Strings asking_for_compile_commands(Strings command, Steps steps) {
     if (env_get(EXPORT_SETTING))
         return command;
     env_set(EXPORT_SETTING, "ON");
-    if (steps.count != 1 || steps.items[0].tool != TOOL_CMAKE_CONFIGURE)
+    if (steps.count != 1 || !step_takes_cmake_options(&steps.items[0]))
         return command;
-    const Step *step = &steps.items[0];
-    bool is_script = !text_equal(*VEC_LAST(step->words), *VEC_LAST(command));
-    const char *cached = generated_cmake_setting(step->folder, EXPORT_SETTING);
-    if (is_script || !text_equal(cached, "") || strstr(strings_join(command, " "), EXPORT_SETTING))
+    const char *cached = generated_cmake_setting(steps.items[0].folder, EXPORT_SETTING);
+    if (!text_equal(cached, "") || strstr(strings_join(command, " "), EXPORT_SETTING))
         return command;
-    Strings longer = {0};
-    strings_add_all(&longer, command);
-    VEC_PUSH(longer, text_format("-D%s=ON", EXPORT_SETTING));
-    return longer;
+    return step_with_option(&steps.items[0], text_format("-D%s=ON", EXPORT_SETTING));
 }
 
 static bool has_cmake_folder(Strings places) {

@@ -2,8 +2,8 @@
 
 #include "build/names.h"
 #include "build/presets.h"
+#include "build/shell_script.h"
 #include "build/windows_line.h"
-#include "consumer/nvcc_args.h"
 #include "os/env.h"
 #include "os/path.h"
 #include "os/process.h"
@@ -112,6 +112,21 @@ static void take_preset(Step *step, Preset preset) {
     step->preset_compiler = preset.cuda_compiler;
 }
 
+// --target takes every word up to the next option, and may be repeated.
+static Strings cmake_targets(Strings arguments) {
+    Strings targets = {0};
+    const char *option = "";
+    FOR_EACH (word, arguments) {
+        if (text_starts(*word, "--target="))
+            VEC_PUSH(targets, text_past(*word, "="));
+        if (**word == '-')
+            option = *word;
+        else if (text_is_among(option, "--target -t"))
+            VEC_PUSH(targets, *word);
+    }
+    return targets;
+}
+
 static void read_cmake_build(Step *step, Strings arguments) {
     step->tool = TOOL_GENERATED;
     const char *folder = value_of(arguments, "--build");
@@ -120,9 +135,7 @@ static void read_cmake_build(Step *step, Strings arguments) {
         step->folder = path_from(step->folder, folder);
     else if (preset)
         take_preset(step, preset_for_building(step->folder, preset));
-    const char *target = value_of(arguments, "--target -t");
-    if (target)
-        VEC_PUSH(step->goals, target);
+    step->goals = cmake_targets(arguments);
 }
 
 // An operand of cmake is a source folder, or one that it has configured before.
@@ -251,67 +264,10 @@ static void add_step(CommandLine *command, Strings words, const char *folder) {
     }
 }
 
-// Replaces the ~, $NAME or ${NAME} at the start of a path, as the shell will.
-static const char *expand_start(const char *word) {
-    if (text_starts(word, "~/") && env_get("HOME"))
-        return path_join(env_get("HOME"), word + 2);
-    const char *dollar = strchr(word, '$');
-    if (!dollar)
-        return word;
-    const char *reference = text_until(dollar, "/");
-    Strings names = text_words(reference, "${}");
-    if (names.count != 1 || !env_get(names.items[0]))
-        return word;
-    return text_format("%s%s%s", text_slice(word, (size_t)(dollar - word)), env_get(names.items[0]),
-                       dollar + strlen(reference));
-}
-
-// The words of a script, in which each operator between two programs has become ";".
-static Strings script_words(const char *script) {
-    Buffer spaced = {0};
-    for (const char *c = script; *c; c++) {
-        if (*c == '\\' && c[1] == '\n')
-            c++;
-        else if (*c == '&' && (c[1] == '>' || (c > script && c[-1] == '>')))
-            continue;
-        else if (is_one_of(*c, ";&|\n"))
-            buffer_add(&spaced, " ; ");
-        else
-            buffer_add_char(&spaced, *c);
-    }
-    return nvcc_words(buffer_text(&spaced), NULL);
-}
-
-// Leaves out 2>&1, >log and their like, which would be taken for goals.
-static Strings without_redirections(Strings words) {
-    Strings kept = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (!is_one_of(word[strspn(word, DIGITS)], "<>"))
-            VEC_PUSH(kept, word);
-        else if (text_is_made_of(word + strspn(word, DIGITS), "<>"))
-            i++;
-    }
-    return kept;
-}
-
-// This is no shell: it follows `cd`, which is enough to find the folders of most one-line scripts.
 static void add_script(CommandLine *command, const char *script, const char *folder) {
-    Strings words = without_redirections(script_words(script));
-    VEC_PUSH(words, ";");
-    Strings program = {0};
-    FOR_EACH (word, words) {
-        if (!text_equal(*word, ";")) {
-            VEC_PUSH(program, expand_start(*word));
-            continue;
-        }
-        // An option may stand before the folder, as cmd.exe's /D does.
-        if (program.count > 1 && text_is_among(text_lower(program.items[0]), "cd (cd pushd"))
-            folder = path_from(folder, *VEC_LAST(program));
-        else if (program.count)
-            add_step(command, program, folder);
-        program = (Strings){0};
-    }
+    ScriptPrograms programs = shell_script_read(script, folder);
+    FOR_EACH (program, programs)
+        add_step(command, program->words, program->folder);
     FOR_EACH (step, command->steps)
         step->is_in_script = true;
 }

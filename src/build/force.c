@@ -38,10 +38,14 @@ Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diag
     return force;
 }
 
-void force_report_not_reached(Diagnostics *diags) {
-    diag_warning(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten")
-        ->fix = "if the build was up to date or cached, clean it; if it names nvcc by its full "
-                "path, give it $CUDACXX, or configure it afresh under --force";
+void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {
+    Diagnostic *warning =
+        diag_warning(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten");
+    warning->fix = "if the build was up to date or cached, clean it; if it names nvcc by its full "
+                   "path, give it $CUDACXX, or configure it afresh under --force";
+    if (toolkit->clang)
+        warning->fix =
+            "--force does not reach clang: give the build the flags of `gpuarch -f clang`";
 }
 
 void force_explain_failure(const CallSummary *summary, Diagnostics *diags) {

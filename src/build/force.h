@@ -15,6 +15,6 @@ typedef struct {
 
 // Creates the stand-in and its log, and points the environment at them.
 Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diagnostics *diags);
-void force_report_not_reached(Diagnostics *diags);
+void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags);
 // For a build that failed: says so if --force may be the cause.
 void force_explain_failure(const CallSummary *summary, Diagnostics *diags);

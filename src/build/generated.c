@@ -114,17 +114,24 @@ static void add_makefile_rules(Graph *graph) {
     }
 }
 
-// Each is a line "CMakeFiles/app.dir/all: sub/CMakeFiles/library.dir/all".
+// "app" for the steps of a target, such as sub/CMakeFiles/app.dir/all. A folder's sub/all stays.
+static const char *rule_name(const char *goal) {
+    if (text_ends(path_parent(goal), ".dir"))
+        return target_of(path_parent(goal));
+    return goal;
+}
+
+// Each is a line such as "CMakeFiles/app.dir/all: sub/CMakeFiles/library.dir/all".
 static void add_makefile_needs(Graph *graph) {
     Strings lines = lines_of(path_join(graph->folder, "CMakeFiles/Makefile2"));
     FOR_EACH (line, lines) {
-        const char *middle = strstr(*line, ".dir/all: ");
-        if (!middle || !text_ends(middle, ".dir/all"))
+        if (!strstr(*line, "/all: ") || !text_ends(*line, "/all"))
             continue;
-        const char *name = path_name(text_slice(*line, (size_t)(middle - *line)));
+        const char *name = rule_name(text_until(*line, ":"));
         Rule *rule = map_get(&graph->by_name, name);
-        if (rule)
-            rule->needs = text_format("%s %s", rule->needs, target_of(path_parent(middle)));
+        if (!rule)
+            rule = add_rule(graph, command_of(name, NULL));
+        rule->needs = text_format("%s %s", rule->needs, rule_name(text_past(*line, ": ")));
     }
 }
 
@@ -148,7 +155,8 @@ Strings generated_outputs_for(const char *folder, Strings goals) {
     Strings outputs = {0};
     Graph graph = read_graph(folder);
     Strings queue = {0};
-    strings_add_all(&queue, goals);
+    FOR_EACH (goal, goals)
+        VEC_PUSH(queue, rule_name(*goal));
     for (size_t next = 0; next < queue.count; next++) {
         Rule *rule = map_get(&graph.by_name, queue.items[next]);
         if (!rule || rule->is_reached)

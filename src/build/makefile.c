@@ -2,9 +2,13 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "build/names.h"
+#include "os/file.h"
 
 // Variables may refer to each other in a circle, or double in size at each step.
 enum { DEEPEST_REFERENCE = 16, MOST_EXPANDED = 16 << 20 };
+// Makefiles may include each other in a circle.
+enum { MOST_INCLUDED = 256 };
 
 typedef struct {
     Strings needs;
@@ -19,6 +23,9 @@ typedef struct {
     bool is_in_rule;
     const char *first_target;
     size_t expanded;
+    const char *folder;
+    Strings unread; // the lines that are yet to come, the next one last
+    size_t included;
 } Makefile;
 
 static const char *value_of(const Makefile *makefile, const char *name) {
@@ -184,6 +191,48 @@ static Strings joined_lines(const char *text) {
     return lines;
 }
 
+static void put_next(Makefile *makefile, const char *text) {
+    Strings lines = joined_lines(text);
+    for (size_t i = lines.count; i > 0; i--)
+        VEC_PUSH(makefile->unread, lines.items[i - 1]);
+}
+
+// The .d files of a compiler only list headers.
+static void read_include(Makefile *makefile, const char *line) {
+    Strings names = text_words(expand(makefile, text_past(line, "include"), 0), BLANKS);
+    for (size_t i = names.count; i > 0 && makefile->included < MOST_INCLUDED; i--) {
+        const char *path = path_from(makefile->folder, names.items[i - 1]);
+        if (text_ends(path, ".d") || !path_is_file(path))
+            continue;
+        makefile->included++;
+        put_next(makefile, text_or(file_text(path), ""));
+    }
+}
+
+static const char *first_word(const char *line) {
+    return text_until(line + strspn(line, BLANKS), BLANKS);
+}
+
+// What stands between define and endef is a variable's text, and no rule.
+static void skip_definition(Makefile *makefile) {
+    while (makefile->unread.count && !text_equal(first_word(*VEC_LAST(makefile->unread)), "endef"))
+        makefile->unread.count--;
+}
+
+static void read_all_lines(Makefile *makefile) {
+    while (makefile->unread.count) {
+        const char *line = makefile->unread.items[--makefile->unread.count];
+        if (*line == '\t' && makefile->is_in_rule)
+            read_recipe_line(makefile, line);
+        else if (text_is_among(first_word(line), "include -include sinclude"))
+            read_include(makefile, text_until(line, "#"));
+        else if (text_equal(first_word(line), "define"))
+            skip_definition(makefile);
+        else
+            read_line(makefile, text_until(line, "#"));
+    }
+}
+
 static MakefileWork reach(Makefile *makefile, Strings goals) {
     MakefileWork work = {0};
     Strings queue = {0};
@@ -205,21 +254,17 @@ static MakefileWork reach(Makefile *makefile, Strings goals) {
     return work;
 }
 
-MakefileWork makefile_read(const char *text, Strings goals, Strings assignments) {
-    Makefile makefile = {0};
+MakefileWork makefile_read(const char *text, const char *folder, Strings goals,
+                           Strings assignments) {
+    Makefile makefile = {.folder = folder};
     map_set(&makefile.variables, "MAKE", text_copy("make"));
     map_set(&makefile.variables, "CURDIR", text_copy("."));
     FOR_EACH (assignment, assignments) {
         const char *name = text_until(*assignment, "=");
         map_set(&makefile.overrides, name, text_copy(*assignment + strlen(name) + 1));
     }
-    Strings lines = joined_lines(text);
-    FOR_EACH (line, lines) {
-        if (**line == '\t' && makefile.is_in_rule)
-            read_recipe_line(&makefile, *line);
-        else
-            read_line(&makefile, text_until(*line, "#"));
-    }
+    put_next(&makefile, text);
+    read_all_lines(&makefile);
     const char *default_goal = text_or(value_of(&makefile, ".DEFAULT_GOAL"), makefile.first_target);
     Strings wanted = {0};
     strings_add_all(&wanted, goals);

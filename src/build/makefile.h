@@ -8,7 +8,8 @@ typedef struct {
     Strings scripts; // the lines of their recipes that may start another build
 } MakefileWork;
 
-// With no goal it starts from the first rule. `assignments` are the NAME=VALUE words of the
-// command. Of make's language it knows variables, $@ and $(NAME:.a=.b); what a function or a
-// pattern rule gives is not found.
-MakefileWork makefile_read(const char *text, Strings goals, Strings assignments);
+// It works in `folder`. With no goal it starts from the first rule. `assignments` are the
+// NAME=VALUE words of the command. Of make's language it knows includes, variables, $@ and
+// $(NAME:.a=.b); what a function or a pattern rule gives is not found.
+MakefileWork makefile_read(const char *text, const char *folder, Strings goals,
+                           Strings assignments);

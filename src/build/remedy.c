@@ -46,8 +46,9 @@ static const char *for_ready_made(const Piece *piece) {
         return "nothing was compiled, so it came from a wheel, a cache or an earlier build: remove "
                "the project's build folder, and give pip --no-cache-dir and --force-reinstall "
                "--no-deps";
-    return "nvcc did not run, or did not get the environment, as under SCons or Bazel: pass that "
-           "on, or build in a clean folder, without old objects or a cache";
+    return "nvcc did not run under exec: for clang, take the flags of `gpuarch -f clang`; for "
+           "SCons "
+           "or Bazel, pass the environment on; for old objects or a cache, build in a clean folder";
 }
 
 const char *remedy_for(const Piece *piece, const Built *built, const BuildIntent *intent) {

@@ -33,15 +33,34 @@ static const char *step_key(const Step *step) {
                        strings_join(step->goals, " "));
 }
 
-// Adds the builds that a recipe starts. As in make, the command's assignments reach them too.
-static void add_inner_steps(Steps *steps, const Step *outer, Strings scripts) {
-    FOR_EACH (script, scripts) {
-        Steps inner = command_line_read(command_of("sh", "-c", *script, NULL), outer->folder).steps;
-        FOR_EACH (step, inner) {
-            Strings assignments = {0};
-            strings_add_all(&assignments, outer->assignments);
-            strings_add_all(&assignments, step->assignments);
-            step->assignments = assignments;
+// The folders that `for d in a b` goes through.
+static Strings loop_folders(Steps script) {
+    Strings folders = {0};
+    FOR_EACH (step, script) {
+        if (!text_equal(step->words.items[0], "for"))
+            continue;
+        FOR_EACH (word, step->words)
+            if (path_is_folder(path_from(step->folder, *word)))
+                VEC_PUSH(folders, path_from(step->folder, *word));
+    }
+    return folders;
+}
+
+// Adds the builds that a line of a recipe starts. As in make, the command's assignments reach them.
+static void add_inner_steps(Steps *steps, const Step *outer, const char *script) {
+    Steps inner = command_line_read(command_of("sh", "-c", script, NULL), outer->folder).steps;
+    Strings looped = loop_folders(inner);
+    FOR_EACH (step, inner) {
+        Strings assignments = {0};
+        strings_add_all(&assignments, outer->assignments);
+        strings_add_all(&assignments, step->assignments);
+        step->assignments = assignments;
+        if (!strchr(step->folder, '$')) {
+            VEC_PUSH(*steps, *step);
+            continue;
+        }
+        FOR_EACH (folder, looped) {
+            step->folder = *folder;
             VEC_PUSH(*steps, *step);
         }
     }
@@ -59,9 +78,10 @@ static void add_outputs_of(Strings *outputs, const Step *step, Steps *later) {
     const char *text = makefile_text(step);
     if (!text)
         return;
-    MakefileWork work = makefile_read(text, step->goals, step->assignments);
+    MakefileWork work = makefile_read(text, step->folder, step->goals, step->assignments);
     add_existing(outputs, work.outputs, step->folder);
-    add_inner_steps(later, step, work.scripts);
+    FOR_EACH (script, work.scripts)
+        add_inner_steps(later, step, *script);
 }
 
 // The steps grow by the builds that their recipes start.
@@ -129,6 +149,7 @@ static bool hides_its_build_system(const CommandLine *command) {
     return true;
 }
 
+// Each comes before those below it.
 static Strings folders_above(Strings paths) {
     Strings folders = {0};
     Map seen = {0};
@@ -138,6 +159,7 @@ static Strings folders_above(Strings paths) {
             VEC_PUSH(folders, up);
         }
     }
+    strings_sort_unique(&folders);
     return folders;
 }
 
@@ -159,7 +181,13 @@ Strings up_to_date_beside(const CommandLine *command, const Changes *changes, St
     if (!hides_its_build_system(command))
         return named_after_sources(command, changes);
     Strings folders = folders_above(built);
+    const char *configured = NULL;
     FOR_EACH (folder, folders) {
+        // The rules of a configured folder cover all below it.
+        if (configured && path_is_within(*folder, configured))
+            continue;
+        if (generated_is_folder(*folder))
+            configured = *folder;
         Steps steps = {0};
         VEC_PUSH(steps, (Step){.tool = TOOL_MAKE, .folder = *folder});
         Strings of_folder = outputs_of_steps(steps);

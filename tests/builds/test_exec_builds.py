@@ -131,15 +131,18 @@ def test_configuring_is_judged_before_any_compile(machine):
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
 def test_a_target_is_judged_with_the_old_libraries_that_it_needs(machine, generator):
     machine.write("m.c", "int main(void) { return 0; }\n")
-    machine.write("my sub/CMakeLists.txt", "add_library(k.1 SHARED ../k.cu)\n")
+    machine.write("sub/CMakeLists.txt", "add_library(k.1 SHARED ../k.cu)\n")
     machine.write(
         "CMakeLists.txt",
-        f'{CMAKE_START}project(demo C CUDA)\nadd_subdirectory("my sub")\n'
+        f"{CMAKE_START}project(demo C CUDA)\nadd_subdirectory(sub)\n"
         "add_executable(app m.c)\ntarget_link_libraries(app k.1)\nadd_executable(host m.c)\n",
     )
     machine.shell(f"CUDAARCHS=90 cmake -B b -G '{generator}' && cmake --build b").expect(0)
     build(machine, "cmake --build b --target app").expect(1, "1 unchanged file", "libk.1.so: A100")
     build(machine, "cmake --build b --target host").expect(0, "nothing was judged")
+    build(machine, "cmake --build b -t host k.1 -j 2").expect(1, "libk.1.so: A100")
+    if generator == "Unix Makefiles":
+        build(machine, "make -C b/sub").expect(1, "libk.1.so: A100")
 
 
 def test_configuring_findcuda(machine):

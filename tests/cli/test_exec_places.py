@@ -58,6 +58,8 @@ def test_broken_presets_are_left_to_cmake(machine, text):
     [
         "all:\n\t@$(MAKE) -C sub\n",
         "all:\n\tcd sub && make app >/dev/null\n",
+        "DIRS = gone sub\nall:\n\tfor d in $(DIRS); do $(MAKE) -C $$d || true; done\n",
+        "all:\n\t@for d in sub; do \\\n\t  (cd $$d && $(MAKE) app); done\n",
         "DIRS = sub\nall: $(DIRS)\n.PHONY: $(DIRS)\n$(DIRS):\n\t+$(MAKE) -C $@\n",
         "all:\n\tcmake --build sub\n",
     ],
@@ -71,7 +73,13 @@ def test_a_build_that_a_makefile_starts(machine, makefile):
 
 
 @pytest.mark.parametrize(
-    "script", ["make -fgpu.mk", "make -f gpu.mk >log 2>&1", "make -f gpu.mk 2> log && true"]
+    "script",
+    [
+        "make -fgpu.mk",
+        "make -f gpu.mk >log 2>&1",
+        "make -f gpu.mk 2> log && true",
+        "(cd ../bin; true) && (make -f gpu.mk)",
+    ],
 )
 def test_spellings_of_a_make_command(machine, script):
     machine.write("gpu.mk", RULE)
@@ -100,3 +108,10 @@ def test_the_folders_of_a_script_for_cmd(machine, script):
     machine.write("../O'Brien/readme", "")
     machine.write("../bin/cmd", """#!/bin/sh\ncat ../made >"../O'Brien/app"\n""", executable=True)
     run(machine, "cmd", *script).expect(1, "app: A100")
+
+
+def test_the_rules_of_an_included_makefile(machine):
+    machine.write("Makefile", "define UNUSED\nno: rule\nendef\nMK = mk\ninclude $(MK)/rules.mk\n")
+    machine.write("mk/rules.mk", f"-include absent.mk\n{RULE}")
+    machine.write("app", HOPPER_ONLY)
+    run(machine, "make").expect(1, "1 unchanged file (app)")

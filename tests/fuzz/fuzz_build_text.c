@@ -9,7 +9,7 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     WatchedCompiles compiles = watch_read(text);
     FOR_EACH (compile, compiles)
         REQUIRE(compile->targets.count > 0);
-    Strings outputs = makefile_read(text, (Strings){0}, (Strings){0}).outputs;
+    Strings outputs = makefile_read(text, "no-such-folder", (Strings){0}, (Strings){0}).outputs;
     FOR_EACH (output, outputs)
         REQUIRE(**output);
 }
