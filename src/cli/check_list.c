@@ -69,7 +69,7 @@ void check_list(Session *session, bool as_json, Page *page) {
     if (was_searched_for && typed.consumer->nvcc != SEARCH_AS_CMAKE)
         session_find_toolkit(session, typed.consumer->nvcc, TOOLKIT_OPTIONAL);
     request->consumer = session_reader_as_installed(session, typed.consumer);
-    ArchList list = consumer_read(&request->consumer, typed.list, &request->toolkit);
+    ArchList list = typed_list_read(&typed, &request->consumer, &request->toolkit);
     reject_if_no_list(typed.list, &list, &session->diags);
     if (!session_is_sound(session))
         return;

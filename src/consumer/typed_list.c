@@ -22,7 +22,7 @@ static void find_known_variable(const char *text, TypedList *typed) {
     FOR_EACH (variable, variables) {
         Strings lists = pasted_values(variable, text);
         FOR_EACH (list, lists) {
-            if (is_beside_flags(*list, text))
+            if (variable->holds_ptx || is_beside_flags(*list, text))
                 continue;
             if (suits_better(variable, typed, text))
                 *typed = (TypedList){variable->consumer, *list, *variable};
@@ -33,11 +33,23 @@ static void find_known_variable(const char *text, TypedList *typed) {
         typed->rivals = assignments;
 }
 
+static void find_ptx_variable(const char *text, TypedList *typed) {
+    ListVariables variables = list_variables_for("ptx");
+    FOR_EACH (variable, variables) {
+        Strings lists = pasted_values(variable, text);
+        if (lists.count && !typed->consumer)
+            *typed = (TypedList){variable->consumer, ""};
+        if (lists.count && typed->consumer == variable->consumer)
+            typed->ptx_list = lists.items[0];
+    }
+}
+
 // Leaves the consumer NULL unless the text names a known variable.
 static TypedList read_pasted(const char *pasted) {
     const char *text = pasted_plainly(pasted);
     TypedList typed = {.list = text};
     find_known_variable(text, &typed);
+    find_ptx_variable(text, &typed);
     if (typed.consumer)
         return typed;
     const char *name;
@@ -119,4 +131,15 @@ TypedList typed_list_for(const Consumer *consumer, const char *text) {
     TypedList typed = read_pasted(text);
     typed.consumer = consumer;
     return typed;
+}
+
+ArchList typed_list_read(const TypedList *typed, const Consumer *consumer, const Toolkit *toolkit) {
+    ArchList list = consumer_read(consumer, typed->list, toolkit);
+    if (!typed->ptx_list)
+        return list;
+    ArchList ptx = consumer_read(consumer, typed->ptx_list, toolkit);
+    FOR_EACH (target, ptx.targets)
+        targets_add(&list.targets, target_as(*target, CODE_PTX));
+    strings_add_all(&list.faults, ptx.faults);
+    return list;
 }

@@ -5,8 +5,9 @@
 
 typedef struct {
     const Consumer *consumer;
-    const char *list;         // Without the name of a variable.
-    ListVariable variable;    // The one that the text named; its name is NULL where it named none.
+    const char *list;      // Without the name of a variable.
+    ListVariable variable; // The one that the text named; its name is NULL where it named none.
+    const char *ptx_list;  // From a second variable, where the consumer has one for PTX; or NULL.
     const char *unknown_name; // A variable that the text set, and that no row knows; or NULL.
     Strings rivals;           // The assignments, where the text has more than one.
 } TypedList;
@@ -15,3 +16,5 @@ typedef struct {
 TypedList typed_list_identify(const char *text);
 // For a text whose consumer is known. It may still start with the name of a variable.
 TypedList typed_list_for(const Consumer *consumer, const char *text);
+// What the consumer, at its release, makes of the text.
+ArchList typed_list_read(const TypedList *typed, const Consumer *consumer, const Toolkit *toolkit);

@@ -21,6 +21,7 @@ static ListVariable read_variable(const Strings *row) {
         .name = row->items[COLUMN_NAME],
         .consumer = consumer_find(row->items[COLUMN_CONSUMER]),
         .form = form_named(row->items[COLUMN_FORM]),
+        .holds_ptx = text_is_among("ptx", row->items[COLUMN_USES]),
         .is_additive = text_is_among("additive", row->items[COLUMN_USES]),
     };
 }

@@ -16,6 +16,7 @@ typedef struct {
     const Consumer *consumer;
     VariableForm form;
     bool is_additive; // It adds to a build's own flags, so its list need not serve the fleet alone.
+    bool holds_ptx;   // Its entries are PTX, beside the cubins of another variable.
 } ListVariable;
 
 typedef VEC(ListVariable) ListVariables;
