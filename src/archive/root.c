@@ -1,10 +1,11 @@
 #include "archive/root.h"
 
 #include "archive/disk_file.h"
+#include "archive/root_folder.h"
 #include "base/arena.h"
 #include "os/file.h"
 
-enum { MOST_LINKS = 40, LARGEST_SETTING = 64 << 20 };
+enum { LARGEST_SETTING = 64 << 20 };
 
 static Root *root_create(Scan *scan, const char *name) {
     Root *root = arena_alloc(sizeof *root);
@@ -63,50 +64,11 @@ const char *root_inner_path(const Root *root, const char *shown_path) {
     return text_format("/%s", rest);
 }
 
-static const char *without_last_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return path;
-    return text_slice(path, (size_t)(slash - path));
-}
-
-// Goes one name at a time, as the kernel would after chroot.
-static const char *resolve_in_folder(const Root *root, const char *path) {
-    const char *resolved = "";
-    int links_left = MOST_LINKS;
-    while (path[0] != '\0') {
-        const char *name = text_until(path, "/");
-        path += strlen(name);
-        path += strspn(path, "/");
-        if (text_equal(name, ".."))
-            resolved = without_last_name(resolved);
-        if (name[0] == '\0' || text_is_among(name, ". .."))
-            continue;
-        const char *next = text_format("%s/%s", resolved, name);
-        FileInfo info;
-        if (!path_entry_info(root_shown_path(root, next), &info))
-            return NULL;
-        if (info.kind != PATH_LINK) {
-            resolved = next;
-            continue;
-        }
-        const char *target = link_read(root_shown_path(root, next));
-        if (!target || links_left-- == 0)
-            return NULL;
-        if (target[0] == '/')
-            resolved = "";
-        path = text_format("%s/%s", target, path);
-    }
-    if (resolved[0] == '\0')
-        return "/";
-    return resolved;
-}
-
 const char *root_real_path(const Root *root, const char *path) {
     if (!root->name)
         return path_real(path);
     if (!root->tree)
-        return resolve_in_folder(root, path);
+        return root_folder_resolve(root->name, path);
     const Node *node = tree_find(root->tree, path);
     if (!node)
         return NULL;

@@ -8,7 +8,7 @@
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
-#include "archive/root_signs.h"
+#include "archive/root_folder.h"
 #include "archive/scan_folder.h"
 #include "archive/scan_imports.h"
 #include "archive/scan_links.h"
@@ -50,7 +50,6 @@ static void scan_standard_input(Scan *scan) {
     contents_close(&contents);
 }
 
-// A path into an unpacked root resolves there, so that an absolute link cannot lead out of it.
 static const char *locate(Scan *scan, const char *path, Origin *origin) {
     const char *folder = enclosing_root_folder(path);
     origin->root = scan->state->host;
@@ -58,9 +57,9 @@ static const char *locate(Scan *scan, const char *path, Origin *origin) {
         return path;
     origin->root = root_of_folder(scan, folder);
     origin->container = folder;
-    const char *real = root_real_path(origin->root, root_inner_path(origin->root, path));
-    if (real)
-        return root_shown_path(origin->root, real);
+    const char *located = root_folder_locate(path);
+    if (located)
+        return located;
     diag_bad_input(scan->diags, path, text_format("it leads to nothing in the root %s", folder),
                    "check the path; links are followed inside that root");
     return NULL;

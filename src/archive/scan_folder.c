@@ -8,7 +8,7 @@
 #include "archive/records.h"
 #include "archive/report.h"
 #include "archive/root.h"
-#include "archive/root_signs.h"
+#include "archive/root_folder.h"
 #include "archive/scan_imports.h"
 #include "archive/scan_links.h"
 

@@ -201,9 +201,17 @@ static bool read_entry(ZipMembers *zip, Extent *extent) {
     return true;
 }
 
+// Old writers let the count wrap at 65,536, and Python and Java go by the entries themselves.
+static bool has_more_entries(const ZipMembers *zip) {
+    unsigned char signature[SIGNATURE_SIZE];
+    return zip->directory.entries_left > 0 ||
+           read_record(zip->archive, zip->directory.next_entry, ENTRY_SIGNATURE, signature,
+                       sizeof signature);
+}
+
 static bool zip_next(Members *members, Member *member) {
     ZipMembers *zip = (ZipMembers *)members;
-    if (zip->directory.entries_left == 0)
+    if (!has_more_entries(zip))
         return false;
     uint64_t offset = zip->directory.next_entry;
     Extent extent;
@@ -216,7 +224,8 @@ static bool zip_next(Members *members, Member *member) {
         return fault_damaged_at(&members->fault, zip->archive, offset, what);
     }
     zip->directory.next_entry += zip->current.directory_entry.size;
-    zip->directory.entries_left--;
+    if (zip->directory.entries_left > 0)
+        zip->directory.entries_left--;
     *member = (Member){.name = zip->name, .kind = MEMBER_FILE, .stored = zip->current.packed};
     if (zip->current.size == 0 && text_ends(zip->name, "/"))
         member->kind = MEMBER_FOLDER;

@@ -1,6 +1,7 @@
 #include "slim/slim.h"
 
 #include "archive/file_type.h"
+#include "archive/root_folder.h"
 #include "base/arena.h"
 #include "os/folder.h"
 #include "os/replacement.h"
@@ -50,8 +51,11 @@ static SlimOrders orders_for(SlimResults results, Strings paths) {
     Names names = {0};
     FOR_EACH (result, results)
         names_want(&names, result->path);
-    FOR_EACH (path, paths)
-        names_search(&names, *path);
+    FOR_EACH (path, paths) {
+        const char *located = root_folder_locate(*path);
+        if (located)
+            names_search(&names, located);
+    }
 
     SlimOrders orders = {0};
     FOR_EACH (result, results) {
@@ -159,9 +163,11 @@ static bool is_wheel_or_binary(const Original *original) {
 }
 
 SlimResults slim_to_copy(const Slimming *slimming, const char *output) {
+    const char *named = slimming->paths.items[0];
+    const char *path = text_or(root_folder_locate(named), named);
     Original original = {
-        .path = slimming->paths.items[0],
-        .file = file_open(slimming->paths.items[0]),
+        .path = path,
+        .file = file_open(path),
         .needs = {slimming->inspection->fleet, slimming->policy},
         .results = first_results(slimming->inspection),
     };

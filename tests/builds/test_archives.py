@@ -261,3 +261,10 @@ def test_a_package_without_its_files_is_damaged(machine, members):
     machine.write("site/a.conda", zipped(members))
     machine.write("site/app", GOOD)
     check(machine, "site").expect(2, "its files")
+
+
+def test_a_zip_directory_with_more_entries_than_it_counts(machine):
+    packed = zipped({"good.so": GOOD, "bad.so": BAD})
+    counts = len(packed) - 14
+    machine.write("a.whl", packed[:counts] + b"\1\0\1\0" + packed[counts + 4 :])
+    assert len(verdicts(check(machine, "a.whl").expect(1))) == 2

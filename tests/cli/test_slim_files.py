@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from fatbins import container_of, entry, program
 from images import oci_files, tar, write_files
-from slimming import held, large_container, record_line
+from slimming import assert_only_dropped, held, large_container, record_line
 
 LIBRARY = program(large_container("sm_75 sm_80 sm_90 sm_100"))
 SLIM = ["slim", "-g", "H100", "--driver", "580"]
@@ -52,6 +52,19 @@ def test_links_inside_stay_linked_and_those_outside_keep_the_old_content(machine
     machine.run(*SLIM, "site/b.so").expect(0, "it is a link", str(elsewhere))
     assert (site / "b.so").is_symlink()
     assert held(elsewhere.read_bytes()) == ["sm_90"]
+
+
+@pytest.mark.parametrize("words", ["rootfs/folder", "rootfs/link.so", "rootfs/link.so -o copy.so"])
+def test_a_link_in_a_root_never_leads_to_this_machines_file(machine, words):
+    outer = machine.write("outer/a.so", program("sm_75 sm_90 sm_120"))
+    before = outer.read_bytes()
+    inner = machine.write(f"rootfs/{outer}", LIBRARY)
+    (machine.work / "rootfs/folder").symlink_to(outer.parent)
+    (machine.work / "rootfs/link.so").symlink_to(outer)
+    machine.run(*SLIM, *words.split()).expect(0, "1 of 1")
+    slimmed = machine.work / "copy.so" if "-o" in words.split() else inner
+    assert_only_dropped(LIBRARY, slimmed.read_bytes())
+    assert (held(slimmed.read_bytes()), outer.read_bytes()) == (["sm_90"], before)
 
 
 def test_a_program_that_has_it_open_keeps_the_old_one(machine):

@@ -1,8 +1,10 @@
-#include "archive/root_signs.h"
+#include "archive/root_folder.h"
 
 #include "base/arena.h"
 #include "os/folder.h"
 #include "os/path.h"
+
+enum { MOST_LINKS = 40 };
 
 #define STANDARD_FOLDERS                                                                           \
     "bin boot dev etc home lib lib32 lib64 libx32 media mnt opt proc root run sbin srv sys tmp "   \
@@ -55,4 +57,53 @@ const char *enclosing_root_folder(const char *path) {
             return folder;
     }
     return NULL;
+}
+
+static const char *without_last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return path;
+    return text_slice(path, (size_t)(slash - path));
+}
+
+// Goes one name at a time, as the kernel would after chroot.
+const char *root_folder_resolve(const char *folder, const char *path) {
+    const char *resolved = "";
+    int links_left = MOST_LINKS;
+    while (path[0] != '\0') {
+        const char *name = text_until(path, "/");
+        path += strlen(name);
+        path += strspn(path, "/");
+        if (text_equal(name, ".."))
+            resolved = without_last_name(resolved);
+        if (name[0] == '\0' || text_is_among(name, ". .."))
+            continue;
+        const char *next = text_format("%s/%s", resolved, name);
+        FileInfo info;
+        if (!path_entry_info(path_join(folder, next + 1), &info))
+            return NULL;
+        if (info.kind != PATH_LINK) {
+            resolved = next;
+            continue;
+        }
+        const char *target = link_read(path_join(folder, next + 1));
+        if (!target || links_left-- == 0)
+            return NULL;
+        if (target[0] == '/')
+            resolved = "";
+        path = text_format("%s/%s", target, path);
+    }
+    if (resolved[0] == '\0')
+        return "/";
+    return resolved;
+}
+
+const char *root_folder_locate(const char *path) {
+    const char *folder = enclosing_root_folder(path);
+    if (!folder)
+        return path;
+    const char *real = root_folder_resolve(folder, path + strlen(folder));
+    if (!real)
+        return NULL;
+    return path_join(folder, real + 1);
 }
