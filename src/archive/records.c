@@ -75,7 +75,7 @@ static void hand_over(Scan *scan, const Record *record) {
 }
 
 void records_hand_over(Scan *scan) {
-    if (!scan->read_record || scan->found.count == 0)
+    if (!scan->read_record)
         return;
     FOR_EACH (file, scan->found) {
         if (!file->container)

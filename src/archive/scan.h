@@ -21,8 +21,8 @@ struct Scan {
     // path is known, and in an image that path also names the layer.
     bool (*wants_kernels)(const Scan *scan, const ScannedFile *file);
     // Records say which package owns a file. Those in what was scanned, and those of the
-    // environment around a file, are handed over last, and only if GPU code was found. Their paths
-    // start as the files' paths do. The text ends with a NUL, and may be freed after the call.
+    // environment around a file, are handed over last. Their paths start as the files' paths do.
+    // The text ends with a NUL, and may be freed after the call.
     bool (*wants_record)(const char *path);
     void (*read_record)(Scan *scan, const char *path, const char *text, size_t size);
 

@@ -44,7 +44,7 @@ static bool prepare(Task *task, const Wheel *wheel, Members *members, Contents *
 static File *slim_member(const Wheel *wheel, Members *members, SlimResult *result, uint64_t *size) {
     Arena *scratch = arena_mark();
     Contents contents;
-    Task task;
+    Task task = {0};
     File *slimmed = NULL;
     if (prepare(&task, wheel, members, &contents, result)) {
         *size = task.new_size;
