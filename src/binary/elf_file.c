@@ -126,6 +126,7 @@ static bool read_rows(ElfFile *elf, const Table *table, const unsigned char *row
         return damage_at(damage, elf->file, HEADER_NAMES_INDEX,
                          "the ELF section names are missing");
     elf->sections.count = table->count;
+    elf->table_end = table->offset + table->count * ROW_SIZE;
     return true;
 }
 

@@ -62,6 +62,7 @@ typedef struct {
         ElfSection *items;
         size_t count;
     } sections;
+    uint64_t table_end; // of the section table, which is about the last thing in a cubin
     char *section_names;
 } ElfFile;
 

@@ -7,6 +7,7 @@
 #include "binary/index.h"
 #include "binary/kernel_flaws.h"
 #include "binary/offload.h"
+#include "binary/plain_code.h"
 #include "binary/shapes.h"
 #include "binary/slim_mark.h"
 #include "binary/sources.h"
@@ -151,6 +152,28 @@ static void add_offloaded(Reading *reading, Tools *tools, Region region, Damage 
     free(container);
 }
 
+static void add_plain_code(Reading *reading, const Layout *layout) {
+    for (size_t i = 0; i < layout->region_count; i++) {
+        if (layout->regions[i].role != ROLE_DATA)
+            continue;
+        Codes codes = plain_code_in(layout->regions[i].bytes);
+        FOR_EACH (code, codes)
+            shapes_add(&reading->file.shapes, &(Shape){.role = ROLE_DATA, .codes = {code, 1, 1}});
+    }
+}
+
+// Among ordinary data, what turns out not to be code is no damage.
+static void add_code_in_data(Reading *reading, Tools *tools, Index *index) {
+    size_t before = reading->containers;
+    Damage only_data;
+    const Container *container;
+    while ((container = index_next_in_data(index)))
+        add_container(reading, tools, container, &only_data);
+    // The code in those containers would be found once more.
+    if (reading->containers == before && reading->depth == DEPTH_KERNELS)
+        add_plain_code(reading, index_layout(index));
+}
+
 static void add_containers(Reading *reading, Tools *tools, Index *index, Damage *damage) {
     size_t before = reading->containers;
     const Container *container;
@@ -159,12 +182,9 @@ static void add_containers(Reading *reading, Tools *tools, Index *index, Damage 
             return;
     if (!damage->what)
         add_offloaded(reading, tools, index_layout(index)->offloading, damage);
-    if (damage->what || reading->containers > before)
-        return;
-    // Among ordinary data, what turns out not to be code is no damage.
-    Damage only_data;
-    while ((container = index_next_in_data(index)))
-        add_container(reading, tools, container, &only_data);
+    // Reading all of the data takes long, so in published code it is only the last resort.
+    if (!damage->what && (reading->containers == before || reading->depth == DEPTH_KERNELS))
+        add_code_in_data(reading, tools, index);
 }
 
 static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage *damage) {

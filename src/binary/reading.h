@@ -8,7 +8,7 @@
 
 typedef enum {
     DEPTH_CONTAINERS, // their headers, and a look into a few small entries
-    DEPTH_KERNELS,    // also unpacks the code, to find the flawed kernels
+    DEPTH_KERNELS,    // also unpacks the code to find the flawed kernels, and searches all data
 } Depth;
 
 // A zeroed one is ready for use.

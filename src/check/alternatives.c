@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "plan/plan.h"
 
-enum { COLUMN_START, COLUMN_CHOSEN_BY, COLUMNS };
+enum { COLUMN_START, COLUMN_CHOSEN_BY, COLUMN_DISPENSABLE, COLUMNS };
 enum { MOST_NAMED = 6, DECIMAL_BASE = 10 };
 
 typedef struct {
@@ -62,6 +62,7 @@ static Choices find_choices(InspectedFiles files) {
             Choice *choice = choice_at(&choices, text_slice(path, (size_t)(rest - path)), *row);
             Build *build = build_labelled(choice, text_until(rest, "./"));
             VEC_PUSH(build->files, file);
+            file->is_dispensable = text_equal(row->items[COLUMN_DISPENSABLE], "yes");
         }
     }
     return choices;
@@ -169,10 +170,30 @@ static const Build *choose_by_torch(const Choice *choice, Fleet fleet, Diagnosti
     return best;
 }
 
+static bool has_code_for(const Build *build, size_t group) {
+    FOR_EACH (file, build->files)
+        if ((*file)->check.outcomes.items[group].judgement.obstacle != OBSTACLE_NO_CODE)
+            return true;
+    return false;
+}
+
+// A package asks what the GPU is, and not whether the driver is new enough for the code.
+static Candidates with_code_for(Candidates builds, size_t group) {
+    Candidates fitting = {0};
+    FOR_EACH (build, builds)
+        if (has_code_for(*build, group))
+            VEC_PUSH(fitting, *build);
+    if (!fitting.count)
+        return builds;
+    return fitting;
+}
+
 static const Build *choose_by_gpu(const Choice *choice, Fleet fleet, size_t group) {
     Candidates builds = all_builds(choice);
     if (text_equal(choice->chosen_by, "capability"))
         builds = nearest_to(builds, capability_number(fleet.items[group].cc));
+    else
+        builds = with_code_for(builds, group);
     return best_for(builds, group, 1);
 }
 
@@ -228,10 +249,12 @@ void alternatives_choose(InspectedFiles files, const Request *request, Diagnosti
 // A slimmed file may have only such code left, but its record knows better.
 static bool is_for_other_gpus(const InspectedFile *file, size_t group) {
     const Judgement *judgement = &file->check.outcomes.items[group].judgement;
-    bool lacks_cubin =
-        judgement->obstacle == OBSTACLE_NO_CODE || judgement->code.target.kind == CODE_PTX;
-    return lacks_cubin && file_is_used(file, group) && !file->found->code.slimmed.count &&
-           targets_are_specialised(file->check.targets);
+    if (!file_is_used(file, group) || file->found->code.slimmed.count)
+        return false;
+    bool lacks_code = judgement->obstacle == OBSTACLE_NO_CODE;
+    if (targets_are_specialised(file->check.targets))
+        return lacks_code || judgement->code.target.kind == CODE_PTX;
+    return lacks_code && file->is_dispensable;
 }
 
 static bool rest_serves(const Subject *subject, size_t group) {
@@ -261,7 +284,7 @@ void alternatives_skip_specialised(const Subject *subject, Fleet fleet, Diagnost
         return;
     Diagnostic *warning =
         diag_warning(diags, "picks-at-run-time",
-                     "%s is taken to load its files of only a or f code only where they fit",
+                     "%s is taken to load its files for particular GPUs only where they fit",
                      package_title(subject->package));
     warning->detail =
         text_format("passed over: %s\non: %s", strings_sentence(names, "and", MOST_NAMED),

@@ -121,6 +121,33 @@ static void examine_gpus(const GpuSetup *gpus, Diagnostics *diags) {
             ->fix = "unset it, or list indices that exist";
 }
 
+// A driver that stops the toolkit's programs is a conflict already, whatever a list holds. Without
+// it, the list's own faults show.
+static Fleet without_hopeless_drivers(const Request *request) {
+    Fleet fleet = {0};
+    FOR_EACH (group, request->fleet) {
+        VEC_PUSH(fleet, *group);
+        if (compat_ptx_obstacle(request->toolkit.version, group) >= OBSTACLE_DRIVER_TOO_OLD) {
+            VEC_LAST(fleet)->driver = (Driver){0};
+            VEC_LAST(fleet)->cuda = (Version){0};
+        }
+    }
+    return fleet;
+}
+
+static Outcomes examine_list(const Patient *patient, const VariableSetting *setting,
+                             Diagnostics *diags) {
+    Request request = *patient->request;
+    if (setting->variable.consumer->nvcc == SEARCH_AS_TORCH)
+        request.toolkit = patient->setup->toolkits.for_torch;
+    Diagnostics repeated = {0};
+    Outcomes outcomes = variable_check(setting, &request, &repeated);
+    if (version_compare(request.toolkit.version, patient->request->toolkit.version) == 0)
+        request.fleet = without_hopeless_drivers(&request);
+    variable_check(setting, &request, diags);
+    return outcomes;
+}
+
 static ListFindings examine_lists(const Patient *patient, Diagnostics *diags) {
     const Setup *setup = patient->setup;
     ListVariables variables = list_variables_for("doctor");
@@ -129,11 +156,8 @@ static ListFindings examine_lists(const Patient *patient, Diagnostics *diags) {
         const char *value = environment_value(setup->environment, variable->name);
         if (!value)
             continue;
-        Request request = *patient->request;
-        if (variable->consumer->nvcc == SEARCH_AS_TORCH)
-            request.toolkit = setup->toolkits.for_torch;
         VariableSetting setting = {*variable, value, setup->torch.release, patient->fleet_is_local};
-        ListFinding finding = {variable->name, value, variable_check(&setting, &request, diags)};
+        ListFinding finding = {variable->name, value, examine_list(patient, &setting, diags)};
         VEC_PUSH(findings, finding);
     }
     return findings;
@@ -167,6 +191,7 @@ const char *doctor_conclusion(const Diagnosis *diagnosis, const Diagnostics *dia
     if (!diagnosis->plan.outcomes.count)
         return "Nothing conflicts, but there is no GPU to check against: name one with --gpu or "
                "-i.";
-    return "Nothing conflicts: architecture flags are not the cause of an error here, so look "
-           "elsewhere. For a binary that was built elsewhere, run `gpuarch check` on it.";
+    return "Nothing conflicts: architecture flags are not the cause of an error in what is built "
+           "here. Binaries and the other installed packages were not judged: `gpuarch check` does "
+           "that.";
 }

@@ -116,7 +116,7 @@ static Outcome judge_picker(FileCheck *check, const Anatomy *anatomy, LibraryNee
 
 static const char *assumption_about_optional(const Anatomy *anatomy) {
     if (anatomy_has_role(anatomy, ROLE_DATA))
-        return "its code lies outside the usual sections, so it is taken to pick code at run time";
+        return "its code outside the usual sections is taken to be used only where it fits";
     return "its containers of only a or f code are taken to be used only where they fit";
 }
 
@@ -171,9 +171,11 @@ FileCheck file_measure(const CodeFile *file, Fleet fleet) {
 }
 
 // What is left of a slimmed file may look like a whole one, so its record decides.
-static Outcome judge_slimmed(const Group *group, Target lost) {
+static Outcome judge_slimmed(const FileCheck *check, const Group *group, Target lost) {
     const char *why =
         text_format("the file was slimmed for other GPUs, and lost its %s code", target_name(lost));
+    if (any_fits(check->targets, group->cc))
+        return fail_for(group, why);
     return fail_to_load(group, why);
 }
 
@@ -185,7 +187,7 @@ FileCheck file_check(const CodeFile *file, Fleet fleet) {
         Outcome outcome;
         Target lost;
         if (slimmed_lost_code(file->slimmed, group->cc, &lost))
-            outcome = judge_slimmed(group, lost);
+            outcome = judge_slimmed(&check, group, lost);
         else if (needs == NEEDS_ALL)
             outcome = judge_program(&check, &anatomy, group);
         else

@@ -133,12 +133,17 @@ void file_remarks_report(const Inspection *inspection, Diagnostics *diags) {
 }
 
 // Records are also read above a single file or package, of which the PyTorch is no part.
-static bool was_scanned(const TorchSite *site, InspectedFiles files) {
-    FOR_EACH (file, files) {
-        const ScannedFile *found = file->found;
-        if (found->how != FOUND_NEEDED && text_starts(site->root, found->operand))
+static bool is_scanned_without_cuda(const TorchSite *site, Strings operands) {
+    FOR_EACH (operand, operands)
+        if (site->lacks_cuda && text_starts(site->root, *operand))
             return true;
-    }
+    return false;
+}
+
+bool has_torch_without_cuda(const Evidence *evidence) {
+    FOR_EACH (site, evidence->records->torches)
+        if (is_scanned_without_cuda(site, evidence->operands))
+            return true;
     return false;
 }
 
@@ -150,17 +155,21 @@ static const Package *package_of_torch(const PackageRecords *records, const Torc
     return &UNKNOWN;
 }
 
-void torch_without_cuda_report(const PackageRecords *records, const Inspection *inspection,
+void torch_without_cuda_report(const Evidence *evidence, const Inspection *inspection,
                                Diagnostics *diags) {
-    FOR_EACH (site, records->torches) {
-        if (!site->lacks_cuda || !was_scanned(site, inspection->files))
+    static const char *const MESSAGE =
+        "this PyTorch is built without CUDA, and so has no code for any group";
+    FOR_EACH (site, evidence->records->torches) {
+        if (!is_scanned_without_cuda(site, evidence->operands))
             continue;
-        Diagnostic *warning = diag_warning(diags, "torch-without-cuda",
-                                           "this PyTorch is built without CUDA, and so has no code "
-                                           "for any group");
-        warning->place = text_format("%storch", site->root);
-        warning->detail = "it would see: Torch not compiled with CUDA enabled";
-        warning->fix = torch_advice(package_of_torch(records, site), inspection->fleet);
+        Diagnostic *entry;
+        if (inspection->files.count)
+            entry = diag_warning(diags, "torch-without-cuda", "%s", MESSAGE);
+        else
+            entry = diag_error(diags, STATUS_UNSERVED, "no-gpu-code", "%s", MESSAGE);
+        entry->place = text_format("%storch", site->root);
+        entry->detail = "it would see: Torch not compiled with CUDA enabled";
+        entry->fix = torch_advice(package_of_torch(evidence->records, site), inspection->fleet);
     }
 }
 

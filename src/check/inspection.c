@@ -17,7 +17,7 @@ static bool is_system_library(const ScannedFile *file) {
 
 bool file_is_own(const ScannedFile *file, const Package *package) {
     const KnownLibrary *library = library_find(file->code.path);
-    if (library && library->maker == MAKER_NVIDIA)
+    if (library_is_nvidias(library))
         return false;
     // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
     if (package && package_is_torch(package) && strstr(package_title(package), "+cu"))
@@ -144,7 +144,7 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     else
         kernel_findings_report(inspection.files, diags);
     file_remarks_report(&inspection, diags);
-    torch_without_cuda_report(evidence->records, &inspection, diags);
+    torch_without_cuda_report(evidence, &inspection, diags);
     missing_libraries_report(evidence->missing, &inspection, diags);
     return inspection;
 }

@@ -13,9 +13,10 @@ typedef struct {
     const KnownLibrary *library; // optional
     const TorchSite *torch;      // the PyTorch of its environment; optional
     bool is_own;
-    FileCheck check;    // files with the same code share their outcomes
-    bool *passed_over;  // for each group, whether its package loads another build; optional
-    const char *advice; // how to get code that serves the fleet, where some is lacking
+    bool is_dispensable; // its package does without it on a GPU that it has no code for
+    FileCheck check;     // files with the same code share their outcomes
+    bool *passed_over;   // for each group, whether its package loads another build; optional
+    const char *advice;  // how to get code that serves the fleet, where some is lacking
 } InspectedFile;
 
 typedef VEC(InspectedFile) InspectedFiles;
@@ -39,6 +40,7 @@ typedef struct {
 
 // What a scan found, and how it was asked for.
 typedef struct {
+    Strings operands;
     ScannedFiles files;
     Images images;
     MissingLibraries missing;

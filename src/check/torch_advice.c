@@ -95,7 +95,7 @@ static const char *offer_text(const Offer *offer) {
 // Without --force-reinstall, pip takes another variant of the same release for good enough.
 static const char *install_text(const Offer *offer, const Package *installed) {
     const char *command =
-        text_format("pip install --force-reinstall 'torch==%s.*' --index-url %s%s",
+        text_format("pip install --force-reinstall \"torch==%s.*\" --index-url %s%s",
                     version_text(offer->release), WHEEL_INDEX, *VEC_LAST(offer->variants));
     if (installed->manager == MANAGER_CONDA)
         return text_format(

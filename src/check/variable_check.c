@@ -26,8 +26,11 @@ Outcomes variable_check(const VariableSetting *setting, const Request *request,
     const char *name = setting->variable.name;
     Diagnostics found = {0};
     ListCheck check = list_check(list, &own, name, &found);
+    // Where no entry is left, the reasons for that say it all.
+    bool builds_nothing = check.rejected.count == list.targets.count;
     FOR_EACH (entry, found) {
-        if (entry->severity == SEVERITY_NOTE)
+        if (entry->severity == SEVERITY_NOTE ||
+            (builds_nothing && text_equal(entry->code, "unserved")))
             continue;
         if (!entry->fix && check.corrected)
             entry->fix = text_format("export %s='%s'", name, check.corrected);

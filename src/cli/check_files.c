@@ -1,6 +1,7 @@
 #include "cli/check_files.h"
 
 #include "archive/scan.h"
+#include "check/file_remarks.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "emit/check_report.h"
@@ -22,8 +23,8 @@ static void read_record(Scan *scan, const char *path, const char *text, size_t s
 
 static bool wants_every_kernel(const Scan *scan, const ScannedFile *file) {
     (void)scan;
-    (void)file;
-    return true;
+    const KnownLibrary *library = library_find(file->code.path);
+    return !library || library->maker != MAKER_DRIVER;
 }
 
 static bool wants_own_kernels(const Scan *scan, const ScannedFile *file) {
@@ -94,9 +95,8 @@ Inspection check_paths(Session *session) {
     if (options->platform && !has_image_with_platform(scan.images) && session_is_sound(session))
         options_reject(&session->diags, "--platform chooses among images, and none was given",
                        "leave it out");
-    if (!scan.found.count && session_is_sound(session))
-        report_nothing_found(session, &scan);
     Evidence evidence = {
+        .operands = options->operands,
         .files = scan.found,
         .images = scan.images,
         .missing = scan.missing,
@@ -105,6 +105,8 @@ Inspection check_paths(Session *session) {
         .records = records,
         .lists_every_kernel = options->kernels,
     };
+    if (!scan.found.count && session_is_sound(session) && !has_torch_without_cuda(&evidence))
+        report_nothing_found(session, &scan);
     return inspection_make(&evidence, &session->request, &session->diags);
 }
 

@@ -13,6 +13,10 @@ static void load_libraries(void) {
         KnownLibrary library = {.name = row->items[COLUMN_NAME]};
         if (text_equal(row->items[COLUMN_MAKER], "pytorch"))
             library.maker = MAKER_PYTORCH;
+        if (text_equal(row->items[COLUMN_MAKER], "driver"))
+            library.maker = MAKER_DRIVER;
+        if (text_equal(row->items[COLUMN_MAKER], "other"))
+            library.maker = MAKER_OTHER;
         if (text_equal(row->items[COLUMN_NEEDS], "general"))
             library.needs = NEEDS_GENERAL;
         if (text_equal(row->items[COLUMN_NEEDS], "any"))
@@ -21,6 +25,10 @@ static void load_libraries(void) {
             library.only_for = row->items[COLUMN_ONLY_FOR];
         VEC_PUSH(libraries, library);
     }
+}
+
+bool library_is_nvidias(const KnownLibrary *library) {
+    return library && (library->maker == MAKER_NVIDIA || library->maker == MAKER_DRIVER);
 }
 
 const char *reported_file_name(const char *path) {

@@ -15,6 +15,7 @@ from fatbins import (
     entry,
     offloading,
     program,
+    ptx,
 )
 from machine import FIXTURES
 from windows_files import BASE, PAGE, big_object, coff_object, dll, wrapper
@@ -213,3 +214,40 @@ def test_cubins_that_nvidia_does_not_promise(machine):
     new_stack = ["check", "-i", "orin.yaml", "-f", "json", "sm_80.so"]
     assert "orin-assumed" in machine.run(*new_stack).expect(0).codes
     machine.run(*new_stack, "--strict").expect(1)
+
+
+@pytest.mark.parametrize(
+    ("data", "verdict"),
+    [
+        (cubin(90), "native"),
+        (ptx("90") + b"\0", "jit"),
+        (ptx("100") + b"a text of Rust's" + ptx("90"), "jit"),
+        (cubin(100) + cubin(90), "native"),
+        (container("sm_90"), "native"),
+    ],
+    ids=["cubin", "ptx", "ptx-back-to-back", "cubins", "container"],
+)
+def test_code_that_a_program_holds_as_plain_data(machine, data, verdict):
+    def check(gpu, path):
+        return machine.run("check", "-g", gpu, "--driver", "580", path)
+
+    data = bytes(2045) + data + b"more"
+    machine.write("app", elf({".rodata": data}))
+    check("H100", "app").expect(0, f"app {verdict}")
+    check("A100", "app").expect(1, "app fails")
+    machine.write("both", elf({".nv_fatbin": container("sm_80 sm_90"), ".rodata": data}))
+    check("A100", "both").expect(0, "warning: both: its code outside the usual sections")
+
+
+def test_data_that_only_looks_like_code(machine):
+    texts = [b".version %d.%d\n.target sm_%d\n.entry k", ptx("90", kernels={}), b".entry k"]
+    data = b"\0".join([*texts, cubin(90, kernel=False), cubin(90)[:100], elf({".text": b"host"})])
+    machine.write("app", elf({".rodata": data}))
+    machine.run("check", "-g", "H100", "app").expect(1, "found no GPU code")
+
+
+@pytest.mark.parametrize("options", [[], ["--kernels"]])
+def test_the_drivers_own_cubins_are_not_judged(machine, options):
+    machine.write("site/libcuda.so.595.45.04", elf({".rodata": cubin(90)}))
+    machine.write("site/app", elf({".nv_fatbin": container("sm_80")}))
+    machine.run("check", "-g", "A100", *options, "site").expect(0)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from fatbins import program
+from fatbins import container, program
 from packages import (
     CUDA_13,
     SITE,
@@ -72,7 +72,7 @@ def test_one_error_speaks_for_pytorch_and_its_libraries(machine, venv):
     ("release", "gpus", "driver", "advice"),
     [
         ("2.9.1", "GTX 1080", "580", "PyTorch 2.9 with cu126, which"),
-        ("2.16.0", "GTX 1080,H100", "580", "'torch==2.14.*' --index-url"),
+        ("2.16.0", "GTX 1080,H100", "580", '"torch==2.14.*" --index-url'),
         ("2.11.0", "V100", "580", "PyTorch 2.11 with cu126, which"),
         ("2.10.0", "V100,B200", "580", "PyTorch 2.10 with cu128, which"),
         ("2.12.0", "V100,B200", "580", "PyTorch 2.10 with cu128, which"),
@@ -212,12 +212,42 @@ def test_tiny_cuda_nn_takes_the_highest_module_that_the_gpu_reaches(machine):
     check(machine, "V100", "venv").expect(1)
 
 
+def test_vllm_takes_the_flash_attention_that_has_code_for_the_gpu(machine):
+    files = {
+        "vllm/_C.so": program(CUDA_13),
+        "vllm/vllm_flash_attn/_vllm_fa2_C.so": program(container("sm_80 compute_80", True, "9.2")),
+        "vllm/vllm_flash_attn/_vllm_fa3_C.so": program("sm_90a"),
+    }
+    pip_install(machine, "vllm", "0.35", files)
+    check(machine, "A100,H100", "--strict", "venv").expect(0)
+    check(machine, "T4", "venv").expect(0, "warning:", "passed over: _vllm_fa")
+    check(machine, "B200", "venv").expect(1, "_vllm_fa2_C.so: B200", "too new for driver 580")
+    check(machine, "B200", "venv", driver="595").expect(0, "jit")
+
+
+def test_sgl_kernel_does_without_its_flash_attention(machine):
+    files = {
+        "sgl_kernel/flash_ops.abi3.so": program("sm_80 sm_86 sm_90a"),
+        "sgl_kernel/sm100/common_ops.abi3.so": program("sm_80 sm_90 sm_100a"),
+    }
+    pip_install(machine, "sgl_kernel", "0.3", files)
+    check(machine, "B200", "venv").expect(0, "passed over: flash_ops.abi3.so on: B200")
+    check(machine, "B300", "venv").expect(1, "sgl-kernel 0.3 fails")
+
+
+def test_onnxruntime_builds_some_operators_for_newer_gpus_alone(machine):
+    code = program("sm_75 sm_80 sm_90a sm_120a", "sm_80 sm_90a sm_120a")
+    pip_install(machine, "ort", "1.32", {"ort/libonnxruntime_providers_cuda.so": code})
+    check(machine, "T4", "venv").expect(0, "known to pick their code")
+    check(machine, "B200", "venv").expect(1, "install a build of ort")
+
+
 @pytest.mark.parametrize("line", ["cuda: Optional[str] = None", "cuda = None"])
 def test_a_pytorch_without_cuda_does_not_pass_in_silence(machine, line):
     pip_install(machine, "torch", "2.9.0+cpu", {"torch/version.py": f"{line}\nhip = '6.4'\n"})
     pip_install(machine, "other", "1.0", {"other/_C.so": program(CUDA_13)})
     for operand in ("venv", "./venv/", ".", SITE, machine.work / "venv"):
-        check(machine, "A100", operand).expect(0, "built without CUDA", "'torch==2.9.*'")
+        check(machine, "A100", operand).expect(0, "built without CUDA", '"torch==2.9.*"')
     check(machine, "A100", "--strict", "venv").expect(1)
     for operand in (f"{SITE}/other", f"{SITE}/other/_C.so"):
         check(machine, "A100", "--strict", operand).expect(0)

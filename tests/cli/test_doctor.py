@@ -1,5 +1,6 @@
 import pytest
 from fatbins import program
+from packages import diagnostics
 
 ALL_CLEAR = "architecture flags are not the cause"
 
@@ -146,3 +147,18 @@ def test_the_ptxas_that_triton_brings(machine):
 def test_it_names_the_pytorch_to_install(machine):
     add_torch(machine, "13.0", "sm_75 sm_90")
     machine.run("doctor", "-g", "GTX 1080").expect(1, "install PyTorch 2.9 with cu126")
+
+
+def test_a_driver_that_is_too_old_is_one_conflict_for_each_group(machine):
+    arguments = ("doctor", "-g", "A100,H100", "--driver", "535", "-f", "json")
+    lists = {"CUDAARCHS": "80;90", "TORCH_CUDA_ARCH_LIST": "8.0", "FAKE_GPUS": ""}
+    errors = diagnostics(machine.run(*arguments, **lists).expect(1), "unserved")
+    assert [(error["place"], "too old" in error["message"]) for error in errors] == [
+        (None, True),
+        (None, True),
+        ("TORCH_CUDA_ARCH_LIST", False),
+    ]
+
+
+def test_a_list_of_which_nothing_builds_is_one_conflict(machine):
+    machine.run("doctor", CUDAARCHS="70").expect(1, "Found 1 conflict.", "export CUDAARCHS='75")
