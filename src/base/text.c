@@ -17,6 +17,12 @@ static char lower_case(char c) {
     return c;
 }
 
+char *text_copy_optional(const char *text) {
+    if (!text)
+        return NULL;
+    return text_copy(text);
+}
+
 char *text_slice(const char *start, size_t size) {
     return memcpy(arena_alloc(size + 1), start, size);
 }

@@ -40,6 +40,8 @@ static inline size_t size_max(size_t a, size_t b) {
 // The value, or the fallback when the value is NULL.
 const char *text_or(const char *value, const char *fallback);
 char *text_copy(const char *text);
+// NULL for NULL.
+char *text_copy_optional(const char *text);
 char *text_slice(const char *start, size_t size);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 char *text_lower(const char *text);

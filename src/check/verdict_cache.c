@@ -24,12 +24,6 @@ static const char *key_of(const CodeFile *file, Fleet fleet, Features required) 
     return buffer_text(&key);
 }
 
-static const char *copy_optional(const char *text) {
-    if (!text)
-        return NULL;
-    return text_copy(text);
-}
-
 // The text of the assumption is a constant.
 static FileCheck *copy_verdicts(const FileCheck *check) {
     FileCheck *copy = arena_alloc(sizeof *copy);
@@ -40,9 +34,9 @@ static FileCheck *copy_verdicts(const FileCheck *check) {
     copy->outcomes.capacity = check->outcomes.count;
     FOR_EACH (outcome, check->outcomes) {
         Outcome kept = *outcome;
-        kept.why = copy_optional(outcome->why);
-        kept.cuda_error = copy_optional(outcome->cuda_error);
-        kept.fix = copy_optional(outcome->fix);
+        kept.why = text_copy_optional(outcome->why);
+        kept.cuda_error = text_copy_optional(outcome->cuda_error);
+        kept.fix = text_copy_optional(outcome->fix);
         copy->outcomes.items[copy->outcomes.count++] = kept;
     }
     return copy;

@@ -29,12 +29,6 @@ FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group)
     return found;
 }
 
-static const char *copy_optional(const char *text) {
-    if (!text)
-        return NULL;
-    return text_copy(text);
-}
-
 static Shape copy_shape(const Shape *shape) {
     Shape copy = *shape;
     copy.codes = (Codes){0};
@@ -47,7 +41,7 @@ static Shape copy_shape(const Shape *shape) {
     FOR_EACH (kernel, shape->flawed_kernels) {
         FlawedKernel own = *kernel;
         own.name = text_copy(kernel->name);
-        own.source = copy_optional(kernel->source);
+        own.source = text_copy_optional(kernel->source);
         VEC_PUSH(copy.flawed_kernels, own);
     }
     return copy;
@@ -55,7 +49,7 @@ static Shape copy_shape(const Shape *shape) {
 
 CodeFile code_file_copy(const CodeFile *file) {
     CodeFile copy = *file;
-    copy.path = copy_optional(file->path);
+    copy.path = text_copy_optional(file->path);
     copy.shapes = (Shapes){0};
     FOR_EACH (shape, file->shapes)
         VEC_PUSH(copy.shapes, copy_shape(shape));

@@ -67,6 +67,11 @@ static bool name_fits(const char *pattern, const char *stem) {
     return text_equal(stem, pattern);
 }
 
+// The driver's files have a version. A project's own target may well be called cuda.
+static bool may_be_called(const KnownLibrary *library, const char *name) {
+    return library->maker != MAKER_DRIVER || strstr(name, ".so.");
+}
+
 const KnownLibrary *library_find(const char *path) {
     static bool loaded;
     if (!path || !is_library_name(reported_file_name(path)))
@@ -74,7 +79,7 @@ const KnownLibrary *library_find(const char *path) {
     arena_load_once(&loaded, load_libraries);
     const char *stem = stem_of(reported_file_name(path));
     FOR_EACH (library, libraries)
-        if (name_fits(library->name, stem))
+        if (name_fits(library->name, stem) && may_be_called(library, reported_file_name(path)))
             return library;
     return NULL;
 }

@@ -34,7 +34,9 @@ def test_a_library_in_the_table_picks_its_code(machine, name):
     check(machine, "12.0", name).expect(1, "no flag of yours changes it")
 
 
-@pytest.mark.parametrize("name", ["libmine.so", "libcublas_wrapper.so", "cublas.o", "cublas"])
+@pytest.mark.parametrize(
+    "name", ["libmine.so", "libcublas_wrapper.so", "cublas.o", "cublas", "libcuda.a"]
+)
 def test_a_like_name_is_not_in_the_table(machine, name):
     machine.write(name, PICKER)
     check(machine, "H100", name).expect(1, "partial", "rebuild with")
