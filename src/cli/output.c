@@ -32,7 +32,7 @@ Status output_diagnostics(const Options *options, const Diagnostics *diags) {
     if (options->quiet)
         least = SEVERITY_WARNING;
     Page page = {.colour = wants_colour(file_standard_error())};
-    page_diagnostics(&page, diags, "gpuarch: ", least);
+    page_log(&page, diags, least);
     print_error(buffer_text(&page.text));
     return diag_status(diags);
 }

@@ -221,7 +221,7 @@ void files_report_page(const FilesReport *report, Page *page) {
     if (matrix.rows.count)
         write_matrix(&matrix, page);
     Diagnostics diags = with_short_places(report);
-    page_diagnostics(page, &diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, &diags);
     page_blank_line(page);
     page_paragraph(page, "", summary_of(report->inspection));
 }

@@ -20,7 +20,7 @@ void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Pa
         page_table(page, table);
         plan_page_groups(page, check->outcomes);
     }
-    page_diagnostics(page, diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, diags);
 }
 
 void compile_report_json(const CompileCheck *check, const Diagnostics *diags, Buffer *out) {

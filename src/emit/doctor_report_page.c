@@ -170,7 +170,7 @@ void doctor_report_page(const DoctorReport *report, Page *page) {
     write_torch(report, page);
     write_lists(report->diagnosis->lists, page);
     page_blank_line(page);
-    page_diagnostics(page, report->diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, report->diags);
     page_blank_line(page);
     page_paragraph(page, "", doctor_conclusion(report->diagnosis, report->diags));
 }

@@ -18,7 +18,7 @@ void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diag
                    text_format("%s (%s)", targets_text(check->list.targets),
                                how_it_was_read(&check->consumer)));
     plan_page_groups(page, check->outcomes);
-    page_diagnostics(page, diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, diags);
     if (check->corrected) {
         page_blank_line(page);
         buffer_printf(&page->text, "The list for this fleet: %s\n", check->corrected);

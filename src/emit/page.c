@@ -65,29 +65,32 @@ static const char *placed_message(const Diagnostic *entry) {
     return text_format("%s: %s", entry->place, entry->message);
 }
 
-// On standard error a message stays on one line, for grep and for editors.
-static void add_to_log(Page *page, const Diagnostic *entry, const char *prefix) {
+static void add_to_log(Page *page, const Diagnostic *entry) {
     const char *severity = layout_coloured(page, severity_name(entry->severity));
-    buffer_printf(&page->text, "%s%s: %s\n", prefix, severity,
+    buffer_printf(&page->text, "gpuarch: %s: %s\n", severity,
                   text_printable(placed_message(entry)));
     add_details(page, entry);
     if (entry->fix)
         buffer_printf(&page->text, "  fix: %s\n", text_printable(entry->fix));
 }
 
-void page_diagnostics(Page *page, const Diagnostics *diags, const char *prefix, Severity least) {
-    if (page->hides_notes && least == SEVERITY_NOTE)
+static void add_by_severity(Page *page, const Diagnostics *diags, Severity least,
+                            void (*add)(Page *page, const Diagnostic *entry)) {
+    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
+        FOR_EACH (entry, *diags)
+            if ((int)entry->severity == severity)
+                add(page, entry);
+}
+
+void page_diagnostics(Page *page, const Diagnostics *diags) {
+    Severity least = SEVERITY_NOTE;
+    if (page->hides_notes)
         least = SEVERITY_WARNING;
-    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--) {
-        FOR_EACH (entry, *diags) {
-            if ((int)entry->severity != severity)
-                continue;
-            if (*prefix)
-                add_to_log(page, entry, prefix);
-            else
-                add_to_report(page, entry);
-        }
-    }
+    add_by_severity(page, diags, least, add_to_report);
+}
+
+void page_log(Page *page, const Diagnostics *diags, Severity least) {
+    add_by_severity(page, diags, least, add_to_log);
 }
 
 const char *size_text(uint64_t bytes) {

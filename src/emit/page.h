@@ -16,9 +16,10 @@ void page_paragraph(Page *page, const char *label, const char *text);
 void page_blank_line(Page *page);
 // Aligns the columns, and wraps the widest ones until the table fits. A NULL cell shows as "-".
 void page_table(Page *page, Table table);
-// The most severe come first. In a report the prefix is empty, and messages are wrapped. On
-// standard error it is "gpuarch: ", and each message stays on one line.
-void page_diagnostics(Page *page, const Diagnostics *diags, const char *prefix, Severity least);
+// Both put the most severe first. The first is for a report, and wraps the messages. The second is
+// for standard error, where each stays on one line, for grep and for editors.
+void page_diagnostics(Page *page, const Diagnostics *diags);
+void page_log(Page *page, const Diagnostics *diags, Severity least);
 
 void table_add_row(Table *table, const char *const *cells, size_t count);
 #define TABLE_ROW(table, ...)                                                                      \

@@ -76,5 +76,5 @@ void plan_page_write(const Report *report, Page *page) {
     plan_page_groups(page, report->plan.outcomes);
     if (report->with_features)
         write_features(request, page);
-    page_diagnostics(page, report->diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, report->diags);
 }

@@ -104,7 +104,7 @@ void slim_report_page(const SlimReport *report, Page *page) {
     }
     if (sums.count)
         page_table(page, table);
-    page_diagnostics(page, report->diags, "", SEVERITY_NOTE);
+    page_diagnostics(page, report->diags);
     page_blank_line(page);
     page_paragraph(page, "", conclusion(report));
 }

@@ -251,3 +251,9 @@ def test_a_pytorch_without_cuda_does_not_pass_in_silence(machine, line):
     check(machine, "A100", "--strict", "venv").expect(1)
     for operand in (f"{SITE}/other", f"{SITE}/other/_C.so"):
         check(machine, "A100", "--strict", operand).expect(0)
+
+
+def test_an_environment_with_only_a_pytorch_for_the_cpu(machine):
+    pip_install(machine, "torch", "2.9.0+cpu", {"torch/version.py": "cuda = None\n"})
+    result = check(machine, "A100", "venv").expect(1, "built without CUDA", '"torch==2.9.*"')
+    assert result.stdout.count("error:") == 1
