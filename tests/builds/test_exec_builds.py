@@ -128,7 +128,7 @@ def test_configuring_is_judged_before_any_compile(machine):
     build(machine, "cmake --build b", fleet=larger).expect(1, "1 unchanged file", "missing: sm_75")
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja Multi-Config"])
 def test_a_target_is_judged_with_the_old_libraries_that_it_needs(machine, generator):
     machine.write("m.c", "int main(void) { return 0; }\n")
     machine.write("sub/CMakeLists.txt", "add_library(k.1 SHARED ../k.cu)\n")

@@ -1,7 +1,8 @@
-// The texts that `exec` reads to find what was built: nvcc's rows and makefiles.
+// The texts that `exec` reads to find what was built: nvcc's rows, makefiles and scripts.
 #include "harness.h"
 
 #include "build/makefile.h"
+#include "build/shell_script.h"
 #include "build/watch.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
@@ -12,4 +13,7 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     Strings outputs = makefile_read(text, "no-such-folder", (Strings){0}, (Strings){0}).outputs;
     FOR_EACH (output, outputs)
         REQUIRE(**output);
+    ScriptPrograms programs = shell_script_read(text, "/no-such-folder");
+    FOR_EACH (program, programs)
+        REQUIRE(program->words.count > 0);
 }
