@@ -45,12 +45,6 @@ static Outcome fail_for(const Group *group, const char *why) {
     return (Outcome){.group = group, .judgement = judgement, .why = why};
 }
 
-static Outcome fail_to_load(const Group *group, const char *why) {
-    Outcome outcome = fail_for(group, why);
-    outcome.cuda_error = outcome_of_targets((Targets){0}, (Version){0}, group).cuda_error;
-    return outcome;
-}
-
 static bool any_fits(Targets targets, Capability gpu) {
     FOR_EACH (target, targets)
         if (compat_target_fits(*target, gpu))
@@ -58,23 +52,25 @@ static bool any_fits(Targets targets, Capability gpu) {
     return false;
 }
 
-// The code would fit the GPU, but the driver takes the result of the link, which lacks it.
-static Outcome describe_left_out(Targets held, Targets links, const Group *group) {
-    Outcome outcome = fail_to_load(
-        group, text_format("the device link was for %s, and so left out the code for %s",
-                           targets_text(links), targets_text(held)));
-    outcome.fix = "give the device link the same targets as the compiles";
+// The driver loads the result of the link, in which it then misses the kernels of a piece.
+static Outcome describe_left_out(const Tally *tally, const Group *group) {
+    const char *links = targets_text(tally->linked_without_it);
+    const char *held = targets_text(codes_targets(tally->failing_shape->codes));
+    Outcome outcome = fail_for(
+        group, text_format("the device link was for %s, and so left out code that is for %s", links,
+                           held));
+    outcome.cuda_error = "named symbol not found (500)";
     return outcome;
 }
 
 // It speaks of the whole file where nothing in it fits, and else of the container that fails.
 static Outcome describe_failure(const FileCheck *check, const Tally *tally, const Group *group) {
+    if (tally->linked_without_it.count)
+        return describe_left_out(tally, group);
     Version toolkit = check->file->toolkit;
     Targets held = check->targets;
     if (tally->failing_shape && (tally->running || any_fits(held, group->cc)))
         held = codes_targets(tally->failing_shape->codes);
-    if (tally->linked_without_it.count && any_fits(held, group->cc))
-        return describe_left_out(held, tally->linked_without_it, group);
     Judgement failure = tally->failure;
     if (failure.obstacle == OBSTACLE_NO_CODE)
         failure = compat_judge_targets(held, toolkit, group);
@@ -174,9 +170,9 @@ FileCheck file_measure(const CodeFile *file, Fleet fleet) {
 static Outcome judge_slimmed(const FileCheck *check, const Group *group, Target lost) {
     const char *why =
         text_format("the file was slimmed for other GPUs, and lost its %s code", target_name(lost));
-    if (any_fits(check->targets, group->cc))
-        return fail_for(group, why);
-    return fail_to_load(group, why);
+    Outcome outcome = fail_for(group, why);
+    outcome.cuda_error = outcome_of_targets(check->targets, (Version){0}, group).cuda_error;
+    return outcome;
 }
 
 FileCheck file_check(const CodeFile *file, Fleet fleet) {

@@ -40,7 +40,7 @@ def test_other_toolkits(machine, release, targets, options, expected):
 def test_code_that_fits_the_gpu_but_not_the_device_link(machine, first, expected):
     build_program(machine.use_real_tools(), first, "sm_86", "sm_80", "-rdc=true")
     assert verdict(machine, "app", "A10") == expected
-    machine.run("check", "-g", "A10", "app").expect(1, "link was for sm_80", "for sm_86")
+    machine.run("check", "-g", "A10", "app").expect(1, "link was for sm_80", "for sm_86", "(500)")
 
 
 def test_every_kind_of_output(machine):

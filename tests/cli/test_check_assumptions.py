@@ -102,3 +102,10 @@ def test_only_files_with_the_same_code_share_a_verdict(machine):
         ("b/two.o", "native"),
         ("b/zero.o", "fails"),
     ]
+
+
+def test_a_slimmed_file_promises_no_error_where_the_rest_still_loads(machine):
+    machine.write("app", program("sm_80 sm_86 sm_90"))
+    machine.run("slim", "-g", "A100", "app").expect(0)
+    assert "it would see" not in check(machine, "A10", "app").expect(1, "lost its sm_86").said
+    check(machine, "H100", "app").expect(1, "(209)")
