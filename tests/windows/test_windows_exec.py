@@ -77,6 +77,20 @@ def test_force_rewrites_a_call(machine, received, nvcc):
     ]
 
 
+@pytest.mark.parametrize("name", ["nvcc.exe", "nvcc", "NVCC.EXE"])
+def test_force_reaches_a_full_path_in_each_spelling(machine, received, name):
+    nvcc = windows_path(machine.root / "cuda/bin" / name)
+    machine.run(*EXEC, "--force", "--", nvcc, "-arch=sm_75", "-c", "a.cu").expect(0)
+    assert "-gencode=arch=compute_80,code=sm_80" in received()
+
+
+def test_the_folder_that_cmd_changes_to_is_judged(machine):
+    machine.add_toolkit()
+    machine.write("../out/made.txt", program("sm_90"))
+    script = "cd /d ..\\out && copy made.txt app.so"
+    machine.run("exec", "-g", "A100", "--", "cmd.exe", "/c", script).expect(1, "app.so")
+
+
 def test_a_real_build_is_judged_and_can_be_forced(machine):
     machine.use_real_tools().add_host_compiler()
     machine.write("demo.ptx", PTX)
