@@ -10,6 +10,7 @@
 #include "archive/zip.h"
 #include "base/arena.h"
 #include "binary/reading.h"
+#include "model/library.h"
 
 enum { LARGEST_DOCUMENT = 4 << 20, LARGEST_TEXT = 64 << 20, MOST_BYTES_KEPT = 384 << 20 };
 
@@ -33,7 +34,7 @@ static Reading start_reading(const Subject *subject) {
     };
     if (subject->finding.linkage)
         file.soname = subject->finding.linkage->soname;
-    Reading reading = {.fleet = scan->fleet};
+    Reading reading = {.fleet = scan->fleet, .skips_data = library_is_unsearched(subject->path)};
     if (scan->wants_kernels && scan->wants_kernels(scan, &file))
         reading.depth = DEPTH_KERNELS;
     return reading;

@@ -182,8 +182,10 @@ static void add_containers(Reading *reading, Tools *tools, Index *index, Damage 
             return;
     if (!damage->what)
         add_offloaded(reading, tools, index_layout(index)->offloading, damage);
+    if (damage->what || reading->skips_data)
+        return;
     // Reading all of the data takes long, so in published code it is only the last resort.
-    if (!damage->what && (reading->containers == before || reading->depth == DEPTH_KERNELS))
+    if (reading->containers == before || reading->depth == DEPTH_KERNELS)
         add_code_in_data(reading, tools, index);
 }
 

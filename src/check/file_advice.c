@@ -154,7 +154,7 @@ static const char *advise(const Adviser *adviser, const InspectedFile *file) {
         return advise_own(adviser, file);
     if (is_published_torch(file))
         return advise_torch(file, adviser->request->fleet);
-    if (library_is_nvidias(file->library))
+    if (file->library && file->library->maker == MAKER_NVIDIA)
         return advise_nvidia(adviser, file);
     const char *specialised = advice_for_specialised(&file->check);
     if (specialised)

@@ -17,7 +17,7 @@ static bool is_system_library(const ScannedFile *file) {
 
 bool file_is_own(const ScannedFile *file, const Package *package) {
     const KnownLibrary *library = library_find(file->code.path);
-    if (library_is_nvidias(library))
+    if (library && library->maker == MAKER_NVIDIA)
         return false;
     // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
     if (package && package_is_torch(package) && strstr(package_title(package), "+cu"))

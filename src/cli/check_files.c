@@ -23,8 +23,8 @@ static void read_record(Scan *scan, const char *path, const char *text, size_t s
 
 static bool wants_every_kernel(const Scan *scan, const ScannedFile *file) {
     (void)scan;
-    const KnownLibrary *library = library_find(file->code.path);
-    return !library || library->maker != MAKER_DRIVER;
+    (void)file;
+    return true;
 }
 
 static bool wants_own_kernels(const Scan *scan, const ScannedFile *file) {

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 
 enum { COLUMN_NAME, COLUMN_MAKER, COLUMN_NEEDS, COLUMN_ONLY_FOR, COLUMNS };
+enum { UNSEARCHED_NAME, UNSEARCHED_WHY, UNSEARCHED_COLUMNS };
 
 static VEC(KnownLibrary) libraries;
 
@@ -13,8 +14,6 @@ static void load_libraries(void) {
         KnownLibrary library = {.name = row->items[COLUMN_NAME]};
         if (text_equal(row->items[COLUMN_MAKER], "pytorch"))
             library.maker = MAKER_PYTORCH;
-        if (text_equal(row->items[COLUMN_MAKER], "driver"))
-            library.maker = MAKER_DRIVER;
         if (text_equal(row->items[COLUMN_MAKER], "other"))
             library.maker = MAKER_OTHER;
         if (text_equal(row->items[COLUMN_NEEDS], "general"))
@@ -25,10 +24,6 @@ static void load_libraries(void) {
             library.only_for = row->items[COLUMN_ONLY_FOR];
         VEC_PUSH(libraries, library);
     }
-}
-
-bool library_is_nvidias(const KnownLibrary *library) {
-    return library && (library->maker == MAKER_NVIDIA || library->maker == MAKER_DRIVER);
 }
 
 const char *reported_file_name(const char *path) {
@@ -67,11 +62,6 @@ static bool name_fits(const char *pattern, const char *stem) {
     return text_equal(stem, pattern);
 }
 
-// The driver's files have a version. A project's own target may well be called cuda.
-static bool may_be_called(const KnownLibrary *library, const char *name) {
-    return library->maker != MAKER_DRIVER || strstr(name, ".so.");
-}
-
 const KnownLibrary *library_find(const char *path) {
     static bool loaded;
     if (!path || !is_library_name(reported_file_name(path)))
@@ -79,7 +69,18 @@ const KnownLibrary *library_find(const char *path) {
     arena_load_once(&loaded, load_libraries);
     const char *stem = stem_of(reported_file_name(path));
     FOR_EACH (library, libraries)
-        if (name_fits(library->name, stem) && may_be_called(library, reported_file_name(path)))
+        if (name_fits(library->name, stem))
             return library;
     return NULL;
+}
+
+bool library_is_unsearched(const char *path) {
+    if (!is_library_name(reported_file_name(path)))
+        return false;
+    const char *stem = stem_of(reported_file_name(path));
+    Rows rows = embedded_table("data/unsearched-libraries.tsv", UNSEARCHED_COLUMNS);
+    FOR_EACH (row, rows)
+        if (name_fits(row->items[UNSEARCHED_NAME], stem))
+            return true;
+    return false;
 }

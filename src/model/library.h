@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-typedef enum { MAKER_NVIDIA, MAKER_DRIVER, MAKER_PYTORCH, MAKER_OTHER } Maker;
+typedef enum { MAKER_NVIDIA, MAKER_PYTORCH, MAKER_OTHER } Maker;
 
 // Which of a library's containers must load.
 typedef enum { NEEDS_ALL, NEEDS_GENERAL, NEEDS_ANY } LibraryNeeds;
@@ -17,7 +17,7 @@ typedef struct {
 
 // Goes by the file's name, as Linux, Windows and auditwheel spell it. NULL for any other file.
 const KnownLibrary *library_find(const char *path);
-// One of CUDA's, or a part of the driver. The library is optional.
-bool library_is_nvidias(const KnownLibrary *library);
+// Whether data/unsearched-libraries.tsv has it.
+bool library_is_unsearched(const char *path);
 // What follows the last folder or archive in a path that a scan reports.
 const char *reported_file_name(const char *path);

@@ -67,6 +67,4 @@ def test_the_driver_takes_an_empty_link_before_the_pieces(machine, gpu):
     machine.call(*compile_both, *own).expect(0)
     objects = ["first.o", "second.o", "link.o"]
     machine.call("nvcc", "--no-device-link", *objects, "-o", "app").expect(0)
-    lines = machine.call("./app").out.split()
-    print(lines)
-    assert [line.startswith("cudaError") for line in lines] == [True, True]
+    assert machine.call("./app").out.split() == ["cudaErrorSymbolNotFound"] * 2
