@@ -60,12 +60,16 @@ bool name_is_of_archive(const char *name) {
     return has_ending(inner, ENDING_TAR) || has_ending(inner, ENDING_PACKAGE);
 }
 
-bool name_is_of_packed_code(const char *name) {
-    if (!has_ending(name, ENDING_COMPRESSION))
-        return has_ending(name, ENDING_TAR) && !text_ends_nocase(name, ".tar");
+bool name_promises_code(const char *name) {
     const char *inner = name_without_compression(name);
     return name_is_of_archive(inner) || has_ending(inner, ENDING_CODE) ||
            has_ending(inner, ENDING_ZIP) || strstr(path_name(inner), ".so.");
+}
+
+bool name_is_of_packed_code(const char *name) {
+    if (!has_ending(name, ENDING_COMPRESSION))
+        return has_ending(name, ENDING_TAR) && !text_ends_nocase(name, ".tar");
+    return name_promises_code(name);
 }
 
 bool name_tells_only_compression(const char *name) {

@@ -27,3 +27,5 @@ bool name_is_of_packed_code(const char *name);
 bool name_tells_only_compression(const char *name);
 // The name of what a compressed file holds: k.cubin for k.cubin.gz.
 const char *name_without_compression(const char *name);
+// Whether it is the name of a library, an object or an archive, compressed or not.
+bool name_promises_code(const char *name);

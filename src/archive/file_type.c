@@ -44,6 +44,11 @@ static const ClosedFormat closed_compressions[] = {
     {MAGIC(0, "\x1f\x9d"), "it is compressed with compress", UNPACK_IT},
 };
 
+// This counts only under the name of a library or an archive, since most such files are data.
+static const ClosedFormat LFS_POINTER = {MAGIC(0, "version https://git-lfs."),
+                                         "it is a Git LFS pointer, and not the file itself",
+                                         "fetch the file with `git lfs pull`"};
+
 static const Magic compressions[] = {
     MAGIC(0, "\x1f\x8b\x08"),     // gzip
     MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
@@ -162,6 +167,8 @@ FileType type_of_member(const Contents *contents, const char *name) {
         return TYPE_BINARY;
     if (text_ends(name, ".whl") || is_zip_behind_script(contents))
         return TYPE_ZIP;
+    if (has_magic(contents, LFS_POINTER.magic) && name_promises_code(name))
+        return TYPE_CLOSED;
     if (starts_as_zip(contents))
         return type_of_zip(contents, name);
     if (has_magic(contents, CPIO) && (text_ends(name, ".cpio") || text_ends(name, ".rpm")))
@@ -195,6 +202,8 @@ FileType type_of_image_part(const Contents *contents, const char *name) {
 
 void explain_closed_file(const Contents *contents, Fault *fault) {
     const ClosedFormat *format = find_format(contents, closed_formats, COUNT_OF(closed_formats));
+    if (has_magic(contents, LFS_POINTER.magic))
+        format = &LFS_POINTER;
     if (!format)
         format = find_format(contents, closed_compressions, COUNT_OF(closed_compressions));
     fault_set(fault, FAULT_NOT_OPENED, text_format("not opened: %s", format->what), format->fix);

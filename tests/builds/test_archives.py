@@ -115,13 +115,22 @@ def test_depth(machine):
     assert unread(check(machine, "site").expect(0)) == deepest
 
 
+LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9000\n"
 CLOSED = {
     "a.sif": (SIF, "apptainer exec --no-privs --containall"),
     "a.sqsh": (b"hsqs" + bytes(99), "unsquashfs"),
     "a.7z": (b"7z\xbc\xaf\x27\x1c" + bytes(99), "7-Zip"),
     "a.tar.lz4": (b"\x04\x22\x4d\x18" + bytes(99), "LZ4"),
     "thin.a": (b"!<thin>\n", "thin archive"),
+    "libk.so.1": (LFS_POINTER, "git lfs pull"),
+    "a.conda": (LFS_POINTER, "git lfs pull"),
 }
+
+
+def test_a_pointer_to_data_is_passed_over(machine):
+    machine.write("site/model.safetensors", LFS_POINTER)
+    machine.write("site/app", GOOD)
+    assert unread(check(machine, "site").expect(0)) == []
 
 
 @pytest.mark.parametrize("name", CLOSED)
@@ -238,7 +247,7 @@ NOT_WHAT_THEY_CLAIM = {
     "empty.tar": b"",
     "page.tar.gz": b"<html>Not Found</html>",
     "text.tar.gz": gzip.compress(b"text"),
-    "pointer.conda": b"version https://git-lfs.github.com/spec/v1\n",
+    "page.conda": b"<html>Forbidden</html>",
     "redirected.tar": tar(FILES).decode("latin-1").encode("utf-16"),
 }
 
