@@ -1,4 +1,3 @@
-import io
 import os
 import pty
 import zipfile
@@ -7,24 +6,11 @@ import pytest
 from fatbins import archive, container, cubin, elf, program, ptx
 from machine import GPUARCH
 from machine import program as program_path
-
-GOOD = program("sm_80 sm_90")
+from scans import GOOD, verdicts, zipped
 
 
 def check(machine, *arguments, gpu="H100"):
     return machine.run("check", "-g", gpu, "--driver", "580", "-f", "json", *arguments)
-
-
-def verdicts(result):
-    return {file["path"]: file["groups"][0]["verdict"] for file in result.json["files"]}
-
-
-def wheel(members, method=zipfile.ZIP_DEFLATED):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", method) as package:
-        for name, contents in members.items():
-            package.writestr(name, contents)
-    return packed.getvalue()
 
 
 LIBRARY = ["sm_75 sm_80 sm_90 sm_100"] * 70
@@ -80,10 +66,10 @@ def test_wheels(machine, monkeypatch):
     members = {"p/_C.so": GOOD, "p/big.so": program("sm_80") + bytes(17 << 20), "p/a.py": b"x"}
     expected = {"p.whl!p/_C.so": "native", "p.whl!p/big.so": "fails"}
     for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
-        machine.write("p.whl", wheel(members, method))
+        machine.write("p.whl", zipped(members, method))
         assert verdicts(check(machine, "p.whl")) == expected
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
-    assert b"PK\6\6" in machine.write("p.whl", wheel(members)).read_bytes()
+    assert b"PK\6\6" in machine.write("p.whl", zipped(members)).read_bytes()
     assert verdicts(check(machine, "p.whl")) == expected
     assert not os.listdir(machine.root / "tmp")
     machine.env["TMPDIR"] = "/proc/none"
@@ -126,8 +112,8 @@ DAMAGED = {
     "cut.fatbin": container("sm_90")[:-8],
     "empty.fatbin": b"",
     "cut.a": archive(GOOD)[:-30],
-    "cut.whl": wheel({"a.so": GOOD})[:-30],
-    "crc.whl": flipped(wheel({"a.so": GOOD}, zipfile.ZIP_STORED), 250),
+    "cut.whl": zipped({"a.so": GOOD})[:-30],
+    "crc.whl": flipped(zipped({"a.so": GOOD}, zipfile.ZIP_STORED), 250),
     "text.cubin": b"hello",
     "text.ptx": b"hello",
 }
@@ -148,7 +134,7 @@ def test_hostile_paths_stay_text(machine):
 
 
 def test_progress_shows_on_a_terminal_alone(machine):
-    machine.write("slow.whl", wheel({"a.so": GOOD}))
+    machine.write("slow.whl", zipped({"a.so": GOOD}))
     reader, terminal = pty.openpty()
     # Slowing each read makes the scan long on any machine.
     slowed = [program_path("strace"), "-o", "/dev/null", "-e", "inject=pread64:delay_exit=60000"]
