@@ -21,7 +21,9 @@ def binary(name):
 
 @pytest.fixture(scope="module")
 def cuobjdump(tmp_path_factory):
-    command = [program("wine"), binary("nvidia/cu13/bin/cuobjdump.exe")]
+    # A randomly placed heap now and then takes an address that Wine needs.
+    wine = [program("setarch"), "--addr-no-randomize", program("wine")]
+    command = [*wine, binary("nvidia/cu13/bin/cuobjdump.exe")]
     prefix = tmp_path_factory.mktemp("wine")
     env = {**os.environ, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all"}
     yield lambda *arguments: subprocess.check_output([*command, *arguments], env=env, text=True)
