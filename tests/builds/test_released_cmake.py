@@ -4,14 +4,14 @@ import os
 
 import pytest
 from machine import GPUARCH, REPOSITORY, program
-from released import records, set_scene
+from released import records, set_scene_for
 
 START = "cmake_minimum_required(VERSION 3.18)\nproject(demo C)\ninclude(GpuArchDetect)\n"
 
 
 @pytest.mark.parametrize("case", records("cmake"), ids=lambda case: " ".join(case["defines"]))
 def test_variables_and_functions(machine, case):
-    set_scene(machine)
+    set_scene_for(machine, case)
     machine.env["PATH"] += os.pathsep + os.environ["PATH"]
     expected = case["gives"] or {}
     shown = "".join(f'message(STATUS "{n}=<{text}>")\n' for n, text in enumerate(expected))

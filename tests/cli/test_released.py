@@ -1,21 +1,17 @@
 """What a release promised holds in every later one. Add to tests/released; never edit it."""
 
 import pytest
-from released import RELEASED, groups_of, json_keys, records, set_scene
+from released import RELEASED, groups_of, json_keys, records, replay, set_scene_for
 
 
 @pytest.fixture(autouse=True)
-def scene(machine):
-    set_scene(machine)
+def scene(machine, case):
+    set_scene_for(machine, case)
 
 
 @pytest.mark.parametrize("case", records("commands"), ids=lambda case: case["run"])
 def test_command_lines(machine, case):
-    result = machine.shell(case["run"]).expect(case["status"])
-    if "prints" in case:
-        assert result.out == case["prints"]
-    if "has_lines" in case:
-        assert set(case["has_lines"]) <= set(result.stdout.splitlines())
+    replay(machine, case)
 
 
 @pytest.mark.parametrize("case", records("options"), ids=lambda case: case["command"])
