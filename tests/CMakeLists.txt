@@ -18,7 +18,7 @@ endforeach()
 # These run the built program as a user would. Each file is one test, so that they run side by side.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 foreach(suite cli builds gpu)
-  file(GLOB files CONFIGURE_DEPENDS ${suite}/test_*.py)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${suite}/test_*.py)
   foreach(file IN LISTS files)
     get_filename_component(name "${file}" NAME_WE)
     add_test(NAME ${suite}/${name} COMMAND "${PYTEST}" "${file}")

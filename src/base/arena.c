@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include "base/status.h"
+#include "base/diag.h"
 #include "base/text.h"
 
 #include <stdint.h>

@@ -262,3 +262,108 @@ Strings text_words(const char *text, const char *separators) {
     }
     return words;
 }
+
+// Lists of strings.
+
+bool strings_contain(Strings list, const char *text) {
+    FOR_EACH (item, list)
+        if (text_equal(*item, text))
+            return true;
+    return false;
+}
+
+void strings_add_unique(Strings *list, const char *text) {
+    if (!strings_contain(*list, text))
+        VEC_PUSH(*list, text);
+}
+
+void strings_add_all(Strings *list, Strings more) {
+    FOR_EACH (item, more)
+        VEC_PUSH(*list, *item);
+}
+
+static int compare_strings(const void *a, const void *b) {
+    return text_compare_natural(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort_unique(Strings *list) {
+    VEC_SORT(*list, compare_strings);
+    size_t kept = 0;
+    FOR_EACH (item, *list)
+        if (kept == 0 || !text_equal(list->items[kept - 1], *item))
+            list->items[kept++] = *item;
+    list->count = kept;
+}
+
+const char *strings_join(Strings list, const char *separator) {
+    Buffer out = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        if (i > 0)
+            buffer_add(&out, separator);
+        buffer_add(&out, list.items[i]);
+    }
+    return buffer_text(&out);
+}
+
+const char *strings_sentence(Strings list, const char *conjunction, size_t limit) {
+    if (list.count < 2)
+        return strings_join(list, "");
+    const char *last = *VEC_LAST(list);
+    size_t shown = list.count - 1;
+    // Naming one more item is no longer than saying "1 more".
+    if (shown > limit) {
+        last = text_format("%zu more", list.count - limit);
+        shown = limit;
+    }
+    list.count = shown;
+    return text_format("%s %s %s", strings_join(list, ", "), conjunction, last);
+}
+
+// Finds the word that a user meant to type.
+
+enum { LONGEST_COMPARED = 47, LONGEST_SHORT_WORD = 4, SLIPS_IN_SHORT_WORD = 1, SLIPS_IN_WORD = 2 };
+
+// Edits that turn one word into the other, a swap of neighbours counting as one.
+static size_t edit_distance(const char *a, const char *b) {
+    size_t rows = strlen(a);
+    size_t columns = strlen(b);
+    if (rows > LONGEST_COMPARED || columns > LONGEST_COMPARED)
+        return LONGEST_COMPARED;
+    // cost[i][j] is the distance between the first i letters of a and the first j of b.
+    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++)
+        cost[i][0] = i;
+    for (size_t j = 0; j <= columns; j++)
+        cost[0][j] = j;
+    for (size_t i = 1; i <= rows; i++) {
+        for (size_t j = 1; j <= columns; j++) {
+            size_t best = size_min(cost[i - 1][j], cost[i][j - 1]) + 1;
+            if (a[i - 1] == b[j - 1])
+                best = size_min(best, cost[i - 1][j - 1]);
+            else
+                best = size_min(best, cost[i - 1][j - 1] + 1);
+            bool is_swap = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (is_swap)
+                best = size_min(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+const char *text_closest(const char *word, Strings choices) {
+    size_t most_slips = SLIPS_IN_WORD;
+    if (strlen(word) <= LONGEST_SHORT_WORD)
+        most_slips = SLIPS_IN_SHORT_WORD;
+    const char *lower = text_lower(word);
+    const char *best = NULL;
+    size_t best_distance = most_slips + 1;
+    FOR_EACH (choice, choices) {
+        size_t distance = edit_distance(lower, *choice);
+        if (distance < best_distance) {
+            best = *choice;
+            best_distance = distance;
+        }
+    }
+    return best;
+}

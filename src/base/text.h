@@ -1,12 +1,12 @@
 // Strings in the arena. Letters and digits mean the ASCII ones, whatever the locale.
 #pragma once
 
-#include "base/buffer.h"
-#include "base/vec.h"
-
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "base/buffer.h"
+#include "base/vec.h"
 
 #define DIGITS "0123456789"
 #define BLANKS " \t\r\n"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/session.h"
+#include "core/request/session.h"
 
 // Each returns the exit status.
 int command_flags(Session *session);

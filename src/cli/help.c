@@ -1,8 +1,8 @@
 #include "cli/help.h"
 
 #include "cli/option_table.h"
-#include "emit/formats.h"
-#include "emit/page.h"
+#include "core/report/formats.h"
+#include "core/report/page.h"
 
 static const struct {
     const char *arguments;

@@ -1,10 +1,10 @@
-#include "build/shim_folder.h"
 #include "cli/commands.h"
 #include "cli/help.h"
-#include "cli/output.h"
+#include "core/probe/job_serve.h"
+#include "core/probe/system.h"
+#include "core/report/output.h"
 #include "os/process.h"
-#include "probe/inventory_find.h"
-#include "probe/job_serve.h"
+#include "read/compiles/shim_folder.h"
 
 static int (*const COMMANDS[COMMAND_COUNT])(Session *session) = {
     [COMMAND_FLAGS] = command_flags,   [COMMAND_EXPLAIN] = command_explain,

@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "cli/option_table.h"
 #include "os/long_options.h"
-#include "os/typed_path.h"
+#include "os/path.h"
 
 // What getopt_long returns. An option without a letter is numbered past all characters.
 enum { NO_MORE_OPTIONS = -1, OPERAND = 1, LACKS_VALUE = ':', FIRST_OPTION_NUMBER = 256 };

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "model/policy.h"
+#include "core/model/policy.h"
 
 typedef enum {
     COMMAND_FLAGS,

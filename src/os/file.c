@@ -1,10 +1,11 @@
-// The part of os/file.h that is the same on every system.
 #include "os/file.h"
-
-#include "os/native.h"
 
 #include <errno.h>
 #include <inttypes.h>
+
+#include "os/native.h"
+
+// The part of os/file.h that is the same on every system.
 
 enum { BLOCK_SIZE = 16 << 10, LARGEST_TEXT = 16 << 20 };
 

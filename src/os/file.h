@@ -1,10 +1,18 @@
 // Whole files. After a failure, os_error() gives the cause.
 #pragma once
 
+#include <stdint.h>
+
 #include "os/env.h"
 #include "os/folder.h"
 #include "os/handle.h"
 #include "os/path.h"
+
+// The clock by which files are dated.
+
+// A moment, in the nanoseconds of FileInfo. What changed before this call is dated earlier, and
+// what changes after it is not. It may wait for one tick of that clock.
+int64_t file_clock_mark(void);
 
 // Reads a file, or a pipe that has a writer, to its end. Past the limit it fails with
 // OS_ERROR_TOO_LARGE.

@@ -1,7 +1,8 @@
-// The part of os/folder.h that is the same on every system.
 #include "os/folder.h"
 
 #include "os/native.h"
+
+// The part of os/folder.h that is the same on every system.
 
 static int compare_entries(const void *a, const void *b) {
     const FolderEntry *first = a;

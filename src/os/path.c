@@ -1,11 +1,12 @@
-// The part of os/path.h that is the same on every system.
 #include "os/path.h"
+
+#include <inttypes.h>
 
 #include "base/arena.h"
 #include "os/env.h"
 #include "os/native.h"
 
-#include <inttypes.h>
+// The part of os/path.h that is the same on every system.
 
 static bool is_separator(char c) {
     return is_one_of(c, native_path_separators());

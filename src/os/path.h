@@ -72,3 +72,12 @@ bool link_create(const char *target, const char *path);
 bool path_remove(const char *path);
 // Sets the date of a file, in seconds since 1970.
 bool path_set_date(const char *path, int64_t seconds);
+
+// Paths are compared and split as text, so each that the user types is first given one spelling.
+
+// On Windows: with "/" for every separator, and each name that exists in the letter case that it
+// has on disk. Elsewhere a path is spelled in one way already.
+const char *path_from_typed(const char *typed);
+// The same for a word that may hold wildcards, which no shell of Windows expands for a program.
+// As in a POSIX shell, a word that fits nothing stays as it is.
+Strings paths_from_typed(const char *typed);

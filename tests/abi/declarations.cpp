@@ -9,8 +9,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "binary/compression_abi.h"
-#include "probe/cuda_abi.h"
+#include "core/probe/cuda_abi.h"
+#include "read/binary/fatbin/compression_abi.h"
 
 template <class Ours, class Real> constexpr bool alike() {
     using Our = std::remove_cv_t<Ours>;

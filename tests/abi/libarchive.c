@@ -1,5 +1,5 @@
 // Compiles only if each function of libarchive is declared as the real headers declare it.
-#include "archive/libarchive_abi.h"
+#include "read/archive/libarchive_abi.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,9 +1,9 @@
 #include "harness.h"
 
-#include "check/list_check.h"
-#include "consumer/projects.h"
-#include "consumer/registry.h"
-#include "consumer/typed_list.h"
+#include "commands/check/lists/list_check.h"
+#include "core/consumer/consumer.h"
+#include "core/consumer/projects.h"
+#include "core/consumer/typed_list.h"
 
 // The corrected list, read the same way, serves the group.
 static void check_as(const Consumer *consumer, const char *text) {

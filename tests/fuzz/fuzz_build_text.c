@@ -1,9 +1,9 @@
 // The texts that `exec` reads to find what was built: nvcc's rows, makefiles and scripts.
 #include "harness.h"
 
-#include "build/makefile.h"
-#include "build/shell_script.h"
-#include "build/watch.h"
+#include "commands/exec/evidence/makefile.h"
+#include "commands/exec/watch.h"
+#include "read/compiles/shell_script.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size);

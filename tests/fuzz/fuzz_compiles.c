@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "build/compile_database.h"
-#include "emit/compile_report.h"
+#include "commands/check/lists/report.h"
+#include "read/compiles/compile_database.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Request request = {.toolkit = toolkit_from_table((Version){12, 9})};

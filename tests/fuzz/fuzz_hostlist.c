@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "model/hostlist.h"
+#include "core/model/hostlist.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *list = text_slice((const char *)bytes, size);

@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "emit/plan_page.h"
-#include "inventory/inventory.h"
+#include "core/inventory/inventory.h"
+#include "core/report/plan_report.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Diagnostics diags = {0};

@@ -1,7 +1,7 @@
 // The readers of cubins and PTX, without a container whose lengths a change would break.
-#include "binary/cubin_start.h"
-#include "binary/kernel_table.h"
 #include "harness.h"
+#include "read/binary/fatbin/code_facts.h"
+#include "read/binary/kernels/table.h"
 
 enum { OLD_CUBIN, NEW_CUBIN, PTX, COLUMNS };
 

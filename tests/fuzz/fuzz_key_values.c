@@ -1,7 +1,7 @@
 #include "harness_import.h"
 
-#include "import/key_values.h"
-#include "import/smi_table.h"
+#include "commands/import/reports/key_values.h"
+#include "commands/import/reports/smi_table.h"
 
 static size_t read_reports(Input *input, size_t first) {
     KeyValues *reader = key_values_start(input);

@@ -1,8 +1,8 @@
 // Each line of the input is an entry of a layer: a letter for its kind, its name, and a link's
 // target. Any other line starts the next layer.
-#include "archive/tree.h"
 #include "base/arena.h"
 #include "harness.h"
+#include "read/scan/image/tree.h"
 
 static Entry *read_entry(const char *line) {
     static const char letters[] = "fdlh";

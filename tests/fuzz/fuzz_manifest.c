@@ -1,7 +1,7 @@
 // The input is an image's parts: on each line a name, a space, and the part's JSON.
-#include "archive/platform.h"
 #include "base/arena.h"
 #include "harness.h"
+#include "read/scan/image/manifest.h"
 
 static Finding *find_part(void *state, const char *name) {
     const Strings *lines = state;

@@ -1,7 +1,7 @@
+#include "commands/import/gpu_signs.h"
+#include "core/inventory/aliases.h"
+#include "core/names/gpu_split.h"
 #include "harness.h"
-#include "import/gpu_signs.h"
-#include "inventory/aliases.h"
-#include "model/gpu_split.h"
 
 // "A30/40" gives an A40, so after a slash a card may gain the letters of the one before.
 static void require_taken_from(const char *name, const char *card) {

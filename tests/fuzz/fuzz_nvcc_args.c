@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "build/rewrite.h"
+#include "read/compiles/rewrite.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     NvccCall call = nvcc_args_read(nvcc_words(text_slice((const char *)bytes, size), &(Spans){0}));

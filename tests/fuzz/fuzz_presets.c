@@ -1,7 +1,7 @@
 // CMakePresets.json, from which `exec` learns the build folder and the compiler.
 #include "harness.h"
 
-#include "build/presets.h"
+#include "commands/exec/presets.h"
 #include "os/file.h"
 
 static void require_sound(Preset preset) {

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "probe/package_records.h"
+#include "read/packages/package_records.h"
 
 #define LIBRARY "env/lib/site-packages/demo/libdemo.so"
 

@@ -1,7 +1,7 @@
 // Whatever the bytes are, each group loads the same code after slimming, and once is enough.
+#include "commands/slim/edits.h"
+#include "commands/slim/task.h"
 #include "harness.h"
-#include "slim/compare.h"
-#include "slim/rewrite.h"
 
 static void slim(Blob old, const Needs *needs, Reach reach) {
     Fault fault = {0};

@@ -1,6 +1,6 @@
 #include "harness_import.h"
 
-#include "import/slurm.h"
+#include "commands/import/slurm/slurm.h"
 
 static size_t read_conf(Input *input, size_t first) {
     SlurmConf *conf = slurm_conf_start(input);

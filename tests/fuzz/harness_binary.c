@@ -1,9 +1,9 @@
 #include "harness_binary.h"
 
-#include "binary/index.h"
-#include "binary/linkage.h"
-#include "binary/reading.h"
-#include "binary/signature.h"
+#include "read/binary/host/linkage.h"
+#include "read/binary/index.h"
+#include "read/binary/kind.h"
+#include "read/binary/reading.h"
 
 static Group groups[] = {{"a", .cc = {8, 0}}, {"b", .cc = {9, 0}, .cuda = {12, 4}}};
 

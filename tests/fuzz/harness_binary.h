@@ -1,8 +1,8 @@
 // What the fuzz targets of host files and fat binaries share.
 #pragma once
 
-#include "binary/kind.h"
 #include "harness.h"
+#include "read/binary/kind.h"
 
 // Reads the bytes in every way that there is for their kind, and checks what comes back.
 void fuzz_binary(BinaryKind kind, const uint8_t *bytes, size_t size);

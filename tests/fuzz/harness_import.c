@@ -1,10 +1,9 @@
 #include "harness_import.h"
 
-#include "import/import.h"
-#include "import/survey_fold.h"
-#include "import/survey_resolve.h"
-#include "inventory/inventory.h"
-#include "inventory/inventory_write.h"
+#include "commands/import/import.h"
+#include "commands/import/resolve.h"
+#include "core/inventory/inventory.h"
+#include "core/inventory/inventory_write.h"
 
 enum { MOST_HOSTS = 5000, DECIMAL = 10 };
 

@@ -1,8 +1,8 @@
 // What the fuzz targets of `gpuarch import` share.
 #pragma once
 
+#include "commands/import/input.h"
 #include "harness.h"
-#include "import/input.h"
 
 // Expanding such a list is slow, and shows nothing new.
 bool fuzz_has_long_range(const uint8_t *bytes, size_t size);

@@ -1,7 +1,7 @@
 #include "harness_scan.h"
 
-#include "archive/scan.h"
-#include "check/file_check.h"
+#include "commands/check/files/file_check.h"
+#include "read/scan/scan.h"
 
 static bool wants_kernels(const Scan *scan, const ScannedFile *file) {
     (void)scan;

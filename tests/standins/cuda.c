@@ -1,7 +1,7 @@
 // A launch reports the number that the stand-in NVRTC wrote into the image, or FAKE_RAN.
 #include "standin.h"
 
-#include "probe/cuda_abi.h"
+#include "core/probe/cuda_abi.h"
 
 static Card cards[MOST_CARDS];
 static int architecture;

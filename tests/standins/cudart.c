@@ -1,6 +1,6 @@
 #include "standin.h"
 
-#include "probe/cuda_abi.h"
+#include "core/probe/cuda_abi.h"
 
 static Card cards[MOST_CARDS];
 

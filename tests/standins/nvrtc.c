@@ -1,7 +1,7 @@
 // Appends each target that it compiles to the file FAKE_NVRTC_LOG, and rejects FAKE_REJECT.
 #include "standin.h"
 
-#include "probe/cuda_abi.h"
+#include "core/probe/cuda_abi.h"
 
 static char image[100];
 static const char LOG[] = "probe.cu(3): error: the stand-in rejects this target";

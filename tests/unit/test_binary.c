@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "binary/blob.h"
-#include "binary/demangle.h"
+#include "read/binary/blob.h"
+#include "read/binary/kernels/flaws.h"
 
 TEST(names_are_demangled) {
     static const char *const cases[][2] = {

@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/embedded.h"
-#include "import/gpu_signs.h"
-#include "model/catalogue.h"
-#include "model/gpu_split.h"
+#include "commands/import/gpu_signs.h"
+#include "core/names/catalogue.h"
+#include "core/names/gpu_split.h"
 
 static const char *answer(Resolution resolution) {
     static const char *const words[] = {

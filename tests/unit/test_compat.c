@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "model/compat.h"
+#include "core/model/compat.h"
 
 static Judgement judge(const char *code, const char *toolkit, const char *gpu) {
     Group group = group_from(gpu);

@@ -2,10 +2,10 @@
 // itself.
 #include "unit.h"
 
-#include "consumer/entry_list.h"
-#include "consumer/pasted_line.h"
-#include "consumer/projects.h"
-#include "consumer/registry.h"
+#include "core/consumer/consumer.h"
+#include "core/consumer/entry_list.h"
+#include "core/consumer/projects.h"
+#include "core/consumer/typed_list.h"
 
 enum { ROUNDS = 400, MOST_ENTRIES = 6, NEWEST_TORCH_MINOR = 16 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "archive/contents.h"
+#include "read/archive/contents.h"
 
 static size_t read_zeros(void *state, unsigned char *out, size_t capacity, Fault *fault) {
     (void)state;

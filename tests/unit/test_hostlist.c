@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "model/hostlist.h"
+#include "core/model/hostlist.h"
 
 static const char *expanded(const char *list) {
     Strings hosts = {0};

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "build/rewrite.h"
+#include "read/compiles/rewrite.h"
 
 static NvccCall call_of(const char *line) {
     return nvcc_args_read(nvcc_words(line, NULL));

@@ -1,8 +1,8 @@
 // A seeded property test. Its rules are written out here, apart from the code that it tests.
 #include "unit.h"
 
-#include "consumer/variables.h"
-#include "plan/plan.h"
+#include "core/consumer/variables.h"
+#include "core/plan/plan.h"
 
 static bool is_tegra(int number) {
     return text_is_among(text_format("%d", number), "32 53 62 72 87 88 101 110");

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "inventory/yaml_text.h"
-#include "inventory/yaml_tree.h"
+#include "core/inventory/inventory_write.h"
+#include "core/inventory/yaml_tree.h"
 
 static const char *value_in(const char *bytes, size_t size) {
     Diagnostics diags = {0};

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/map.h"
-#include "binary/unpack.h"
+#include "read/binary/fatbin/unpack.h"
 
 TEST(control_characters_become_visible) {
     assert_string_equal(text_printable("a\033[2J\n\xc2\x9b\xff \xc3\xa9"),

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "probe/devices.h"
+#include "core/probe/gpus/devices.h"
 
 TEST(the_variable_is_read_as_the_driver_reads_it) {
     Device cards[] = {

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "model/fleet.h"
+#include "core/model/fleet.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN(...)                                                                                   \

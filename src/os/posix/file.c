@@ -1,14 +1,14 @@
-#include "os/file.h"
-
-#include "os/native.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/signals.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#include "os/file.h"
+#include "os/native.h"
+#include "os/posix/descriptor.h"
+#include "os/posix/signals.h"
 
 enum { ALL_PERMISSIONS = 0777, READ_AND_WRITE = 0666 };
 
@@ -62,4 +62,20 @@ bool native_file_replace(const char *path, const Buffer *contents, FileUse use) 
     bool ok = write_and_rename(path, contents, use);
     signals_restore(&before);
     return ok;
+}
+
+enum { NS_PER_SECOND = 1000000000, PAUSE_NS = 500000, MOST_PAUSES = 40 };
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+// Files are dated by the coarse clock, which lags behind the exact one by up to a tick.
+int64_t file_clock_mark(void) {
+    int64_t mark = read_clock(CLOCK_REALTIME);
+    for (int i = 0; i < MOST_PAUSES && read_clock(CLOCK_REALTIME_COARSE) < mark; i++)
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    return mark;
 }

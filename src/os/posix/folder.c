@@ -1,11 +1,14 @@
-#include "os/folder.h"
-
-#include "os/env.h"
-#include "os/native.h"
-
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "os/env.h"
+#include "os/folder.h"
+#include "os/native.h"
 
 static PathKind kind_of_entry(const char *folder, const struct dirent *entry) {
     FileInfo info;
@@ -60,4 +63,31 @@ const char *folder_for_caches(void) {
     if (env_get("HOME"))
         return path_join(path_absolute(env_get("HOME")), ".cache");
     return NULL;
+}
+
+struct FolderLock {
+    int descriptor;
+};
+
+FolderLock *folder_lock(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    while (flock(descriptor, LOCK_EX) != 0) {
+        if (errno != EINTR) {
+            close(descriptor);
+            return NULL;
+        }
+    }
+    FolderLock *lock = arena_alloc(sizeof *lock);
+    lock->descriptor = descriptor;
+    return lock;
+}
+
+void folder_unlock(FolderLock *lock) {
+    if (!lock)
+        return;
+    int error = errno;
+    close(lock->descriptor);
+    errno = error;
 }

@@ -1,12 +1,11 @@
-#include "os/path.h"
-
-#include "os/native.h"
-#include "os/posix/stat.h"
-
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "os/native.h"
+#include "os/path.h"
+#include "os/posix/stat.h"
 
 const char *native_path_separators(void) {
     return "/";
@@ -117,4 +116,14 @@ bool path_set_date(const char *path, int64_t seconds) {
     struct timespec date = {.tv_sec = (time_t)seconds};
     struct timespec accessed_and_modified[] = {date, date};
     return utimensat(AT_FDCWD, path, accessed_and_modified, 0) == 0;
+}
+
+const char *path_from_typed(const char *typed) {
+    return typed;
+}
+
+Strings paths_from_typed(const char *typed) {
+    Strings paths = {0};
+    VEC_PUSH(paths, typed);
+    return paths;
 }

@@ -1,9 +1,9 @@
-#include "os/folder.h"
+#include <errno.h>
 
+#include "base/arena.h"
+#include "os/folder.h"
 #include "os/native.h"
 #include "os/windows/win32.h"
-
-#include <errno.h>
 
 bool native_folder_entries(const char *path, FolderEntries *entries) {
     WIN32_FIND_DATAW found;
@@ -40,4 +40,27 @@ const char *folder_for_caches(void) {
     if (!env_get("LOCALAPPDATA"))
         return NULL;
     return path_absolute(env_get("LOCALAPPDATA"));
+}
+
+struct FolderLock {
+    HANDLE mutex;
+};
+
+// Windows cannot lock a folder, so one mutex stands for all of them.
+FolderLock *folder_lock(const char *path) {
+    (void)path;
+    HANDLE mutex = CreateMutexW(NULL, FALSE, L"Local\\gpuarch-folder-lock");
+    if (!mutex)
+        return NULL;
+    WaitForSingleObject(mutex, INFINITE);
+    FolderLock *lock = arena_alloc(sizeof *lock);
+    lock->mutex = mutex;
+    return lock;
+}
+
+void folder_unlock(FolderLock *lock) {
+    if (!lock)
+        return;
+    ReleaseMutex(lock->mutex);
+    CloseHandle(lock->mutex);
 }

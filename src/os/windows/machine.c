@@ -1,5 +1,6 @@
 #include "os/machine.h"
-
+#include "os/env.h"
+#include "os/path.h"
 #include "os/windows/win32.h"
 
 enum { LONGEST_HOST_NAME = 256 };
@@ -23,3 +24,13 @@ const char *machine_cpu(void) {
 
 // A DLL allocates through its own runtime, which cannot be tuned from here.
 void machine_expect_heavy_allocation(void) {}
+
+const char *folder_for_user_settings(void) {
+    if (!env_get("APPDATA"))
+        return NULL;
+    return path_absolute(env_get("APPDATA"));
+}
+
+const char *folder_for_site_settings(void) {
+    return path_absolute(text_or(env_get("PROGRAMDATA"), "C:/ProgramData"));
+}

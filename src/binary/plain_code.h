@@ -1,9 +1,0 @@
-// Cubins and PTX that a host file holds as plain data, for the driver API to load: what xxd, bin2c
-// or Rust's include_str! leave. Only code with a kernel counts, and what does not parse is data.
-#pragma once
-
-#include "binary/blob.h"
-#include "model/compat.h"
-
-// The region must read ahead.
-Codes plain_code_in(Blob region);

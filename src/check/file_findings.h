@@ -1,6 +1,0 @@
-// The errors and warnings for groups that files do not serve, folded so that people can read them.
-#pragma once
-
-#include "check/inspection.h"
-
-void file_findings_report(const Inspection *inspection, const Policy *policy, Diagnostics *diags);

@@ -1,0 +1,141 @@
+#include "commands/check/check_files.h"
+
+#include "commands/check/files/file_remarks.h"
+#include "commands/check/files/report.h"
+#include "core/report/output.h"
+#include "read/packages/package_records.h"
+#include "read/scan/scan.h"
+
+enum { MOST_PATHS_NAMED = 4 };
+
+static void show_progress(const Scan *scan, const char *path) {
+    progress_show("checking", scan->files_read, path);
+}
+
+// The scan hands over the records only once it has found all of the files.
+static void read_record(Scan *scan, const char *path, const char *text, size_t size) {
+    PackageRecords *records = scan->context;
+    while (records->paths.count < scan->found.count)
+        records_expect(records, scan->found.items[records->paths.count].code.path);
+    records_read(records, path, text, size);
+}
+
+static bool wants_every_kernel(const Scan *scan, const ScannedFile *file) {
+    (void)scan;
+    (void)file;
+    return true;
+}
+
+static bool wants_own_kernels(const Scan *scan, const ScannedFile *file) {
+    (void)scan;
+    return file_seems_own(file);
+}
+
+// The records may show that a file is own code after all. Then it is read again.
+static void examine_own_kernels(const Scan *first, const PackageRecords *records) {
+    FOR_EACH (file, first->found) {
+        const char *path = file->code.path;
+        if (file->code.kernels_examined || file->container ||
+            !file_is_own(file, records_package_of(records, path)))
+            continue;
+        Diagnostics told_before = {0};
+        Scan again = {
+            .diags = &told_before,
+            .fleet = first->fleet,
+            .skips_libraries = true,
+            .wants_kernels = wants_every_kernel,
+        };
+        Strings paths = {0};
+        VEC_PUSH(paths, path);
+        scan_paths(&again, paths);
+        if (again.found.count == 1)
+            file->code = again.found.items[0].code;
+    }
+}
+
+static void report_nothing_found(Session *session, const Scan *scan) {
+    const char *paths = strings_sentence(session->options->operands, "or", MOST_PATHS_NAMED);
+    if (scan->unread.count)
+        paths = text_format("what could be read of %s", paths);
+    diag_error(&session->diags, STATUS_UNSERVED, "no-gpu-code",
+               "found no GPU code in %s, so nothing was checked", paths)
+        ->fix = "name the file that holds the kernels; it may be a library that this one loads";
+}
+
+// An unpacked root counts as an image too, but offers no choice.
+static bool has_image_with_platform(Images images) {
+    FOR_EACH (image, images)
+        if (image->platform)
+            return true;
+    return false;
+}
+
+Inspection check_paths(Session *session) {
+    const Options *options = session->options;
+    PackageRecords *records = arena_alloc(sizeof *records);
+    *records = records_begin();
+    Scan scan = {
+        .diags = &session->diags,
+        .progress = show_progress,
+        .fleet = session->request.fleet,
+        .platform = options->platform,
+        .skips_libraries = options->no_libraries,
+        .context = records,
+        .wants_record = records_want,
+        .read_record = read_record,
+        .wants_kernels = wants_own_kernels,
+    };
+    if (options->kernels)
+        scan.wants_kernels = wants_every_kernel;
+    scan_paths(&scan, options->operands);
+    examine_own_kernels(&scan, records);
+    progress_clear();
+
+    if (options->platform && !has_image_with_platform(scan.images) && session_is_sound(session))
+        options_reject(&session->diags, "--platform chooses among images, and none was given",
+                       "leave it out");
+    Evidence evidence = {
+        .operands = options->operands,
+        .files = scan.found,
+        .images = scan.images,
+        .missing = scan.missing,
+        .unread = scan.unread,
+        .files_read = scan.files_read,
+        .records = records,
+        .lists_every_kernel = options->kernels,
+    };
+    if (!scan.found.count && session_is_sound(session) && !has_torch_without_cuda(&evidence))
+        report_nothing_found(session, &scan);
+    return inspection_make(&evidence, &session->request, &session->diags);
+}
+
+typedef struct {
+    const Options *options;
+    Buffer whole; // for -o, which replaces its file in one step
+    Status status;
+} JsonOutput;
+
+static bool write_piece(void *context, const Buffer *piece) {
+    JsonOutput *output = context;
+    if (output->options->output)
+        buffer_add_bytes(&output->whole, piece->data, piece->size);
+    else
+        output->status = output_result(output->options, piece);
+    return output->status == STATUS_OK;
+}
+
+Status check_files(Session *session) {
+    const Options *options = session->options;
+    Inspection inspection = check_paths(session);
+    session_apply_strict(session);
+    FilesReport report = {&inspection, options->operands, &session->diags};
+    if (!text_equal(options->format, "json")) {
+        Page page = output_page(options);
+        files_report_page(&report, &page);
+        return output_report(options, &page.text, &session->diags);
+    }
+    JsonOutput output = {.options = options};
+    if (!files_report_json(&report, write_piece, &output))
+        return output.status;
+    return output_report(options, &output.whole, &session->diags);
+}

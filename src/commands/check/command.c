@@ -1,0 +1,210 @@
+#include "cli/commands.h"
+#include "commands/check/check_files.h"
+#include "commands/check/lists/report.h"
+#include "core/consumer/typed_list.h"
+#include "core/probe/toolkit/nvcc.h"
+#include "core/report/json.h"
+#include "core/report/output.h"
+#include "core/report/page.h"
+#include "core/request/session.h"
+#include "core/request/session_plan.h"
+#include "os/path.h"
+#include "read/compiles/compile_database.h"
+
+// `gpuarch check --archs`: judges a typed list.
+
+static void reject_if_no_list(const char *text, const ArchList *list, Diagnostics *diags) {
+    if (list->targets.count)
+        return;
+    if (!list->faults.count)
+        options_reject(diags, "--archs names no architecture",
+                       "write it like --archs \"80-real;90\", and quote it");
+    else if (!list->keyword && !strpbrk(text, DIGITS))
+        options_reject(
+            diags, text_format("--archs: '%s' is not a list of architectures", text_excerpt(text)),
+            "write it like \"80-real;90\" or \"8.0;9.0+PTX\", or give nvcc's -gencode flags");
+}
+
+static void reject_if_unclear(const TypedList *typed, Diagnostics *diags) {
+    if (typed->rivals.count)
+        options_reject(diags,
+                       text_format("--archs sets more than one list: %s",
+                                   text_excerpt(strings_join(typed->rivals, " and "))),
+                       "give one of them at a time");
+    else if (strchr(typed->list, '$') && !pasted_has_flags(typed->list))
+        options_reject(diags,
+                       text_format("--archs: '%s' holds a variable", text_excerpt(typed->list)),
+                       "write the list that it stands for");
+}
+
+static void note_unknown_variable(const TypedList *typed, Diagnostics *diags) {
+    Diagnostic *note = diag_note(
+        diags, "reader-assumed",
+        "%s is not a known variable; assumed that it gives just the targets that are shown",
+        typed->unknown_name);
+    note->fix = "name its reader with --for";
+}
+
+// A stated PyTorch says that a list of capabilities is for it, whatever stands between them.
+static TypedList identify(Session *session) {
+    const Options *options = session->options;
+    if (options->project)
+        return typed_list_for(session_named_consumer(session), options->archs);
+    TypedList typed = typed_list_identify(options->archs);
+    if (typed.unknown_name)
+        note_unknown_variable(&typed, &session->diags);
+    if (typed.consumer != &CONSUMER_DOTTED || typed.variable.name || typed.unknown_name)
+        return typed;
+    const Consumer *of_package = session_consumer_of_stated_package(options);
+    if (of_package)
+        return typed_list_for(of_package, options->archs);
+    Diagnostic *note = diag_note(&session->diags, "reader-assumed",
+                                 "assumed that the list is for a build that takes commas, and "
+                                 "makes a cubin for each entry");
+    note->fix = "name its reader with --for; TORCH_CUDA_ARCH_LIST, for one, takes no commas";
+    return typed;
+}
+
+static void check_list(Session *session, bool as_json, Page *page) {
+    Request *request = &session->request;
+    TypedList typed = identify(session);
+    reject_if_unclear(&typed, &session->diags);
+    if (!session_is_sound(session))
+        return;
+    // The toolkit has been found in CMake's way, before it was known who reads the list.
+    bool was_searched_for = !session->options->nvcc && !version_known(request->policy.cuda);
+    if (was_searched_for && typed.consumer->nvcc != SEARCH_AS_CMAKE)
+        session_find_toolkit(session, typed.consumer->nvcc, TOOLKIT_OPTIONAL);
+    request->consumer = session_reader_as_installed(session, typed.consumer);
+    ArchList list = typed_list_read(&typed, &request->consumer, &request->toolkit);
+    reject_if_no_list(typed.list, &list, &session->diags);
+    if (!session_is_sound(session))
+        return;
+    if (!version_known(request->toolkit.version))
+        diag_note(&session->diags, "toolkit-assumed",
+                  "no toolkit is known; assumed one that accepts the list, and whose PTX the "
+                  "drivers read")
+            ->fix = "name it with --cuda X.Y or --nvcc";
+
+    ListCheck check = list_check(list, request, NULL, &session->diags);
+    if (check.corrected && typed.variable.name) {
+        Assignment corrected = assignment_make(&typed.variable, check.corrected);
+        check.corrected = assignment_text(&corrected);
+    }
+    session_apply_strict(session);
+    if (as_json)
+        list_report_json(&check, request, &session->diags, &page->text);
+    else
+        list_report_page(&check, &request->toolkit, &session->diags, page);
+}
+
+// `gpuarch check compile_commands.json`: judges the compiles before they run.
+
+enum { MOST_NAMED = 4 };
+
+// Whether the paths to check are compilation databases: files whose names all end in .json.
+static bool check_compiles_wanted(const Options *options) {
+    FOR_EACH (path, options->operands)
+        if (!text_ends_nocase(*path, ".json") || path_is_folder(*path))
+            return false;
+    return options->operands.count > 0;
+}
+
+// Each compile is judged with its own compiler, unless the command line names one for all.
+static Compilers compilers_for(const Session *session) {
+    Compilers compilers = {.fallback = &session->request.toolkit};
+    if (!session->options->nvcc && !options_set_policy(session->options, "cuda"))
+        compilers.ask = compiler_of_command;
+    return compilers;
+}
+
+static void report_nothing_judged(Session *session, const CompileCheck *check) {
+    const char *paths = strings_sentence(session->options->operands, "or", MOST_NAMED);
+    const char *lack = "CUDA compile";
+    if (check->count)
+        lack = "CUDA compile whose architectures can be told";
+    Diagnostic *error = diag_error(&session->diags, STATUS_UNSERVED, "no-gpu-code",
+                                   "found no %s in %s, so nothing was checked", lack, paths);
+    error->fix = "check the built files; CMake leaves custom commands, such as those of "
+                 "find_package(CUDA), out of this file";
+}
+
+// The toolkit decides nvcc's default, the targets that are refused, and the driver that is needed.
+static void note_assumed_toolkit(Session *session, Compiles compiles) {
+    Strings absent = {0};
+    FOR_EACH (compile, compiles)
+        if (compile->is_toolkit_assumed && !compile->unread)
+            strings_add_unique(&absent, compile->words.items[0]);
+    if (!absent.count)
+        return;
+    Diagnostic *note = diag_note(&session->diags, "toolkit-assumed", "cannot run %s; assumed %s",
+                                 strings_sentence(absent, "or", MOST_NAMED),
+                                 toolkit_name(&session->request.toolkit));
+    note->fix = "state the release that the build uses with --cuda X.Y";
+}
+
+static void check_compiles(Session *session, bool as_json, Page *page) {
+    Compilers compilers = compilers_for(session);
+    Compiles compiles = {0};
+    FOR_EACH (path, session->options->operands)
+        if (!compiles_read(*path, &compilers, &compiles, &session->diags))
+            return;
+    note_assumed_toolkit(session, compiles);
+    FleetKind kind = FLEET_IS_NAMED;
+    if (!session->stated.count)
+        kind = FLEET_IS_THIS_MACHINE;
+    CompileCheck check = compile_check(compiles, &session->request, kind, &session->diags);
+    if (!check.sets.count)
+        report_nothing_judged(session, &check);
+    session_apply_strict(session);
+    if (as_json)
+        compile_report_json(&check, &session->diags, &page->text);
+    else
+        compile_report_page(&check, &session->diags, page);
+}
+
+// `gpuarch check`: judges built files, a compilation database or a typed list.
+
+static void expect_paths_or_list(const Options *options, Diagnostics *diags) {
+    bool has_list = options->archs != NULL;
+    bool has_paths = options->operands.count > 0;
+    if (has_list == has_paths)
+        options_reject(diags, "check takes either paths or --archs LIST",
+                       "for example: gpuarch check build/app; quote a list that has spaces");
+}
+
+// A program that asked for JSON gets the diagnostics that way too, and can go by their codes. The
+// file of -o keeps what it holds, since the fault may be that it is also an input.
+static Status stop_early(const Session *session) {
+    const Options *options = session->options;
+    if (text_equal(options->format, "json") && !options->output) {
+        Buffer document = {0};
+        Json json = json_begin(&document);
+        json_end(&json, &session->diags);
+        output_result(options, &document);
+    }
+    return output_diagnostics(options, &session->diags);
+}
+
+int command_check(Session *session) {
+    const Options *options = session->options;
+    bool as_json = output_wants_json(options, &session->diags);
+    expect_paths_or_list(options, &session->diags);
+    session_read(session);
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
+    session_complete_fleet(session);
+    if (!session_is_sound(session))
+        return (int)stop_early(session);
+
+    if (!options->archs && !check_compiles_wanted(options))
+        return (int)check_files(session);
+
+    Page page = output_page(options);
+    if (options->archs)
+        check_list(session, as_json, &page);
+    else
+        check_compiles(session, as_json, &page);
+    if (!page.text.size)
+        return (int)stop_early(session);
+    return (int)output_report(options, &page.text, &session->diags);
+}

@@ -1,0 +1,13 @@
+// What to do about a file that lacks code: flags for own code, a build to install for the rest.
+#pragma once
+
+#include "commands/check/files/inspection.h"
+
+#define ADVICE_FOR_SLIMMED "install it again, and slim it for the whole fleet"
+
+// Sets the advice of each file that leaves some group without a cubin.
+void file_advice_give(InspectedFiles files, const Request *request);
+// Adds the advice to the fix of an outcome that leaves its group without a cubin.
+Outcome outcome_with_advice(Outcome outcome, const char *advice);
+// The platform of data/torch-builds.tsv that the file is for, or NULL.
+const char *platform_of_file(const CodeFile *file);

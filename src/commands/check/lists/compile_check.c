@@ -1,0 +1,255 @@
+#include "commands/check/lists/compile_check.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "commands/check/lists/list_check.h"
+
+enum { MOST_NAMED = 6 };
+
+static const char *name_sources(Strings sources) {
+    // A source may be compiled more than once, as in several configurations.
+    Map seen = {0};
+    Strings distinct = {0};
+    FOR_EACH (source, sources) {
+        if (!map_get(&seen, *source))
+            VEC_PUSH(distinct, *source);
+        map_set(&seen, *source, &seen);
+    }
+    return strings_sentence(distinct, "and", MOST_NAMED);
+}
+
+static const char *common_folder(Compiles compiles) {
+    if (!compiles.count)
+        return "";
+    const char *first = compiles.items[0].source;
+    size_t size = strlen(first);
+    FOR_EACH (compile, compiles) {
+        size_t same = 0;
+        while (same < size && compile->source[same] == first[same])
+            same++;
+        size = same;
+    }
+    while (size && !is_one_of(first[size - 1], "/\\"))
+        size--;
+    return text_slice(first, size);
+}
+
+static void resolve_native(Compile *compile, Fleet fleet) {
+    compile->faults = (Strings){0};
+    FOR_EACH (group, fleet)
+        targets_add(&compile->targets, (Target){CODE_CUBIN, group->cc, VARIANT_PLAIN});
+}
+
+// A program that loads bare cubins or PTX picks among those of one source, so they count as one.
+static Compiles merge_images(Compiles compiles) {
+    Map first_image = {0};
+    FOR_EACH (compile, compiles) {
+        if (!compile->is_one_image)
+            continue;
+        Compile *first = map_get(&first_image, compile->source);
+        if (first) {
+            targets_add_all(&first->targets, compile->targets);
+            strings_add_all(&first->faults, compile->faults);
+        } else {
+            map_set(&first_image, compile->source, compile);
+        }
+    }
+    Compiles merged = {0};
+    FOR_EACH (compile, compiles)
+        if (!compile->is_one_image || map_get(&first_image, compile->source) == compile)
+            VEC_PUSH(merged, *compile);
+    return merged;
+}
+
+static CompileSets gather_sets(Compiles compiles, const char *folder) {
+    Map by_shape = {0};
+    Strings shapes = {0};
+    FOR_EACH (compile, compiles) {
+        const char *shape = text_format("%s\n%s\n%s\n%d", targets_text(compile->targets),
+                                        strings_join(compile->faults, "\n"),
+                                        toolkit_name(compile->toolkit), compile->is_program);
+        CompileSet *set = map_get(&by_shape, shape);
+        if (!set) {
+            set = arena_alloc(sizeof *set);
+            *set = (CompileSet){.first = compile, .targets = compile->targets};
+            map_set(&by_shape, shape, set);
+            VEC_PUSH(shapes, shape);
+        }
+        VEC_PUSH(set->sources, compile->source);
+        VEC_PUSH(set->names, text_after(compile->source, folder));
+    }
+    CompileSets sets = {0};
+    FOR_EACH (shape, shapes)
+        VEC_PUSH(sets, *(CompileSet *)map_get(&by_shape, *shape));
+    return sets;
+}
+
+// Reports what the compiler will refuse. The verdicts are reported once for the whole build.
+static void judge_set(CompileSet *set, const Request *request, Diagnostics *diags) {
+    Request own = *request;
+    own.toolkit = *set->first->toolkit;
+    own.consumer = CONSUMER_NVCC;
+    if (set->first->is_clang)
+        own.consumer = CONSUMER_CLANG;
+    // A required feature need not be in every file, so judge_features() weighs it apart.
+    own.policy.required = (Features){0};
+    ArchList list = {.targets = set->targets, .faults = set->first->faults};
+    Diagnostics found = {0};
+    ListCheck check = list_check(list, &own, name_sources(set->names), &found);
+    set->outcomes = check.outcomes;
+    if (check.corrected)
+        set->advice = text_format("compile with %s", check.corrected);
+    FOR_EACH (entry, found)
+        if (text_equal(entry->code, "rejected-entry"))
+            VEC_PUSH(*diags, *entry);
+}
+
+static bool is_optional(const CompileSet *set) {
+    return targets_are_specialised(set->targets) && !set->first->is_program;
+}
+
+static size_t count_running(const CompileCheck *check, size_t group) {
+    size_t running = 0;
+    FOR_EACH (set, check->sets)
+        if (outcome_runs(&set->outcomes.items[group]))
+            running += set->sources.count;
+    return running;
+}
+
+static void report_optional(const CompileSet *set, const Group *group, Diagnostics *diags) {
+    Diagnostic *warning = diag_warning(
+        diags, "picks-at-run-time",
+        "%s cannot run %s; assumed that the program turns to other kernels on that GPU",
+        group_describe(group), targets_text(set->targets));
+    warning->place = name_sources(set->names);
+    warning->fix = "if it has no other kernels for that work, add a plain target for the GPU";
+}
+
+static Severity severity_of(Verdict verdict, const Policy *policy) {
+    if (policy->allow_uncovered || (verdict == VERDICT_PARTIAL && policy->allow_partial))
+        return SEVERITY_WARNING;
+    return SEVERITY_ERROR;
+}
+
+// Reports each set that the group cannot run as it is, and returns the verdict on the whole build.
+static Outcome judge_group(const CompileCheck *check, size_t group, const Request *request,
+                           Diagnostics *diags) {
+    size_t running = count_running(check, group);
+    Outcome worst = {0};
+    FOR_EACH (set, check->sets) {
+        const Outcome *outcome = &set->outcomes.items[group];
+        if (running && !outcome_runs(outcome) && is_optional(set)) {
+            report_optional(set, outcome->group, diags);
+            continue;
+        }
+        if (!worst.group || outcome->judgement.verdict > worst.judgement.verdict)
+            worst = *outcome;
+        if (outcome->judgement.verdict < VERDICT_JIT)
+            continue;
+        Outcome told = *outcome;
+        told.fix = text_or(told.fix, set->advice);
+        Verdict whole = VERDICT_FAILS;
+        if (running)
+            whole = VERDICT_PARTIAL;
+        outcome_diagnose(&told, name_sources(set->names), severity_of(whole, &request->policy),
+                         diags);
+    }
+    if (running && !outcome_runs(&worst)) {
+        worst.judgement.verdict = VERDICT_PARTIAL;
+        worst.why = text_format("only %s can run", text_counted(running, "compile"));
+    }
+    return worst;
+}
+
+// The first required feature that the group lacks in the code that it runs from this set, or NULL.
+static const Feature *lacking_in(const CompileSet *set, size_t group, Features required) {
+    const Outcome *outcome = &set->outcomes.items[group];
+    if (!outcome_runs(outcome))
+        return NULL;
+    return features_lacking(required, outcome->judgement.code.target, set->first->toolkit->version);
+}
+
+// Code without a required feature is a failure only where the group has no code with it.
+static void judge_features(const CompileCheck *check, size_t group, const Policy *policy,
+                           Diagnostics *diags) {
+    Severity severity = severity_of(VERDICT_FAILS, policy);
+    Diagnostics found = {0};
+    FOR_EACH (set, check->sets) {
+        const Outcome *outcome = &set->outcomes.items[group];
+        const Feature *lacking = lacking_in(set, group, policy->required);
+        if (lacking) {
+            Diagnostic *error = diag_error(&found, STATUS_UNSERVED, "lacks-feature",
+                                           "%s would run %s, which lacks the required feature %s",
+                                           group_describe(outcome->group),
+                                           outcome_served_by(outcome), lacking->name);
+            error->place = name_sources(set->names);
+            error->fix = "`gpuarch --require` prints the flags for code that needs it";
+        } else if (outcome_runs(outcome)) {
+            severity = SEVERITY_WARNING;
+        }
+    }
+    diag_merge(diags, &found, severity);
+}
+
+static void report_unread(Compiles unread, Diagnostics *diags) {
+    Map by_reason = {0};
+    Strings reasons = {0};
+    FOR_EACH (compile, unread) {
+        Strings *sources = map_get(&by_reason, compile->unread);
+        if (!sources) {
+            sources = arena_alloc(sizeof *sources);
+            map_set(&by_reason, compile->unread, sources);
+            VEC_PUSH(reasons, compile->unread);
+        }
+        VEC_PUSH(*sources, compile->source);
+    }
+    FOR_EACH (reason, reasons) {
+        const Strings *sources = map_get(&by_reason, *reason);
+        Diagnostic *warning = diag_warning(diags, "unread", "not judged: %s", *reason);
+        warning->place = name_sources(*sources);
+        warning->fix = "check the files once they are built";
+    }
+}
+
+static void report_assumptions(const CompileCheck *check, Diagnostics *diags) {
+    Version newest = {0};
+    bool lacks_toolkit = false;
+    FOR_EACH (set, check->sets) {
+        newest = version_newer(newest, set->first->toolkit->version);
+        if (!version_known(set->first->toolkit->version))
+            lacks_toolkit = true;
+    }
+    if (lacks_toolkit) {
+        Diagnostic *note = diag_note(diags, "toolkit-assumed",
+                                     "the compiler is not on this machine; assumed one that "
+                                     "accepts the flags, and whose PTX the drivers read");
+        note->fix = "name it with --cuda X.Y or --nvcc";
+    }
+    outcomes_report_assumptions(check->outcomes, newest, diags);
+}
+
+CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind kind,
+                           Diagnostics *diags) {
+    CompileCheck check = {.count = compiles.count, .folder = common_folder(compiles)};
+    Compiles known = {0};
+    FOR_EACH (compile, compiles) {
+        if (compile->unread) {
+            VEC_PUSH(check.unread, *compile);
+            continue;
+        }
+        Compile resolved = *compile;
+        if (resolved.is_native && kind == FLEET_IS_THIS_MACHINE)
+            resolve_native(&resolved, request->fleet);
+        VEC_PUSH(known, resolved);
+    }
+    check.sets = gather_sets(merge_images(known), check.folder);
+    FOR_EACH (set, check.sets)
+        judge_set(set, request, diags);
+    for (size_t group = 0; group < request->fleet.count && check.sets.count; group++) {
+        VEC_PUSH(check.outcomes, judge_group(&check, group, request, diags));
+        judge_features(&check, group, &request->policy, diags);
+    }
+    report_unread(check.unread, diags);
+    report_assumptions(&check, diags);
+    return check;
+}

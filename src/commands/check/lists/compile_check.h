@@ -1,0 +1,32 @@
+// Will the compiles that a build is configured to run serve the fleet?
+#pragma once
+
+#include "core/plan/outcome.h"
+#include "core/plan/request.h"
+#include "read/compiles/compile_command.h"
+
+// The compiles that build the same targets with the same toolkit.
+typedef struct {
+    const Compile *first;
+    Targets targets;
+    Strings sources;
+    Strings names;      // the sources, without the folder that all of the build's share
+    Outcomes outcomes;  // in the fleet's order
+    const char *advice; // the flags that would serve the fleet, where there are any
+} CompileSet;
+
+typedef VEC(CompileSet) CompileSets;
+
+typedef struct {
+    size_t count;       // of all the compiles
+    const char *folder; // where all the sources are, with its last slash; may be empty
+    CompileSets sets;
+    Compiles unread;
+    Outcomes outcomes; // each group's verdict on the whole build; empty when nothing was read
+} CompileCheck;
+
+// Whether the fleet is no more than the GPUs of this machine, for which -arch=native builds.
+typedef enum { FLEET_IS_NAMED, FLEET_IS_THIS_MACHINE } FleetKind;
+
+CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind kind,
+                           Diagnostics *diags);

@@ -1,0 +1,16 @@
+// The report of `gpuarch check --archs`, as text and as JSON.
+#pragma once
+
+#include "commands/check/lists/compile_check.h"
+#include "commands/check/lists/list_check.h"
+#include "core/report/page.h"
+
+void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diagnostics *diags,
+                      Page *page);
+void list_report_json(const ListCheck *check, const Request *request, const Diagnostics *diags,
+                      Buffer *out);
+
+// The report of `gpuarch check compile_commands.json`.
+
+void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Page *page);
+void compile_report_json(const CompileCheck *check, const Diagnostics *diags, Buffer *out);

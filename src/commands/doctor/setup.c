@@ -1,0 +1,337 @@
+#include "commands/doctor/setup.h"
+
+#include "core/consumer/nvcc_args.h"
+#include "core/probe/system.h"
+#include "core/probe/toolkit/nvcc.h"
+#include "core/probe/toolkit/nvcc_compile.h"
+#include "core/probe/toolkit/nvcc_find.h"
+#include "core/probe/toolkit/nvrtc.h"
+#include "os/child.h"
+#include "os/env.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "read/scan/scan.h"
+
+// Sets *name to the compiler's own words for itself, or NULL. Reports a failure with what nvcc
+// needs.
+bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags);
+
+// Whether nvcc really compiles with this machine's C++ compiler.
+
+enum { COMPILE_SECONDS = 120 };
+
+static const char *default_compiler(void) {
+    if (system_kind() == SYSTEM_WINDOWS)
+        return "cl.exe";
+    return "gcc";
+}
+
+// The last -ccbin wins, wherever it stands: conda puts one into NVCC_PREPEND_FLAGS. It outranks
+// NVCC_CCBIN, and names either a compiler or the folder that holds one.
+static const char *chosen_compiler(const Toolkit *toolkit) {
+    const char *named = env_get("NVCC_CCBIN");
+    Strings words = nvcc_words(text_or(env_get("NVCC_PREPEND_FLAGS"), ""), NULL);
+    strings_add_all(&words, nvcc_command(toolkit->nvcc));
+    strings_add_all(&words, nvcc_words(text_or(env_get("NVCC_APPEND_FLAGS"), ""), NULL));
+    Arguments arguments = nvcc_args_split(words);
+    FOR_EACH (argument, arguments)
+        if (text_is_among(argument->name, "-ccbin --compiler-bindir"))
+            named = argument->value;
+    if (!named)
+        return default_compiler();
+    const char *inside = path_join(named, default_compiler());
+    if (path_is_program(inside))
+        return inside;
+    return named;
+}
+
+// The compiler's own words for itself, or NULL. cl.exe has no --version, but always names itself.
+static const char *ask_name(const char *compiler) {
+    Child child = {.command = command_of(compiler, NULL)};
+    if (system_kind() != SYSTEM_WINDOWS)
+        VEC_PUSH(child.command, "--version");
+    children_run(&child, 1, NVCC_SECONDS);
+    if (!child_succeeded(&child))
+        return NULL;
+    return text_excerpt(buffer_text(&child.output));
+}
+
+static const char *fix_for(const char *cause, const char *name, const Toolkit *toolkit) {
+    if (strstr(cause, "gpu architecture"))
+        return "correct NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS";
+    if (system_kind() == SYSTEM_WINDOWS)
+        return "nvcc needs the C++ build tools of a Visual Studio that it supports; work in their "
+               "x64 Native Tools prompt, which puts cl.exe on PATH";
+    bool lacks_a_file = strstr(cause, "No such file") || strstr(cause, "not found");
+    if (name && lacks_a_file)
+        return "install the missing part of the toolkit (cuda-cudart-dev, cuda-nvvm) or of the "
+               "compiler (g++, libc6-dev)";
+    const Release *release = release_find(toolkit->version);
+    if (!release)
+        return NULL;
+    return text_format("it needs gcc %d or older, with its g++ (or clang %d or older); choose one "
+                       "with CUDAHOSTCXX=g++-%d or nvcc -ccbin",
+                       release->gcc, release->clang, release->gcc);
+}
+
+static void report_failure(const Child *compile, const char *name, const Toolkit *toolkit,
+                           Diagnostics *diags) {
+    const char *missing = text_format("%s, which is missing", chosen_compiler(toolkit));
+    Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "host-compiler",
+                                   "nvcc %s cannot compile an empty file with %s",
+                                   version_text(toolkit->version), text_or(name, missing));
+    if (compile->end != CHILD_EXITED) {
+        error->detail = child_failure(compile);
+        error->fix = "reinstall the toolkit";
+        return;
+    }
+    error->detail = nvcc_first_error(buffer_text(&compile->output));
+    error->fix = fix_for(error->detail, name, toolkit);
+}
+
+// An empty file is enough: nvcc includes the runtime's headers, and those test the compiler.
+bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags) {
+    *name = ask_name(chosen_compiler(toolkit));
+    Child compile = nvcc_compile_nothing(toolkit->nvcc, COMPILE_SECONDS);
+    if (child_succeeded(&compile))
+        return true;
+    report_failure(&compile, *name, toolkit, diags);
+    return false;
+}
+
+static bool is_same_device(const Device *a, const Device *b) {
+    if (*a->pci && *b->pci)
+        return text_equal_nocase(a->pci, b->pci);
+    if (*a->uuid && *b->uuid)
+        return text_equal(a->uuid, b->uuid);
+    return a->index == b->index;
+}
+
+static int position_among(Devices devices, const Device *wanted) {
+    for (size_t i = 0; i < devices.count; i++)
+        if (is_same_device(wanted, &devices.items[i]))
+            return (int)i;
+    return NO_INDEX;
+}
+
+static const char *text_or_null(const char *text) {
+    if (!*text)
+        return NULL;
+    return text;
+}
+
+static void list_cards(GpuSetup *setup, Devices all, Devices in_cuda_order) {
+    FOR_EACH (device, all) {
+        if (device->is_instance)
+            continue;
+        FoundGpu card = {
+            .name = text_or_null(device->name),
+            .pci = text_or_null(device->pci),
+            .uuid = text_or_null(device->uuid),
+            .cc = device->cc,
+            .physical_index = device->index,
+            .cuda_index = position_among(in_cuda_order, device),
+        };
+        VEC_PUSH(setup->cards, card);
+    }
+}
+
+// A driver that has hung once is not asked again.
+static DeviceList ask_runtime(const LocalGpus *gpus, const Toolkit *toolkit) {
+    if (gpus->worst == PROBE_HUNG)
+        return (DeviceList){.status.state = PROBE_HUNG};
+    return cudart_devices(toolkit, DRIVER_SECONDS);
+}
+
+// A runtime that is absent is no fault, and the plan tells of a driver that is too old for it.
+static bool is_runtime_fault(ProbeState state) {
+    return state != PROBE_OK && state != PROBE_NO_LIBRARY && state != PROBE_OLD_DRIVER;
+}
+
+// NVML can work without it, as in a container that was given only the driver's utilities.
+static bool lacks_driver_library(const LocalGpus *gpus) {
+    if (!gpus->all.count || gpus->worst == PROBE_HUNG)
+        return false;
+    return gpus->from_pci || !driver_library_loads(DRIVER_SECONDS);
+}
+
+static GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
+    DeviceList runtime = ask_runtime(gpus, toolkit);
+    ProbeState state = runtime.status.state;
+    GpuSetup setup = {
+        .visible = gpus_fleet(gpus),
+        .driver = gpus->driver,
+        .level = gpus->level,
+        .has_cudart = state != PROBE_NO_LIBRARY,
+        .cudart = runtime.status.runtime,
+        .visible_devices = env_get_exact("CUDA_VISIBLE_DEVICES"),
+        .device_order = env_get("CUDA_DEVICE_ORDER"),
+        .order_from_runtime = state == PROBE_OK || !gpus->visible.count,
+    };
+    setup.lacks_driver_library = lacks_driver_library(gpus);
+    if (!setup.driver.count)
+        setup.driver = system_kernel_driver();
+    if (state == PROBE_OK)
+        list_cards(&setup, gpus->all, runtime.devices);
+    else
+        list_cards(&setup, gpus->all, gpus->visible);
+
+    if (gpus_failure_fix(gpus)) {
+        // When the runtime found the GPUs, only NVML is broken, and CUDA programs do without it.
+        if (!text_equal(gpus->source, "the CUDA runtime"))
+            gpus_report_none(gpus, "the driver does not work", NULL, &setup.driver_faults);
+    } else if (toolkit->nvcc && is_runtime_fault(state)) {
+        setup.runtime_failure = text_copy(runtime.status.detail);
+        setup.runtime_fix = gpus_failure_fix(&(LocalGpus){.worst = state});
+    }
+    return setup;
+}
+
+static bool is_chosen(NvccLocation choice, const char *path) {
+    return choice.path && path_same_file(choice.path, path);
+}
+
+static FoundNvcc ask_nvcc(const NvccLocation *location) {
+    FoundNvcc nvcc = {.path = location->path, .origin = location->origin};
+    Diagnostics faults = {0};
+    if (!nvcc_ask(location->path, &nvcc.toolkit, &faults)) {
+        nvcc.toolkit = (Toolkit){0};
+        nvcc.failure = faults.items[0].message;
+    }
+    return nvcc;
+}
+
+static void try_chosen_toolkit(ToolkitSetup *setup) {
+    setup->host_compiler_works =
+        host_compiler_works(&setup->chosen, &setup->host_compiler, &setup->host_compiler_faults);
+    NvrtcResult nvrtc = nvrtc_ask_version(nvrtc_job_for(&setup->chosen).library);
+    if (nvrtc.end == NVRTC_COMPILED)
+        setup->nvrtc = version_of(nvrtc.text);
+    else
+        setup->nvrtc_failure = nvrtc.text;
+}
+
+static ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
+    ToolkitSetup setup = {.chosen = *clues->toolkit, .for_torch = *clues->toolkit};
+    NvccLocation for_cmake = nvcc_find(SEARCH_AS_CMAKE);
+    NvccLocation for_torch = nvcc_find(SEARCH_AS_TORCH);
+    // A toolkit that the user named, by its path or by its release, stands for PyTorch's too.
+    bool was_searched_for = setup.chosen.nvcc && !clues->named_nvcc;
+
+    NvccLocations locations = nvcc_find_all(clues->named_nvcc, clues->torch->search_path);
+    FOR_EACH (location, locations) {
+        FoundNvcc nvcc = ask_nvcc(location);
+        nvcc.for_cmake = is_chosen(for_cmake, nvcc.path);
+        nvcc.for_torch = is_chosen(for_torch, nvcc.path);
+        if (nvcc.for_torch && !nvcc.failure && was_searched_for)
+            setup.for_torch = nvcc.toolkit;
+        VEC_PUSH(setup.nvccs, nvcc);
+    }
+    if (for_torch.is_missing) {
+        setup.dangling_variable = for_torch.origin;
+        setup.dangling_path = for_torch.path;
+    }
+    if (setup.chosen.nvcc)
+        try_chosen_toolkit(&setup);
+    return setup;
+}
+
+// From site-packages up to the prefix of a conda environment, where its libraries are.
+#define CONDA_PREFIX "../../.."
+
+static CodeFiles read_libraries(const char *folder, Fleet fleet) {
+    Diagnostics ignored = {0};
+    Scan scan = {.diags = &ignored, .fleet = fleet, .skips_libraries = true};
+    Strings paths = folder_find(path_join(folder, "lib"), "libtorch_cuda");
+    strings_add_all(&paths, folder_find(path_join(folder, "lib"), "torch_cuda.dll"));
+    scan_paths(&scan, paths);
+    CodeFiles libraries = {0};
+    FOR_EACH (file, scan.found)
+        VEC_PUSH(libraries, file->code);
+    return libraries;
+}
+
+// The NVRTC of PyTorch's own major version, in the folders where its packages put it; or NULL.
+static const char *find_nvrtc(const char *site, const TorchSetup *torch) {
+    int major = torch->cuda.major;
+    Strings folders = {0};
+    VEC_PUSH(folders, text_format("nvidia/cu%d/lib", major));
+    VEC_PUSH(folders, "nvidia/cuda_nvrtc/lib");
+    VEC_PUSH(folders, "torch/lib");
+    if (torch->is_from_conda)
+        VEC_PUSH(folders, CONDA_PREFIX "/lib");
+    FOR_EACH (folder, folders) {
+        const char *place = path_join(site, *folder);
+        Strings found = folder_find(place, text_format("libnvrtc.so.%d", major));
+        strings_add_all(&found, folder_find(place, text_format("nvrtc64_%d", major)));
+        if (found.count)
+            return found.items[0];
+    }
+    return NULL;
+}
+
+static BundledCompilers ask_nvrtc(const char *library) {
+    BundledCompilers compilers = {0};
+    if (!library)
+        return compilers;
+    NvrtcResult result = nvrtc_ask_version(library);
+    if (result.end == NVRTC_COMPILED)
+        VEC_PUSH(compilers, (BundledCompiler){library, version_of(result.text)});
+    return compilers;
+}
+
+// Each variable replaces one of the programs that Triton brings.
+static Strings find_ptxases(const char *site) {
+    Strings programs = folder_find(path_join(site, "triton/backends/nvidia/bin"), "ptxas");
+    FOR_EACH (program, programs) {
+        const char *variable = "TRITON_PTXAS_PATH";
+        if (text_starts(path_name(*program), "ptxas-blackwell"))
+            variable = "TRITON_PTXAS_BLACKWELL_PATH";
+        *program = text_or(env_get(variable), *program);
+    }
+    return programs;
+}
+
+static BundledCompilers ask_ptxases(Strings programs) {
+    BundledCompilers compilers = {0};
+    FOR_EACH (program, programs) {
+        Child child = {.command = command_of(*program, "--version", NULL)};
+        children_run(&child, 1, NVCC_SECONDS);
+        const char *number = text_past(buffer_text(&child.output), "release ");
+        BundledCompiler compiler = {.path = *program};
+        if (child_succeeded(&child) && number && version_scan(&number, &compiler.version))
+            VEC_PUSH(compilers, compiler);
+    }
+    return compilers;
+}
+
+static TorchSetup setup_find_torch(const TorchInstall *install, const Toolkit *toolkit,
+                                   Fleet fleet) {
+    TorchSetup torch = {
+        .version = install->full_version,
+        .folder = install->folder,
+        .release = install->release,
+        .cuda = install->cuda,
+    };
+    if (!install->folder)
+        return torch;
+    torch_install_compare(install, toolkit->version, SEVERITY_ERROR, &torch.toolkit_faults);
+    const char *site = path_parent(install->folder);
+    torch.is_from_conda =
+        folder_find(path_join(site, CONDA_PREFIX "/conda-meta"), "pytorch-").count > 0;
+    torch.libraries = read_libraries(install->folder, fleet);
+    if (version_known(torch.cuda)) {
+        torch.nvrtcs = ask_nvrtc(find_nvrtc(site, &torch));
+        torch.ptxases = ask_ptxases(find_ptxases(site));
+    }
+    return torch;
+}
+
+Setup setup_find(const SetupClues *clues) {
+    Setup setup = {0};
+    setup.toolkits = setup_find_toolkits(clues);
+    setup.gpus = setup_find_gpus(clues->gpus, clues->toolkit);
+    setup.torch = setup_find_torch(clues->torch, &setup.toolkits.for_torch, clues->fleet);
+    setup.environment = env_all();
+    return setup;
+}

@@ -1,0 +1,100 @@
+// What is installed on this machine, as `doctor` finds it. An unknown text is NULL.
+#pragma once
+
+#include "base/diag.h"
+#include "core/model/toolkit.h"
+#include "core/probe/gpus/gpus.h"
+#include "core/probe/torch_install.h"
+#include "read/binary/code_file.h"
+
+enum { NO_INDEX = -1 };
+
+typedef struct {
+    const char *path;
+    const char *origin;  // "PATH", "CUDA_HOME", ...
+    Toolkit toolkit;     // of an unknown version when it did not answer
+    const char *failure; // why it did not answer
+    bool for_cmake;
+    bool for_torch;
+} FoundNvcc;
+
+typedef struct {
+    VEC(FoundNvcc) nvccs;
+    Toolkit chosen;    // the one that this run plans with
+    Toolkit for_torch; // the one that PyTorch would build with
+    // A variable that leads PyTorch to an nvcc that is not there, and that path.
+    const char *dangling_variable;
+    const char *dangling_path;
+
+    // The rest is about the chosen toolkit, and is known only if it has an nvcc.
+    Version nvrtc;
+    const char *nvrtc_failure;
+    const char *host_compiler; // in its own words
+    bool host_compiler_works;
+    Diagnostics host_compiler_faults;
+} ToolkitSetup;
+
+typedef struct {
+    const char *name;
+    const char *pci;
+    const char *uuid;
+    Capability cc;
+    int physical_index;
+    int cuda_index; // NO_INDEX when CUDA does not see it
+} FoundGpu;
+
+typedef struct {
+    VEC(FoundGpu) cards;
+    Fleet visible; // a group for each model that CUDA sees
+    Driver driver;
+    Version level;
+    bool has_cudart;
+    Version cudart;              // on Windows, it tells this only where there is a driver
+    const char *visible_devices; // CUDA_VISIBLE_DEVICES
+    const char *device_order;    // CUDA_DEVICE_ORDER
+    bool order_from_runtime;     // the CUDA indices were asked for, not worked out
+    Diagnostics driver_faults;   // none when the driver works, or there simply is none
+    bool lacks_driver_library;   // there are cards, but libcuda does not load
+    const char *runtime_failure; // why the toolkit's runtime did not start, beside a working driver
+    const char *runtime_fix;
+} GpuSetup;
+
+// A compiler that PyTorch or Triton brings along, for kernels that are made at run time.
+typedef struct {
+    const char *path;
+    Version version;
+} BundledCompiler;
+
+typedef VEC(BundledCompiler) BundledCompilers;
+
+typedef struct {
+    const char *version; // NULL when there is no PyTorch
+    const char *folder;
+    Version release;
+    Version cuda;
+    CodeFiles libraries; // those that hold its own kernels
+    bool is_from_conda;
+    BundledCompilers nvrtcs;
+    BundledCompilers ptxases; // Triton's, of which it picks one for each GPU
+    Diagnostics toolkit_faults;
+} TorchSetup;
+
+typedef struct {
+    ToolkitSetup toolkits;
+    GpuSetup gpus;
+    TorchSetup torch;
+    Strings environment; // NAME=VALUE
+} Setup;
+
+// Gathers the facts that `doctor` draws its conclusions from.
+
+// What the command has found already, on its way to a fleet and a toolkit.
+typedef struct {
+    const char *named_nvcc; // --nvcc; optional
+    const Toolkit *toolkit;
+    Fleet fleet;
+    const LocalGpus *gpus;
+    const TorchInstall *torch;
+} SetupClues;
+
+Setup setup_find(const SetupClues *clues);

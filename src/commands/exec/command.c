@@ -1,0 +1,102 @@
+#include "commands/exec/command.h"
+
+#include "cli/commands.h"
+#include "commands/exec/build.h"
+#include "core/report/output.h"
+#include "core/request/session_plan.h"
+#include "os/path.h"
+
+static const char *advice_on(const char *program) {
+    if (text_ends_nocase(program, ".ps1"))
+        return text_format("; write `powershell -File %s`", program);
+    if (!path_has_folder(program) && path_is_file(program))
+        return text_format("; the current folder is not searched, so write ./%s", program);
+    if (strpbrk(program, "= ") && !path_exists(program))
+        return "; no shell reads it, so write `env NAME=VALUE COMMAND` or `sh -c 'SCRIPT'`";
+    return "";
+}
+
+static void say_why_not(Strings command, OsError error) {
+    const char *program = command.items[0];
+    output_message(
+        text_format("error: cannot run %s: %s%s", program, error.text, advice_on(program)));
+}
+
+int exec_become(Strings command) {
+    OsError error = command_become(command);
+    say_why_not(command, error);
+    return command_failure_status(error);
+}
+
+// Runs the command and waits for it. If it cannot be started, says why.
+static CommandEnd exec_run(Strings command) {
+    CommandEnd end = command_run(command);
+    if (!end.started)
+        say_why_not(command, end.error);
+    return end;
+}
+
+static BuildOrder order_of(const Session *session, const ExecPlan *planned) {
+    const Options *options = session->options;
+    const Report *report = &planned->report;
+    BuildOrder order = {
+        .command = planned->command,
+        .project = planned->project,
+        .request = &report->request,
+        .plan = &report->plan,
+        .assignments = report->assignments,
+        .names_fleet = session->stated.count > 0,
+        .chooses_toolkit = options->nvcc || version_known(report->request.policy.cuda),
+        .is_forced = options->force != FORCE_OFF,
+        .is_checked = !options->no_check,
+        .named = options->built,
+    };
+    if (options->force == FORCE_NARROW)
+        order.rule = FORCE_RULE_NARROW;
+    return order;
+}
+
+static void print_lines(Strings lines) {
+    FOR_EACH (line, lines)
+        output_message(*line);
+}
+
+static int run_and_judge(Session *session, Build *build) {
+    const Options *options = session->options;
+    CommandEnd end = exec_run(build->order.command);
+    session->diags = (Diagnostics){0};
+    if (end.status) {
+        print_lines(build_failed(build, &session->diags).rewritten);
+        output_diagnostics(options, &session->diags);
+        return process_end_like(end);
+    }
+    BuildEnd result = build_succeeded(build, &session->diags);
+    print_lines(result.rewritten);
+    if (!options->quiet)
+        print_lines(result.verdict);
+    if (!diag_status(&session->diags))
+        session_apply_strict(session);
+    return (int)output_diagnostics(options, &session->diags);
+}
+
+int command_exec_build(Session *session) {
+    const Options *options = session->options;
+    Diagnostics *diags = &session->diags;
+    if (!options->operands.count)
+        options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
+    ExecPlan planned = session_plan_exec(session);
+    if (options->force && !planned.report.request.toolkit.nvcc && session_is_sound(session))
+        options_reject(diags,
+                       "--force stands in front of an installed nvcc, but --cuda plans without one",
+                       "use --nvcc in place of --cuda");
+    session_apply_strict(session);
+    Build build = {.order = order_of(session, &planned)};
+    if (!diag_status(diags))
+        build_prepare(&build, diags);
+    Status status = output_diagnostics(options, diags);
+    if (status)
+        return (int)status;
+    if (build.order.is_forced || build.order.is_checked)
+        return run_and_judge(session, &build);
+    return exec_become(build.order.command);
+}

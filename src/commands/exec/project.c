@@ -1,0 +1,300 @@
+#include "base/map.h"
+#include "commands/exec/command_line.h"
+#include "core/consumer/entry_list.h"
+#include "core/consumer/projects.h"
+#include "core/consumer/typed_list.h"
+#include "core/request/session_plan.h"
+#include "os/env.h"
+#include "os/file.h"
+#include "read/compiles/build_names.h"
+
+typedef struct {
+    const Project *project; // NULL where none is recognised.
+    const char *evidence;   // The file that gave it away, or "the command".
+} FoundProject;
+
+// Recognises the project that a command builds, by the markers of data/projects.tsv.
+
+enum { LARGEST_BUILD_FILE = 4 << 20 };
+
+// Several projects look into the same file, so `known` keeps what has been read. A file that is not
+// there, or cannot be read, is empty.
+static const char *read_build_file(const char *path, Map *known) {
+    char *text = map_get(known, path);
+    if (text)
+        return text;
+    Buffer contents = {0};
+    if (path_is_file(path) && file_read(path, LARGEST_BUILD_FILE, &contents))
+        text = text_copy(buffer_text(&contents));
+    else
+        text = text_copy("");
+    map_set(known, path, text);
+    return text;
+}
+
+// A place may be the sources' folder, a script in it, or a folder that CMake has configured.
+static const char *source_folder(const char *place, Map *known) {
+    if (path_is_file(place) && text_ends(place, ".py"))
+        return path_parent(place);
+    if (!path_is_folder(place))
+        return NULL;
+    const char *cache = read_build_file(path_join(place, "CMakeCache.txt"), known);
+    const char *home = text_past(cache, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
+    if (home)
+        return text_until(home, "\r\n");
+    return place;
+}
+
+static const char *shown_path(const char *path) {
+    const char *start = text_format("%s/", command_start_folder());
+    return text_or(text_after(path, start), path);
+}
+
+static FoundProject recognise_folder(const char *folder, Map *known) {
+    Projects projects = projects_all();
+    FOR_EACH (project, projects) {
+        FOR_EACH (marker, project->markers) {
+            if (marker->place != MARKER_IN_FILE)
+                continue;
+            const char *path = path_join(folder, marker->file);
+            if (marker_is_in(marker, read_build_file(path, known)))
+                return (FoundProject){project, shown_path(path)};
+        }
+    }
+    return (FoundProject){0};
+}
+
+static bool is_in_command(const Marker *marker, const Step *step) {
+    if (marker->place == MARKER_IN_PIP_COMMAND)
+        return step_names_package(step, marker->words);
+    return marker->place == MARKER_IN_CMAKE_COMMAND && step->tool == TOOL_CMAKE_CONFIGURE &&
+           marker_is_in(marker, strings_join(step->words, " "));
+}
+
+static FoundProject recognise_words(const Step *step) {
+    Projects projects = projects_all();
+    FOR_EACH (project, projects)
+        FOR_EACH (marker, project->markers)
+            if (is_in_command(marker, step))
+                return (FoundProject){project, "the command"};
+    return (FoundProject){0};
+}
+
+// The paths that may lead to the project's sources, the likeliest first.
+static Strings source_places(const Step *step) {
+    Strings places = {0};
+    if (step->tool == TOOL_CMAKE_CONFIGURE) {
+        VEC_PUSH(places, step->source);
+        return places;
+    }
+    // pip writes the extras of a project after its path, as in .[cuda].
+    if (step->tool != TOOL_MAKE && step->tool != TOOL_GENERATED)
+        FOR_EACH (word, step->words)
+            if (**word && **word != '-')
+                VEC_PUSH(places, path_from(step->folder, text_until(*word, "[")));
+    // pip builds the current folder only when it is named.
+    if (step->tool != TOOL_PIP)
+        VEC_PUSH(places, step->folder);
+    return places;
+}
+
+static FoundProject recognise_step(const Step *step, Map *known) {
+    FoundProject found = recognise_words(step);
+    Strings places = source_places(step);
+    for (size_t i = 0; i < places.count && !found.project; i++) {
+        const char *folder = source_folder(places.items[i], known);
+        if (folder)
+            found = recognise_folder(folder, known);
+    }
+    return found;
+}
+
+static FoundProject project_recognise(Steps steps) {
+    Map known = {0};
+    FOR_EACH (step, steps) {
+        FoundProject found = recognise_step(step, &known);
+        if (found.project)
+            return found;
+    }
+    return (FoundProject){0};
+}
+
+// The plan of `gpuarch exec`: which project its command builds, and how that gets its list.
+
+// The project that is to be given its variable.
+typedef struct {
+    const ListVariable *variable; // NULL where there is none.
+    const char *reason;           // Why it is taken to be the project.
+} Choice;
+
+// Only a command that is no script takes an option, and such a command has just one step.
+static bool can_be_given(const ListVariable *variable, Steps steps) {
+    if (variable->form == FORM_CACHE || variable->form == FORM_SWITCH)
+        return steps.count && step_takes_cmake_options(&steps.items[0]);
+    return variable->form == FORM_ENVIRONMENT;
+}
+
+// False where every step builds, tests or installs what was configured before.
+static bool may_configure(Steps steps) {
+    FOR_EACH (step, steps) {
+        bool configures = step->tool == TOOL_CMAKE_CONFIGURE || step->tool == TOOL_PIP ||
+                          step->tool == TOOL_SETUP_PY;
+        if (configures || !step->has_known_program)
+            return true;
+    }
+    return false;
+}
+
+static bool command_sets(const ListVariable *variable, Steps steps) {
+    FOR_EACH (step, steps)
+        FOR_EACH (word, step->words)
+            if (pasted_values(variable, *word).count)
+                return true;
+    return false;
+}
+
+static bool is_always_exported(const Consumer *consumer) {
+    ListVariables exported = list_variables_for(FORMAT_EXEC.variables);
+    FOR_EACH (variable, exported)
+        if (variable->consumer == consumer)
+            return true;
+    return false;
+}
+
+// A folder may have been configured with any list, so a project's limits must not stop its build.
+// Without such limits, the project's plan is the better one to compare the result with.
+static bool can_serve_any_fleet(const Consumer *consumer) {
+    return !consumer->takes_one && !*consumer->notation->entries;
+}
+
+static const char *how_to_give(const ListVariable *variable) {
+    const char *id = variable->consumer->id;
+    if (variable->form == FORM_CACHE || variable->form == FORM_SWITCH)
+        return text_format("run cmake itself under exec, or pass it $(gpuarch --for %s)", id);
+    return text_format("put the output of `gpuarch --for %s` where the command takes it", id);
+}
+
+static void note_fixed_list(Session *session, const FoundProject *found) {
+    const Project *project = found->project;
+    if (!session->options->force) {
+        Diagnostic *note =
+            diag_note(&session->diags, "project-fixed",
+                      "recognised %s by %s; it has a fixed list, which no variable changes",
+                      project->consumer.name, found->evidence);
+        note->fix = "add --force to build for the fleet alone";
+    }
+    session_advise_on_project(session, project->consumer.id);
+}
+
+static Choice choose_recognised(Session *session, Steps steps) {
+    FoundProject found = project_recognise(steps);
+    if (!found.project)
+        return (Choice){0};
+    const Consumer *consumer = &found.project->consumer;
+    const ListVariable *variable = session_project_variable(consumer);
+    if (!variable) {
+        if (may_configure(steps))
+            note_fixed_list(session, &found);
+        return (Choice){0};
+    }
+    if (can_be_given(variable, steps) || is_always_exported(consumer))
+        return (Choice){variable, text_format("recognised by %s", found.evidence)};
+    if (may_configure(steps)) {
+        Diagnostic *note =
+            diag_note(&session->diags, "project-unset",
+                      "recognised %s by %s, but cannot add its option to this command",
+                      consumer->name, found.evidence);
+        note->fix = how_to_give(variable);
+    } else if (can_serve_any_fleet(consumer)) {
+        return (Choice){variable, NULL};
+    }
+    return (Choice){0};
+}
+
+// A step after the configure step takes no option, but is still judged by the project's plan.
+static Choice choose_named(Session *session, Steps steps, Format *format) {
+    const Consumer *consumer = session_named_consumer(session);
+    if (!consumer)
+        return (Choice){0};
+    const ListVariable *variable = session_project_variable(consumer);
+    if (!variable) {
+        format->reader = consumer;
+        return (Choice){0};
+    }
+    bool is_given = can_be_given(variable, steps) || is_always_exported(consumer) ||
+                    command_sets(variable, steps);
+    if (!is_given && may_configure(steps)) {
+        Diagnostic *warning =
+            diag_warning(&session->diags, "project-unset",
+                         "cannot add the option of %s to this command", consumer->name);
+        warning->fix = how_to_give(variable);
+    }
+    return (Choice){variable, "named by --for"};
+}
+
+static Choice choose_project(Session *session, Steps steps, Format *format) {
+    Choice choice;
+    if (session->options->project)
+        choice = choose_named(session, steps, format);
+    else
+        choice = choose_recognised(session, steps);
+    if (!choice.variable || !command_sets(choice.variable, steps))
+        return choice;
+    diag_note(&session->diags, "project-unset",
+              "the command gives %s a list of its own, which is kept",
+              choice.variable->consumer->name);
+    return (Choice){0};
+}
+
+static void export_assignment(Report *report, Assignment assignment) {
+    FOR_EACH (exported, report->assignments) {
+        if (text_equal(exported->name, assignment.name)) {
+            *exported = assignment;
+            return;
+        }
+    }
+    VEC_PUSH(report->assignments, assignment);
+}
+
+static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan *plan) {
+    const ListVariable *variable = choice.variable;
+    Assignment assignment = plan->report.project_assignment;
+    if (!assignment.name)
+        assignment = session_assign_on_the_side(&plan->report, variable);
+    plan->project = variable->consumer->id;
+    if (!*assignment.value || !can_be_given(variable, steps))
+        return;
+    const char *deed = "added";
+    if (variable->form == FORM_ENVIRONMENT) {
+        const char *inherited = env_get(variable->name);
+        if (variable->is_additive && inherited && !strstr(inherited, assignment.value))
+            assignment.value = text_format("%s %s", inherited, assignment.value);
+        else if (variable->is_additive && inherited)
+            assignment.value = inherited;
+        export_assignment(&plan->report, assignment);
+        deed = "set";
+    } else {
+        plan->command = step_with_option(&steps.items[0], assignment_text(&assignment));
+    }
+    diag_note(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
+              variable->consumer->name, choice.reason);
+    session_advise_on_project(session, assignment.consumer_id);
+}
+
+ExecPlan session_plan_exec(Session *session) {
+    const Options *options = session->options;
+    ExecPlan plan = {.command = options->operands};
+    Format format = FORMAT_EXEC;
+    Steps steps = session_steps(options);
+    FOR_EACH (step, steps)
+        if (step->tool == TOOL_CMAKE_CONFIGURE)
+            format.reader = &CONSUMER_CMAKE;
+    Choice choice = choose_project(session, steps, &format);
+    // --force replaces the project's flags, and so is not bound by the limits of its list.
+    if (!options->force)
+        format.project = choice.variable;
+    plan.report = session_plan(session, &format);
+    if (choice.variable && !diag_status(&session->diags))
+        give_variable(session, choice, steps, &plan);
+    return plan;
+}

@@ -1,0 +1,154 @@
+// `gpuarch flags` and `gpuarch explain`: one plan, for a program or for a person.
+#include "cli/commands.h"
+#include "core/consumer/entry_list.h"
+#include "core/report/output.h"
+#include "core/report/plan_report.h"
+#include "core/report/project_table.h"
+#include "core/request/session_plan.h"
+
+// A report has no reader of its own, so the options may give it one.
+static Format format_for_report(const Options *options) {
+    Format format = *format_find("json");
+    const Consumer *of_package = session_consumer_of_stated_package(options);
+    if (of_package)
+        format.reader = of_package;
+    return format;
+}
+
+static void reject_format_for(const char *name, const char *format, Diagnostics *diags) {
+    options_reject(diags, text_format("-f %s cannot hold the list of --for %s", format, name),
+                   "leave -f out, or use -f json");
+}
+
+// Makes the format one for the consumer or project that --for names. `named` is that of -f, or
+// NULL.
+static void apply_for(Session *session, const Format *named, Format *format) {
+    const Consumer *consumer = session_named_consumer(session);
+    if (!consumer)
+        return;
+    const ListVariable *variable = session_project_variable(consumer);
+    if (variable) {
+        bool can_hold_it = format_for_project(named, variable, format);
+        if (named && !can_hold_it)
+            reject_format_for(consumer->id, named->name, &session->diags);
+        return;
+    }
+    if (named && !text_equal(named->name, "json") && named->reader != consumer)
+        reject_format_for(consumer->id, named->name, &session->diags);
+    format->reader = consumer;
+}
+
+// `separated` is where the consumer with the new separator is kept.
+static void apply_separator(Session *session, Format *format, Consumer *separated) {
+    const char *separator = session->options->separator;
+    if (format->reader != &CONSUMER_NUMBERS && format->reader != &CONSUMER_DOTTED) {
+        options_reject(&session->diags, "--separator is for -f numbers and -f dotted",
+                       "every other list has the separator that its reader takes");
+        return;
+    }
+    if (!*separator || strpbrk(separator, DIGITS ".")) {
+        options_reject(
+            &session->diags,
+            text_format("--separator '%s' would run the entries together", text_excerpt(separator)),
+            "give one such as ',' or ' ', and quote it");
+        return;
+    }
+    *separated = entry_list_with_separator(format->reader, separator);
+    format->reader = separated;
+}
+
+static Format choose_format(Session *session) {
+    const Options *options = session->options;
+    Format format = *format_find("gencode");
+    const Format *named = NULL;
+    if (options->format) {
+        named = format_find(options->format);
+        if (!named) {
+            options_reject(&session->diags,
+                           text_format("unknown format '%s'", text_excerpt(options->format)),
+                           diag_suggest(options->format, format_names()));
+            return format;
+        }
+        format = *named;
+    }
+    if (text_equal(format.name, "json"))
+        format = format_for_report(options);
+    if (options->project)
+        apply_for(session, named, &format);
+    return format;
+}
+
+static int show_projects(Session *session) {
+    const Options *options = session->options;
+    bool as_json = output_wants_json(options, &session->diags);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+    Page page = output_page(options);
+    if (as_json)
+        project_table_json(&page.text);
+    else
+        project_table_page(&page);
+    return (int)output_result(options, &page.text);
+}
+
+static void note_other_compiler(Session *session, const Format *format) {
+    const Toolkit *toolkit = &session->request.toolkit;
+    if (diag_status(&session->diags))
+        return;
+    if (toolkit->clang && text_equal(format->name, "gencode") && format->reader == &CONSUMER_NVCC)
+        diag_note(&session->diags, "clang-limit",
+                  "the compiler is clang, but these are nvcc's flags")
+            ->fix = "use -f clang";
+    if (!toolkit->clang && format->reader == &CONSUMER_CLANG)
+        diag_note(&session->diags, "clang-limit",
+                  "no clang was asked; assumed one that knows these targets and works with %s",
+                  toolkit_name(toolkit))
+            ->fix = "name it with --nvcc clang++";
+}
+
+int command_flags(Session *session) {
+    const Options *options = session->options;
+    if (text_equal(options->project, "list"))
+        return show_projects(session);
+    Format format = choose_format(session);
+    Consumer separated;
+    if (options->separator && session_is_sound(session))
+        apply_separator(session, &format, &separated);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+
+    Report report = session_plan(session, &format);
+    session_advise_on_project(session, report.project_assignment.consumer_id);
+    note_other_compiler(session, &format);
+    session_apply_strict(session);
+    Status status = output_diagnostics(options, &session->diags);
+    if (status)
+        return (int)status;
+    Buffer result = {0};
+    format.write(&report, &result);
+    return (int)output_result(options, &result);
+}
+
+int command_explain(Session *session) {
+    const Options *options = session->options;
+    if (text_equal(options->project, "list"))
+        return show_projects(session);
+    bool as_json = output_wants_json(options, &session->diags);
+    Format format = format_for_report(options);
+    if (options->project)
+        apply_for(session, format_find("json"), &format);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+
+    Report report = session_plan(session, &format);
+    session_advise_on_project(session, report.project_assignment.consumer_id);
+    session_apply_strict(session);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+    Page page = output_page(options);
+    if (as_json)
+        plan_json_write(&report, &page.text);
+    else
+        plan_page_write(&report, &page);
+    return (int)output_report(options, &page.text, &session->diags);
+}

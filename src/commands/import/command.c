@@ -1,0 +1,107 @@
+#include "cli/commands.h"
+#include "commands/import/import.h"
+#include "commands/import/resolve.h"
+#include "core/inventory/inventory.h"
+#include "core/inventory/inventory_write.h"
+#include "core/report/output.h"
+#include "os/file.h"
+#include "os/machine.h"
+
+static void import_this_machine(Session *session, Survey *survey) {
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
+    LocalGpus gpus = gpus_find(&session->request.toolkit, LOOK_AT_HARDWARE, &session->diags);
+    if (!gpus.visible.count) {
+        gpus_report_none(&gpus, "--local finds no GPU",
+                         "run it on a GPU node, or import the scheduler's view: " SINFO_COMMAND,
+                         &session->diags);
+        return;
+    }
+    survey->view++;
+    // Schedulers know a host by its short name.
+    Node *node = survey_node(survey, text_until(machine_host_name(), "."));
+    FOR_EACH (device, gpus.visible) {
+        Card card = {.cc = device->cc, .count = 1, .from_driver = true};
+        if (*device->name)
+            card.name = device->name;
+        node_count_card(survey, node, card);
+    }
+    node->driver = gpus.driver;
+    node->cuda = gpus.level;
+    node_set_cpu(node, machine_cpu());
+}
+
+static void import_inputs(Session *session, Survey *survey) {
+    Includes *includes = survey->includes;
+    FOR_EACH (path, includes->inputs) {
+        if (includes_have(includes, *path))
+            continue;
+        Source *source = source_open(*path, survey->diags);
+        if (source) {
+            import_source(survey, source);
+            source_close(source);
+        }
+    }
+    import_finish(survey);
+    if (includes->found.count && session_is_sound(session))
+        output_file_protect_inputs(session->options, includes->found, survey->diags);
+}
+
+static void reject_risky_use(const Options *options, Diagnostics *diags) {
+    if (!options->operands.count && !options->local && file_is_terminal(file_standard_input()))
+        options_reject(diags, "there is nothing to import",
+                       "pipe in: " SINFO_COMMAND "; or name files; or pass --local");
+    output_file_protect_inputs(options, options->inventories, diags);
+}
+
+static void note_what_is_not_copied(const Inventory *site, Diagnostics *diags) {
+    if (!site->groups.count && !site->policy.count)
+        return;
+    Diagnostic *note = diag_note(diags, "option-unused",
+                                 "import takes only the aliases of -i, not its groups or policy");
+    note->fix = "when planning, pass both files with -i";
+}
+
+static void report_no_gpu(const Survey *survey) {
+    const char *message = "the input lists no node and no GPU";
+    if (survey->nodes.count)
+        message = text_format("none of the %s in the input has an NVIDIA GPU",
+                              text_counted(survey->nodes.count, "node"));
+    diag_bad_input(survey->diags, NULL, message, COMMANDS_TO_RUN);
+}
+
+int command_import(Session *session) {
+    const Options *options = session->options;
+    Diagnostics *diags = &session->diags;
+    Inventory site = {0};
+    Includes includes = {.inputs = options->operands};
+    Survey survey = {.aliases = &site.aliases, .includes = &includes, .diags = diags};
+    if (!options->operands.count && !options->local)
+        VEC_PUSH(includes.inputs, "-");
+    reject_risky_use(options, diags);
+    FOR_EACH (setting, options->policy)
+        policy_apply(&session->request.policy, *setting, diags);
+    if (session_is_sound(session))
+        inventory_read_files(&site, options->inventories, diags);
+    if (session_is_sound(session))
+        import_inputs(session, &survey);
+    if (options->local && session_is_sound(session))
+        import_this_machine(session, &survey);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, diags);
+
+    note_what_is_not_copied(&site, diags);
+    survey_resolve(&survey);
+    Fleet fleet = survey_fold(&survey);
+    if (!fleet.count) {
+        report_no_gpu(&survey);
+        return (int)output_diagnostics(options, diags);
+    }
+    Buffer inventory = {0};
+    inventory_write(fleet, &site.aliases, &inventory);
+    session_apply_strict(session);
+    Status written = output_result(options, &inventory);
+    Status status = output_diagnostics(options, diags);
+    if (written != STATUS_OK)
+        return (int)written;
+    return (int)status;
+}

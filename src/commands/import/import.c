@@ -1,0 +1,220 @@
+#include "commands/import/import.h"
+
+#include "base/arena.h"
+#include "commands/import/kubernetes/document.h"
+#include "commands/import/reports/key_values.h"
+#include "commands/import/reports/remote.h"
+#include "commands/import/reports/smi_table.h"
+#include "commands/import/slurm/slurm.h"
+#include "commands/import/tables/table.h"
+#include "commands/import/unused_lines.h"
+#include "core/inventory/source.h"
+
+// A job's GRES is what it asked for, and its user may look like a host. So the rows of squeue and
+// sacct are kept from the other readers, and left to the books.
+static size_t jobs_pass_over(Input *input, size_t first) {
+    const char *heading = input_text(input, first);
+    if (!text_starts_nocase(heading, "JOBID") || strpbrk(heading, DIGITS ",=:"))
+        return first;
+    size_t end = first + 1;
+    while (is_digit(*input_text(input, end)) || text_is_made_of(input_text(input, end), "- "))
+        end++;
+    return end;
+}
+
+// The readers that need no memory of earlier blocks. The more distinctive formats come first.
+static const BlockReader READERS_BEFORE_KEYS[] = {
+    smi_table_read, jobs_pass_over, scontrol_read, kubernetes_description_read, markup_table_read,
+};
+static const BlockReader READERS_AFTER_KEYS[] = {
+    headed_table_read,
+    bare_sinfo_read,
+    condor_rows_read,
+    bare_rows_read,
+};
+
+// A slurm.conf and a report of keys and values may both be interrupted, and then go on.
+typedef struct {
+    Input *input;
+    SlurmConf *conf;
+    KeyValues *report;
+    Remotes *remotes;
+} Walk;
+
+static size_t try_readers(Input *input, size_t first, const BlockReader *readers, size_t count) {
+    size_t end = first;
+    for (size_t i = 0; i < count && end == first; i++)
+        end = readers[i](input, first);
+    return end;
+}
+
+// Returns the index of the next line to read.
+static size_t read_at(const Walk *walk, size_t first) {
+    Input *input = walk->input;
+    input->survey->view++;
+    size_t end = remote_heading_read(input, first, walk->remotes);
+    if (end == first)
+        end = try_readers(input, first, READERS_BEFORE_KEYS, COUNT_OF(READERS_BEFORE_KEYS));
+    if (end == first && key_values_read(walk->report, first))
+        return first + 1;
+    if (end == first)
+        end = slurm_conf_read(walk->conf, first);
+    if (end == first)
+        end = try_readers(input, first, READERS_AFTER_KEYS, COUNT_OF(READERS_AFTER_KEYS));
+    if (end == first && pasted_is_command(input->lines[first].text)) {
+        input_take_remote(input);
+        end = first + 1;
+    }
+    if (end == first)
+        return first + 1;
+    key_values_end_report(walk->report);
+    return end;
+}
+
+static void walk_lines(Input *input, Remotes *remotes) {
+    Walk walk = {input, slurm_conf_start(input), key_values_start(input), remotes};
+    size_t index = 0;
+    while (index < input->count && !survey_abandoned(input->survey)) {
+        const char *text = input_text(input, index);
+        if (!*text || *text == '#')
+            index++;
+        else
+            index = read_at(&walk, index);
+    }
+    key_values_end_report(walk.report);
+    slurm_conf_finish(walk.conf);
+}
+
+// Gives each block of the lines to the reader that recognises it, and enters the rest in the books.
+static void blocks_read(Input *input, Books *books) {
+    Remotes remotes = {0};
+    Inputs outputs = remote_outputs_take(input, &remotes);
+    walk_lines(input, &remotes);
+    input->remote = NULL;
+    books_enter(books, input);
+    FOR_EACH (output, outputs) {
+        walk_lines(output, &remotes);
+        books_enter(books, output);
+    }
+    remotes_add_silent_hosts(input->survey, remotes);
+    if (remotes.count)
+        books->has_used_line = true;
+}
+
+enum {
+    LARGEST_TEXT_MEBIBYTES = 512,
+    LARGEST_STREAM_MEBIBYTES = 4096,
+    LONGEST_LINE_MEBIBYTES = 16,
+    MEBIBYTE = 1024 * 1024,
+    MOST_LINES = 5000000,
+    FIRST_CAPACITY = 256,
+};
+
+// kubectl's JSON and YAML are read as they stream by, since a dump can be far larger than what it
+// says about GPUs. The text between them is gathered, and read by blocks.
+typedef struct {
+    Source *source;
+    Input text;
+    size_t capacity; // of text.lines, which is on the heap
+    size_t total_lines;
+    size_t total_bytes;
+    Buffer line;
+    Books books;
+} Reader;
+
+static bool refuse(const Reader *reader, const char *message) {
+    diag_bad_input(reader->text.survey->diags, reader->text.name, message,
+                   "check that this is the right input; " COMMANDS_TO_RUN);
+    return false;
+}
+
+// A mail or a forum quotes with "> ".
+static const char *without_quote_marks(const char *line) {
+    while (*line == '>' && (line[1] == ' ' || line[1] == '>' || !line[1]))
+        line += 1 + (line[1] == ' ');
+    return line;
+}
+
+static void add_line(Reader *reader, const char *text, size_t number) {
+    Input *input = &reader->text;
+    if (input->count == reader->capacity) {
+        reader->capacity = size_max(reader->capacity * 2, FIRST_CAPACITY);
+        input->lines = heap_resize(input->lines, reader->capacity * sizeof *input->lines);
+    }
+    input->lines[input->count++] = (Line){.text = text, .number = (uint32_t)number};
+}
+
+// Returns false after reporting that a limit is passed.
+static bool gather_line(Reader *reader) {
+    Buffer *line = &reader->line;
+    size_t number = source_line_number(reader->source);
+    buffer_clear(line);
+    while (source_line_number(reader->source) == number && pasted_take_piece(reader->source, line))
+        if (line->size > LONGEST_LINE_MEBIBYTES * MEBIBYTE)
+            return refuse(reader, text_format("line %zu is longer than %d MiB, which is the limit",
+                                              number, LONGEST_LINE_MEBIBYTES));
+    reader->total_bytes += line->size;
+    reader->total_lines++;
+    if (reader->total_bytes > (size_t)LARGEST_TEXT_MEBIBYTES * MEBIBYTE)
+        return refuse(reader, text_format("it is larger than %d MiB, which is the limit",
+                                          LARGEST_TEXT_MEBIBYTES));
+    if (reader->total_lines > MOST_LINES)
+        return refuse(reader,
+                      text_format("it has more than %d lines, which is the limit", MOST_LINES));
+    add_line(reader, without_quote_marks(text_until(buffer_text(line), "\n")), number);
+    return true;
+}
+
+static void read_gathered_text(Reader *reader) {
+    blocks_read(&reader->text, &reader->books);
+    reader->text.count = 0;
+}
+
+static bool has_line_starting(const char *text, const char *start) {
+    return text_starts(text, start) || strstr(text, text_format("\n%s", start));
+}
+
+static bool read_all(Reader *reader) {
+    Survey *survey = reader->text.survey;
+    while (*source_peek(reader->source) && !survey_abandoned(survey)) {
+        if (kubernetes_document_starts(source_peek(reader->source))) {
+            read_gathered_text(reader);
+            reader->books.has_used_line = true;
+            if (!kubernetes_document_read(survey, reader->source))
+                return false;
+        } else if (!gather_line(reader)) {
+            return false;
+        }
+    }
+    if (source_failed(reader->source, survey->diags))
+        return false;
+    read_gathered_text(reader);
+    return true;
+}
+
+void import_source(Survey *survey, Source *source) {
+    const char *start = source_peek(source);
+    if (has_line_starting(start, "groups:") || has_line_starting(start, "aliases:")) {
+        diag_bad_input(survey->diags, source_name(source), "this is an inventory already",
+                       "pass it with -i, to use its aliases");
+        return;
+    }
+    if (strstr(start, "apiVersion") || strstr(start, "\"items\""))
+        source_limit(source, LARGEST_STREAM_MEBIBYTES);
+    else
+        source_limit(source, LARGEST_TEXT_MEBIBYTES);
+    Reader reader = {.source = source, .text = {.survey = survey, .name = source_name(source)}};
+    reader.books.nodes_before = survey->nodes.count;
+    size_t reported = survey->diags->count;
+    if (read_all(&reader) && !survey_abandoned(survey)) {
+        // A reader that refused a block has said more than the books could.
+        if (survey->diags->count > reported)
+            reader.books.has_used_line = true;
+        books_close(&reader.books, survey, source_name(source));
+    }
+    free(reader.text.lines);
+}
+
+void import_finish(Survey *survey) {
+    books_summarise(survey);
+}

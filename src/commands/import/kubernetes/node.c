@@ -1,0 +1,248 @@
+#include "commands/import/kubernetes/node.h"
+
+#include "commands/import/clues.h"
+#include "commands/import/gpu_signs.h"
+#include "core/names/cloud.h"
+
+typedef enum {
+    MODEL,
+    INSTANCE,
+    FAMILY,
+    CC_MAJOR,
+    CC_MINOR,
+    COUNT,
+    REPLICAS,
+    DRIVER,
+    DRIVER_MAJOR,
+    DRIVER_MINOR,
+    DRIVER_REVISION,
+    LEVEL_MAJOR,
+    LEVEL_MINOR,
+    CPU,
+    POOL
+} Meaning;
+
+// Of the labels with one meaning, the more trusted comes first.
+static const struct {
+    const char *key;
+    Meaning meaning;
+} LABELS[] = {
+    {"nvidia.com/gpu.product", MODEL},
+    {"cloud.google.com/gke-accelerator", MODEL},
+    {"karpenter.k8s.aws/instance-gpu-name", MODEL},
+    {"eks.amazonaws.com/instance-gpu-name", MODEL},
+    {"karpenter.azure.com/sku-gpu-name", MODEL},
+    {"k8s.amazonaws.com/accelerator", MODEL},
+    {"kubernetes.azure.com/accelerator", MODEL},
+    {"node.kubernetes.io/instance-type", INSTANCE},
+    {"beta.kubernetes.io/instance-type", INSTANCE},
+    {"nvidia.com/gpu.family", FAMILY},
+    {"nvidia.com/gpu.compute.major", CC_MAJOR},
+    {"nvidia.com/gpu.compute.minor", CC_MINOR},
+    {"nvidia.com/gpu.count", COUNT},
+    {"karpenter.k8s.aws/instance-gpu-count", COUNT},
+    {"nvidia.com/gpu.replicas", REPLICAS},
+    {"nvidia.com/cuda.driver-version.full", DRIVER},
+    {"nvidia.com/cuda.driver.major", DRIVER_MAJOR},
+    {"nvidia.com/cuda.driver.minor", DRIVER_MINOR},
+    {"nvidia.com/cuda.driver.rev", DRIVER_REVISION},
+    {"nvidia.com/cuda.runtime-version.major", LEVEL_MAJOR},
+    {"nvidia.com/cuda.runtime-version.minor", LEVEL_MINOR},
+    {"nvidia.com/cuda.runtime.major", LEVEL_MAJOR},
+    {"nvidia.com/cuda.runtime.minor", LEVEL_MINOR},
+    {"kubernetes.io/arch", CPU},
+    {"cloud.google.com/gke-nodepool", POOL},
+    {"eks.amazonaws.com/nodegroup", POOL},
+    {"kubernetes.azure.com/agentpool", POOL},
+    {"karpenter.sh/nodepool", POOL},
+};
+
+_Static_assert(COUNT_OF(LABELS) <= KUBERNETES_LABEL_SLOTS, "each label needs a slot");
+
+static bool is_switch_for_gpus(const char *key) {
+    return text_is_among(key, "gpu nvidia.com/gpu") || text_starts(key, "nvidia.com/gpu.deploy.");
+}
+
+static void read_unlisted_label(KubernetesNode *node, const char *key, const char *value) {
+    // Node Feature Discovery writes pci-10de.present or pci-0302_10de.present.
+    if (text_equal(key, "nvidia.com/gpu.present") || text_ends(key, "10de.present")) {
+        if (text_equal_nocase(value, "true"))
+            node->has_nvidia_device = true;
+    } else if (text_starts(key, "nvidia.com/mig-") && text_ends(key, ".product")) {
+        strings_add_unique(&node->other_models, text_copy(value));
+    } else if (!text_starts(key, "nvidia.com/") &&
+               (text_find_nocase(key, "gpu") || strstr(key, "accelerator")) &&
+               text_names_gpu_model(value)) {
+        node->has_nvidia_device = true;
+        VEC_PUSH(node->clues, text_copy(value));
+    } else if (is_switch_for_gpus(key) && text_is_among(value, "true yes on")) {
+        node->sign = text_format("it has the label '%s'", text_excerpt(key));
+    }
+}
+
+void kubernetes_node_label(KubernetesNode *node, const char *key, const char *value) {
+    if (!*value)
+        return;
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
+        if (text_equal(key, LABELS[i].key)) {
+            node->labels[i] = text_copy(value);
+            return;
+        }
+    }
+    read_unlisted_label(node, key, value);
+}
+
+void kubernetes_node_resource(KubernetesNode *node, const char *key, const char *value) {
+    int count = 0;
+    text_to_number(value, &count);
+    if (text_equal(key, "nvidia.com/gpu") && count > node->gpu_capacity)
+        node->gpu_capacity = count;
+    const char *resource = text_after(key, "nvidia.com/");
+    // A capacity of 0 is still a GPU node: its plugin may be down, or its cards cut into slices.
+    if (resource && text_names_gpu_model(resource))
+        strings_add_unique(&node->other_models, text_copy(resource));
+    else if (resource && (text_starts(resource, "gpu") || text_starts(resource, "mig-")))
+        node->has_nvidia_device = true;
+    bool is_foreign =
+        text_starts(key, "gpu.intel.com/") ||
+        text_is_among(key, "amd.com/gpu habana.ai/gaudi google.com/tpu aws.amazon.com/neuron");
+    if (is_foreign && count)
+        node->foreign_resource = text_copy(key);
+}
+
+static const char *label(const KubernetesNode *node, Meaning meaning) {
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        if (LABELS[i].meaning == meaning && node->labels[i])
+            return node->labels[i];
+    return "";
+}
+
+static bool says_it_has_a_gpu(Survey *survey, Meaning meaning, const char *value) {
+    if (!value || meaning > INSTANCE)
+        return false;
+    if (meaning == MODEL || aliases_find(survey->aliases, value))
+        return true;
+    return cloud_has_gpu(value);
+}
+
+static bool has_gpu_label(Survey *survey, const KubernetesNode *node) {
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
+        if (says_it_has_a_gpu(survey, LABELS[i].meaning, node->labels[i]))
+            return true;
+    return *label(node, CC_MAJOR) || *label(node, FAMILY);
+}
+
+// The first label that settles the model; else the first that says anything about it.
+static const char *choose_name(Survey *survey, const KubernetesNode *node) {
+    const char *unsettled = NULL;
+    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
+        const char *value = node->labels[i];
+        if (!says_it_has_a_gpu(survey, LABELS[i].meaning, value))
+            continue;
+        NameOutcome outcome = card_name_resolve(survey, value)->outcome;
+        if (outcome == NAME_RESOLVED || outcome == NAME_FOREIGN)
+            return value;
+        if (!unsettled && !text_is_among(text_lower(value), "nvidia true gpu"))
+            unsettled = value;
+    }
+    return unsettled;
+}
+
+// Time slicing offers each card several times.
+static int cards_in_capacity(const KubernetesNode *node) {
+    int replicas = 1;
+    text_to_number(label(node, REPLICAS), &replicas);
+    if (!replicas)
+        return 0;
+    return node->gpu_capacity / replicas;
+}
+
+static const char *dotted(const KubernetesNode *node, Meaning first, Meaning last) {
+    Buffer text = {0};
+    for (Meaning part = first; part <= last && *label(node, part); part++)
+        buffer_add_item(&text, ".", label(node, part));
+    return buffer_text(&text);
+}
+
+static const char *driver_of(const KubernetesNode *node) {
+    if (*label(node, DRIVER))
+        return label(node, DRIVER);
+    return dotted(node, DRIVER_MAJOR, DRIVER_REVISION);
+}
+
+static Card labelled_card(Survey *survey, const KubernetesNode *node) {
+    Card card = {.name = choose_name(survey, node), .clues = node->clues};
+    if (!text_to_number(label(node, COUNT), &card.count))
+        card.count = cards_in_capacity(node);
+    const char *cc = dotted(node, CC_MAJOR, CC_MINOR);
+    if (strchr(cc, '.'))
+        capability_parse(cc, &card.cc);
+    if (*label(node, FAMILY))
+        VEC_PUSH(card.clues, label(node, FAMILY));
+    return card;
+}
+
+static bool has_capability_of(Survey *survey, Cards cards, const char *name) {
+    Capability cc = card_name_resolve(survey, name)->cc;
+    FOR_EACH (card, cards)
+        if (capability_valid(cc) &&
+            (capability_same_chip(card->cc, cc) ||
+             capability_same_chip(card_name_resolve(survey, card->name)->cc, cc)))
+            return true;
+    return false;
+}
+
+// The labels describe only one model, so whatever shows a second must be kept.
+static Cards cards_of(Survey *survey, const KubernetesNode *node) {
+    Cards cards = {0};
+    bool has_unnamed_device =
+        node->gpu_capacity || (node->has_nvidia_device && !node->other_models.count);
+    if (has_gpu_label(survey, node) || node->clues.count || has_unnamed_device) {
+        Card card = labelled_card(survey, node);
+        VEC_PUSH(cards, card);
+        int unlabelled = cards_in_capacity(node) - card.count;
+        if (unlabelled > 0) {
+            const char *trouble = text_format("it offers %d GPUs, but its labels describe only %d",
+                                              cards_in_capacity(node), card.count);
+            VEC_PUSH(cards, (Card){.count = unlabelled, .trouble = trouble});
+        }
+    }
+    FOR_EACH (name, node->other_models)
+        if (!has_capability_of(survey, cards, *name))
+            VEC_PUSH(cards, (Card){.name = *name});
+    if (!cards.count && node->foreign_resource)
+        VEC_PUSH(cards, (Card){.name = node->foreign_resource, .foreign = true});
+    return cards;
+}
+
+// While its driver or device plugin is down, a GPU node has neither labels nor a capacity.
+static void look_for_sign(Node *node, const KubernetesNode *described) {
+    const char *sign = described->sign;
+    const char *pool = label(described, POOL);
+    if (!sign && text_starts_nocase(pool, "gpu"))
+        sign = text_format("it is in the pool '%s'", text_excerpt(pool));
+    if (sign)
+        node->gpu_sign = text_format("no GPU is listed for it, though %s", sign);
+    node_suspect_by_name(node);
+}
+
+void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
+    Cards cards = cards_of(survey, described);
+    Nodes nodes = survey_nodes(survey, described->name, described->place);
+    FOR_EACH (each, nodes) {
+        Node *node = *each;
+        node->scheduled = true;
+        if (!cards.count) {
+            look_for_sign(node, described);
+            continue;
+        }
+        FOR_EACH (card, cards)
+            node_state_cards(survey, node, *card);
+        Version level = {0};
+        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &level);
+        node_set_driver_and_level(node, driver_of(described), level);
+        node_set_cpu(node, label(described, CPU));
+        if (*label(described, POOL))
+            VEC_PUSH(node->tags, label(described, POOL));
+    }
+}

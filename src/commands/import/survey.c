@@ -1,0 +1,201 @@
+#include "commands/import/survey.h"
+
+#include "base/arena.h"
+#include "core/model/hostlist.h"
+#include "os/folder.h"
+
+static Strings files_at(const char *path) {
+    Strings candidates = {0};
+    const char *star = strchr(path_name(path), '*');
+    const char *ending = "";
+    if (star) {
+        candidates = folder_find(path_parent(path), text_until(path_name(path), "*"));
+        ending = star + 1;
+    } else {
+        VEC_PUSH(candidates, path);
+    }
+    Strings files = {0};
+    FOR_EACH (candidate, candidates)
+        if (text_ends(*candidate, ending) && path_is_file(*candidate))
+            VEC_PUSH(files, *candidate);
+    return files;
+}
+
+static Strings input_named(const Includes *includes, const char *name) {
+    FOR_EACH (input, includes->inputs)
+        if (text_equal(path_name(*input), name))
+            return files_at(*input);
+    return (Strings){0};
+}
+
+Strings includes_find(Includes *includes, const char *including_file, const char *written) {
+    const char *folder = path_parent(including_file);
+    const char *path = written;
+    if (!path_is_absolute(written))
+        path = path_join(folder, written);
+    Strings files = files_at(path);
+    if (!files.count)
+        files = input_named(includes, path_name(written));
+    if (!files.count && !strchr(written, '*'))
+        files = files_at(path_join(folder, path_name(written)));
+    strings_add_all(&includes->found, files);
+    return files;
+}
+
+bool includes_have(const Includes *includes, const char *path) {
+    FOR_EACH (found, includes->found)
+        if (path_same_file(*found, path))
+            return true;
+    return false;
+}
+
+// A host comes again for each of its partitions.
+enum { MOST_EXPANDED = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
+
+static Node *new_node(Survey *survey) {
+    Node *node = arena_alloc(sizeof *node);
+    VEC_PUSH(survey->nodes, node);
+    return node;
+}
+
+Node *survey_node(Survey *survey, const char *host) {
+    Node *node = map_get(&survey->by_host, host);
+    if (!node) {
+        node = new_node(survey);
+        node->host = host;
+        map_set(&survey->by_host, host, node);
+    }
+    return node;
+}
+
+static bool is_over_limit(const Survey *survey) {
+    return survey->expanded > MOST_EXPANDED || survey->nodes.count > HOSTLIST_MOST_HOSTS;
+}
+
+Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
+    Nodes nodes = {0};
+    Strings hosts = {0};
+    if (is_over_limit(survey))
+        return nodes;
+    if (!hostlist) {
+        Node *node = new_node(survey);
+        node->place = place;
+        VEC_PUSH(nodes, node);
+    }
+    const char *error = NULL;
+    if (hostlist)
+        error = hostlist_expand(hostlist, &hosts);
+    if (error)
+        diag_bad_input(survey->diags, place,
+                       text_format("'%s' is not a host list: %s", text_excerpt(hostlist), error),
+                       "check that the line was not cut or wrapped");
+    survey->expanded += hosts.count;
+    FOR_EACH (host, hosts) {
+        Node *node = survey_node(survey, *host);
+        VEC_PUSH(nodes, node);
+    }
+    if (is_over_limit(survey))
+        diag_bad_input(survey->diags, place,
+                       text_format("the input has more than %d hosts, or names hosts more than %d "
+                                   "times, which are the limits",
+                                   HOSTLIST_MOST_HOSTS, MOST_EXPANDED),
+                       NULL);
+    return nodes;
+}
+
+bool survey_abandoned(const Survey *survey) {
+    if (is_over_limit(survey))
+        return true;
+    // Only the newest entry is looked at, since this is asked for every line.
+    return survey->diags->count > MOST_ERRORS && VEC_LAST(*survey->diags)->status == STATUS_INPUT;
+}
+
+static bool are_equal_words(Strings a, Strings b) {
+    if (a.count != b.count)
+        return false;
+    for (size_t i = 0; i < a.count; i++)
+        if (!text_equal(a.items[i], b.items[i]))
+            return false;
+    return true;
+}
+
+static bool are_equal_cards(const Card *a, const Card *b) {
+    return text_equal(a->name, b->name) && capability_compare(a->cc, b->cc) == 0 &&
+           !a->trouble == !b->trouble && are_equal_words(a->clues, b->clues);
+}
+
+static void report_too_many_kinds(const Survey *survey, const Node *node) {
+    if (diag_status(survey->diags) != STATUS_INPUT)
+        diag_bad_input(survey->diags, text_or(node->host, node->place),
+                       text_format("one host has more than %d kinds of GPU, which is the limit",
+                                   MOST_CARD_KINDS),
+                       "check that each row names its host");
+}
+
+// Returns the equal card of the current view, or NULL after adding this one.
+static Card *find_or_add(const Survey *survey, Node *node, Card card) {
+    card.view = survey->view;
+    bool is_known = false;
+    FOR_EACH (seen, node->cards) {
+        if (!are_equal_cards(seen, &card))
+            continue;
+        if (seen->view == card.view)
+            return seen;
+        is_known = true;
+    }
+    // A log may repeat a host's report without end, so a known card takes only half of the room.
+    if (is_known && node->cards.count >= MOST_CARD_KINDS / 2)
+        return NULL;
+    if (node->cards.count < MOST_CARD_KINDS)
+        VEC_PUSH(node->cards, card);
+    else
+        report_too_many_kinds(survey, node);
+    return NULL;
+}
+
+void node_count_card(const Survey *survey, Node *node, Card card) {
+    Card *seen = find_or_add(survey, node, card);
+    if (seen && seen->count < HOSTLIST_MOST_HOSTS)
+        seen->count += card.count;
+}
+
+void node_state_cards(const Survey *survey, Node *node, Card card) {
+    Card *seen = find_or_add(survey, node, card);
+    if (seen && card.count > seen->count)
+        seen->count = card.count;
+}
+
+void node_suspect_by_name(Node *node) {
+    if (!node->gpu_sign && node->host && text_starts_nocase(node->host, "gpu"))
+        node->gpu_sign = "no GPU is listed for it, though its name starts with 'gpu'";
+}
+
+void node_set_driver(Node *node, const char *version) {
+    Driver driver;
+    if (!driver_parse(version, &driver))
+        return;
+    if (!node->driver.count) {
+        node->driver = driver;
+    } else if (driver_compare(driver, node->driver) < 0) {
+        node->driver = driver;
+        node->cuda = (Version){0};
+    }
+}
+
+void node_set_driver_and_level(Node *node, const char *version, Version level) {
+    node_set_driver(node, version);
+    Driver driver;
+    bool is_of_newer_driver =
+        driver_parse(version, &driver) && driver_compare(driver, node->driver) > 0;
+    if (!version_known(level) || is_of_newer_driver)
+        return;
+    if (!version_known(node->cuda) || version_compare(level, node->cuda) < 0)
+        node->cuda = level;
+}
+
+void node_set_cpu(Node *node, const char *architecture) {
+    if (text_equal_nocase(architecture, "arm64"))
+        architecture = "aarch64";
+    if (*architecture && !text_is_among(text_lower(architecture), "x86_64 amd64"))
+        VEC_PUSH(node->tags, architecture);
+}

@@ -1,0 +1,84 @@
+// What the importers have seen so far: the nodes, merged by host name, and the cards in each.
+#pragma once
+
+#include "base/text.h"
+#include "core/inventory/aliases.h"
+#include "core/inventory/source.h"
+
+// Finds the files that a slurm.conf includes, also where it has been copied off its cluster.
+
+typedef struct {
+    Strings inputs; // the files that the user named
+    Strings found;  // every file that includes_find() has given
+} Includes;
+
+// Looks where Slurm does, then among the inputs and beside the including file for the same name.
+// A "*" in the name stands for any text. Only regular files are given.
+Strings includes_find(Includes *includes, const char *including_file, const char *written);
+// Whether this file has been read as part of another.
+bool includes_have(const Includes *includes, const char *path);
+
+typedef struct {
+    const char *name;    // as the input spells it; NULL when it does not say
+    Capability cc;       // reported, or found by survey_resolve()
+    int count;           // 0 when unknown
+    unsigned view;       // which view of the host it belongs to
+    Strings clues;       // words about the node that may name the model, such as Slurm's features
+    const char *trouble; // why it has no name, as a clause of a message; optional
+    bool from_driver;    // not from a scheduler's configuration
+    bool foreign;
+    bool confirmed; // two views have it
+} Card;
+
+typedef VEC(Card) Cards;
+
+typedef struct {
+    const char *host;  // NULL for input that names none
+    const char *place; // where a node without a name is described
+    Cards cards;
+    Strings tags;
+    Driver driver;
+    Version cuda;
+    const char *gpu_sign; // what suggests a GPU that the scheduler does not list; optional
+    bool scheduled;       // a scheduler lists it, and so knows whether it has GPUs
+} Node;
+
+typedef VEC(Node *) Nodes;
+
+typedef struct {
+    Nodes nodes;
+    Map by_host;
+    // Each block of the input is a view of the hosts that it names. Within a view, the cards of a
+    // host add up, while two views are taken to show the same cards.
+    unsigned view;
+    size_t expanded;     // host names made from lists so far
+    size_t idle_lines;   // lines that no reader used, and that say nothing about GPUs
+    size_t unread_lines; // lines that no reader used, and that do
+    const Aliases *aliases;
+    Map names;           // what each card name met so far means
+    Map words;           // the same for clues
+    Map ignored_columns; // the lists of them that a note has named
+    Includes *includes;  // without it, no file is opened
+    Diagnostics *diags;
+} Survey;
+
+// Adds the host if it is new.
+Node *survey_node(Survey *survey, const char *host);
+// The nodes of a host list. Reports a bad list, and returns none. Without a list, it gives one new
+// node that has no name.
+Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
+// Whether an error has made further reading pointless.
+bool survey_abandoned(const Survey *survey);
+
+// For input that lists each card: equal ones add up.
+void node_count_card(const Survey *survey, Node *node, Card card);
+// For input that gives totals and may repeat them.
+void node_state_cards(const Survey *survey, Node *node, Card card);
+// For an input that is silent on the node's GPUs: takes a name such as gpu07 for a sign of one.
+void node_suspect_by_name(Node *node);
+// Of two drivers for one host, the older is kept, and the CUDA level of the newer goes with it.
+void node_set_driver(Node *node, const char *version);
+// The same for a report that also has a CUDA level. Either may be unknown.
+void node_set_driver_and_level(Node *node, const char *version, Version level);
+// Tags the node, unless its CPU is x86-64.
+void node_set_cpu(Node *node, const char *architecture);

@@ -1,0 +1,127 @@
+// `gpuarch slim`: drops the GPU code that the fleet cannot use.
+#include "commands/slim/slim.h"
+
+#include "base/arena.h"
+#include "cli/commands.h"
+#include "commands/check/check_files.h"
+#include "commands/slim/jobs.h"
+#include "commands/slim/report.h"
+#include "core/report/output.h"
+
+static void reject_bad_operands(const Options *options, Diagnostics *diags) {
+    if (!options->operands.count)
+        options_reject(diags, "slim needs a file or a folder",
+                       "for example: gpuarch slim /opt/venv");
+    FOR_EACH (path, options->operands) {
+        if (text_equal(*path, "-"))
+            options_reject(diags, "slim does not read standard input", "name a file or a folder");
+        else if (!options->output && !options->dry_run && slim_is_wheel(*path))
+            options_reject(diags, text_format("%s is a wheel, which is slimmed to a copy", *path),
+                           "add -o FOLDER or -o FILE");
+        else if (options->output && path_is_folder(*path))
+            options_reject(diags,
+                           text_format("-o is for a file or a wheel, but %s is a folder", *path),
+                           "copy the folder, and slim the copy without -o");
+    }
+    if (options->output && options->operands.count > 1)
+        options_reject(diags, "-o is for one file or wheel", "run slim once for each");
+}
+
+// pip takes a wheel only under a wheel's name, so any other -o for one is a folder.
+static bool names_a_folder(const char *output, const char *original) {
+    if (path_is_folder(output) || text_ends(output, "/"))
+        return true;
+    return text_ends(original, ".whl") && !text_ends(output, ".whl");
+}
+
+static const char *path_of_copy(const Options *options, Diagnostics *diags) {
+    const char *output = options->output;
+    if (!output || options->operands.count != 1)
+        return output;
+    const char *original = options->operands.items[0];
+    bool can_be_written = !text_equal(output, "-");
+    const char *path = output;
+    if (names_a_folder(output, original)) {
+        can_be_written &= path_is_folder(output) || !path_exists(output);
+        path = path_join(output, path_name(original));
+    }
+    if (!can_be_written || (path_exists(path) && !path_is_file(path)))
+        options_reject(diags, text_format("-o cannot write %s", path), "name a folder or a file");
+    return path;
+}
+
+// What is dropped cannot be brought back, so the GPU that happens to be here never decides.
+static void complete_fleet(Session *session) {
+    if (session_met_bad_input(session))
+        return;
+    if (!session->stated.count && !session->options->local) {
+        options_reject(&session->diags, "slim needs to be told the fleet",
+                       "name it with --gpu or -i, or pass --local for this machine's GPUs");
+        return;
+    }
+    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
+    session_complete_fleet(session);
+}
+
+static void show_progress(size_t file_number, const char *path) {
+    progress_show("slimming", file_number, path);
+}
+
+static bool goes_to_a_copy(const Options *options) {
+    return options->output ||
+           (options->operands.count == 1 && slim_is_wheel(options->operands.items[0]));
+}
+
+static SlimResults slim_paths(Session *session) {
+    const Options *options = session->options;
+    Inspection inspection = check_paths(session);
+    Slimming slimming = {
+        .inspection = &inspection,
+        .policy = &session->request.policy,
+        .paths = options->operands,
+        .is_dry_run = options->dry_run,
+        .progress = show_progress,
+        .side_by_side = slim_jobs_run,
+        .diags = &session->diags,
+    };
+    SlimResults results = {0};
+    if (!goes_to_a_copy(options))
+        results = slim_in_place(&slimming);
+    else if (diag_status(&session->diags) == STATUS_OK)
+        results = slim_to_copy(&slimming, options->output);
+    progress_clear();
+    return results;
+}
+
+int command_slim(Session *session) {
+    Options *options = arena_alloc(sizeof *options);
+    *options = *session->options;
+    session->options = options;
+    // The libraries that a file needs may be the system's, and were not named.
+    options->no_libraries = true;
+    bool as_json = output_wants_json(options, &session->diags);
+    reject_bad_operands(options, &session->diags);
+    options->output = path_of_copy(options, &session->diags);
+    session_read(session);
+    complete_fleet(session);
+    if (!session_is_sound(session))
+        return (int)output_diagnostics(options, &session->diags);
+
+    SlimReport report = {
+        .results = slim_paths(session),
+        .fleet = session->request.fleet,
+        .fleet_origin = session->fleet_origin,
+        .policy = &session->request.policy,
+        .is_dry_run = options->dry_run,
+        .diags = &session->diags,
+    };
+    session_apply_strict(session);
+    // Here -o names the slimmed copy, and the report goes to standard output.
+    options->output = NULL;
+    Page page = output_page(options);
+    if (as_json)
+        slim_report_json(&report, &page.text);
+    else
+        slim_report_page(&report, &page);
+    return (int)output_report(options, &page.text, &session->diags);
+}

@@ -1,0 +1,190 @@
+#include "commands/slim/record.h"
+
+#include "base/arena.h"
+#include "os/digest.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "os/replacement.h"
+#include "read/archive/contents.h"
+
+#include <inttypes.h>
+
+enum { BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
+
+// Base64 for URLs, without padding.
+static const char *spell_digest(const unsigned char *digest) {
+    static const char ALPHABET[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    Buffer text = {0};
+    buffer_add(&text, "sha256=");
+    unsigned pending = 0;
+    int bits = 0;
+    for (size_t i = 0; i < DIGEST_SIZE; i++) {
+        pending = pending << 8 | digest[i];
+        for (bits += 8; bits >= BITS_IN_A_DIGIT; bits -= BITS_IN_A_DIGIT)
+            buffer_add_char(&text, ALPHABET[(pending >> (bits - BITS_IN_A_DIGIT)) & DIGIT_MASK]);
+    }
+    buffer_add_char(&text, ALPHABET[(pending << (BITS_IN_A_DIGIT - bits)) & DIGIT_MASK]);
+    return buffer_text(&text);
+}
+
+// Reading a hole would fill the system's cache with zeros, which costs more than hashing them.
+static bool add_to_digest(Digest *digest, Blob contents) {
+    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    uint64_t offset = 0;
+    size_t size = 0;
+    do {
+        size = size_at_most(blob_hole_at(contents, offset), BLOCK_SIZE);
+        if (size > 0)
+            memset(block, 0, size);
+        else
+            size = blob_read_some(contents, offset, block, BLOCK_SIZE);
+        digest_add(digest, block, size);
+        offset += size;
+    } while (size > 0);
+    free(block);
+    return offset == contents.size;
+}
+
+const char *record_fields_of(Blob contents, SlimResult *result) {
+    Digest *digest = digest_start();
+    if (!digest) {
+        result_left(result, SLIM_FAILED,
+                    text_format("its package's RECORD needs SHA-256; install %s", DIGEST_PACKAGE));
+        return NULL;
+    }
+    bool is_whole = add_to_digest(digest, contents);
+    unsigned char sum[DIGEST_SIZE];
+    digest_finish(digest, sum);
+    if (is_whole)
+        return text_format("%s,%" PRIu64, spell_digest(sum), contents.size);
+    result_failed(result, "read the new file back");
+    return NULL;
+}
+
+// A RECORD is CSV, in which any name may be quoted, and some must be.
+static const char *quoted(const char *name) {
+    Buffer text = {0};
+    buffer_add_char(&text, '"');
+    for (const char *c = name; *c; c++) {
+        if (*c == '"')
+            buffer_add_char(&text, '"');
+        buffer_add_char(&text, *c);
+    }
+    buffer_add_char(&text, '"');
+    return buffer_text(&text);
+}
+
+// Where the file's fields start in the text, or NULL.
+static const char *find_fields(const char *text, const char *name) {
+    const char *plain_start = text_format("%s,", name);
+    const char *quoted_start = text_format("%s,", quoted(name));
+    for (const char *line = text; *line; line += strspn(line, "\r\n")) {
+        line = text_or(text_after(line, "./"), line);
+        const char *fields = text_or(text_after(line, plain_start), text_after(line, quoted_start));
+        if (fields)
+            return fields;
+        line += strcspn(line, "\r\n");
+    }
+    return NULL;
+}
+
+const char *record_with_fields(const char *text, const char *name, const char *fields) {
+    const char *old = find_fields(text, name);
+    if (!old)
+        return NULL;
+    return text_format("%.*s%s%s", (int)(old - text), text, fields, old + strcspn(old, "\r\n"));
+}
+
+static void search_folder(const char *folder, const char *name, Listings *listings) {
+    Strings entries = {0};
+    folder_list(folder, &entries);
+    FOR_EACH (entry, entries) {
+        if (!text_ends(*entry, ".dist-info"))
+            continue;
+        const char *path = path_join(path_join(folder, *entry), "RECORD");
+        Arena *scratch = arena_mark();
+        const char *text = file_text(path);
+        bool lists_it = text && find_fields(text, name);
+        arena_release(scratch);
+        if (lists_it)
+            VEC_PUSH(*listings, (Listing){path, name});
+    }
+}
+
+// Searches folders such as lib/python3.12/site-packages. The name is relative to the prefix.
+static void search_library_folder(const char *prefix, const char *library, const char *name,
+                                  Listings *listings) {
+    const char *listed = path_join("../../..", name);
+    const char *in_library = text_after(name, text_format("%s/", library));
+    if (in_library)
+        listed = path_join("../..", in_library);
+    // Both python3.12 and pypy3.10 start so.
+    Strings versions = folder_find(path_join(prefix, library), "py");
+    FOR_EACH (version, versions) {
+        search_folder(path_join(*version, "site-packages"), listed, listings);
+        search_folder(path_join(*version, "dist-packages"), listed, listings);
+    }
+}
+
+// A package may also put files into the bin and lib folders of its environment.
+static void search_environment(const char *prefix, const char *name, Listings *listings) {
+    search_library_folder(prefix, "lib", name, listings);
+    // In a virtual environment, lib64 is a link to lib.
+    if (!link_read(path_join(prefix, "lib64")))
+        search_library_folder(prefix, "lib64", name, listings);
+    search_folder(path_join(prefix, "Lib/site-packages"), path_join("../..", name), listings);
+}
+
+// A package may bundle another with its RECORD. That one must stay as the outer RECORD lists it.
+void record_find_listings(const char *real_path, Listings *listings) {
+    Listings outermost = {0};
+    const char *name = path_name(real_path);
+    const char *folder = path_parent(real_path);
+    while (true) {
+        Listings here = {0};
+        search_folder(folder, name, &here);
+        search_environment(folder, name, &here);
+        if (here.count > 0)
+            outermost = here;
+        if (text_equal(path_parent(folder), folder))
+            break;
+        name = path_join(path_name(folder), name);
+        folder = path_parent(folder);
+    }
+    FOR_EACH (listing, outermost)
+        VEC_PUSH(*listings, *listing);
+}
+
+const char *record_listed_fields(const Listing *listing) {
+    const char *fields = find_fields(text_or(file_text(listing->path), ""), listing->name);
+    if (!fields)
+        return NULL;
+    return text_until(fields, "\r\n");
+}
+
+static bool replace_fields(const Listing *listing, const char *fields) {
+    const char *text = file_text(listing->path);
+    if (text)
+        text = record_with_fields(text, listing->name, fields);
+    if (!text)
+        return false;
+    Strings names = {0};
+    VEC_PUSH(names, listing->path);
+    File *old = file_open(listing->path);
+    Replacement *replacement = replacement_start(listing->path);
+    bool ok = old && replacement && file_write(replacement_file(replacement), text, strlen(text)) &&
+              replacement_inherit(replacement, old);
+    file_close(old);
+    ok = ok && replacement_finish(replacement, names);
+    replacement_close(replacement);
+    return ok;
+}
+
+// Another run may be slimming another file of the same package.
+bool record_update(const Listing *listing, const char *fields) {
+    FolderLock *lock = folder_lock(path_parent(listing->path));
+    bool ok = replace_fields(listing, fields);
+    folder_unlock(lock);
+    return ok;
+}

@@ -1,0 +1,331 @@
+#include "core/inventory/inventory.h"
+
+#include "core/inventory/yaml_tree.h"
+#include "core/model/hostlist.h"
+
+enum { LARGEST_MEBIBYTES = 64 };
+
+typedef struct {
+    Inventory *inventory;
+    Diagnostics *diags;
+} Reader;
+
+static const char *const KIND_NAMES[] = {
+    [NODE_NULL] = "empty",
+    [NODE_SCALAR] = "a single value",
+    [NODE_SEQUENCE] = "a list",
+    [NODE_MAPPING] = "a mapping",
+};
+
+static void reject(const Reader *reader, const YamlNode *node, const char *what, const char *fix) {
+    diag_bad_input(reader->diags, node->place,
+                   text_format("'%s' is not %s", text_excerpt(node->text), what), fix);
+}
+
+static bool expect(const Reader *reader, const YamlNode *node, NodeKind kind, const char *what,
+                   const char *example) {
+    if (node->kind != kind)
+        diag_bad_input(
+            reader->diags, node->place,
+            text_format("%s must be %s, but is %s", what, KIND_NAMES[kind], KIND_NAMES[node->kind]),
+            text_format("write it like `%s`", example));
+    return node->kind == kind;
+}
+
+static bool is_known_key(const Reader *reader, const YamlNode *key, Strings keys) {
+    if (strings_contain(keys, key->text))
+        return true;
+    diag_bad_input(reader->diags, key->place,
+                   text_format("unknown key '%s'", text_excerpt(key->text)),
+                   diag_suggest(key->text, keys));
+    return false;
+}
+
+typedef VEC(YamlNode) Scalars;
+
+// A single value counts as a list of one.
+static Scalars scalars_of(const Reader *reader, YamlEntry entry) {
+    Scalars scalars = {0};
+    const char *example = text_format("%s: [first, second]", entry.key->text);
+    if (entry.value->kind == NODE_SCALAR) {
+        VEC_PUSH(scalars, *entry.value);
+    } else if (expect(reader, entry.value, NODE_SEQUENCE, entry.key->text, example)) {
+        FOR_EACH (item, entry.value->entries)
+            if (expect(reader, item->value, NODE_SCALAR,
+                       text_format("an entry of %s", entry.key->text), example))
+                VEC_PUSH(scalars, *item->value);
+    }
+    return scalars;
+}
+
+static void read_hosts(const Reader *reader, YamlEntry entry, Group *group) {
+    Scalars lists = scalars_of(reader, entry);
+    FOR_EACH (list, lists) {
+        size_t count;
+        const char *error = hostlist_count(list->text, &count);
+        if (error)
+            reject(reader, list, text_format("a host list: %s", error),
+                   "write it like gpu[01-08,12]");
+        else
+            VEC_PUSH(group->hosts, list->text);
+    }
+}
+
+static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
+    Scalars tags = scalars_of(reader, entry);
+    // --select parts its words at commas, so `tags: train, prod` can only mean two.
+    FOR_EACH (tag, tags)
+        strings_add_all(&group->tags, text_fields(tag->text, ','));
+}
+
+static void read_group_value(const Reader *reader, const char *key, const YamlNode *value,
+                             StatedGroup *stated) {
+    Group *group = &stated->group;
+    const char *text = value->text;
+    if (text_equal(key, "name")) {
+        group->name = text;
+    } else if (text_equal(key, "gpu")) {
+        group->gpu = text;
+        stated->gpu_place = value->place;
+    } else if (text_equal(key, "cc")) {
+        if (!stated_capability_parse(text, &group->cc))
+            reject(reader, value, "a compute capability", "write it like 8.0, 80 or sm_80");
+    } else if (text_equal(key, "count")) {
+        if (!text_to_number(text, &group->count) || !group->count)
+            reject(reader, value, "a count", "write the number of cards in each host, such as 8");
+    } else if (text_equal(key, "driver")) {
+        if (!driver_parse(text, &group->driver))
+            reject(reader, value, "a driver version",
+                   "write it like 535.104.05; a CUDA level such as 12.4 goes under `cuda:`");
+    } else if (text_equal(key, "cuda")) {
+        if (!version_parse(text, &group->cuda))
+            reject(reader, value, "a CUDA level", "write it like \"12.4\"");
+    }
+}
+
+static void read_group(const Reader *reader, const YamlNode *node, Strings keys) {
+    StatedGroup stated = {0};
+    size_t reported = reader->diags->count;
+    if (!expect(reader, node, NODE_MAPPING, "a group", "- gpu: A100"))
+        return;
+    FOR_EACH (entry, node->entries) {
+        const char *key = entry->key->text;
+        if (!is_known_key(reader, entry->key, keys) || entry->value->kind == NODE_NULL)
+            continue;
+        if (text_equal(key, "hosts"))
+            read_hosts(reader, *entry, &stated.group);
+        else if (text_equal(key, "tags"))
+            read_tags(reader, *entry, &stated.group);
+        else if (expect(reader, entry->value, NODE_SCALAR, key, text_format("%s: VALUE", key)))
+            read_group_value(reader, key, entry->value, &stated);
+    }
+    if (stated.group.gpu || capability_valid(stated.group.cc))
+        VEC_PUSH(reader->inventory->groups, stated);
+    else if (reader->diags->count == reported)
+        diag_bad_input(reader->diags, node->place, "the group names no GPU",
+                       "add `gpu: A100` or `cc: 8.0`");
+}
+
+static void read_groups(const Reader *reader, const YamlNode *node) {
+    Strings keys = text_words("name gpu cc hosts count driver cuda tags", " ");
+    if (expect(reader, node, NODE_SEQUENCE, "groups", "groups: [{gpu: A100}]")) {
+        FOR_EACH (item, node->entries)
+            read_group(reader, item->value, keys);
+    }
+}
+
+static void read_aliases(const Reader *reader, const YamlNode *node) {
+    const char *example = "aliases: {rtx6000: Quadro RTX 6000}";
+    if (!expect(reader, node, NODE_MAPPING, "aliases", example))
+        return;
+    FOR_EACH (entry, node->entries)
+        if (expect(reader, entry->value, NODE_SCALAR, "an alias", example))
+            aliases_add(&reader->inventory->aliases, entry->key->text, entry->value->text,
+                        entry->value->place, reader->diags);
+}
+
+static void read_setting(const Reader *reader, YamlEntry entry) {
+    YamlNode key = *entry.key;
+    const char *allowed = text_after(key.text, "allow_");
+    if (allowed)
+        key.text = text_format("allow-%s", allowed);
+    if (!is_known_key(reader, &key, policy_keys()) || entry.value->kind == NODE_NULL)
+        return;
+    size_t reported = reader->diags->count;
+    Scalars values = scalars_of(reader, entry);
+    if (reader->diags->count != reported)
+        return;
+    Buffer joined = {0};
+    FOR_EACH (value, values)
+        buffer_add_item(&joined, ",", value->text);
+    Setting setting = {key.text, buffer_text(&joined), entry.value->place};
+    Policy trial = {0};
+    if (policy_apply(&trial, setting, reader->diags))
+        VEC_PUSH(reader->inventory->policy, setting);
+}
+
+static void read_policy(const Reader *reader, const YamlNode *node) {
+    if (!expect(reader, node, NODE_MAPPING, "policy", "policy: {ptx: highest}"))
+        return;
+    FOR_EACH (entry, node->entries)
+        read_setting(reader, *entry);
+}
+
+// The rest of a file of a later version is not judged by this version's rules.
+static bool has_readable_version(const Reader *reader, const YamlNode *root) {
+    const YamlNode *stated = yaml_get(root, "version");
+    if (!stated || !expect(reader, stated, NODE_SCALAR, "version", "version: 1"))
+        return true;
+    int version;
+    if (!text_to_number(stated->text, &version) || version < 1) {
+        reject(reader, stated, "a format version", "write `version: 1`");
+    } else if (version > INVENTORY_VERSION) {
+        reject(reader, stated, "a format version that this gpuarch reads",
+               "upgrade gpuarch: this one reads version 1");
+        return false;
+    }
+    return true;
+}
+
+static void read_document(const Reader *reader, const YamlNode *root) {
+    if (!expect(reader, root, NODE_MAPPING, "an inventory", "groups: [{gpu: A100}]") ||
+        !has_readable_version(reader, root))
+        return;
+    if (yaml_get(root, "groups"))
+        reader->inventory->lists_groups = true;
+    Strings keys = text_words("version groups aliases policy", " ");
+    FOR_EACH (entry, root->entries) {
+        const char *key = entry->key->text;
+        bool holds_anchors = text_starts(key, "x-") || text_starts(key, ".");
+        if (holds_anchors || !is_known_key(reader, entry->key, keys) ||
+            entry->value->kind == NODE_NULL)
+            continue;
+        if (text_equal(key, "groups"))
+            read_groups(reader, entry->value);
+        else if (text_equal(key, "aliases"))
+            read_aliases(reader, entry->value);
+        else if (text_equal(key, "policy"))
+            read_policy(reader, entry->value);
+    }
+}
+
+void inventory_read(Inventory *inventory, Source *source, Diagnostics *diags) {
+    Reader reader = {inventory, diags};
+    YamlDocuments documents = {0};
+    bool has_content = false;
+    source_limit(source, LARGEST_MEBIBYTES);
+    if (!yaml_tree_read(pasted_without_commands(source), &documents, diags))
+        return;
+    FOR_EACH (root, documents) {
+        if (root->kind != NODE_NULL) {
+            has_content = true;
+            read_document(&reader, root);
+        }
+    }
+    if (!has_content)
+        diag_bad_input(diags, source_name(source), "the inventory is empty",
+                       "write one with `gpuarch import`, or by hand: `groups: [{gpu: A100}]`");
+}
+
+void inventory_read_files(Inventory *inventory, Strings paths, Diagnostics *diags) {
+    FOR_EACH (path, paths) {
+        Source *source = source_open(*path, diags);
+        if (source) {
+            inventory_read(inventory, source, diags);
+            source_close(source);
+        }
+    }
+}
+
+// From the groups as they were stated to groups with a capability.
+
+// A stated capability settles a name that is unknown or ambiguous, but may not contradict one.
+static bool resolve_group(const Aliases *aliases, const StatedGroup *stated, Group *group,
+                          Diagnostics *diags) {
+    Resolution resolution = aliases_resolve(aliases, group->gpu);
+    const Alias *alias = aliases_find(aliases, group->gpu);
+    bool has_cc = capability_valid(group->cc);
+    if (alias && alias->is_faulty)
+        return false;
+    if (resolution.outcome == NAME_FOREIGN && alias) {
+        diag_note(diags, "not-nvidia", "skipped '%s': its alias says that it is no NVIDIA GPU",
+                  text_excerpt(group->gpu))
+            ->place = stated->gpu_place;
+        return false;
+    }
+    if (resolution.outcome == NAME_FOREIGN || (!has_cc && resolution.outcome != NAME_RESOLVED)) {
+        aliases_report_unresolved(group->gpu, &resolution, stated->gpu_place, diags);
+        return false;
+    }
+    if (has_cc && !resolution_allows(&resolution, group->cc)) {
+        diag_bad_input(diags, stated->gpu_place,
+                       text_format("gpu and cc contradict each other: '%s' is %s, not %s",
+                                   text_excerpt(group->gpu),
+                                   resolution_candidates_text(&resolution),
+                                   capability_text(group->cc)),
+                       "correct one of them, or leave cc out");
+        return false;
+    }
+    if (!has_cc)
+        group->cc = resolution.cc;
+    return true;
+}
+
+static const char *default_name(const Group *group) {
+    if (group->gpu && *group->gpu)
+        return group->gpu;
+    return capability_text(group->cc);
+}
+
+static void add_group(Fleet *fleet, Group group) {
+    if (!group.name || !*group.name)
+        group.name = default_name(&group);
+    VEC_PUSH(*fleet, group);
+}
+
+static bool any_card_allows(const Aliases *aliases, Strings cards, Capability cc) {
+    FOR_EACH (card, cards) {
+        Resolution resolution = aliases_resolve(aliases, *card);
+        if (resolution_allows(&resolution, cc))
+            return true;
+    }
+    return false;
+}
+
+// Each card of "A100 + T4" becomes a group. A stated capability is that of the cards that can have
+// it, and the stated count is not known to be any one card's.
+static void add_each_card(Fleet *fleet, const Aliases *aliases, const StatedGroup *stated,
+                          Strings cards, Diagnostics *diags) {
+    bool cc_fits_a_card = any_card_allows(aliases, cards, stated->group.cc);
+    FOR_EACH (card, cards) {
+        Resolution resolution = aliases_resolve(aliases, *card);
+        if (resolution.outcome == NAME_FOREIGN) {
+            Diagnostic *note = diag_note(diags, "not-nvidia", "skipped '%s': it is no NVIDIA GPU",
+                                         text_excerpt(*card));
+            note->place = stated->gpu_place;
+            continue;
+        }
+        Group group = stated->group;
+        group.gpu = *card;
+        group.count = 0;
+        if (text_equal(stated->group.name, stated->group.gpu))
+            group.name = *card;
+        if (cc_fits_a_card && !resolution_allows(&resolution, group.cc))
+            group.cc = (Capability){0};
+        if (resolve_group(aliases, stated, &group, diags))
+            add_group(fleet, group);
+    }
+}
+
+Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
+    Fleet fleet = {0};
+    FOR_EACH (stated, inventory->groups) {
+        Group group = stated->group;
+        Strings cards = aliases_split(&inventory->aliases, text_or(group.gpu, ""));
+        if (cards.count > 1)
+            add_each_card(&fleet, &inventory->aliases, stated, cards, diags);
+        else if (!group.gpu || resolve_group(&inventory->aliases, stated, &group, diags))
+            add_group(&fleet, group);
+    }
+    return fleet;
+}

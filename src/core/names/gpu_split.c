@@ -1,0 +1,287 @@
+#include "core/names/gpu_split.h"
+
+#include "core/names/catalogue.h"
+#include "core/names/cloud.h"
+#include "core/names/gpu_name.h"
+
+enum {
+    LONGEST_SPLIT_NAME = 1000,
+    MOST_CARDS_IN_A_COUNT = 72,
+    SMALLEST_UNKNOWN_MODEL = 10,
+    SMALLEST_BARE_MODEL = 1000,
+};
+
+#define LIST_SIGNS "+&,;|"
+#define TIMES_SIGN "\xc3\x97"
+
+// What stands between two words of a name.
+typedef enum {
+    GAP_PLAIN, // a blank or a dash, which also stands inside one card's name
+    GAP_LIST,  // a comma or "or"
+    GAP_PLUS,  // "+" or "and", after which even an unknown model is a card
+} GapKind;
+
+typedef struct {
+    GapKind kind;
+    const char *start;
+    const char *end;
+} Gap;
+
+static const char *past_word(const char *text) {
+    while (is_alphanumeric(*text) || (*text == '.' && is_digit(text[1])))
+        text++;
+    return text;
+}
+
+static const char *past_signs(const char *text) {
+    while (*text && !is_alphanumeric(*text))
+        text++;
+    return text;
+}
+
+static const char *first_word(const char *text) {
+    return text_lower(text_slice(text, (size_t)(past_word(text) - text)));
+}
+
+bool gpu_is_telling_number(const char *word) {
+    int number;
+    return text_to_number(word, &number) && number >= SMALLEST_BARE_MODEL &&
+           !text_ends(word, "00") && catalogue_resolve(word).candidates.count;
+}
+
+static bool starts_with_telling_number(const char *text) {
+    return gpu_is_telling_number(text_until(first_word(text), "s")); // "1080s" is a plural
+}
+
+// Finds the number in "a 1080", "two 3090s" and "previously 1080". Otherwise NULL.
+static const char *number_after_word(const char *text) {
+    const char *word = first_word(text);
+    const char *blank = past_word(text);
+    bool is_of_a_name = gpu_word_find(word) || strpbrk(word, DIGITS) || text_equal(word, "xeon");
+    if (*blank != ' ' || is_of_a_name || !starts_with_telling_number(blank + 1))
+        return NULL;
+    return blank + 1;
+}
+
+static Gap gap_at(const char *start) {
+    Gap gap = {GAP_PLAIN, start, past_signs(start)};
+    const char *joiner = first_word(gap.end);
+    if (text_is_among(joiner, "and plus or"))
+        gap.end = past_signs(past_word(gap.end));
+    const char *between = text_slice(start, (size_t)(gap.end - start));
+    const char *number = number_after_word(gap.end);
+    gap.end = text_or(number, gap.end);
+    if (number || strpbrk(between, "+&") || text_is_among(joiner, "and plus"))
+        gap.kind = GAP_PLUS;
+    else if (strpbrk(between, LIST_SIGNS) || text_equal(joiner, "or"))
+        gap.kind = GAP_LIST;
+    // The bracket of "A100 (80GB), T4" belongs to the first card.
+    while (is_one_of(*gap.start, ")]"))
+        gap.start++;
+    return gap;
+}
+
+static bool may_start_a_name(Gap gap) {
+    const char *word = first_word(gap.end);
+    const char *after_number = word + strspn(word, DIGITS);
+    bool is_count = after_number != word && text_equal(after_number, "x");
+    if (is_count || text_starts(word, "sm") ||
+        (gap.kind != GAP_PLAIN && text_is_made_of(word, DIGITS ".")))
+        return true;
+    const GpuWord *known = gpu_word_find(word);
+    if (known)
+        return text_equal(word, "nvidia") ||
+               text_is_among(known->kind, "brand line name foreign series maker");
+    if (gap.kind == GAP_PLAIN && gpu_word_is_ordinary(word))
+        return false;
+    GpuName parsed = gpu_name_parse(word);
+    return parsed.number_count || parsed.foreign;
+}
+
+static bool names_a_card(const char *name, const Resolution *resolution, GapKind gap) {
+    GpuName parsed = gpu_name_parse(name);
+    if (resolution->outcome == NAME_FOREIGN)
+        return parsed.foreign && (gap != GAP_PLAIN || strpbrk(name, DIGITS));
+    if (!parsed.number_count)
+        return resolution->candidates.count && !resolution->vague &&
+               (gap != GAP_PLAIN || text_find_nocase(name, "titan"));
+    ModelNumber number = parsed.numbers[0];
+    // A bare number among unknown words may be a CPU's.
+    if (resolution->candidates.count)
+        return *number.prefix || parsed.brands ||
+               (number.number >= SMALLEST_BARE_MODEL && !parsed.has_unknown_word);
+    if (gap == GAP_PLUS && *number.prefix && number.number >= SMALLEST_UNKNOWN_MODEL)
+        return true;
+    return gap != GAP_PLAIN && parsed.brands;
+}
+
+static bool may_be_one_chip(const Resolution *a, const Resolution *b) {
+    if (a->outcome == NAME_FOREIGN && b->outcome == NAME_FOREIGN)
+        return true;
+    FOR_EACH (model, a->candidates)
+        if (resolution_allows(b, model->cc))
+            return true;
+    return false;
+}
+
+static bool starts_with_other_vendor(const char *name) {
+    GpuName start = gpu_name_parse(first_word(name));
+    return start.foreign || start.other_maker;
+}
+
+// Another vendor's word would make all of "RTX 3090 (Intel Arc as display)" foreign. "Arc A40" is
+// one card though, so after such a word it takes a brand to start another.
+static bool is_nvidia_beside_foreign(const char *left, const Resolution *first, const char *right,
+                                     const Resolution *second) {
+    if (first->outcome == NAME_FOREIGN)
+        return second->candidates.count && gpu_name_parse(left).foreign &&
+               text_is_among(text_until(first_word(right), DIGITS),
+                             "nvidia geforce rtx gtx tesla quadro");
+    return first->candidates.count && !gpu_name_parse(left).other_maker &&
+           names_a_card(left, first, GAP_PLAIN) && gpu_name_parse(right).foreign &&
+           starts_with_other_vendor(right);
+}
+
+// "A100; 9.0" and "A100 sm_75" are two cards each, while "A100, 8.0" is one.
+static bool is_other_capability(const Resolution *first, Gap gap, const char *right) {
+    const char *text = text_trim(right);
+    bool is_set_apart = text_starts(text, "sm") || (gap.kind != GAP_PLAIN && strchr(text, '.'));
+    Capability cc = capability_of(text);
+    return is_set_apart && capability_is_known(cc) && first->candidates.count &&
+           !resolution_allows(first, cc);
+}
+
+// Across a plain gap, two names may be of one card, as a chip and its product are in "TU104 T4".
+// So they are two cards only when their capabilities differ.
+static bool parts_two_cards(const char *name, Gap gap) {
+    if (!*gap.end || !may_start_a_name(gap))
+        return false;
+    const char *left = text_slice(name, (size_t)(gap.start - name));
+    const char *right = text_until(gap.end, LIST_SIGNS);
+    // In "Xeon E5 1650" the number belongs to the words before it.
+    if (gap.kind == GAP_PLAIN && is_digit(*right) && gpu_name_parse(left).has_unknown_word &&
+        !gpu_name_parse(right).trims)
+        return false;
+    // In "A100 and a 1080 for the display" the words after the number do not matter.
+    if (gap.kind != GAP_PLAIN && starts_with_telling_number(right))
+        right = first_word(right);
+    Resolution first = catalogue_resolve(left);
+    if (is_other_capability(&first, gap, right))
+        return true;
+    Resolution second = catalogue_resolve(right);
+    if (is_nvidia_beside_foreign(left, &first, right, &second))
+        return true;
+    if (!names_a_card(left, &first, gap.kind) || !names_a_card(right, &second, gap.kind))
+        return false;
+    return gap.kind != GAP_PLAIN || !may_be_one_chip(&first, &second);
+}
+
+// Writes "A30/40" out as "A30/A40". The second number of "A100/40" is shorter, and a memory size.
+static const char *with_letters_repeated(const char *name) {
+    Strings pieces = text_words(name, "/");
+    bool has_changed = false;
+    for (size_t i = 1; i < pieces.count; i++) {
+        GpuName before = gpu_name_parse(pieces.items[i - 1]);
+        const char *number = first_word(pieces.items[i]);
+        if (before.number_count != 1 || !*before.numbers[0].prefix ||
+            !text_is_made_of(number, DIGITS) || strlen(number) >= strlen("3090"))
+            continue;
+        const char *model =
+            text_format("%s%s", text_upper(before.numbers[0].prefix), pieces.items[i]);
+        if (strlen(number) == strlen(text_format("%d", before.numbers[0].number)) &&
+            catalogue_resolve(model).candidates.count) {
+            pieces.items[i] = model;
+            has_changed = true;
+        }
+    }
+    if (!has_changed)
+        return name;
+    return strings_join(pieces, "/");
+}
+
+static bool may_hold_several(const char *name) {
+    if (strlen(name) > LONGEST_SPLIT_NAME || text_starts(name, UNKNOWN_GPU_PREFIX) ||
+        cloud_gpu_of(name))
+        return false;
+    GpuName parsed = gpu_name_parse(name);
+    return parsed.number_count > 1 || parsed.names || parsed.foreign || strchr(name, '.');
+}
+
+Strings gpu_split(const char *name) {
+    Strings parts = {0};
+    if (strchr(name, '/') && strlen(name) <= LONGEST_SPLIT_NAME)
+        name = with_letters_repeated(name);
+    const char *part = name;
+    if (may_hold_several(name)) {
+        const char *word = past_signs(name);
+        while (*word) {
+            Gap gap = gap_at(past_word(word));
+            if (parts_two_cards(part, gap)) {
+                VEC_PUSH(parts, text_slice(part, (size_t)(gap.start - part)));
+                part = gap.end;
+            }
+            word = gap.end;
+        }
+    }
+    VEC_PUSH(parts, part);
+    return parts;
+}
+
+static const char *past_times_sign(const char *text) {
+    text += strspn(text, " ");
+    if (is_one_of(*text, "xX*"))
+        return text + 1;
+    return text_after(text, TIMES_SIGN);
+}
+
+static bool scan_count(const char **cursor, int *count) {
+    return text_scan_number(cursor, count) && *count > 0 && *count <= MOST_CARDS_IN_A_COUNT;
+}
+
+static const char *without_leading_count(const char *name, int *count) {
+    const char *rest = name;
+    if (!scan_count(&rest, count))
+        return NULL;
+    const char *past_sign = past_times_sign(rest);
+    if (!past_sign && *rest != ' ')
+        return NULL;
+    rest = text_trim(text_or(past_sign, rest));
+    if (!*rest || text_starts_nocase(rest, "gb") || text_starts_nocase(rest, "gib"))
+        return NULL;
+    return rest;
+}
+
+// Reads " x4", " (4)" or " (x4)" at the end of a name.
+static bool is_trailing_count(const char *text, int *count) {
+    const char *inside = text_after(text, " (");
+    const char *number = past_times_sign(text_or(inside, text));
+    if (!number)
+        number = inside;
+    if (!number)
+        return false;
+    number += strspn(number, " ");
+    if (!scan_count(&number, count))
+        return false;
+    if (inside)
+        return text_equal(number, ")") || text_equal(number, "x)");
+    return !*number;
+}
+
+const char *gpu_without_count(const char *name, int *count) {
+    // In "2x Xeon 6132, 4x V100" the first count is of the CPUs.
+    const char *later = text_past(name, ", ");
+    const char *rest = NULL;
+    if (later && catalogue_resolve(text_until(name, ",")).outcome == NAME_UNKNOWN)
+        rest = without_leading_count(later, count);
+    if (!rest)
+        rest = without_leading_count(name, count);
+    if (rest)
+        return rest;
+    // "Tegra X1" is a name, so what is left must hold a number of its own.
+    const char *digit = strpbrk(name, DIGITS);
+    for (const char *blank = strchr(text_or(digit, ""), ' '); blank; blank = strchr(blank + 1, ' '))
+        if (is_trailing_count(blank, count))
+            return text_slice(name, (size_t)(blank - name));
+    *count = 0;
+    return name;
+}

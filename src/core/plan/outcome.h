@@ -1,0 +1,29 @@
+// A verdict for one group, in words.
+#pragma once
+
+#include "base/diag.h"
+#include "core/model/compat.h"
+
+typedef struct {
+    const Group *group;
+    Judgement judgement;
+    const char *why;
+    const char *cuda_error; // what the user would see; NULL when the code runs
+    const char *fix;        // optional
+} Outcome;
+
+typedef VEC(Outcome) Outcomes;
+
+// `held` is the code that was judged, and `toolkit` the release that built it, where known.
+Outcome outcome_describe(Judgement judgement, Targets held, Version toolkit, const Group *group);
+Outcome outcome_of_targets(Targets targets, Version toolkit, const Group *group);
+bool outcome_runs(const Outcome *outcome);
+// The target that serves the group, or NULL.
+const char *outcome_served_by(const Outcome *outcome);
+
+// Reports a group that is not served at the severity `failure`, and `jit` as a warning.
+// `subject` is the file that was judged, or NULL.
+void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
+                      Diagnostics *diags);
+// Says what the verdicts take for granted about drivers.
+void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags);

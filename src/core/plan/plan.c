@@ -1,0 +1,299 @@
+#include "core/plan/plan.h"
+
+#include "core/model/hostlist.h"
+#include "core/names/catalogue.h"
+#include "core/plan/advice.h"
+#include "core/plan/selection.h"
+
+Outcome plan_outcome(const Request *request, Targets built, const Group *group) {
+    Version toolkit = request->toolkit.version;
+    if (request->consumer.ptx == PTX_RULE_SPLIT) {
+        Outcome of_cubins = outcome_of_targets(targets_of_kind(built, CODE_CUBIN), toolkit, group);
+        if (!outcome_runs(&of_cubins))
+            return of_cubins;
+        built = targets_of_kind(built, CODE_PTX);
+    }
+    Outcome outcome = outcome_of_targets(built, toolkit, group);
+    if (consumer_needs_ptx(&request->consumer) &&
+        outcome.judgement.obstacle == OBSTACLE_PTX_TOO_NEW)
+        outcome.fix = text_format(
+            "%s needs its PTX: install %s, or build with CUDA %s or older", request->consumer.name,
+            release_driver_to_read(outcome.judgement.code.ptx), version_text(group_level(group)));
+    return outcome;
+}
+
+static Outcome judge(const Request *request, Targets targets, const Group *group) {
+    Outcome outcome = plan_outcome(request, targets, group);
+    Verdict verdict = outcome.judgement.verdict;
+    if (single_crowds_out(request, &outcome)) {
+        outcome.why = text_format("%s builds for one architecture, and %s is not for this GPU",
+                                  request->consumer.name, target_name(targets.items[0]));
+        outcome.fix = NULL;
+    } else if (outcome.judgement.obstacle == OBSTACLE_NO_CODE) {
+        Advice advice = advice_for_no_code(request, group);
+        outcome.why = advice.why;
+        outcome.fix = text_or(advice.fix, outcome.fix);
+    } else if (verdict == VERDICT_JIT || verdict == VERDICT_COMPATIBLE) {
+        outcome.fix = advice_for_own_cubin(request, group);
+    }
+    return outcome;
+}
+
+static bool another_toolkit_may_help(const Request *request, const Outcome *outcome) {
+    if (outcome_runs(outcome) || outcome->judgement.obstacle == OBSTACLE_DRIVER_DROPPED_GPU)
+        return false;
+    if (consumer_needs_ptx(&request->consumer) &&
+        outcome->judgement.obstacle == OBSTACLE_PTX_TOO_NEW)
+        return false;
+    if (single_crowds_out(request, outcome) || advice_blames_project(request, outcome->group))
+        return false;
+    if (advice_limit_of_clang(request, outcome->group))
+        return false;
+    FOR_EACH (feature, request->policy.required)
+        if (!feature_in_hardware(feature, outcome->group->cc))
+            return false;
+    return true;
+}
+
+static void advise_on_toolkits(const Request *request, Outcomes outcomes) {
+    const char *toolkits = NULL;
+    FOR_EACH (outcome, outcomes) {
+        if (!another_toolkit_may_help(request, outcome))
+            continue;
+        if (!toolkits)
+            toolkits = advice_for_fleet(request);
+        if (outcome->fix)
+            outcome->fix = text_format("%s. Toolkits: %s", outcome->fix, toolkits);
+        else
+            outcome->fix = toolkits;
+    }
+}
+
+Severity plan_failure_severity(const Policy *policy) {
+    if (policy->allow_uncovered)
+        return SEVERITY_WARNING;
+    return SEVERITY_ERROR;
+}
+
+static void report(const Request *request, const Plan *plan, Diagnostics *diags) {
+    FOR_EACH (outcome, plan->outcomes) {
+        outcome_diagnose(outcome, NULL, plan_failure_severity(&request->policy), diags);
+        if (outcome->judgement.verdict == VERDICT_COMPATIBLE && outcome->fix)
+            diag_note(diags, "compatible", "%s runs %s, not a cubin of its own; %s",
+                      group_describe(outcome->group), outcome_served_by(outcome), outcome->fix);
+    }
+    outcomes_report_assumptions(plan->outcomes, request->toolkit.version, diags);
+    if (!plan->targets.count && request->policy.allow_uncovered)
+        diag_error(diags, STATUS_UNSERVED, "nothing-to-build",
+                   "no group can be served, so there are no flags to give");
+}
+
+// Why a target stayed plainer than --variant asks, where its capability has that variant at all.
+static const char *why_variant_is_lacking(const Request *request, Target planned) {
+    const Architecture *architecture = architecture_of(planned.cc);
+    Target wanted = {CODE_CUBIN, planned.cc, request->policy.variant};
+    Version first = architecture->first_specific;
+    if (wanted.variant == VARIANT_FAMILY)
+        first = architecture->first_family;
+    if (planned.variant == wanted.variant || !version_known(first))
+        return NULL;
+    const char *limit_of_clang = toolkit_limit_of_clang(&request->toolkit, wanted);
+    if (limit_of_clang)
+        return limit_of_clang;
+    if (!toolkit_builds(&request->toolkit, wanted))
+        return text_format("%s cannot build %s; CUDA %s is the first that does",
+                           toolkit_name(&request->toolkit), target_name(wanted),
+                           version_text(first));
+    if (!consumer_accepts(&request->consumer, &request->toolkit, wanted))
+        return text_format("%s does not take %s", request->consumer.name, target_name(wanted));
+    return NULL;
+}
+
+static void report_variant(const Request *request, const Plan *plan, Diagnostics *diags) {
+    const Policy *policy = &request->policy;
+    if (!policy->variant_chosen || policy->variant == VARIANT_PLAIN || !plan->targets.count)
+        return;
+    bool is_accounted_for = false;
+    FOR_EACH (target, plan->targets) {
+        if (target->kind != CODE_CUBIN)
+            continue;
+        const char *why = why_variant_is_lacking(request, *target);
+        if (why)
+            diag_warning(diags, "variant-unmet", "planned %s despite --variant: %s",
+                         target_name(*target), why);
+        if (why || target->variant == policy->variant)
+            is_accounted_for = true;
+    }
+    if (!is_accounted_for)
+        diag_note(diags, "option-unused",
+                  "--variant changes nothing: the plan's capabilities have no such variant");
+}
+
+static void report_lost_ptx(const Request *request, Diagnostics *diags) {
+    if (request->policy.ptx == PTX_NONE ||
+        !consumer_loses_ptx(&request->consumer, &request->toolkit))
+        return;
+    diag_note(diags, "no-fallback-ptx",
+              "no PTX for future GPUs: clang %d builds it only when asked, and CMake does not ask",
+              request->toolkit.clang_version.major);
+}
+
+Plan plan_make(const Request *request, Diagnostics *diags) {
+    Plan plan = {.listed = selection_make(request, diags)};
+    plan.targets = consumer_builds(&request->consumer, &request->toolkit, plan.listed);
+    FOR_EACH (group, request->fleet)
+        VEC_PUSH(plan.outcomes, judge(request, plan.targets, group));
+    advise_on_toolkits(request, plan.outcomes);
+    report(request, &plan, diags);
+    single_report_builds(request, plan.outcomes, plan_failure_severity(&request->policy), diags);
+    report_variant(request, &plan, diags);
+    report_lost_ptx(request, diags);
+    return plan;
+}
+
+// A cubin of the same family in place of a GPU's own is not worth a warning.
+static bool is_served_worse(const Outcome *theirs, const Outcome *ours) {
+    Verdict verdict = theirs->judgement.verdict;
+    return verdict >= VERDICT_JIT && verdict > ours->judgement.verdict;
+}
+
+// A consumer that refuses the PTX which --ptx names gets the highest PTX that it does take.
+static Plan plan_with_acceptable_ptx(Request *request, Diagnostics *diags) {
+    Diagnostics own = {0};
+    Plan plan = plan_make(request, &own);
+    if (diag_status(&own) != STATUS_INPUT)
+        return plan;
+    Target refused = request->policy.ptx_target;
+    request->policy.ptx = PTX_HIGHEST;
+    plan = plan_make(request, &own);
+    Diagnostic *warning =
+        diag_warning(diags, "consumer-limit", "%s cannot take the %s of --ptx, so its list is %s",
+                     request->consumer.name, target_name(refused),
+                     consumer_write(&request->consumer, plan.listed));
+    if (!consumer_accepts(&request->consumer, &request->toolkit, refused))
+        warning->fix = consumer_remedy(&request->consumer, refused);
+    return plan;
+}
+
+Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,
+                                Diagnostics *diags) {
+    Request narrowed = *request;
+    narrowed.consumer = consumer;
+    Plan other = plan_with_acceptable_ptx(&narrowed, diags);
+    bool is_usable = other.listed.count > 0;
+    for (size_t i = 0; i < other.outcomes.count; i++) {
+        const Outcome *theirs = &other.outcomes.items[i];
+        if (!is_served_worse(theirs, &plan->outcomes.items[i]))
+            continue;
+        const char *loss = "builds will have only PTX for";
+        if (!outcome_runs(theirs)) {
+            loss = "will reject its list, since it cannot build for";
+            is_usable = false;
+        }
+        diag_warning(diags, "consumer-limit", "%s %s %s", consumer.name, loss,
+                     group_describe(theirs->group))
+            ->fix = theirs->fix;
+    }
+    if (is_usable)
+        return other.listed;
+    return plan->targets;
+}
+
+const char *plan_verified_name(const Plan *plan, Target target) {
+    if (targets_contain(plan->ran, target))
+        return "ran";
+    if (targets_contain(plan->compiled, target))
+        return "compiled";
+    return "no";
+}
+
+FeatureSupport feature_support(const Feature *feature, const Toolkit *toolkit, Capability gpu) {
+    static const FeatureSupport by_variant[] = {
+        [VARIANT_PLAIN] = SUPPORT_PLAIN,
+        [VARIANT_FAMILY] = SUPPORT_FAMILY,
+        [VARIANT_SPECIFIC] = SUPPORT_SPECIFIC,
+    };
+    Request request = {.toolkit = *toolkit};
+    VEC_PUSH(request.policy.required, *feature);
+    Target target;
+    if (request_choose(&request, CODE_CUBIN, gpu, &target) ||
+        request_choose(&request, CODE_PTX, gpu, &target))
+        return by_variant[target.variant];
+    if (feature_in_hardware(feature, gpu))
+        return SUPPORT_OTHER_TOOLKIT;
+    return SUPPORT_NONE;
+}
+
+const char *feature_support_name(FeatureSupport support) {
+    static const char *const names[] = {
+        [SUPPORT_PLAIN] = "yes",  [SUPPORT_FAMILY] = "f",
+        [SUPPORT_SPECIFIC] = "a", [SUPPORT_OTHER_TOOLKIT] = "toolkit",
+        [SUPPORT_NONE] = "no",
+    };
+    return names[support];
+}
+
+#define REFRESH "correct the inventory; `gpuarch import --local` describes this machine"
+
+enum { MOST_NAMED = 4 };
+
+static bool lists_host(const Group *group, const char *host) {
+    const char *short_name = text_until(host, ".");
+    FOR_EACH (list, group->hosts)
+        if (hostlist_contains(*list, host) || hostlist_contains(*list, short_name))
+            return true;
+    return false;
+}
+
+// Two models of one capability differ too, where the catalogue knows both.
+static bool is_same_model(const Group *listed, const Group *visible) {
+    if (!capability_same_chip(listed->cc, visible->cc))
+        return false;
+    if (!listed->gpu || !visible->gpu)
+        return true;
+    return !catalogue_names_differ(listed->gpu, visible->gpu);
+}
+
+static void compare_with_listing(Fleet listed, const Group *visible, const char *host,
+                                 Diagnostics *diags) {
+    Strings models = {0};
+    const Group *same = NULL;
+    FOR_EACH (group, listed) {
+        VEC_PUSH(models, group_describe(group));
+        if (!is_same_model(group, visible))
+            continue;
+        if (driver_compare(group->driver, visible->driver) == 0)
+            return;
+        same = group;
+    }
+    if (same)
+        diag_warning(diags, "driver-differs",
+                     "this host, %s, is listed in %s with driver %s, but runs %s", host, same->name,
+                     same->driver.text, visible->driver.text)
+            ->fix = REFRESH;
+    else
+        diag_warning(diags, "model-differs", "this host, %s, is listed as %s, but has %s", host,
+                     strings_sentence(models, "and", MOST_NAMED), group_describe(visible))
+            ->fix = REFRESH;
+}
+
+void reconcile_listing(Fleet stated, Fleet local, const char *host, Diagnostics *diags) {
+    Fleet listed = {0};
+    FOR_EACH (group, stated)
+        if (lists_host(group, host))
+            VEC_PUSH(listed, *group);
+    if (!listed.count)
+        return;
+    FOR_EACH (visible, local)
+        compare_with_listing(listed, visible, host, diags);
+}
+
+void reconcile_plan(const Request *request, const Plan *plan, Fleet local, Diagnostics *diags) {
+    FOR_EACH (visible, local) {
+        Outcome outcome = plan_outcome(request, plan->targets, visible);
+        if (!outcome_runs(&outcome) && plan->targets.count)
+            diag_warning(diags, "local-unserved", "this machine's %s will not run the result: %s",
+                         group_describe(visible), outcome.why)
+                ->fix = text_or(outcome.fix, "add --local to build for it as well");
+    }
+}

@@ -1,0 +1,49 @@
+// Fleet + toolkit + consumer + policy -> the targets to compile, and a verdict for each group.
+#pragma once
+
+#include "core/model/feature.h"
+#include "core/model/toolkit.h"
+#include "core/plan/outcome.h"
+#include "core/plan/request.h"
+
+typedef struct {
+    Targets listed;    // What the consumer is told.
+    Targets targets;   // What it then builds. It differs for some projects, and for clang.
+    Outcomes outcomes; // In the fleet's order.
+
+    // Verification fills these in.
+    Targets compiled;
+    Targets ran;
+} Plan;
+
+Plan plan_make(const Request *request, Diagnostics *diags);
+// How the group fares with the targets that the request's consumer has built.
+Outcome plan_outcome(const Request *request, Targets built, const Group *group);
+// The same request for a consumer whose variable is set on the side, as under `exec`. Where that
+// consumer cannot serve the fleet, it gets the plan's own targets, so as to fail loudly on them.
+Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,
+                                Diagnostics *diags);
+// How far the target was verified: "ran", "compiled" or "no".
+const char *plan_verified_name(const Plan *plan, Target target);
+// How grave it is when a group is not served.
+Severity plan_failure_severity(const Policy *policy);
+
+// What it takes for a GPU to have a feature: the cells of `explain --features`.
+
+typedef enum {
+    SUPPORT_PLAIN,
+    SUPPORT_FAMILY,        // with an `f` target
+    SUPPORT_SPECIFIC,      // with an `a` target
+    SUPPORT_OTHER_TOOLKIT, // the GPU has it, but this toolkit cannot reach it
+    SUPPORT_NONE,
+} FeatureSupport;
+
+FeatureSupport feature_support(const Feature *feature, const Toolkit *toolkit, Capability gpu);
+const char *feature_support_name(FeatureSupport support);
+
+// Compares what the user stated with the GPUs of this machine. It changes no flags.
+
+// Warns of a visible GPU that the plan would not serve.
+void reconcile_plan(const Request *request, const Plan *plan, Fleet local, Diagnostics *diags);
+// Warns when this host is listed with another model or driver.
+void reconcile_listing(Fleet stated, Fleet local, const char *host, Diagnostics *diags);

@@ -1,0 +1,301 @@
+#include "core/plan/selection.h"
+
+#include "base/arena.h"
+
+// How many groups an entry leaves in each of the states short of `native`.
+typedef struct {
+    size_t unserved;
+    size_t jit;
+    size_t compatible;
+} Shortfall;
+
+static Shortfall shortfall_of(const Request *request, Target entry) {
+    const Consumer *consumer = &request->consumer;
+    Targets built = consumer_builds(consumer, &request->toolkit, (Targets){&entry, 1, 1});
+    if (consumer->ptx == PTX_RULE_SPLIT)
+        built = targets_of_kind(built, CODE_CUBIN);
+    Codes codes = codes_built_by(built, request->toolkit.version);
+    Shortfall shortfall = {0};
+    FOR_EACH (group, request->fleet) {
+        // The driver is left out: one that is too old is so for every entry, and is reported later.
+        Group gpu_alone = {.cc = group->cc};
+        Verdict verdict = compat_judge(codes, request->toolkit.version, &gpu_alone).verdict;
+        if (verdict == VERDICT_FAILS)
+            shortfall.unserved++;
+        else if (verdict == VERDICT_JIT)
+            shortfall.jit++;
+        else if (verdict == VERDICT_COMPATIBLE)
+            shortfall.compatible++;
+    }
+    return shortfall;
+}
+
+static bool is_less(Shortfall a, Shortfall b) {
+    if (a.unserved != b.unserved)
+        return a.unserved < b.unserved;
+    if (a.jit != b.jit)
+        return a.jit < b.jit;
+    return a.compatible < b.compatible;
+}
+
+// Only an entry that some group would choose for itself can be the best for all.
+static Targets candidates_for(const Request *request) {
+    Targets candidates = {0};
+    FOR_EACH (group, request->fleet) {
+        Target own;
+        if (request_choose(request, CODE_CUBIN, group->cc, &own) ||
+            request_choose(request, CODE_PTX, group->cc, &own))
+            targets_add(&candidates, target_as(own, CODE_CUBIN));
+    }
+    return candidates;
+}
+
+// The one entry that serves the most groups best; empty where none serves any.
+// Of entries that are equally good, the lowest is taken, since its code reaches furthest.
+static Targets single_choose(const Request *request) {
+    Targets best = {0};
+    Shortfall least = {0};
+    Targets candidates = candidates_for(request);
+    FOR_EACH (candidate, candidates) {
+        Shortfall shortfall = shortfall_of(request, *candidate);
+        if (!best.count || is_less(shortfall, least)) {
+            best = (Targets){0};
+            targets_add(&best, *candidate);
+            least = shortfall;
+        }
+    }
+    return best;
+}
+
+bool single_crowds_out(const Request *request, const Outcome *outcome) {
+    Target own;
+    return request->consumer.takes_one && outcome->judgement.obstacle == OBSTACLE_NO_CODE &&
+           request_choose(request, CODE_CUBIN, outcome->group->cc, &own);
+}
+
+// The options that narrow the fleet to the groups which this entry serves and no earlier one did.
+// They are empty where there are no such groups.
+static const char *take_build(const Request *request, Target entry, bool *is_taken) {
+    Strings selected = {0};
+    Strings named = {0};
+    for (size_t i = 0; i < request->fleet.count; i++) {
+        const Group *group = &request->fleet.items[i];
+        if (is_taken[i] || !request_fits(request, entry, group->cc))
+            continue;
+        is_taken[i] = true;
+        if (strings_contain(request->selectable, group->name))
+            VEC_PUSH(selected, group->name);
+        else
+            strings_add_unique(&named, text_or(group->gpu, capability_text(group->cc)));
+    }
+    Buffer options = {0};
+    if (selected.count)
+        buffer_printf(&options, " --select %s", text_shell_quoted(strings_join(selected, ",")));
+    if (named.count)
+        buffer_printf(&options, " --gpu %s", text_shell_quoted(strings_join(named, ",")));
+    return buffer_text(&options);
+}
+
+// Going upward gives the fewest builds: the cubin of a family's lowest GPU serves all the others.
+static Strings describe_builds(const Request *request) {
+    Strings lines = {0};
+    bool *is_taken = arena_array(request->fleet.count, sizeof *is_taken);
+    Targets candidates = candidates_for(request);
+    FOR_EACH (candidate, candidates) {
+        const char *narrowing = take_build(request, *candidate, is_taken);
+        if (*narrowing)
+            VEC_PUSH(lines, text_format("--for %s%s", request->consumer.id, narrowing));
+    }
+    return lines;
+}
+
+static bool relies_on_ptx(const Outcome *outcome) {
+    const Judgement *judgement = &outcome->judgement;
+    return judgement->verdict == VERDICT_JIT || judgement->obstacle == OBSTACLE_PTX_TOO_NEW;
+}
+
+void single_report_builds(const Request *request, Outcomes outcomes, Severity failure,
+                          Diagnostics *diags) {
+    const Consumer *consumer = &request->consumer;
+    if (!consumer->takes_one || consumer->ptx == PTX_RULE_ONLY)
+        return;
+    bool has_jit = false;
+    bool has_crowded_out = false;
+    FOR_EACH (outcome, outcomes) {
+        if (relies_on_ptx(outcome))
+            has_jit = true;
+        if (single_crowds_out(request, outcome))
+            has_crowded_out = true;
+    }
+    if (!has_jit && !has_crowded_out)
+        return;
+    Strings builds = describe_builds(request);
+    if (builds.count <= 1)
+        return;
+
+    Diagnostics own = {0};
+    Diagnostic *entry = diag_error(&own, STATUS_UNSERVED, "one-architecture",
+                                   "%s takes one architecture, so a cubin for every group needs %s",
+                                   consumer->name, text_counted(builds.count, "build"));
+    entry->detail = strings_join(builds, "\n");
+    entry->fix = "build once for each of these lines, each time in a new folder";
+    bool refuses_jit = consumer->needs_own_cubin && request->policy.ptx != PTX_CHOSEN;
+    if (refuses_jit && !has_crowded_out)
+        entry->fix = text_format("%s; or accept one slower build with --ptx %s", entry->fix,
+                                 target_dotted(single_choose(request).items[0]));
+    if (refuses_jit || has_crowded_out)
+        diag_merge(diags, &own, failure);
+    else
+        diag_merge(diags, &own, SEVERITY_NOTE);
+}
+
+typedef VEC(Capability) Capabilities;
+
+static int compare_capabilities(const void *a, const void *b) {
+    return capability_compare(*(const Capability *)a, *(const Capability *)b);
+}
+
+static bool has_fit(const Request *request, Targets targets, Capability gpu) {
+    FOR_EACH (target, targets)
+        if (request_fits(request, *target, gpu))
+            return true;
+    return false;
+}
+
+// Going upward makes --minimal minimal: the cubin of a family's lowest GPU serves all the others.
+static Capabilities ascending_capabilities(Fleet fleet) {
+    Capabilities all = {0};
+    FOR_EACH (group, fleet)
+        VEC_PUSH(all, group->cc);
+    VEC_SORT(all, compare_capabilities);
+    Capabilities distinct = {0};
+    FOR_EACH (cc, all)
+        if (!distinct.count || capability_compare(*VEC_LAST(distinct), *cc) != 0)
+            VEC_PUSH(distinct, *cc);
+    return distinct;
+}
+
+static bool ptx_brings_cubin(const Request *request) {
+    return request->consumer.ptx != PTX_RULE_FREE;
+}
+
+static Targets choose_cubins(const Request *request, Capabilities gpus) {
+    Targets targets = {0};
+    // The cubin that must come with a chosen PTX may make another one needless.
+    if (request->policy.ptx == PTX_CHOSEN && ptx_brings_cubin(request)) {
+        Target companion = target_as(request->policy.ptx_target, CODE_CUBIN);
+        if (request_allows(request, companion))
+            targets_add(&targets, companion);
+    }
+    FOR_EACH (gpu, gpus) {
+        if (request->policy.minimal && has_fit(request, targets, *gpu))
+            continue;
+        Target cubin;
+        if (request_choose(request, CODE_CUBIN, *gpu, &cubin))
+            targets_add(&targets, cubin);
+    }
+    return targets;
+}
+
+// The cubin comes along even where it serves nobody, so that every consumer gets the same list.
+static void add_ptx_for_gpus_without_cubins(const Request *request, Capabilities gpus,
+                                            Targets *targets) {
+    FOR_EACH (gpu, gpus) {
+        Target ptx;
+        if (!has_fit(request, *targets, *gpu) && request_choose(request, CODE_PTX, *gpu, &ptx)) {
+            targets_add(targets, ptx);
+            targets_add(targets, target_as(ptx, CODE_CUBIN));
+        }
+    }
+}
+
+static void add_highest_ptx(Targets *targets, Diagnostics *diags) {
+    const Target *highest = NULL;
+    FOR_EACH (target, *targets)
+        if (target->variant == VARIANT_PLAIN)
+            highest = target;
+    if (highest)
+        targets_add(targets, target_as(*highest, CODE_PTX));
+    else if (targets->count)
+        diag_note(diags, "no-fallback-ptx",
+                  "no PTX for future GPUs: every target is an a or f target, whose PTX does not "
+                  "outlive its family");
+}
+
+// Returns NULL where the PTX that --ptx names can be built beside these targets.
+static const char *why_ptx_is_refused(const Request *request, Targets targets) {
+    const Consumer *consumer = &request->consumer;
+    Target ptx = request->policy.ptx_target;
+    if (!toolkit_builds(&request->toolkit, ptx))
+        return text_format("%s cannot build it", toolkit_name(&request->toolkit));
+    const Feature *lacking =
+        features_lacking(request->policy.required, ptx, request->toolkit.version);
+    if (lacking)
+        return text_format("it lacks the required feature %s", lacking->name);
+    if (!consumer_accepts(consumer, &request->toolkit, ptx))
+        return text_format("%s does not accept it", consumer->name);
+    if (consumer->ptx == PTX_RULE_NONE)
+        return text_format("%s has no way to ask for PTX", consumer->name);
+    if (!ptx_brings_cubin(request))
+        return NULL;
+    if (consumer->ptx == PTX_RULE_HIGHEST && targets.count &&
+        target_compare(*VEC_LAST(targets), ptx) > 0)
+        return text_format("%s builds PTX only for its highest entry", consumer->name);
+    if (consumer->takes_one && !targets_contain(targets, target_as(ptx, CODE_CUBIN)))
+        return text_format("%s takes one architecture, and the fleet needs %s", consumer->name,
+                           targets_text(targets));
+    FOR_EACH (target, targets)
+        if (targets_clash(*target, target_as(ptx, CODE_CUBIN)))
+            return text_format("%s would add a cubin that clashes with %s", consumer->name,
+                               target_name(*target));
+    return NULL;
+}
+
+static void add_chosen_ptx(const Request *request, Targets *targets, Diagnostics *diags) {
+    Target ptx = request->policy.ptx_target;
+    const char *refusal = why_ptx_is_refused(request, *targets);
+    if (refusal) {
+        diag_bad_input(diags, NULL,
+                       text_format("--ptx asks for %s, but %s", target_name(ptx), refusal),
+                       "choose another capability, or use --ptx highest");
+        return;
+    }
+    targets_add(targets, ptx);
+    if (ptx_brings_cubin(request))
+        targets_add(targets, target_as(ptx, CODE_CUBIN));
+}
+
+static Targets only_cubins(Targets targets) {
+    Targets cubins = {0};
+    FOR_EACH (target, targets)
+        targets_add(&cubins, target_as(*target, CODE_CUBIN));
+    return cubins;
+}
+
+static Targets choose_entries(const Request *request, Diagnostics *diags) {
+    Capabilities gpus = ascending_capabilities(request->fleet);
+    Targets targets;
+    if (request->consumer.takes_one)
+        targets = single_choose(request);
+    else
+        targets = choose_cubins(request, gpus);
+    if (request->policy.ptx == PTX_CHOSEN)
+        add_chosen_ptx(request, &targets, diags);
+    if (request->policy.ptx == PTX_HIGHEST && !request->consumer.takes_one)
+        add_ptx_for_gpus_without_cubins(request, gpus, &targets);
+    return targets;
+}
+
+Targets selection_make(const Request *request, Diagnostics *diags) {
+    const Consumer *consumer = &request->consumer;
+    Targets targets = choose_entries(request, diags);
+    if (!consumer_decides_ptx(consumer)) {
+        if (request->policy.ptx == PTX_HIGHEST)
+            add_highest_ptx(&targets, diags);
+        return targets;
+    }
+    if (request->policy.ptx == PTX_NONE && consumer->ptx != PTX_RULE_NONE)
+        diag_note(diags, "option-unused",
+                  "%s builds PTX whatever its list says, despite --ptx none", consumer->name);
+    return only_cubins(targets);
+}

@@ -1,0 +1,269 @@
+#include "core/report/page.h"
+
+#include "base/arena.h"
+
+enum { MESSAGE_INDENT = 2, DETAIL_INDENT = 4, KILOBYTE = 1000, MEGABYTE = 1000 * KILOBYTE };
+
+// The label's width is given apart, since a coloured label holds bytes that take no room.
+static void add_wrapped(Page *page, const char *label, size_t label_width, size_t indent,
+                        const char *text) {
+    text = text_printable(text);
+    const char *first = layout_wrap(text, PAGE_WIDTH - label_width).items[0];
+    buffer_printf(&page->text, "%s%s\n", label, first);
+
+    const char *rest = text + strlen(first);
+    rest += strspn(rest, " ");
+    if (!*rest)
+        return;
+    Strings lines = layout_wrap(rest, PAGE_WIDTH - indent);
+    FOR_EACH (line, lines)
+        buffer_printf(&page->text, "%*s%s\n", (int)indent, "", *line);
+}
+
+void page_paragraph(Page *page, const char *label, const char *text) {
+    size_t width = layout_width(label);
+    add_wrapped(page, label, width, width, text);
+}
+
+void page_blank_line(Page *page) {
+    if (page->text.size && !text_ends(page->text.data, "\n\n"))
+        buffer_add_char(&page->text, '\n');
+}
+
+static void add_details(Page *page, const Diagnostic *entry) {
+    if (!entry->detail)
+        return;
+    Strings lines = text_words(entry->detail, "\n");
+    FOR_EACH (line, lines)
+        add_wrapped(page, "  ", MESSAGE_INDENT, DETAIL_INDENT, *line);
+}
+
+// The place is a path, and so stays whole even where it has spaces.
+static void add_headline(Page *page, const Diagnostic *entry) {
+    const char *severity = severity_name(entry->severity);
+    const char *place = "";
+    if (entry->place)
+        place = text_format(" %s:", text_printable(entry->place));
+    const char *label = text_format("%s:%s", layout_coloured(page, severity), place);
+    size_t width = layout_width(text_format("%s:%s ", severity, place));
+    if (entry->place && width + strcspn(entry->message, " ") > PAGE_WIDTH) {
+        buffer_printf(&page->text, "%s\n", label);
+        add_wrapped(page, "  ", MESSAGE_INDENT, MESSAGE_INDENT, entry->message);
+    } else {
+        add_wrapped(page, text_format("%s ", label), width, MESSAGE_INDENT, entry->message);
+    }
+}
+
+static void add_to_report(Page *page, const Diagnostic *entry) {
+    add_headline(page, entry);
+    add_details(page, entry);
+    if (entry->fix)
+        page_paragraph(page, "  fix: ", entry->fix);
+}
+
+static const char *placed_message(const Diagnostic *entry) {
+    if (!entry->place)
+        return entry->message;
+    return text_format("%s: %s", entry->place, entry->message);
+}
+
+static void add_to_log(Page *page, const Diagnostic *entry) {
+    const char *severity = layout_coloured(page, severity_name(entry->severity));
+    buffer_printf(&page->text, "gpuarch: %s: %s\n", severity,
+                  text_printable(placed_message(entry)));
+    add_details(page, entry);
+    if (entry->fix)
+        buffer_printf(&page->text, "  fix: %s\n", text_printable(entry->fix));
+}
+
+static void add_by_severity(Page *page, const Diagnostics *diags, Severity least,
+                            void (*add)(Page *page, const Diagnostic *entry)) {
+    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
+        FOR_EACH (entry, *diags)
+            if ((int)entry->severity == severity)
+                add(page, entry);
+}
+
+void page_diagnostics(Page *page, const Diagnostics *diags) {
+    Severity least = SEVERITY_NOTE;
+    if (page->hides_notes)
+        least = SEVERITY_WARNING;
+    add_by_severity(page, diags, least, add_to_report);
+}
+
+void page_log(Page *page, const Diagnostics *diags, Severity least) {
+    add_by_severity(page, diags, least, add_to_log);
+}
+
+const char *size_text(uint64_t bytes) {
+    if (bytes < KILOBYTE)
+        return text_format("%u B", (unsigned)bytes);
+    if (bytes < MEGABYTE)
+        return text_format("%.1f kB", (double)bytes / KILOBYTE);
+    return text_format("%.1f MB", (double)bytes / MEGABYTE);
+}
+
+enum { UTF8_KIND_MASK = 0xc0, UTF8_CONTINUATION = 0x80 };
+
+typedef struct {
+    const char *words;
+    const char *escape_code;
+} Colour;
+
+static const Colour COLOURS[] = {
+    {"error fails", "1;31"},
+    {"warning jit partial", "1;33"},
+    {"native compatible", "32"},
+    {"note", "36"},
+};
+
+// Finds where the first line of a text ends.
+typedef const char *(*LineBreaker)(const char *text, size_t width);
+
+static bool continues_character(char byte) {
+    return (byte & UTF8_KIND_MASK) == UTF8_CONTINUATION;
+}
+
+size_t layout_width(const char *text) {
+    size_t width = 0;
+    for (; *text; text++)
+        if (!continues_character(*text))
+            width++;
+    return width;
+}
+
+static const char *skip_characters(const char *text, size_t count) {
+    for (size_t skipped = 0; *text && skipped < count; skipped++) {
+        text++;
+        while (continues_character(*text))
+            text++;
+    }
+    return text;
+}
+
+static const char *break_within_width(const char *text, size_t width) {
+    const char *limit = skip_characters(text, width);
+    if (!*limit)
+        return limit;
+    for (const char *end = limit; end > text; end--)
+        if (*end == ' ')
+            return end;
+    return limit;
+}
+
+static const char *break_between_words(const char *text, size_t width) {
+    const char *end = break_within_width(text, width);
+    return end + strcspn(end, " ");
+}
+
+static Strings wrap(const char *text, size_t width, LineBreaker find_end) {
+    Strings lines = {0};
+    do {
+        const char *end = find_end(text, width);
+        VEC_PUSH(lines, text_slice(text, (size_t)(end - text)));
+        text = end + strspn(end, " ");
+    } while (*text);
+    return lines;
+}
+
+Strings layout_wrap(const char *text, size_t width) {
+    return wrap(text, width, break_between_words);
+}
+
+// The same, but a word that is wider is cut, so that no line is wider.
+static Strings layout_wrap_tightly(const char *text, size_t width) {
+    return wrap(text, width, break_within_width);
+}
+
+const char *layout_coloured(const Page *page, const char *word) {
+    if (!page->colour)
+        return word;
+    for (size_t i = 0; i < COUNT_OF(COLOURS); i++)
+        if (text_is_among(word, COLOURS[i].words))
+            return text_format("\033[%sm%s\033[0m", COLOURS[i].escape_code, word);
+    return word;
+}
+
+enum { GAP = 2, NARROWEST_COLUMN = 10 };
+
+void table_add_row(Table *table, const char *const *cells, size_t count) {
+    Strings row = {0};
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(row, cells[i]);
+    VEC_PUSH(*table, row);
+}
+
+static const char *cell_text(const char *cell) {
+    if (!cell)
+        return "-";
+    return text_printable(cell);
+}
+
+static size_t widest_cell(Table table, size_t column) {
+    size_t widest = 0;
+    FOR_EACH (row, table)
+        widest = size_max(widest, layout_width(cell_text(row->items[column])));
+    return widest;
+}
+
+// Of equally wide columns, it gives the last.
+static size_t widest_column(const size_t *widths, size_t columns) {
+    size_t widest = 0;
+    for (size_t column = 0; column < columns; column++)
+        if (widths[column] >= widths[widest])
+            widest = column;
+    return widest;
+}
+
+static size_t *column_widths(Table table) {
+    size_t columns = table.items[0].count;
+    size_t *widths = arena_array(columns, sizeof *widths);
+    size_t total = GAP * (columns - 1);
+    for (size_t column = 0; column < columns; column++) {
+        widths[column] = size_min(widest_cell(table, column), PAGE_WIDTH);
+        total += widths[column];
+    }
+    for (; total > PAGE_WIDTH; total--) {
+        size_t widest = widest_column(widths, columns);
+        if (widths[widest] <= NARROWEST_COLUMN)
+            break;
+        widths[widest]--;
+    }
+    return widths;
+}
+
+// Spaces are written only before text, so that no line ends in them.
+static void add_line(Page *page, const Strings *cells, const size_t *widths, size_t columns,
+                     size_t line) {
+    size_t padding = 0;
+    for (size_t column = 0; column < columns; column++) {
+        const char *piece = "";
+        if (line < cells[column].count)
+            piece = cells[column].items[line];
+        if (*piece) {
+            buffer_printf(&page->text, "%*s%s", (int)padding, "", layout_coloured(page, piece));
+            padding = 0;
+        }
+        padding += widths[column] - layout_width(piece) + GAP;
+    }
+    buffer_add_char(&page->text, '\n');
+}
+
+static void add_row(Page *page, Strings row, const size_t *widths) {
+    Strings *cells = arena_array(row.count, sizeof *cells);
+    size_t height = 0;
+    for (size_t column = 0; column < row.count; column++) {
+        cells[column] = layout_wrap_tightly(cell_text(row.items[column]), widths[column]);
+        height = size_max(height, cells[column].count);
+    }
+    for (size_t line = 0; line < height; line++)
+        add_line(page, cells, widths, row.count, line);
+}
+
+void page_table(Page *page, Table table) {
+    const size_t *widths = column_widths(table);
+    page_blank_line(page);
+    FOR_EACH (row, table)
+        add_row(page, *row, widths);
+    page_blank_line(page);
+}

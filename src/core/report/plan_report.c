@@ -1,0 +1,193 @@
+#include "core/report/plan_report.h"
+
+#include "core/plan/plan.h"
+
+void plan_json_toolkit(Json *json, const Toolkit *toolkit) {
+    json_open(json, "toolkit", '{');
+    json_string(json, "version", version_text(toolkit->version));
+    json_string(json, "nvcc", toolkit->nvcc);
+    json_close(json, '}');
+}
+
+void plan_json_outcome(Json *json, const Outcome *outcome) {
+    const Group *group = outcome->group;
+    json_string(json, "name", group->name);
+    json_string(json, "gpu", group->gpu);
+    json_string(json, "cc", capability_text(group->cc));
+    json_string(json, "driver", group->driver.text);
+    json_string(json, "cuda", version_text(group_level(group)));
+    json_strings(json, "hosts", group->hosts);
+    if (group->count)
+        json_number(json, "count", group->count);
+    else
+        json_string(json, "count", NULL);
+    json_strings(json, "tags", group->tags);
+    json_string(json, "verdict", verdict_name(outcome->judgement.verdict));
+    json_string(json, "served_by", outcome_served_by(outcome));
+    json_string(json, "reason", outcome->why);
+    json_string(json, "cuda_error", outcome->cuda_error);
+    json_string(json, "fix", outcome->fix);
+}
+
+static void write_features(Json *json, const Toolkit *toolkit, const Group *group) {
+    Features features = features_all();
+    json_open(json, "features", '{');
+    FOR_EACH (feature, features)
+        json_string(json, feature->name,
+                    feature_support_name(feature_support(feature, toolkit, group->cc)));
+    json_close(json, '}');
+}
+
+void plan_json_groups(Json *json, Outcomes outcomes) {
+    json_open(json, "groups", '[');
+    FOR_EACH (outcome, outcomes) {
+        json_open(json, NULL, '{');
+        plan_json_outcome(json, outcome);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_groups(Json *json, const Report *report) {
+    json_open(json, "groups", '[');
+    FOR_EACH (outcome, report->plan.outcomes) {
+        json_open(json, NULL, '{');
+        plan_json_outcome(json, outcome);
+        if (report->with_features)
+            write_features(json, &report->request.toolkit, outcome->group);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_targets(Json *json, const Plan *plan) {
+    json_open(json, "targets", '[');
+    FOR_EACH (target, plan->targets) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", target_name(*target));
+        json_string(json, "verified", plan_verified_name(plan, *target));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_string(json, "gencode", consumer_write(&CONSUMER_NVCC, plan->targets));
+    json_string(json, "cudaarchs", consumer_write(&CONSUMER_CMAKE, plan->targets));
+}
+
+static void write_project(Json *json, const Report *report) {
+    const Assignment *assignment = &report->project_assignment;
+    if (!assignment->name)
+        return;
+    json_open(json, "project", '{');
+    json_string(json, "name", assignment->consumer_id);
+    json_string(json, "variable", assignment->name);
+    json_string(json, "list", assignment->value);
+    json_string(json, "assignment", assignment_text(assignment));
+    json_close(json, '}');
+}
+
+void plan_json_write(const Report *report, Buffer *out) {
+    Json json = json_begin(out);
+    plan_json_toolkit(&json, &report->request.toolkit);
+    write_targets(&json, &report->plan);
+    write_project(&json, report);
+    write_groups(&json, report);
+    json_end(&json, report->diags);
+}
+
+static Targets without_suffixes(Targets targets) {
+    Targets plain = {0};
+    FOR_EACH (target, targets)
+        targets_add(&plain, (Target){target->kind, target->cc, VARIANT_PLAIN});
+    return plain;
+}
+
+void plan_json_write_for_cmake(const Report *report, Buffer *out) {
+    Json json = json_begin(out);
+    plan_json_toolkit(&json, &report->request.toolkit);
+    write_targets(&json, &report->plan);
+    // Older releases of CMake refuse a suffix while they enable CUDA, and take it afterwards.
+    json_string(&json, "cudaarchs_plain",
+                consumer_write(&CONSUMER_CMAKE, without_suffixes(report->plan.targets)));
+    FOR_EACH (assignment, report->assignments)
+        if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
+            json_string(&json, "torch", assignment->value);
+    write_groups(&json, report);
+    json_end(&json, report->diags);
+}
+
+void plan_page_toolkit(Page *page, const Toolkit *toolkit) {
+    if (!version_known(toolkit->version)) {
+        page_paragraph(page, "Toolkit  ", "none");
+        return;
+    }
+    const char *origin = text_or(toolkit->nvcc, "from the built-in table");
+    page_paragraph(page, "Toolkit  ", text_format("%s (%s)", toolkit_name(toolkit), origin));
+}
+
+void plan_page_groups(Page *page, Outcomes outcomes) {
+    Table table = {0};
+    TABLE_ROW(&table, "GROUP", "GPU", "CC", "DRIVER", "CODE", "VERDICT", "WHY");
+    FOR_EACH (outcome, outcomes) {
+        const Group *group = outcome->group;
+        TABLE_ROW(&table, group->name, group->gpu, capability_text(group->cc), group->driver.text,
+                  outcome_served_by(outcome), verdict_name(outcome->judgement.verdict),
+                  outcome->why);
+    }
+    page_table(page, table);
+}
+
+// A row for each feature, and a column for each of the groups from `first` up to `end`.
+static Table feature_table(const Request *request, size_t first, size_t end) {
+    const Group *groups = request->fleet.items;
+    Table table = {0};
+    TABLE_ROW(&table, "FEATURE");
+    for (size_t i = first; i < end; i++)
+        VEC_PUSH(*VEC_LAST(table), groups[i].name);
+    Features features = features_all();
+    FOR_EACH (feature, features) {
+        TABLE_ROW(&table, feature->name);
+        for (size_t i = first; i < end; i++) {
+            FeatureSupport support = feature_support(feature, &request->toolkit, groups[i].cc);
+            VEC_PUSH(*VEC_LAST(table), feature_support_name(support));
+        }
+    }
+    return table;
+}
+
+static void page_features(const Request *request, Page *page) {
+    size_t count = request->fleet.count;
+    for (size_t first = 0; first < count; first += MATRIX_COLUMNS)
+        page_table(page, feature_table(request, first, size_min(count, first + MATRIX_COLUMNS)));
+    page_paragraph(
+        page, "",
+        "a, f: with that kind of target, which --require chooses. toolkit: with another toolkit.");
+    page_blank_line(page);
+}
+
+static const char *verification_text(const Plan *plan) {
+    if (!plan->compiled.count)
+        return "unverified";
+    if (!plan->ran.count)
+        return "compiled";
+    return text_format("compiled; ran %s", targets_text(plan->ran));
+}
+
+void plan_page_write(const Report *report, Page *page) {
+    const Request *request = &report->request;
+    plan_page_toolkit(page, &request->toolkit);
+    page_paragraph(page, "Fleet    ", report->fleet_origin);
+    if (consumer_has_limits(&request->consumer))
+        page_paragraph(page, "Read by  ", request->consumer.name);
+    if (request->policy.required.count)
+        page_paragraph(page, "Requires ",
+                       strings_join(features_names(request->policy.required), " "));
+    page_paragraph(page, "Targets  ",
+                   text_format("%s (%s)", targets_text(report->plan.targets),
+                               verification_text(&report->plan)));
+    if (report->project_assignment.name && report->plan.listed.count)
+        page_paragraph(page, "Set      ", assignment_text(&report->project_assignment));
+    plan_page_groups(page, report->plan.outcomes);
+    if (report->with_features)
+        page_features(request, page);
+    page_diagnostics(page, report->diags);
+}

@@ -1,7 +1,0 @@
-// What `--for list` shows: each project, its variable, and the limits of its list.
-#pragma once
-
-#include "emit/page.h"
-
-void project_table_page(Page *page);
-void project_table_json(Buffer *out);

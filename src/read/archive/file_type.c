@@ -1,0 +1,290 @@
+#include "read/archive/file_type.h"
+
+#include "base/arena.h"
+#include "base/embedded.h"
+#include "os/bytes.h"
+#include "os/path.h"
+#include "read/archive/zip_layout.h"
+#include "read/binary/kind.h"
+
+enum { COLUMN_ROLE, COLUMN_ENDINGS, COLUMN_COUNT };
+
+static const char *const ROLES[ENDING_COUNT] = {
+    [ENDING_SOURCE] = "source",   [ENDING_DATA] = "data", [ENDING_ZIP] = "zip",
+    [ENDING_PACKAGE] = "package", [ENDING_TAR] = "tar",   [ENDING_COMPRESSION] = "compression",
+    [ENDING_CODE] = "code",
+};
+
+static Strings endings[ENDING_COUNT];
+
+static void load_endings(void) {
+    Rows rows = embedded_table("data/file-endings.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows) {
+        for (Ending role = 0; role < ENDING_COUNT; role++) {
+            if (text_equal(row->items[COLUMN_ROLE], ROLES[role]))
+                strings_add_all(&endings[role], text_words(row->items[COLUMN_ENDINGS], " "));
+        }
+    }
+}
+
+static bool has_ending(const char *name, Ending role) {
+    static bool loaded;
+    arena_load_once(&loaded, load_endings);
+    const char *dot = strrchr(name, '.');
+    if (!dot)
+        return false;
+    FOR_EACH (ending, endings[role]) {
+        if (text_equal_nocase(dot, *ending))
+            return true;
+    }
+    return false;
+}
+
+Ending ending_of(const char *name) {
+    for (Ending role = 0; role < ENDING_COUNT; role++) {
+        if (has_ending(name, role))
+            return role;
+    }
+    return ENDING_UNKNOWN;
+}
+
+bool name_is_of_source(const char *name) {
+    return has_ending(name, ENDING_SOURCE);
+}
+
+const char *name_without_compression(const char *name) {
+    if (!has_ending(name, ENDING_COMPRESSION))
+        return name;
+    return text_slice(name, (size_t)(strrchr(name, '.') - name));
+}
+
+bool name_is_of_archive(const char *name) {
+    const char *inner = name_without_compression(name);
+    return has_ending(inner, ENDING_TAR) || has_ending(inner, ENDING_PACKAGE);
+}
+
+// Whether it is the name of a library, an object or an archive, compressed or not.
+static bool name_promises_code(const char *name) {
+    const char *inner = name_without_compression(name);
+    return name_is_of_archive(inner) || has_ending(inner, ENDING_CODE) ||
+           has_ending(inner, ENDING_ZIP) || strstr(path_name(inner), ".so.");
+}
+
+bool name_is_of_packed_code(const char *name) {
+    if (!has_ending(name, ENDING_COMPRESSION))
+        return has_ending(name, ENDING_TAR) && !text_ends_nocase(name, ".tar");
+    return name_promises_code(name);
+}
+
+// Such as app.gz and image-1.2.gz, which may hold anything.
+static bool name_tells_only_compression(const char *name) {
+    if (!has_ending(name, ENDING_COMPRESSION))
+        return false;
+    const char *dot = strrchr(path_name(name_without_compression(name)), '.');
+    return !dot || is_digit(dot[1]);
+}
+
+typedef struct {
+    size_t offset;
+    const char *bytes;
+    size_t size;
+} Magic;
+
+#define MAGIC(offset, bytes)                                                                       \
+    { offset, bytes, sizeof(bytes) - 1 }
+
+typedef struct {
+    Magic magic;
+    const char *what;
+    const char *fix;
+} ClosedFormat;
+
+const char RUN_INSIDE_SIF[] = "run gpuarch inside it with that line, naming your GPUs for GPUS";
+static const char UNPACK_IT[] = "unpack it, and check the folder";
+static const char INSTALL_IT[] = "install it into a folder, and check that";
+
+static const ClosedFormat closed_formats[] = {
+    {MAGIC(0, "!<thin>\n"), "a thin archive only names its objects", "check those objects"},
+    {MAGIC(32, "SIF_MAGIC"), "it is a SIF image", RUN_INSIDE_SIF},
+    {MAGIC(0, "hsqs"), "it is a squashfs image", "unpack it with unsquashfs, and check the folder"},
+    {MAGIC(8, "AI\2"), "it is an AppImage", "unpack it with --appimage-extract, and check that"},
+    {MAGIC(0, "7z\xbc\xaf\x27\x1c"), "it is a 7-Zip archive", UNPACK_IT},
+    {MAGIC(0, "Rar!\x1a\7"), "it is a RAR archive", UNPACK_IT},
+    {MAGIC(0, "MSCF\0\0\0\0"), "it is a cabinet file", UNPACK_IT},
+    {MAGIC(0, "QFI\xfb"), "it is a QCOW disk image", "mount it, and check the folder"},
+    {MAGIC(10, "# This script was generated using Makeself"), "it is a Makeself installer",
+     INSTALL_IT},
+    {MAGIC(12, "# Created by constructor"), "it is a conda installer", INSTALL_IT},
+};
+
+// These count only where a compressed file would be opened.
+static const ClosedFormat closed_compressions[] = {
+    {MAGIC(0, "\4\x22\x4d\x18"), "it is compressed with LZ4", UNPACK_IT},
+    {MAGIC(0, "LZIP"), "it is compressed with lzip", UNPACK_IT},
+    {MAGIC(0, "\x1f\x9d"), "it is compressed with compress", UNPACK_IT},
+};
+
+// This counts only under the name of a library or an archive, since most such files are data.
+static const ClosedFormat LFS_POINTER = {MAGIC(0, "version https://git-lfs."),
+                                         "it is a Git LFS pointer, and not the file itself",
+                                         "fetch the file with `git lfs pull`"};
+
+static const Magic compressions[] = {
+    MAGIC(0, "\x1f\x8b\x08"),     // gzip
+    MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
+    MAGIC(1, "\x2a\x4d\x18"),     // zstd, starting with a frame to skip
+    MAGIC(0, "\xfd\x37zXZ\0"),    // xz
+    MAGIC(0, "\x5d\0\0\x80\0"),   // LZMA, as xz writes it by default
+    MAGIC(4, "1AY&SY"),           // bzip2
+};
+
+static const Magic AR = MAGIC(0, "!<arch>\n");
+static const Magic DEB = MAGIC(0, "!<arch>\ndebian-binary");
+static const Magic RPM = MAGIC(0, "\xed\xab\xee\xdb");
+static const Magic CPIO = MAGIC(0, "07070");
+static const Magic SCRIPT = MAGIC(0, "#!");
+static const Magic ZIP_MEMBER = MAGIC(0, LOCAL_SIGNATURE);
+
+static bool has_magic(const Contents *contents, Magic magic) {
+    return contents->start_size >= magic.offset + magic.size &&
+           memcmp(contents->start + magic.offset, magic.bytes, magic.size) == 0;
+}
+
+static const ClosedFormat *find_format(const Contents *contents, const ClosedFormat *formats,
+                                       size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (has_magic(contents, formats[i].magic))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+static FileType type_of_compression(const Contents *contents) {
+    for (size_t i = 0; i < COUNT_OF(compressions); i++) {
+        if (has_magic(contents, compressions[i]))
+            return TYPE_COMPRESSED;
+    }
+    if (find_format(contents, closed_compressions, COUNT_OF(closed_compressions)))
+        return TYPE_CLOSED;
+    return TYPE_OTHER;
+}
+
+// Every record of a ZIP archive starts with these letters and two control characters.
+static bool starts_as_zip(const Contents *contents) {
+    return contents->start_size > 2 && memcmp(contents->start, "PK", 2) == 0 &&
+           contents->start[2] < ' ';
+}
+
+// A Python application in one file is a line for the shell and then a ZIP archive.
+static bool is_zip_behind_script(const Contents *contents) {
+    return has_magic(contents, SCRIPT) &&
+           bytes_find(contents->start, contents->start_size, ZIP_MEMBER.bytes, ZIP_MEMBER.size);
+}
+
+// The oldest tar archives have no magic, but each header holds the sum of its bytes, in octal.
+static bool starts_as_tar(const Contents *contents) {
+    enum { HEADER_SIZE = 512, CHECKSUM_OFFSET = 148, CHECKSUM_SIZE = 8, OCTAL = 8 };
+    static const Magic USTAR = MAGIC(257, "ustar");
+    char field[CHECKSUM_SIZE + 1] = "";
+    memcpy(field, contents->start + CHECKSUM_OFFSET, CHECKSUM_SIZE);
+    if (!text_is_made_of(field, " 01234567"))
+        return false;
+    if (has_magic(contents, USTAR))
+        return true;
+    unsigned long sum = ' ' * CHECKSUM_SIZE;
+    for (size_t i = 0; i < HEADER_SIZE; i++) {
+        if (i < CHECKSUM_OFFSET || i >= CHECKSUM_OFFSET + CHECKSUM_SIZE)
+            sum += contents->start[i];
+    }
+    return strtoul(field, NULL, OCTAL) == sum;
+}
+
+static bool starts_as_empty_tar(const Contents *contents) {
+    static const unsigned char zeros[CONTENTS_START_SIZE];
+    return contents->start_size == sizeof zeros &&
+           memcmp(contents->start, zeros, sizeof zeros) == 0;
+}
+
+// PyTorch's checkpoints start with data.pkl and NumPy's with an array, whatever they are called.
+static bool first_member_is_data(const Contents *contents) {
+    size_t size = read_u16(contents->start + LOCAL_NAME_SIZE);
+    size = size_min(size, sizeof contents->start - LOCAL_SIZE);
+    return ending_of(text_slice((const char *)contents->start + LOCAL_SIZE, size)) == ENDING_DATA;
+}
+
+static FileType type_of_zip(const Contents *contents, const char *name) {
+    if (text_ends(name, ".conda"))
+        return TYPE_CONDA;
+    Ending ending = ending_of(name);
+    if (ending == ENDING_ZIP || ending == ENDING_PACKAGE)
+        return TYPE_ZIP;
+    if (ending == ENDING_DATA || !has_magic(contents, ZIP_MEMBER) || first_member_is_data(contents))
+        return TYPE_OTHER;
+    return TYPE_ZIP;
+}
+
+static FileType type_of_compressed_member(const Contents *contents, const char *name) {
+    FileType type = type_of_compression(contents);
+    if (type == TYPE_OTHER || name_is_of_packed_code(name) || ending_of(name) == ENDING_TAR)
+        return type;
+    if (type == TYPE_COMPRESSED && name_tells_only_compression(name))
+        return TYPE_COMPRESSED_UNTOLD;
+    return TYPE_OTHER;
+}
+
+FileType type_of_member(const Contents *contents, const char *name) {
+    if (starts_as_tar(contents))
+        return TYPE_TAR;
+    if (has_magic(contents, DEB))
+        return TYPE_DEB;
+    if (has_magic(contents, AR))
+        return TYPE_STATIC_ARCHIVE;
+    if (has_magic(contents, RPM))
+        return TYPE_COMPRESSED;
+    if (find_format(contents, closed_formats, COUNT_OF(closed_formats)))
+        return TYPE_CLOSED;
+    if (binary_kind(contents->start, contents->start_size, name) != BINARY_NONE)
+        return TYPE_BINARY;
+    if (text_ends(name, ".whl") || is_zip_behind_script(contents))
+        return TYPE_ZIP;
+    if (has_magic(contents, LFS_POINTER.magic) && name_promises_code(name))
+        return TYPE_CLOSED;
+    if (starts_as_zip(contents))
+        return type_of_zip(contents, name);
+    if (has_magic(contents, CPIO) && (text_ends(name, ".cpio") || text_ends(name, ".rpm")))
+        return TYPE_CPIO;
+    return type_of_compressed_member(contents, name);
+}
+
+FileType type_of_named_file(const Contents *contents, const char *name) {
+    enum { CPIO_HEADER_DIGITS = 76 };
+    FileType type = type_of_member(contents, name);
+    if (type != TYPE_OTHER && type != TYPE_COMPRESSED_UNTOLD)
+        return type;
+    if (starts_as_zip(contents))
+        return TYPE_ZIP;
+    if (starts_as_empty_tar(contents) && name_is_of_archive(name))
+        return TYPE_TAR;
+    const char *header = text_slice((const char *)contents->start, CPIO_HEADER_DIGITS);
+    if (has_magic(contents, CPIO) && strspn(header, DIGITS "abcdefABCDEFX") > CPIO.size * 2)
+        return TYPE_CPIO;
+    return type_of_compression(contents);
+}
+
+FileType type_of_image_part(const Contents *contents, const char *name) {
+    if (starts_as_empty_tar(contents))
+        return TYPE_TAR;
+    FileType type = type_of_member(contents, name);
+    if (type != TYPE_OTHER && type != TYPE_COMPRESSED_UNTOLD)
+        return type;
+    return type_of_compression(contents);
+}
+
+void explain_closed_file(const Contents *contents, Fault *fault) {
+    const ClosedFormat *format = find_format(contents, closed_formats, COUNT_OF(closed_formats));
+    if (has_magic(contents, LFS_POINTER.magic))
+        format = &LFS_POINTER;
+    if (!format)
+        format = find_format(contents, closed_compressions, COUNT_OF(closed_compressions));
+    fault_set(fault, FAULT_NOT_OPENED, text_format("not opened: %s", format->what), format->fix);
+}

@@ -1,0 +1,131 @@
+#include "read/binary/code_file.h"
+
+static bool are_same_targets(Targets a, Targets b) {
+    FOR_EACH (target, a)
+        if (!targets_contain(b, *target))
+            return false;
+    return a.count == b.count;
+}
+
+void slimmed_add(SlimRecords *records, SlimRecord record) {
+    FOR_EACH (other, *records)
+        if (are_same_targets(other->kept, record.kept) &&
+            are_same_targets(other->dropped, record.dropped))
+            return;
+    VEC_PUSH(*records, record);
+}
+
+// A copy in the current arena.
+static SlimRecords slimmed_copy(SlimRecords records) {
+    SlimRecords copy = {0};
+    FOR_EACH (record, records) {
+        SlimRecord own = {0};
+        targets_add_all(&own.kept, record->kept);
+        targets_add_all(&own.dropped, record->dropped);
+        VEC_PUSH(copy, own);
+    }
+    return copy;
+}
+
+Targets slimmed_targets_before(SlimRecords records, Targets held) {
+    if (records.count == 0)
+        return held;
+    Targets before = {0};
+    targets_add_all(&before, held);
+    // A file that was slimmed twice has the earlier records first.
+    for (size_t i = records.count; i > 0; i--) {
+        const SlimRecord *record = &records.items[i - 1];
+        if (are_same_targets(record->kept, held) || are_same_targets(record->kept, before))
+            targets_add_all(&before, record->dropped);
+    }
+    return before;
+}
+
+bool slimmed_first_choice(Targets targets, Capability gpu, Target *chosen) {
+    Judgement judgement = compat_judge_targets(targets, (Version){0}, &(Group){.cc = gpu});
+    *chosen = judgement.code.target;
+    return judgement.obstacle != OBSTACLE_NO_CODE;
+}
+
+bool slimmed_lost_code(SlimRecords records, Capability gpu, Target *lost) {
+    FOR_EACH (record, records) {
+        Targets before = {0};
+        targets_add_all(&before, record->kept);
+        targets_add_all(&before, record->dropped);
+        if (slimmed_first_choice(before, gpu, lost) && !targets_contain(record->kept, *lost))
+            return true;
+    }
+    return false;
+}
+
+static bool runs(const Shape *shape, const Group *group, Judgement *judgement) {
+    *judgement = compat_judge(shape->codes, (Version){0}, group);
+    return judgement->verdict != VERDICT_FAILS;
+}
+
+// Where the result of the device link loads, the driver never looks at the pieces.
+static bool loads_linked_code(const CodeFile *file, const Group *group) {
+    Judgement judgement;
+    FOR_EACH (shape, file->shapes)
+        if (shape->role == ROLE_LINKED && runs(shape, group, &judgement))
+            return true;
+    return false;
+}
+
+FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group) {
+    FlawedKernels found = {0};
+    FOR_EACH (shape, file->shapes) {
+        Judgement judgement;
+        if (!shape->flawed_kernels.count || !runs(shape, group, &judgement))
+            continue;
+        if (shape->role == ROLE_RELOCATABLE && loads_linked_code(file, group))
+            continue;
+        FOR_EACH (kernel, shape->flawed_kernels)
+            if (target_compare(kernel->target, judgement.code.target) == 0)
+                VEC_PUSH(found, *kernel);
+    }
+    return found;
+}
+
+static Shape copy_shape(const Shape *shape) {
+    Shape copy = *shape;
+    copy.codes = (Codes){0};
+    FOR_EACH (code, shape->codes)
+        VEC_PUSH(copy.codes, *code);
+    copy.sources = (Strings){0};
+    FOR_EACH (source, shape->sources)
+        VEC_PUSH(copy.sources, text_copy(*source));
+    copy.flawed_kernels = (FlawedKernels){0};
+    FOR_EACH (kernel, shape->flawed_kernels) {
+        FlawedKernel own = *kernel;
+        own.name = text_copy(kernel->name);
+        own.source = text_copy_optional(kernel->source);
+        VEC_PUSH(copy.flawed_kernels, own);
+    }
+    return copy;
+}
+
+CodeFile code_file_copy(const CodeFile *file) {
+    CodeFile copy = *file;
+    copy.path = text_copy_optional(file->path);
+    copy.shapes = (Shapes){0};
+    FOR_EACH (shape, file->shapes)
+        VEC_PUSH(copy.shapes, copy_shape(shape));
+    copy.slimmed = slimmed_copy(file->slimmed);
+    copy.empty_link_targets = (Targets){0};
+    FOR_EACH (target, file->empty_link_targets)
+        VEC_PUSH(copy.empty_link_targets, *target);
+    copy.unknown_kinds = (EntryKinds){0};
+    FOR_EACH (kind, file->unknown_kinds)
+        VEC_PUSH(copy.unknown_kinds, *kind);
+    return copy;
+}
+
+const char *kernel_flaw_name(KernelFlaw flaw) {
+    static const char *const names[] = {
+        [KERNEL_EMPTY] = "empty",
+        [KERNEL_TRAPS] = "traps",
+        [KERNEL_ABSENT] = "absent",
+    };
+    return names[flaw];
+}

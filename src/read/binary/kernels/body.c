@@ -1,0 +1,201 @@
+#include "read/binary/kernels/body.h"
+
+#include "base/arena.h"
+#include "base/embedded.h"
+#include "base/text.h"
+
+Effect effect_named(const char *name) {
+    static const char *const names[] = {
+        [EFFECT_NONE] = "none", [EFFECT_LOCAL] = "local", [EFFECT_PRINT] = "print",
+        [EFFECT_WORK] = "work", [EFFECT_CALL] = "call",   [EFFECT_BRANCH] = "branch",
+        [EFFECT_EXIT] = "exit", [EFFECT_TRAP] = "trap",   [EFFECT_MAY_TRAP] = "may-trap",
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(name, names[i]))
+            return (Effect)i;
+    return EFFECT_WORK;
+}
+
+Effect effect_of_calling(const char *function) {
+    if (text_is_among(function, "__trap __assertfail __assert_fail"))
+        return EFFECT_TRAP;
+    if (text_equal(function, "vprintf"))
+        return EFFECT_PRINT;
+    return EFFECT_CALL;
+}
+
+static RunEnd end_at_exit(const Run *run) {
+    if (run->has_called)
+        return RUN_CALLS;
+    if (run->has_worked)
+        return RUN_OTHER;
+    return RUN_EMPTY;
+}
+
+void run_step(Run *run, Effect effect) {
+    if (run->end != RUN_GOES_ON)
+        return;
+    switch (effect) {
+    case EFFECT_NONE:
+        break;
+    case EFFECT_LOCAL:
+    case EFFECT_PRINT:
+    case EFFECT_WORK:
+        run->has_worked = true;
+        break;
+    case EFFECT_CALL:
+        run->has_called = true;
+        break;
+    case EFFECT_BRANCH:
+    case EFFECT_MAY_TRAP:
+        run->end = RUN_OTHER;
+        break;
+    case EFFECT_EXIT:
+        run->end = end_at_exit(run);
+        break;
+    case EFFECT_TRAP:
+        run->end = RUN_TRAPS;
+        break;
+    }
+}
+
+void traces_add(Traces *traces, Effect effect) {
+    if (effect == EFFECT_WORK)
+        traces->stores = true;
+    if (effect == EFFECT_PRINT)
+        traces->prints = true;
+    if (effect == EFFECT_TRAP || effect == EFFECT_MAY_TRAP)
+        traces->traps = true;
+    if (effect == EFFECT_CALL)
+        traces->hides_more = true;
+}
+
+Body body_of(RunEnd end, Traces traces) {
+    if (end == RUN_EMPTY)
+        return BODY_EMPTY;
+    if (end == RUN_TRAPS)
+        return BODY_TRAPS;
+    if (traces.stores)
+        return BODY_WORKS;
+    if (traces.hides_more)
+        return BODY_UNCLEAR;
+    if (traces.traps)
+        return BODY_MAY_TRAP;
+    if (traces.prints)
+        return BODY_PRINTS;
+    return BODY_IDLE;
+}
+
+enum {
+    COLUMN_FROM,
+    COLUMN_SIZE,
+    COLUMN_BUNDLE,
+    COLUMN_MASK,
+    COLUMN_VALUE,
+    COLUMN_EFFECT,
+    COLUMN_PROLOGUE,
+    COLUMN_NAME,
+    COLUMN_COUNT
+};
+enum { HEXADECIMAL = 16 };
+// A kernel that gives up does so at once, after at most a message.
+enum { LONGEST_RUN = 128 };
+enum { LONGEST_SEARCH = 1024 };
+
+typedef struct {
+    uint64_t mask;
+    uint64_t value;
+    Effect effect;
+    int prologue;
+} Pattern;
+
+struct Encoding {
+    int first_major;
+    int size;
+    int bundle;
+    VEC(Pattern) patterns;
+};
+
+static VEC(Encoding) encodings;
+
+static void load_encodings(void) {
+    Rows rows = embedded_table("data/instructions.tsv", COLUMN_COUNT);
+    FOR_EACH (row, rows) {
+        const char **cells = row->items;
+        Encoding encoding = {0};
+        text_to_number(cells[COLUMN_FROM], &encoding.first_major);
+        text_to_number(cells[COLUMN_SIZE], &encoding.size);
+        text_to_number(cells[COLUMN_BUNDLE], &encoding.bundle);
+        if (!encodings.count || VEC_LAST(encodings)->first_major != encoding.first_major)
+            VEC_PUSH(encodings, encoding);
+        Pattern pattern = {
+            .mask = strtoull(cells[COLUMN_MASK], NULL, HEXADECIMAL),
+            .value = strtoull(cells[COLUMN_VALUE], NULL, HEXADECIMAL),
+            .effect = effect_named(cells[COLUMN_EFFECT]),
+        };
+        text_to_number(cells[COLUMN_PROLOGUE], &pattern.prologue);
+        VEC_PUSH(VEC_LAST(encodings)->patterns, pattern);
+    }
+}
+
+const Encoding *encoding_of(Capability cc) {
+    static bool loaded;
+    arena_load_once(&loaded, load_encodings);
+    const Encoding *found = NULL;
+    FOR_EACH (encoding, encodings)
+        if (encoding->first_major <= cc.major)
+            found = encoding;
+    return found;
+}
+
+static size_t instruction_count(const Encoding *encoding, Blob code) {
+    return (size_t)code.size / (size_t)encoding->size;
+}
+
+static const Pattern *pattern_at(const Encoding *encoding, Blob code, size_t index) {
+    static const Pattern SCHEDULE = {.effect = EFFECT_NONE};
+    static const Pattern ANY_OTHER = {.effect = EFFECT_WORK};
+    if (encoding->bundle && index % (size_t)encoding->bundle == 0)
+        return &SCHEDULE;
+    uint64_t instruction = read_u64(blob_bytes(code) + index * (size_t)encoding->size);
+    FOR_EACH (pattern, encoding->patterns)
+        if ((instruction & pattern->mask) == pattern->value)
+            return pattern;
+    return &ANY_OTHER;
+}
+
+// The index of the first instruction that is the kernel's own.
+static size_t first_own(const Encoding *encoding, Blob code) {
+    if (instruction_count(encoding, code) == 0)
+        return 0;
+    return (size_t)pattern_at(encoding, code, 0)->prologue;
+}
+
+RunEnd machine_code_run(const Encoding *encoding, Blob code) {
+    size_t first = first_own(encoding, code);
+    size_t count = instruction_count(encoding, code);
+    Run run = {0};
+    for (size_t i = first; i < count && run.end == RUN_GOES_ON; i++) {
+        if (i - first == LONGEST_RUN)
+            return RUN_OTHER;
+        run_step(&run, pattern_at(encoding, code, i)->effect);
+    }
+    return run.end;
+}
+
+// It goes backwards, since most kernels store their result last.
+Traces machine_code_traces(const Encoding *encoding, Blob code) {
+    size_t first = first_own(encoding, code);
+    size_t count = instruction_count(encoding, code);
+    Traces traces = {0};
+    for (size_t left = count; left > first && !traces.stores; left--) {
+        if (count - left == LONGEST_SEARCH) {
+            traces.hides_more = true;
+            break;
+        }
+        Effect effect = pattern_at(encoding, code, left - 1)->effect;
+        if (effect != EFFECT_CALL)
+            traces_add(&traces, effect);
+    }
+    return traces;
+}

@@ -1,0 +1,45 @@
+// Turns the bytes of a file into a CodeFile. A file without GPU code takes nothing from the arena.
+#pragma once
+
+#include "core/model/version.h"
+#include "read/binary/blob.h"
+#include "read/binary/code_file.h"
+#include "read/binary/kind.h"
+
+// What the looks into one file's containers have shown. A zeroed one is ready for use.
+typedef struct {
+    Version toolkit;
+    bool saw_cubin;
+    bool lacked_zstd;
+} ContentNotes;
+
+typedef enum {
+    DEPTH_CONTAINERS, // their headers, and a look into a few small entries
+    DEPTH_KERNELS,    // also unpacks the code to find the flawed kernels, and searches all data
+} Depth;
+
+// A zeroed one is ready for use.
+typedef struct {
+    // What to look for. Source files and kernels are looked up only for the groups of the fleet.
+    Fleet fleet;
+    Depth depth;
+    bool skips_data;         // only the usual sections are read
+    const char *object_name; // in a static archive, stands in for an unknown source; optional
+
+    CodeFile file;
+    const char *damage;    // the first found, with its offset; NULL while there is none
+    bool machine_at_fault; // and not the file
+
+    // The rest is the reader's own.
+    size_t containers;
+    bool has_empty_link; // the result of a device link without a kernel
+    ContentNotes notes;
+} Reading;
+
+// Adds the GPU code in these bytes, which may be one object of many in a static archive.
+// Returns false when it finds damage.
+bool binary_read(Reading *reading, Blob bytes, BinaryKind kind);
+// Returns false, for the caller to pass on.
+bool reading_damaged(Reading *reading, Blob blob, uint64_t offset, const char *what);
+// Decides what the containers without loadable code mean, now that all are known.
+void reading_finish(Reading *reading);

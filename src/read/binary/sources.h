@@ -1,0 +1,20 @@
+// Which source file a container was compiled from.
+#pragma once
+
+#include "read/binary/fatbin/container.h"
+#include "read/binary/kind.h"
+
+// Start with the file and its kind, and the rest zeroed. Its symbols are read on first need.
+typedef struct {
+    Blob file;
+    BinaryKind kind;
+
+    bool tried;
+    Blob names;
+    struct SourceMark *marks;
+    size_t mark_count;
+} Sources;
+
+// NULL where the binary does not tell.
+const char *sources_find(Sources *sources, const Container *container);
+void sources_release(Sources *sources);

@@ -1,0 +1,251 @@
+#include "read/compiles/compile_database.h"
+
+#include "base/arena.h"
+#include "core/consumer/nvcc_args.h"
+#include "core/inventory/yaml_events.h"
+#include "os/path.h"
+#include "read/compiles/build_names.h"
+#include "read/compiles/shell_script.h"
+
+typedef VEC(CommandEntry) CommandEntries;
+
+// The command of a database's entry may be a small shell script, as `ninja -t compdb` gives it.
+
+// Not every tool quotes its commands for a shell, so an operator counts only as a word of its own.
+static const char OPERATORS[] = "&& || | ;";
+
+typedef struct {
+    CommandEntry next; // the program that is being read
+    Strings exported;  // assignments to nvcc's variables, which hold for the later programs
+    CommandEntries entries;
+} Script;
+
+// `raw` still has its quotes. A variable that starts a path, as in $SRC/a.cu, holds no options.
+static bool may_expand_to_architectures(const char *raw) {
+    const char *start = text_or(text_after(raw, "\""), raw);
+    if (text_starts(start, "`") || text_starts(start, "$("))
+        return true;
+    if (text_starts(start, "$") || text_starts(start, "%"))
+        return !strchr(start, '/');
+    bool names_architecture = strstr(raw, "arch=") || strstr(raw, "code=") ||
+                              text_starts(start, "sm_") || text_starts(start, "compute_");
+    return names_architecture && strpbrk(raw, "$`%");
+}
+
+static void end_program(Script *script) {
+    CommandEntry program = script->next;
+    Strings words = program.arguments;
+    script->next.arguments = (Strings){0};
+    script->next.expansion = NULL;
+    if (!words.count)
+        return;
+    if (words.count > 1 && text_is_among(words.items[0], "cd (cd")) {
+        // cmd.exe's has /D before the folder.
+        script->next.directory = path_from(program.directory, *VEC_LAST(words));
+    } else if (text_equal(words.items[0], "export")) {
+        FOR_EACH (word, words)
+            if (text_starts(*word, "NVCC_"))
+                VEC_PUSH(script->exported, *word);
+    } else {
+        program.arguments = (Strings){0};
+        strings_add_all(&program.arguments, script->exported);
+        strings_add_all(&program.arguments, words);
+        VEC_PUSH(script->entries, program);
+    }
+}
+
+static void add_word(Script *script, const char *word, const char *raw) {
+    if (text_is_among(raw, OPERATORS)) {
+        end_program(script);
+        return;
+    }
+    bool is_last = text_ends(raw, ";") && !text_ends(raw, "\\;");
+    if (is_last)
+        word = text_slice(word, strlen(word) - 1);
+    if (may_expand_to_architectures(raw))
+        script->next.expansion = word;
+    VEC_PUSH(script->next.arguments, word);
+    if (is_last)
+        end_program(script);
+}
+
+// The entry names one source, but each of several programs may have its own.
+static void take_own_source(CommandEntry *program) {
+    FOR_EACH (word, program->arguments)
+        if (text_equal(path_name(*word), path_name(program->source)))
+            return;
+    FOR_EACH (word, program->arguments)
+        if (name_is(NAME_SOURCE, *word))
+            program->source = *word;
+}
+
+// CMake wraps a custom command in `cmd.exe /C "SCRIPT"`, and does not escape the quotes inside.
+static const char *without_cmd(const char *command) {
+    const char *script = text_past(command, " /C ");
+    if (!script)
+        return command;
+    const char *program = text_lower(text_until(command, " "));
+    if (!text_equal(program, "cmd") && !text_ends(program, "cmd.exe"))
+        return command;
+    script = text_trim(script);
+    if (strlen(script) > 1 && script[0] == '"' && text_ends(script, "\""))
+        return text_slice(script + 1, strlen(script) - 2);
+    return script;
+}
+
+// One entry for each program that the command runs, in the folder that `cd` has led to.
+static CommandEntries compile_script_split(const CommandEntry *entry) {
+    Script script = {.next = *entry};
+    if (entry->arguments.count || entry->is_target) {
+        VEC_PUSH(script.entries, *entry);
+        return script.entries;
+    }
+    Spans spans = {0};
+    const char *command = entry->command;
+    if (command_is_from_windows(entry))
+        command = windows_line_as_posix(without_cmd(command));
+    Strings words = nvcc_words(command, &spans);
+    for (size_t i = 0; i < words.count; i++) {
+        Span span = spans.items[i];
+        const char *raw = text_slice(command + span.start, span.end - span.start);
+        if (text_starts(raw, "#"))
+            break;
+        add_word(&script, words.items[i], raw);
+    }
+    end_program(&script);
+    if (script.entries.count > 1)
+        FOR_EACH (program, script.entries)
+            take_own_source(program);
+    return script.entries;
+}
+
+enum { LARGEST_DATABASE_MIB = 1024 };
+
+static const char WRITE_ONE[] =
+    "have the build write it: cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, "
+    "ninja -t compdb, or bear -- make";
+
+static const char *read_text(YamlEvents *events, const char *key) {
+    const char *text = yaml_events_scalar(events);
+    if (text)
+        return text_copy(text);
+    yaml_events_fail(events, text_format("\"%s\" must hold text here", key), WRITE_ONE);
+    return "";
+}
+
+static Strings read_arguments(YamlEvents *events) {
+    Strings words = {0};
+    if (!yaml_events_at_sequence(events))
+        yaml_events_fail(events, "\"arguments\" must be a list", WRITE_ONE);
+    while (yaml_events_next_inside(events))
+        VEC_PUSH(words, read_text(events, "arguments"));
+    return words;
+}
+
+static void read_target_type(YamlEvents *events, const char *key, CommandEntry *entry) {
+    entry->is_target = true;
+    entry->is_program = text_equal(read_text(events, key), "EXECUTABLE");
+}
+
+static void read_field(YamlEvents *events, const char *key, CommandEntry *entry) {
+    if (text_equal(key, "directory"))
+        entry->directory = read_text(events, key);
+    else if (text_equal(key, "file"))
+        entry->source = read_text(events, key);
+    else if (text_equal(key, "output"))
+        entry->output = read_text(events, key);
+    else if (text_equal(key, "command"))
+        entry->command = read_text(events, key);
+    else if (text_equal(key, "arguments"))
+        entry->arguments = read_arguments(events);
+    else if (text_equal(key, "cuda_architectures"))
+        entry->cmake_list = read_text(events, key);
+    else if (text_equal(key, "target_type"))
+        read_target_type(events, key, entry);
+    else
+        yaml_events_skip(events);
+}
+
+static bool read_entry(YamlEvents *events, CommandEntry *entry) {
+    if (!yaml_events_at_mapping(events))
+        yaml_events_fail(events, "each compile must be an object", WRITE_ONE);
+    Buffer key = {0};
+    while (yaml_events_next_value(events, &key))
+        read_field(events, buffer_text(&key), entry);
+    if (!entry->source)
+        yaml_events_fail(events, "the compile that ends here has no \"file\"", WRITE_ONE);
+    if (!entry->command && !entry->arguments.count)
+        yaml_events_fail(events, "the compile that ends here has no \"command\" or \"arguments\"",
+                         WRITE_ONE);
+    return !events->failed;
+}
+
+static void start_at(const char *folder, CommandEntry *entry) {
+    if (!entry->directory)
+        entry->directory = folder;
+    else if (!path_is_absolute(entry->directory) && !command_is_from_windows(entry))
+        entry->directory = path_join(folder, entry->directory);
+}
+
+static CommandEntries cuda_compiles_of(const CommandEntry *entry) {
+    CommandEntries programs = compile_script_split(entry);
+    CommandEntries found = {0};
+    FOR_EACH (program, programs)
+        if (command_is_cuda(program))
+            VEC_PUSH(found, *program);
+    return found;
+}
+
+// Most entries of a large project are not CUDA, so their memory is given back at once.
+static void read_list(YamlEvents *events, const char *folder, const Compilers *compilers,
+                      Compiles *compiles) {
+    while (yaml_events_next_inside(events)) {
+        Arena *scratch = arena_mark();
+        CommandEntry entry = {0};
+        if (!read_entry(events, &entry)) {
+            arena_keep(scratch);
+            return;
+        }
+        start_at(folder, &entry);
+        CommandEntries found = cuda_compiles_of(&entry);
+        if (!found.count) {
+            arena_release(scratch);
+            continue;
+        }
+        arena_keep(scratch);
+        FOR_EACH (program, found)
+            VEC_PUSH(*compiles, command_read(program, compilers));
+    }
+}
+
+bool compiles_read_source(Source *source, const char *folder, const Compilers *compilers,
+                          Compiles *compiles, Diagnostics *diags) {
+    source_limit(source, LARGEST_DATABASE_MIB);
+    const char *start = source_peek(source);
+    if (source_failed(source, diags))
+        return false;
+    if (start[strspn(start, BLANKS)] != '[') {
+        diag_bad_input(diags, source_name(source),
+                       "this is not a compilation database, which is a JSON list", WRITE_ONE);
+        return false;
+    }
+    YamlEvents events;
+    yaml_events_open(&events, source, diags);
+    if (yaml_events_next_document(&events))
+        read_list(&events, folder, compilers, compiles);
+    if (yaml_events_next_document(&events))
+        yaml_events_fail(&events, "there is more after the list of compiles", WRITE_ONE);
+    bool is_whole = !events.failed;
+    yaml_events_close(&events);
+    return is_whole;
+}
+
+bool compiles_read(const char *path, const Compilers *compilers, Compiles *compiles,
+                   Diagnostics *diags) {
+    Source *source = source_open(path, diags);
+    if (!source)
+        return false;
+    bool is_whole = compiles_read_source(source, path_parent(path), compilers, compiles, diags);
+    source_close(source);
+    return is_whole;
+}

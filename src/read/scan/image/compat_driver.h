@@ -1,0 +1,11 @@
+// The forward-compatibility driver, which NVIDIA's images bring for hosts with an older one.
+#pragma once
+
+#include "read/scan/scan_state.h"
+
+// Whether the name is like libcuda.so.575.57.08.
+bool compat_driver_has_name(const char *name);
+// The JSON in the library's note, or NULL.
+const char *compat_driver_note(Blob library);
+// The one that NVIDIA's container hook would take.
+CompatDriver compat_driver_find(Root *root, const ScanOrigin *origin);

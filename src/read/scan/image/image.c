@@ -1,0 +1,371 @@
+#include "read/scan/image/image.h"
+
+#include <inttypes.h>
+
+#include "base/arena.h"
+#include "os/digest.h"
+#include "read/scan/examine.h"
+#include "read/scan/image/compat_driver.h"
+#include "read/scan/image/manifest.h"
+#include "read/scan/image/tree.h"
+#include "read/scan/loader/root.h"
+#include "read/scan/report.h"
+#include "read/scan/walk.h"
+
+// Container images: what is left after all of their layers is reported as one file system.
+
+#define SAVE_AGAIN "pull the image, and save it again"
+
+// A layer without an end mark is whole when it has the size that the manifest gives.
+static bool is_whole(const Finding *part, const Layer *layer) {
+    return !part->fault || (part->fault->kind == FAULT_NO_END_MARK && layer->size == part->size);
+}
+
+// Zeros read as a tar archive without files, but a download that stopped early leaves them too. A
+// layer that is meant to be empty is a few bytes when packed, and else whole blocks of one record.
+static bool is_blank(const Finding *part) {
+    enum { TAR_BLOCK_SIZE = 512, TAR_RECORD_SIZE = 20 * TAR_BLOCK_SIZE };
+    if (part->fault || part->first_entry || part->size < TAR_BLOCK_SIZE)
+        return false;
+    return part->size > TAR_RECORD_SIZE || part->size % TAR_BLOCK_SIZE != 0;
+}
+
+static bool is_altered(const Finding *part, const Layer *layer) {
+    const char *stated = text_or(digest_in_blob_name(layer->name), layer->tar_digest);
+    return part->digest && stated && !text_equal(part->digest, stated);
+}
+
+static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
+    if (!part || (!part->is_tar && !part->fault))
+        return fault_set(fault, FAULT_DAMAGED, "it is missing, or is no tar archive", SAVE_AGAIN);
+    if (layer->size != 0 && layer->size != part->size) {
+        const char *message = text_format(
+            "it has %" PRIu64 " bytes, and the manifest says %" PRIu64, part->size, layer->size);
+        return fault_set(fault, FAULT_DAMAGED, message, SAVE_AGAIN);
+    }
+    if (is_blank(part))
+        return fault_set(fault, FAULT_DAMAGED, "it holds zeros in place of its files", SAVE_AGAIN);
+    if (!is_whole(part, layer))
+        return fault_copy(fault, part->fault);
+    if (is_altered(part, layer))
+        return fault_set(fault, FAULT_DAMAGED, "its bytes do not match its digest", SAVE_AGAIN);
+    return true;
+}
+
+// NULL after a fault, since the files of an image that lacks a layer say nothing about it.
+static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, size_t *node_count,
+                          Fault *fault) {
+    if (manifest->lack) {
+        fault_set(fault, FAULT_DAMAGED, text_format("damaged: %s", manifest->lack), SAVE_AGAIN);
+        return NULL;
+    }
+    Tree *tree = tree_create();
+    tree->node_count = *node_count;
+    for (size_t i = 0; i < manifest->layers.count; i++) {
+        const Layer *layer = &manifest->layers.items[i];
+        const Finding *part = parts->find(parts->state, layer->name);
+        Fault cause = {0};
+        if (check_layer(part, layer, &cause) && tree_add_layer(tree, part->first_entry, &cause))
+            continue;
+        const char *message = text_format("layer %zu of %zu (%.100s): %s", i + 1,
+                                          manifest->layers.count, layer->name, cause.message);
+        fault_set(fault, cause.kind, message, cause.fix);
+        break;
+    }
+    *node_count = tree->node_count;
+    if (fault->kind != FAULT_NONE)
+        return NULL;
+    return tree;
+}
+
+// Whatever else a link leads to is met under its own name.
+static Finding *finding_of(Tree *tree, const Node *node) {
+    if (node->kind != MEMBER_LINK || cache_path_size(node->target) == 0)
+        return node->finding;
+    const Node *target = tree_find(tree, node_path(node));
+    if (!target)
+        return NULL;
+    return target->finding;
+}
+
+static void report_file(Root *root, const Node *node, const ScanOrigin *origin) {
+    Finding *finding = finding_of(root->tree, node);
+    if (!finding)
+        return;
+    const char *path = root_shown_path(root, node_path(node));
+    if (cache_path_size(path) > strlen(root->name))
+        cache_leave_out(root->scan, path);
+    else
+        report_finding(root->scan, finding, path, origin);
+}
+
+static void report_files(Root *root, const ScanOrigin *origin) {
+    Nodes folders = {0};
+    VEC_PUSH(folders, &root->tree->top);
+    for (size_t i = 0; i < folders.count; i++) {
+        Nodes children = node_children(folders.items[i]);
+        FOR_EACH (child, children) {
+            if ((*child)->kind == MEMBER_FOLDER)
+                VEC_PUSH(folders, *child);
+            else
+                report_file(root, *child, origin);
+        }
+    }
+}
+
+// Two images in one archive may share a layer, and each reports the files that it is left with.
+static void forget_reports(const ImageParts *parts, const Manifest *manifest) {
+    FOR_EACH (layer, manifest->layers)
+        report_forget(parts->find(parts->state, layer->name));
+}
+
+static Strings library_path_in(Strings environment) {
+    Strings folders = {0};
+    FOR_EACH (setting, environment) {
+        const char *value = text_after(*setting, "LD_LIBRARY_PATH=");
+        if (value)
+            folders = text_words(value, ":;");
+    }
+    return folders;
+}
+
+static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest *manifest,
+                            const char *path) {
+    FOR_EACH (layer, manifest->layers) {
+        if (parts->find(parts->state, layer->name)->digest)
+            continue;
+        Diagnostic *note = diag_note(scan->diags, "image-unverified",
+                                     "assumed that its layers match their digests");
+        note->place = path;
+        note->fix = text_format("to have that checked, install %s", DIGEST_PACKAGE);
+        return;
+    }
+}
+
+static void report_image(Scan *scan, const ImageParts *parts, const Manifest *manifest,
+                         const char *path, const ScanOrigin *origin) {
+    Fault fault = {0};
+    Tree *tree = merge_layers(parts, manifest, &scan->state->node_count, &fault);
+    if (!tree) {
+        report_fault(scan, &fault, path, origin);
+        return;
+    }
+    note_unverified(scan, parts, manifest, path);
+    forget_reports(parts, manifest);
+    Root *root = root_of_image(scan, path, tree);
+    root->library_path = library_path_in(manifest->environment);
+    ScanOrigin inside = {FOUND_IN_IMAGE, origin->operand, .container = path, .root = root};
+    report_files(root, &inside);
+    ImageFacts facts = {path, manifest->platform, manifest->environment};
+    facts.compat = compat_driver_find(root, &inside);
+    VEC_PUSH(scan->images, facts);
+}
+
+// What lies beside the layers is reported as it would be anywhere else, but they are not.
+static void set_layers_aside(const ImageParts *parts, const Manifest *manifest, const char *path) {
+    FOR_EACH (layer, manifest->layers) {
+        Finding *part = parts->find(parts->state, layer->name);
+        if (part)
+            part->shown_path = path;
+    }
+}
+
+static void image_report(Scan *scan, const ImageParts *parts, const char *path,
+                         const ScanOrigin *origin) {
+    scan->state->node_count = 0;
+    Manifests all = {0};
+    Fault fault = {0};
+    if (!manifests_read(parts, &all, &fault)) {
+        report_fault(scan, &fault, path, origin);
+        return;
+    }
+    Manifests chosen = platform_choose(all, scan->platform, path, scan->diags);
+    for (size_t i = 0; i < chosen.count; i++) {
+        const Manifest *manifest = &chosen.items[i];
+        const char *name = path;
+        if (chosen.count > 1)
+            name = text_format("%s!%s", path, text_or(manifest->tag, text_format("%zu", i + 1)));
+        size_t results_before = report_count(scan);
+        report_image(scan, parts, manifest, name, origin);
+        if (chosen.count > 1 && report_count(scan) == results_before)
+            report_no_code(scan, name);
+    }
+    FOR_EACH (manifest, chosen)
+        set_layers_aside(parts, manifest, path);
+}
+
+enum { DIGEST_DIGITS = 64, MOST_IMAGES = 1024 };
+
+typedef struct {
+    Tree *tree;
+    const char *folder; // in the archive
+} ArchiveParts;
+
+static Finding *find_in_archive(void *state, const char *name) {
+    const ArchiveParts *archive = state;
+    const Node *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
+    if (!node)
+        return NULL;
+    return node->finding;
+}
+
+static bool is_top_document(const char *name) {
+    return text_is_among(path_name(name), IMAGE_DOCUMENTS);
+}
+
+static bool is_named_as_layer(const char *name) {
+    if (strstr(name, "blobs/sha256/") || text_ends(name, "/layer.tar"))
+        return true;
+    return strspn(name, DIGITS "abcdef") == DIGEST_DIGITS && text_ends(name, ".tar");
+}
+
+// Further down, such names may be those of a container runtime's store in a packed root.
+static bool is_named_as_top_layer(const char *name) {
+    if (text_starts(name, "blobs/sha256/"))
+        return true;
+    return strspn(name, DIGITS "abcdef") == DIGEST_DIGITS &&
+           text_is_among(name + DIGEST_DIGITS, ".tar /layer.tar");
+}
+
+static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+        if (fits(entry->name))
+            return true;
+    }
+    return false;
+}
+
+static Tree *tree_of(const Finding *archive) {
+    Tree *tree = tree_create();
+    // Should an entry not fit, the manifests that lack it say so.
+    Fault ignored = {0};
+    if (has_entry(archive, is_top_document))
+        tree_add_layer(tree, archive->first_entry, &ignored);
+    return tree;
+}
+
+// Someone may have packed the image together with the folder that it was in.
+static const char *top_folder(const Tree *tree) {
+    Nodes top = node_children(&tree->top);
+    if (top.count == 1 && top.items[0]->kind == MEMBER_FOLDER)
+        return text_format("%s/", top.items[0]->name);
+    return "";
+}
+
+// Each is empty or ends with a slash. Below the top, only an OCI layout is taken for an image.
+static Strings image_folders(const Finding *archive, Tree *tree) {
+    Strings folders = {0};
+    ArchiveParts top = {tree, top_folder(tree)};
+    if (manifests_exist(&(ImageParts){find_in_archive, &top}))
+        VEC_PUSH(folders, top.folder);
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+        const char *name = path_name(entry->name);
+        if (!text_equal(name, "oci-layout") || !entry->finding)
+            continue;
+        const char *folder = text_slice(entry->name, (size_t)(name - entry->name));
+        if (!text_equal(folder, top.folder))
+            VEC_PUSH(folders, folder);
+    }
+    return folders;
+}
+
+static const char *path_of_image(const Tree *tree, const char *folder, const char *archive_path) {
+    if (folder[0] == '\0' || text_equal(folder, top_folder(tree)))
+        return archive_path;
+    return text_format("%s!%.*s", archive_path, (int)strlen(folder) - 1, folder);
+}
+
+// These are the layers of other platforms, and blobs that nothing uses.
+static void set_blobs_aside(const Finding *archive, const char *folder, const char *path) {
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+        const char *name = text_after(entry->name, folder);
+        if (entry->finding && name && is_named_as_layer(name))
+            entry->finding->shown_path = path;
+    }
+}
+
+// An archive that was cut, or ends in zeros, has lost its manifest, which comes last. It is known
+// by its layers.
+static Fault fault_of_images(const Finding *archive, Strings folders) {
+    Fault fault = {0};
+    if (archive->fault) {
+        if (folders.count > 0 || has_entry(archive, is_named_as_layer))
+            fault = *archive->fault;
+    } else if (folders.count > MOST_IMAGES) {
+        fault_past_limit(&fault, "it holds more than 1,024 images");
+    } else if (folders.count == 0 && has_entry(archive, is_named_as_top_layer)) {
+        fault_set(&fault, FAULT_DAMAGED, "damaged: it holds layers of an image, but no manifest",
+                  "save or download it again");
+    }
+    return fault;
+}
+
+bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
+                          const ScanOrigin *origin) {
+    Tree *tree = tree_of(archive);
+    Strings folders = image_folders(archive, tree);
+    Fault fault = fault_of_images(archive, folders);
+    if (fault.kind != FAULT_NONE) {
+        report_fault(scan, &fault, path, origin);
+        set_blobs_aside(archive, "", path);
+        return true;
+    }
+    FOR_EACH (folder, folders) {
+        ArchiveParts inside = {tree, *folder};
+        ImageParts parts = {find_in_archive, &inside};
+        image_report(scan, &parts, path_of_image(tree, *folder, path), origin);
+    }
+    FOR_EACH (folder, folders)
+        set_blobs_aside(archive, *folder, path);
+    return folders.count > 0;
+}
+
+typedef struct {
+    const char *identity;
+    Finding *finding;
+} LayerFile;
+
+typedef struct {
+    Scan *scan;
+    const char *folder;
+    const ScanOrigin *origin;
+    Map by_name;
+    VEC(LayerFile) layers;
+} FolderParts;
+
+// Only the blobs that are asked for are read, so other platforms cost nothing.
+static Finding *find_in_folder(void *state, const char *name) {
+    FolderParts *folder = state;
+    Finding *finding = map_get(&folder->by_name, name);
+    const char *path = path_join(folder->folder, name);
+    if (finding || strings_contain(text_words(name, "/\\"), "..") || !path_is_file(path))
+        return finding;
+    Contents contents;
+    contents_open_file(&contents, path);
+    finding = examine_image_part(folder->scan, &contents, path, folder->origin);
+    if (finding && !finding->text)
+        VEC_PUSH(folder->layers, (LayerFile){file_identity_key(contents.identity), finding});
+    contents_close(&contents);
+    map_set(&folder->by_name, name, finding);
+    return finding;
+}
+
+bool image_report_folder(Scan *scan, const char *path, const ScanOrigin *origin) {
+    Arena *scratch = arena_mark();
+    size_t files_read = scan->files_read;
+    scan->state->members_read = 0;
+    scan->state->bytes_kept = 0;
+    FolderParts folder = {.scan = scan, .folder = text_copy(path), .origin = origin};
+    ImageParts parts = {find_in_folder, &folder};
+    if (!manifests_exist(&parts)) {
+        scan->files_read = files_read;
+        arena_release(scratch);
+        return false;
+    }
+    arena_keep(scratch);
+    image_report(scan, &parts, folder.folder, origin);
+    // The walk through the folder meets the layers again, and finds them reported.
+    FOR_EACH (layer, folder.layers)
+        map_set(&scan->state->findings, layer->identity, layer->finding);
+    return true;
+}

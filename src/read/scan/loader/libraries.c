@@ -1,0 +1,347 @@
+#include "read/scan/loader/libraries.h"
+
+#include "base/arena.h"
+#include "base/embedded.h"
+#include "os/env.h"
+#include "read/scan/loader/loader_settings.h"
+#include "read/scan/report.h"
+
+enum { COLUMN_START, COLUMN_ROLE, COLUMN_COUNT };
+
+static Rows rows;
+
+static void load_rows(void) {
+    rows = embedded_table("data/cuda-sonames.tsv", COLUMN_COUNT);
+}
+
+static SonameRole role_named(const char *word) {
+    if (text_equal(word, "cuda"))
+        return SONAME_CUDA;
+    if (text_equal(word, "driver"))
+        return SONAME_DRIVER;
+    return SONAME_RUNTIME;
+}
+
+SonameRole soname_role(const char *name) {
+    static bool loaded;
+    arena_load_once(&loaded, load_rows);
+    FOR_EACH (row, rows) {
+        if (text_starts_nocase(name, row->items[COLUMN_START]))
+            return role_named(row->items[COLUMN_ROLE]);
+    }
+    return SONAME_OTHER;
+}
+
+bool soname_is_followed(const char *name) {
+    SonameRole role = soname_role(name);
+    return role == SONAME_OTHER || role == SONAME_CUDA;
+}
+
+// A program or a library in the process that is being imagined.
+typedef struct Loaded {
+    const char *path;   // as it is shown
+    const char *folder; // its $ORIGIN
+    const Linkage *linkage;
+    const struct Loaded *loader; // what needed it; NULL for the first
+} Loaded;
+
+typedef struct {
+    Scan *scan;
+    Arena *results; // the scan's; the process itself lives in a shorter-lived one
+    const Needy *first;
+    VEC(const Loaded *) loaded;
+    Map names; // that have been loaded, or looked for in vain
+} Process;
+
+typedef struct {
+    bool exists;
+    RootFile file;
+} Candidate;
+
+// Windows does not tell the letter cases apart.
+static const char *name_key(const Linkage *linkage, const char *name) {
+    if (linkage->is_pe)
+        return text_lower(name);
+    return name;
+}
+
+void libraries_add(Scan *scan, const Linkage *linkage, const char *path, const ScanOrigin *origin) {
+    Root *root = origin->root;
+    if (scan->skips_libraries || !root)
+        return;
+    const char *inner_path = root_inner_path(root, path);
+    VEC_PUSH(scan->state->needy, (Needy){root, inner_path, origin->operand, linkage});
+    if (linkage->is_program)
+        return;
+    map_set(&root->libraries_at_hand, name_key(linkage, path_name(inner_path)), root);
+    if (linkage->soname)
+        map_set(&root->libraries_at_hand, name_key(linkage, linkage->soname), root);
+}
+
+static ScanOrigin origin_of_library(const Process *process, const Loaded *loader) {
+    return (ScanOrigin){
+        .how = FOUND_NEEDED,
+        .operand = process->first->operand,
+        .container = process->first->root->name,
+        .needed_by = loader->path,
+        .root = process->first->root,
+    };
+}
+
+static const Candidate *look_at(const Process *process, const char *path,
+                                const ScanOrigin *origin) {
+    Root *root = process->first->root;
+    Candidate *candidate = map_get(&root->candidates, path);
+    if (candidate)
+        return candidate;
+    Arena *scratch = arena_use(process->results);
+    candidate = arena_alloc(sizeof *candidate);
+    candidate->exists = root_find_file(root, path, origin, &candidate->file);
+    map_set(&root->candidates, text_copy(path), candidate);
+    arena_use(scratch);
+    return candidate;
+}
+
+// The loader passes over a file that it cannot open, or that is for another processor.
+static bool would_be_taken(const Candidate *candidate, const Linkage *loader) {
+    const Finding *finding = candidate->file.finding;
+    if (!candidate->exists || !finding)
+        return candidate->exists;
+    if (finding->fault)
+        return finding->fault->kind != FAULT_DENIED;
+    const Linkage *linkage = finding->linkage;
+    return !linkage || (linkage->is_pe == loader->is_pe && linkage->machine == loader->machine);
+}
+
+static void load(Process *process, const Loaded *loader, const char *path, RootFile file) {
+    if (!file.finding)
+        return;
+    Root *root = process->first->root;
+    ScanOrigin origin = origin_of_library(process, loader);
+    const Linkage *linkage = file.finding->linkage;
+    Arena *scratch = arena_use(process->results);
+    if (!file.finding->shown_path)
+        report_finding(process->scan, file.finding, root_shown_path(root, file.path), &origin);
+    if (linkage && linkage->soname && process->first->linkage->is_program)
+        map_set(&root->libraries_at_hand, linkage->soname, root);
+    arena_use(scratch);
+    if (!linkage)
+        return;
+    Loaded *library = arena_alloc(sizeof *library);
+    *library = (Loaded){file.finding->shown_path, path_parent(path), linkage, loader};
+    VEC_PUSH(process->loaded, library);
+    if (linkage->soname)
+        map_set(&process->names, name_key(linkage, linkage->soname), process);
+}
+
+static bool try_paths(Process *process, const Loaded *loader, Strings paths) {
+    ScanOrigin origin = origin_of_library(process, loader);
+    FOR_EACH (path, paths) {
+        const Candidate *candidate = look_at(process, *path, &origin);
+        if (would_be_taken(candidate, loader->linkage)) {
+            load(process, loader, *path, candidate->file);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *substitute(const char *text, const char *variable, const char *value) {
+    const char *spellings[] = {text_format("${%s}", variable), text_format("$%s", variable)};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *at = strstr(text, spellings[i]);
+        if (at)
+            return text_format("%.*s%s%s", (int)(at - text), text, value,
+                               at + strlen(spellings[i]));
+    }
+    return text;
+}
+
+// What $LIB and $PLATFORM stand for depends on the system, so each usual meaning is tried.
+static void add_expanded(Strings *paths, const char *path, const Loaded *owner) {
+    static const char *const meanings[][2] = {
+        {"lib/x86_64-linux-gnu", "x86_64"},
+        {"lib/aarch64-linux-gnu", "aarch64"},
+        {"lib64", "x86_64"},
+        {"lib64", "aarch64"},
+    };
+    if (strchr(path, '$'))
+        path = substitute(path, "ORIGIN", owner->folder);
+    if (!strchr(path, '$')) {
+        VEC_PUSH(*paths, path);
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        VEC_PUSH(*paths,
+                 substitute(substitute(path, "LIB", meanings[i][0]), "PLATFORM", meanings[i][1]));
+}
+
+static void add_folders(Strings *paths, Strings folders, const char *name, const Loaded *owner) {
+    FOR_EACH (folder, folders)
+        add_expanded(paths, path_join(*folder, name), owner);
+}
+
+// RPATH holds for all that its file brings in, and RUNPATH for the file's own needs alone.
+static Strings own_elf_paths(const Process *process, const Loaded *loader, const char *name) {
+    Strings paths = {0};
+    if (strchr(name, '/')) {
+        add_expanded(&paths, name, loader);
+        return paths;
+    }
+    const char *runpath = loader->linkage->runpath;
+    for (const Loaded *owner = loader; owner && !runpath; owner = owner->loader) {
+        if (owner->linkage->rpath && !owner->linkage->runpath)
+            add_folders(&paths, text_words(owner->linkage->rpath, ":"), name, owner);
+    }
+    add_folders(&paths, process->first->root->library_path, name, process->loaded.items[0]);
+    if (runpath)
+        add_folders(&paths, text_words(runpath, ":"), name, loader);
+    return paths;
+}
+
+static void add_dll_in(Strings *paths, const Root *root, const char *folder, const char *name) {
+    Strings names = root_list(root, folder);
+    FOR_EACH (each, names) {
+        if (text_equal_nocase(*each, name))
+            VEC_PUSH(*paths, path_join(folder, *each));
+    }
+}
+
+static Strings own_windows_paths(const Process *process, const char *name) {
+    Strings paths = {0};
+    add_dll_in(&paths, process->first->root, process->loaded.items[0]->folder, name);
+    return paths;
+}
+
+// Python does not search PATH for what a module needs. The current folder, which other programs
+// search before PATH, is not known until they run.
+static Strings windows_system_paths(const Needy *first, const char *name) {
+    Strings paths = {0};
+    if (first->root->name)
+        return paths;
+    const char *windows = env_get("SystemRoot");
+    if (windows)
+        VEC_PUSH(paths, path_join(path_join(windows, "System32"), name));
+    if (text_ends_nocase(first->path, ".pyd"))
+        return paths;
+    if (windows)
+        VEC_PUSH(paths, path_join(windows, name));
+    Strings folders = env_list("PATH");
+    FOR_EACH (folder, folders)
+        VEC_PUSH(paths, path_join(*folder, name));
+    return paths;
+}
+
+static Strings system_paths(const Process *process, const Loaded *loader, const char *name) {
+    if (loader->linkage->is_pe)
+        return windows_system_paths(process->first, name);
+    if (loader->linkage->skips_system_folders || strchr(name, '/'))
+        return (Strings){0};
+    return loader_system_paths(process->first->root, name);
+}
+
+// A library runs in someone else's process, which may have loaded its needs already: PyTorch does
+// so for NVIDIA's libraries. So one that is judged anyway counts before the system's.
+static bool is_loaded_by_others(const Process *process, const char *key) {
+    const Needy *first = process->first;
+    return !first->linkage->is_program && map_get(&first->root->libraries_at_hand, key);
+}
+
+static bool is_named(const Needy *needy) {
+    return text_equal(root_shown_path(needy->root, needy->path), needy->operand);
+}
+
+// Environments and images are full of plugins for libraries that nobody installed. A program
+// cannot start without its own, which a multi-stage build may have left behind.
+static bool is_users_own(const Needy *needy) {
+    if (is_named(needy))
+        return true;
+    if (strstr(needy->path, "site-packages/") || strstr(needy->path, "dist-packages/"))
+        return false;
+    return !needy->root->name || needy->linkage->is_program;
+}
+
+static MissingKind kind_of_missing(const Needy *first, const char *name) {
+    if (soname_role(name) == SONAME_CUDA)
+        return MISSING_CUDA;
+    if (is_named(first) && first->linkage->is_program && !first->linkage->is_pe)
+        return MISSING_FROM_PROGRAM;
+    return MISSING_OTHER;
+}
+
+// Any library may hold the kernels, unless one of its name is judged anyway.
+static bool is_worth_telling(const Needy *first, const char *name) {
+    if (soname_role(name) == SONAME_CUDA)
+        return true;
+    return is_users_own(first) &&
+           !map_get(&first->root->libraries_at_hand, name_key(first->linkage, name));
+}
+
+static void note_missing(const Process *process, const Loaded *loader, const char *name) {
+    Scan *scan = process->scan;
+    const char *key = text_format("%s\n%s", name, loader->path);
+    if (!is_worth_telling(process->first, name) || map_get(&scan->state->missing, key))
+        return;
+    Arena *scratch = arena_use(process->results);
+    map_set(&scan->state->missing, text_copy(key), scan);
+    MissingKind kind = kind_of_missing(process->first, name);
+    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->path, kind});
+    arena_use(scratch);
+}
+
+static void find_library(Process *process, const Loaded *loader, const char *name) {
+    const char *key = name_key(loader->linkage, name);
+    if (!soname_is_followed(name) || map_get(&process->names, key))
+        return;
+    map_set(&process->names, key, process);
+    Strings own_paths = {0};
+    if (loader->linkage->is_pe)
+        own_paths = own_windows_paths(process, name);
+    else
+        own_paths = own_elf_paths(process, loader, name);
+    if (try_paths(process, loader, own_paths) || is_loaded_by_others(process, key))
+        return;
+    if (!try_paths(process, loader, system_paths(process, loader, name)))
+        note_missing(process, loader, name);
+}
+
+// A program's $ORIGIN is where it really is; a library's is where it was found.
+static const char *origin_folder(const Needy *needy) {
+    const char *path = needy->path;
+    if (needy->linkage->is_program)
+        path = text_or(root_real_path(needy->root, path), path);
+    return path_parent(path);
+}
+
+// The loader goes breadth first, and takes the first library of each name.
+static void follow(Scan *scan, const Needy *needy) {
+    loader_read_settings(needy->root);
+    const char *shown_path = root_shown_path(needy->root, needy->path);
+    Process process = {.scan = scan, .results = arena_current(), .first = needy};
+    Arena *scratch = arena_mark();
+    Loaded first = {shown_path, origin_folder(needy), needy->linkage, NULL};
+    VEC_PUSH(process.loaded, &first);
+    for (size_t i = 0; i < process.loaded.count; i++) {
+        const Loaded *loader = process.loaded.items[i];
+        FOR_EACH (name, loader->linkage->needed)
+            find_library(&process, loader, *name);
+    }
+    arena_release(scratch);
+}
+
+static void follow_libraries_of_programs(Scan *scan) {
+    FOR_EACH (needy, scan->state->needy) {
+        if (needy->linkage->is_program)
+            follow(scan, needy);
+    }
+}
+
+// Programs come first, since what they load is then at hand for the libraries.
+void libraries_follow(Scan *scan) {
+    follow_libraries_of_programs(scan);
+    FOR_EACH (needy, scan->state->needy) {
+        if (!needy->linkage->is_program)
+            follow(scan, needy);
+    }
+    scan->state->needy.count = 0;
+}

@@ -1,0 +1,54 @@
+// A file system in which paths and links resolve: this machine's, an unpacked root's or an
+// image's. In the last two, nothing leads out to this machine.
+#pragma once
+
+#include <stdbool.h>
+
+#include "read/scan/image/tree.h"
+#include "read/scan/scan_state.h"
+
+// Which folders are taken for the unpacked root of a file system, and where paths lead in them.
+
+bool folder_is_called_root(const char *folder);
+bool folder_is_surely_root(const char *folder);
+// A folder that the user names needs less proof than one that is come upon.
+bool folder_is_likely_root(const char *folder);
+bool folder_is_host_root(const char *folder);
+// The unpacked root that the path leads into, as it is spelled, or NULL.
+const char *enclosing_root_folder(const char *path);
+
+// What to open for a named path, so that an absolute link cannot lead out of a root around it.
+// NULL when nothing is there in that root.
+const char *root_folder_locate(const char *path);
+
+typedef struct LoaderSettings LoaderSettings;
+
+struct Root {
+    Scan *scan;
+    const char *name;         // as the user knows it; NULL for this machine's
+    Tree *tree;               // of an image
+    Strings library_path;     // its LD_LIBRARY_PATH
+    LoaderSettings *settings; // read on first use
+    Map libraries_at_hand; // the names of those that were scanned, or that a scanned program loads
+    Map candidates;        // the files that have been looked for, by path
+};
+
+typedef struct {
+    const char *path; // in the root, with links resolved
+    Finding *finding; // NULL when it holds nothing of interest
+} RootFile;
+
+Root *root_of_host(Scan *scan);
+Root *root_of_folder(Scan *scan, const char *folder);
+Root *root_of_image(Scan *scan, const char *name, Tree *tree);
+
+// A path in the root as the user sees it, and the other way round.
+const char *root_shown_path(const Root *root, const char *path);
+const char *root_inner_path(const Root *root, const char *shown_path);
+// With links resolved; NULL when nothing is there.
+const char *root_real_path(const Root *root, const char *path);
+Strings root_list(const Root *root, const char *folder);
+// One of the loader's settings, with a NUL after it; NULL when there is no such file.
+const char *root_setting(const Root *root, const char *path, size_t *size);
+// False when there is no such file. One on disk is examined, unless it has been already.
+bool root_find_file(Root *root, const char *path, const ScanOrigin *origin, RootFile *file);
