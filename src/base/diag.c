@@ -1,59 +1,144 @@
 #include "base/diag.h"
 
+#include "base/buffer.h"
+#include "base/embedded.h"
+
+#include <stdarg.h>
+
+#define FINDINGS_TABLE "data/findings"
+
 enum { MOST_CHOICES_SHOWN = 24 };
+enum {
+    FINDING_CODE,
+    FINDING_ABOUT,
+    FINDING_COMMAND,
+    FINDING_SEVERITY,
+    FINDING_STATUS,
+    FINDING_ALLOWED,
+    FINDING_COLUMNS
+};
 
-static Diagnostic *add(Diagnostics *list, Diagnostic entry, const char *format, va_list arguments)
-    PRINTF_LIKE(3, 0);
+// Returns NULL where the table has no such row. A row for the list's command outranks one for all.
+static const char **find_finding_row(const Diagnostics *list, const char *code, const char *about) {
+    const char **for_all_commands = NULL;
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (!text_starts(file->path, FINDINGS_TABLE))
+            continue;
+        Rows rows = embedded_table(file->path, FINDING_COLUMNS);
+        FOR_EACH (row, rows) {
+            const char **cells = row->items;
+            if (!text_equal(cells[FINDING_CODE], code) || !text_equal(cells[FINDING_ABOUT], about))
+                continue;
+            if (text_equal(cells[FINDING_COMMAND], list->grading.command))
+                return cells;
+            if (!*cells[FINDING_COMMAND])
+                for_all_commands = cells;
+        }
+    }
+    return for_all_commands;
+}
 
-static Diagnostic *add(Diagnostics *list, Diagnostic entry, const char *format, va_list arguments) {
+static Severity severity_in_row(const char **cells) {
+    Severity severity = SEVERITY_NOTE;
+    while (severity < SEVERITY_ERROR &&
+           !text_equal(severity_name(severity), cells[FINDING_SEVERITY]))
+        severity++;
+    return severity;
+}
+
+static void lower_to(Diagnostic *entry, Severity ceiling) {
+    if (entry->severity <= ceiling)
+        return;
+    entry->severity = ceiling;
+    entry->status = STATUS_OK;
+}
+
+static bool is_allowed(const Grading *grading, const char *option) {
+    if (text_equal(option, "partial"))
+        return grading->allows_partial || grading->allows_uncovered;
+    return text_equal(option, "uncovered") && grading->allows_uncovered;
+}
+
+static void grade_finding(const Diagnostics *list, Diagnostic *entry) {
+    const char **cells = find_finding_row(list, entry->code, entry->about);
+    if (!cells)
+        cells = find_finding_row(list, entry->code, "");
+    if (!cells)
+        embedded_fail(FINDINGS_TABLE ".tsv", text_format("it has no row for %s", entry->code));
+    entry->severity = severity_in_row(cells);
+    entry->status = (Status)(*cells[FINDING_STATUS] - '0');
+    if (is_allowed(&list->grading, cells[FINDING_ALLOWED]))
+        lower_to(entry, SEVERITY_WARNING);
+}
+
+static Diagnostic *add_graded(Diagnostics *list, Diagnostic entry, const char *format,
+                              va_list arguments) PRINTF_LIKE(3, 0);
+
+static Diagnostic *add_graded(Diagnostics *list, Diagnostic entry, const char *format,
+                              va_list arguments) {
     Buffer message = {0};
     buffer_vprintf(&message, format, arguments);
     entry.message = buffer_text(&message);
+    grade_finding(list, &entry);
     VEC_PUSH(*list, entry);
     return VEC_LAST(*list);
 }
 
-Diagnostic *diag_note(Diagnostics *list, const char *code, const char *format, ...) {
+Diagnostics diag_like(const Diagnostics *other) {
+    return (Diagnostics){.grading = other->grading};
+}
+
+Diagnostic *diag_add(Diagnostics *list, const char *finding, const char *format, ...) {
+    Diagnostic entry = {.code = text_until(finding, "/"), .about = text_past(finding, "/")};
     va_list arguments;
     va_start(arguments, format);
-    Diagnostic *added = add(list, (Diagnostic){SEVERITY_NOTE, .code = code}, format, arguments);
+    Diagnostic *added = add_graded(list, entry, format, arguments);
     va_end(arguments);
     return added;
 }
 
-Diagnostic *diag_warning(Diagnostics *list, const char *code, const char *format, ...) {
+Diagnostic *diag_add_about(Diagnostics *list, const char *code, const char *about,
+                           const char *format, ...) {
+    Diagnostic entry = {.code = code, .about = about};
     va_list arguments;
     va_start(arguments, format);
-    Diagnostic *added = add(list, (Diagnostic){SEVERITY_WARNING, .code = code}, format, arguments);
-    va_end(arguments);
-    return added;
-}
-
-Diagnostic *diag_error(Diagnostics *list, Status status, const char *code, const char *format,
-                       ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    Diagnostic *added =
-        add(list, (Diagnostic){SEVERITY_ERROR, status, .code = code}, format, arguments);
+    Diagnostic *added = add_graded(list, entry, format, arguments);
     va_end(arguments);
     return added;
 }
 
 void diag_bad_input(Diagnostics *list, const char *place, const char *message, const char *fix) {
-    Diagnostic *error = diag_error(list, STATUS_INPUT, "bad-input", "%s", message);
+    Diagnostic *error = diag_add(list, "bad-input", "%s", message);
     error->place = place;
     error->fix = fix;
 }
 
-void diag_merge(Diagnostics *list, const Diagnostics *other, Severity ceiling) {
+void diag_merge(Diagnostics *list, const Diagnostics *other) {
+    diag_merge_about(list, other, NULL);
+}
+
+void diag_merge_about(Diagnostics *list, const Diagnostics *other, const char *about) {
+    const char **ceiling = about && other->count ? find_finding_row(list, "*", about) : NULL;
     FOR_EACH (entry, *other) {
         Diagnostic copy = *entry;
-        if (copy.severity > ceiling) {
-            copy.severity = ceiling;
-            copy.status = STATUS_OK;
-        }
+        grade_finding(list, &copy);
+        lower_to(&copy, entry->severity);
+        if (ceiling)
+            lower_to(&copy, severity_in_row(ceiling));
         VEC_PUSH(*list, copy);
     }
+}
+
+Severity diag_severity_of(const Diagnostics *list, const char *code, const char *about) {
+    Diagnostic entry = {.code = code, .about = about};
+    grade_finding(list, &entry);
+    return entry.severity;
+}
+
+void diag_apply_strict(Diagnostics *list) {
+    size_t warnings = diag_count(list, SEVERITY_WARNING);
+    if (list->grading.is_strict && warnings)
+        diag_add(list, "strict", "--strict makes %s a failure", text_counted(warnings, "warning"));
 }
 
 Status diag_status(const Diagnostics *list) {

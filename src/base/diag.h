@@ -1,4 +1,5 @@
-// Errors, warnings and notes, collected for the command line to print.
+// Findings, collected for a command to print. Code says what it found, and never how grave that is:
+// data/findings.tsv gives each finding its severity and its exit status.
 #pragma once
 
 #include "base/text.h"
@@ -15,28 +16,53 @@ typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
 typedef struct {
     Severity severity;
-    Status status;    // the exit status that an error calls for
-    const char *code; // stable, for scripts
+    Status status;     // the exit status that an error calls for
+    const char *code;  // stable, for scripts
+    const char *about; // whose code it concerns, or which case of the finding it is; optional
     const char *message;
     const char *place;  // FILE:LINE:COLUMN or as much of it as is known; optional
     const char *detail; // lines to show as they are, such as a compiler's log; optional
     const char *fix;    // optional
 } Diagnostic;
 
-typedef VEC(Diagnostic) Diagnostics;
+// What the run brings to the table. In a zeroed one, no option is given.
+typedef struct {
+    const char *command;
+    bool allows_uncovered;
+    bool allows_partial;
+    bool is_strict;
+} Grading;
 
-// Each returns the new entry, so that the caller can add the optional fields.
-Diagnostic *diag_note(Diagnostics *list, const char *code, const char *format, ...)
+typedef struct {
+    Diagnostic *items;
+    size_t count;
+    size_t capacity;
+    Grading grading;
+} Diagnostics;
+
+// An empty list that grades its findings as the other one does.
+Diagnostics diag_like(const Diagnostics *other);
+
+// `finding` names a row of the table, as "code" or "code/about". The new entry is returned, so that
+// the caller can add the optional fields.
+Diagnostic *diag_add(Diagnostics *list, const char *finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
-Diagnostic *diag_warning(Diagnostics *list, const char *code, const char *format, ...)
-    PRINTF_LIKE(3, 4);
-Diagnostic *diag_error(Diagnostics *list, Status status, const char *code, const char *format, ...)
-    PRINTF_LIKE(4, 5);
+// The same where `about` is known only at run time. It may be NULL.
+Diagnostic *diag_add_about(Diagnostics *list, const char *code, const char *about,
+                           const char *format, ...) PRINTF_LIKE(4, 5);
 // An error in the user's input. Both the place and the fix may be NULL.
 void diag_bad_input(Diagnostics *list, const char *place, const char *message, const char *fix);
 
-// Adds the entries of another list, none more severe than the ceiling.
-void diag_merge(Diagnostics *list, const Diagnostics *other, Severity ceiling);
+// Adds the entries of another list, graded by this list's options. None becomes more severe.
+void diag_merge(Diagnostics *list, const Diagnostics *other);
+// The same, under the ceiling that the table has for `about`, which may be NULL.
+void diag_merge_about(Diagnostics *list, const Diagnostics *other, const char *about);
+
+// The severity that such a finding would get in this list.
+Severity diag_severity_of(const Diagnostics *list, const char *code, const char *about);
+// Under --strict, adds an error if the list has a warning. Call it once all findings are in.
+void diag_apply_strict(Diagnostics *list);
+
 // Bad input outranks a lacking machine, which outranks an unserved GPU.
 Status diag_status(const Diagnostics *list);
 size_t diag_count(const Diagnostics *list, Severity severity);

@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-// A fault in a table is a fault of the build, which the tests find.
-static _Noreturn void broken_build(const char *path, const char *what) {
+_Noreturn void embedded_fail(const char *path, const char *what) {
     fprintf(stderr, "gpuarch: error: built with a faulty %s: %s\n", path, what);
     abort();
 }
@@ -15,7 +14,7 @@ const char *embedded_text(const char *path) {
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (text_equal(file->path, path))
             return (const char *)file->text;
-    broken_build(path, "it is missing");
+    embedded_fail(path, "it is missing");
 }
 
 static Strings parse_row(const char *path, char *line, size_t columns) {
@@ -27,7 +26,7 @@ static Strings parse_row(const char *path, char *line, size_t columns) {
         VEC_PUSH(cells, cell);
     }
     if (cells.count != columns)
-        broken_build(path, text_format("a row has the wrong number of cells: %s", cells.items[0]));
+        embedded_fail(path, text_format("a row has the wrong number of cells: %s", cells.items[0]));
     return cells;
 }
 

@@ -17,3 +17,6 @@ typedef VEC(Strings) Rows;
 // The rows of a tab-separated table, without comments and heading. A cell of "-" becomes "".
 // A table is parsed once and lasts until the process ends, so its rows must not be changed.
 Rows embedded_table(const char *path, size_t columns);
+
+// Ends the process. A fault in a table is a fault of the build, which the tests find.
+_Noreturn void embedded_fail(const char *path, const char *what);

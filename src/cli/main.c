@@ -35,6 +35,7 @@ static int run_command(Strings words) {
     Session session = {0};
     Options options = options_parse(words, &session.diags);
     session.options = &options;
+    session.diags.grading.command = command_name(options.command);
     if (session.diags.count)
         return (int)output_diagnostics(&options, &session.diags);
     if (options.help || options.version)

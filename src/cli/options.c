@@ -15,7 +15,7 @@ typedef struct {
 } Parser;
 
 void options_reject(Diagnostics *diags, const char *message, const char *fix) {
-    diag_error(diags, STATUS_INPUT, "usage", "%s", message)->fix = fix;
+    diag_add(diags, "usage", "%s", message)->fix = fix;
 }
 
 static Setting *find_setting(const Options *options, const char *key) {

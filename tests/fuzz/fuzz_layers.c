@@ -4,13 +4,13 @@
 #include "harness.h"
 #include "read/scan/image/tree.h"
 
-static Entry *read_entry(const char *line) {
+static ExaminedMember *read_entry(const char *line) {
     static const char letters[] = "fdlh";
     static const MemberKind kinds[] = {MEMBER_FILE, MEMBER_FOLDER, MEMBER_LINK, MEMBER_HARD_LINK};
     Strings words = text_words(line, " ");
     if (words.count < 2 || !is_one_of(line[0], letters))
         return NULL;
-    Entry *entry = arena_alloc(sizeof *entry);
+    ExaminedMember *entry = arena_alloc(sizeof *entry);
     entry->kind = kinds[strchr(letters, line[0]) - letters];
     entry->name = words.items[1];
     entry->target = *VEC_LAST(words);
@@ -38,8 +38,8 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     Strings lines = text_words(text, "\n");
     VEC_PUSH(lines, "end");
     Tree *tree = tree_create();
-    Entry *first = NULL;
-    Entry **last = &first;
+    ExaminedMember *first = NULL;
+    ExaminedMember **last = &first;
     FOR_EACH (line, lines) {
         *last = read_entry(*line);
         if (*last) {

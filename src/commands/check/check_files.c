@@ -57,8 +57,8 @@ static void report_nothing_found(Session *session, const Scan *scan) {
     const char *paths = strings_sentence(session->options->operands, "or", MOST_PATHS_NAMED);
     if (scan->unread.count)
         paths = text_format("what could be read of %s", paths);
-    diag_error(&session->diags, STATUS_UNSERVED, "no-gpu-code",
-               "found no GPU code in %s, so nothing was checked", paths)
+    diag_add(&session->diags, "no-gpu-code", "found no GPU code in %s, so nothing was checked",
+             paths)
         ->fix = "name the file that holds the kernels; it may be a library that this one loads";
 }
 
@@ -127,7 +127,7 @@ static bool write_piece(void *context, const Buffer *piece) {
 Status check_files(Session *session) {
     const Options *options = session->options;
     Inspection inspection = check_paths(session);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     FilesReport report = {&inspection, options->operands, &session->diags};
     if (!text_equal(options->format, "json")) {
         Page page = output_page(options);

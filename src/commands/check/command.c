@@ -38,7 +38,7 @@ static void reject_if_unclear(const TypedList *typed, Diagnostics *diags) {
 }
 
 static void note_unknown_variable(const TypedList *typed, Diagnostics *diags) {
-    Diagnostic *note = diag_note(
+    Diagnostic *note = diag_add(
         diags, "reader-assumed",
         "%s is not a known variable; assumed that it gives just the targets that are shown",
         typed->unknown_name);
@@ -58,9 +58,9 @@ static TypedList identify(Session *session) {
     const Consumer *of_package = session_consumer_of_stated_package(options);
     if (of_package)
         return typed_list_for(of_package, options->archs);
-    Diagnostic *note = diag_note(&session->diags, "reader-assumed",
-                                 "assumed that the list is for a build that takes commas, and "
-                                 "makes a cubin for each entry");
+    Diagnostic *note = diag_add(&session->diags, "reader-assumed",
+                                "assumed that the list is for a build that takes commas, and "
+                                "makes a cubin for each entry");
     note->fix = "name its reader with --for; TORCH_CUDA_ARCH_LIST, for one, takes no commas";
     return typed;
 }
@@ -81,9 +81,9 @@ static void check_list(Session *session, bool as_json, Page *page) {
     if (!session_is_sound(session))
         return;
     if (!version_known(request->toolkit.version))
-        diag_note(&session->diags, "toolkit-assumed",
-                  "no toolkit is known; assumed one that accepts the list, and whose PTX the "
-                  "drivers read")
+        diag_add(&session->diags, "toolkit-assumed",
+                 "no toolkit is known; assumed one that accepts the list, and whose PTX the "
+                 "drivers read")
             ->fix = "name it with --cuda X.Y or --nvcc";
 
     ListCheck check = list_check(list, request, NULL, &session->diags);
@@ -91,7 +91,7 @@ static void check_list(Session *session, bool as_json, Page *page) {
         Assignment corrected = assignment_make(&typed.variable, check.corrected);
         check.corrected = assignment_text(&corrected);
     }
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     if (as_json)
         list_report_json(&check, request, &session->diags, &page->text);
     else
@@ -123,8 +123,8 @@ static void report_nothing_judged(Session *session, const CompileCheck *check) {
     const char *lack = "CUDA compile";
     if (check->count)
         lack = "CUDA compile whose architectures can be told";
-    Diagnostic *error = diag_error(&session->diags, STATUS_UNSERVED, "no-gpu-code",
-                                   "found no %s in %s, so nothing was checked", lack, paths);
+    Diagnostic *error = diag_add(&session->diags, "no-gpu-code",
+                                 "found no %s in %s, so nothing was checked", lack, paths);
     error->fix = "check the built files; CMake leaves custom commands, such as those of "
                  "find_package(CUDA), out of this file";
 }
@@ -137,9 +137,9 @@ static void note_assumed_toolkit(Session *session, Compiles compiles) {
             strings_add_unique(&absent, compile->words.items[0]);
     if (!absent.count)
         return;
-    Diagnostic *note = diag_note(&session->diags, "toolkit-assumed", "cannot run %s; assumed %s",
-                                 strings_sentence(absent, "or", MOST_NAMED),
-                                 toolkit_name(&session->request.toolkit));
+    Diagnostic *note = diag_add(&session->diags, "toolkit-assumed", "cannot run %s; assumed %s",
+                                strings_sentence(absent, "or", MOST_NAMED),
+                                toolkit_name(&session->request.toolkit));
     note->fix = "state the release that the build uses with --cuda X.Y";
 }
 
@@ -156,7 +156,7 @@ static void check_compiles(Session *session, bool as_json, Page *page) {
     CompileCheck check = compile_check(compiles, &session->request, kind, &session->diags);
     if (!check.sets.count)
         report_nothing_judged(session, &check);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     if (as_json)
         compile_report_json(&check, &session->diags, &page->text);
     else

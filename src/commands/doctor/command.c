@@ -8,7 +8,7 @@
 static void complete_fleet(Session *session) {
     Diagnostics found = {0};
     session->gpus = gpus_find(&session->request.toolkit, LOOK_TO_PLAN, &found);
-    diag_merge(&session->diags, &found, SEVERITY_WARNING);
+    diag_merge_about(&session->diags, &found, "local-gpus");
     if (session->options->local || !session->stated.count)
         session_add_local(session);
 }
@@ -37,7 +37,7 @@ int command_doctor(Session *session) {
     Diagnosis diagnosis = doctor_diagnose(&patient, &session->diags);
     if (session->request.fleet.count)
         session_reconcile(session, &diagnosis.plan);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
 
     DoctorReport report = {&setup, &diagnosis, session->fleet_origin, &session->diags};
     Page page = output_page(options);

@@ -35,7 +35,7 @@ static void examine_kernels(const TorchSetup *torch, Fleet fleet, Diagnosis *dia
     const char *advice = advice_for_kernels(torch, kernels.file, fleet);
     FOR_EACH (outcome, kernels.outcomes) {
         *outcome = outcome_with_advice(*outcome, advice);
-        outcome_diagnose(outcome, "PyTorch's own kernels", SEVERITY_ERROR, diags);
+        outcome_diagnose(outcome, "PyTorch's own kernels", NULL, diags);
     }
     diagnosis->torch_targets = kernels.targets;
     diagnosis->torch_kernels = kernels.outcomes;
@@ -72,10 +72,10 @@ static void examine_nvrtc(const TorchSetup *torch, Fleet fleet, Diagnostics *dia
     if (!groups.count)
         return;
     Diagnostic *error =
-        diag_error(diags, STATUS_UNSERVED, "torch-nvrtc",
-                   "PyTorch's NVRTC %s cannot compile for %s, so the operators that it compiles at "
-                   "first use will fail",
-                   versions_of(torch->nvrtcs), strings_sentence(groups, "and", MOST_NAMED));
+        diag_add(diags, "torch-nvrtc",
+                 "PyTorch's NVRTC %s cannot compile for %s, so the operators that it compiles at "
+                 "first use will fail",
+                 versions_of(torch->nvrtcs), strings_sentence(groups, "and", MOST_NAMED));
     error->detail = "it would see: nvrtc: error: invalid value for --gpu-architecture (-arch)";
     error->fix = "install a PyTorch that is built with a CUDA release that knows the GPU";
 }
@@ -84,8 +84,8 @@ static void examine_ptxas(const TorchSetup *torch, Fleet fleet, Diagnostics *dia
     Strings groups = groups_unknown_to(torch->ptxases, fleet);
     if (!groups.count)
         return;
-    Diagnostic *error = diag_error(
-        diags, STATUS_UNSERVED, "triton-ptxas",
+    Diagnostic *error = diag_add(
+        diags, "triton-ptxas",
         "Triton's ptxas %s cannot compile for %s, so torch.compile and Triton kernels will fail",
         versions_of(torch->ptxases), strings_sentence(groups, "and", MOST_NAMED));
     error->detail =
@@ -97,10 +97,10 @@ static void examine_ptxas(const TorchSetup *torch, Fleet fleet, Diagnostics *dia
 static void doctor_examine_torch(const Patient *patient, Diagnosis *diagnosis, Diagnostics *diags) {
     const TorchSetup *torch = &patient->setup->torch;
     Fleet fleet = patient->request->fleet;
-    diag_merge(diags, &torch->toolkit_faults, SEVERITY_ERROR);
+    diag_merge(diags, &torch->toolkit_faults);
     if (version_known(torch->cuda) && !torch->libraries.count)
-        diag_warning(diags, "torch-unread",
-                     "PyTorch's own kernels are unchecked: found none in %s/lib", torch->folder);
+        diag_add(diags, "torch-unread", "PyTorch's own kernels are unchecked: found none in %s/lib",
+                 torch->folder);
     examine_kernels(torch, fleet, diagnosis, diags);
     examine_nvrtc(torch, fleet, diags);
     examine_ptxas(torch, fleet, diags);
@@ -109,21 +109,21 @@ static void doctor_examine_torch(const Patient *patient, Diagnosis *diagnosis, D
 static void examine_nvccs(const ToolkitSetup *toolkits, Diagnostics *diags) {
     FOR_EACH (nvcc, toolkits->nvccs)
         if (nvcc->failure && (nvcc->for_cmake || nvcc->for_torch))
-            diag_error(diags, STATUS_UNSERVED, "nvcc-failed", "%s", nvcc->failure);
+            diag_add(diags, "nvcc-failed/installed", "%s", nvcc->failure);
     if (version_compare(toolkits->for_torch.version, toolkits->chosen.version) != 0)
-        diag_warning(diags, "two-toolkits", "CMake takes %s, but PyTorch takes %s",
-                     toolkit_name(&toolkits->chosen), toolkit_name(&toolkits->for_torch))
+        diag_add(diags, "two-toolkits", "CMake takes %s, but PyTorch takes %s",
+                 toolkit_name(&toolkits->chosen), toolkit_name(&toolkits->for_torch))
             ->fix = "point CUDACXX, PATH and CUDA_HOME at one toolkit";
     if (toolkits->dangling_variable)
-        diag_warning(diags, "no-nvcc", "%s leads PyTorch to %s, which is not there",
-                     toolkits->dangling_variable, toolkits->dangling_path)
+        diag_add(diags, "no-nvcc/for-torch", "%s leads PyTorch to %s, which is not there",
+                 toolkits->dangling_variable, toolkits->dangling_path)
             ->fix = "correct or unset the variable";
 }
 
 static void examine_chosen_toolkit(const ToolkitSetup *toolkits, Diagnostics *diags) {
     if (!toolkits->chosen.nvcc)
         return;
-    diag_merge(diags, &toolkits->host_compiler_faults, SEVERITY_ERROR);
+    diag_merge(diags, &toolkits->host_compiler_faults);
     if (version_compare(toolkits->nvrtc, toolkits->chosen.version) == 0)
         return;
     const char *trouble = toolkits->nvrtc_failure;
@@ -131,10 +131,10 @@ static void examine_chosen_toolkit(const ToolkitSetup *toolkits, Diagnostics *di
         trouble = text_format("is version %s", version_text(toolkits->nvrtc));
     Diagnostic *entry;
     if (toolkits->host_compiler_works)
-        entry = diag_note(diags, "unverified", "nvcc will verify flags, more slowly: NVRTC %s",
-                          trouble);
+        entry = diag_add(diags, "unverified/expected",
+                         "nvcc will verify flags, more slowly: NVRTC %s", trouble);
     else
-        entry = diag_warning(diags, "unverified", "flags cannot be verified: NVRTC %s", trouble);
+        entry = diag_add(diags, "unverified", "flags cannot be verified: NVRTC %s", trouble);
     entry->fix = "install this toolkit's cuda-nvrtc package";
 }
 
@@ -173,9 +173,9 @@ static void suggest_better_nvcc(const Patient *patient, const Plan *plan, Diagno
     const FoundNvcc *better = find_better_nvcc(patient);
     if (!better)
         return;
-    Diagnostic *warning = diag_warning(
-        diags, "better-nvcc", "nvcc %s gives every group a cubin, but builds do not take it",
-        version_text(better->toolkit.version));
+    Diagnostic *warning = diag_add(diags, "better-nvcc",
+                                   "nvcc %s gives every group a cubin, but builds do not take it",
+                                   version_text(better->toolkit.version));
     warning->place = better->path;
     warning->fix = text_format("export CUDACXX=%s CUDA_HOME=%s", text_shell_quoted(better->path),
                                text_shell_quoted(better->toolkit.root));
@@ -190,9 +190,9 @@ static void examine_driver_library(const Patient *patient, Diagnostics *diags) {
                           "(libcuda), so no CUDA program runs here";
     Diagnostic *entry;
     if (patient->fleet_is_local)
-        entry = diag_error(diags, STATUS_UNSERVED, "no-driver-library", "%s", message);
+        entry = diag_add(diags, "no-driver-library", "%s", message);
     else
-        entry = diag_warning(diags, "no-driver-library", "%s", message);
+        entry = diag_add(diags, "no-driver-library/build-machine", "%s", message);
     entry->fix = "install and load NVIDIA's driver; start a container with --gpus all, and with "
                  "compute among its NVIDIA_DRIVER_CAPABILITIES";
 }
@@ -200,26 +200,20 @@ static void examine_driver_library(const Patient *patient, Diagnostics *diags) {
 static void examine_ptx(const Setup *setup, Diagnostics *diags) {
     Group here = {.cuda = setup->gpus.level};
     if (compat_ptx_obstacle(setup->toolkits.chosen.version, &here) == OBSTACLE_PTX_TOO_NEW)
-        diag_note(diags, "ptx-too-new",
-                  "the toolkit is newer than this driver: its cubins run here, but not PTX from "
-                  "its nvcc or NVRTC");
+        diag_add(diags, "ptx-too-new",
+                 "the toolkit is newer than this driver: its cubins run here, but not PTX from "
+                 "its nvcc or NVRTC");
 }
 
 static void examine_gpus(const GpuSetup *gpus, Diagnostics *diags) {
     // With a driver that shows a GPU, a runtime that does not start is a conflict of its own.
     if (gpus->runtime_failure && gpus->visible.count && gpus->driver.count)
-        diag_error(diags, STATUS_UNSERVED, "runtime-failed", "the CUDA runtime %s",
-                   gpus->runtime_failure)
-            ->fix = gpus->runtime_fix;
-    // To other commands a broken driver is a lack of the machine. Here it is what was looked for.
-    FOR_EACH (fault, gpus->driver_faults) {
-        Diagnostic conflict = *fault;
-        conflict.status = STATUS_UNSERVED;
-        VEC_PUSH(*diags, conflict);
-    }
+        diag_add(diags, "runtime-failed", "the CUDA runtime %s", gpus->runtime_failure)->fix =
+            gpus->runtime_fix;
+    diag_merge(diags, &gpus->driver_faults);
     if (!gpus->driver_faults.count && gpus->cards.count && !gpus->visible.count)
-        diag_warning(diags, "gpus-hidden",
-                     "CUDA_VISIBLE_DEVICES hides every GPU, so programs will find no device")
+        diag_add(diags, "gpus-hidden",
+                 "CUDA_VISIBLE_DEVICES hides every GPU, so programs will find no device")
             ->fix = "unset it, or list indices that exist";
 }
 

@@ -77,9 +77,9 @@ static const char *fix_for(const char *cause, const char *name, const Toolkit *t
 static void report_failure(const Child *compile, const char *name, const Toolkit *toolkit,
                            Diagnostics *diags) {
     const char *missing = text_format("%s, which is missing", chosen_compiler(toolkit));
-    Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "host-compiler",
-                                   "nvcc %s cannot compile an empty file with %s",
-                                   version_text(toolkit->version), text_or(name, missing));
+    Diagnostic *error =
+        diag_add(diags, "host-compiler", "nvcc %s cannot compile an empty file with %s",
+                 version_text(toolkit->version), text_or(name, missing));
     if (compile->end != CHILD_EXITED) {
         error->detail = child_failure(compile);
         error->fix = "reinstall the toolkit";
@@ -315,7 +315,7 @@ static TorchSetup setup_find_torch(const TorchInstall *install, const Toolkit *t
     };
     if (!install->folder)
         return torch;
-    torch_install_compare(install, toolkit->version, SEVERITY_ERROR, &torch.toolkit_faults);
+    torch_install_compare(install, toolkit->version, &torch.toolkit_faults);
     const char *site = path_parent(install->folder);
     torch.is_from_conda =
         folder_find(path_join(site, CONDA_PREFIX "/conda-meta"), "pytorch-").count > 0;

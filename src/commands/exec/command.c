@@ -64,7 +64,7 @@ static void print_lines(Strings lines) {
 static int run_and_judge(Session *session, Build *build) {
     const Options *options = session->options;
     CommandEnd end = exec_run(build->order.command);
-    session->diags = (Diagnostics){0};
+    session->diags = diag_like(&session->diags);
     if (end.status) {
         print_lines(build_failed(build, &session->diags).rewritten);
         output_diagnostics(options, &session->diags);
@@ -75,7 +75,7 @@ static int run_and_judge(Session *session, Build *build) {
     if (!options->quiet)
         print_lines(result.verdict);
     if (!diag_status(&session->diags))
-        session_apply_strict(session);
+        diag_apply_strict(&session->diags);
     return (int)output_diagnostics(options, &session->diags);
 }
 
@@ -89,7 +89,7 @@ int command_exec_build(Session *session) {
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     Build build = {.order = order_of(session, &planned)};
     if (!diag_status(diags))
         build_prepare(&build, diags);

@@ -13,8 +13,8 @@ void environment_export(Assignments assignments, Diagnostics *diags) {
     FOR_EACH (variable, assignments) {
         const char *inherited = env_get(variable->name);
         if (inherited && !text_equal(inherited, variable->value))
-            diag_note(diags, "replaced", "replaced the inherited %s='%s' with '%s'", variable->name,
-                      text_excerpt(inherited), variable->value);
+            diag_add(diags, "replaced", "replaced the inherited %s='%s' with '%s'", variable->name,
+                     text_excerpt(inherited), variable->value);
         env_set(variable->name, variable->value);
     }
 }

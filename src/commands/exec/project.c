@@ -178,9 +178,9 @@ static void note_fixed_list(Session *session, const FoundProject *found) {
     const Project *project = found->project;
     if (!session->options->force) {
         Diagnostic *note =
-            diag_note(&session->diags, "project-fixed",
-                      "recognised %s by %s; it has a fixed list, which no variable changes",
-                      project->consumer.name, found->evidence);
+            diag_add(&session->diags, "project-fixed",
+                     "recognised %s by %s; it has a fixed list, which no variable changes",
+                     project->consumer.name, found->evidence);
         note->fix = "add --force to build for the fleet alone";
     }
     session_advise_on_project(session, project->consumer.id);
@@ -201,9 +201,9 @@ static Choice choose_recognised(Session *session, Steps steps) {
         return (Choice){variable, text_format("recognised by %s", found.evidence)};
     if (may_configure(steps)) {
         Diagnostic *note =
-            diag_note(&session->diags, "project-unset",
-                      "recognised %s by %s, but cannot add its option to this command",
-                      consumer->name, found.evidence);
+            diag_add(&session->diags, "project-unset/recognised",
+                     "recognised %s by %s, but cannot add its option to this command",
+                     consumer->name, found.evidence);
         note->fix = how_to_give(variable);
     } else if (can_serve_any_fleet(consumer)) {
         return (Choice){variable, NULL};
@@ -225,8 +225,8 @@ static Choice choose_named(Session *session, Steps steps, Format *format) {
                     command_sets(variable, steps);
     if (!is_given && may_configure(steps)) {
         Diagnostic *warning =
-            diag_warning(&session->diags, "project-unset",
-                         "cannot add the option of %s to this command", consumer->name);
+            diag_add(&session->diags, "project-unset",
+                     "cannot add the option of %s to this command", consumer->name);
         warning->fix = how_to_give(variable);
     }
     return (Choice){variable, "named by --for"};
@@ -240,9 +240,9 @@ static Choice choose_project(Session *session, Steps steps, Format *format) {
         choice = choose_recognised(session, steps);
     if (!choice.variable || !command_sets(choice.variable, steps))
         return choice;
-    diag_note(&session->diags, "project-unset",
-              "the command gives %s a list of its own, which is kept",
-              choice.variable->consumer->name);
+    diag_add(&session->diags, "project-unset/recognised",
+             "the command gives %s a list of its own, which is kept",
+             choice.variable->consumer->name);
     return (Choice){0};
 }
 
@@ -276,8 +276,8 @@ static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan
     } else {
         plan->command = step_with_option(&steps.items[0], assignment_text(&assignment));
     }
-    diag_note(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
-              variable->consumer->name, choice.reason);
+    diag_add(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
+             variable->consumer->name, choice.reason);
     session_advise_on_project(session, assignment.consumer_id);
 }
 

@@ -63,17 +63,14 @@ static const char *describe_group(const Tally *tally, size_t pieces) {
     return text_format("  %s: %s in %zu of %zu", group, verdict, tally->troubled.count, pieces);
 }
 
-static void report_group(const Tally *tally, const BuildIntent *intent, Diagnostics *diags) {
-    Severity severity = SEVERITY_WARNING;
-    if (!tally->runs_something)
-        severity = plan_failure_severity(&intent->request->policy);
+static void report_group(const Tally *tally, Diagnostics *diags) {
+    const char *about = tally->runs_something ? "part-of-build" : NULL;
     Outcome outcome = *tally->worst;
     // Where code is missing, the fix is the same for every group, and is given once.
     Obstacle obstacle = outcome.judgement.obstacle;
     if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_NO_CODE)
         outcome.fix = NULL;
-    outcome_diagnose(&outcome, strings_sentence(tally->troubled, "and", MOST_NAMED), severity,
-                     diags);
+    outcome_diagnose(&outcome, strings_sentence(tally->troubled, "and", MOST_NAMED), about, diags);
 }
 
 static bool differ_only_by_suffix(Target a, Target b) {
@@ -171,16 +168,16 @@ static void report_departure(const Departure *departure, const Built *built,
                     describe_departure(departure));
     Diagnostic *entry;
     if (departure->falls_short)
-        entry = diag_warning(diags, "plan-ignored", "%s", message);
+        entry = diag_add(diags, "plan-ignored", "%s", message);
     else
-        entry = diag_note(diags, "plan-ignored", "%s", message);
+        entry = diag_add(diags, "plan-ignored/harmless", "%s", message);
     entry->fix = remedy_for(departure->example, built, intent);
 }
 
 static void report_left_out(const Built *built, Diagnostics *diags) {
     if (built->left_out.count)
-        diag_note(diags, "left-out", "did not judge %s, which came ready-made",
-                  strings_sentence(built->left_out, "and", MOST_NAMED))
+        diag_add(diags, "left-out/ready-made", "did not judge %s, which came ready-made",
+                 strings_sentence(built->left_out, "and", MOST_NAMED))
             ->fix = "name a path with --built to judge it too";
 }
 
@@ -206,14 +203,14 @@ static const char *describe_failing(Pieces pieces) {
 static void report_gone(const Built *built, Diagnostics *diags) {
     const char *discarded = describe_failing(built->discarded);
     if (discarded)
-        diag_warning(diags, "output-gone",
-                     "%s; the output is gone, and was not judged in whatever it was packed into",
-                     discarded)
+        diag_add(diags, "output-gone",
+                 "%s; the output is gone, and was not judged in whatever it was packed into",
+                 discarded)
             ->fix = "give that compile the plan, or use --force; --built names an archive to judge";
     const char *trials = describe_failing(built->trials);
     if (trials)
-        diag_note(diags, "trial-assumed", "%s; assumed that the build only tried the compiler",
-                  trials);
+        diag_add(diags, "trial-assumed", "%s; assumed that the build only tried the compiler",
+                 trials);
 }
 
 // The planner has said what it assumed of the drivers, but that was for its own toolkit.
@@ -225,10 +222,10 @@ static void report_newer_toolkit(Pieces pieces, const Request *request, Diagnost
             if (!compat_driver_assumed(group, piece->toolkit))
                 continue;
             Diagnostic *warning =
-                diag_warning(diags, "built-with-other-toolkit",
-                             "it comes from CUDA %s and needs %s, but the plan is for %s",
-                             version_text(piece->toolkit), release_driver_to_start(piece->toolkit),
-                             toolkit_name(&request->toolkit));
+                diag_add(diags, "built-with-other-toolkit",
+                         "it comes from CUDA %s and needs %s, but the plan is for %s",
+                         version_text(piece->toolkit), release_driver_to_start(piece->toolkit),
+                         toolkit_name(&request->toolkit));
             warning->place = piece->name;
             warning->fix = "choose the build's toolkit with --nvcc, or state the drivers";
             return;
@@ -242,10 +239,11 @@ static void report_assumptions(Pieces pieces, Diagnostics *diags) {
         if (!piece->assumption)
             continue;
         if (library_find(piece->name)) {
-            diag_note(diags, "picks-at-run-time", "%s", piece->assumption)->place = piece->name;
+            diag_add(diags, "picks-at-run-time/known-library", "%s", piece->assumption)->place =
+                piece->name;
             continue;
         }
-        Diagnostic *warning = diag_warning(diags, "picks-at-run-time", "%s", piece->assumption);
+        Diagnostic *warning = diag_add(diags, "picks-at-run-time", "%s", piece->assumption);
         warning->place = piece->name;
         warning->fix = "`gpuarch check` on it names the GPUs and the source files";
     }
@@ -255,8 +253,8 @@ BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Dia
     BuildVerdict verdict = {0};
     report_left_out(built, diags);
     if (!built->pieces.count) {
-        diag_note(diags, "nothing-built",
-                  "found no GPU code from this command, so nothing was judged")
+        diag_add(diags, "nothing-built/command",
+                 "found no GPU code from this command, so nothing was judged")
             ->fix = "if it has some elsewhere or from an earlier run, name that with --built PATH";
         return verdict;
     }
@@ -264,7 +262,7 @@ BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Dia
     for (size_t group = 0; group < intent->request->fleet.count; group++) {
         Tally tally = tally_group(built->pieces, group);
         VEC_PUSH(verdict.lines, describe_group(&tally, built->pieces.count));
-        report_group(&tally, intent, diags);
+        report_group(&tally, diags);
     }
     report_assumptions(built->pieces, diags);
     report_gone(built, diags);

@@ -96,13 +96,13 @@ static void note_other_compiler(Session *session, const Format *format) {
     if (diag_status(&session->diags))
         return;
     if (toolkit->clang && text_equal(format->name, "gencode") && format->reader == &CONSUMER_NVCC)
-        diag_note(&session->diags, "clang-limit",
-                  "the compiler is clang, but these are nvcc's flags")
+        diag_add(&session->diags, "clang-limit",
+                 "the compiler is clang, but these are nvcc's flags")
             ->fix = "use -f clang";
     if (!toolkit->clang && format->reader == &CONSUMER_CLANG)
-        diag_note(&session->diags, "clang-limit",
-                  "no clang was asked; assumed one that knows these targets and works with %s",
-                  toolkit_name(toolkit))
+        diag_add(&session->diags, "clang-limit",
+                 "no clang was asked; assumed one that knows these targets and works with %s",
+                 toolkit_name(toolkit))
             ->fix = "name it with --nvcc clang++";
 }
 
@@ -120,7 +120,7 @@ int command_flags(Session *session) {
     Report report = session_plan(session, &format);
     session_advise_on_project(session, report.project_assignment.consumer_id);
     note_other_compiler(session, &format);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     Status status = output_diagnostics(options, &session->diags);
     if (status)
         return (int)status;
@@ -142,7 +142,7 @@ int command_explain(Session *session) {
 
     Report report = session_plan(session, &format);
     session_advise_on_project(session, report.project_assignment.consumer_id);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     if (!session_is_sound(session))
         return (int)output_diagnostics(options, &session->diags);
     Page page = output_page(options);

@@ -56,8 +56,8 @@ static void reject_risky_use(const Options *options, Diagnostics *diags) {
 static void note_what_is_not_copied(const Inventory *site, Diagnostics *diags) {
     if (!site->groups.count && !site->policy.count)
         return;
-    Diagnostic *note = diag_note(diags, "option-unused",
-                                 "import takes only the aliases of -i, not its groups or policy");
+    Diagnostic *note = diag_add(diags, "option-unused",
+                                "import takes only the aliases of -i, not its groups or policy");
     note->fix = "when planning, pass both files with -i";
 }
 
@@ -80,6 +80,7 @@ int command_import(Session *session) {
     reject_risky_use(options, diags);
     FOR_EACH (setting, options->policy)
         policy_apply(&session->request.policy, *setting, diags);
+    policy_set_grading(&session->request.policy, diags);
     if (session_is_sound(session))
         inventory_read_files(&site, options->inventories, diags);
     if (session_is_sound(session))
@@ -98,7 +99,7 @@ int command_import(Session *session) {
     }
     Buffer inventory = {0};
     inventory_write(fleet, &site.aliases, &inventory);
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     Status written = output_result(options, &inventory);
     Status status = output_diagnostics(options, diags);
     if (written != STATUS_OK)

@@ -142,9 +142,9 @@ static void warn_of_disagreement(Survey *survey, const Node *node) {
         if (first->view == card->view)
             continue;
         Diagnostic *warning =
-            diag_warning(survey->diags, "inputs-disagree",
-                         "%s: one input gives it capability %s and another %s; kept both",
-                         node->host, capability_text(first->cc), capability_text(card->cc));
+            diag_add(survey->diags, "inputs-disagree",
+                     "%s: one input gives it capability %s and another %s; kept both", node->host,
+                     capability_text(first->cc), capability_text(card->cc));
         warning->fix = "see which input is out of date";
         return;
     }
@@ -254,11 +254,10 @@ static void name_cards(Survey *survey, const HostAliases *index, Node *node) {
 }
 
 static void drop_contradicted_name(Survey *survey, const Node *node, Card *card) {
-    diag_warning(survey->diags, "name-contradicted",
-                 "%s: '%s' is reported with capability %s, which that model does not have; "
-                 "kept the capability",
-                 text_or(node->host, "the host"), text_excerpt(card->name),
-                 capability_text(card->cc));
+    diag_add(survey->diags, "name-contradicted",
+             "%s: '%s' is reported with capability %s, which that model does not have; "
+             "kept the capability",
+             text_or(node->host, "the host"), text_excerpt(card->name), capability_text(card->cc));
     card->name = NULL;
 }
 
@@ -422,8 +421,8 @@ static void report_unresolved(Survey *survey, const Pile *pile) {
         what = text_format("'%s' is not a known GPU", text_excerpt(card->name));
     else if (card->trouble)
         what = card->trouble;
-    Diagnostic *error = diag_error(survey->diags, STATUS_UNSERVED, "unresolved",
-                                   "unresolved: %s: %s", where(&pile->group), what);
+    Diagnostic *error =
+        diag_add(survey->diags, "unresolved", "unresolved: %s: %s", where(&pile->group), what);
     error->place = pile->place;
     error->fix = text_format("say which it is, in a file for -i or in the output, like this: %s",
                              aliases_line_for(pile->group.gpu, resolution));
@@ -445,8 +444,8 @@ Fleet survey_fold(Survey *survey) {
     FOR_EACH (each, piles) {
         Group *group = &(*each)->group;
         if ((*each)->card.foreign) {
-            diag_note(survey->diags, "not-nvidia", "skipped %s: '%s' is not an NVIDIA GPU",
-                      where(group), text_excerpt(text_or(group->gpu, "its device")));
+            diag_add(survey->diags, "not-nvidia/skipped", "skipped %s: '%s' is not an NVIDIA GPU",
+                     where(group), text_excerpt(text_or(group->gpu, "its device")));
             continue;
         }
         if (!group->cc.major && !group->gpu)

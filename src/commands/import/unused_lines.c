@@ -85,8 +85,7 @@ static Diagnostic *report_line(Survey *survey, const UnreadLine *line) {
     const char *what = "this line speaks of a GPU, but was not imported";
     if (line->is_failure)
         what = "a machine did not list its GPUs, so they are missing";
-    Diagnostic *error =
-        diag_error(survey->diags, STATUS_UNSERVED, "unread-line", "%s: %s", what, line->text);
+    Diagnostic *error = diag_add(survey->diags, "unread-line", "%s: %s", what, line->text);
     error->place = line->place;
     return error;
 }
@@ -110,9 +109,9 @@ void books_close(const Books *books, Survey *survey, const char *input_name) {
 
 void books_summarise(Survey *survey) {
     if (survey->unread_lines > MOST_REPORTED_LINES)
-        diag_error(survey->diags, STATUS_UNSERVED, "unread-line", "and %s like these",
-                   text_counted(survey->unread_lines - MOST_REPORTED_LINES, "more line"));
+        diag_add(survey->diags, "unread-line", "and %s like these",
+                 text_counted(survey->unread_lines - MOST_REPORTED_LINES, "more line"));
     if (survey->idle_lines)
-        diag_note(survey->diags, "idle-lines", "passed over %s in which no GPU is named",
-                  text_counted(survey->idle_lines, "line"));
+        diag_add(survey->diags, "idle-lines", "passed over %s in which no GPU is named",
+                 text_counted(survey->idle_lines, "line"));
 }

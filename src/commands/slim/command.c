@@ -115,7 +115,7 @@ int command_slim(Session *session) {
         .is_dry_run = options->dry_run,
         .diags = &session->diags,
     };
-    session_apply_strict(session);
+    diag_apply_strict(&session->diags);
     // Here -o names the slimmed copy, and the report goes to standard output.
     options->output = NULL;
     Page page = output_page(options);

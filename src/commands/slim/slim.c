@@ -37,19 +37,18 @@ static Strings paths_that_ended(SlimResults results, SlimEnd end) {
 static void report_file(const SlimResult *result, Diagnostics *diags) {
     Diagnostic *entry = NULL;
     if (result->end == SLIM_DIFFERS) {
-        entry = diag_warning(diags, "slim-differs", "left as it is, since %s", result->cause);
+        entry = diag_add(diags, "slim-differs", "left as it is, since %s", result->cause);
         entry->fix =
             "the file works as before; please report this with the file's name and version";
     } else if (result->end == SLIM_FAILED) {
-        entry =
-            diag_error(diags, STATUS_MACHINE, "slim-failed", "left as it is: %s", result->cause);
+        entry = diag_add(diags, "slim-failed", "left as it is: %s", result->cause);
         entry->fix =
             "slimming needs room for a second copy of the file, and the right to replace it";
     }
     if (entry)
         entry->place = result->path;
     if (result->record_lacks_hash)
-        diag_warning(diags, "record-incomplete", "its package's RECORD was left without its hash")
+        diag_add(diags, "record-incomplete", "its package's RECORD was left without its hash")
             ->place = result->path;
 }
 
@@ -85,8 +84,8 @@ static void report_out_of_reach(const Slimming *slimming, SlimResults results) {
         diag_bad_input(slimming->diags, *path, "slim does not write into images and packages",
                        "run it on the files, in the step that installs them");
     if (others.count)
-        diag_warning(slimming->diags, "slim-out-of-reach",
-                     "not slimmed, being packed or outside the named paths: %s", named(others))
+        diag_add(slimming->diags, "slim-out-of-reach",
+                 "not slimmed, being packed or outside the named paths: %s", named(others))
             ->fix = "name the target of a link or an editable install; slim a wheel with -o";
 }
 
@@ -98,8 +97,8 @@ static void report_named_links(const Slimming *slimming, SlimResults results) {
             continue;
         const char *target = text_or(path_real(result->path), result->path);
         if (!path_same_file(path_parent(target), path_parent(operand)))
-            diag_note(slimming->diags, "slim-links",
-                      "it is a link, so the change is to %s, for all that use that file", target)
+            diag_add(slimming->diags, "slim-links",
+                     "it is a link, so the change is to %s, for all that use that file", target)
                 ->place = operand;
     }
 }
@@ -112,10 +111,10 @@ static void report_stale_records(const Slimming *slimming, SlimResults results) 
             strings_add_unique(&packages, package->name);
     }
     if (packages.count)
-        diag_note(slimming->diags, "slim-records",
-                  "only pip's records are updated, so `conda doctor` or `dpkg --verify` will "
-                  "report changed files in %s",
-                  named(packages));
+        diag_add(slimming->diags, "slim-records",
+                 "only pip's records are updated, so `conda doctor` or `dpkg --verify` will "
+                 "report changed files in %s",
+                 named(packages));
 }
 
 static void report_links_elsewhere(SlimResults results, Diagnostics *diags) {
@@ -124,8 +123,8 @@ static void report_links_elsewhere(SlimResults results, Diagnostics *diags) {
         if (result->end == SLIM_DONE && result->has_links_elsewhere)
             VEC_PUSH(paths, result->path);
     if (paths.count)
-        diag_note(diags, "slim-links",
-                  "hard links outside the named paths keep the old content of %s", named(paths))
+        diag_add(diags, "slim-links",
+                 "hard links outside the named paths keep the old content of %s", named(paths))
             ->fix = "to free that space too, clean the installer's cache";
 }
 
@@ -145,12 +144,12 @@ static void slim_findings_report(const Slimming *slimming, SlimResults results) 
 
     Strings unserved = paths_that_ended(results, SLIM_NOT_SERVED);
     if (unserved.count)
-        diag_note(diags, "slim-not-served", "left whole, for not serving the whole fleet: %s",
-                  named(unserved));
+        diag_add(diags, "slim-not-served", "left whole, for not serving the whole fleet: %s",
+                 named(unserved));
     Strings with_signature = paths_that_ended(results, SLIM_SIGNED);
     if (with_signature.count)
-        diag_note(diags, "slim-signed", "left whole, since a change would break the signature: %s",
-                  named(with_signature));
+        diag_add(diags, "slim-signed", "left whole, since a change would break the signature: %s",
+                 named(with_signature));
 }
 
 // The names by which the named paths hold each file. Only those may be replaced.
@@ -376,8 +375,7 @@ SlimResults slim_to_copy(const Slimming *slimming, const char *output) {
     file_close(original.file);
     if (!ok) {
         const char *cause = os_error_text();
-        diag_error(slimming->diags, STATUS_MACHINE, "write-failed", "cannot write %s: %s", output,
-                   cause);
+        diag_add(slimming->diags, "write-failed", "cannot write %s: %s", output, cause);
         return (SlimResults){0};
     }
     slim_findings_report(slimming, original.results);

@@ -153,19 +153,19 @@ void aliases_report_unresolved(const char *name, const Resolution *resolution, c
     const char *shown = text_excerpt(name);
     Diagnostic *error;
     if (resolution->outcome == NAME_AMBIGUOUS) {
-        error = diag_error(diags, STATUS_INPUT, "ambiguous-gpu", "'%s' is ambiguous: it may be %s",
-                           shown, resolution_candidates_text(resolution));
+        error = diag_add(diags, "ambiguous-gpu", "'%s' is ambiguous: it may be %s", shown,
+                         resolution_candidates_text(resolution));
         error->fix = text_format(
             "give the full name or the capability, or add to the inventory, for example: %s",
             aliases_line_for(name, resolution));
     } else if (resolution->outcome == NAME_FOREIGN) {
-        error = diag_error(diags, STATUS_INPUT, "not-nvidia", "'%s' is not an NVIDIA GPU", shown);
+        error = diag_add(diags, "not-nvidia", "'%s' is not an NVIDIA GPU", shown);
         error->fix = "leave it out: CUDA code does not run on it";
     } else {
         const char *expected = "a known GPU";
         if (cloud_gpu_of(name))
             expected = "an instance type with a known GPU";
-        error = diag_error(diags, STATUS_INPUT, "unknown-gpu", "'%s' is not %s", shown, expected);
+        error = diag_add(diags, "unknown-gpu", "'%s' is not %s", shown, expected);
         error->fix = fix_for_unknown(name, resolution);
     }
     error->place = place;

@@ -248,8 +248,8 @@ static bool resolve_group(const Aliases *aliases, const StatedGroup *stated, Gro
     if (alias && alias->is_faulty)
         return false;
     if (resolution.outcome == NAME_FOREIGN && alias) {
-        diag_note(diags, "not-nvidia", "skipped '%s': its alias says that it is no NVIDIA GPU",
-                  text_excerpt(group->gpu))
+        diag_add(diags, "not-nvidia/skipped",
+                 "skipped '%s': its alias says that it is no NVIDIA GPU", text_excerpt(group->gpu))
             ->place = stated->gpu_place;
         return false;
     }
@@ -300,8 +300,8 @@ static void add_each_card(Fleet *fleet, const Aliases *aliases, const StatedGrou
     FOR_EACH (card, cards) {
         Resolution resolution = aliases_resolve(aliases, *card);
         if (resolution.outcome == NAME_FOREIGN) {
-            Diagnostic *note = diag_note(diags, "not-nvidia", "skipped '%s': it is no NVIDIA GPU",
-                                         text_excerpt(*card));
+            Diagnostic *note = diag_add(diags, "not-nvidia/skipped",
+                                        "skipped '%s': it is no NVIDIA GPU", text_excerpt(*card));
             note->place = stated->gpu_place;
             continue;
         }

@@ -168,3 +168,9 @@ bool policy_apply(Policy *policy, Setting setting, Diagnostics *diags) {
                        fix);
     return !fix;
 }
+
+void policy_set_grading(const Policy *policy, Diagnostics *diags) {
+    diags->grading.allows_uncovered = policy->allow_uncovered;
+    diags->grading.allows_partial = policy->allow_partial;
+    diags->grading.is_strict = policy->strict;
+}

@@ -37,3 +37,5 @@ Version policy_release(const Policy *policy, const char *package);
 Strings policy_keys(void);
 // Reports a bad value and returns false. The key is one of policy_keys().
 bool policy_apply(Policy *policy, Setting setting, Diagnostics *diags);
+// Makes --strict and the --allow options count for the findings that are added from now on.
+void policy_set_grading(const Policy *policy, Diagnostics *diags);

@@ -142,20 +142,17 @@ const char *outcome_served_by(const Outcome *outcome) {
     return target_name(outcome->judgement.code.target);
 }
 
-static Diagnostic *report_failure(const Outcome *outcome, Severity severity, Diagnostics *diags) {
-    const char *code = "unserved";
-    const char *state = "not served";
-    if (outcome->judgement.verdict == VERDICT_PARTIAL) {
-        code = "partial";
-        state = "served only in part";
-    }
-    const char *message =
-        text_format("%s is %s: %s", group_describe(outcome->group), state, outcome->why);
-    Diagnostic *entry;
-    if (severity == SEVERITY_ERROR)
-        entry = diag_error(diags, STATUS_UNSERVED, code, "%s", message);
-    else
-        entry = diag_warning(diags, code, "%s", message);
+const char *verdict_finding_code(Verdict verdict) {
+    if (verdict == VERDICT_FAILS)
+        return "unserved";
+    return verdict == VERDICT_PARTIAL ? "partial" : "jit";
+}
+
+static Diagnostic *report_unserved(const Outcome *outcome, const char *about, Diagnostics *diags) {
+    Verdict verdict = outcome->judgement.verdict;
+    const char *state = verdict == VERDICT_PARTIAL ? "served only in part" : "not served";
+    Diagnostic *entry = diag_add_about(diags, verdict_finding_code(verdict), about, "%s is %s: %s",
+                                       group_describe(outcome->group), state, outcome->why);
     if (outcome->cuda_error)
         entry->detail = text_format("it would see: %s", outcome->cuda_error);
     return entry;
@@ -164,15 +161,15 @@ static Diagnostic *report_failure(const Outcome *outcome, Severity severity, Dia
 static void report_orin_assumption(const Outcome *outcome, const char *subject,
                                    Diagnostics *diags) {
     Diagnostic *warning =
-        diag_warning(diags, "orin-assumed",
-                     "assumed that %s runs %s, as PyTorch does from CUDA %s on; NVIDIA does not "
-                     "promise it",
-                     group_describe(outcome->group), outcome_served_by(outcome), orin_level());
+        diag_add(diags, "orin-assumed",
+                 "assumed that %s runs %s, as PyTorch does from CUDA %s on; NVIDIA does not "
+                 "promise it",
+                 group_describe(outcome->group), outcome_served_by(outcome), orin_level());
     warning->place = subject;
     warning->fix = "give it a cubin of its own, sm_87";
 }
 
-void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
+void outcome_diagnose(const Outcome *outcome, const char *subject, const char *about,
                       Diagnostics *diags) {
     Verdict verdict = outcome->judgement.verdict;
     if (verdict == VERDICT_COMPATIBLE && outcome->judgement.assumes_orin_takes_it)
@@ -181,12 +178,12 @@ void outcome_diagnose(const Outcome *outcome, const char *subject, Severity fail
         return;
     Diagnostic *entry;
     if (verdict == VERDICT_JIT)
-        entry = diag_warning(diags, "jit",
-                             "%s has no ready cubin: the driver will compile %s at first start, "
-                             "which can take minutes",
-                             group_describe(outcome->group), outcome_served_by(outcome));
+        entry = diag_add_about(diags, "jit", about,
+                               "%s has no ready cubin: the driver will compile %s at first start, "
+                               "which can take minutes",
+                               group_describe(outcome->group), outcome_served_by(outcome));
     else
-        entry = report_failure(outcome, failure, diags);
+        entry = report_unserved(outcome, about, diags);
     entry->place = subject;
     entry->fix = outcome->fix;
 }
@@ -197,22 +194,21 @@ static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
     Version first = architecture_of(group->cc)->first;
     Version level = group_level(group);
     if (capability_compare(target.cc, group->cc) != 0 && capability_same_chip(target.cc, group->cc))
-        diag_note(
+        diag_add(
             diags, "thor-renamed",
             "%s is sm_101 in CUDA 12 and sm_110 from 13.0; assumed that its JetPack matches %s",
             group_describe(group), target_name(target));
     if (version_known(level) && !architecture_of(group->cc)->tegra &&
         version_compare(level, first) < 0)
-        diag_warning(diags, "driver-predates-gpu",
-                     "%s is stated with %s, which is older than the GPU", group_describe(group),
-                     group_describe_driver(group))
+        diag_add(diags, "driver-predates-gpu", "%s is stated with %s, which is older than the GPU",
+                 group_describe(group), group_describe_driver(group))
             ->fix = "check the driver that is stated for it";
 }
 
 static void report_assumed_driver(Strings groups, const char *assumed, Diagnostics *diags) {
     Diagnostic *note =
-        diag_note(diags, "driver-assumed", "the driver of %s is not known; assumed %s",
-                  strings_sentence(groups, "and", MOST_NAMED), assumed);
+        diag_add(diags, "driver-assumed", "the driver of %s is not known; assumed %s",
+                 strings_sentence(groups, "and", MOST_NAMED), assumed);
     note->fix = "state it with --driver, or with `driver:` (on a Jetson, `cuda:`) in the inventory";
 }
 

@@ -21,9 +21,11 @@ bool outcome_runs(const Outcome *outcome);
 // The target that serves the group, or NULL.
 const char *outcome_served_by(const Outcome *outcome);
 
-// Reports a group that is not served at the severity `failure`, and `jit` as a warning.
-// `subject` is the file that was judged, or NULL.
-void outcome_diagnose(const Outcome *outcome, const char *subject, Severity failure,
+// The code of the finding for `jit` or a worse verdict.
+const char *verdict_finding_code(Verdict verdict);
+// Reports a group that gets no ready cubin. `subject` is the file that was judged, and `about` says
+// whose code that is, as in data/findings.tsv. Both may be NULL.
+void outcome_diagnose(const Outcome *outcome, const char *subject, const char *about,
                       Diagnostics *diags);
 // Says what the verdicts take for granted about drivers.
 void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags);

@@ -69,23 +69,17 @@ static void advise_on_toolkits(const Request *request, Outcomes outcomes) {
     }
 }
 
-Severity plan_failure_severity(const Policy *policy) {
-    if (policy->allow_uncovered)
-        return SEVERITY_WARNING;
-    return SEVERITY_ERROR;
-}
-
 static void report(const Request *request, const Plan *plan, Diagnostics *diags) {
     FOR_EACH (outcome, plan->outcomes) {
-        outcome_diagnose(outcome, NULL, plan_failure_severity(&request->policy), diags);
+        outcome_diagnose(outcome, NULL, NULL, diags);
         if (outcome->judgement.verdict == VERDICT_COMPATIBLE && outcome->fix)
-            diag_note(diags, "compatible", "%s runs %s, not a cubin of its own; %s",
-                      group_describe(outcome->group), outcome_served_by(outcome), outcome->fix);
+            diag_add(diags, "compatible", "%s runs %s, not a cubin of its own; %s",
+                     group_describe(outcome->group), outcome_served_by(outcome), outcome->fix);
     }
     outcomes_report_assumptions(plan->outcomes, request->toolkit.version, diags);
     if (!plan->targets.count && request->policy.allow_uncovered)
-        diag_error(diags, STATUS_UNSERVED, "nothing-to-build",
-                   "no group can be served, so there are no flags to give");
+        diag_add(diags, "nothing-to-build",
+                 "no group can be served, so there are no flags to give");
 }
 
 // Why a target stayed plainer than --variant asks, where its capability has that variant at all.
@@ -119,23 +113,23 @@ static void report_variant(const Request *request, const Plan *plan, Diagnostics
             continue;
         const char *why = why_variant_is_lacking(request, *target);
         if (why)
-            diag_warning(diags, "variant-unmet", "planned %s despite --variant: %s",
-                         target_name(*target), why);
+            diag_add(diags, "variant-unmet", "planned %s despite --variant: %s",
+                     target_name(*target), why);
         if (why || target->variant == policy->variant)
             is_accounted_for = true;
     }
     if (!is_accounted_for)
-        diag_note(diags, "option-unused",
-                  "--variant changes nothing: the plan's capabilities have no such variant");
+        diag_add(diags, "option-unused",
+                 "--variant changes nothing: the plan's capabilities have no such variant");
 }
 
 static void report_lost_ptx(const Request *request, Diagnostics *diags) {
     if (request->policy.ptx == PTX_NONE ||
         !consumer_loses_ptx(&request->consumer, &request->toolkit))
         return;
-    diag_note(diags, "no-fallback-ptx",
-              "no PTX for future GPUs: clang %d builds it only when asked, and CMake does not ask",
-              request->toolkit.clang_version.major);
+    diag_add(diags, "no-fallback-ptx",
+             "no PTX for future GPUs: clang %d builds it only when asked, and CMake does not ask",
+             request->toolkit.clang_version.major);
 }
 
 Plan plan_make(const Request *request, Diagnostics *diags) {
@@ -145,7 +139,7 @@ Plan plan_make(const Request *request, Diagnostics *diags) {
         VEC_PUSH(plan.outcomes, judge(request, plan.targets, group));
     advise_on_toolkits(request, plan.outcomes);
     report(request, &plan, diags);
-    single_report_builds(request, plan.outcomes, plan_failure_severity(&request->policy), diags);
+    single_report_builds(request, plan.outcomes, diags);
     report_variant(request, &plan, diags);
     report_lost_ptx(request, diags);
     return plan;
@@ -167,9 +161,9 @@ static Plan plan_with_acceptable_ptx(Request *request, Diagnostics *diags) {
     request->policy.ptx = PTX_HIGHEST;
     plan = plan_make(request, &own);
     Diagnostic *warning =
-        diag_warning(diags, "consumer-limit", "%s cannot take the %s of --ptx, so its list is %s",
-                     request->consumer.name, target_name(refused),
-                     consumer_write(&request->consumer, plan.listed));
+        diag_add(diags, "consumer-limit", "%s cannot take the %s of --ptx, so its list is %s",
+                 request->consumer.name, target_name(refused),
+                 consumer_write(&request->consumer, plan.listed));
     if (!consumer_accepts(&request->consumer, &request->toolkit, refused))
         warning->fix = consumer_remedy(&request->consumer, refused);
     return plan;
@@ -190,8 +184,8 @@ Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consum
             loss = "will reject its list, since it cannot build for";
             is_usable = false;
         }
-        diag_warning(diags, "consumer-limit", "%s %s %s", consumer.name, loss,
-                     group_describe(theirs->group))
+        diag_add(diags, "consumer-limit", "%s %s %s", consumer.name, loss,
+                 group_describe(theirs->group))
             ->fix = theirs->fix;
     }
     if (is_usable)
@@ -267,13 +261,13 @@ static void compare_with_listing(Fleet listed, const Group *visible, const char 
         same = group;
     }
     if (same)
-        diag_warning(diags, "driver-differs",
-                     "this host, %s, is listed in %s with driver %s, but runs %s", host, same->name,
-                     same->driver.text, visible->driver.text)
+        diag_add(diags, "driver-differs",
+                 "this host, %s, is listed in %s with driver %s, but runs %s", host, same->name,
+                 same->driver.text, visible->driver.text)
             ->fix = REFRESH;
     else
-        diag_warning(diags, "model-differs", "this host, %s, is listed as %s, but has %s", host,
-                     strings_sentence(models, "and", MOST_NAMED), group_describe(visible))
+        diag_add(diags, "model-differs", "this host, %s, is listed as %s, but has %s", host,
+                 strings_sentence(models, "and", MOST_NAMED), group_describe(visible))
             ->fix = REFRESH;
 }
 
@@ -292,8 +286,8 @@ void reconcile_plan(const Request *request, const Plan *plan, Fleet local, Diagn
     FOR_EACH (visible, local) {
         Outcome outcome = plan_outcome(request, plan->targets, visible);
         if (!outcome_runs(&outcome) && plan->targets.count)
-            diag_warning(diags, "local-unserved", "this machine's %s will not run the result: %s",
-                         group_describe(visible), outcome.why)
+            diag_add(diags, "local-unserved", "this machine's %s will not run the result: %s",
+                     group_describe(visible), outcome.why)
                 ->fix = text_or(outcome.fix, "add --local to build for it as well");
     }
 }

@@ -25,8 +25,6 @@ Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consum
                                 Diagnostics *diags);
 // How far the target was verified: "ran", "compiled" or "no".
 const char *plan_verified_name(const Plan *plan, Target target);
-// How grave it is when a group is not served.
-Severity plan_failure_severity(const Policy *policy);
 
 // What it takes for a GPU to have a feature: the cells of `explain --features`.
 

@@ -114,8 +114,7 @@ static bool relies_on_ptx(const Outcome *outcome) {
     return judgement->verdict == VERDICT_JIT || judgement->obstacle == OBSTACLE_PTX_TOO_NEW;
 }
 
-void single_report_builds(const Request *request, Outcomes outcomes, Severity failure,
-                          Diagnostics *diags) {
+void single_report_builds(const Request *request, Outcomes outcomes, Diagnostics *diags) {
     const Consumer *consumer = &request->consumer;
     if (!consumer->takes_one || consumer->ptx == PTX_RULE_ONLY)
         return;
@@ -133,20 +132,17 @@ void single_report_builds(const Request *request, Outcomes outcomes, Severity fa
     if (builds.count <= 1)
         return;
 
-    Diagnostics own = {0};
-    Diagnostic *entry = diag_error(&own, STATUS_UNSERVED, "one-architecture",
-                                   "%s takes one architecture, so a cubin for every group needs %s",
-                                   consumer->name, text_counted(builds.count, "build"));
+    bool refuses_jit = consumer->needs_own_cubin && request->policy.ptx != PTX_CHOSEN;
+    const char *about = refuses_jit || has_crowded_out ? NULL : "served-by-ptx";
+    Diagnostic *entry =
+        diag_add_about(diags, "one-architecture", about,
+                       "%s takes one architecture, so a cubin for every group needs %s",
+                       consumer->name, text_counted(builds.count, "build"));
     entry->detail = strings_join(builds, "\n");
     entry->fix = "build once for each of these lines, each time in a new folder";
-    bool refuses_jit = consumer->needs_own_cubin && request->policy.ptx != PTX_CHOSEN;
     if (refuses_jit && !has_crowded_out)
         entry->fix = text_format("%s; or accept one slower build with --ptx %s", entry->fix,
                                  target_dotted(single_choose(request).items[0]));
-    if (refuses_jit || has_crowded_out)
-        diag_merge(diags, &own, failure);
-    else
-        diag_merge(diags, &own, SEVERITY_NOTE);
 }
 
 typedef VEC(Capability) Capabilities;
@@ -217,9 +213,9 @@ static void add_highest_ptx(Targets *targets, Diagnostics *diags) {
     if (highest)
         targets_add(targets, target_as(*highest, CODE_PTX));
     else if (targets->count)
-        diag_note(diags, "no-fallback-ptx",
-                  "no PTX for future GPUs: every target is an a or f target, whose PTX does not "
-                  "outlive its family");
+        diag_add(diags, "no-fallback-ptx",
+                 "no PTX for future GPUs: every target is an a or f target, whose PTX does not "
+                 "outlive its family");
 }
 
 // Returns NULL where the PTX that --ptx names can be built beside these targets.
@@ -295,7 +291,7 @@ Targets selection_make(const Request *request, Diagnostics *diags) {
         return targets;
     }
     if (request->policy.ptx == PTX_NONE && consumer->ptx != PTX_RULE_NONE)
-        diag_note(diags, "option-unused",
-                  "%s builds PTX whatever its list says, despite --ptx none", consumer->name);
+        diag_add(diags, "option-unused", "%s builds PTX whatever its list says, despite --ptx none",
+                 consumer->name);
     return only_cubins(targets);
 }

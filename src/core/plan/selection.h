@@ -8,10 +8,8 @@
 
 // Whether the group has no code only because the one entry went to other groups.
 bool single_crowds_out(const Request *request, const Outcome *outcome);
-// Where one build cannot give every group a cubin, says how to split the fleet among several. That
-// has the severity `failure` if a group is left with nothing that counts, and is otherwise a note.
-void single_report_builds(const Request *request, Outcomes outcomes, Severity failure,
-                          Diagnostics *diags);
+// Where one build cannot give every group a cubin, says how to split the fleet among several.
+void single_report_builds(const Request *request, Outcomes outcomes, Diagnostics *diags);
 
 // The targets to write into the consumer's list.
 Targets selection_make(const Request *request, Diagnostics *diags);

@@ -266,8 +266,8 @@ static const char *find_at(Place place, Diagnostics *diags) {
         return NULL;
     }
     if (has_other && !path_same_file(place.usual, place.other))
-        diag_warning(diags, "two-inventories", "read %s, and not %s beside it", place.usual,
-                     place.other)
+        diag_add(diags, "two-inventories", "read %s, and not %s beside it", place.usual,
+                 place.other)
             ->fix = "keep one of them, or name both with -i";
     return place.usual;
 }

@@ -20,7 +20,7 @@ static Strings ask_interpreter(const char *python, Diagnostics *diags) {
     children_run(&child, 1, PYTHON_SECONDS);
     if (child.end != CHILD_EXITED) {
         Diagnostic *warning =
-            diag_warning(diags, "python-failed", "%s %s", python, child_failure(&child));
+            diag_add(diags, "python-failed", "%s %s", python, child_failure(&child));
         warning->fix = "name the release with --torch X.Y";
     }
     Strings folders = {0};
@@ -131,7 +131,7 @@ TorchInstall torch_install_find(const char *python, Diagnostics *diags) {
 }
 
 static void report_no_cuda(const TorchInstall *torch, Diagnostics *diags) {
-    Diagnostic *warning = diag_warning(
+    Diagnostic *warning = diag_add(
         diags, "torch-without-cuda",
         "PyTorch %s was built without CUDA, and cannot load a CUDA extension", torch->full_version);
     warning->fix = "install a CUDA build of PyTorch";
@@ -139,23 +139,20 @@ static void report_no_cuda(const TorchInstall *torch, Diagnostics *diags) {
 
 static void report_other_major(const TorchInstall *torch, Version toolkit, Diagnostics *diags) {
     Diagnostic *error =
-        diag_error(diags, STATUS_UNSERVED, "torch-cuda-differs",
-                   "PyTorch %s was built with CUDA %s, but the toolkit is %s; it refuses to build "
-                   "extensions across major versions",
-                   torch->full_version, version_text(torch->cuda), version_text(toolkit));
+        diag_add(diags, "torch-cuda-differs",
+                 "PyTorch %s was built with CUDA %s, but the toolkit is %s; it refuses to build "
+                 "extensions across major versions",
+                 torch->full_version, version_text(torch->cuda), version_text(toolkit));
     error->fix =
         text_format("point CUDA_HOME at a CUDA %d toolkit, or install a PyTorch built with CUDA %d",
                     torch->cuda.major, toolkit.major);
 }
 
-void torch_install_compare(const TorchInstall *torch, Version toolkit, Severity severity,
-                           Diagnostics *diags) {
+void torch_install_compare(const TorchInstall *torch, Version toolkit, Diagnostics *diags) {
     if (!torch->folder || !version_known(toolkit))
         return;
-    Diagnostics found = {0};
     if (!version_known(torch->cuda))
-        report_no_cuda(torch, &found);
+        report_no_cuda(torch, diags);
     else if (torch->cuda.major != toolkit.major)
-        report_other_major(torch, toolkit, &found);
-    diag_merge(diags, &found, severity);
+        report_other_major(torch, toolkit, diags);
 }

@@ -15,5 +15,4 @@ typedef struct {
 // `python` is an interpreter or an environment's folder; NULL means the active environment.
 TorchInstall torch_install_find(const char *python, Diagnostics *diags);
 // PyTorch refuses to build an extension with a CUDA major version other than its own.
-void torch_install_compare(const TorchInstall *torch, Version toolkit, Severity severity,
-                           Diagnostics *diags);
+void torch_install_compare(const TorchInstall *torch, Version toolkit, Diagnostics *diags);

@@ -94,6 +94,7 @@ static void write_diagnostic(Json *json, const Diagnostic *entry) {
 }
 
 void json_end(Json *json, const Diagnostics *diags) {
+    json_number(json, "status", diag_status(diags));
     json_open(json, "diagnostics", '[');
     FOR_EACH (entry, *diags)
         write_diagnostic(json, entry);

@@ -11,7 +11,7 @@ typedef struct {
 
 // Opens a report, with its "version".
 Json json_begin(Buffer *out);
-// Closes it, with its "diagnostics".
+// Closes it, with its "status" and "diagnostics".
 void json_end(Json *json, const Diagnostics *diags);
 
 void json_open(Json *json, const char *key, char bracket);

@@ -106,13 +106,12 @@ Status output_diagnostics(const Options *options, const Diagnostics *diags) {
 static Status report_failed_write(const Options *options, const char *destination) {
     OsError error = os_error();
     Diagnostics diags = {0};
-    Diagnostic *entry = diag_error(&diags, STATUS_MACHINE, "write-failed", "cannot write %s: %s",
-                                   destination, error.text);
-    if (error.kind == OS_ERROR_NOT_FOUND || error.kind == OS_ERROR_IS_A_FOLDER ||
-        error.kind == OS_ERROR_NOT_A_FOLDER) {
-        entry->status = STATUS_INPUT;
+    bool is_bad_path = error.kind == OS_ERROR_NOT_FOUND || error.kind == OS_ERROR_IS_A_FOLDER ||
+                       error.kind == OS_ERROR_NOT_A_FOLDER;
+    Diagnostic *entry = diag_add_about(&diags, "write-failed", is_bad_path ? "bad-path" : NULL,
+                                       "cannot write %s: %s", destination, error.text);
+    if (is_bad_path)
         entry->fix = "give -o a file in a folder that exists";
-    }
     return output_diagnostics(options, &diags);
 }
 

@@ -61,18 +61,18 @@ static bool has_list_for_a_package(const Options *options) {
 // These have always been accepted, so scripts that give them must go on working.
 static void note_idle_options(const Options *options, const Policy *policy, Diagnostics *diags) {
     FOR_EACH (name, options->replaced)
-        diag_note(diags, "option-unused", "--%s was given more than once; the last value counts",
-                  *name);
+        diag_add(diags, "option-unused", "--%s was given more than once; the last value counts",
+                 *name);
     bool names_torch = options->python || options_set_policy(options, "torch");
     if (names_torch && !has_list_for_a_package(options))
-        diag_note(diags, "option-unused",
-                  "--torch and --python affect only a list that PyTorch reads");
+        diag_add(diags, "option-unused",
+                 "--torch and --python affect only a list that PyTorch reads");
     else if (options->python && version_known(policy->torch) && options->command != COMMAND_DOCTOR)
-        diag_note(diags, "option-unused",
-                  "--python is not asked, since the PyTorch release is stated as %s",
-                  version_text(policy->torch));
+        diag_add(diags, "option-unused",
+                 "--python is not asked, since the PyTorch release is stated as %s",
+                 version_text(policy->torch));
     if (options->archs && options_set_policy(options, "allow-partial"))
-        diag_note(diags, "option-unused", "--allow-partial affects only files, not --archs");
+        diag_add(diags, "option-unused", "--allow-partial affects only files, not --archs");
 }
 
 void option_conflicts_report(const Options *options, const Policy *policy, Diagnostics *diags) {

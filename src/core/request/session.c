@@ -13,10 +13,3 @@ Steps session_steps(const Options *options) {
         return (Steps){0};
     return command_line_read(options->operands, command_start_folder()).steps;
 }
-
-void session_apply_strict(Session *session) {
-    size_t warnings = diag_count(&session->diags, SEVERITY_WARNING);
-    if (session->request.policy.strict && warnings)
-        diag_error(&session->diags, STATUS_UNSERVED, "strict", "--strict makes %s a failure",
-                   text_counted(warnings, "warning"));
-}

@@ -43,5 +43,3 @@ void session_reconcile(Session *session, const Plan *plan);
 Version session_find_torch(Session *session, TorchRole role);
 // All of the steps, for output in this format.
 Report session_plan(Session *session, const Format *format);
-// Under --strict, turns the presence of warnings into an error.
-void session_apply_strict(Session *session);

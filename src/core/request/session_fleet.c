@@ -53,9 +53,9 @@ static void note_near_misses(Session *session, Fleet listed, Strings words) {
     }
     if (!missed.count)
         return;
-    Diagnostic *note = diag_note(&session->diags, "select-near-miss",
-                                 "--select leaves out %s, whose name or tag is nearly the same",
-                                 strings_sentence(missed, "and", MOST_NAMED_GROUPS));
+    Diagnostic *note = diag_add(&session->diags, "select-near-miss",
+                                "--select leaves out %s, whose name or tag is nearly the same",
+                                strings_sentence(missed, "and", MOST_NAMED_GROUPS));
     note->fix =
         "a word must match whole, and in letter case; name each group, or give them one tag";
 }
@@ -72,9 +72,9 @@ static Fleet select_groups(Session *session, Fleet listed) {
     else
         reject_unmatched_words(session, words);
     if (!listed.count && !session_met_bad_input(session))
-        diag_note(&session->diags, "option-unused",
-                  "--select has no effect: it chooses among an inventory's groups, and what --gpu "
-                  "names always stays");
+        diag_add(&session->diags, "option-unused",
+                 "--select has no effect: it chooses among an inventory's groups, and what --gpu "
+                 "names always stays");
     if (!session_met_bad_input(session))
         note_near_misses(session, listed, words);
     return fleet_select(listed, words);
@@ -110,9 +110,9 @@ static void note_dropped_features(Session *session, Features stated) {
         if (!strings_contain(kept, feature->name))
             VEC_PUSH(dropped, feature->name);
     if (dropped.count)
-        diag_note(&session->diags, "option-unused",
-                  "--require replaces the inventory's list, and leaves out %s",
-                  strings_sentence(dropped, "and", dropped.count));
+        diag_add(&session->diags, "option-unused",
+                 "--require replaces the inventory's list, and leaves out %s",
+                 strings_sentence(dropped, "and", dropped.count));
 }
 
 // The command line comes last, so that it outranks the inventories.
@@ -124,6 +124,7 @@ static void read_policy(Session *session, const Inventory *inventory) {
     FOR_EACH (setting, session->options->policy)
         policy_apply(policy, *setting, &session->diags);
     note_dropped_features(session, stated);
+    policy_set_grading(policy, &session->diags);
     if (session->options->nvcc) {
         session->overruled_cuda = policy->cuda;
         policy->cuda = (Version){0};

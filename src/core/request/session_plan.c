@@ -29,7 +29,7 @@ static void compare_with_local(Session *session, const Plan *plan) {
             gpus_report_none(&session->gpus,
                              "this machine's GPUs could not be compared with the fleet", NULL,
                              &own);
-        diag_merge(&session->diags, &own, SEVERITY_WARNING);
+        diag_merge_about(&session->diags, &own, "local-gpus");
     }
     session_reconcile(session, plan);
 }
@@ -40,9 +40,9 @@ static void verify(Session *session, Report *report, Targets also) {
     const Options *options = session->options;
     Diagnostics *diags = &session->diags;
     if (!request->toolkit.nvcc) {
-        diag_note(diags, "unverified",
-                  "the flags are unverified: they come from the built-in table for %s",
-                  toolkit_name(&request->toolkit))
+        diag_add(diags, "unverified/expected",
+                 "the flags are unverified: they come from the built-in table for %s",
+                 toolkit_name(&request->toolkit))
             ->fix = "use --nvcc with an installed toolkit to have them compiled";
         return;
     }

@@ -55,6 +55,6 @@ void session_advise_on_project(Session *session, const char *id) {
         return;
     const Project *project = project_find(id);
     if (project->advice)
-        diag_note(&session->diags, "project-advice", "%s: %s", project->consumer.name,
-                  project->advice);
+        diag_add(&session->diags, "project-advice", "%s: %s", project->consumer.name,
+                 project->advice);
 }

@@ -38,10 +38,10 @@ static void compare_with_other_builds(Session *session, NvccLocation chosen) {
         Toolkit other;
         if (!ask_quietly(found, &other) || version_compare(other.version, own->version) == 0)
             continue;
-        Diagnostic *warning = diag_warning(
-            &session->diags, "two-toolkits",
-            "planned for %s (%s), but %s would take %s (%s, from %s)", toolkit_name(own), own->nvcc,
-            BUILDERS[i].builder, toolkit_name(&other), other.nvcc, found.origin);
+        Diagnostic *warning = diag_add(&session->diags, "two-toolkits",
+                                       "planned for %s (%s), but %s would take %s (%s, from %s)",
+                                       toolkit_name(own), own->nvcc, BUILDERS[i].builder,
+                                       toolkit_name(&other), other.nvcc, found.origin);
         warning->fix = "point CUDACXX, PATH and CUDA_HOME at one toolkit, or choose with --nvcc";
     }
 }
@@ -51,10 +51,10 @@ static void take_stated_toolkit(Session *session, Version stated) {
     if (release_find(stated))
         return;
     Diagnostic *warning =
-        diag_warning(&session->diags, "toolkit-assumed",
-                     "CUDA %s is newer than the built-in table; assumed that it builds what the "
-                     "newest known release does",
-                     version_text(stated));
+        diag_add(&session->diags, "toolkit-assumed/newer",
+                 "CUDA %s is newer than the built-in table; assumed that it builds what the "
+                 "newest known release does",
+                 version_text(stated));
     warning->fix = "name its nvcc with --nvcc";
 }
 
@@ -63,8 +63,8 @@ static void take_stated_toolkit(Session *session, Version stated) {
 static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnostics *diags) {
     if (found.is_missing) {
         Diagnostic *error =
-            diag_error(diags, STATUS_MACHINE, "no-nvcc",
-                       "%s points to %s, but there is no such program", found.origin, found.path);
+            diag_add(diags, "no-nvcc", "%s points to %s, but there is no such program",
+                     found.origin, found.path);
         error->fix = NO_NVCC_FIX;
         return false;
     }
@@ -79,8 +79,8 @@ static void find_needed_toolkit(Session *session, NvccSearch search) {
     NvccLocation found = nvcc_find(search);
     found.clang_root = named_nvcc_clang_root(session_steps(session->options));
     if (!found.path) {
-        Diagnostic *error = diag_error(&session->diags, STATUS_MACHINE, "no-nvcc", "no nvcc in %s",
-                                       nvcc_search_text(search));
+        Diagnostic *error =
+            diag_add(&session->diags, "no-nvcc", "no nvcc in %s", nvcc_search_text(search));
         error->fix = NO_NVCC_FIX;
         return;
     }
@@ -89,9 +89,9 @@ static void find_needed_toolkit(Session *session, NvccSearch search) {
     if (!found.clang_root || !session->request.toolkit.clang)
         compare_with_other_builds(session, found);
     if (found.is_unseen) {
-        Diagnostic *note = diag_note(&session->diags, "nvcc-unseen",
-                                     "planned for %s, from %s, where CMake does not look",
-                                     found.path, found.origin);
+        Diagnostic *note = diag_add(&session->diags, "nvcc-unseen",
+                                    "planned for %s, from %s, where CMake does not look",
+                                    found.path, found.origin);
         note->fix = text_format("set CUDACXX=%s", text_shell_quoted(found.path));
     }
 }
@@ -102,7 +102,7 @@ static void find_optional_toolkit(Session *session, NvccSearch search) {
         return;
     Diagnostics trouble = {0};
     take_installed_toolkit(found, &session->request.toolkit, &trouble);
-    diag_merge(&session->diags, &trouble, SEVERITY_NOTE);
+    diag_merge_about(&session->diags, &trouble, "optional-toolkit");
 }
 
 static void take_named_toolkit(Session *session) {
@@ -113,9 +113,9 @@ static void take_named_toolkit(Session *session) {
         return;
     Version stated = session->overruled_cuda;
     if (version_known(stated) && version_compare(stated, toolkit->version) != 0)
-        diag_note(&session->diags, "toolkit-differs",
-                  "the inventory states CUDA %s, but the compiler is %s; planned for the compiler",
-                  version_text(stated), toolkit_name(toolkit));
+        diag_add(&session->diags, "toolkit-differs/inventory",
+                 "the inventory states CUDA %s, but the compiler is %s; planned for the compiler",
+                 version_text(stated), toolkit_name(toolkit));
 }
 
 // The one that the build would take comes first, so that an equal release never displaces it.
@@ -131,21 +131,19 @@ static bool find_release(Version release, NvccSearch search, Toolkit *toolkit) {
     return false;
 }
 
-static void compare_stated_with_real(Session *session, NvccSearch search, Severity severity) {
+static void compare_stated_with_real(Session *session, NvccSearch search, const char *about) {
     Version stated = session->request.policy.cuda;
     NvccLocation found = nvcc_find(search);
     Toolkit real;
     if (!ask_quietly(found, &real) || version_compare(real.version, stated) == 0)
         return;
-    Diagnostics own = {0};
     Diagnostic *warning =
-        diag_warning(&own, "toolkit-differs",
-                     "planned for the stated CUDA %s, but a build on this machine takes %s (%s, "
-                     "from %s)",
-                     version_text(stated), toolkit_name(&real), found.path, found.origin);
+        diag_add_about(&session->diags, "toolkit-differs", about,
+                       "planned for the stated CUDA %s, but a build on this machine takes %s (%s, "
+                       "from %s)",
+                       version_text(stated), toolkit_name(&real), found.path, found.origin);
     warning->fix = text_format("name the nvcc of CUDA %s with --nvcc, or state %s",
                                version_text(stated), version_text(real.version));
-    diag_merge(&session->diags, &own, severity);
 }
 
 // `exec` builds here and now, so it looks for the stated release among those installed. For the
@@ -160,9 +158,9 @@ static void find_stated_toolkit(Session *session, NvccSearch search, ToolkitNeed
     }
     take_stated_toolkit(session, stated);
     if (builds_here)
-        compare_stated_with_real(session, search, SEVERITY_WARNING);
+        compare_stated_with_real(session, search, NULL);
     else if (need == TOOLKIT_NEEDED && !options_set_policy(session->options, "cuda"))
-        compare_stated_with_real(session, search, SEVERITY_NOTE);
+        compare_stated_with_real(session, search, "inventory");
 }
 
 // `exec` serves any build, but its command may show which kind this one is.
@@ -186,7 +184,7 @@ static void compare_with_command(Session *session, NvccLocation named, const Too
     const Toolkit *planned = &session->request.toolkit;
     if (!version_known(planned->version) || version_compare(planned->version, real->version) == 0)
         return;
-    Diagnostic *warning = diag_warning(
+    Diagnostic *warning = diag_add(
         &session->diags, "toolkit-differs", "planned for %s, but the build takes %s (%s, from %s)",
         toolkit_name(planned), toolkit_name(real), named.path, named.origin);
     warning->fix = "name one toolkit throughout; a folder that CMake has configured keeps its own";

@@ -5,14 +5,14 @@
 #include "os/path.h"
 
 // An installed PyTorch is no concern of a build by CMake or make, which may have nothing of it.
-static Severity severity_of_torch_conflict(const Options *options) {
+static const char *torch_in_this_build(const Options *options) {
     Steps steps = session_steps(options);
     if (options->python || !steps.count)
-        return SEVERITY_WARNING;
+        return "torch-may-be-used";
     FOR_EACH (step, steps)
         if (!step->has_known_program || step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY)
-            return SEVERITY_WARNING;
-    return SEVERITY_NOTE;
+            return "torch-may-be-used";
+    return "torch-unused";
 }
 
 // The command of `exec` may run the python or pip of another environment than the active one.
@@ -34,13 +34,13 @@ static Version find_installed_torch(Session *session, TorchRole role) {
     const char *python = session->options->python;
     TorchInstall torch =
         torch_install_find(text_or(python, python_of_command(session->options)), &session->diags);
+    Diagnostics conflicts = {0};
     if (role == TORCH_READS_THE_LIST || version_known(torch.cuda))
-        torch_install_compare(&torch, session->request.toolkit.version,
-                              severity_of_torch_conflict(session->options), &session->diags);
+        torch_install_compare(&torch, session->request.toolkit.version, &conflicts);
+    diag_merge_about(&session->diags, &conflicts, torch_in_this_build(session->options));
     if (!torch.folder && (role == TORCH_READS_THE_LIST || python)) {
-        Diagnostic *note =
-            diag_note(&session->diags, "torch-assumed",
-                      "found no PyTorch; assumed a release that accepts every entry");
+        Diagnostic *note = diag_add(&session->diags, "torch-assumed",
+                                    "found no PyTorch; assumed a release that accepts every entry");
         note->fix = "name it with --torch X.Y or --python PATH";
     }
     return torch.release;
@@ -51,9 +51,9 @@ Version session_find_torch(Session *session, TorchRole role) {
     if (!version_known(release) && session_is_sound(session))
         release = find_installed_torch(session, role);
     if (version_known(release) && !torch_is_known(release))
-        diag_note(&session->diags, "torch-assumed",
-                  "PyTorch %s is newer than the built-in table; assumed that it accepts what the "
-                  "newest known release does",
-                  version_text(release));
+        diag_add(&session->diags, "torch-assumed",
+                 "PyTorch %s is newer than the built-in table; assumed that it accepts what the "
+                 "newest known release does",
+                 version_text(release));
     return release;
 }

@@ -188,22 +188,22 @@ void shim_report_unwritable(const Shim *shim, Diagnostics *diags) {
     const char *cause = error.text;
     if (error.kind == OS_ERROR_DENIED && path_exists(path_parent(shim->folder)))
         cause = text_format("%s; another user has made it, or programs may not run there", cause);
-    diag_error(diags, STATUS_MACHINE, "no-cache-folder",
-               "--force cannot put its stand-in nvcc into %s: %s", shim->folder, cause)
+    diag_add(diags, "no-cache-folder", "--force cannot put its stand-in nvcc into %s: %s",
+             shim->folder, cause)
         ->fix = "set GPUARCH_CACHE_DIR to a folder of your own, whose programs may run";
 }
 
 static bool is_usable_cache(const char *cache, Diagnostics *diags) {
     if (!cache) {
-        diag_error(diags, STATUS_MACHINE, "no-cache-folder",
-                   "--force has no place for its stand-in nvcc, since there is no home folder")
+        diag_add(diags, "no-cache-folder",
+                 "--force has no place for its stand-in nvcc, since there is no home folder")
             ->fix = "set GPUARCH_CACHE_DIR to a folder of your own, whose programs may run";
         return false;
     }
     if (strstr(cache, env_list_separator())) {
-        diag_error(diags, STATUS_MACHINE, "no-cache-folder",
-                   "--force cannot put %s on PATH, since '%s' separates the folders there", cache,
-                   env_list_separator())
+        diag_add(diags, "no-cache-folder",
+                 "--force cannot put %s on PATH, since '%s' separates the folders there", cache,
+                 env_list_separator())
             ->fix = "set GPUARCH_CACHE_DIR to a folder without that character";
         return false;
     }
@@ -216,9 +216,9 @@ bool shim_create(Shim *shim, Diagnostics *diags) {
         return false;
     Buffer program = {0};
     if (!file_read(process_own_path(), LARGEST_PROGRAM, &program)) {
-        diag_error(diags, STATUS_MACHINE, "no-own-program",
-                   "--force needs a copy of gpuarch, but cannot read it at %s: %s",
-                   process_own_path(), os_error_text())
+        diag_add(diags, "no-own-program",
+                 "--force needs a copy of gpuarch, but cannot read it at %s: %s",
+                 process_own_path(), os_error_text())
             ->fix = "mount /proc, and make the program readable";
         return false;
     }

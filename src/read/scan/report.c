@@ -21,10 +21,10 @@ static Diagnostic *report_unread(Scan *scan, const Fault *fault, const char *pat
     const char *message = text_copy(fault->message);
     VEC_PUSH(scan->unread, (Unread){path, text_or(text_after(message, "not opened: "), message)});
     if (fault->kind == FAULT_LACKS_LIBRARY && origin->how == FOUND_NAMED)
-        return diag_error(scan->diags, STATUS_MACHINE, "not-opened", "%s", message);
+        return diag_add(scan->diags, "not-opened/machine", "%s", message);
     if (fault->kind != FAULT_LACKS_LIBRARY && origin->is_asked_for)
-        return diag_error(scan->diags, STATUS_INPUT, "not-opened", "%s", message);
-    return diag_warning(scan->diags, "not-opened", "%s", message);
+        return diag_add(scan->diags, "not-opened/named", "%s", message);
+    return diag_add(scan->diags, "not-opened", "%s", message);
 }
 
 static bool leaves_unread(const Fault *fault) {
@@ -41,9 +41,9 @@ void report_fault(Scan *scan, const Fault *fault, const char *path, const ScanOr
     if (leaves_unread(fault) || fault->kind == FAULT_DENIED)
         entry = report_unread(scan, fault, path, origin);
     else if (fault->kind == FAULT_MACHINE)
-        entry = diag_error(scan->diags, STATUS_MACHINE, "damaged", "%s", fault->message);
+        entry = diag_add(scan->diags, "damaged/machine", "%s", fault->message);
     else
-        entry = diag_error(scan->diags, STATUS_INPUT, "damaged", "%s", fault->message);
+        entry = diag_add(scan->diags, "damaged", "%s", fault->message);
     entry->place = path;
     entry->fix = fault->fix;
     if (fault->fix == RUN_INSIDE_SIF)
@@ -55,7 +55,7 @@ size_t report_count(const Scan *scan) {
 }
 
 void report_no_code(Scan *scan, const char *path) {
-    diag_note(scan->diags, "no-gpu-code", "holds no GPU code")->place = path;
+    diag_add(scan->diags, "no-gpu-code/one-path", "holds no GPU code")->place = path;
 }
 
 static void report_code(Scan *scan, const Finding *finding, const char *path,
@@ -77,9 +77,8 @@ static void report_code(Scan *scan, const Finding *finding, const char *path,
         VEC_PUSH(scan->found, file);
         scan->state->files_met++;
     } else if (file.code.unread_entries > 0) {
-        Diagnostic *entry =
-            diag_warning(scan->diags, "intermediate-code",
-                         "not judged: it holds only intermediate code, such as LTO IR");
+        Diagnostic *entry = diag_add(scan->diags, "intermediate-code",
+                                     "not judged: it holds only intermediate code, such as LTO IR");
         entry->place = path;
         entry->fix = "check the program that it is linked into";
     }

@@ -33,9 +33,9 @@ void caches_report(Scan *scan) {
     Strings *caches = &scan->state->caches;
     if (caches->count == 0)
         return;
-    diag_note(scan->diags, "installer-cache",
-              "assumed that nothing is loaded from an installer's cache, and left out %s",
-              strings_sentence(*caches, "and", MOST_NAMED));
+    diag_add(scan->diags, "installer-cache",
+             "assumed that nothing is loaded from an installer's cache, and left out %s",
+             strings_sentence(*caches, "and", MOST_NAMED));
     *caches = (Strings){0};
 }
 
@@ -91,8 +91,8 @@ static void scan_link(Scan *scan, const FolderLink *link) {
         scan_folder_file(scan, destination, &link->origin);
     } else if (info.kind == PATH_FOLDER) {
         Diagnostic *warning =
-            diag_warning(scan->diags, "link-not-followed",
-                         "did not follow this link to another folder; name it to check it");
+            diag_add(scan->diags, "link-not-followed",
+                     "did not follow this link to another folder; name it to check it");
         warning->place = link->path;
     }
 }
@@ -109,9 +109,9 @@ static void report_dangling(Scan *scan, Strings links) {
     if (!links.count)
         return;
     Diagnostic *warning =
-        diag_warning(scan->diags, "dangling-link",
-                     "this link leads to %s, which cannot be reached, and so was not checked",
-                     text_or(link_read(links.items[0]), "something"));
+        diag_add(scan->diags, "dangling-link",
+                 "this link leads to %s, which cannot be reached, and so was not checked",
+                 text_or(link_read(links.items[0]), "something"));
     warning->place = links.items[0];
     if (links.count > 1)
         warning->detail = text_format("likewise: %s", text_counted(links.count - 1, "more link"));
@@ -153,7 +153,7 @@ static void report_shared_sites(Scan *scan, const char *configuration) {
     }
     if (!unscanned.count)
         return;
-    Diagnostic *warning = diag_warning(
+    Diagnostic *warning = diag_add(
         scan->diags, "shared-packages",
         "this environment also imports the packages of its base Python, which were not checked");
     warning->place = configuration;
@@ -277,9 +277,9 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
     scan_members(&walk);
     ImageFacts facts = {.path = path, .compat = compat_driver_find(root, &inside)};
     VEC_PUSH(scan->images, facts);
-    Diagnostic *note = diag_note(scan->diags, "unpacked-root",
-                                 "taken as the root of a file system, so its links and the "
-                                 "libraries that it needs are looked for inside it");
+    Diagnostic *note = diag_add(scan->diags, "unpacked-root",
+                                "taken as the root of a file system, so its links and the "
+                                "libraries that it needs are looked for inside it");
     note->place = path;
 }
 

@@ -157,15 +157,15 @@ static const Build *choose_by_torch(const Choice *choice, Fleet fleet, Diagnosti
 
     const Build *best = best_for(all_builds(choice), 0, fleet.count);
     if (version_known(cuda))
-        diag_error(diags, STATUS_UNSERVED, "no-alternative",
-                   "%s has no library for CUDA %d, which the PyTorch beside it is built with",
-                   package, cuda.major)
+        diag_add(diags, "no-alternative",
+                 "%s has no library for CUDA %d, which the PyTorch beside it is built with",
+                 package, cuda.major)
             ->fix = text_format("install a release of %s that has one", package);
     else if (choice->builds.count > 1)
-        diag_note(diags, "alternatives",
-                  "%s loads the library for PyTorch's CUDA version, and no PyTorch for CUDA lies "
-                  "beside it; assumed %s, which serves the fleet best",
-                  package, name_of(choice, best))
+        diag_add(diags, "alternatives",
+                 "%s loads the library for PyTorch's CUDA version, and no PyTorch for CUDA lies "
+                 "beside it; assumed %s, which serves the fleet best",
+                 package, name_of(choice, best))
             ->place = folder_of(choice);
     return best;
 }
@@ -233,17 +233,15 @@ static void make_choice(const Choice *choice, Fleet fleet, Diagnostics *diags) {
             strings_add_unique(&names, name_of(choice, chosen));
     }
     if (names.count && diags->count == reported)
-        diag_note(diags, "alternatives", "%s holds %zu builds and loads one; judged by %s",
-                  text_until(choice->start_in_package, "/"), choice->builds.count,
-                  strings_sentence(names, "and", MOST_NAMED));
+        diag_add(diags, "alternatives", "%s holds %zu builds and loads one; judged by %s",
+                 text_until(choice->start_in_package, "/"), choice->builds.count,
+                 strings_sentence(names, "and", MOST_NAMED));
 }
 
 void alternatives_choose(InspectedFiles files, const Request *request, Diagnostics *diags) {
     Choices choices = find_choices(files);
-    Diagnostics found = {0};
     FOR_EACH (choice, choices)
-        make_choice(choice, request->fleet, &found);
-    diag_merge(diags, &found, plan_failure_severity(&request->policy));
+        make_choice(choice, request->fleet, diags);
 }
 
 // A slimmed file may have only such code left, but its record knows better.
@@ -283,9 +281,9 @@ void alternatives_skip_specialised(const Subject *subject, Fleet fleet, Diagnost
     if (!names.count)
         return;
     Diagnostic *warning =
-        diag_warning(diags, "picks-at-run-time",
-                     "%s is taken to load its files for particular GPUs only where they fit",
-                     package_title(subject->package));
+        diag_add(diags, "picks-at-run-time",
+                 "%s is taken to load its files for particular GPUs only where they fit",
+                 package_title(subject->package));
     warning->detail =
         text_format("passed over: %s\non: %s", strings_sentence(names, "and", MOST_NAMED),
                     strings_sentence(groups, "and", MOST_NAMED));

@@ -18,7 +18,7 @@ typedef struct {
 // With the installed toolkit where that serves the fleet; else with the toolkits that would.
 static void plan_for_fleet(Adviser *adviser) {
     Request trial = *adviser->request;
-    trial.policy.allow_uncovered = false;
+
     Diagnostics diags = {0};
     Plan plan = plan_make(&trial, &diags);
     bool toolkit_will_do = diag_status(&diags) == STATUS_OK && version_known(trial.toolkit.version);

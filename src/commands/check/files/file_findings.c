@@ -23,7 +23,7 @@ typedef VEC(Finding) Findings;
 
 typedef struct {
     const Inspection *inspection;
-    const Policy *policy;
+    const Diagnostics *diags; // which grades the findings
     Findings findings;
     size_t kept[SEVERITIES];
     size_t left_out[SEVERITIES]; // subjects
@@ -38,17 +38,16 @@ static bool is_worth_a_word(const Judgement *judgement) {
            (judgement->verdict == VERDICT_COMPATIBLE && judgement->assumes_orin_takes_it);
 }
 
-static Severity severity_of(const InspectedFile *file, size_t group, const Policy *policy) {
-    Verdict verdict = judgement_of(file, group)->verdict;
-    if (verdict == VERDICT_JIT && file_is_extra(file))
-        return SEVERITY_NOTE;
-    if (verdict <= VERDICT_JIT || policy->allow_uncovered)
-        return SEVERITY_WARNING;
-    if (verdict == VERDICT_PARTIAL && policy->allow_partial)
-        return SEVERITY_WARNING;
-    if (file_is_extra(file) && !file->found->code.slimmed.count)
-        return SEVERITY_WARNING;
-    return SEVERITY_ERROR;
+// Whose code the file is, as data/findings.tsv has it.
+static const char *owner_of(const InspectedFile *file, size_t group) {
+    bool was_slimmed_away =
+        file->found->code.slimmed.count && judgement_of(file, group)->verdict > VERDICT_JIT;
+    return file_is_extra(file) && !was_slimmed_away ? "extra" : NULL;
+}
+
+static Severity severity_of(const InspectedFile *file, size_t group, const Diagnostics *diags) {
+    const char *code = verdict_finding_code(judgement_of(file, group)->verdict);
+    return diag_severity_of(diags, code, owner_of(file, group));
 }
 
 static bool is_graver(const Finding *finding, const Finding *other) {
@@ -62,7 +61,7 @@ static bool is_graver(const Finding *finding, const Finding *other) {
 }
 
 // The gravest problem that the subject has on one group. Its file is NULL when there is none.
-static Finding gravest_finding(const Subject *subject, size_t group, const Policy *policy) {
+static Finding gravest_finding(const Subject *subject, size_t group, const Diagnostics *diags) {
     Finding gravest = {0};
     size_t failing_files = 0;
     FOR_EACH (each, subject->files) {
@@ -71,7 +70,7 @@ static Finding gravest_finding(const Subject *subject, size_t group, const Polic
             continue;
         if (verdict > VERDICT_JIT)
             failing_files++;
-        Finding finding = {*each, group, severity_of(*each, group, policy)};
+        Finding finding = {*each, group, severity_of(*each, group, diags)};
         if (!gravest.file || is_graver(&finding, &gravest))
             gravest = finding;
     }
@@ -105,7 +104,7 @@ static Findings fold_groups(Findings apart) {
 static Findings findings_of(const Subject *subject, const Collector *collector) {
     Findings findings = {0};
     for (size_t group = 0; group < collector->inspection->fleet.count; group++) {
-        Finding finding = gravest_finding(subject, group, collector->policy);
+        Finding finding = gravest_finding(subject, group, collector->diags);
         if (finding.file)
             VEC_PUSH(findings, finding);
     }
@@ -223,8 +222,8 @@ static void report_extra_jit(const Finding *finding, Fleet fleet, Diagnostics *d
     VEC_PUSH(names, fleet.items[finding->group].name);
     FOR_EACH (group, finding->more_groups)
         VEC_PUSH(names, fleet.items[*group].name);
-    diag_note(diags, "jit", "on %s, the first use of %s compiles PTX",
-              strings_sentence(names, "and", MOST_NAMED), finding->file->library->only_for)
+    diag_add(diags, "jit/extra", "on %s, the first use of %s compiles PTX",
+             strings_sentence(names, "and", MOST_NAMED), finding->file->library->only_for)
         ->place = finding->file->found->code.path;
 }
 
@@ -234,7 +233,8 @@ static void report_finding(const Finding *finding, Fleet fleet, Diagnostics *dia
         return;
     }
     Outcome outcome = file_outcome(finding->file, finding->group);
-    outcome_diagnose(&outcome, finding->file->found->code.path, finding->severity, diags);
+    outcome_diagnose(&outcome, finding->file->found->code.path,
+                     owner_of(finding->file, finding->group), diags);
     Diagnostic *entry = VEC_LAST(*diags);
     Strings lines = detail_lines(finding, &outcome, fleet);
     if (entry->detail)
@@ -248,12 +248,12 @@ static void report_left_out(const Collector *collector, Diagnostics *diags) {
     size_t failing = collector->left_out[SEVERITY_ERROR];
     size_t doubtful = collector->left_out[SEVERITY_WARNING];
     if (failing)
-        diag_error(diags, STATUS_UNSERVED, "unserved",
-                   "the errors of %zu more files or packages are left out", failing)
+        diag_add(diags, "unserved", "the errors of %zu more files or packages are left out",
+                 failing)
             ->fix = fix;
     if (doubtful)
-        diag_warning(diags, "left-out", "the warnings of %zu more files or packages are left out",
-                     doubtful)
+        diag_add(diags, "left-out", "the warnings of %zu more files or packages are left out",
+                 doubtful)
             ->fix = fix;
 }
 
@@ -261,8 +261,8 @@ static bool is_torch(const Subject *subject) {
     return subject->package && package_is_torch(subject->package);
 }
 
-void file_findings_report(const Inspection *inspection, const Policy *policy, Diagnostics *diags) {
-    Collector collector = {.inspection = inspection, .policy = policy};
+void file_findings_report(const Inspection *inspection, Diagnostics *diags) {
+    Collector collector = {.inspection = inspection, .diags = diags};
     // PyTorch goes first, so that it speaks for the packages that it brings.
     FOR_EACH (subject, inspection->subjects)
         if (is_torch(subject))

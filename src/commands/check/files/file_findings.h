@@ -3,4 +3,4 @@
 
 #include "commands/check/files/inspection.h"
 
-void file_findings_report(const Inspection *inspection, const Policy *policy, Diagnostics *diags);
+void file_findings_report(const Inspection *inspection, Diagnostics *diags);

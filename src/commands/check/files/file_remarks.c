@@ -23,7 +23,7 @@ static void warn_of_assumption(const InspectedFile *file, Diagnostics *diags) {
     FOR_EACH (group, check->assumed_for)
         VEC_PUSH(groups, (*group)->name);
     Strings sources = sources_not_loaded(check->file, check->assumed_for.items[0]);
-    Diagnostic *warning = diag_warning(diags, "picks-at-run-time", "%s", check->assumption);
+    Diagnostic *warning = diag_add(diags, "picks-at-run-time", "%s", check->assumption);
     warning->place = check->file->path;
     warning->detail = text_format("some containers do not load on %s",
                                   strings_sentence(groups, "and", MOST_NAMED));
@@ -46,10 +46,10 @@ static void report_picking(InspectedFiles files, Diagnostics *diags) {
             warn_of_assumption(file, diags);
     }
     if (known.count)
-        diag_note(diags, "picks-at-run-time",
-                  "containers for other GPUs were not counted in libraries that are known to pick "
-                  "their code at run time: %s",
-                  strings_sentence(known, "and", MOST_NAMED));
+        diag_add(diags, "picks-at-run-time/known-library",
+                 "containers for other GPUs were not counted in libraries that are known to pick "
+                 "their code at run time: %s",
+                 strings_sentence(known, "and", MOST_NAMED));
 }
 
 static void report_unknown_entries(const CodeFile *code, Diagnostics *diags) {
@@ -58,7 +58,7 @@ static void report_unknown_entries(const CodeFile *code, Diagnostics *diags) {
     Strings kinds = {0};
     FOR_EACH (kind, code->unknown_kinds)
         VEC_PUSH(kinds, text_format("%u", *kind));
-    Diagnostic *warning = diag_warning(
+    Diagnostic *warning = diag_add(
         diags, "unknown-entry", "did not count %zu of its fat binary entries, of unknown kind %s",
         code->unknown_entries, strings_sentence(kinds, "and", MOST_NAMED));
     warning->place = code->path;
@@ -72,7 +72,7 @@ static void report_size(const InspectedFile *file, Diagnostics *diags) {
         size = file->check.bytes;
     if (size < NEAR_LINK_LIMIT || code->is_bare)
         return;
-    Diagnostic *entry = diag_warning(
+    Diagnostic *entry = diag_add(
         diags, "near-link-limit",
         "it takes %.2f GB, of which %.2f GB is GPU code, and links fail at 2 GiB (%.2f GB)",
         (double)size / GIGABYTE, (double)file->check.bytes / GIGABYTE,
@@ -127,8 +127,8 @@ void file_remarks_report(const Inspection *inspection, Diagnostics *diags) {
     report_picking(inspection->files, diags);
     report_assumed_drivers(inspection, diags);
     if (lacked_zstd)
-        diag_note(diags, "no-zstd",
-                  "without libzstd.so.1, compressed link stubs were counted as kernels")
+        diag_add(diags, "no-zstd",
+                 "without libzstd.so.1, compressed link stubs were counted as kernels")
             ->fix = "install it if a file is reported as partial";
 }
 
@@ -164,9 +164,9 @@ void torch_without_cuda_report(const Evidence *evidence, const Inspection *inspe
             continue;
         Diagnostic *entry;
         if (inspection->files.count)
-            entry = diag_warning(diags, "torch-without-cuda", "%s", MESSAGE);
+            entry = diag_add(diags, "torch-without-cuda", "%s", MESSAGE);
         else
-            entry = diag_error(diags, STATUS_UNSERVED, "no-gpu-code", "%s", MESSAGE);
+            entry = diag_add(diags, "no-gpu-code", "%s", MESSAGE);
         entry->place = text_format("%storch", site->root);
         entry->detail = "it would see: Torch not compiled with CUDA enabled";
         entry->fix = torch_advice(package_of_torch(evidence->records, site), inspection->fleet);
@@ -180,8 +180,8 @@ typedef struct {
 
 static void report_lack(const Lack *lack, Diagnostics *diags) {
     Diagnostic *warning =
-        diag_warning(diags, "library-not-found",
-                     "it needs %s, which was not found, and so not judged", lack->name);
+        diag_add(diags, "library-not-found", "it needs %s, which was not found, and so not judged",
+                 lack->name);
     warning->place = lack->needed_by.items[0];
     if (lack->needed_by.count > 1)
         warning->detail =
@@ -202,8 +202,8 @@ static void report_other_lacks(Strings names, Diagnostics *diags) {
     if (!names.count)
         return;
     strings_sort_unique(&names);
-    diag_note(diags, "library-not-found", "needed, but not found, and so not judged: %s",
-              strings_sentence(names, "and", MOST_LIBRARIES_NAMED))
+    diag_add(diags, "library-not-found/other", "needed, but not found, and so not judged: %s",
+             strings_sentence(names, "and", MOST_LIBRARIES_NAMED))
         ->fix = "if one of them holds GPU code, name it too";
 }
 

@@ -195,8 +195,8 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
                              Fleet fleet, Diagnostics *diags) {
     Requirement requirement = requirement_read(value);
     if (requirement.malformed) {
-        Diagnostic *warning = diag_warning(diags, "image-requirement", "cannot read '%s' in its %s",
-                                           text_excerpt(requirement.malformed), name);
+        Diagnostic *warning = diag_add(diags, "image-requirement", "cannot read '%s' in its %s",
+                                       text_excerpt(requirement.malformed), name);
         warning->place = image->path;
         warning->fix = "write each condition like cuda>=12.8, on cuda, driver, arch or brand";
         return;
@@ -212,8 +212,8 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
     }
     const char *summary = requirement_summary(name, value);
     if (refused.count) {
-        Diagnostic *warning = diag_warning(diags, "image-requirement", "its %s is not met by %s",
-                                           summary, strings_sentence(refused, "and", MOST_NAMED));
+        Diagnostic *warning = diag_add(diags, "image-requirement", "its %s is not met by %s",
+                                       summary, strings_sentence(refused, "and", MOST_NAMED));
         warning->place = image->path;
         warning->detail = "a runtime that tests it refuses to start the container, with "
                           "\"unsatisfied condition\"; CDI does not test it";
@@ -221,11 +221,10 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
                        "are good, NVIDIA_DISABLE_REQUIRE=true turns the test off";
     }
     if (doubtful.count)
-        diag_note(
-            diags, "image-requirement",
-            "its %s depends on the driver or brand of %s, which is not known; assumed that it "
-            "is met",
-            summary, strings_sentence(doubtful, "and", MOST_NAMED))
+        diag_add(diags, "image-requirement/assumed",
+                 "its %s depends on the driver or brand of %s, which is not known; assumed that it "
+                 "is met",
+                 summary, strings_sentence(doubtful, "and", MOST_NAMED))
             ->place = image->path;
 }
 
@@ -271,8 +270,8 @@ static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *di
     if (!wanted)
         return;
     Diagnostic *warning =
-        diag_warning(diags, "image-processor", "it is for %s, and the machines of %s are %s",
-                     image->platform, strings_sentence(others, "and", MOST_NAMED), wanted);
+        diag_add(diags, "image-processor", "it is for %s, and the machines of %s are %s",
+                 image->platform, strings_sentence(others, "and", MOST_NAMED), wanted);
     warning->place = image->path;
     warning->detail = "it would see: exec format error";
     warning->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
@@ -291,16 +290,16 @@ static bool serves_host(const ImageFacts *image, Driver own, Driver host) {
 static void report_forward_driver(const ImageFacts *image, Version level, Strings served,
                                   Strings unserved, Diagnostics *diags) {
     if (served.count)
-        diag_note(diags, "forward-driver",
-                  "its forward-compatibility driver %s gives CUDA level %s to %s; assumed that the "
-                  "container runtime puts it first",
-                  image->compat.driver, version_text(level),
-                  strings_sentence(served, "and", MOST_NAMED))
+        diag_add(diags, "forward-driver",
+                 "its forward-compatibility driver %s gives CUDA level %s to %s; assumed that the "
+                 "container runtime puts it first",
+                 image->compat.driver, version_text(level),
+                 strings_sentence(served, "and", MOST_NAMED))
             ->place = image->path;
     if (unserved.count)
-        diag_note(diags, "forward-driver",
-                  "its forward-compatibility driver %s does not count for %s", image->compat.driver,
-                  strings_sentence(unserved, "and", MOST_NAMED))
+        diag_add(diags, "forward-driver",
+                 "its forward-compatibility driver %s does not count for %s", image->compat.driver,
+                 strings_sentence(unserved, "and", MOST_NAMED))
             ->place = image->path;
 }
 
@@ -359,9 +358,9 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
         if (!value || variable->is_additive)
             continue;
         if (needs_unknown_toolkit(variable, value, &request.toolkit)) {
-            diag_note(diags, "image-requirement",
-                      "its %s (%s) was not judged, since no CUDA_VERSION names its toolkit",
-                      variable->name, text_excerpt(value))
+            diag_add(diags, "image-requirement/assumed",
+                     "its %s (%s) was not judged, since no CUDA_VERSION names its toolkit",
+                     variable->name, text_excerpt(value))
                 ->place = image->path;
             continue;
         }
@@ -377,7 +376,7 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
             if (setting_text)
                 entry->fix = text_format("in its Dockerfile: ENV %s", setting_text);
         }
-        diag_merge(diags, &found, SEVERITY_WARNING);
+        diag_merge_about(diags, &found, "image-variable");
     }
 }
 

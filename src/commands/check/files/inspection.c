@@ -138,7 +138,7 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
         alternatives_skip_specialised(subject, request->fleet, diags);
     file_advice_give(inspection.files, request);
 
-    file_findings_report(&inspection, &request->policy, diags);
+    file_findings_report(&inspection, diags);
     if (evidence->lists_every_kernel)
         kernel_findings_list_all(inspection.files, diags);
     else

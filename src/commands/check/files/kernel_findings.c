@@ -86,24 +86,23 @@ static const char *list_kernels(FlawedKernels kernels, size_t most) {
 }
 
 static void report_gap(const InspectedFile *file, const Gap *gap, size_t most, Diagnostics *diags) {
-    Diagnostic *entry = diag_warning(diags, "empty-kernel", "the code for %s lacks the body of %s",
-                                     strings_sentence(gap->groups, "and", MOST_GROUPS_NAMED),
-                                     text_counted(gap->kernels.count, "kernel"));
+    Diagnostic *entry = diag_add_about(diags, "empty-kernel", file->is_own ? NULL : "published",
+                                       "the code for %s lacks the body of %s",
+                                       strings_sentence(gap->groups, "and", MOST_GROUPS_NAMED),
+                                       text_counted(gap->kernels.count, "kernel"));
     entry->place = file->found->code.path;
     entry->detail = list_kernels(gap->kernels, most);
     if (file->is_own)
         entry->fix = "look for a test of __CUDA_ARCH__ in the source: write the kernel for these "
                      "GPUs too, or make sure that it is never launched on them";
-    else
-        entry->severity = SEVERITY_NOTE;
 }
 
 static void report_file(const InspectedFile *file, size_t most, Diagnostics *diags) {
     const CodeFile *code = &file->found->code;
     if (code->unexamined_entries)
-        diag_note(diags, "kernels-unread",
-                  "did not look at the kernels in %zu of its entries, which could not be unpacked",
-                  code->unexamined_entries)
+        diag_add(diags, "kernels-unread",
+                 "did not look at the kernels in %zu of its entries, which could not be unpacked",
+                 code->unexamined_entries)
             ->place = code->path;
     if (!has_flawed_kernels(code))
         return;

@@ -187,7 +187,8 @@ static Diagnostics with_short_places(const FilesReport *report) {
     FOR_EACH (file, report->inspection->files)
         map_set(&files, file->found->code.path, file);
     Diagnostics shortened = {0};
-    diag_merge(&shortened, report->diags, SEVERITY_ERROR);
+    FOR_EACH (entry, *report->diags)
+        VEC_PUSH(shortened, *entry);
     FOR_EACH (entry, shortened) {
         if (!entry->place)
             continue;

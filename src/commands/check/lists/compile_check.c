@@ -117,23 +117,16 @@ static size_t count_running(const CompileCheck *check, size_t group) {
 }
 
 static void report_optional(const CompileSet *set, const Group *group, Diagnostics *diags) {
-    Diagnostic *warning = diag_warning(
-        diags, "picks-at-run-time",
-        "%s cannot run %s; assumed that the program turns to other kernels on that GPU",
-        group_describe(group), targets_text(set->targets));
+    Diagnostic *warning =
+        diag_add(diags, "picks-at-run-time",
+                 "%s cannot run %s; assumed that the program turns to other kernels on that GPU",
+                 group_describe(group), targets_text(set->targets));
     warning->place = name_sources(set->names);
     warning->fix = "if it has no other kernels for that work, add a plain target for the GPU";
 }
 
-static Severity severity_of(Verdict verdict, const Policy *policy) {
-    if (policy->allow_uncovered || (verdict == VERDICT_PARTIAL && policy->allow_partial))
-        return SEVERITY_WARNING;
-    return SEVERITY_ERROR;
-}
-
 // Reports each set that the group cannot run as it is, and returns the verdict on the whole build.
-static Outcome judge_group(const CompileCheck *check, size_t group, const Request *request,
-                           Diagnostics *diags) {
+static Outcome judge_group(const CompileCheck *check, size_t group, Diagnostics *diags) {
     size_t running = count_running(check, group);
     Outcome worst = {0};
     FOR_EACH (set, check->sets) {
@@ -148,11 +141,8 @@ static Outcome judge_group(const CompileCheck *check, size_t group, const Reques
             continue;
         Outcome told = *outcome;
         told.fix = text_or(told.fix, set->advice);
-        Verdict whole = VERDICT_FAILS;
-        if (running)
-            whole = VERDICT_PARTIAL;
-        outcome_diagnose(&told, name_sources(set->names), severity_of(whole, &request->policy),
-                         diags);
+
+        outcome_diagnose(&told, name_sources(set->names), running ? "some-of-build" : NULL, diags);
     }
     if (running && !outcome_runs(&worst)) {
         worst.judgement.verdict = VERDICT_PARTIAL;
@@ -172,23 +162,22 @@ static const Feature *lacking_in(const CompileSet *set, size_t group, Features r
 // Code without a required feature is a failure only where the group has no code with it.
 static void judge_features(const CompileCheck *check, size_t group, const Policy *policy,
                            Diagnostics *diags) {
-    Severity severity = severity_of(VERDICT_FAILS, policy);
+    const char *about = NULL;
     Diagnostics found = {0};
     FOR_EACH (set, check->sets) {
         const Outcome *outcome = &set->outcomes.items[group];
         const Feature *lacking = lacking_in(set, group, policy->required);
         if (lacking) {
-            Diagnostic *error = diag_error(&found, STATUS_UNSERVED, "lacks-feature",
-                                           "%s would run %s, which lacks the required feature %s",
-                                           group_describe(outcome->group),
-                                           outcome_served_by(outcome), lacking->name);
+            Diagnostic *error = diag_add(
+                &found, "lacks-feature", "%s would run %s, which lacks the required feature %s",
+                group_describe(outcome->group), outcome_served_by(outcome), lacking->name);
             error->place = name_sources(set->names);
             error->fix = "`gpuarch --require` prints the flags for code that needs it";
         } else if (outcome_runs(outcome)) {
-            severity = SEVERITY_WARNING;
+            about = "some-compiles";
         }
     }
-    diag_merge(diags, &found, severity);
+    diag_merge_about(diags, &found, about);
 }
 
 static void report_unread(Compiles unread, Diagnostics *diags) {
@@ -205,7 +194,7 @@ static void report_unread(Compiles unread, Diagnostics *diags) {
     }
     FOR_EACH (reason, reasons) {
         const Strings *sources = map_get(&by_reason, *reason);
-        Diagnostic *warning = diag_warning(diags, "unread", "not judged: %s", *reason);
+        Diagnostic *warning = diag_add(diags, "unread", "not judged: %s", *reason);
         warning->place = name_sources(*sources);
         warning->fix = "check the files once they are built";
     }
@@ -220,9 +209,9 @@ static void report_assumptions(const CompileCheck *check, Diagnostics *diags) {
             lacks_toolkit = true;
     }
     if (lacks_toolkit) {
-        Diagnostic *note = diag_note(diags, "toolkit-assumed",
-                                     "the compiler is not on this machine; assumed one that "
-                                     "accepts the flags, and whose PTX the drivers read");
+        Diagnostic *note = diag_add(diags, "toolkit-assumed",
+                                    "the compiler is not on this machine; assumed one that "
+                                    "accepts the flags, and whose PTX the drivers read");
         note->fix = "name it with --cuda X.Y or --nvcc";
     }
     outcomes_report_assumptions(check->outcomes, newest, diags);
@@ -246,7 +235,7 @@ CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind 
     FOR_EACH (set, check.sets)
         judge_set(set, request, diags);
     for (size_t group = 0; group < request->fleet.count && check.sets.count; group++) {
-        VEC_PUSH(check.outcomes, judge_group(&check, group, request, diags));
+        VEC_PUSH(check.outcomes, judge_group(&check, group, diags));
         judge_features(&check, group, &request->policy, diags);
     }
     report_unread(check.unread, diags);

@@ -54,8 +54,8 @@ static Targets take_accepted(ListCheck *check, const Request *request, Diagnosti
         }
         bool cubin_was_reported = targets_contain(check->rejected, target_as(*target, CODE_CUBIN));
         if (!cubin_was_reported)
-            diag_error(diags, STATUS_UNSERVED, "rejected-entry", "the build will fail on %s: %s",
-                       target_name(*target), why);
+            diag_add(diags, "rejected-entry", "the build will fail on %s: %s", target_name(*target),
+                     why);
         targets_add(&check->rejected, *target);
     }
     return accepted;
@@ -98,10 +98,10 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
     ListCheck check = {.consumer = request->consumer, .list = list};
     Diagnostics own = {0};
     FOR_EACH (fault, list.faults)
-        diag_error(&own, STATUS_UNSERVED, "rejected-entry", "%s", *fault);
+        diag_add(&own, "rejected-entry", "%s", *fault);
     Targets accepted = take_accepted(&check, request, &own);
 
-    Diagnostics planning = {0};
+    Diagnostics planning = diag_like(diags);
     Plan plan = plan_make(request, &planning);
     if (diag_status(&planning) == STATUS_OK && plan.targets.count) {
         check.planned = plan.targets;
@@ -110,14 +110,14 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
 
     check.outcomes = judge_groups(accepted, request, &plan);
     FOR_EACH (outcome, check.outcomes)
-        outcome_diagnose(outcome, NULL, plan_failure_severity(&request->policy), &own);
+        outcome_diagnose(outcome, NULL, NULL, &own);
     check.unneeded = find_unneeded(accepted, check.outcomes, &check.consumer);
     if (check.unneeded.count)
-        diag_note(&own, "unneeded", "no group needs %s", targets_text(check.unneeded));
+        diag_add(&own, "unneeded", "no group needs %s", targets_text(check.unneeded));
 
     FOR_EACH (entry, own)
         entry->place = origin;
-    diag_merge(diags, &own, SEVERITY_ERROR);
+    diag_merge(diags, &own);
     outcomes_report_assumptions(check.outcomes, request->toolkit.version, diags);
     return check;
 }
@@ -161,8 +161,7 @@ static Request request_for(const VariableSetting *setting, const Request *reques
         release = setting->installed;
     Request own = *request;
     own.consumer = consumer_at_release(consumer, release);
-    if (setting->variable.is_additive)
-        own.policy.allow_uncovered = true;
+
     return own;
 }
 
@@ -176,7 +175,9 @@ Outcomes variable_check(const VariableSetting *setting, const Request *request,
         return (Outcomes){0};
 
     const char *name = setting->variable.name;
-    Diagnostics found = {0};
+    Diagnostics found = diag_like(diags);
+    // A variable that only adds to a list need not serve every group by itself.
+    found.grading.allows_uncovered |= setting->variable.is_additive;
     ListCheck check = list_check(list, &own, name, &found);
     // Where no entry is left, the reasons for that say it all.
     bool builds_nothing = check.rejected.count == list.targets.count;

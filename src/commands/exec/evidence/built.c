@@ -92,8 +92,8 @@ static void look_for_changes(Search *search) {
             VEC_PUSH(search->changes.fresh, *output);
     search->packages = packages_find(&search->command, &search->changes);
     if (search->changes.cut_short)
-        diag_warning(search->reader.diags, "search-cut-short",
-                     "%s holds too many files to look through them all", search->changes.cut_short)
+        diag_add(search->reader.diags, "search-cut-short",
+                 "%s holds too many files to look through them all", search->changes.cut_short)
             ->fix = "run the command in its build folder, or name its output with --built";
 }
 

@@ -33,9 +33,9 @@ static bool mark_as_read(FileReader *reader, const char *path) {
 void built_files_read_named(FileReader *reader, const char *path) {
     Diagnostics found = {0};
     BuiltFiles files = scan_one(path, PIECE_WRITTEN, &found);
-    diag_merge(reader->diags, &found, SEVERITY_ERROR);
+    diag_merge(reader->diags, &found);
     if (!files.count && !diag_status(&found))
-        diag_warning(reader->diags, "nothing-built", "--built %s led to no GPU code", path)->fix =
+        diag_add(reader->diags, "nothing-built", "--built %s led to no GPU code", path)->fix =
             "name the file that holds the kernels, or its folder";
     mark_as_read(reader, path);
     FOR_EACH (file, files) {
@@ -71,7 +71,7 @@ BuiltFiles built_files_read(FileReader *reader, const char *path, PieceKind kind
         if (!text_is_among(entry->code, UNREMARKABLE))
             VEC_PUSH(kept, *entry);
     }
-    diag_merge(reader->diags, &kept, SEVERITY_WARNING);
+    diag_merge_about(reader->diags, &kept, "found-in-build");
     return files;
 }
 

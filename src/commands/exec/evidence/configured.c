@@ -57,8 +57,8 @@ static void add_findcuda_compile(Compiles *compiles, const char *path, const Com
 }
 
 static void report_no_database(const char *folder, Diagnostics *diags) {
-    Diagnostic *warning = diag_warning(
-        diags, "compile-not-judged", "it has no compile_commands.json, so its list was not judged");
+    Diagnostic *warning = diag_add(diags, "compile-not-judged",
+                                   "it has no compile_commands.json, so its list was not judged");
     warning->place = folder;
     warning->fix =
         "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or build under `gpuarch exec`";
@@ -79,7 +79,7 @@ static Compiles read_compiles(const BuildRun *run, const ConfiguredFolders *conf
             if (path_is_within(*script, *folder))
                 add_findcuda_compile(&compiles, *script, &compilers);
     }
-    diag_merge(diags, &own, SEVERITY_WARNING);
+    diag_merge_about(diags, &own, "found-in-build");
     return compiles;
 }
 
@@ -103,7 +103,7 @@ static void report_refusals(Compiles compiles, const Request *request, Diagnosti
 }
 
 static void report_wrapper(Diagnostics *diags) {
-    diag_warning(
+    diag_add(
         diags, "force-not-recorded",
         "the folder compiles through a script, which finds the stand-in nvcc only under --force")
         ->fix = "run the build step under `gpuarch exec --force` too";
@@ -112,8 +112,8 @@ static void report_wrapper(Diagnostics *diags) {
 static void report_unknown(Strings sources, Diagnostics *diags) {
     if (!sources.count)
         return;
-    diag_warning(diags, "compile-not-judged", "cannot tell which targets %s will be built for",
-                 strings_sentence(sources, "and", MOST_NAMED))
+    diag_add(diags, "compile-not-judged", "cannot tell which targets %s will be built for",
+             strings_sentence(sources, "and", MOST_NAMED))
         ->fix = "`gpuarch check compile_commands.json` says why; or build under `gpuarch exec`";
 }
 

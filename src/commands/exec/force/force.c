@@ -140,7 +140,7 @@ Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diag
 
 void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {
     Diagnostic *warning =
-        diag_warning(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten");
+        diag_add(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten");
     warning->fix = "if the build was up to date or cached, clean it; if it names nvcc by its full "
                    "path, give it $CUDACXX, or configure it afresh under --force";
     if (toolkit->clang)
@@ -151,8 +151,8 @@ void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {
 void force_explain_failure(const CallSummary *summary, Diagnostics *diags) {
     if (!summary->reached_lower)
         return;
-    diag_warning(diags, "forced-lower",
-                 "--force gave a source file an older architecture than it asked for, which may "
-                 "lack a feature that it uses")
+    diag_add(diags, "forced-lower",
+             "--force gave a source file an older architecture than it asked for, which may "
+             "lack a feature that it uses")
         ->fix = "--force=narrow adds no target; or leave the older GPUs out of this build";
 }

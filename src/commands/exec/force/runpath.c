@@ -73,7 +73,7 @@ static bool is_in_cmake_folder(const char *path) {
 
 static void report_left(const char *path, const Shim *shim, Diagnostics *diags) {
     Diagnostic *warning =
-        diag_warning(diags, "runpath-in-cache", "it looks for libraries in %s", shim->folder);
+        diag_add(diags, "runpath-in-cache", "it looks for libraries in %s", shim->folder);
     warning->place = path;
     warning->fix = text_format("give the build %s as the toolkit's folder", shim->root);
 }
@@ -94,6 +94,6 @@ void runpath_unmask(const Built *built, const Shim *shim, Diagnostics *diags) {
             report_left(*path, shim, diags);
     }
     if (restored.count)
-        diag_note(diags, "runpath-restored", "put %s in place of the stand-in in the RUNPATH of %s",
-                  shim->root, strings_sentence(restored, "and", MOST_NAMED));
+        diag_add(diags, "runpath-restored", "put %s in place of the stand-in in the RUNPATH of %s",
+                 shim->root, strings_sentence(restored, "and", MOST_NAMED));
 }

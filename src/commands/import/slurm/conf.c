@@ -238,8 +238,8 @@ static void gres_conf_add(Survey *survey, const Statement *statement, const char
     const char *hosts = statement_value(statement, "NodeName");
     const char *name = text_lower(text_or(statement_value(statement, "Name"), ""));
     if (!hosts && !*name && detects_nvidia(statement)) {
-        Diagnostic *note = diag_note(survey->diags, "gres-detected",
-                                     "with AutoDetect, gres.conf need not list every GPU");
+        Diagnostic *note = diag_add(survey->diags, "gres-detected",
+                                    "with AutoDetect, gres.conf need not list every GPU");
         note->place = place;
         note->fix = "give slurm.conf too, or use: " SINFO_COMMAND;
         return;

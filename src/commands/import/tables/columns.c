@@ -284,8 +284,8 @@ void table_note_ignored_columns(const Table *table) {
     size_t line = table->rows.items[0].first_line;
     if (table->headings.count)
         line = table->heading_line;
-    Diagnostic *note = diag_note(survey->diags, "ignored-columns", "ignored %s: %s",
-                                 text_counted(ignored.count, "column"), list);
+    Diagnostic *note = diag_add(survey->diags, "ignored-columns", "ignored %s: %s",
+                                text_counted(ignored.count, "column"), list);
     note->place = input_place(table->input, line);
 }
 

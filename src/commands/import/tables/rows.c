@@ -111,9 +111,9 @@ static void warn_of_cut(HostCells *cells, const char *cell, const char *place) {
     if (cells->has_warned_of_cut)
         return;
     cells->has_warned_of_cut = true;
-    Diagnostic *warning = diag_warning(
-        cells->table->input->survey->diags, "hosts-cut",
-        "the host list '%s' was cut, so its GPUs are kept without hosts", text_excerpt(cell));
+    Diagnostic *warning = diag_add(cells->table->input->survey->diags, "hosts-cut",
+                                   "the host list '%s' was cut, so its GPUs are kept without hosts",
+                                   text_excerpt(cell));
     warning->place = place;
     warning->fix = "give the column no width";
 }
@@ -123,8 +123,8 @@ static void note_unread(HostCells *cells, const char *cell, const char *place) {
         return;
     cells->has_noted_unread = true;
     Diagnostic *note =
-        diag_note(cells->table->input->survey->diags, "hosts-unread",
-                  "'%s' is no host list, so such rows give GPUs without hosts", text_excerpt(cell));
+        diag_add(cells->table->input->survey->diags, "hosts-unread",
+                 "'%s' is no host list, so such rows give GPUs without hosts", text_excerpt(cell));
     note->place = place;
     note->fix = "write hosts like gpu[01-04],viz1";
 }
@@ -136,8 +136,8 @@ static void note_possible_range(HostCells *cells, const char *cell, const char *
     if (!range)
         return;
     cells->has_noted_dash = true;
-    Diagnostic *note = diag_note(cells->table->input->survey->diags, "hosts-unread",
-                                 "took '%s', and any name like it, for one host", cell);
+    Diagnostic *note = diag_add(cells->table->input->survey->diags, "hosts-unread",
+                                "took '%s', and any name like it, for one host", cell);
     note->place = place;
     note->fix = text_format("for a range, write %s", range);
 }
@@ -333,9 +333,9 @@ static void warn_of_gpu_in_remark(const Reader *reader, Cards cards) {
     const char *remark = find_stray_gpu(reader, cards, COLUMN_REMARK);
     if (!remark)
         return;
-    Diagnostic *warning = diag_warning(reader->table->input->survey->diags, "gpu-in-remark",
-                                       "a remark names another GPU, which was not imported: %s",
-                                       text_excerpt(remark));
+    Diagnostic *warning =
+        diag_add(reader->table->input->survey->diags, "gpu-in-remark",
+                 "a remark names another GPU, which was not imported: %s", text_excerpt(remark));
     warning->place = reader->place;
     warning->fix = "if the fleet has that GPU, give it a row of its own";
 }
@@ -359,8 +359,8 @@ static void leave_out_total(Reader *reader, Cards cards, int count) {
         return;
     reader->has_noted_total = true;
     Diagnostic *note =
-        diag_note(reader->table->input->survey->diags, "count-unclear",
-                  "left out the count %d, which may be of all the hosts together", count);
+        diag_add(reader->table->input->survey->diags, "count-unclear",
+                 "left out the count %d, which may be of all the hosts together", count);
     note->place = reader->place;
     note->fix = "if it is of each host, call its column 'GPUs per node'";
 }

@@ -45,11 +45,10 @@ static bool order_is_in_doubt(const LocalGpus *gpus, const Visibility *visibilit
 }
 
 static void warn_of_assumed_order(const char *value, Diagnostics *diags) {
-    diag_warning(
-        diags, "order-assumed",
-        "this machine has different GPUs, and the CUDA runtime could not say which " VISIBLE
-        "=%s means; assumed the order of the PCI bus",
-        text_excerpt(value))
+    diag_add(diags, "order-assumed",
+             "this machine has different GPUs, and the CUDA runtime could not say which " VISIBLE
+             "=%s means; assumed the order of the PCI bus",
+             text_excerpt(value))
         ->fix = "set CUDA_DEVICE_ORDER=PCI_BUS_ID, or choose by UUID";
 }
 
@@ -66,8 +65,8 @@ static Devices without_closed_cards(Devices devices, Diagnostics *diags) {
     Devices open = {0};
     FOR_EACH (device, devices) {
         if (device->error == ABI_NVML_NO_PERMISSION)
-            diag_note(diags, "gpu-closed", "left out GPU %d, which this process may not open",
-                      device->index);
+            diag_add(diags, "gpu-closed", "left out GPU %d, which this process may not open",
+                     device->index);
         else
             VEC_PUSH(open, *device);
     }
@@ -103,13 +102,13 @@ static void choose_from_nvml(LocalGpus *gpus, const Toolkit *toolkit, const char
 
 static void choose_from_pci(LocalGpus *gpus, const char *value, Diagnostics *diags) {
     Diagnostic *note =
-        diag_note(diags, "from-pci",
-                  "no usable driver, so the GPUs were identified by their PCI ids in sysfs");
+        diag_add(diags, "from-pci",
+                 "no usable driver, so the GPUs were identified by their PCI ids in sysfs");
     note->detail = strings_join(gpus->failures, "\n");
     note->fix = gpus_failure_fix(gpus);
     if (value && (text_starts(value, "GPU-") || text_starts(value, "MIG-"))) {
-        diag_note(diags, "uuid-ignored",
-                  "only a driver knows which card a UUID in " VISIBLE " means; kept them all");
+        diag_add(diags, "uuid-ignored",
+                 "only a driver knows which card a UUID in " VISIBLE " means; kept them all");
         value = NULL;
     }
     Visibility visibility = devices_visible(gpus->all, value);
@@ -122,8 +121,8 @@ static void report_unreadable(const Device *device, const char *source, Diagnost
     const char *known = device->name;
     if (!*known)
         known = text_format("error %d", device->error);
-    diag_error(diags, STATUS_MACHINE, "gpu-unreadable",
-               "cannot tell the capability of GPU %d from %s (%s)", device->index, source, known)
+    diag_add(diags, "gpu-unreadable", "cannot tell the capability of GPU %d from %s (%s)",
+             device->index, source, known)
         ->fix = "name the GPUs with --gpu or an inventory, or hide this one with " VISIBLE;
 }
 
@@ -242,7 +241,7 @@ void gpus_report_none(const LocalGpus *gpus, const char *message, const char *fi
         [PROBE_CRASHED] = "driver-crashed",    [PROBE_HUNG] = "driver-hung",
     };
     const char *code = text_or(codes[gpus->worst], "no-gpu");
-    Diagnostic *error = diag_error(diags, STATUS_MACHINE, code, "%s", message);
+    Diagnostic *error = diag_add(diags, code, "%s", message);
     error->detail = strings_join(gpus->failures, "\n");
     const char *repair = gpus_failure_fix(gpus);
     if (repair && fix)

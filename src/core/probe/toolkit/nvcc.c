@@ -40,7 +40,7 @@ const char *nvcc_first_error(const char *log) {
 }
 
 static void report_failure(const char *nvcc, const char *what, Diagnostics *diags) {
-    Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc, what);
+    Diagnostic *error = diag_add(diags, "nvcc-failed", "%s %s", nvcc, what);
     error->fix = "name a working nvcc with --nvcc, or plan without one with --cuda X.Y";
 }
 
@@ -193,8 +193,8 @@ static bool ask_clang(const char *clang, Version release, const char *root, Tool
                       Diagnostics *diags) {
     NvccLocation found = nvcc_find_for_clang(root);
     if (!found.path) {
-        Diagnostic *error = diag_error(diags, STATUS_MACHINE, "no-nvcc",
-                                       "%s needs a CUDA toolkit, and there is none", clang);
+        Diagnostic *error =
+            diag_add(diags, "no-nvcc", "%s needs a CUDA toolkit, and there is none", clang);
         error->fix = "install one, or name its folder in CUDAToolkit_ROOT";
         return false;
     }
@@ -264,8 +264,8 @@ static bool ask_clang_targets(const char *clang, Targets offered, Targets *built
     children_run(children, offered.count, NVCC_SECONDS);
     for (size_t i = 0; i < offered.count; i++) {
         if (children[i].end != CHILD_EXITED) {
-            Diagnostic *error = diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", clang,
-                                           child_failure(&children[i]));
+            Diagnostic *error =
+                diag_add(diags, "nvcc-failed", "%s %s", clang, child_failure(&children[i]));
             error->fix = "name a working compiler with --nvcc";
             return false;
         }

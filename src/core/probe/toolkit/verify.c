@@ -73,14 +73,14 @@ static const char *log_start(const char *log) {
 
 static void report_faulty(const char *compiler, NvrtcResult result, Diagnostics *diags) {
     const char *code = text_format("%s-failed", text_lower(compiler));
-    Diagnostic *error = diag_error(diags, STATUS_MACHINE, code, "%s %s", compiler, result.text);
+    Diagnostic *error = diag_add(diags, code, "%s %s", compiler, result.text);
     error->fix = "reinstall the toolkit, or go without it: --verify none";
 }
 
 static void report_unverified(NvrtcResult result, Diagnostics *diags) {
-    Diagnostic *warning = diag_warning(
-        diags, "unverified", "the flags are unverified: NVRTC %s, and nvcc cannot compile here",
-        result.text);
+    Diagnostic *warning =
+        diag_add(diags, "unverified",
+                 "the flags are unverified: NVRTC %s, and nvcc cannot compile here", result.text);
     warning->fix = "install this toolkit's cuda-nvrtc package, or pass --verify none";
 }
 
@@ -98,24 +98,23 @@ static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics 
         return true;
     Diagnostic *entry;
     if (with_list->end != CHILD_EXITED) {
-        entry = diag_error(diags, STATUS_MACHINE, "nvcc-failed", "%s %s", nvcc,
-                           child_failure(with_list));
+        entry = diag_add(diags, "nvcc-failed", "%s %s", nvcc, child_failure(with_list));
         entry->fix = "name a working nvcc with --nvcc";
         return false;
     }
     // Outside Visual Studio's own prompt this is the usual state of Windows, and no fault.
     if (system_kind() == SYSTEM_WINDOWS && strstr(buffer_text(&with_list->output), "'cl.exe'")) {
-        diag_note(diags, "list-unchecked", "cl.exe is not on PATH, so nvcc has not read the list");
+        diag_add(diags, "list-unchecked/no-cl",
+                 "cl.exe is not on PATH, so nvcc has not read the list");
         return false;
     }
     Child bare = dry_run_child(nvcc, (Targets){0});
     children_run(&bare, 1, NVCC_SECONDS);
     if (child_succeeded(&bare))
-        entry = diag_error(diags, STATUS_UNSERVED, "list-rejected",
-                           "nvcc rejects these targets together");
+        entry = diag_add(diags, "list-rejected", "nvcc rejects these targets together");
     else
-        entry = diag_warning(diags, "list-unchecked",
-                             "nvcc cannot compile anything here, so it has not accepted the list");
+        entry = diag_add(diags, "list-unchecked",
+                         "nvcc cannot compile anything here, so it has not accepted the list");
     entry->detail = log_start(buffer_text(&with_list->output));
     entry->fix = "`gpuarch doctor` checks the host compiler and NVCC_APPEND_FLAGS";
     return false;
@@ -169,9 +168,9 @@ static bool read_probe_results(Attempt attempt, Targets cubins, Plan *plan, Diag
             mark_compiled(plan, cubins.items[i]);
             continue;
         }
-        Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "target-rejected",
-                                       "%s cannot compile the test kernel for %s", attempt.compiler,
-                                       target_name(cubins.items[i]));
+        Diagnostic *error =
+            diag_add(diags, "target-rejected", "%s cannot compile the test kernel for %s",
+                     attempt.compiler, target_name(cubins.items[i]));
         error->detail = log_start(result.text);
         all_compiled = false;
     }
@@ -217,8 +216,8 @@ static void verify_with_clang(const Toolkit *toolkit, Plan *plan, Diagnostics *d
         return;
     plan->compiled = (Targets){0};
     Diagnostic *warning =
-        diag_warning(diags, "unverified", "the flags are unverified: %s cannot compile here",
-                     toolkit_name(toolkit));
+        diag_add(diags, "unverified", "the flags are unverified: %s cannot compile here",
+                 toolkit_name(toolkit));
     warning->detail = complaint;
     warning->fix = "use a newer clang, or name a toolkit that it supports, with cuRAND's headers, "
                    "in CUDAToolkit_ROOT";
@@ -242,8 +241,8 @@ static Strings kernel_options(const Toolkit *toolkit, const char *path, Strings 
 
 static void report_rejected_kernel(const char *path, Target target, const char *log,
                                    Diagnostics *diags) {
-    Diagnostic *error = diag_error(diags, STATUS_UNSERVED, "kernel-rejected",
-                                   "%s does not compile for %s", path, target_name(target));
+    Diagnostic *error =
+        diag_add(diags, "kernel-rejected", "%s does not compile for %s", path, target_name(target));
     error->detail = nvcc_first_error(log);
     if (strstr(log, " open source file"))
         error->fix = "add its folder with -I; NVRTC has the toolkit's headers, but not the host's";
@@ -283,8 +282,8 @@ void verify_user_kernel(const Request *request, const Plan *plan, const char *pa
             return;
         }
         if (result.end == NVRTC_UNUSABLE) {
-            Diagnostic *error = diag_error(
-                diags, STATUS_MACHINE, "nvrtc-failed",
+            Diagnostic *error = diag_add(
+                diags, "nvrtc-failed",
                 "--kernel needs an nvcc that can compile, or NVRTC, which %s", result.text);
             error->fix = "install this toolkit's cuda-nvrtc package";
             return;
@@ -336,8 +335,8 @@ static bool build_images(Trials trials, LaunchImages *images, Diagnostics *diags
     for (size_t t = 0; t < trials.count; t++) {
         NvrtcResult result = nvrtc_result(&children[t]);
         if (result.end != NVRTC_COMPILED) {
-            diag_error(diags, STATUS_MACHINE, "nvrtc-failed",
-                       "--verify run has no kernel to launch: NVRTC %s", text_excerpt(result.text))
+            diag_add(diags, "nvrtc-failed", "--verify run has no kernel to launch: NVRTC %s",
+                     text_excerpt(result.text))
                 ->fix = "install this toolkit's cuda-nvrtc package";
             return false;
         }
@@ -351,15 +350,14 @@ static bool check_launch(const Trial *trial, const Launch *launch, Diagnostics *
     const char *gpu = group_describe(trial->group);
     int expected = capability_number(target.cc) * CUDA_ARCH_SCALE;
     if (*launch->error) {
-        diag_error(diags, STATUS_UNSERVED, "run-failed", "GPU %d, %s, could not run %s: %s",
-                   launch->gpu, gpu, target_name(target), launch->error)
+        diag_add(diags, "run-failed", "GPU %d, %s, could not run %s: %s", launch->gpu, gpu,
+                 target_name(target), launch->error)
             ->fix = "`gpuarch doctor` compares the driver with the toolkit";
         return false;
     }
     if (launch->architecture != expected) {
-        diag_error(diags, STATUS_UNSERVED, "run-failed",
-                   "GPU %d, %s, ran __CUDA_ARCH__ %d from %s, not %d", launch->gpu, gpu,
-                   launch->architecture, target_name(target), expected);
+        diag_add(diags, "run-failed", "GPU %d, %s, ran __CUDA_ARCH__ %d from %s, not %d",
+                 launch->gpu, gpu, launch->architecture, target_name(target), expected);
         return false;
     }
     return true;
@@ -379,8 +377,8 @@ static bool check_trial(Trials trials, size_t index, const LaunchReport *report,
             passes++;
     }
     if (!launches) {
-        diag_error(diags, STATUS_MACHINE, "run-failed",
-                   "the CUDA driver does not offer %s to launch on", group_describe(trial->group))
+        diag_add(diags, "run-failed/machine", "the CUDA driver does not offer %s to launch on",
+                 group_describe(trial->group))
             ->detail = report->refusal;
         return false;
     }
@@ -392,15 +390,15 @@ static void check_runtime_starts(const Toolkit *toolkit, Diagnostics *diags) {
     if (runtime.state == PROBE_OK)
         return;
     if (runtime.state == PROBE_NO_LIBRARY) {
-        diag_warning(diags, "runtime-unchecked", "whether the runtime starts is unchecked: it %s",
-                     runtime.detail);
+        diag_add(diags, "runtime-unchecked", "whether the runtime starts is unchecked: it %s",
+                 runtime.detail);
         return;
     }
-    Status status = STATUS_MACHINE;
+    const char *about = "machine";
     if (runtime.state == PROBE_OLD_DRIVER)
-        status = STATUS_UNSERVED;
-    diag_error(diags, status, "runtime-failed", "the runtime of %s %s", toolkit_name(toolkit),
-               runtime.detail)
+        about = NULL;
+    diag_add_about(diags, "runtime-failed", about, "the runtime of %s %s", toolkit_name(toolkit),
+                   runtime.detail)
         ->fix = text_format("it needs %s", release_driver_to_start(toolkit->version));
 }
 
@@ -416,7 +414,7 @@ void verify_run(const Request *request, Plan *plan, const LocalGpus *gpus, Diagn
         return;
     LaunchReport report = launch_images(images, LAUNCH_SECONDS);
     if (report.failure) {
-        diag_error(diags, STATUS_MACHINE, "run-failed", "the CUDA driver %s", report.failure)->fix =
+        diag_add(diags, "run-failed/machine", "the CUDA driver %s", report.failure)->fix =
             "see whether nvidia-smi works";
         return;
     }

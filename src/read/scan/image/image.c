@@ -134,8 +134,8 @@ static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest 
     FOR_EACH (layer, manifest->layers) {
         if (parts->find(parts->state, layer->name)->digest)
             continue;
-        Diagnostic *note = diag_note(scan->diags, "image-unverified",
-                                     "assumed that its layers match their digests");
+        Diagnostic *note = diag_add(scan->diags, "image-unverified",
+                                    "assumed that its layers match their digests");
         note->place = path;
         note->fix = text_format("to have that checked, install %s", DIGEST_PACKAGE);
         return;

@@ -301,12 +301,12 @@ static void note_choice(const char *chosen, Strings platforms, const char *path,
     }
     Diagnostic *note = NULL;
     if (others.count > 0) {
-        note = diag_note(diags, "image-platform", "judged for %s; it also lists %s", chosen,
-                         strings_sentence(others, "and", MOST_NAMED));
+        note = diag_add(diags, "image-platform", "judged for %s; it also lists %s", chosen,
+                        strings_sentence(others, "and", MOST_NAMED));
         note->fix = "choose another with --platform";
     } else if (!find_fitting(platforms, machine_cpu())) {
-        note = diag_note(diags, "image-platform", "it is for %s, and this machine is %s", chosen,
-                         normal_form(machine_cpu()));
+        note = diag_add(diags, "image-platform", "it is for %s, and this machine is %s", chosen,
+                        normal_form(machine_cpu()));
     }
     if (note)
         note->place = path;
