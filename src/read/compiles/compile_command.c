@@ -293,6 +293,7 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
         .words = call.words,
         .is_clang = call.kind == COMPILER_CLANG,
         .is_program = entry->is_program,
+        .is_library = entry->is_target && !entry->is_program,
         .unread = call.unread,
     };
     if (entry->expansion && strings_contain(call.words, entry->expansion))

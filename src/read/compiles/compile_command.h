@@ -20,6 +20,7 @@ typedef struct {
     bool is_native;     // it asks for the GPUs of the build machine
     bool is_one_image;  // it makes a bare cubin or PTX file, which a program loads by itself
     bool is_program;    // it stands for a whole program, which has no other code to turn to
+    bool is_library;    // it stands for a whole library of the CMake module
     const char *unread; // why its targets cannot be told; NULL when they can
 } Compile;
 
