@@ -1,0 +1,190 @@
+#include "read/packages/compilers.h"
+
+#include "base/arena.h"
+#include "os/bytes.h"
+#include "os/path.h"
+#include "read/binary/host/elf_file.h"
+#include "read/binary/host/pe_file.h"
+#include "read/packages/library.h"
+
+// Every one of NVIDIA's compilers holds this, and PTX repeats it in a comment.
+#define RELEASE_BANNER "Cuda compilation tools, release "
+#define NVRTC_OWN_TEXT "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"
+// The others, such as cuFFT and cuSOLVER, are numbered in ways of their own.
+#define LIBRARIES_OF_ONE_MAJOR "cudart cublas cublasLt nvrtc nvJitLink"
+
+enum { CONSTANTS_BLOCK = 64 << 10, LONGEST_CONSTANT = 64 };
+enum { FIRST_MAJOR_IN_NAMES = 9 };
+
+static const char *const COMPILER_TITLES[] = {
+    [COMPILER_NVRTC] = "NVRTC",
+    [COMPILER_NVJITLINK] = "nvJitLink",
+    [COMPILER_PTXAS] = "ptxas",
+    [COMPILER_NVCC] = "nvcc",
+};
+
+const char *compiler_title(CompilerKind kind) {
+    return COMPILER_TITLES[kind];
+}
+
+CompilerKind compiler_titled(const char *title) {
+    for (size_t kind = COMPILER_NVRTC; kind < COUNT_OF(COMPILER_TITLES); kind++)
+        if (text_equal_nocase(title, COMPILER_TITLES[kind]))
+            return (CompilerKind)kind;
+    return COMPILER_NONE;
+}
+
+// Whether this is how auditwheel and delvewheel end the names of their copies: "-8e20a9c9".
+static bool is_hash_of_copy(const char *text) {
+    return text[0] == '-' && strspn(text + 1, DIGITS "abcdef") >= 8;
+}
+
+// Reads libnvrtc.so.12, libnvrtc-8e20a9c9.so.12.9.86, nvrtc64_120_0.dll and nvJitLink_120_0.dll.
+static bool read_major_after(const char *rest, int *major) {
+    if (is_hash_of_copy(rest))
+        rest = text_find_or_end(rest, '.');
+    const char *number = text_after(rest, ".so.");
+    if (!number && strstr(rest, ".dll"))
+        number = text_or(text_after(rest, "64_"), text_after(rest, "_"));
+    if (!number || !text_scan_number(&number, major))
+        return false;
+    if (*major >= FIRST_MAJOR_IN_NAMES * 10)
+        *major /= 10;
+    return *major >= FIRST_MAJOR_IN_NAMES;
+}
+
+// The name of the result is NULL for any other file.
+static VersionedLibrary versioned_library_of(const char *file_name) {
+    const char *stem = text_or(text_after(file_name, "lib"), file_name);
+    if (!text_starts(stem, "cu") && !text_starts(stem, "nv"))
+        return (VersionedLibrary){0};
+    Strings names = text_words(LIBRARIES_OF_ONE_MAJOR, " ");
+    FOR_EACH (name, names) {
+        VersionedLibrary library = {.name = *name};
+        const char *rest = text_after(stem, *name);
+        if (rest && read_major_after(rest, &library.major))
+            return library;
+    }
+    return (VersionedLibrary){0};
+}
+
+static void add_wanted_library(CudaTies *ties, const char *file_name) {
+    VersionedLibrary library = versioned_library_of(file_name);
+    if (!library.name)
+        return;
+    FOR_EACH (known, ties->wanted)
+        if (known->major == library.major && text_equal(known->name, library.name))
+            return;
+    VEC_PUSH(ties->wanted, library);
+}
+
+static CompilerKind compiler_by_name(const char *name, VersionedLibrary identity) {
+    if (identity.name)
+        return compiler_titled(identity.name);
+    if (text_is_among(name, "nvcc nvcc.exe"))
+        return COMPILER_NVCC;
+    if (text_is_among(name, "ptxas ptxas.exe ptxas-blackwell ptxas-blackwell.exe"))
+        return COMPILER_PTXAS;
+    return COMPILER_NONE;
+}
+
+// `text` is one of the file's constants, from the start of the mark that was looked for.
+typedef void ConstantReader(CudaTies *ties, const char *text);
+
+static void read_release_banner(CudaTies *ties, const char *text) {
+    const char *number = text + strlen(RELEASE_BANNER);
+    if (!version_known(ties->release))
+        version_scan(&number, &ties->release);
+}
+
+static void read_nvrtc_call(CudaTies *ties, const char *text) {
+    ties->takes_ptx |= text_equal(text, "nvrtcGetPTX");
+    ties->takes_cubins |= text_is_among(text, "nvrtcGetCUBIN nvrtcGetLTOIR");
+}
+
+static void read_nvrtc_inside(CudaTies *ties, const char *text) {
+    (void)text;
+    ties->compiler = COMPILER_NVRTC;
+}
+
+static const struct {
+    const char *mark;
+    ConstantReader *read;
+} CONSTANT_MARKS[] = {
+    {RELEASE_BANNER, read_release_banner}, {NVRTC_OWN_TEXT, read_nvrtc_inside},
+    {"nvrtcGet", read_nvrtc_call},         {"libcu", add_wanted_library},
+    {"libnv", add_wanted_library},         {"cublas64_", add_wanted_library},
+};
+
+// A compiler is searched for the first mark alone.
+static void search_constants(CudaTies *ties, Blob constants, bool is_compiler) {
+    char block[CONSTANTS_BLOCK + LONGEST_CONSTANT + 1];
+    size_t mark_count = is_compiler ? 1 : COUNT_OF(CONSTANT_MARKS);
+    for (uint64_t offset = 0; offset < constants.size; offset += CONSTANTS_BLOCK) {
+        size_t size = blob_read_some(constants, offset, block, sizeof block - 1);
+        if (size == 0 || (is_compiler && version_known(ties->release)))
+            return;
+        block[size] = '\0';
+        for (size_t i = 0; i < mark_count; i++) {
+            const char *mark = CONSTANT_MARKS[i].mark;
+            const char *at = block;
+            // What starts in the overlap is read with the next block.
+            while ((at = bytes_find(at, size - (size_t)(at - block), mark, strlen(mark))) &&
+                   at < block + CONSTANTS_BLOCK) {
+                bool is_in_comment = at > block && at[-1] == ' ';
+                if (!is_in_comment)
+                    CONSTANT_MARKS[i].read(ties, at);
+                at++;
+            }
+        }
+    }
+}
+
+// The names of imported functions count as constants.
+static void search_elf_constants(CudaTies *ties, Blob file, bool is_compiler) {
+    ElfFile elf;
+    Damage damage;
+    if (elf_open(&elf, file, &damage) && elf.is_supported) {
+        FOR_EACH (section, elf.sections)
+            if (text_is_among(section->name, ".rodata .dynstr"))
+                search_constants(ties, section->bytes, is_compiler);
+    }
+    elf_close(&elf);
+}
+
+static void search_pe_constants(CudaTies *ties, Blob file, bool is_compiler) {
+    PeFile pe;
+    Damage damage;
+    if (pe_open_image(&pe, file, &damage)) {
+        FOR_EACH (section, pe.sections)
+            if (text_is_among(section->name, ".rdata .idata"))
+                search_constants(ties, section->bytes, is_compiler);
+    }
+    pe_close(&pe);
+}
+
+const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, const Linkage *linkage,
+                               bool holds_gpu_code) {
+    if (!linkage)
+        return NULL;
+    CudaTies ties = {.identity = versioned_library_of(text_or(linkage->soname, path_name(name)))};
+    ties.compiler = compiler_by_name(reported_file_name(name), ties.identity);
+    FOR_EACH (needed, linkage->needed)
+        add_wanted_library(&ties, *needed);
+
+    // The constants of NVIDIA's and PyTorch's libraries are large, and hold nothing that is asked.
+    bool is_compiler = ties.compiler != COMPILER_NONE;
+    bool may_use_cuda = (holds_gpu_code || ties.wanted.count) && !ties.identity.name;
+    if (is_compiler || (may_use_cuda && !library_find(name))) {
+        if (kind == BINARY_PE)
+            search_pe_constants(&ties, file, is_compiler);
+        else
+            search_elf_constants(&ties, file, is_compiler);
+    }
+    if (!ties.compiler && !ties.identity.name && !ties.wanted.count && !ties.takes_ptx &&
+        !ties.takes_cubins)
+        return NULL;
+    CudaTies *kept = arena_alloc(sizeof *kept);
+    *kept = ties;
+    return kept;
+}
