@@ -1,5 +1,5 @@
 #pragma once
 
-#include "cli/options.h"
+#include "core/request/options.h"
 
 void help_write(const Options *options, Buffer *out);

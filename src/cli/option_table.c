@@ -30,6 +30,8 @@ static const Option OPTIONS[] = {
     {"select", 0, "LIST", FLEET, LIST(select),
      "only the inventory's groups with one of these names or tags"},
     {"local", 0, NULL, ALL, SWITCH(local), "add this machine's GPUs"},
+    {"fallback", 0, "LIST", PLANNING, TEXT(fallback),
+     "the GPUs to take when none is named or visible"},
     {"nvcc", 0, "PATH", TOOLKIT, TEXT(nvcc), "the compiler to ask"},
     {"cuda", 0, "X.Y", TOOLKIT, POLICY, "plan for a toolkit that is not installed"},
     {"torch", 0, "X.Y", TOOLKIT, POLICY, "the PyTorch release that will read the list"},
@@ -52,16 +54,20 @@ static const Option OPTIONS[] = {
     {"kernels", 0, NULL, CHECK, SWITCH(kernels), "list the empty and absent kernels of every file"},
     {"no-libraries", 0, NULL, CHECK, SWITCH(no_libraries),
      "do not follow the libraries that a file needs"},
-    {"platform", 0, "NAME", CHECK, ONLY_TEXT(platform),
-     "which image of several, such as linux/arm64"},
+    {"platform", 0, "NAME", PLANNING | SLIM, ONLY_TEXT(platform),
+     "the hosts' platform, such as linux/arm64, for ranges of GPUs and for images"},
     {"force", 0, NULL, EXEC, STORE_FORCE, 0,
      "replace the architectures in every nvcc call; =narrow only drops some"},
     {"built", 0, "PATH", EXEC, LIST(built),
      "also judge this file or folder afterwards; repeatable"},
     {"no-check", 0, NULL, EXEC, SWITCH(no_check), "only set the environment, and judge nothing"},
+    {"fail-fast", 0, NULL, EXEC, SWITCH(fail_fast),
+     "stop the build at the first compile that loses a group"},
+    {"replace", 0, NULL, IMPORT, SWITCH(replace), "let -o replace an inventory, whatever it holds"},
     {"dry-run", 0, NULL, SLIM, SWITCH(dry_run), "show what would be dropped, and change nothing"},
     {"allow-uncovered", 0, NULL, PLANNING | SLIM, POLICY, "go on when a group is not served"},
-    {"allow-partial", 0, NULL, CHECK | SLIM, POLICY, "pass a file in which only some kernels run"},
+    {"allow-partial", 0, NULL, CHECK | EXEC | SLIM, POLICY,
+     "pass a file in which only some kernels run"},
     {"strict", 0, NULL, ALL, POLICY, "treat warnings as failures"},
     {"format", 'f', "NAME", FLEET & ~EXEC, TEXT(format), "the output format"},
     {"separator", 0, "TEXT", FLAGS, TEXT(separator),
@@ -72,15 +78,8 @@ static const Option OPTIONS[] = {
     {"version", 'V', NULL, ALL, SWITCH(version), "show the version"},
 };
 
-static const char *const COMMAND_NAMES[COMMAND_COUNT] = {"flags",  "explain", "check", "import",
-                                                         "doctor", "exec",    "slim"};
-
 OptionTable options_table(void) {
     return (OptionTable){OPTIONS, COUNT_OF(OPTIONS)};
-}
-
-const char *command_name(Command command) {
-    return COMMAND_NAMES[command];
 }
 
 bool option_is_for(const Option *option, Command command) {

@@ -1,7 +1,7 @@
 // The table of options, which the parser and the help both read.
 #pragma once
 
-#include "cli/options.h"
+#include "core/request/options.h"
 
 // How an option's value is kept in Options.
 typedef enum {

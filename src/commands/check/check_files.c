@@ -53,13 +53,12 @@ static void examine_own_kernels(const Scan *first, const PackageRecords *records
     }
 }
 
-static void report_nothing_found(Session *session, const Scan *scan) {
-    const char *paths = strings_sentence(session->options->operands, "or", MOST_PATHS_NAMED);
+static void report_nothing_found(const CheckOrder *order, const Scan *scan, Diagnostics *diags) {
+    const char *paths = strings_sentence(order->paths, "or", MOST_PATHS_NAMED);
     if (scan->unread.count)
         paths = text_format("what could be read of %s", paths);
-    diag_add(&session->diags, "no-gpu-code", "found no GPU code in %s, so nothing was checked",
-             paths)
-        ->fix = "name the file that holds the kernels; it may be a library that this one loads";
+    diag_add(diags, "no-gpu-code", "found no GPU code in %s, so nothing was checked", paths)->fix =
+        "name the file that holds the kernels; it may be a library that this one loads";
 }
 
 // An unpacked root counts as an image too, but offers no choice.
@@ -70,43 +69,42 @@ static bool has_image_with_platform(Images images) {
     return false;
 }
 
-Inspection check_paths(Session *session) {
-    const Options *options = session->options;
+Inspection check_paths(const CheckOrder *order, const Request *request, Diagnostics *diags) {
     PackageRecords *records = arena_alloc(sizeof *records);
     *records = records_begin();
     Scan scan = {
-        .diags = &session->diags,
+        .diags = diags,
         .progress = show_progress,
-        .fleet = session->request.fleet,
-        .platform = options->platform,
-        .skips_libraries = options->no_libraries,
+        .fleet = request->fleet,
+        .platform = order->platform,
+        .skips_libraries = order->skips_libraries,
         .context = records,
         .wants_record = records_want,
         .read_record = read_record,
         .wants_kernels = wants_own_kernels,
     };
-    if (options->kernels)
+    if (order->lists_every_kernel)
         scan.wants_kernels = wants_every_kernel;
-    scan_paths(&scan, options->operands);
+    scan_paths(&scan, order->paths);
     examine_own_kernels(&scan, records);
     progress_clear();
 
-    if (options->platform && !has_image_with_platform(scan.images) && session_is_sound(session))
-        options_reject(&session->diags, "--platform chooses among images, and none was given",
+    if (order->platform && !has_image_with_platform(scan.images) && can_go_on(diags))
+        options_reject(diags, "--platform chooses among images, and none was given",
                        "leave it out");
     Evidence evidence = {
-        .operands = options->operands,
+        .operands = order->paths,
         .files = scan.found,
         .images = scan.images,
         .missing = scan.missing,
         .unread = scan.unread,
         .files_read = scan.files_read,
         .records = records,
-        .lists_every_kernel = options->kernels,
+        .lists_every_kernel = order->lists_every_kernel,
     };
-    if (!scan.found.count && session_is_sound(session) && !has_torch_without_cuda(&evidence))
-        report_nothing_found(session, &scan);
-    return inspection_make(&evidence, &session->request, &session->diags);
+    if (!scan.found.count && can_go_on(diags) && !has_torch_without_cuda(&evidence))
+        report_nothing_found(order, &scan, diags);
+    return inspection_make(&evidence, request, diags);
 }
 
 typedef struct {
@@ -124,18 +122,23 @@ static bool write_piece(void *context, const Buffer *piece) {
     return output->status == STATUS_OK;
 }
 
-Status check_files(Session *session) {
-    const Options *options = session->options;
-    Inspection inspection = check_paths(session);
-    diag_apply_strict(&session->diags);
-    FilesReport report = {&inspection, options->operands, &session->diags};
+Status check_files(const Options *options, const Request *request, Diagnostics *diags) {
+    CheckOrder order = {
+        .paths = options->operands,
+        .platform = options->platform,
+        .skips_libraries = options->no_libraries,
+        .lists_every_kernel = options->kernels,
+    };
+    Inspection inspection = check_paths(&order, request, diags);
+    diag_apply_strict(diags);
+    FilesReport report = {&inspection, options->operands, diags};
     if (!text_equal(options->format, "json")) {
         Page page = output_page(options);
         files_report_page(&report, &page);
-        return output_report(options, &page.text, &session->diags);
+        return output_report(options, &page.text, diags);
     }
     JsonOutput output = {.options = options};
     if (!files_report_json(&report, write_piece, &output))
         return output.status;
-    return output_report(options, &output.whole, &session->diags);
+    return output_report(options, &output.whole, diags);
 }

@@ -1,13 +1,12 @@
-#include "cli/commands.h"
 #include "commands/check/check_files.h"
 #include "commands/check/lists/report.h"
+#include "commands/commands.h"
 #include "core/consumer/typed_list.h"
 #include "core/probe/toolkit/nvcc.h"
 #include "core/report/json.h"
 #include "core/report/output.h"
 #include "core/report/page.h"
-#include "core/request/session.h"
-#include "core/request/session_plan.h"
+#include "core/request/consumer_choice.h"
 #include "os/path.h"
 #include "read/compiles/compile_database.h"
 
@@ -46,56 +45,46 @@ static void note_unknown_variable(const TypedList *typed, Diagnostics *diags) {
 }
 
 // A stated PyTorch says that a list of capabilities is for it, whatever stands between them.
-static TypedList identify(Session *session) {
-    const Options *options = session->options;
+static TypedList identify(const Options *options, Diagnostics *diags) {
     if (options->project)
-        return typed_list_for(session_named_consumer(session), options->archs);
+        return typed_list_for(consumer_named(options->project, diags), options->archs);
     TypedList typed = typed_list_identify(options->archs);
     if (typed.unknown_name)
-        note_unknown_variable(&typed, &session->diags);
+        note_unknown_variable(&typed, diags);
     if (typed.consumer != &CONSUMER_DOTTED || typed.variable.name || typed.unknown_name)
         return typed;
-    const Consumer *of_package = session_consumer_of_stated_package(options);
+    const Consumer *of_package = consumer_of_stated_package(options);
     if (of_package)
         return typed_list_for(of_package, options->archs);
-    Diagnostic *note = diag_add(&session->diags, "reader-assumed",
+    Diagnostic *note = diag_add(diags, "reader-assumed",
                                 "assumed that the list is for a build that takes commas, and "
                                 "makes a cubin for each entry");
     note->fix = "name its reader with --for; TORCH_CUDA_ARCH_LIST, for one, takes no commas";
     return typed;
 }
 
-static void check_list(Session *session, bool as_json, Page *page) {
-    Request *request = &session->request;
-    TypedList typed = identify(session);
-    reject_if_unclear(&typed, &session->diags);
-    if (!session_is_sound(session))
-        return;
-    // The toolkit has been found in CMake's way, before it was known who reads the list.
-    bool was_searched_for = !session->options->nvcc && !version_known(request->policy.cuda);
-    if (was_searched_for && typed.consumer->nvcc != SEARCH_AS_CMAKE)
-        session_find_toolkit(session, typed.consumer->nvcc, TOOLKIT_OPTIONAL);
-    request->consumer = session_reader_as_installed(session, typed.consumer);
-    ArchList list = typed_list_read(&typed, &request->consumer, &request->toolkit);
-    reject_if_no_list(typed.list, &list, &session->diags);
-    if (!session_is_sound(session))
+static void check_list(const TypedList *typed, const Request *request, bool as_json, Page *page,
+                       Diagnostics *diags) {
+    ArchList list = typed_list_read(typed, &request->consumer, &request->toolkit);
+    reject_if_no_list(typed->list, &list, diags);
+    if (!can_go_on(diags))
         return;
     if (!version_known(request->toolkit.version))
-        diag_add(&session->diags, "toolkit-assumed",
+        diag_add(diags, "toolkit-assumed",
                  "no toolkit is known; assumed one that accepts the list, and whose PTX the "
                  "drivers read")
             ->fix = "name it with --cuda X.Y or --nvcc";
 
-    ListCheck check = list_check(list, request, NULL, &session->diags);
-    if (check.corrected && typed.variable.name) {
-        Assignment corrected = assignment_make(&typed.variable, check.corrected);
+    ListCheck check = list_check(list, request, NULL, diags);
+    if (check.corrected && typed->variable.name) {
+        Assignment corrected = assignment_make(&typed->variable, check.corrected);
         check.corrected = assignment_text(&corrected);
     }
-    diag_apply_strict(&session->diags);
+    diag_apply_strict(diags);
     if (as_json)
-        list_report_json(&check, request, &session->diags, &page->text);
+        list_report_json(&check, request, diags, &page->text);
     else
-        list_report_page(&check, &request->toolkit, &session->diags, page);
+        list_report_page(&check, &request->toolkit, diags, page);
 }
 
 // `gpuarch check compile_commands.json`: judges the compiles before they run.
@@ -111,56 +100,58 @@ static bool check_compiles_wanted(const Options *options) {
 }
 
 // Each compile is judged with its own compiler, unless the command line names one for all.
-static Compilers compilers_for(const Session *session) {
-    Compilers compilers = {.fallback = &session->request.toolkit};
-    if (!session->options->nvcc && !options_set_policy(session->options, "cuda"))
+static Compilers compilers_for(const Options *options, const Request *request) {
+    Compilers compilers = {.fallback = &request->toolkit};
+    if (!options->nvcc && !options_set_policy(options, "cuda"))
         compilers.ask = compiler_of_command;
     return compilers;
 }
 
-static void report_nothing_judged(Session *session, const CompileCheck *check) {
-    const char *paths = strings_sentence(session->options->operands, "or", MOST_NAMED);
+static void report_nothing_judged(const Options *options, const CompileCheck *check,
+                                  Diagnostics *diags) {
+    const char *paths = strings_sentence(options->operands, "or", MOST_NAMED);
     const char *lack = "CUDA compile";
     if (check->count)
         lack = "CUDA compile whose architectures can be told";
-    Diagnostic *error = diag_add(&session->diags, "no-gpu-code",
-                                 "found no %s in %s, so nothing was checked", lack, paths);
+    Diagnostic *error =
+        diag_add(diags, "no-gpu-code", "found no %s in %s, so nothing was checked", lack, paths);
     error->fix = "check the built files; CMake leaves custom commands, such as those of "
                  "find_package(CUDA), out of this file";
 }
 
 // The toolkit decides nvcc's default, the targets that are refused, and the driver that is needed.
-static void note_assumed_toolkit(Session *session, Compiles compiles) {
+static void note_assumed_toolkit(const Request *request, Compiles compiles, Diagnostics *diags) {
     Strings absent = {0};
     FOR_EACH (compile, compiles)
         if (compile->is_toolkit_assumed && !compile->unread)
             strings_add_unique(&absent, compile->words.items[0]);
     if (!absent.count)
         return;
-    Diagnostic *note = diag_add(&session->diags, "toolkit-assumed", "cannot run %s; assumed %s",
-                                strings_sentence(absent, "or", MOST_NAMED),
-                                toolkit_name(&session->request.toolkit));
+    Diagnostic *note =
+        diag_add(diags, "toolkit-assumed", "cannot run %s; assumed %s",
+                 strings_sentence(absent, "or", MOST_NAMED), toolkit_name(&request->toolkit));
     note->fix = "state the release that the build uses with --cuda X.Y";
 }
 
-static void check_compiles(Session *session, bool as_json, Page *page) {
-    Compilers compilers = compilers_for(session);
+static void check_compiles(const Options *options, const Request *request, bool as_json, Page *page,
+                           Diagnostics *diags) {
+    Compilers compilers = compilers_for(options, request);
     Compiles compiles = {0};
-    FOR_EACH (path, session->options->operands)
-        if (!compiles_read(*path, &compilers, &compiles, &session->diags))
+    FOR_EACH (path, options->operands)
+        if (!compiles_read(*path, &compilers, &compiles, diags))
             return;
-    note_assumed_toolkit(session, compiles);
+    note_assumed_toolkit(request, compiles, diags);
     FleetKind kind = FLEET_IS_NAMED;
-    if (!session->stated.count)
+    if (!request->origin.stated.count)
         kind = FLEET_IS_THIS_MACHINE;
-    CompileCheck check = compile_check(compiles, &session->request, kind, &session->diags);
+    CompileCheck check = compile_check(compiles, request, kind, diags);
     if (!check.sets.count)
-        report_nothing_judged(session, &check);
-    diag_apply_strict(&session->diags);
+        report_nothing_judged(options, &check, diags);
+    diag_apply_strict(diags);
     if (as_json)
-        compile_report_json(&check, &session->diags, &page->text);
+        compile_report_json(&check, diags, &page->text);
     else
-        compile_report_page(&check, &session->diags, page);
+        compile_report_page(&check, diags, page);
 }
 
 // `gpuarch check`: judges built files, a compilation database or a typed list.
@@ -175,36 +166,37 @@ static void expect_paths_or_list(const Options *options, Diagnostics *diags) {
 
 // A program that asked for JSON gets the diagnostics that way too, and can go by their codes. The
 // file of -o keeps what it holds, since the fault may be that it is also an input.
-static Status stop_early(const Session *session) {
-    const Options *options = session->options;
+static Status stop_early(const Options *options, const Diagnostics *diags) {
     if (text_equal(options->format, "json") && !options->output) {
         Buffer document = {0};
         Json json = json_begin(&document);
-        json_end(&json, &session->diags);
+        json_end(&json, diags);
         output_result(options, &document);
     }
-    return output_diagnostics(options, &session->diags);
+    return output_diagnostics(options, diags);
 }
 
-int command_check(Session *session) {
-    const Options *options = session->options;
-    bool as_json = output_wants_json(options, &session->diags);
-    expect_paths_or_list(options, &session->diags);
-    session_read(session);
-    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
-    session_complete_fleet(session);
-    if (!session_is_sound(session))
-        return (int)stop_early(session);
+int command_check(const Options *options, Diagnostics *diags) {
+    bool as_json = output_wants_json(options, diags);
+    expect_paths_or_list(options, diags);
+    TypedList typed = {0};
+    if (options->archs) {
+        typed = identify(options, diags);
+        reject_if_unclear(&typed, diags);
+    }
+    Request request = request_resolve(options, &(RequestHints){.reader = typed.consumer}, diags);
+    if (!can_go_on(diags))
+        return (int)stop_early(options, diags);
 
     if (!options->archs && !check_compiles_wanted(options))
-        return (int)check_files(session);
+        return (int)check_files(options, &request, diags);
 
     Page page = output_page(options);
     if (options->archs)
-        check_list(session, as_json, &page);
+        check_list(&typed, &request, as_json, &page, diags);
     else
-        check_compiles(session, as_json, &page);
+        check_compiles(options, &request, as_json, &page, diags);
     if (!page.text.size)
-        return (int)stop_early(session);
-    return (int)output_report(options, &page.text, &session->diags);
+        return (int)stop_early(options, diags);
+    return (int)output_report(options, &page.text, diags);
 }

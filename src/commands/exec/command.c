@@ -1,9 +1,9 @@
 #include "commands/exec/command.h"
 
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "commands/exec/build.h"
+#include "commands/exec/project.h"
 #include "core/report/output.h"
-#include "core/request/session_plan.h"
 #include "os/path.h"
 
 static const char *advice_on(const char *program) {
@@ -36,8 +36,7 @@ static CommandEnd exec_run(Strings command) {
     return end;
 }
 
-static BuildOrder order_of(const Session *session, const ExecPlan *planned) {
-    const Options *options = session->options;
+static BuildOrder order_of(const Options *options, const ExecPlan *planned) {
     const Report *report = &planned->report;
     BuildOrder order = {
         .command = planned->command,
@@ -45,7 +44,7 @@ static BuildOrder order_of(const Session *session, const ExecPlan *planned) {
         .request = &report->request,
         .plan = &report->plan,
         .assignments = report->assignments,
-        .names_fleet = session->stated.count > 0,
+        .names_fleet = report->request.origin.stated.count > 0,
         .chooses_toolkit = options->nvcc || version_known(report->request.policy.cuda),
         .is_forced = options->force != FORCE_OFF,
         .is_checked = !options->no_check,
@@ -61,42 +60,40 @@ static void print_lines(Strings lines) {
         output_message(*line);
 }
 
-static int run_and_judge(Session *session, Build *build) {
-    const Options *options = session->options;
+static int run_and_judge(const Options *options, Build *build, Diagnostics *diags) {
     CommandEnd end = exec_run(build->order.command);
-    session->diags = diag_like(&session->diags);
+    *diags = diag_like(diags);
     if (end.status) {
-        print_lines(build_failed(build, &session->diags).rewritten);
-        output_diagnostics(options, &session->diags);
+        print_lines(build_failed(build, diags).rewritten);
+        output_diagnostics(options, diags);
         return process_end_like(end);
     }
-    BuildEnd result = build_succeeded(build, &session->diags);
+    BuildEnd result = build_succeeded(build, diags);
     print_lines(result.rewritten);
     if (!options->quiet)
         print_lines(result.verdict);
-    if (!diag_status(&session->diags))
-        diag_apply_strict(&session->diags);
-    return (int)output_diagnostics(options, &session->diags);
+    if (!diag_status(diags))
+        diag_apply_strict(diags);
+    return (int)output_diagnostics(options, diags);
 }
 
-int command_exec_build(Session *session) {
-    const Options *options = session->options;
-    Diagnostics *diags = &session->diags;
+int command_exec_build(const Options *options, Diagnostics *diags) {
     if (!options->operands.count)
         options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
-    ExecPlan planned = session_plan_exec(session);
-    if (options->force && !planned.report.request.toolkit.nvcc && session_is_sound(session))
+    CommandLine line = command_line_read(options->operands, command_start_folder());
+    ExecPlan planned = exec_plan_make(options, &line, diags);
+    if (options->force && !planned.report.request.toolkit.nvcc && can_go_on(diags))
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
-    diag_apply_strict(&session->diags);
-    Build build = {.order = order_of(session, &planned)};
+    diag_apply_strict(diags);
+    Build build = {.order = order_of(options, &planned)};
     if (!diag_status(diags))
         build_prepare(&build, diags);
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
     if (build.order.is_forced || build.order.is_checked)
-        return run_and_judge(session, &build);
+        return run_and_judge(options, &build, diags);
     return exec_become(build.order.command);
 }

@@ -1,9 +1,11 @@
+#include "commands/exec/project.h"
+
 #include "base/map.h"
-#include "commands/exec/command_line.h"
+#include "commands/exec/named_nvcc.h"
 #include "core/consumer/entry_list.h"
 #include "core/consumer/projects.h"
 #include "core/consumer/typed_list.h"
-#include "core/request/session_plan.h"
+#include "core/request/consumer_choice.h"
 #include "os/env.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
@@ -174,34 +176,34 @@ static const char *how_to_give(const ListVariable *variable) {
     return text_format("put the output of `gpuarch --for %s` where the command takes it", id);
 }
 
-static void note_fixed_list(Session *session, const FoundProject *found) {
+static void note_fixed_list(const Options *options, const FoundProject *found, Diagnostics *diags) {
     const Project *project = found->project;
-    if (!session->options->force) {
+    if (!options->force) {
         Diagnostic *note =
-            diag_add(&session->diags, "project-fixed",
+            diag_add(diags, "project-fixed",
                      "recognised %s by %s; it has a fixed list, which no variable changes",
                      project->consumer.name, found->evidence);
         note->fix = "add --force to build for the fleet alone";
     }
-    session_advise_on_project(session, project->consumer.id);
+    advise_on_project(project->consumer.id, diags);
 }
 
-static Choice choose_recognised(Session *session, Steps steps) {
+static Choice choose_recognised(const Options *options, Steps steps, Diagnostics *diags) {
     FoundProject found = project_recognise(steps);
     if (!found.project)
         return (Choice){0};
     const Consumer *consumer = &found.project->consumer;
-    const ListVariable *variable = session_project_variable(consumer);
+    const ListVariable *variable = variable_of_project(consumer);
     if (!variable) {
         if (may_configure(steps))
-            note_fixed_list(session, &found);
+            note_fixed_list(options, &found, diags);
         return (Choice){0};
     }
     if (can_be_given(variable, steps) || is_always_exported(consumer))
         return (Choice){variable, text_format("recognised by %s", found.evidence)};
     if (may_configure(steps)) {
         Diagnostic *note =
-            diag_add(&session->diags, "project-unset/recognised",
+            diag_add(diags, "project-unset/recognised",
                      "recognised %s by %s, but cannot add its option to this command",
                      consumer->name, found.evidence);
         note->fix = how_to_give(variable);
@@ -212,11 +214,12 @@ static Choice choose_recognised(Session *session, Steps steps) {
 }
 
 // A step after the configure step takes no option, but is still judged by the project's plan.
-static Choice choose_named(Session *session, Steps steps, Format *format) {
-    const Consumer *consumer = session_named_consumer(session);
+static Choice choose_named(const Options *options, Steps steps, Format *format,
+                           Diagnostics *diags) {
+    const Consumer *consumer = consumer_named(options->project, diags);
     if (!consumer)
         return (Choice){0};
-    const ListVariable *variable = session_project_variable(consumer);
+    const ListVariable *variable = variable_of_project(consumer);
     if (!variable) {
         format->reader = consumer;
         return (Choice){0};
@@ -224,23 +227,23 @@ static Choice choose_named(Session *session, Steps steps, Format *format) {
     bool is_given = can_be_given(variable, steps) || is_always_exported(consumer) ||
                     command_sets(variable, steps);
     if (!is_given && may_configure(steps)) {
-        Diagnostic *warning =
-            diag_add(&session->diags, "project-unset",
-                     "cannot add the option of %s to this command", consumer->name);
+        Diagnostic *warning = diag_add(
+            diags, "project-unset", "cannot add the option of %s to this command", consumer->name);
         warning->fix = how_to_give(variable);
     }
     return (Choice){variable, "named by --for"};
 }
 
-static Choice choose_project(Session *session, Steps steps, Format *format) {
+static Choice choose_project(const Options *options, Steps steps, Format *format,
+                             Diagnostics *diags) {
     Choice choice;
-    if (session->options->project)
-        choice = choose_named(session, steps, format);
+    if (options->project)
+        choice = choose_named(options, steps, format, diags);
     else
-        choice = choose_recognised(session, steps);
+        choice = choose_recognised(options, steps, diags);
     if (!choice.variable || !command_sets(choice.variable, steps))
         return choice;
-    diag_add(&session->diags, "project-unset/recognised",
+    diag_add(diags, "project-unset/recognised",
              "the command gives %s a list of its own, which is kept",
              choice.variable->consumer->name);
     return (Choice){0};
@@ -256,11 +259,11 @@ static void export_assignment(Report *report, Assignment assignment) {
     VEC_PUSH(report->assignments, assignment);
 }
 
-static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan *plan) {
+static void give_variable(Choice choice, Steps steps, ExecPlan *plan, Diagnostics *diags) {
     const ListVariable *variable = choice.variable;
     Assignment assignment = plan->report.project_assignment;
     if (!assignment.name)
-        assignment = session_assign_on_the_side(&plan->report, variable);
+        assignment = report_assign_on_the_side(&plan->report, variable);
     plan->project = variable->consumer->id;
     if (!*assignment.value || !can_be_given(variable, steps))
         return;
@@ -276,25 +279,53 @@ static void give_variable(Session *session, Choice choice, Steps steps, ExecPlan
     } else {
         plan->command = step_with_option(&steps.items[0], assignment_text(&assignment));
     }
-    diag_add(&session->diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
+    diag_add(diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
              variable->consumer->name, choice.reason);
-    session_advise_on_project(session, assignment.consumer_id);
+    advise_on_project(assignment.consumer_id, diags);
 }
 
-ExecPlan session_plan_exec(Session *session) {
-    const Options *options = session->options;
+// The command may run the python or pip of another environment than the active one.
+static const char *python_of_command(const CommandLine *line) {
+    FOR_EACH (program, line->pythons) {
+        if (!path_has_folder(*program) || !path_is_program(*program))
+            continue;
+        if (text_starts(path_name(*program), "python"))
+            return *program;
+        return path_parent(path_parent(*program));
+    }
+    return NULL;
+}
+
+static BuildHints hints_of_command(const CommandLine *line) {
+    BuildHints hints = {
+        .runs_here = true,
+        .is_without_python = line->steps.count > 0,
+        .compiler = named_nvcc_find(line->steps),
+        .clang_root = named_nvcc_clang_root(line->steps),
+        .python = python_of_command(line),
+    };
+    FOR_EACH (step, line->steps) {
+        if (step->tool == TOOL_CMAKE_CONFIGURE)
+            hints.configures_cmake = true;
+        if (!step->has_known_program || step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY)
+            hints.is_without_python = false;
+    }
+    return hints;
+}
+
+ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags) {
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
-    Steps steps = session_steps(options);
-    FOR_EACH (step, steps)
-        if (step->tool == TOOL_CMAKE_CONFIGURE)
-            format.reader = &CONSUMER_CMAKE;
-    Choice choice = choose_project(session, steps, &format);
+    Steps steps = line->steps;
+    BuildHints hints = hints_of_command(line);
+    if (hints.configures_cmake)
+        format.reader = &CONSUMER_CMAKE;
+    Choice choice = choose_project(options, steps, &format, diags);
     // --force replaces the project's flags, and so is not bound by the limits of its list.
     if (!options->force)
         format.project = choice.variable;
-    plan.report = session_plan(session, &format);
-    if (choice.variable && !diag_status(&session->diags))
-        give_variable(session, choice, steps, &plan);
+    plan.report = report_make(options, &hints, &format, diags);
+    if (choice.variable && !diag_status(diags))
+        give_variable(choice, steps, &plan, diags);
     return plan;
 }

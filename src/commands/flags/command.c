@@ -1,15 +1,16 @@
 // `gpuarch flags` and `gpuarch explain`: one plan, for a program or for a person.
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "core/consumer/entry_list.h"
 #include "core/report/output.h"
 #include "core/report/plan_report.h"
 #include "core/report/project_table.h"
-#include "core/request/session_plan.h"
+#include "core/request/consumer_choice.h"
+#include "core/request/planning.h"
 
 // A report has no reader of its own, so the options may give it one.
 static Format format_for_report(const Options *options) {
     Format format = *format_find("json");
-    const Consumer *of_package = session_consumer_of_stated_package(options);
+    const Consumer *of_package = consumer_of_stated_package(options);
     if (of_package)
         format.reader = of_package;
     return format;
@@ -22,33 +23,35 @@ static void reject_format_for(const char *name, const char *format, Diagnostics 
 
 // Makes the format one for the consumer or project that --for names. `named` is that of -f, or
 // NULL.
-static void apply_for(Session *session, const Format *named, Format *format) {
-    const Consumer *consumer = session_named_consumer(session);
+static void apply_for(const Options *options, const Format *named, Format *format,
+                      Diagnostics *diags) {
+    const Consumer *consumer = consumer_named(options->project, diags);
     if (!consumer)
         return;
-    const ListVariable *variable = session_project_variable(consumer);
+    const ListVariable *variable = variable_of_project(consumer);
     if (variable) {
         bool can_hold_it = format_for_project(named, variable, format);
         if (named && !can_hold_it)
-            reject_format_for(consumer->id, named->name, &session->diags);
+            reject_format_for(consumer->id, named->name, diags);
         return;
     }
     if (named && !text_equal(named->name, "json") && named->reader != consumer)
-        reject_format_for(consumer->id, named->name, &session->diags);
+        reject_format_for(consumer->id, named->name, diags);
     format->reader = consumer;
 }
 
 // `separated` is where the consumer with the new separator is kept.
-static void apply_separator(Session *session, Format *format, Consumer *separated) {
-    const char *separator = session->options->separator;
+static void apply_separator(const Options *options, Format *format, Consumer *separated,
+                            Diagnostics *diags) {
+    const char *separator = options->separator;
     if (format->reader != &CONSUMER_NUMBERS && format->reader != &CONSUMER_DOTTED) {
-        options_reject(&session->diags, "--separator is for -f numbers and -f dotted",
+        options_reject(diags, "--separator is for -f numbers and -f dotted",
                        "every other list has the separator that its reader takes");
         return;
     }
     if (!*separator || strpbrk(separator, DIGITS ".")) {
         options_reject(
-            &session->diags,
+            diags,
             text_format("--separator '%s' would run the entries together", text_excerpt(separator)),
             "give one such as ',' or ' ', and quote it");
         return;
@@ -57,15 +60,13 @@ static void apply_separator(Session *session, Format *format, Consumer *separate
     format->reader = separated;
 }
 
-static Format choose_format(Session *session) {
-    const Options *options = session->options;
+static Format choose_format(const Options *options, Diagnostics *diags) {
     Format format = *format_find("gencode");
     const Format *named = NULL;
     if (options->format) {
         named = format_find(options->format);
         if (!named) {
-            options_reject(&session->diags,
-                           text_format("unknown format '%s'", text_excerpt(options->format)),
+            options_reject(diags, text_format("unknown format '%s'", text_excerpt(options->format)),
                            diag_suggest(options->format, format_names()));
             return format;
         }
@@ -74,15 +75,14 @@ static Format choose_format(Session *session) {
     if (text_equal(format.name, "json"))
         format = format_for_report(options);
     if (options->project)
-        apply_for(session, named, &format);
+        apply_for(options, named, &format, diags);
     return format;
 }
 
-static int show_projects(Session *session) {
-    const Options *options = session->options;
-    bool as_json = output_wants_json(options, &session->diags);
-    if (!session_is_sound(session))
-        return (int)output_diagnostics(options, &session->diags);
+static int show_projects(const Options *options, Diagnostics *diags) {
+    bool as_json = output_wants_json(options, diags);
+    if (!can_go_on(diags))
+        return (int)output_diagnostics(options, diags);
     Page page = output_page(options);
     if (as_json)
         project_table_json(&page.text);
@@ -91,37 +91,34 @@ static int show_projects(Session *session) {
     return (int)output_result(options, &page.text);
 }
 
-static void note_other_compiler(Session *session, const Format *format) {
-    const Toolkit *toolkit = &session->request.toolkit;
-    if (diag_status(&session->diags))
+static void note_other_compiler(const Toolkit *toolkit, const Format *format, Diagnostics *diags) {
+    if (diag_status(diags))
         return;
     if (toolkit->clang && text_equal(format->name, "gencode") && format->reader == &CONSUMER_NVCC)
-        diag_add(&session->diags, "clang-limit",
-                 "the compiler is clang, but these are nvcc's flags")
-            ->fix = "use -f clang";
+        diag_add(diags, "clang-limit", "the compiler is clang, but these are nvcc's flags")->fix =
+            "use -f clang";
     if (!toolkit->clang && format->reader == &CONSUMER_CLANG)
-        diag_add(&session->diags, "clang-limit",
+        diag_add(diags, "clang-limit",
                  "no clang was asked; assumed one that knows these targets and works with %s",
                  toolkit_name(toolkit))
             ->fix = "name it with --nvcc clang++";
 }
 
-int command_flags(Session *session) {
-    const Options *options = session->options;
+int command_flags(const Options *options, Diagnostics *diags) {
     if (text_equal(options->project, "list"))
-        return show_projects(session);
-    Format format = choose_format(session);
+        return show_projects(options, diags);
+    Format format = choose_format(options, diags);
     Consumer separated;
-    if (options->separator && session_is_sound(session))
-        apply_separator(session, &format, &separated);
-    if (!session_is_sound(session))
-        return (int)output_diagnostics(options, &session->diags);
+    if (options->separator && can_go_on(diags))
+        apply_separator(options, &format, &separated, diags);
+    if (!can_go_on(diags))
+        return (int)output_diagnostics(options, diags);
 
-    Report report = session_plan(session, &format);
-    session_advise_on_project(session, report.project_assignment.consumer_id);
-    note_other_compiler(session, &format);
-    diag_apply_strict(&session->diags);
-    Status status = output_diagnostics(options, &session->diags);
+    Report report = report_make(options, &(BuildHints){0}, &format, diags);
+    advise_on_project(report.project_assignment.consumer_id, diags);
+    note_other_compiler(&report.request.toolkit, &format, diags);
+    diag_apply_strict(diags);
+    Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
     Buffer result = {0};
@@ -129,26 +126,25 @@ int command_flags(Session *session) {
     return (int)output_result(options, &result);
 }
 
-int command_explain(Session *session) {
-    const Options *options = session->options;
+int command_explain(const Options *options, Diagnostics *diags) {
     if (text_equal(options->project, "list"))
-        return show_projects(session);
-    bool as_json = output_wants_json(options, &session->diags);
+        return show_projects(options, diags);
+    bool as_json = output_wants_json(options, diags);
     Format format = format_for_report(options);
     if (options->project)
-        apply_for(session, format_find("json"), &format);
-    if (!session_is_sound(session))
-        return (int)output_diagnostics(options, &session->diags);
+        apply_for(options, format_find("json"), &format, diags);
+    if (!can_go_on(diags))
+        return (int)output_diagnostics(options, diags);
 
-    Report report = session_plan(session, &format);
-    session_advise_on_project(session, report.project_assignment.consumer_id);
-    diag_apply_strict(&session->diags);
-    if (!session_is_sound(session))
-        return (int)output_diagnostics(options, &session->diags);
+    Report report = report_make(options, &(BuildHints){0}, &format, diags);
+    advise_on_project(report.project_assignment.consumer_id, diags);
+    diag_apply_strict(diags);
+    if (!can_go_on(diags))
+        return (int)output_diagnostics(options, diags);
     Page page = output_page(options);
     if (as_json)
         plan_json_write(&report, &page.text);
     else
         plan_page_write(&report, &page);
-    return (int)output_report(options, &page.text, &session->diags);
+    return (int)output_report(options, &page.text, diags);
 }

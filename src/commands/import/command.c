@@ -1,19 +1,21 @@
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "commands/import/import.h"
 #include "commands/import/resolve.h"
 #include "core/inventory/inventory.h"
 #include "core/inventory/inventory_write.h"
 #include "core/report/output.h"
+#include "core/request/toolkit_choice.h"
 #include "os/file.h"
 #include "os/machine.h"
 
-static void import_this_machine(Session *session, Survey *survey) {
-    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
-    LocalGpus gpus = gpus_find(&session->request.toolkit, LOOK_AT_HARDWARE, &session->diags);
+static void import_this_machine(const Options *options, Survey *survey) {
+    Diagnostics *diags = survey->diags;
+    Toolkit toolkit = toolkit_choose(options, &(RequestHints){0}, &(Policy){0}, diags);
+    LocalGpus gpus = gpus_find(&toolkit, LOOK_AT_HARDWARE, diags);
     if (!gpus.visible.count) {
         gpus_report_none(&gpus, "--local finds no GPU",
                          "run it on a GPU node, or import the scheduler's view: " SINFO_COMMAND,
-                         &session->diags);
+                         diags);
         return;
     }
     survey->view++;
@@ -30,7 +32,7 @@ static void import_this_machine(Session *session, Survey *survey) {
     node_set_cpu(node, machine_cpu());
 }
 
-static void import_inputs(Session *session, Survey *survey) {
+static void import_inputs(const Options *options, Survey *survey) {
     Includes *includes = survey->includes;
     FOR_EACH (path, includes->inputs) {
         if (includes_have(includes, *path))
@@ -42,8 +44,8 @@ static void import_inputs(Session *session, Survey *survey) {
         }
     }
     import_finish(survey);
-    if (includes->found.count && session_is_sound(session))
-        output_file_protect_inputs(session->options, includes->found, survey->diags);
+    if (includes->found.count && can_go_on(survey->diags))
+        output_file_protect_inputs(options, includes->found, survey->diags);
 }
 
 static void reject_risky_use(const Options *options, Diagnostics *diags) {
@@ -69,25 +71,24 @@ static void report_no_gpu(const Survey *survey) {
     diag_bad_input(survey->diags, NULL, message, COMMANDS_TO_RUN);
 }
 
-int command_import(Session *session) {
-    const Options *options = session->options;
-    Diagnostics *diags = &session->diags;
+int command_import(const Options *options, Diagnostics *diags) {
     Inventory site = {0};
     Includes includes = {.inputs = options->operands};
     Survey survey = {.aliases = &site.aliases, .includes = &includes, .diags = diags};
     if (!options->operands.count && !options->local)
         VEC_PUSH(includes.inputs, "-");
     reject_risky_use(options, diags);
+    Policy policy = {0};
     FOR_EACH (setting, options->policy)
-        policy_apply(&session->request.policy, *setting, diags);
-    policy_set_grading(&session->request.policy, diags);
-    if (session_is_sound(session))
+        policy_apply(&policy, *setting, diags);
+    policy_set_grading(&policy, diags);
+    if (can_go_on(diags))
         inventory_read_files(&site, options->inventories, diags);
-    if (session_is_sound(session))
-        import_inputs(session, &survey);
-    if (options->local && session_is_sound(session))
-        import_this_machine(session, &survey);
-    if (!session_is_sound(session))
+    if (can_go_on(diags))
+        import_inputs(options, &survey);
+    if (options->local && can_go_on(diags))
+        import_this_machine(options, &survey);
+    if (!can_go_on(diags))
         return (int)output_diagnostics(options, diags);
 
     note_what_is_not_copied(&site, diags);
@@ -99,7 +100,7 @@ int command_import(Session *session) {
     }
     Buffer inventory = {0};
     inventory_write(fleet, &site.aliases, &inventory);
-    diag_apply_strict(&session->diags);
+    diag_apply_strict(diags);
     Status written = output_result(options, &inventory);
     Status status = output_diagnostics(options, diags);
     if (written != STATUS_OK)

@@ -1,9 +1,9 @@
 // `gpuarch slim`: drops the GPU code that the fleet cannot use.
 #include "commands/slim/slim.h"
+#include "core/request/resolve.h"
 
-#include "base/arena.h"
-#include "cli/commands.h"
 #include "commands/check/check_files.h"
+#include "commands/commands.h"
 #include "commands/slim/jobs.h"
 #include "commands/slim/report.h"
 #include "core/report/output.h"
@@ -50,19 +50,6 @@ static const char *path_of_copy(const Options *options, Diagnostics *diags) {
     return path;
 }
 
-// What is dropped cannot be brought back, so the GPU that happens to be here never decides.
-static void complete_fleet(Session *session) {
-    if (session_met_bad_input(session))
-        return;
-    if (!session->stated.count && !session->options->local) {
-        options_reject(&session->diags, "slim needs to be told the fleet",
-                       "name it with --gpu or -i, or pass --local for this machine's GPUs");
-        return;
-    }
-    session_find_toolkit(session, SEARCH_AS_CMAKE, TOOLKIT_OPTIONAL);
-    session_complete_fleet(session);
-}
-
 static void show_progress(size_t file_number, const char *path) {
     progress_show("slimming", file_number, path);
 }
@@ -72,50 +59,48 @@ static bool goes_to_a_copy(const Options *options) {
            (options->operands.count == 1 && slim_is_wheel(options->operands.items[0]));
 }
 
-static SlimResults slim_paths(Session *session) {
-    const Options *options = session->options;
-    Inspection inspection = check_paths(session);
+static SlimResults slim_paths(const Options *options, const Request *request, Diagnostics *diags) {
+    // The libraries that a file needs may be the system's, and were not named.
+    CheckOrder order = {.paths = options->operands, .skips_libraries = true};
+    Inspection inspection = check_paths(&order, request, diags);
     Slimming slimming = {
         .inspection = &inspection,
-        .policy = &session->request.policy,
+        .policy = &request->policy,
         .paths = options->operands,
         .is_dry_run = options->dry_run,
         .progress = show_progress,
         .side_by_side = slim_jobs_run,
-        .diags = &session->diags,
+        .diags = diags,
     };
     SlimResults results = {0};
     if (!goes_to_a_copy(options))
         results = slim_in_place(&slimming);
-    else if (diag_status(&session->diags) == STATUS_OK)
+    else if (diag_status(diags) == STATUS_OK)
         results = slim_to_copy(&slimming, options->output);
     progress_clear();
     return results;
 }
 
-int command_slim(Session *session) {
-    Options *options = arena_alloc(sizeof *options);
-    *options = *session->options;
-    session->options = options;
-    // The libraries that a file needs may be the system's, and were not named.
-    options->no_libraries = true;
-    bool as_json = output_wants_json(options, &session->diags);
-    reject_bad_operands(options, &session->diags);
-    options->output = path_of_copy(options, &session->diags);
-    session_read(session);
-    complete_fleet(session);
-    if (!session_is_sound(session))
-        return (int)output_diagnostics(options, &session->diags);
+int command_slim(const Options *given, Diagnostics *diags) {
+    Options own = *given;
+    Options *options = &own;
+    bool as_json = output_wants_json(options, diags);
+    reject_bad_operands(options, diags);
+    options->output = path_of_copy(options, diags);
+    // What is dropped cannot be brought back, so the GPU that happens to be here never decides.
+    Request request = request_resolve(options, &(RequestHints){.fleet = NEED_STATED_FLEET}, diags);
+    if (!can_go_on(diags))
+        return (int)output_diagnostics(options, diags);
 
     SlimReport report = {
-        .results = slim_paths(session),
-        .fleet = session->request.fleet,
-        .fleet_origin = session->fleet_origin,
-        .policy = &session->request.policy,
+        .results = slim_paths(options, &request, diags),
+        .fleet = request.fleet,
+        .fleet_origin = request.origin.text,
+        .policy = &request.policy,
         .is_dry_run = options->dry_run,
-        .diags = &session->diags,
+        .diags = diags,
     };
-    diag_apply_strict(&session->diags);
+    diag_apply_strict(diags);
     // Here -o names the slimmed copy, and the report goes to standard output.
     options->output = NULL;
     Page page = output_page(options);
@@ -123,5 +108,5 @@ int command_slim(Session *session) {
         slim_report_json(&report, &page.text);
     else
         slim_report_page(&report, &page);
-    return (int)output_report(options, &page.text, &session->diags);
+    return (int)output_report(options, &page.text, diags);
 }

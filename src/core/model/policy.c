@@ -2,6 +2,9 @@
 
 #include "core/model/toolkit.h"
 
+#define VARIANT_WORDS "plain family specific"
+#define VERIFY_WORDS "compile none run"
+
 // Each setter returns NULL, or else how to correct the value.
 
 // `choices` are separated by spaces, in the order of the enumeration that *index belongs to.
@@ -63,7 +66,7 @@ static const char *set_require(Policy *policy, const char *value) {
 
 static const char *set_variant(Policy *policy, const char *value) {
     int index;
-    const char *fix = choose(value, "plain family specific", &index);
+    const char *fix = choose(value, VARIANT_WORDS, &index);
     policy->variant_chosen = true;
     policy->variant = (Variant)index;
     return fix;
@@ -71,7 +74,7 @@ static const char *set_variant(Policy *policy, const char *value) {
 
 static const char *set_verify(Policy *policy, const char *value) {
     int index;
-    const char *fix = choose(value, "compile none run", &index);
+    const char *fix = choose(value, VERIFY_WORDS, &index);
     policy->verify = (VerifyMode)index;
     return fix;
 }
@@ -173,4 +176,28 @@ void policy_set_grading(const Policy *policy, Diagnostics *diags) {
     diags->grading.allows_uncovered = policy->allow_uncovered;
     diags->grading.allows_partial = policy->allow_partial;
     diags->grading.is_strict = policy->strict;
+}
+
+static void add_setting(Settings *settings, bool is_chosen, const char *key, const char *value) {
+    if (is_chosen)
+        VEC_PUSH(*settings, (Setting){key, value, NULL});
+}
+
+Settings policy_settings(const Policy *policy) {
+    Settings settings = {0};
+    add_setting(&settings, policy->ptx == PTX_NONE, "ptx", "none");
+    add_setting(&settings, policy->ptx == PTX_CHOSEN, "ptx", target_name(policy->ptx_target));
+    add_setting(&settings, policy->minimal, "minimal", "true");
+    add_setting(&settings, policy->required.count > 0, "require",
+                strings_join(features_names(policy->required), ","));
+    add_setting(&settings, policy->variant_chosen, "variant",
+                text_words(VARIANT_WORDS, " ").items[policy->variant]);
+    add_setting(&settings, policy->verify != VERIFY_COMPILE, "verify",
+                text_words(VERIFY_WORDS, " ").items[policy->verify]);
+    add_setting(&settings, version_known(policy->cuda), "cuda", version_text(policy->cuda));
+    add_setting(&settings, version_known(policy->torch), "torch", version_text(policy->torch));
+    add_setting(&settings, policy->strict, "strict", "true");
+    add_setting(&settings, policy->allow_uncovered, "allow-uncovered", "true");
+    add_setting(&settings, policy->allow_partial, "allow-partial", "true");
+    return settings;
 }

@@ -39,3 +39,5 @@ Strings policy_keys(void);
 bool policy_apply(Policy *policy, Setting setting, Diagnostics *diags);
 // Makes --strict and the --allow options count for the findings that are added from now on.
 void policy_set_grading(const Policy *policy, Diagnostics *diags);
+// The reverse: a setting for each choice that is not the default.
+Settings policy_settings(const Policy *policy);

@@ -6,8 +6,31 @@
 #include "core/model/policy.h"
 #include "core/model/toolkit.h"
 
+// Where a fleet came from, in the order in which the places are tried.
+typedef enum {
+    FLEET_FROM_NOWHERE,
+    FLEET_FROM_COMMAND,  // --gpu or -i
+    FLEET_FROM_VARIABLE, // $GPUARCH_INVENTORY
+    FLEET_FROM_FOLDER,   // ./gpuarch.yaml
+    FLEET_FROM_EXEC,     // the `gpuarch exec` that runs this command
+    FLEET_FROM_USER,     // the user's default inventory
+    FLEET_FROM_SITE,     // the site's default inventory
+    FLEET_FROM_VISIBLE,  // this machine's GPUs alone
+    FLEET_FROM_FALLBACK, // --fallback or $GPUARCH_FALLBACK
+} FleetSource;
+
+typedef struct {
+    FleetSource source;
+    const char *text;              // The same for people, as in "gpuarch.yaml, --gpu".
+    Strings inventories;           // The files that were read, even if they list no GPU.
+    Fleet stated;                  // What those files and --gpu name, before --select.
+    bool has_visible;              // This machine's GPUs are in the fleet.
+    const struct LocalGpus *local; // NULL unless this machine's GPUs were looked for.
+} FleetOrigin;
+
 typedef struct {
     Fleet fleet;
+    FleetOrigin origin;
     Toolkit toolkit;
     Policy policy;
     Consumer consumer;  // What it does not accept, the planner does not choose.

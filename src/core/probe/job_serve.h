@@ -3,10 +3,8 @@
 
 #include "core/probe/job.h"
 
-// Reads a job from standard input, does it, and ends the process.
-_Noreturn void job_serve(void);
-
-// One for each JobKind. Each stands in the file that describes its job and reads its reply.
+// One for each JobKind. Each stands in the file that describes its job and reads its
+// reply.
 void nvml_serve_cards(Job *job, Buffer *reply);
 void nvml_serve_instances(Job *job, Buffer *reply);
 void cudart_serve_list(Job *job, Buffer *reply);

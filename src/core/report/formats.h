@@ -11,7 +11,6 @@ typedef struct {
     const Consumer *speller;       // Whose spelling a bare list has.
     Assignments assignments;       // The format's variables, each planned for its own consumer.
     Assignment project_assignment; // Its name is NULL unless the plan is for a project.
-    const char *fleet_origin;
     bool with_features;
     const Diagnostics *diags;
 } Report;

@@ -139,11 +139,12 @@ void output_message(const char *text) {
 }
 
 bool output_wants_json(const Options *options, Diagnostics *diags) {
-    if (options->format && !text_is_among(options->format, "text json"))
+    const char *formats = options->command == COMMAND_CHECK ? "text json markdown" : "text json";
+    if (options->format && !text_is_among(options->format, formats))
         options_reject(diags,
                        text_format("`gpuarch %s` has no format '%s'",
                                    command_name(options->command), text_excerpt(options->format)),
-                       "use text or json");
+                       diag_suggest(options->format, text_words(formats, " ")));
     return text_equal(options->format, "json");
 }
 

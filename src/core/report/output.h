@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "cli/options.h"
 #include "core/report/page.h"
+#include "core/request/options.h"
 #include "os/handle.h"
 
 // The file that -o names. It is replaced whole, unless that would destroy something.
@@ -23,7 +23,7 @@ Status output_diagnostics(const Options *options, const Diagnostics *diags);
 Status output_report(const Options *options, const Buffer *report, const Diagnostics *diags);
 // One line on standard error, after "gpuarch: ".
 void output_message(const char *text);
-// Whether a report is wanted as JSON. Rejects any format but text and json.
+// Whether a report is wanted as JSON. Rejects a format that the command lacks.
 bool output_wants_json(const Options *options, Diagnostics *diags);
 
 // A line on a terminal that says how far a long job is. A short job never shows it.

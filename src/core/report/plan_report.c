@@ -175,7 +175,7 @@ static const char *verification_text(const Plan *plan) {
 void plan_page_write(const Report *report, Page *page) {
     const Request *request = &report->request;
     plan_page_toolkit(page, &request->toolkit);
-    page_paragraph(page, "Fleet    ", report->fleet_origin);
+    page_paragraph(page, "Fleet    ", request->origin.text);
     if (consumer_has_limits(&request->consumer))
         page_paragraph(page, "Read by  ", request->consumer.name);
     if (request->policy.required.count)

@@ -8,7 +8,7 @@ static void reject_toolkit_conflicts(const Options *options, const Policy *polic
     if (options->nvcc && options_set_policy(options, "cuda"))
         options_reject(diags, "--nvcc and --cuda each name a toolkit", "give one of them");
     bool asks_to_run = policy->verify == VERIFY_RUN && options_set_policy(options, "verify");
-    if (version_known(policy->cuda) && (options->kernel || asks_to_run))
+    if (version_known(policy->cuda) && !options->nvcc && (options->kernel || asks_to_run))
         options_reject(
             diags,
             "--kernel and --verify run need an installed toolkit, but --cuda plans without one",
@@ -19,8 +19,8 @@ static void reject_toolkit_conflicts(const Options *options, const Policy *polic
 }
 
 static void reject_check_conflicts(const Options *options, Diagnostics *diags) {
-    if (options->archs && (options->kernels || options->no_libraries || options->platform))
-        options_reject(diags, "--kernels, --no-libraries and --platform are for files, not --archs",
+    if (options->archs && (options->kernels || options->no_libraries))
+        options_reject(diags, "--kernels and --no-libraries are for files, not --archs",
                        "check the list and the files in separate runs");
     if (options->command == COMMAND_CHECK && options->project && !options->archs)
         options_reject(diags, "--for says whose list --archs is, and files have none",

@@ -13,7 +13,7 @@ typedef enum {
 
 enum { DRIVER_SECONDS = 20, COMPARE_SECONDS = 5 };
 
-typedef struct {
+typedef struct LocalGpus {
     Devices all;
     Devices visible;
     Driver driver;

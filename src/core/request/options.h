@@ -1,4 +1,4 @@
-// The command line.
+// What the command line asks for. src/cli fills it in.
 #pragma once
 
 #include "core/model/policy.h"
@@ -31,6 +31,7 @@ typedef struct {
     Strings gpus;
     VEC(DriverOption) drivers;
     Strings select;
+    const char *fallback; // the GPUs to take when none is named or visible
 
     Settings policy; // applied after the inventory's
     const char *nvcc;
@@ -54,6 +55,8 @@ typedef struct {
     bool kernels;
     bool no_libraries;
     bool no_check;
+    bool fail_fast;
+    bool replace;
     bool dry_run;
     bool quiet;
     bool help;
@@ -61,11 +64,13 @@ typedef struct {
 } Options;
 
 const char *command_name(Command command);
-// Reads the words after the program's name. It stops at the first mistake, which it reports.
-Options options_parse(Strings words, Diagnostics *diags);
 // Whether the command line, and not only an inventory, sets this key of the policy.
 bool options_set_policy(const Options *options, const char *key);
 // The entries of a repeatable option whose values are lists, such as --select a,b --select c.
 Strings options_split_at_commas(Strings values);
 // Reports a mistake in the command line.
 void options_reject(Diagnostics *diags, const char *message, const char *fix);
+
+// Whether a command can go on: there has been no bad input, and the machine lacks nothing.
+bool can_go_on(const Diagnostics *diags);
+bool has_bad_input(const Diagnostics *diags);

@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "cli/parse.h"
 
 #include "base/arena.h"
 #include "cli/option_table.h"
@@ -14,23 +14,11 @@ typedef struct {
     Diagnostics *diags;
 } Parser;
 
-void options_reject(Diagnostics *diags, const char *message, const char *fix) {
-    diag_add(diags, "usage", "%s", message)->fix = fix;
-}
-
 static Setting *find_setting(const Options *options, const char *key) {
     FOR_EACH (setting, options->policy)
         if (text_equal(setting->key, key))
             return setting;
     return NULL;
-}
-
-bool options_set_policy(const Options *options, const char *key) {
-    return find_setting(options, key) != NULL;
-}
-
-Strings options_split_at_commas(Strings values) {
-    return text_words(strings_join(values, ","), ",");
 }
 
 static int option_number(const Option *option) {
@@ -258,7 +246,7 @@ static void reject_misplaced_options(Parser *parser) {
 }
 
 static bool takes_operands(Command command) {
-    return command != COMMAND_FLAGS && command != COMMAND_EXPLAIN && command != COMMAND_DOCTOR;
+    return command != COMMAND_FLAGS && command != COMMAND_EXPLAIN;
 }
 
 Options options_parse(Strings words, Diagnostics *diags) {

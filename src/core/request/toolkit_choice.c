@@ -1,7 +1,5 @@
-// The steps of a session that find the toolkit.
-#include "core/request/session.h"
+#include "core/request/toolkit_choice.h"
 
-#include "commands/exec/named_nvcc.h"
 #include "core/probe/toolkit/nvcc.h"
 #include "os/file.h"
 
@@ -17,6 +15,14 @@ static const struct {
     {SEARCH_AS_TORCH, "PyTorch"},
 };
 
+typedef struct {
+    const Options *options;
+    const RequestHints *hints;
+    const Policy *policy;
+    Diagnostics *diags;
+    Toolkit toolkit;
+} ToolkitChoice;
+
 // Returns false, and says nothing, when there is no working compiler at the location.
 static bool ask_quietly(NvccLocation found, Toolkit *toolkit) {
     Diagnostics ignored = {0};
@@ -25,8 +31,8 @@ static bool ask_quietly(NvccLocation found, Toolkit *toolkit) {
 }
 
 // Warns when another kind of build would take a toolkit of another release.
-static void compare_with_other_builds(Session *session, NvccLocation chosen) {
-    const Toolkit *own = &session->request.toolkit;
+static void compare_with_other_builds(ToolkitChoice *choice, NvccLocation chosen) {
+    const Toolkit *own = &choice->toolkit;
     const char *last_seen = chosen.path;
     for (size_t i = 0; i < COUNT_OF(BUILDERS); i++) {
         NvccLocation found = nvcc_find(BUILDERS[i].search);
@@ -38,7 +44,7 @@ static void compare_with_other_builds(Session *session, NvccLocation chosen) {
         Toolkit other;
         if (!ask_quietly(found, &other) || version_compare(other.version, own->version) == 0)
             continue;
-        Diagnostic *warning = diag_add(&session->diags, "two-toolkits",
+        Diagnostic *warning = diag_add(choice->diags, "two-toolkits",
                                        "planned for %s (%s), but %s would take %s (%s, from %s)",
                                        toolkit_name(own), own->nvcc, BUILDERS[i].builder,
                                        toolkit_name(&other), other.nvcc, found.origin);
@@ -46,12 +52,12 @@ static void compare_with_other_builds(Session *session, NvccLocation chosen) {
     }
 }
 
-static void take_stated_toolkit(Session *session, Version stated) {
-    session->request.toolkit = toolkit_from_table(stated);
+static void take_stated_toolkit(ToolkitChoice *choice, Version stated) {
+    choice->toolkit = toolkit_from_table(stated);
     if (release_find(stated))
         return;
     Diagnostic *warning =
-        diag_add(&session->diags, "toolkit-assumed/newer",
+        diag_add(choice->diags, "toolkit-assumed/newer",
                  "CUDA %s is newer than the built-in table; assumed that it builds what the "
                  "newest known release does",
                  version_text(stated));
@@ -75,45 +81,45 @@ static bool take_installed_toolkit(NvccLocation found, Toolkit *toolkit, Diagnos
     return true;
 }
 
-static void find_needed_toolkit(Session *session, NvccSearch search) {
+static void find_needed_toolkit(ToolkitChoice *choice, NvccSearch search) {
     NvccLocation found = nvcc_find(search);
-    found.clang_root = named_nvcc_clang_root(session_steps(session->options));
+    found.clang_root = choice->hints->build.clang_root;
     if (!found.path) {
         Diagnostic *error =
-            diag_add(&session->diags, "no-nvcc", "no nvcc in %s", nvcc_search_text(search));
+            diag_add(choice->diags, "no-nvcc", "no nvcc in %s", nvcc_search_text(search));
         error->fix = NO_NVCC_FIX;
         return;
     }
-    if (!take_installed_toolkit(found, &session->request.toolkit, &session->diags))
+    if (!take_installed_toolkit(found, &choice->toolkit, choice->diags))
         return;
-    if (!found.clang_root || !session->request.toolkit.clang)
-        compare_with_other_builds(session, found);
+    if (!found.clang_root || !choice->toolkit.clang)
+        compare_with_other_builds(choice, found);
     if (found.is_unseen) {
-        Diagnostic *note = diag_add(&session->diags, "nvcc-unseen",
+        Diagnostic *note = diag_add(choice->diags, "nvcc-unseen",
                                     "planned for %s, from %s, where CMake does not look",
                                     found.path, found.origin);
         note->fix = text_format("set CUDACXX=%s", text_shell_quoted(found.path));
     }
 }
 
-static void find_optional_toolkit(Session *session, NvccSearch search) {
+static void find_optional_toolkit(ToolkitChoice *choice, NvccSearch search) {
     NvccLocation found = nvcc_find(search);
     if (!found.path)
         return;
     Diagnostics trouble = {0};
-    take_installed_toolkit(found, &session->request.toolkit, &trouble);
-    diag_merge_about(&session->diags, &trouble, "optional-toolkit");
+    take_installed_toolkit(found, &choice->toolkit, &trouble);
+    diag_merge_about(choice->diags, &trouble, "optional-toolkit");
 }
 
-static void take_named_toolkit(Session *session) {
-    Toolkit *toolkit = &session->request.toolkit;
-    NvccLocation found = nvcc_find_named(session->options->nvcc, "--nvcc");
-    found.clang_root = named_nvcc_clang_root(session_steps(session->options));
-    if (!take_installed_toolkit(found, toolkit, &session->diags))
+static void take_named_toolkit(ToolkitChoice *choice) {
+    Toolkit *toolkit = &choice->toolkit;
+    NvccLocation found = nvcc_find_named(choice->options->nvcc, "--nvcc");
+    found.clang_root = choice->hints->build.clang_root;
+    if (!take_installed_toolkit(found, toolkit, choice->diags))
         return;
-    Version stated = session->overruled_cuda;
+    Version stated = choice->policy->cuda;
     if (version_known(stated) && version_compare(stated, toolkit->version) != 0)
-        diag_add(&session->diags, "toolkit-differs/inventory",
+        diag_add(choice->diags, "toolkit-differs/inventory",
                  "the inventory states CUDA %s, but the compiler is %s; planned for the compiler",
                  version_text(stated), toolkit_name(toolkit));
 }
@@ -131,14 +137,14 @@ static bool find_release(Version release, NvccSearch search, Toolkit *toolkit) {
     return false;
 }
 
-static void compare_stated_with_real(Session *session, NvccSearch search, const char *about) {
-    Version stated = session->request.policy.cuda;
+static void compare_stated_with_real(ToolkitChoice *choice, NvccSearch search, const char *about) {
+    Version stated = choice->policy->cuda;
     NvccLocation found = nvcc_find(search);
     Toolkit real;
     if (!ask_quietly(found, &real) || version_compare(real.version, stated) == 0)
         return;
     Diagnostic *warning =
-        diag_add_about(&session->diags, "toolkit-differs", about,
+        diag_add_about(choice->diags, "toolkit-differs", about,
                        "planned for the stated CUDA %s, but a build on this machine takes %s (%s, "
                        "from %s)",
                        version_text(stated), toolkit_name(&real), found.path, found.origin);
@@ -148,67 +154,56 @@ static void compare_stated_with_real(Session *session, NvccSearch search, const 
 
 // `exec` builds here and now, so it looks for the stated release among those installed. For the
 // other commands --cuda means a toolkit elsewhere, while an inventory's `cuda:` may be forgotten.
-static void find_stated_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
-    Version stated = session->request.policy.cuda;
-    bool builds_here = session->options->command == COMMAND_EXEC;
+static void find_stated_toolkit(ToolkitChoice *choice, NvccSearch search) {
+    Version stated = choice->policy->cuda;
+    bool builds_here = choice->hints->build.runs_here;
     Toolkit installed;
     if (builds_here && find_release(stated, search, &installed)) {
-        session->request.toolkit = installed;
+        choice->toolkit = installed;
         return;
     }
-    take_stated_toolkit(session, stated);
+    take_stated_toolkit(choice, stated);
     if (builds_here)
-        compare_stated_with_real(session, search, NULL);
-    else if (need == TOOLKIT_NEEDED && !options_set_policy(session->options, "cuda"))
-        compare_stated_with_real(session, search, "inventory");
+        compare_stated_with_real(choice, search, NULL);
+    else if (choice->hints->needs_toolkit && !options_set_policy(choice->options, "cuda"))
+        compare_stated_with_real(choice, search, "inventory");
 }
 
-// `exec` serves any build, but its command may show which kind this one is.
-static NvccSearch search_of_command(const Options *options, NvccSearch usual) {
-    Steps steps = session_steps(options);
-    FOR_EACH (step, steps)
-        if (step->tool == TOOL_CMAKE_CONFIGURE)
-            return SEARCH_AS_CMAKE;
-    return usual;
-}
-
-// The command of `exec` may name a compiler, which then outranks those of the environment.
-static NvccLocation ask_compiler_of_command(const Options *options, Toolkit *toolkit) {
-    NvccLocation found = named_nvcc_find(session_steps(options));
-    if (!ask_quietly(found, toolkit))
-        return (NvccLocation){0};
-    return found;
-}
-
-static void compare_with_command(Session *session, NvccLocation named, const Toolkit *real) {
-    const Toolkit *planned = &session->request.toolkit;
+static void compare_with_command(ToolkitChoice *choice, NvccLocation named, const Toolkit *real) {
+    const Toolkit *planned = &choice->toolkit;
     if (!version_known(planned->version) || version_compare(planned->version, real->version) == 0)
         return;
     Diagnostic *warning = diag_add(
-        &session->diags, "toolkit-differs", "planned for %s, but the build takes %s (%s, from %s)",
+        choice->diags, "toolkit-differs", "planned for %s, but the build takes %s (%s, from %s)",
         toolkit_name(planned), toolkit_name(real), named.path, named.origin);
     warning->fix = "name one toolkit throughout; a folder that CMake has configured keeps its own";
 }
 
-void session_find_toolkit(Session *session, NvccSearch search, ToolkitNeed need) {
-    if (session_met_bad_input(session))
-        return;
-    search = search_of_command(session->options, search);
-    session->request.toolkit = toolkit_any();
-    Toolkit of_command = {0};
-    NvccLocation named = ask_compiler_of_command(session->options, &of_command);
-    Version stated = session->request.policy.cuda;
-    bool has_stated_release = named.path && version_compare(stated, of_command.version) == 0;
-    if (version_known(stated) && !has_stated_release)
-        find_stated_toolkit(session, search, need);
-    else if (session->options->nvcc)
-        take_named_toolkit(session);
-    else if (named.path)
-        session->request.toolkit = of_command;
-    else if (need == TOOLKIT_NEEDED)
-        find_needed_toolkit(session, search);
-    else
-        find_optional_toolkit(session, search);
-    if (named.path)
-        compare_with_command(session, named, &of_command);
+static NvccSearch search_for(const RequestHints *hints) {
+    if (!hints->reader || hints->build.configures_cmake)
+        return SEARCH_AS_CMAKE;
+    return hints->reader->nvcc;
+}
+
+Toolkit toolkit_choose(const Options *options, const RequestHints *hints, const Policy *policy,
+                       Diagnostics *diags) {
+    ToolkitChoice choice = {options, hints, policy, diags, toolkit_any()};
+    NvccSearch search = search_for(hints);
+    Toolkit of_build = {0};
+    bool build_names_one = ask_quietly(hints->build.compiler, &of_build);
+    bool is_stated_release =
+        build_names_one && version_compare(policy->cuda, of_build.version) == 0;
+    if (options->nvcc)
+        take_named_toolkit(&choice);
+    else if (version_known(policy->cuda) && !is_stated_release)
+        find_stated_toolkit(&choice, search);
+    else if (build_names_one)
+        choice.toolkit = of_build;
+    else if (hints->needs_toolkit)
+        find_needed_toolkit(&choice, search);
+    else if (hints->fleet != NEED_NO_MACHINE || options->local)
+        find_optional_toolkit(&choice, search);
+    if (build_names_one)
+        compare_with_command(&choice, hints->build.compiler, &of_build);
+    return choice.toolkit;
 }

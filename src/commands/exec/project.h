@@ -1,0 +1,15 @@
+// The plan of `gpuarch exec`: which project its command builds, and how that project gets its list.
+#pragma once
+
+#include "commands/exec/command_line.h"
+#include "core/request/planning.h"
+
+typedef struct {
+    Report report;       // Its assignments are all the variables to export.
+    Strings command;     // The user's, with the project's option where it takes one.
+    const char *project; // The id of the project that was given its variable, or NULL.
+} ExecPlan;
+
+// The plan is for the project that --for names or that is recognised, and notes say what is set for
+// it. Under --force it is nvcc's own plan.
+ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags);

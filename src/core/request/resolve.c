@@ -1,0 +1,244 @@
+#include "core/request/resolve.h"
+
+#include "base/arena.h"
+#include "core/inventory/inventory.h"
+#include "core/report/output.h"
+#include "core/request/consumer_choice.h"
+#include "core/request/inventory_places.h"
+#include "core/request/named_gpus.h"
+#include "core/request/option_conflicts.h"
+#include "core/request/toolkit_choice.h"
+#include "os/machine.h"
+
+enum { MOST_NAMED_GROUPS = 6 };
+
+static void reject_unmatched_words(Fleet stated, Strings words, Diagnostics *diags) {
+    Strings known = fleet_words(stated);
+    FOR_EACH (word, words)
+        if (!strings_contain(known, *word))
+            options_reject(
+                diags,
+                text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
+                diag_suggest(*word, known));
+}
+
+// `import` calls the second group of one model a100-2.
+static bool nearly_answers_to(const Group *group, const char *word) {
+    const char *number = text_after(text_or(text_after(group->name, word), ""), "-");
+    if (text_equal_nocase(group->name, word) || (number && text_is_made_of(number, DIGITS)))
+        return true;
+    FOR_EACH (tag, group->tags)
+        if (text_equal_nocase(*tag, word))
+            return true;
+    return false;
+}
+
+static void note_near_misses(Fleet listed, Strings words, Diagnostics *diags) {
+    Strings missed = {0};
+    FOR_EACH (group, listed) {
+        FOR_EACH (word, words) {
+            if (nearly_answers_to(group, *word) && !group_answers_to(group, words)) {
+                VEC_PUSH(missed, group_describe(group));
+                break;
+            }
+        }
+    }
+    if (!missed.count)
+        return;
+    Diagnostic *note = diag_add(diags, "select-near-miss",
+                                "--select leaves out %s, whose name or tag is nearly the same",
+                                strings_sentence(missed, "and", MOST_NAMED_GROUPS));
+    note->fix =
+        "a word must match whole, and in letter case; name each group, or give them one tag";
+}
+
+// --select chooses among the inventory's groups. What --gpu names is wanted in any case.
+static Fleet select_groups(const Options *options, Fleet stated, Fleet listed, Diagnostics *diags) {
+    Strings words = options_split_at_commas(options->select);
+    if (!words.count)
+        options_reject(diags, "--select names nothing", "is a shell variable empty?");
+    else if (!stated.count)
+        options_reject(diags, "--select chooses among an inventory's groups, and there are none",
+                       "name an inventory with -i");
+    else
+        reject_unmatched_words(stated, words, diags);
+    if (!listed.count && !has_bad_input(diags))
+        diag_add(diags, "option-unused",
+                 "--select has no effect: it chooses among an inventory's groups, and what --gpu "
+                 "names always stays");
+    if (!has_bad_input(diags))
+        note_near_misses(listed, words, diags);
+    return fleet_select(listed, words);
+}
+
+static Fleet joined(Fleet first, Fleet second) {
+    Fleet both = {0};
+    FOR_EACH (group, first)
+        VEC_PUSH(both, *group);
+    FOR_EACH (group, second)
+        VEC_PUSH(both, *group);
+    return both;
+}
+
+// A file of only aliases or policy leaves the GPUs to be detected, unless -i named it.
+static void reject_empty_fleet(const Options *options, const Inventory *inventory, Strings paths,
+                               Diagnostics *diags) {
+    bool must_name_gpus = inventory->groups.count || inventory->lists_groups ||
+                          options->inventories.count || options->gpus.count;
+    if (!must_name_gpus || options->local)
+        return;
+    const char *place = NULL;
+    if (paths.count)
+        place = paths.items[0];
+    diag_bad_input(diags, place, "no NVIDIA GPU is listed",
+                   "add a group, or pass --gpu or --local");
+}
+
+static void note_dropped_features(Features stated, Features required, Diagnostics *diags) {
+    Strings kept = features_names(required);
+    Strings dropped = {0};
+    FOR_EACH (feature, stated)
+        if (!strings_contain(kept, feature->name))
+            VEC_PUSH(dropped, feature->name);
+    if (dropped.count)
+        diag_add(diags, "option-unused",
+                 "--require replaces the inventory's list, and leaves out %s",
+                 strings_sentence(dropped, "and", dropped.count));
+}
+
+// The command line comes last, so that it outranks the inventories.
+static Policy combine_policies(const Options *options, const Inventory *inventory,
+                               Diagnostics *diags) {
+    Policy policy = {0};
+    FOR_EACH (setting, inventory->policy)
+        policy_apply(&policy, *setting, diags);
+    Features stated = policy.required;
+    FOR_EACH (setting, options->policy)
+        policy_apply(&policy, *setting, diags);
+    policy_set_grading(&policy, diags);
+    note_dropped_features(stated, policy.required, diags);
+    return policy;
+}
+
+static void add_origin(FleetOrigin *origin, const char *text) {
+    origin->text = *origin->text ? text_format("%s, %s", origin->text, text) : text;
+}
+
+static FleetOrigin choose_inventories(const Options *options, Diagnostics *diags) {
+    FleetOrigin origin = {.source = FLEET_FROM_COMMAND, .inventories = options->inventories};
+    if (!options->inventories.count && !options->gpus.count) {
+        FoundInventory found = inventory_find(diags);
+        origin.source = found.source;
+        if (found.path)
+            VEC_PUSH(origin.inventories, found.path);
+    }
+    origin.text = strings_join(origin.inventories, ", ");
+    if (options->gpus.count)
+        add_origin(&origin, "--gpu");
+    return origin;
+}
+
+// Reads the inventories, --gpu and the policy.
+static Request read_stated_request(const Options *options, Diagnostics *diags) {
+    Request request = {.origin = choose_inventories(options, diags)};
+    FleetOrigin *origin = &request.origin;
+    Inventory inventory = {0};
+    output_file_protect_inputs(options, origin->inventories, diags);
+    inventory_read_files(&inventory, origin->inventories, diags);
+    Fleet listed = inventory_resolve(&inventory, diags);
+    Fleet named = named_gpus_resolve(options, &inventory.aliases, diags);
+    FOR_EACH (group, listed)
+        VEC_PUSH(request.selectable, group->name);
+    origin->stated = joined(listed, named);
+    if (!origin->stated.count)
+        origin->source = FLEET_FROM_NOWHERE;
+    if (!origin->stated.count && !has_bad_input(diags))
+        reject_empty_fleet(options, &inventory, origin->inventories, diags);
+    if (options->select.count && !has_bad_input(diags))
+        listed = select_groups(options, origin->stated, listed, diags);
+    request.fleet = joined(listed, named);
+    request.policy = combine_policies(options, &inventory, diags);
+    return request;
+}
+
+static void look_for_gpus(Request *request, Diagnostics *diags) {
+    LocalGpus *gpus = arena_alloc(sizeof *gpus);
+    *gpus = gpus_find(&request->toolkit, LOOK_TO_PLAN, diags);
+    request->origin.local = gpus;
+}
+
+static void add_visible_gpus(Request *request) {
+    FleetOrigin *origin = &request->origin;
+    Fleet visible = gpus_fleet(origin->local);
+    origin->has_visible = true;
+    if (!visible.count)
+        return;
+    request->fleet = joined(request->fleet, visible);
+    add_origin(origin, text_format("this machine (%s)", origin->local->source));
+    if (origin->source == FLEET_FROM_NOWHERE)
+        origin->source = FLEET_FROM_VISIBLE;
+}
+
+static void report_no_visible_gpu(const FleetOrigin *origin, Diagnostics *diags) {
+    if (origin->stated.count)
+        gpus_report_none(origin->local, "--local finds no visible GPU", "leave --local out", diags);
+    else
+        gpus_report_none(origin->local, "no GPU is visible, and no targets are named",
+                         "name the GPUs: --gpu A100,H100; -i FILE or --inventory FILE; "
+                         "$GPUARCH_INVENTORY; or ./gpuarch.yaml, which `gpuarch import` writes",
+                         diags);
+}
+
+// Adds the visible GPUs, where they are wanted or nothing else is stated.
+static void complete_fleet(const Options *options, FleetNeed need, Request *request,
+                           Diagnostics *diags) {
+    bool wants_visible =
+        options->local || (!request->origin.stated.count && need != NEED_NO_MACHINE);
+    if (need == NEED_NO_FLEET) {
+        Diagnostics found = diag_like(diags);
+        look_for_gpus(request, &found);
+        diag_merge_about(diags, &found, "local-gpus");
+        if (wants_visible)
+            add_visible_gpus(request);
+    } else if (wants_visible) {
+        look_for_gpus(request, diags);
+        add_visible_gpus(request);
+        if (!request->origin.local->visible.count)
+            report_no_visible_gpu(&request->origin, diags);
+    }
+}
+
+Request request_resolve(const Options *options, const RequestHints *hints, Diagnostics *diags) {
+    Request request = read_stated_request(options, diags);
+    option_conflicts_report(options, &request.policy, diags);
+    bool lacks_fleet = !request.origin.stated.count && !options->local;
+    if (hints->fleet == NEED_STATED_FLEET && lacks_fleet && !has_bad_input(diags))
+        options_reject(diags,
+                       text_format("%s needs to be told the fleet", command_name(options->command)),
+                       "name it with --gpu or -i, or pass --local for this machine's GPUs");
+    if (has_bad_input(diags))
+        return request;
+
+    request.toolkit = toolkit_choose(options, hints, &request.policy, diags);
+    // --nvcc takes the place of an inventory's `cuda:`.
+    if (options->nvcc)
+        request.policy.cuda = (Version){0};
+    complete_fleet(options, hints->fleet, &request, diags);
+    if (hints->reader)
+        request.consumer = *hints->reader;
+    if (request.consumer.package) {
+        Version release =
+            torch_release_for(options, &hints->build, &request, TORCH_READS_THE_LIST, diags);
+        request.consumer = consumer_at_release(hints->reader, release);
+    }
+    return request;
+}
+
+void request_reconcile(const Request *request, const Plan *plan, const LocalGpus *gpus,
+                       Diagnostics *diags) {
+    Fleet local = gpus_fleet(gpus);
+    if (!request->origin.has_visible)
+        reconcile_plan(request, plan, local, diags);
+    if (local.count)
+        reconcile_listing(request->origin.stated, local, machine_host_name(), diags);
+}
