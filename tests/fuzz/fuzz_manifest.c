@@ -3,13 +3,13 @@
 #include "harness.h"
 #include "read/scan/image/manifest.h"
 
-static Finding *find_part(void *state, const char *name) {
+static ExaminedFile *find_part(void *state, const char *name) {
     const Strings *lines = state;
     const char *start = text_format("%s ", name);
     FOR_EACH (line, *lines) {
         if (!text_starts(*line, start))
             continue;
-        Finding *part = arena_alloc(sizeof *part);
+        ExaminedFile *part = arena_alloc(sizeof *part);
         part->text = text_after(*line, start);
         return part;
     }

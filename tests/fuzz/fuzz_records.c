@@ -17,13 +17,14 @@ static const char *const RECORDS[] = {
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size);
     PackageRecords records = records_begin();
-    records_expect(&records, LIBRARY);
+    Location image = location_on_disk("image.tar");
     for (size_t i = 0; i < COUNT_OF(RECORDS); i++) {
-        REQUIRE(records_want(RECORDS[i]));
-        records_read(&records, RECORDS[i], text, size);
+        REQUIRE(path_is_package_record(RECORDS[i]));
+        records_read(&records, location_in_archive(image, RECORDS[i]), text);
     }
-    if (records_want(text))
-        records_read(&records, text, text, size);
-    const Package *package = records_package_of(&records, LIBRARY);
-    REQUIRE(!package || (package->name && package->root));
+    records_read(&records, location_in_archive(image, text), text);
+    FOR_EACH (each, records.packages)
+        REQUIRE((*each)->name && location_lies_in((*each)->root, image));
+    const Package *package = records_package_of(&records, location_in_archive(image, LIBRARY));
+    REQUIRE(!package || (package->name && package->root.text));
 }

@@ -46,9 +46,9 @@ static void check_reading(Blob file, BinaryKind kind) {
     bool ok = binary_read(&reading, file, kind);
     REQUIRE(ok == (reading.damage == NULL));
     reading_finish(&reading);
-    CodeFile copy = code_file_copy(&reading.file);
+
     FOR_EACH (group, reading.fleet) {
-        FlawedKernels kernels = code_file_flawed_kernels(&copy, group);
+        FlawedKernels kernels = code_file_flawed_kernels(&reading.file, group);
         FOR_EACH (kernel, kernels) {
             REQUIRE(kernel->name && compat_target_fits(kernel->target, group->cc));
             REQUIRE(target_compare(kernel->target, kernel->working) != 0);

@@ -3,19 +3,14 @@
 #include "commands/check/files/file_check.h"
 #include "read/scan/scan.h"
 
-static bool wants_kernels(const Scan *scan, const ScannedFile *file) {
-    (void)scan;
-    (void)file;
-    return true;
-}
-
 void fuzz_scan(const char *magic, const char *name, const uint8_t *bytes, size_t size) {
     if (size < strlen(magic) || memcmp(bytes, magic, strlen(magic)) != 0)
         return;
     Group groups[] = {{"a", .cc = {8, 6}}, {"b", .cc = {9, 0}, .cuda = {12, 4}}};
     Fleet fleet = {groups, COUNT_OF(groups), 0};
     Diagnostics diags = {0};
-    Scan scan = {.diags = &diags, .fleet = fleet, .wants_kernels = wants_kernels};
+    Scan scan = {
+        .diags = &diags, .fleet = fleet, .kernels = KERNELS_OF_OWN_CODE, .finds_packages = true};
     scan_blob(&scan, blob_in_memory(bytes, size), name);
     REQUIRE(scan.unread.count <= diags.count);
     FOR_EACH (file, scan.found) {

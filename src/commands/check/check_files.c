@@ -3,55 +3,10 @@
 #include "commands/check/files/file_remarks.h"
 #include "commands/check/files/report.h"
 #include "core/report/output.h"
-#include "read/packages/package_records.h"
+
 #include "read/scan/scan.h"
 
 enum { MOST_PATHS_NAMED = 4 };
-
-static void show_progress(const Scan *scan, const char *path) {
-    progress_show("checking", scan->files_read, path);
-}
-
-// The scan hands over the records only once it has found all of the files.
-static void read_record(Scan *scan, const char *path, const char *text, size_t size) {
-    PackageRecords *records = scan->context;
-    while (records->paths.count < scan->found.count)
-        records_expect(records, scan->found.items[records->paths.count].code.path);
-    records_read(records, path, text, size);
-}
-
-static bool wants_every_kernel(const Scan *scan, const ScannedFile *file) {
-    (void)scan;
-    (void)file;
-    return true;
-}
-
-static bool wants_own_kernels(const Scan *scan, const ScannedFile *file) {
-    (void)scan;
-    return file_seems_own(file);
-}
-
-// The records may show that a file is own code after all. Then it is read again.
-static void examine_own_kernels(const Scan *first, const PackageRecords *records) {
-    FOR_EACH (file, first->found) {
-        const char *path = file->code.path;
-        if (file->code.kernels_examined || file->container ||
-            !file_is_own(file, records_package_of(records, path)))
-            continue;
-        Diagnostics told_before = {0};
-        Scan again = {
-            .diags = &told_before,
-            .fleet = first->fleet,
-            .skips_libraries = true,
-            .wants_kernels = wants_every_kernel,
-        };
-        Strings paths = {0};
-        VEC_PUSH(paths, path);
-        scan_paths(&again, paths);
-        if (again.found.count == 1)
-            file->code = again.found.items[0].code;
-    }
-}
 
 static void report_nothing_found(const CheckOrder *order, const Scan *scan, Diagnostics *diags) {
     const char *paths = strings_sentence(order->paths, "or", MOST_PATHS_NAMED);
@@ -70,24 +25,16 @@ static bool has_image_with_platform(Images images) {
 }
 
 Inspection check_paths(const CheckOrder *order, const Request *request, Diagnostics *diags) {
-    PackageRecords *records = arena_alloc(sizeof *records);
-    *records = records_begin();
     Scan scan = {
         .diags = diags,
-        .progress = show_progress,
+        .activity = "checking",
         .fleet = request->fleet,
         .platform = order->platform,
         .skips_libraries = order->skips_libraries,
-        .context = records,
-        .wants_record = records_want,
-        .read_record = read_record,
-        .wants_kernels = wants_own_kernels,
+        .finds_packages = true,
+        .kernels = order->lists_every_kernel ? KERNELS_OF_ALL : KERNELS_OF_OWN_CODE,
     };
-    if (order->lists_every_kernel)
-        scan.wants_kernels = wants_every_kernel;
     scan_paths(&scan, order->paths);
-    examine_own_kernels(&scan, records);
-    progress_clear();
 
     if (order->platform && !has_image_with_platform(scan.images) && can_go_on(diags))
         options_reject(diags, "--platform chooses among images, and none was given",
@@ -99,7 +46,7 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         .missing = scan.missing,
         .unread = scan.unread,
         .files_read = scan.files_read,
-        .records = records,
+        .records = &scan.records,
         .lists_every_kernel = order->lists_every_kernel,
     };
     if (!scan.found.count && can_go_on(diags) && !has_torch_without_cuda(&evidence))

@@ -6,6 +6,7 @@
 #include "os/folder.h"
 #include "os/replacement.h"
 #include "read/archive/contents.h"
+#include "read/packages/wheel_record.h"
 
 #include <inttypes.h>
 
@@ -62,38 +63,12 @@ const char *record_fields_of(Blob contents, SlimResult *result) {
     return NULL;
 }
 
-// A RECORD is CSV, in which any name may be quoted, and some must be.
-static const char *quoted(const char *name) {
-    Buffer text = {0};
-    buffer_add_char(&text, '"');
-    for (const char *c = name; *c; c++) {
-        if (*c == '"')
-            buffer_add_char(&text, '"');
-        buffer_add_char(&text, *c);
-    }
-    buffer_add_char(&text, '"');
-    return buffer_text(&text);
-}
-
-// Where the file's fields start in the text, or NULL.
-static const char *find_fields(const char *text, const char *name) {
-    const char *plain_start = text_format("%s,", name);
-    const char *quoted_start = text_format("%s,", quoted(name));
-    for (const char *line = text; *line; line += strspn(line, "\r\n")) {
-        line = text_or(text_after(line, "./"), line);
-        const char *fields = text_or(text_after(line, plain_start), text_after(line, quoted_start));
-        if (fields)
-            return fields;
-        line += strcspn(line, "\r\n");
-    }
-    return NULL;
-}
-
 const char *record_with_fields(const char *text, const char *name, const char *fields) {
-    const char *old = find_fields(text, name);
-    if (!old)
+    RecordRow row;
+    if (!wheel_record_find(text, name, &row))
         return NULL;
-    return text_format("%.*s%s%s", (int)(old - text), text, fields, old + strcspn(old, "\r\n"));
+    return text_format("%.*s%s%s", (int)(row.fields - text), text, fields,
+                       row.fields + row.fields_size);
 }
 
 static void search_folder(const char *folder, const char *name, Listings *listings) {
@@ -105,7 +80,7 @@ static void search_folder(const char *folder, const char *name, Listings *listin
         const char *path = path_join(path_join(folder, *entry), "RECORD");
         Arena *scratch = arena_mark();
         const char *text = file_text(path);
-        bool lists_it = text && find_fields(text, name);
+        bool lists_it = text && wheel_record_find(text, name, &(RecordRow){0});
         arena_release(scratch);
         if (lists_it)
             VEC_PUSH(*listings, (Listing){path, name});
@@ -157,10 +132,10 @@ void record_find_listings(const char *real_path, Listings *listings) {
 }
 
 const char *record_listed_fields(const Listing *listing) {
-    const char *fields = find_fields(text_or(file_text(listing->path), ""), listing->name);
-    if (!fields)
+    RecordRow row;
+    if (!wheel_record_find(text_or(file_text(listing->path), ""), listing->name, &row))
         return NULL;
-    return text_until(fields, "\r\n");
+    return text_slice(row.fields, row.fields_size);
 }
 
 static bool replace_fields(const Listing *listing, const char *fields) {

@@ -62,7 +62,7 @@ static const InspectedFile *file_of(const Slimming *slimming, SlimResults result
 static bool is_in_named_archive(const ScannedFile *file) {
     if (path_is_file(file->operand))
         return !slim_is_wheel(file->operand);
-    return text_starts(file->code.path, text_format("%s!", file->operand));
+    return file->location.archive && text_equal(location_disk_path(file->location), file->operand);
 }
 
 // What lies in an image or a package that the user named is a mistake; in a folder it is not.
@@ -75,7 +75,7 @@ static void report_out_of_reach(const Slimming *slimming, SlimResults results) {
         const ScannedFile *file = file_of(slimming, results, result)->found;
         if (is_in_named_archive(file))
             strings_add_unique(&in_named_archives, file->operand);
-        else if (file->container && !path_is_file(file->code.path))
+        else if (file->location.archive)
             strings_add_unique(&others, file->container);
         else
             strings_add_unique(&others, file->code.path);
@@ -284,6 +284,7 @@ SlimResults slim_in_place(const Slimming *slimming) {
 
 // One named file, on its way to a copy.
 typedef struct {
+    const Slimming *slimming;
     const char *path;
     File *file;
     Blob bytes;
@@ -295,13 +296,13 @@ static Wheel wheel_of(const Original *original) {
     Wheel wheel = {.archive = original->bytes, .needs = &original->needs};
     bool is_signed = wheel_is_signed(original->bytes);
     FOR_EACH (result, original->results) {
-        const char *name = text_after(result->path, text_format("%s!", original->path));
-        if (!name || result->end == SLIM_NOT_SERVED)
+        Location member = file_of(original->slimming, original->results, result)->found->location;
+        if (!member.archive || member.archive->archive || result->end == SLIM_NOT_SERVED)
             continue;
         if (is_signed)
             result->end = SLIM_SIGNED;
         else
-            map_set(&wheel.wanted, name, result);
+            map_set(&wheel.wanted, member.path, result);
     }
     return wheel;
 }
@@ -358,6 +359,7 @@ SlimResults slim_to_copy(const Slimming *slimming, const char *output) {
     const char *named = slimming->paths.items[0];
     const char *path = text_or(root_folder_locate(named), named);
     Original original = {
+        .slimming = slimming,
         .path = path,
         .file = file_open(path),
         .needs = {slimming->inspection->fleet, slimming->policy},

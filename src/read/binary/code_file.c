@@ -15,18 +15,6 @@ void slimmed_add(SlimRecords *records, SlimRecord record) {
     VEC_PUSH(*records, record);
 }
 
-// A copy in the current arena.
-static SlimRecords slimmed_copy(SlimRecords records) {
-    SlimRecords copy = {0};
-    FOR_EACH (record, records) {
-        SlimRecord own = {0};
-        targets_add_all(&own.kept, record->kept);
-        targets_add_all(&own.dropped, record->dropped);
-        VEC_PUSH(copy, own);
-    }
-    return copy;
-}
-
 Targets slimmed_targets_before(SlimRecords records, Targets held) {
     if (records.count == 0)
         return held;
@@ -85,40 +73,6 @@ FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group)
                 VEC_PUSH(found, *kernel);
     }
     return found;
-}
-
-static Shape copy_shape(const Shape *shape) {
-    Shape copy = *shape;
-    copy.codes = (Codes){0};
-    FOR_EACH (code, shape->codes)
-        VEC_PUSH(copy.codes, *code);
-    copy.sources = (Strings){0};
-    FOR_EACH (source, shape->sources)
-        VEC_PUSH(copy.sources, text_copy(*source));
-    copy.flawed_kernels = (FlawedKernels){0};
-    FOR_EACH (kernel, shape->flawed_kernels) {
-        FlawedKernel own = *kernel;
-        own.name = text_copy(kernel->name);
-        own.source = text_copy_optional(kernel->source);
-        VEC_PUSH(copy.flawed_kernels, own);
-    }
-    return copy;
-}
-
-CodeFile code_file_copy(const CodeFile *file) {
-    CodeFile copy = *file;
-    copy.path = text_copy_optional(file->path);
-    copy.shapes = (Shapes){0};
-    FOR_EACH (shape, file->shapes)
-        VEC_PUSH(copy.shapes, copy_shape(shape));
-    copy.slimmed = slimmed_copy(file->slimmed);
-    copy.empty_link_targets = (Targets){0};
-    FOR_EACH (target, file->empty_link_targets)
-        VEC_PUSH(copy.empty_link_targets, *target);
-    copy.unknown_kinds = (EntryKinds){0};
-    FOR_EACH (kind, file->unknown_kinds)
-        VEC_PUSH(copy.unknown_kinds, *kind);
-    return copy;
 }
 
 const char *kernel_flaw_name(KernelFlaw flaw) {

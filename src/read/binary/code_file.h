@@ -68,10 +68,11 @@ typedef VEC(unsigned) EntryKinds;
 typedef enum { CPU_UNKNOWN, CPU_X86_64, CPU_AARCH64 } HostCpu;
 
 typedef struct {
-    const char *path;
-    Shapes shapes;   // without containers that hold no kernel and no variable
-    Version toolkit; // the newest that built any of it, where the code tells
-    bool is_bare;    // GPU code alone, with no runtime linked to it
+    const char *path; // for people
+    const char *name; // without its folders and archives; optional
+    Shapes shapes;    // without containers that hold no kernel and no variable
+    Version toolkit;  // the newest that built any of it, where the code tells
+    bool is_bare;     // GPU code alone, with no runtime linked to it
     HostCpu cpu;
     bool is_for_windows;
     uint64_t mapped_size;  // the span of addresses that a program or library takes; else 0
@@ -96,6 +97,4 @@ typedef VEC(CodeFile) CodeFiles;
 // The flawed kernels in the code that this group loads, which must be one of those that the file
 // was read for.
 FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group);
-// A copy in the current arena, for a file that was read in a shorter-lived one.
-CodeFile code_file_copy(const CodeFile *file);
 const char *kernel_flaw_name(KernelFlaw flaw); // "empty", "traps" or "absent"

@@ -168,7 +168,7 @@ const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, con
     if (!linkage)
         return NULL;
     CudaTies ties = {.identity = versioned_library_of(text_or(linkage->soname, path_name(name)))};
-    ties.compiler = compiler_by_name(reported_file_name(name), ties.identity);
+    ties.compiler = compiler_by_name(path_name(name), ties.identity);
     FOR_EACH (needed, linkage->needed)
         add_wanted_library(&ties, *needed);
 

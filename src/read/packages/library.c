@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "base/glob.h"
+#include "os/path.h"
 
 enum { COLUMN_NAME, COLUMN_MAKER, COLUMN_NEEDS, COLUMN_ONLY_FOR, COLUMNS };
 enum { UNSEARCHED_NAME, UNSEARCHED_WHY, UNSEARCHED_COLUMNS };
@@ -26,14 +28,6 @@ static void load_libraries(void) {
     }
 }
 
-const char *reported_file_name(const char *path) {
-    const char *name = path;
-    for (const char *cursor = path; *cursor; cursor++)
-        if (is_one_of(*cursor, "/\\!"))
-            name = cursor + 1;
-    return name;
-}
-
 // An object or a program of the user's may well be called cublas.o or checkpoint.
 static bool is_library_name(const char *name) {
     if (text_ends_nocase(name, ".dll") || text_ends_nocase(name, ".lib"))
@@ -56,31 +50,31 @@ static const char *stem_of(const char *name) {
     return stem;
 }
 
-static bool name_fits(const char *pattern, const char *stem) {
-    if (text_ends(pattern, "*"))
-        return strncmp(stem, pattern, strlen(pattern) - 1) == 0;
-    return text_equal(stem, pattern);
-}
-
 const KnownLibrary *library_find(const char *path) {
     static bool loaded;
-    if (!path || !is_library_name(reported_file_name(path)))
+    if (!path || !is_library_name(path_name(path)))
         return NULL;
     arena_load_once(&loaded, load_libraries);
-    const char *stem = stem_of(reported_file_name(path));
+    const char *stem = stem_of(path_name(path));
     FOR_EACH (library, libraries)
-        if (name_fits(library->name, stem))
+        if (glob_matches(library->name, stem))
             return library;
     return NULL;
 }
 
 bool library_is_unsearched(const char *path) {
-    if (!is_library_name(reported_file_name(path)))
+    if (!is_library_name(path_name(path)))
         return false;
-    const char *stem = stem_of(reported_file_name(path));
+    const char *stem = stem_of(path_name(path));
     Rows rows = embedded_table("data/unsearched-libraries.tsv", UNSEARCHED_COLUMNS);
     FOR_EACH (row, rows)
-        if (name_fits(row->items[UNSEARCHED_NAME], stem))
+        if (glob_matches(row->items[UNSEARCHED_NAME], stem))
             return true;
     return false;
+}
+
+const char *reported_file_name(const char *path) {
+    const char *name = path_name(path);
+    const char *mark = strrchr(name, '!');
+    return mark ? mark + 1 : name;
 }

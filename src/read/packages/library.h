@@ -19,5 +19,5 @@ typedef struct {
 const KnownLibrary *library_find(const char *path);
 // Whether data/unsearched-libraries.tsv has it.
 bool library_is_unsearched(const char *path);
-// What follows the last folder or archive in a path that a scan reports.
+// What follows the last folder or archive in the text of a location. Prefer location_name().
 const char *reported_file_name(const char *path);

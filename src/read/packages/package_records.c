@@ -1,7 +1,9 @@
 #include "read/packages/package_records.h"
 
 #include "core/inventory/yaml_events.h"
-#include "read/packages/library.h"
+#include "os/file.h"
+#include "read/archive/file_type.h"
+#include "read/packages/wheel_record.h"
 
 #define DIST_INFO ".dist-info/"
 #define CONDA_META "conda-meta/"
@@ -9,120 +11,101 @@
 #define DPKG_INFO "var/lib/dpkg/info/"
 #define TORCH_VERSION "torch/version.py"
 
-enum { MOST_PATHS_SEARCHED_FOR = 16 };
+enum { LARGEST_PACKAGE_RECORD = 64 << 20 };
 
+typedef enum {
+    RECORD_NONE,
+    RECORD_PIP,
+    RECORD_CONDA_META,
+    RECORD_CONDA_INDEX,
+    RECORD_DPKG,
+    RECORD_TORCH_VERSION,
+} RecordKind;
+
+// What conda's JSON says of a package.
 typedef struct {
-    const char *path;
-    const char *text;
-    size_t size;
-} Record;
-
-PackageRecords records_begin(void) {
-    return (PackageRecords){.arena = arena_current()};
-}
-
-void records_expect(PackageRecords *records, const char *path) {
-    Arena *outer = arena_use(records->arena);
-    VEC_PUSH(records->paths, path);
-    map_set(&records->owners, path, arena_alloc(sizeof(FileOwner)));
-    arena_use(outer);
-}
+    const char *name;
+    const char *version;
+    const char *subdir;
+    Strings files;
+} CondaRecord;
 
 // Whether the first `length` bytes of the path end with these whole parts.
 static bool parts_end_at(const char *path, size_t length, const char *parts) {
     size_t size = strlen(parts);
     if (length < size || strncmp(path + length - size, parts, size) != 0)
         return false;
-    return length == size || is_one_of(path[length - size - 1], "/!");
-}
-
-static size_t folder_length(const char *path) {
-    return (size_t)(reported_file_name(path) - path);
+    return length == size || path[length - size - 1] == '/';
 }
 
 static bool ends_with_parts(const char *path, const char *parts) {
     return parts_end_at(path, strlen(path), parts);
 }
 
-static bool is_in_folder(const char *path, const char *folder, const char *ending) {
-    return text_ends(path, ending) && parts_end_at(path, folder_length(path), folder);
+static bool is_in_record_folder(const char *path, const char *folder, const char *ending) {
+    return text_ends(path, ending) && parts_end_at(path, (size_t)(path_name(path) - path), folder);
 }
 
-static bool is_pip_record(const char *path) {
-    return text_ends(path, DIST_INFO "RECORD") || text_ends(path, DIST_INFO "WHEEL") ||
-           text_ends(path, DIST_INFO "direct_url.json");
+static RecordKind record_kind(const char *path) {
+    if (text_ends(path, DIST_INFO "RECORD") || text_ends(path, DIST_INFO "WHEEL") ||
+        text_ends(path, DIST_INFO "direct_url.json"))
+        return RECORD_PIP;
+    if (is_in_record_folder(path, CONDA_META, ".json"))
+        return RECORD_CONDA_META;
+    if (is_in_record_folder(path, DPKG_INFO, ".list"))
+        return RECORD_DPKG;
+    if (ends_with_parts(path, CONDA_INDEX))
+        return RECORD_CONDA_INDEX;
+
+    if (ends_with_parts(path, TORCH_VERSION))
+        return RECORD_TORCH_VERSION;
+    return RECORD_NONE;
 }
 
-bool records_want(const char *path) {
-    return is_pip_record(path) || is_in_folder(path, CONDA_META, ".json") ||
-           is_in_folder(path, DPKG_INFO, ".list") || ends_with_parts(path, CONDA_INDEX) ||
-           ends_with_parts(path, TORCH_VERSION);
+bool path_is_package_record(const char *path) {
+    return record_kind(path) != RECORD_NONE;
 }
 
-static const char *keep_text(const PackageRecords *records, const char *text) {
-    Arena *outer = arena_use(records->arena);
-    const char *kept = text_copy(text);
-    arena_use(outer);
-    return kept;
+static const char *record_text(Location record, const char *packed_text) {
+    if (packed_text)
+        return packed_text;
+    Buffer text = {0};
+    if (!path_is_file(record.path) || !file_read(record.path, LARGEST_PACKAGE_RECORD, &text))
+        return "";
+    return buffer_text(&text);
 }
 
-// The package that `key` stands for. It is made when it is first met.
-static Package *package_at(PackageRecords *records, const char *key, const char *root,
-                           PackageManager manager) {
-    Package *package = map_get(&records->packages, key);
-    if (package)
-        return package;
-    Arena *outer = arena_use(records->arena);
-    package = arena_alloc(sizeof *package);
-    package->manager = manager;
-    package->root = text_copy(root);
-    map_set(&records->packages, text_copy(key), package);
-    arena_use(outer);
-    return package;
-}
-
-// Takes "." and ".." out of the entry, as in the ../../../bin/tool of a RECORD.
-static const char *resolve_entry(const char *root, const char *entry) {
-    Buffer path = {0};
-    buffer_add(&path, root);
-    for (;;) {
-        if (text_starts(entry, "./")) {
-            entry += strlen("./");
-        } else if (text_starts(entry, "../") && text_ends(path.data, "/")) {
-            entry += strlen("../");
-            path.data[path.size - 1] = '\0';
-            path.size = folder_length(path.data);
-            path.data[path.size] = '\0';
-        } else {
-            buffer_add(&path, entry);
-            return path.data;
-        }
+static CondaRecord parse_conda_record(const char *text) {
+    CondaRecord record = {0};
+    Diagnostics ignored = {0};
+    Buffer key = {0};
+    YamlEvents events;
+    yaml_events_open(&events, source_from_memory("record", text, strlen(text)), &ignored);
+    bool is_mapping = yaml_events_next_document(&events) && yaml_events_at_mapping(&events);
+    while (is_mapping && yaml_events_next_value(&events, &key)) {
+        const char *name = buffer_text(&key);
+        const char *value = text_copy_optional(yaml_events_scalar(&events));
+        if (text_equal(name, "files") && yaml_events_at_sequence(&events)) {
+            while (yaml_events_next_inside(&events)) {
+                if (yaml_events_scalar(&events))
+                    VEC_PUSH(record.files, text_copy(yaml_events_scalar(&events)));
+                yaml_events_skip(&events);
+            }
+        } else if (value && text_equal(name, "name"))
+            record.name = value;
+        else if (value && text_equal(name, "version"))
+            record.version = value;
+        else if (value && text_equal(name, "subdir"))
+            record.subdir = value;
+        else
+            yaml_events_skip(&events);
     }
+    yaml_events_close(&events);
+    return record;
 }
 
-// conda and dpkg also install the RECORD of a Python package, but it is they who manage it.
-static void set_owner(FileOwner *owner, const Package *package) {
-    if (owner && (!owner->package || owner->package->manager == MANAGER_PIP))
-        owner->package = package;
-}
-
-static void claim(PackageRecords *records, const Package *package, const char *entry) {
-    set_owner(map_get(&records->owners, resolve_entry(package->root, entry)), package);
-}
-
-// RECORD is CSV, so a path with a comma or a quote stands in quotes.
-static const char *first_field(const char *line) {
-    if (*line != '"')
-        return text_until(line, ",");
-    Buffer field = {0};
-    for (const char *cursor = line + 1; *cursor; cursor++) {
-        if (*cursor == '"' && cursor[1] != '"')
-            break;
-        if (*cursor == '"')
-            cursor++;
-        buffer_add_char(&field, *cursor);
-    }
-    return buffer_text(&field);
+PackageRecords records_begin(void) {
+    return (PackageRecords){.arena = arena_current()};
 }
 
 static const char *platform_named_in(const char *tag) {
@@ -135,150 +118,123 @@ static const char *platform_named_in(const char *tag) {
     return NULL;
 }
 
-static void read_wheel_tags(Package *package, Strings lines) {
-    FOR_EACH (line, lines)
-        if (text_starts(*line, "Tag:"))
-            package->platform = platform_named_in(*line);
-}
-
-// pip writes this record for a package that did not come from an index.
-static bool tells_of_own_build(const char *direct_url) {
-    if (strstr(direct_url, "\"dir_info\"") || strstr(direct_url, "\"vcs_info\""))
-        return true;
-    return strstr(direct_url, "\"file:") && names_own_wheel(direct_url);
-}
-
 // The folder is NAME-VERSION.dist-info, and NAME has underscores where people write dashes.
-static Package *pip_package(PackageRecords *records, const char *path) {
-    const char *folder = text_slice(path, folder_length(path) - strlen(DIST_INFO));
-    const char *root = text_slice(folder, folder_length(folder));
-    Package *package = package_at(records, folder, root, MANAGER_PIP);
-    if (package->name)
-        return package;
-    char *rest = text_copy(reported_file_name(folder));
+static void name_pip_package(Package *package, Location folder) {
+    const char *title = location_below(folder, package->root);
+    char *rest = text_slice(title, strlen(title) - strlen(DIST_INFO));
     char *name = text_cut(&rest, '-');
     for (char *letter = name; *letter; letter++)
         if (*letter == '_')
             *letter = '-';
-    package->name = keep_text(records, name);
-    if (rest)
-        package->version = keep_text(records, rest);
-    package->is_own = names_own_wheel(root);
-    if (package_is_torch(package)) {
-        Arena *outer = arena_use(records->arena);
-        VEC_PUSH(records->torch_packages, package);
-        arena_use(outer);
+    package->name = name;
+    package->version = rest;
+    package->is_own = names_own_wheel(package->root.text);
+    if (package->root.archive && !*package->root.path)
+        package->origin = ORIGIN_ARCHIVE;
+}
+
+// The file is NAME.list or NAME:ARCH.list.
+static void name_dpkg_package(Package *package, Location record) {
+    const char *file = location_name(record);
+    package->name = text_until(text_slice(file, strlen(file) - strlen(".list")), ":");
+}
+
+// The package that a record describes, which is made when its first record is met. The current
+// arena must be that of the records.
+static Package *package_of_record(PackageRecords *records, Location record, RecordKind kind) {
+    Location folder = location_folder(record);
+    bool is_only_record = kind == RECORD_CONDA_META || kind == RECORD_DPKG;
+    const char *key = is_only_record ? record.text : folder.text;
+    Package *package = map_get(&records->by_record, key);
+    if (package)
+        return package;
+    package = arena_alloc(sizeof *package);
+    map_set(&records->by_record, key, package);
+    package->root = location_join(folder, kind == RECORD_DPKG ? "../../../../" : "../");
+    if (kind == RECORD_PIP) {
+        package->manager = MANAGER_PIP;
+        name_pip_package(package, folder);
+    } else if (kind == RECORD_DPKG) {
+        package->manager = MANAGER_DPKG;
+        name_dpkg_package(package, record);
+    } else {
+        package->manager = MANAGER_CONDA;
+        if (kind != RECORD_CONDA_META)
+            return package;
+        package->name = location_name(record);
     }
+    VEC_PUSH(records->packages, package);
     return package;
 }
 
-// Most of an environment's packages hold no GPU code, and searching is far quicker than parsing.
-static bool mentions_any(const Record *record, Strings paths) {
+// conda and dpkg also install the RECORD of a Python package, but it is they who manage it.
+static void claim_files(PackageRecords *records, Package *package, Strings paths) {
     FOR_EACH (path, paths) {
-        const char *name = reported_file_name(*path);
-        if (strstr(record->text, name))
-            return true;
+        if (name_is_of_source(*path))
+            continue;
+        const char *key = location_join(package->root, *path).text;
+        const Package *owner = map_get(&records->owners, key);
+        if (owner && owner->manager != MANAGER_PIP)
+            continue;
+        Arena *scratch = arena_use(records->arena);
+        map_set(&records->owners, text_copy(key), package);
+        arena_use(scratch);
     }
-    return false;
 }
 
-// Searching for each of many files is no quicker, and CSV doubles a quote in a name.
-static bool may_list_any(const Record *record, Strings paths) {
-    if (paths.count > MOST_PATHS_SEARCHED_FOR || strstr(record->text, "\"\""))
-        return true;
-    return mentions_any(record, paths);
-}
-
-static void read_pip_files(PackageRecords *records, const Package *package, const Record *record) {
-    if (!may_list_any(record, records->paths))
-        return;
-    Strings lines = text_words(record->text, "\r\n");
-    FOR_EACH (line, lines)
-        claim(records, package, first_field(*line));
-}
-
-static void read_pip(PackageRecords *records, const Record *record) {
-    Package *package = pip_package(records, record->path);
-    if (text_ends(record->path, "RECORD"))
-        read_pip_files(records, package, record);
-    else if (text_ends(record->path, "WHEEL"))
-        read_wheel_tags(package, text_words(record->text, "\r\n"));
-    else if (tells_of_own_build(record->text))
+// pip writes direct_url.json for a package that did not come from an index.
+static void read_direct_url(Package *package, const char *text) {
+    if (strstr(text, "\"dir_info\"") || strstr(text, "\"vcs_info\"")) {
+        package->origin = ORIGIN_SOURCE;
         package->is_own = true;
-}
-
-static void claim_listed(PackageRecords *records, const Package *package, YamlEvents *events) {
-    while (yaml_events_next_inside(events)) {
-        const char *entry = yaml_events_scalar(events);
-        if (entry)
-            claim(records, package, entry);
-        yaml_events_skip(events);
+    } else if (strstr(text, "\"file:")) {
+        package->origin = ORIGIN_LOCAL_FILE;
+        package->is_own = names_own_wheel(text);
     }
 }
 
-static void read_conda_json(PackageRecords *records, Package *package, const Record *record) {
-    Diagnostics ignored = {0};
-    Buffer key = {0};
-    YamlEvents events;
-    Source *source = source_from_memory(record->path, record->text, record->size);
-    yaml_events_open(&events, source, &ignored);
-    bool is_mapping = yaml_events_next_document(&events) && yaml_events_at_mapping(&events);
-    while (is_mapping && yaml_events_next_value(&events, &key)) {
-        const char *name = buffer_text(&key);
-        const char *value = yaml_events_scalar(&events);
-        if (text_equal(name, "files") && yaml_events_at_sequence(&events))
-            claim_listed(records, package, &events);
-        else if (value && text_equal(name, "name"))
-            package->name = keep_text(records, value);
-        else if (value && text_equal(name, "version"))
-            package->version = keep_text(records, value);
-        else if (value && text_equal(name, "subdir"))
-            package->platform = platform_named_in(value);
-        else
-            yaml_events_skip(&events);
+static void read_pip_record(PackageRecords *records, Package *package, const char *name,
+                            const char *text) {
+    if (text_equal(name, "RECORD")) {
+        claim_files(records, package, wheel_record_paths(text));
+    } else if (text_equal(name, "WHEEL")) {
+        Strings lines = text_words(text, "\r\n");
+        FOR_EACH (line, lines)
+            if (text_starts(*line, "Tag:"))
+                package->platform = platform_named_in(*line);
+    } else {
+        read_direct_url(package, text);
     }
-    yaml_events_close(&events);
-    source_close(source);
 }
 
-static void read_conda_meta(PackageRecords *records, const Record *record) {
-    if (!mentions_any(record, records->paths))
-        return;
-    const char *root = text_slice(record->path, folder_length(record->path) - strlen(CONDA_META));
-    Package *package = package_at(records, record->path, root, MANAGER_CONDA);
-    package->name = keep_text(records, reported_file_name(record->path));
-    read_conda_json(records, package, record);
+static void read_conda_record(PackageRecords *records, Package *package, RecordKind kind,
+                              const char *text) {
+    CondaRecord record = parse_conda_record(text);
+    claim_files(records, package, record.files);
+    Arena *scratch = arena_use(records->arena);
+    package->name = text_or(text_copy_optional(record.name), package->name);
+    package->version = text_copy_optional(record.version);
+    package->platform = platform_named_in(text_or(record.subdir, ""));
+    if (kind == RECORD_CONDA_INDEX && package->name && package->version) {
+        package->origin = ORIGIN_ARCHIVE;
+        VEC_PUSH(records->packages, package);
+        VEC_PUSH(records->unlisting, package);
+    }
+    arena_use(scratch);
 }
 
-// A conda package that is not installed owns all that lies beside its info folder.
-static void read_conda_index(PackageRecords *records, const Record *record) {
-    const char *root = text_slice(record->path, strlen(record->path) - strlen(CONDA_INDEX));
-    Package *package = package_at(records, record->path, root, MANAGER_CONDA);
-    read_conda_json(records, package, record);
-    if (!package->name || !package->version)
-        return;
-    FOR_EACH (path, records->paths)
-        if (text_starts(*path, root))
-            set_owner(map_get(&records->owners, *path), package);
-}
-
-// The file is NAME.list or NAME:ARCH.list, with an absolute path on each line.
-static void read_dpkg(PackageRecords *records, const Record *record) {
-    const char *root = text_slice(record->path, folder_length(record->path) - strlen(DPKG_INFO));
-    const char *file = reported_file_name(record->path);
-    const char *name = text_slice(file, strlen(file) - strlen(".list"));
-    Package *package = package_at(records, record->path, root, MANAGER_DPKG);
-    package->name = keep_text(records, text_until(name, ":"));
-    Strings lines = text_words(record->text, "\r\n");
-    FOR_EACH (line, lines)
-        claim(records, package, *line + strspn(*line, "/"));
+// Each line is an absolute path.
+static void read_dpkg_list(PackageRecords *records, Package *package, const char *text) {
+    Strings paths = text_words(text, "\r\n");
+    FOR_EACH (path, paths)
+        *path += strspn(*path, "/");
+    claim_files(records, package, paths);
 }
 
 // The line is `cuda: Optional[str] = '12.1'`, or has None for a build without CUDA.
-static void read_torch_version(PackageRecords *records, const Record *record) {
-    size_t root_length = strlen(record->path) - strlen(TORCH_VERSION);
-    TorchSite site = {.root = keep_text(records, text_slice(record->path, root_length))};
-    Strings lines = text_words(record->text, "\r\n");
+static void read_torch_version(PackageRecords *records, Location record, const char *text) {
+    TorchSite site = {0};
+    Strings lines = text_words(text, "\r\n");
     FOR_EACH (line, lines) {
         if (!text_starts(*line, "cuda:") && !text_starts(*line, "cuda "))
             continue;
@@ -287,23 +243,105 @@ static void read_torch_version(PackageRecords *records, const Record *record) {
             version_scan(&number, &site.cuda);
         site.lacks_cuda = text_ends(*line, "None");
     }
-    Arena *outer = arena_use(records->arena);
+    Arena *scratch = arena_use(records->arena);
+    site.root = location_join(location_folder(record), "../");
     VEC_PUSH(records->torches, site);
-    arena_use(outer);
+    arena_use(scratch);
 }
 
-void records_read(PackageRecords *records, const char *path, const char *text, size_t size) {
-    Record record = {path, text, size};
+// Returns the record's package, if it has one.
+static Package *read_package_record(PackageRecords *records, Location record,
+                                    const char *packed_text) {
+    RecordKind kind = record_kind(record.path);
+    if (kind == RECORD_NONE)
+        return NULL;
+    Arena *callers = arena_use(records->arena);
+    record = location_copy(record);
+    bool is_new = !map_get(&records->visited, record.text);
+    map_set(&records->visited, record.text, records);
+    Package *package = NULL;
+    if (kind != RECORD_TORCH_VERSION)
+        package = package_of_record(records, record, kind);
+    arena_use(callers);
+    if (!is_new)
+        return package;
+
     Arena *scratch = arena_mark();
-    if (is_pip_record(path))
-        read_pip(records, &record);
-    else if (is_in_folder(path, CONDA_META, ".json"))
-        read_conda_meta(records, &record);
-    else if (is_in_folder(path, DPKG_INFO, ".list"))
-        read_dpkg(records, &record);
-    else if (ends_with_parts(path, CONDA_INDEX))
-        read_conda_index(records, &record);
-    else if (ends_with_parts(path, TORCH_VERSION))
-        read_torch_version(records, &record);
+    const char *text = record_text(record, packed_text);
+    if (kind == RECORD_TORCH_VERSION)
+        read_torch_version(records, record, text);
+    else if (kind == RECORD_PIP)
+        read_pip_record(records, package, location_name(record), text);
+    else if (kind == RECORD_DPKG)
+        read_dpkg_list(records, package, text);
+    else
+        read_conda_record(records, package, kind, text);
     arena_release(scratch);
+    return package;
+}
+
+void records_read(PackageRecords *records, Location record, const char *text) {
+    Package *package = read_package_record(records, record, text);
+    if (package)
+        package->is_scanned = true;
+}
+
+static void read_records_in(PackageRecords *records, const char *folder) {
+    Strings names = {0};
+    folder_list(folder, &names);
+    FOR_EACH (name, names) {
+        const char *path = path_join(folder, *name);
+        if (!map_get(&records->visited, path))
+            read_package_record(records, location_on_disk(path), NULL);
+    }
+}
+
+// pip keeps its records beside the packages, and conda at the top of the environment.
+static void read_records_of_environment(PackageRecords *records, const char *folder) {
+    read_records_in(records, path_join(folder, "conda-meta"));
+    if (!text_is_among(path_name(folder), "site-packages dist-packages"))
+        return;
+    Strings names = {0};
+    folder_list(folder, &names);
+    FOR_EACH (name, names) {
+        if (text_ends(*name, ".dist-info") || text_equal(*name, "torch"))
+            read_records_in(records, path_join(folder, *name));
+    }
+}
+
+void records_read_around(PackageRecords *records, const char *path) {
+    Arena *scratch = arena_mark();
+    for (const char *folder = path_parent(path); !map_get(&records->visited, folder);
+         folder = path_parent(folder)) {
+        arena_use(records->arena);
+        map_set(&records->visited, text_copy(folder), records);
+        arena_use(scratch);
+        read_records_of_environment(records, folder);
+    }
+    arena_release(scratch);
+}
+
+const Package *records_package_of(const PackageRecords *records, Location file) {
+    const Package *owner = map_get(&records->owners, file.text);
+    if (owner && owner->manager != MANAGER_PIP)
+        return owner;
+    FOR_EACH (package, records->unlisting) {
+        if (location_lies_in(file, (*package)->root))
+            return *package;
+    }
+    return owner;
+}
+
+// A pip package shares its site-packages. A conda package's prefix holds that further down.
+const TorchSite *records_torch_beside(const PackageRecords *records, const Package *package) {
+    if (!package || package->manager == MANAGER_DPKG)
+        return NULL;
+    FOR_EACH (site, records->torches) {
+        const char *rest = location_below(site->root, package->root);
+        if (!rest)
+            continue;
+        if (!*rest || (package->manager == MANAGER_CONDA && text_starts_nocase(rest, "lib/")))
+            return site;
+    }
+    return NULL;
 }

@@ -5,13 +5,14 @@
 #include "read/scan/scan_state.h"
 
 // Each is NULL when the file holds nothing of interest. The contents may have failed to open.
-Finding *examine_file(Scan *scan, Contents *contents, const char *path, const ScanOrigin *origin);
+ExaminedFile *examine_file(Scan *scan, Contents *contents, const char *path,
+                           const ScanOrigin *origin);
 // For a layer, a manifest or a configuration of an image that is a folder.
-Finding *examine_image_part(Scan *scan, Contents *contents, const char *path,
-                            const ScanOrigin *origin);
+ExaminedFile *examine_image_part(Scan *scan, Contents *contents, const char *path,
+                                 const ScanOrigin *origin);
 
 // Files on disk, which links make appear under several names.
 
-// Gives the same finding for each name of one file. A file that holds nothing of interest gives
+// Gives the same result for each name of one file. A file that holds nothing of interest gives
 // NULL, and leaves nothing behind in memory.
-Finding *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin);
+ExaminedFile *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin);

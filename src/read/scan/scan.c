@@ -2,11 +2,11 @@
 #include "read/scan/scan.h"
 
 #include "base/arena.h"
+#include "os/progress.h"
 #include "read/scan/examine.h"
 #include "read/scan/loader/libraries.h"
 #include "read/scan/loader/root.h"
-#include "read/scan/records.h"
-#include "read/scan/report.h"
+#include "read/scan/results.h"
 #include "read/scan/walk.h"
 
 #define STANDARD_INPUT_NAME "<stdin>"
@@ -16,6 +16,7 @@ static void start_scan(Scan *scan) {
         return;
     scan->state = arena_alloc(sizeof *scan->state);
     scan->state->host = root_of_host(scan);
+    scan->records = records_begin();
 }
 
 static ScanOrigin origin_of_named(const char *path) {
@@ -25,9 +26,9 @@ static ScanOrigin origin_of_named(const char *path) {
 // It lies in no folder, so its libraries cannot be looked for.
 static void scan_contents(Scan *scan, Contents *contents, const char *name) {
     ScanOrigin origin = origin_of_named(name);
-    Finding *finding = examine_file(scan, contents, name, &origin);
-    if (finding)
-        report_finding(scan, finding, name, &origin);
+    ExaminedFile *examined = examine_file(scan, contents, name, &origin);
+    if (examined)
+        results_add(scan, examined, location_on_disk(name), &origin);
 }
 
 static void scan_standard_input(Scan *scan) {
@@ -78,13 +79,13 @@ static void scan_named_path(Scan *scan, const char *named) {
         if (may_name_image(named))
             fault.fix = "check the path; to check an image by its name, pipe it in: "
                         "docker save IMAGE | gpuarch check -";
-        report_fault(scan, &fault, path, &origin);
+        results_add_fault(scan, &fault, location_on_disk(path), &origin);
     } else if (info.kind == PATH_FOLDER) {
         scan_folder(scan, path, &origin);
     } else if (info.kind == PATH_FILE) {
-        Finding *finding = disk_file_examine(scan, path, &origin);
-        if (finding)
-            report_finding(scan, finding, path, &origin);
+        ExaminedFile *examined = disk_file_examine(scan, path, &origin);
+        if (examined)
+            results_add(scan, examined, location_on_disk(path), &origin);
     } else {
         diag_bad_input(scan->diags, path, "it is not a file or a folder",
                        "save it to a file first, or pipe it into `gpuarch check -`");
@@ -98,7 +99,7 @@ static void note_paths_without_code(Scan *scan, Strings paths, size_t first_foll
         map_set(&led_to_code, scan->found.items[i].operand, scan);
     FOR_EACH (path, paths) {
         if (!map_get(&led_to_code, *path))
-            report_no_code(scan, *path);
+            results_note_no_code(scan, *path);
     }
 }
 
@@ -106,7 +107,7 @@ void scan_paths(Scan *scan, Strings paths) {
     start_scan(scan);
     Strings without_results = {0};
     FOR_EACH (path, paths) {
-        size_t results_before = report_count(scan);
+        size_t results_before = results_count(scan);
         const char *name = *path;
         if (text_equal(*path, "-")) {
             name = STANDARD_INPUT_NAME;
@@ -114,7 +115,7 @@ void scan_paths(Scan *scan, Strings paths) {
         } else {
             scan_named_path(scan, *path);
         }
-        if (report_count(scan) == results_before)
+        if (results_count(scan) == results_before)
             VEC_PUSH(without_results, name);
     }
     size_t first_followed = scan->found.count;
@@ -122,8 +123,10 @@ void scan_paths(Scan *scan, Strings paths) {
     scan_python_paths(scan);
     scan_links(scan);
     libraries_follow(scan);
-    records_hand_over(scan);
+    results_attach_packages(scan);
     caches_report(scan);
+    if (scan->activity)
+        progress_line_clear();
     // What a link leads to may be unread, and nothing unread is said to hold no GPU code.
     if (scan->unread.count == unread_before)
         note_paths_without_code(scan, without_results, first_followed);
@@ -142,5 +145,4 @@ void scan_blob(Scan *scan, Blob blob, const char *path) {
     scan_contents(scan, &contents, path);
     contents_close(&contents);
     libraries_follow(scan);
-    records_hand_over(scan);
 }

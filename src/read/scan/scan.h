@@ -1,39 +1,45 @@
 // Finds the GPU code in files, folders, packages and images, and in the libraries that they need.
-// Nothing that it reads is loaded, run, or written out under its own name.
+// Nothing that it reads is loaded, run, or written out under its own name. It judges nothing.
+//
+// Each named path goes through these stages:
+//   1. Read: a folder is listed (walk.c), and each file is looked into (examine.c).
+//   2. Merge: the layers of an image become one tree of files (image/).
+//   3. Attach: the records of packages are read, and each file gets its package (results.c).
+//   4. Resolve: once all paths are read, the libraries that the files need are found (loader/).
+// A file's package decides how deep its code is read. On disk the records are therefore read before
+// the files. An archive is read only once, so both depths are kept there until stage 3 chooses.
 #pragma once
 
 #include "base/diag.h"
 #include "core/model/fleet.h"
 #include "read/binary/blob.h"
+#include "read/packages/package_records.h"
 #include "read/scan/scanned.h"
 
-typedef struct Scan Scan;
+// Whose kernels are looked into, which takes far longer than reading the targets.
+typedef enum { KERNELS_OF_NONE, KERNELS_OF_OWN_CODE, KERNELS_OF_ALL } KernelScope;
 
-// All that is handed in is optional, but for the diagnostics.
-struct Scan {
+typedef struct {
+    // What to do. All but the diagnostics may be left zeroed.
     Diagnostics *diags;
     Fleet fleet;          // for which kernels and source files are looked up
     const char *platform; // of an image, such as linux/arm64; else this machine's
+    const char *activity; // the first word of a line of progress, such as "checking"
+    KernelScope kernels;
     bool skips_libraries;
-    void *context; // for the functions below
-    void (*progress)(const Scan *scan, const char *path);
-    // Whether to look into the kernels of a file that is about to be read. Of its code only the
-    // path is known, and in an image that path also names the layer.
-    bool (*wants_kernels)(const Scan *scan, const ScannedFile *file);
-    // Records say which package owns a file. Those in what was scanned, and those of the
-    // environment around a file, are handed over last. Their paths start as the files' paths do.
-    // The text ends with a NUL, and may be freed after the call.
-    bool (*wants_record)(const char *path);
-    void (*read_record)(Scan *scan, const char *path, const char *text, size_t size);
+    bool finds_packages; // and the ties of binaries to CUDA
 
+    // The results.
     ScannedFiles found; // each file with GPU code, once
+    ScannedFiles tied;  // each file that has ties to CUDA, once, with GPU code or without
+    PackageRecords records;
     UnreadFiles unread;
     MissingLibraries missing;
     Images images;
     size_t files_read;
 
     struct ScanState *state;
-};
+} Scan;
 
 // "-" is standard input. What cannot be read is reported, and the scan goes on. A later call adds
 // to the results.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "read/scan/finding.h"
+#include "read/scan/examined.h"
 #include "read/scan/scan.h"
 
 typedef struct Root Root;
@@ -12,7 +12,7 @@ typedef struct {
     FoundHow how;
     const char *operand;
     const char *container;
-    const char *needed_by;
+    Location needed_by;
     Root *root;        // where its libraries are looked for; NULL in a package
     bool is_asked_for; // it was named, or is part of a named package, so it must not go unread
     bool is_in_system; // in the root of a file system, where some files are always private
@@ -24,13 +24,7 @@ typedef struct {
     const char *path; // in that root
     const char *operand;
     const Linkage *linkage;
-} Needy;
-
-typedef struct {
-    const char *path;
-    const char *text; // NULL for a file on disk, which is read when its turn comes
-    size_t size;
-} Record;
+} LinkedFile;
 
 typedef struct {
     const char *path;
@@ -39,16 +33,14 @@ typedef struct {
 
 typedef struct ScanState {
     Root *host;
-    Map findings;    // of files on disk, by identity; files that hold nothing are left out
-    Strings folders; // the real paths of those that were named
-    Strings caches;  // of installers, which were left out
+    Map examined_files; // of files on disk, by identity; files that hold nothing are left out
+    Strings folders;    // the real paths of those that were named
+    Strings caches;     // of installers, which were left out
     VEC(FolderLink) links;
     VEC(FolderLink) python_settings; // .pth files and pyvenv.cfg, which lead elsewhere too
-    VEC(Needy) needy;
-    Map missing; // the scan's missing libraries, each with the file that needs it
-    VEC(Record) records;
-    Map record_places; // their paths, and the folders that have been searched for more
-    size_t files_met;  // with GPU code, counting each time that one is met again
+    VEC(LinkedFile) unresolved;
+    Map missing;      // the scan's missing libraries, each with the file that needs it
+    size_t files_met; // with GPU code, counting each time that one is met again
 
     // What the file on disk that is being read has used up, with all that it holds.
     size_t members_read;

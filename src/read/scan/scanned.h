@@ -1,8 +1,11 @@
 // What a scan of files, folders, packages and images finds.
 #pragma once
 
-#include "base/text.h"
+#include "base/location.h"
 #include "read/binary/code_file.h"
+#include "read/packages/compilers.h"
+#include "read/packages/library.h"
+#include "read/packages/package.h"
 
 typedef enum {
     FOUND_NAMED,
@@ -13,13 +16,20 @@ typedef enum {
 } FoundHow;
 
 typedef struct {
-    CodeFile code; // in its path, "!" leads into an archive: x.whl!p/a.so, image.tar!usr/lib/a.so
+    Location location;
+    CodeFile code; // its path is the text of the location
     FoundHow how;
-    const char *operand;   // the named path that led to it
-    const char *container; // the innermost package, image or root, if there is one
-    const char *needed_by; // with FOUND_NEEDED, the first file that needed it
-    const char *soname;    // optional
-    const char *runpath;   // or else its RPATH; optional
+    bool is_asked_for;           // it was named, or lies in a package that was
+    const char *operand;         // the named path that led to it
+    const char *container;       // the innermost package, image or root, if there is one
+    Location needed_by;          // with FOUND_NEEDED, the first file that needed it; else zeroed
+    bool is_from_machine;        // a needed library of this machine, outside all that was named
+    const Package *package;      // optional
+    const KnownLibrary *library; // optional
+    bool is_own;                 // see ownership.h
+    const char *soname;          // optional
+    const char *runpath;         // or else its RPATH; optional
+    const CudaTies *ties;        // optional
     uint64_t file_size;
 } ScannedFile;
 
@@ -27,6 +37,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *reason;
+    const Package *package; // optional
 } Unread;
 
 typedef enum {
@@ -40,6 +51,7 @@ typedef struct {
     const char *name;
     const char *needed_by;
     MissingKind kind;
+    const Package *package; // of the file that needs it; optional
 } MissingLibrary;
 
 // The forward-compatibility driver in an image's /usr/local/cuda/compat.
@@ -53,7 +65,7 @@ typedef struct {
 
 // An unpacked root has these too, with no platform and no environment.
 typedef struct {
-    const char *path;
+    Location location;
     const char *platform;
     Strings environment; // as NAME=VALUE
     CompatDriver compat;

@@ -8,8 +8,7 @@
 #include "read/scan/image/compat_driver.h"
 #include "read/scan/image/image.h"
 #include "read/scan/loader/root.h"
-#include "read/scan/records.h"
-#include "read/scan/report.h"
+#include "read/scan/results.h"
 
 enum { COLUMN_PATH, COLUMN_COUNT };
 enum { MOST_NAMED = 3 };
@@ -39,6 +38,27 @@ void caches_report(Scan *scan) {
     *caches = (Strings){0};
 }
 
+static void scan_folder_file(Scan *scan, const char *path, const ScanOrigin *origin) {
+    ExaminedFile *examined = NULL;
+    if (name_is_of_source(path))
+        scan->files_read++;
+    else
+        examined = disk_file_examine(scan, path, origin);
+    if (examined)
+        results_add(scan, examined, location_on_disk(path), origin);
+}
+
+#define VENV_CONFIGURATION "pyvenv.cfg"
+
+// Keeps the file for later, if it is a .pth file or a pyvenv.cfg.
+// In a root, whatever such a file names lies in the root too.
+static void imports_add_setting(Scan *scan, const char *path, const ScanOrigin *origin) {
+    if (origin->root->name || origin->is_in_system)
+        return;
+    if (text_ends(path, "/" VENV_CONFIGURATION) || python_is_path_file(path))
+        VEC_PUSH(scan->state->python_settings, (FolderLink){text_copy(path), *origin});
+}
+
 static bool leads_into_cache(const char *path) {
     Arena *scratch = arena_mark();
     bool leads_there = cache_path_size(text_or(link_read(path), "")) > 0;
@@ -65,10 +85,11 @@ static const char *link_destination(const Scan *scan, const FolderLink *link) {
     const Root *root = link->origin.root;
     const char *destination = link->path;
     if (root->name) {
-        const char *real = root_real_path(root, root_inner_path(root, link->path));
+        const char *real =
+            root_real_path(root, root_inner_path(root, location_on_disk(link->path)));
         if (!real)
             return NULL;
-        destination = root_shown_path(root, real);
+        destination = root_location(root, real).path;
     } else if (leads_into_named_folder(link)) {
         return NULL;
     }
@@ -88,6 +109,7 @@ static void scan_link(Scan *scan, const FolderLink *link) {
     }
     arena_keep(scratch);
     if (info.kind == PATH_FILE) {
+        imports_add_setting(scan, destination, &link->origin);
         scan_folder_file(scan, destination, &link->origin);
     } else if (info.kind == PATH_FOLDER) {
         Diagnostic *warning =
@@ -130,18 +152,7 @@ void scan_links(Scan *scan) {
     scan->state->links.count = 0;
 }
 
-#define VENV_CONFIGURATION "pyvenv.cfg"
-
 enum { MOST_SITES_NAMED = 4 };
-
-// Keeps the file for later, if it is a .pth file or a pyvenv.cfg.
-// In a root, whatever such a file names lies in the root too.
-static void imports_add_setting(Scan *scan, const char *path, const ScanOrigin *origin) {
-    if (origin->root->name || origin->is_in_system)
-        return;
-    if (text_ends(path, "/" VENV_CONFIGURATION) || python_is_path_file(path))
-        VEC_PUSH(scan->state->python_settings, (FolderLink){text_copy(path), *origin});
-}
 
 // They are not judged, since the environment's own packages hide those of the same name.
 static void report_shared_sites(Scan *scan, const char *configuration) {
@@ -164,7 +175,7 @@ static void scan_imports(Scan *scan, const FolderLink *path_file) {
     Fault fault = {0};
     Strings imports = python_imports_of(path_file->path, &fault);
     if (fault.kind != FAULT_NONE)
-        report_fault(scan, &fault, path_file->path, &path_file->origin);
+        results_add_fault(scan, &fault, location_on_disk(path_file->path), &path_file->origin);
     FOR_EACH (path, imports) {
         if (folders_cover(scan, *path))
             continue;
@@ -188,21 +199,6 @@ void scan_python_paths(Scan *scan) {
     state->python_settings.count = 0;
 }
 
-// Nine in ten files of an environment are source. Opening each costs more than judging the rest,
-// and far more on a network's file system.
-void scan_folder_file(Scan *scan, const char *path, const ScanOrigin *origin) {
-    imports_add_setting(scan, path, origin);
-    Finding *finding = NULL;
-    if (name_is_of_source(path))
-        scan->files_read++;
-    else
-        finding = disk_file_examine(scan, path, origin);
-    if (finding)
-        report_finding(scan, finding, text_copy(path), origin);
-    else
-        records_add_file(scan, path);
-}
-
 // What the kernel mounts in a running system holds no code, and much of it cannot be read.
 static bool is_kernel_folder(const char *path, const char *top) {
     const char *name = path + strlen(top);
@@ -218,6 +214,7 @@ typedef struct {
     ScanOrigin origin; // of all below the top
     Map blob_folders;
     Strings inner_roots;
+    Strings files; // to be opened once the records of their packages have been read
 } FolderScan;
 
 // The listing spares most folders a look at the file system.
@@ -252,6 +249,19 @@ static bool is_entered(FolderScan *walk, const Members *members, const char *fol
     return true;
 }
 
+// Nine in ten files of an environment are source. Opening each costs more than judging the rest,
+// and far more on a network's file system.
+static void list_folder_file(FolderScan *walk, const char *path) {
+    Scan *scan = walk->scan;
+    imports_add_setting(scan, path, &walk->origin);
+    if (scan->finds_packages && path_is_package_record(path))
+        records_read(&scan->records, location_on_disk(path), NULL);
+    if (name_is_of_source(path))
+        scan->files_read++;
+    else
+        VEC_PUSH(walk->files, text_copy(path));
+}
+
 static void scan_members(FolderScan *walk) {
     Scan *scan = walk->scan;
     Members *members = members_of_folder(walk->top);
@@ -260,13 +270,16 @@ static void scan_members(FolderScan *walk) {
         if (member.kind == MEMBER_FOLDER && !is_entered(walk, members, member.name))
             members_skip_folder(members);
         else if (member.fault.kind != FAULT_NONE)
-            report_fault(scan, &member.fault, text_copy(member.name), &walk->origin);
+            results_add_fault(scan, &member.fault, location_on_disk(text_copy(member.name)),
+                              &walk->origin);
         else if (member.kind == MEMBER_FILE)
-            scan_folder_file(scan, member.name, &walk->origin);
+            list_folder_file(walk, member.name);
         else if (member.kind == MEMBER_LINK)
             links_add(scan, member.name, &walk->origin);
     }
     members_close(members);
+    FOR_EACH (path, walk->files)
+        scan_folder_file(scan, *path, &walk->origin);
 }
 
 static void scan_root(Scan *scan, const char *path, const char *operand) {
@@ -275,7 +288,7 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
                          .is_in_system = true};
     FolderScan walk = {.scan = scan, .top = path, .top_origin = &inside, .origin = inside};
     scan_members(&walk);
-    ImageFacts facts = {.path = path, .compat = compat_driver_find(root, &inside)};
+    ImageFacts facts = {location_on_disk(path), .compat = compat_driver_find(root, &inside)};
     VEC_PUSH(scan->images, facts);
     Diagnostic *note = diag_add(scan->diags, "unpacked-root",
                                 "taken as the root of a file system, so its links and the "

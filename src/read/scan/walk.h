@@ -22,7 +22,6 @@ void scan_python_paths(Scan *scan);
 // Goes through a folder, which may be an unpacked root or an image, or hold some.
 
 void scan_folder(Scan *scan, const char *path, const ScanOrigin *origin);
-// Scans one file as the walk would.
-void scan_folder_file(Scan *scan, const char *path, const ScanOrigin *origin);
+
 // Whether the walk through one of the folders has met this path.
 bool folders_cover(const Scan *scan, const char *path);

@@ -15,7 +15,7 @@ typedef struct {
 typedef VEC(const Build *) Candidates;
 
 typedef struct {
-    const char *start; // of the paths, as they are reported
+    Location start; // of the paths
     const char *start_in_package;
     const char *chosen_by;
     VEC(Build) builds;
@@ -26,14 +26,14 @@ typedef VEC(Choice) Choices;
 // What follows the parts in the path, or NULL.
 static const char *past_parts(const char *path, const char *parts) {
     for (const char *at = strstr(path, parts); at; at = strstr(at + 1, parts))
-        if (at == path || is_one_of(at[-1], "/!"))
+        if (at == path || at[-1] == '/')
             return at + strlen(parts);
     return NULL;
 }
 
-static Choice *choice_at(Choices *choices, const char *start, Strings row) {
+static Choice *choice_at(Choices *choices, Location start, Strings row) {
     FOR_EACH (choice, *choices)
-        if (text_equal(choice->start, start))
+        if (location_equal(choice->start, start))
             return choice;
     VEC_PUSH(*choices, (Choice){start, row.items[COLUMN_START], row.items[COLUMN_CHOSEN_BY]});
     return VEC_LAST(*choices);
@@ -54,12 +54,14 @@ static Choices find_choices(InspectedFiles files) {
     Choices choices = {0};
     Rows rows = embedded_table("data/alternatives.tsv", COLUMNS);
     FOR_EACH (file, files) {
-        const char *path = file->found->code.path;
+        const char *path = file->found->location.path;
         FOR_EACH (row, rows) {
             const char *rest = past_parts(path, row->items[COLUMN_START]);
             if (!rest || file->found->how == FOUND_NAMED)
                 continue;
-            Choice *choice = choice_at(&choices, text_slice(path, (size_t)(rest - path)), *row);
+            const char *start = text_slice(path, (size_t)(rest - path));
+            Choice *choice =
+                choice_at(&choices, location_with_path(file->found->location, start), *row);
             Build *build = build_labelled(choice, text_until(rest, "./"));
             VEC_PUSH(build->files, file);
             file->is_dispensable = text_equal(row->items[COLUMN_DISPENSABLE], "yes");
@@ -132,12 +134,12 @@ static const Build *best_for(Candidates builds, size_t first_group, size_t group
 }
 
 static const char *name_of(const Choice *choice, const Build *build) {
-    return text_format("%s%s", reported_file_name(choice->start), build->label);
+    return text_format("%s%s", location_name(choice->start), build->label);
 }
 
 static const char *folder_of(const Choice *choice) {
-    size_t length = (size_t)(reported_file_name(choice->start) - choice->start);
-    return text_slice(choice->start, length - strlen("/"));
+    const char *folder = location_folder(choice->start).text;
+    return text_slice(folder, strlen(folder) - strlen("/"));
 }
 
 static Version torch_cuda_of(const Choice *choice) {
@@ -275,7 +277,7 @@ void alternatives_skip_specialised(const Subject *subject, Fleet fleet, Diagnost
                 continue;
             pass_over(*file, group);
             strings_add_unique(&groups, fleet.items[group].name);
-            strings_add_unique(&names, reported_file_name((*file)->found->code.path));
+            strings_add_unique(&names, (*file)->found->code.name);
         }
     }
     if (!names.count)

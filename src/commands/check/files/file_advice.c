@@ -135,7 +135,7 @@ static const char *advise_own(const Adviser *adviser, const InspectedFile *file)
 static const char *advise_nvidia(const Adviser *adviser, const InspectedFile *file) {
     const char *with_torch = NULL;
     if (file->torch)
-        with_torch = map_get(&adviser->torch_advice, file->torch->root);
+        with_torch = map_get(&adviser->torch_advice, file->torch->root.text);
     if (with_torch)
         return with_torch;
     if (file_is_extra(file))
@@ -159,7 +159,7 @@ static const char *advise(const Adviser *adviser, const InspectedFile *file) {
     const char *specialised = advice_for_specialised(&file->check);
     if (specialised)
         return specialised;
-    const char *name = reported_file_name(file->found->code.path);
+    const char *name = file->found->code.name;
     if (file->package)
         name = file->package->name;
     return text_format("install a build of %s that has code for the fleet, or build it from source "
@@ -172,7 +172,7 @@ static void note_lacking_torch(Adviser *adviser, const InspectedFile *file) {
         file->found->code.slimmed.count)
         return;
     char *advice = text_copy(advise_torch(file, adviser->request->fleet));
-    map_set(&adviser->torch_advice, file->torch->root, advice);
+    map_set(&adviser->torch_advice, file->torch->root.text, advice);
 }
 
 void file_advice_give(InspectedFiles files, const Request *request) {

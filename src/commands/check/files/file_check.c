@@ -265,7 +265,7 @@ static bool seems_to_pick(const Anatomy *anatomy, Targets targets) {
 }
 
 static LibraryNeeds needs_of(const Anatomy *anatomy, Targets targets) {
-    const KnownLibrary *library = library_find(anatomy->file->path);
+    const KnownLibrary *library = library_find(anatomy->file->name);
     if (library)
         return library->needs;
     if (seems_to_pick(anatomy, targets))
@@ -464,7 +464,7 @@ static void describe_shape(Buffer *key, const Shape *shape) {
 static const char *key_of(const CodeFile *file, Fleet fleet, Features required) {
     Buffer key = {0};
     buffer_printf(&key, "%p %p %zu %d.%d %d %zu", (const void *)fleet.items,
-                  (const void *)library_find(file->path), required.count, file->toolkit.major,
+                  (const void *)library_find(file->name), required.count, file->toolkit.major,
                   file->toolkit.minor, file->is_bare, file->unread_entries);
     FOR_EACH (shape, file->shapes)
         describe_shape(&key, shape);

@@ -200,7 +200,7 @@ static Strings detail_lines(const Finding *finding, const Outcome *outcome, Flee
         VEC_PUSH(lines, text_format("likewise in: %s",
                                     strings_sentence(finding->more_packages, "and", MOST_NAMED)));
     if (file->found->how == FOUND_NEEDED)
-        VEC_PUSH(lines, text_format("needed by: %s", reported_file_name(file->found->needed_by)));
+        VEC_PUSH(lines, text_format("needed by: %s", location_name(file->found->needed_by)));
     if (file_is_extra(file))
         VEC_PUSH(lines, text_format("PyTorch needs it only for %s", file->library->only_for));
     if (!strstr(outcome->why, held))

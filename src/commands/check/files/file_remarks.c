@@ -41,7 +41,7 @@ static void report_picking(InspectedFiles files, Diagnostics *diags) {
         if (!file->check.assumption || !is_used_at_all(file))
             continue;
         if (file->library)
-            strings_add_unique(&known, text_until(reported_file_name(file->found->code.path), "."));
+            strings_add_unique(&known, text_until(file->found->code.name, "."));
         else
             warn_of_assumption(file, diags);
     }
@@ -135,7 +135,7 @@ void file_remarks_report(const Inspection *inspection, Diagnostics *diags) {
 // Records are also read above a single file or package, of which the PyTorch is no part.
 static bool is_scanned_without_cuda(const TorchSite *site, Strings operands) {
     FOR_EACH (operand, operands)
-        if (site->lacks_cuda && text_starts(site->root, *operand))
+        if (site->lacks_cuda && location_lies_in(site->root, location_on_disk(*operand)))
             return true;
     return false;
 }
@@ -149,8 +149,8 @@ bool has_torch_without_cuda(const Evidence *evidence) {
 
 static const Package *package_of_torch(const PackageRecords *records, const TorchSite *site) {
     static const Package UNKNOWN = {.name = "torch"};
-    FOR_EACH (package, records->torch_packages)
-        if (text_equal((*package)->root, site->root))
+    FOR_EACH (package, records->packages)
+        if (package_is_torch(*package) && location_equal((*package)->root, site->root))
             return *package;
     return &UNKNOWN;
 }
@@ -167,7 +167,7 @@ void torch_without_cuda_report(const Evidence *evidence, const Inspection *inspe
             entry = diag_add(diags, "torch-without-cuda", "%s", MESSAGE);
         else
             entry = diag_add(diags, "no-gpu-code", "%s", MESSAGE);
-        entry->place = text_format("%storch", site->root);
+        entry->place = text_format("%storch", site->root.text);
         entry->detail = "it would see: Torch not compiled with CUDA enabled";
         entry->fix = torch_advice(package_of_torch(evidence->records, site), inspection->fleet);
     }

@@ -197,7 +197,7 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
     if (requirement.malformed) {
         Diagnostic *warning = diag_add(diags, "image-requirement", "cannot read '%s' in its %s",
                                        text_excerpt(requirement.malformed), name);
-        warning->place = image->path;
+        warning->place = image->location.text;
         warning->fix = "write each condition like cuda>=12.8, on cuda, driver, arch or brand";
         return;
     }
@@ -214,7 +214,7 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
     if (refused.count) {
         Diagnostic *warning = diag_add(diags, "image-requirement", "its %s is not met by %s",
                                        summary, strings_sentence(refused, "and", MOST_NAMED));
-        warning->place = image->path;
+        warning->place = image->location.text;
         warning->detail = "a runtime that tests it refuses to start the container, with "
                           "\"unsatisfied condition\"; CDI does not test it";
         warning->fix = "install a newer driver, or use an image for an older CUDA. If the verdicts "
@@ -225,7 +225,7 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
                  "its %s depends on the driver or brand of %s, which is not known; assumed that it "
                  "is met",
                  summary, strings_sentence(doubtful, "and", MOST_NAMED))
-            ->place = image->path;
+            ->place = image->location.text;
 }
 
 // The spellings of true that NVIDIA's toolkit takes.
@@ -272,7 +272,7 @@ static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *di
     Diagnostic *warning =
         diag_add(diags, "image-processor", "it is for %s, and the machines of %s are %s",
                  image->platform, strings_sentence(others, "and", MOST_NAMED), wanted);
-    warning->place = image->path;
+    warning->place = image->location.text;
     warning->detail = "it would see: exec format error";
     warning->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
 }
@@ -295,12 +295,12 @@ static void report_forward_driver(const ImageFacts *image, Version level, String
                  "container runtime puts it first",
                  image->compat.driver, version_text(level),
                  strings_sentence(served, "and", MOST_NAMED))
-            ->place = image->path;
+            ->place = image->location.text;
     if (unserved.count)
         diag_add(diags, "forward-driver",
                  "its forward-compatibility driver %s does not count for %s", image->compat.driver,
                  strings_sentence(unserved, "and", MOST_NAMED))
-            ->place = image->path;
+            ->place = image->location.text;
 }
 
 static Fleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
@@ -361,7 +361,7 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
             diag_add(diags, "image-requirement/assumed",
                      "its %s (%s) was not judged, since no CUDA_VERSION names its toolkit",
                      variable->name, text_excerpt(value))
-                ->place = image->path;
+                ->place = image->location.text;
             continue;
         }
         // What is compiled at run time is compiled where it runs, so `native` is right.
@@ -371,7 +371,7 @@ static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags
         FOR_EACH (entry, found) {
             entry->message = text_format("its %s, which code that is compiled at run time uses: %s",
                                          variable->name, entry->message);
-            entry->place = image->path;
+            entry->place = image->location.text;
             const char *setting_text = text_after(text_or(entry->fix, ""), "export ");
             if (setting_text)
                 entry->fix = text_format("in its Dockerfile: ENV %s", setting_text);
@@ -387,19 +387,14 @@ ImageFleets images_check(Images images, const Request *request, Diagnostics *dia
         test_requirements(image, request->fleet, diags);
         Fleet inside = apply_forward_driver(image, request->fleet, diags);
         check_lists(image, inside, diags);
-        VEC_PUSH(fleets.images, (ImageFleet){image->path, inside});
+        VEC_PUSH(fleets.images, (ImageFleet){image->location, inside});
     }
     return fleets;
 }
 
-static bool is_inside(const char *path, const char *image) {
-    const char *rest = text_after(path, image);
-    return rest && (is_one_of(*rest, "/!") || text_ends(image, "/"));
-}
-
-Fleet image_fleet_for(const ImageFleets *fleets, const char *path) {
+Fleet image_fleet_for(const ImageFleets *fleets, Location file) {
     FOR_EACH (image, fleets->images)
-        if (is_inside(path, image->path))
+        if (location_lies_in(file, image->location))
             return image->fleet;
     return fleets->outside;
 }

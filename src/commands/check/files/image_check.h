@@ -35,7 +35,7 @@ Requirement requirement_read(const char *text);
 Truth requirement_holds(const Requirement *requirement, const Group *group);
 
 typedef struct {
-    const char *path;
+    Location location;
     Fleet fleet; // with the CUDA levels that the image's forward-compatibility driver gives
 } ImageFleet;
 
@@ -46,5 +46,5 @@ typedef struct {
 
 // All that it finds are warnings and notes, since they hold only for some runtimes and programs.
 ImageFleets images_check(Images images, const Request *request, Diagnostics *diags);
-// The fleet as a file at this path meets it.
-Fleet image_fleet_for(const ImageFleets *fleets, const char *path);
+// The fleet as a file at this location meets it.
+Fleet image_fleet_for(const ImageFleets *fleets, Location file);

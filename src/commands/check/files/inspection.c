@@ -8,38 +8,6 @@
 #include "commands/check/files/image_check.h"
 #include "commands/check/files/kernel_findings.h"
 
-// The loader's own folders hold what the system's packages put there.
-static bool is_system_library(const ScannedFile *file) {
-    const char *path = file->code.path;
-    return file->how == FOUND_NEEDED &&
-           (text_starts(path, "/usr/lib") || text_starts(path, "/lib"));
-}
-
-bool file_is_own(const ScannedFile *file, const Package *package) {
-    const KnownLibrary *library = library_find(file->code.path);
-    if (library && library->maker == MAKER_NVIDIA)
-        return false;
-    // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
-    if (package && package_is_torch(package) && strstr(package_title(package), "+cu"))
-        return false;
-    if (package)
-        return package->is_own;
-    return !library && !is_system_library(file);
-}
-
-bool file_seems_own(const ScannedFile *file) {
-    const char *path = file->code.path;
-    if (library_find(path) || strstr(path, "site-packages/") || strstr(path, "dist-packages/"))
-        return false;
-    if (file->how == FOUND_NAMED)
-        return true;
-    if (strstr(path, ".whl!"))
-        return names_own_wheel(path);
-    // A library in a folder may be conda's. It can be read again, unlike one in an image.
-    bool is_installed_library = strstr(path, "/lib/") || strstr(path, "/Library/");
-    return file->container || !is_installed_library;
-}
-
 bool file_is_used(const InspectedFile *file, size_t group) {
     return !file->passed_over || !file->passed_over[group];
 }
@@ -78,16 +46,17 @@ static InspectedFiles judge_files(const Evidence *evidence, const Request *reque
     FOR_EACH (found, evidence->files) {
         InspectedFile file = {
             .found = found,
-            .package = records_package_of(evidence->records, found->code.path),
-            .library = library_find(found->code.path),
+            .package = found->package,
+            .library = found->library,
+            .is_own = found->is_own,
         };
-        file.is_own = file_is_own(found, file.package);
+
         file.torch = records_torch_beside(evidence->records, file.package);
         // The features are those that the user's own code needs.
         Features required = {0};
         if (file.is_own || found->how == FOUND_NAMED)
             required = request->policy.required;
-        Fleet fleet = image_fleet_for(images, found->code.path);
+        Fleet fleet = image_fleet_for(images, found->location);
         file.check = verdict_cache_check(&cache, &found->code, fleet, required);
         VEC_PUSH(files, file);
     }
@@ -95,7 +64,7 @@ static InspectedFiles judge_files(const Evidence *evidence, const Request *reque
 }
 
 static Subject *subject_of_package(Map *by_key, const Package *package) {
-    const char *key = text_format("%s\n%s", package->root, package_title(package));
+    const char *key = text_format("%s\n%s", package->root.text, package_title(package));
     Subject *subject = map_get(by_key, key);
     if (!subject) {
         subject = arena_alloc(sizeof *subject);

@@ -4,7 +4,7 @@
 #include "commands/check/files/file_check.h"
 #include "core/plan/request.h"
 #include "read/packages/library.h"
-#include "read/packages/package.h"
+#include "read/packages/package_records.h"
 #include "read/scan/scanned.h"
 
 typedef struct {
@@ -53,10 +53,6 @@ typedef struct {
 // Judges every file, and reports all that is wrong or assumed.
 Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags);
 
-// Whether the user built it, and so can build it again.
-bool file_is_own(const ScannedFile *file, const Package *package);
-// The same from its path alone, before any record is read. It errs towards published code.
-bool file_seems_own(const ScannedFile *file);
 // Whether the group would load this file, and not another build that its package holds.
 bool file_is_used(const InspectedFile *file, size_t group);
 // Whether it only came along with PyTorch, which works without it.

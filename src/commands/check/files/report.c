@@ -1,6 +1,7 @@
 #include "commands/check/files/report.h"
 
 #include "core/report/plan_report.h"
+#include "os/path.h"
 
 enum {
     GAP = 2,
@@ -39,7 +40,7 @@ static const char *common_start(Strings operands) {
         return "";
     while (text_ends(operand, "/") && operand[1])
         operand[strlen(operand) - 1] = '\0';
-    return text_slice(operand, (size_t)(reported_file_name(operand) - operand));
+    return text_slice(operand, (size_t)(path_name(operand) - operand));
 }
 
 static const char *relative_path(const char *path, Strings operands) {
@@ -52,8 +53,9 @@ static const char *relative_path(const char *path, Strings operands) {
 // A file of a package goes by the path that its record gives it.
 static const char *short_path(const InspectedFile *file, Strings operands) {
     const char *path = file->found->code.path;
-    if (file->package && file->found->how != FOUND_NAMED && text_starts(path, file->package->root))
-        return text_after(path, file->package->root);
+    if (file->package && file->found->how != FOUND_NAMED &&
+        text_starts(path, file->package->root.text))
+        return text_after(path, file->package->root.text);
     return relative_path(path, operands);
 }
 
@@ -89,7 +91,7 @@ static const char *label_of(const Subject *subject, const Map *repeated, Strings
         return short_path(subject->files.items[0], operands);
     const char *title = package_title(subject->package);
     if (map_get(repeated, title))
-        return text_format("%s in %s", title, relative_path(subject->package->root, operands));
+        return text_format("%s in %s", title, relative_path(subject->package->root.text, operands));
     return title;
 }
 
@@ -278,7 +280,7 @@ static void write_file(Json *json, const InspectedFile *file) {
     json_string(json, "path", check->file->path);
     json_string(json, "package", package.name);
     json_string(json, "package_version", package.version);
-    json_string(json, "needed_by", file->found->needed_by);
+    json_string(json, "needed_by", file->found->needed_by.text);
     json_string(json, "toolkit", version_text(check->file->toolkit));
     json_strings(json, "targets", targets_names(check->targets));
     json_number(json, "containers", (int64_t)check->containers);

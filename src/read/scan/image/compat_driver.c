@@ -71,9 +71,9 @@ CompatDriver compat_driver_find(Root *root, const ScanOrigin *origin) {
     RootFile file;
     if (!root_find_file(root, path_join(COMPAT_FOLDER, libraries.items[0]), origin, &file))
         return compat;
-    compat.path = root_shown_path(root, file.path);
+    compat.path = root_location(root, file.path).text;
     compat.driver = text_after(libraries.items[0], NAME_START);
-    if (file.finding && file.finding->compat_note)
-        read_note(file.finding->compat_note, &compat);
+    if (file.examined && file.examined->compat_note)
+        read_note(file.examined->compat_note, &compat);
     return compat;
 }

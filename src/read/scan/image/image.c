@@ -9,7 +9,7 @@
 #include "read/scan/image/manifest.h"
 #include "read/scan/image/tree.h"
 #include "read/scan/loader/root.h"
-#include "read/scan/report.h"
+#include "read/scan/results.h"
 #include "read/scan/walk.h"
 
 // Container images: what is left after all of their layers is reported as one file system.
@@ -17,25 +17,25 @@
 #define SAVE_AGAIN "pull the image, and save it again"
 
 // A layer without an end mark is whole when it has the size that the manifest gives.
-static bool is_whole(const Finding *part, const Layer *layer) {
+static bool is_whole(const ExaminedFile *part, const Layer *layer) {
     return !part->fault || (part->fault->kind == FAULT_NO_END_MARK && layer->size == part->size);
 }
 
 // Zeros read as a tar archive without files, but a download that stopped early leaves them too. A
 // layer that is meant to be empty is a few bytes when packed, and else whole blocks of one record.
-static bool is_blank(const Finding *part) {
+static bool is_blank(const ExaminedFile *part) {
     enum { TAR_BLOCK_SIZE = 512, TAR_RECORD_SIZE = 20 * TAR_BLOCK_SIZE };
     if (part->fault || part->first_entry || part->size < TAR_BLOCK_SIZE)
         return false;
     return part->size > TAR_RECORD_SIZE || part->size % TAR_BLOCK_SIZE != 0;
 }
 
-static bool is_altered(const Finding *part, const Layer *layer) {
+static bool is_altered(const ExaminedFile *part, const Layer *layer) {
     const char *stated = text_or(digest_in_blob_name(layer->name), layer->tar_digest);
     return part->digest && stated && !text_equal(part->digest, stated);
 }
 
-static bool check_layer(const Finding *part, const Layer *layer, Fault *fault) {
+static bool check_layer(const ExaminedFile *part, const Layer *layer, Fault *fault) {
     if (!part || (!part->is_tar && !part->fault))
         return fault_set(fault, FAULT_DAMAGED, "it is missing, or is no tar archive", SAVE_AGAIN);
     if (layer->size != 0 && layer->size != part->size) {
@@ -63,7 +63,7 @@ static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, siz
     tree->node_count = *node_count;
     for (size_t i = 0; i < manifest->layers.count; i++) {
         const Layer *layer = &manifest->layers.items[i];
-        const Finding *part = parts->find(parts->state, layer->name);
+        const ExaminedFile *part = parts->find(parts->state, layer->name);
         Fault cause = {0};
         if (check_layer(part, layer, &cause) && tree_add_layer(tree, part->first_entry, &cause))
             continue;
@@ -79,27 +79,36 @@ static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, siz
 }
 
 // Whatever else a link leads to is met under its own name.
-static Finding *finding_of(Tree *tree, const Node *node) {
+static ExaminedFile *examined_file_of(Tree *tree, const Node *node) {
     if (node->kind != MEMBER_LINK || cache_path_size(node->target) == 0)
-        return node->finding;
+        return node->examined;
     const Node *target = tree_find(tree, node_path(node));
     if (!target)
         return NULL;
-    return target->finding;
+    return target->examined;
 }
 
-static void report_file(Root *root, const Node *node, const ScanOrigin *origin) {
-    Finding *finding = finding_of(root->tree, node);
-    if (!finding)
+// A file of interest that the layers leave.
+typedef struct {
+    ExaminedFile *examined;
+    Location location;
+} ImageFile;
+
+typedef VEC(ImageFile) ImageFiles;
+
+static void list_image_file(Root *root, const Node *node, ImageFiles *files) {
+    ExaminedFile *examined = examined_file_of(root->tree, node);
+    if (!examined)
         return;
-    const char *path = root_shown_path(root, node_path(node));
-    if (cache_path_size(path) > strlen(root->name))
-        cache_leave_out(root->scan, path);
+    Location location = root_location(root, node_path(node));
+    if (cache_path_size(location.text) > strlen(root->name))
+        cache_leave_out(root->scan, location.text);
     else
-        report_finding(root->scan, finding, path, origin);
+        VEC_PUSH(*files, (ImageFile){examined, location});
 }
 
-static void report_files(Root *root, const ScanOrigin *origin) {
+static void add_image_files(Root *root, const ScanOrigin *origin) {
+    ImageFiles files = {0};
     Nodes folders = {0};
     VEC_PUSH(folders, &root->tree->top);
     for (size_t i = 0; i < folders.count; i++) {
@@ -108,15 +117,19 @@ static void report_files(Root *root, const ScanOrigin *origin) {
             if ((*child)->kind == MEMBER_FOLDER)
                 VEC_PUSH(folders, *child);
             else
-                report_file(root, *child, origin);
+                list_image_file(root, *child, &files);
         }
     }
+    FOR_EACH (file, files)
+        results_read_record(root->scan, file->examined, file->location);
+    FOR_EACH (file, files)
+        results_add(root->scan, file->examined, file->location, origin);
 }
 
 // Two images in one archive may share a layer, and each reports the files that it is left with.
 static void forget_reports(const ImageParts *parts, const Manifest *manifest) {
     FOR_EACH (layer, manifest->layers)
-        report_forget(parts->find(parts->state, layer->name));
+        results_forget(parts->find(parts->state, layer->name));
 }
 
 static Strings library_path_in(Strings environment) {
@@ -143,55 +156,58 @@ static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest 
 }
 
 static void report_image(Scan *scan, const ImageParts *parts, const Manifest *manifest,
-                         const char *path, const ScanOrigin *origin) {
+                         Location location, const ScanOrigin *origin) {
+    const char *path = location.text;
     Fault fault = {0};
     Tree *tree = merge_layers(parts, manifest, &scan->state->node_count, &fault);
     if (!tree) {
-        report_fault(scan, &fault, path, origin);
+        results_add_fault(scan, &fault, location, origin);
         return;
     }
     note_unverified(scan, parts, manifest, path);
     forget_reports(parts, manifest);
-    Root *root = root_of_image(scan, path, tree);
+    Root *root = root_of_image(scan, location, tree);
     root->library_path = library_path_in(manifest->environment);
     ScanOrigin inside = {FOUND_IN_IMAGE, origin->operand, .container = path, .root = root};
-    report_files(root, &inside);
-    ImageFacts facts = {path, manifest->platform, manifest->environment};
+    add_image_files(root, &inside);
+    ImageFacts facts = {location, manifest->platform, manifest->environment};
     facts.compat = compat_driver_find(root, &inside);
     VEC_PUSH(scan->images, facts);
 }
 
 // What lies beside the layers is reported as it would be anywhere else, but they are not.
-static void set_layers_aside(const ImageParts *parts, const Manifest *manifest, const char *path) {
+static void set_layers_aside(const ImageParts *parts, const Manifest *manifest, Location image) {
     FOR_EACH (layer, manifest->layers) {
-        Finding *part = parts->find(parts->state, layer->name);
+        ExaminedFile *part = parts->find(parts->state, layer->name);
         if (part)
-            part->shown_path = path;
+            part->shown_at = image;
     }
 }
 
-static void image_report(Scan *scan, const ImageParts *parts, const char *path,
+static void image_report(Scan *scan, const ImageParts *parts, Location location,
                          const ScanOrigin *origin) {
+    const char *path = location.text;
     scan->state->node_count = 0;
     Manifests all = {0};
     Fault fault = {0};
     if (!manifests_read(parts, &all, &fault)) {
-        report_fault(scan, &fault, path, origin);
+        results_add_fault(scan, &fault, location, origin);
         return;
     }
     Manifests chosen = platform_choose(all, scan->platform, path, scan->diags);
     for (size_t i = 0; i < chosen.count; i++) {
         const Manifest *manifest = &chosen.items[i];
-        const char *name = path;
+        Location image = location;
         if (chosen.count > 1)
-            name = text_format("%s!%s", path, text_or(manifest->tag, text_format("%zu", i + 1)));
-        size_t results_before = report_count(scan);
-        report_image(scan, parts, manifest, name, origin);
-        if (chosen.count > 1 && report_count(scan) == results_before)
-            report_no_code(scan, name);
+            image =
+                location_in_archive(location, text_or(manifest->tag, text_format("%zu", i + 1)));
+        size_t results_before = results_count(scan);
+        report_image(scan, parts, manifest, image, origin);
+        if (chosen.count > 1 && results_count(scan) == results_before)
+            results_note_no_code(scan, image.text);
     }
     FOR_EACH (manifest, chosen)
-        set_layers_aside(parts, manifest, path);
+        set_layers_aside(parts, manifest, location);
 }
 
 enum { DIGEST_DIGITS = 64, MOST_IMAGES = 1024 };
@@ -201,12 +217,12 @@ typedef struct {
     const char *folder; // in the archive
 } ArchiveParts;
 
-static Finding *find_in_archive(void *state, const char *name) {
+static ExaminedFile *find_in_archive(void *state, const char *name) {
     const ArchiveParts *archive = state;
     const Node *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
     if (!node)
         return NULL;
-    return node->finding;
+    return node->examined;
 }
 
 static bool is_top_document(const char *name) {
@@ -227,7 +243,7 @@ static bool is_named_as_top_layer(const char *name) {
            text_is_among(name + DIGEST_DIGITS, ".tar /layer.tar");
 }
 
-static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {
+static bool has_entry(const ExaminedFile *archive, bool (*fits)(const char *name)) {
     for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
         if (fits(entry->name))
             return true;
@@ -235,7 +251,7 @@ static bool has_entry(const Finding *archive, bool (*fits)(const char *name)) {
     return false;
 }
 
-static Tree *tree_of(const Finding *archive) {
+static Tree *tree_of(const ExaminedFile *archive) {
     Tree *tree = tree_create();
     // Should an entry not fit, the manifests that lack it say so.
     Fault ignored = {0};
@@ -253,14 +269,14 @@ static const char *top_folder(const Tree *tree) {
 }
 
 // Each is empty or ends with a slash. Below the top, only an OCI layout is taken for an image.
-static Strings image_folders(const Finding *archive, Tree *tree) {
+static Strings image_folders(const ExaminedFile *archive, Tree *tree) {
     Strings folders = {0};
     ArchiveParts top = {tree, top_folder(tree)};
     if (manifests_exist(&(ImageParts){find_in_archive, &top}))
         VEC_PUSH(folders, top.folder);
     for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
         const char *name = path_name(entry->name);
-        if (!text_equal(name, "oci-layout") || !entry->finding)
+        if (!text_equal(name, "oci-layout") || !entry->examined)
             continue;
         const char *folder = text_slice(entry->name, (size_t)(name - entry->name));
         if (!text_equal(folder, top.folder))
@@ -269,24 +285,24 @@ static Strings image_folders(const Finding *archive, Tree *tree) {
     return folders;
 }
 
-static const char *path_of_image(const Tree *tree, const char *folder, const char *archive_path) {
+static Location location_of_image(const Tree *tree, const char *folder, Location archive) {
     if (folder[0] == '\0' || text_equal(folder, top_folder(tree)))
-        return archive_path;
-    return text_format("%s!%.*s", archive_path, (int)strlen(folder) - 1, folder);
+        return archive;
+    return location_in_archive(archive, text_slice(folder, strlen(folder) - 1));
 }
 
 // These are the layers of other platforms, and blobs that nothing uses.
-static void set_blobs_aside(const Finding *archive, const char *folder, const char *path) {
+static void set_blobs_aside(const ExaminedFile *archive, const char *folder, Location image) {
     for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
         const char *name = text_after(entry->name, folder);
-        if (entry->finding && name && is_named_as_layer(name))
-            entry->finding->shown_path = path;
+        if (entry->examined && name && is_named_as_layer(name))
+            entry->examined->shown_at = image;
     }
 }
 
 // An archive that was cut, or ends in zeros, has lost its manifest, which comes last. It is known
 // by its layers.
-static Fault fault_of_images(const Finding *archive, Strings folders) {
+static Fault fault_of_images(const ExaminedFile *archive, Strings folders) {
     Fault fault = {0};
     if (archive->fault) {
         if (folders.count > 0 || has_entry(archive, is_named_as_layer))
@@ -300,29 +316,29 @@ static Fault fault_of_images(const Finding *archive, Strings folders) {
     return fault;
 }
 
-bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
+bool image_report_archive(Scan *scan, const ExaminedFile *archive, Location location,
                           const ScanOrigin *origin) {
     Tree *tree = tree_of(archive);
     Strings folders = image_folders(archive, tree);
     Fault fault = fault_of_images(archive, folders);
     if (fault.kind != FAULT_NONE) {
-        report_fault(scan, &fault, path, origin);
-        set_blobs_aside(archive, "", path);
+        results_add_fault(scan, &fault, location, origin);
+        set_blobs_aside(archive, "", location);
         return true;
     }
     FOR_EACH (folder, folders) {
         ArchiveParts inside = {tree, *folder};
         ImageParts parts = {find_in_archive, &inside};
-        image_report(scan, &parts, path_of_image(tree, *folder, path), origin);
+        image_report(scan, &parts, location_of_image(tree, *folder, location), origin);
     }
     FOR_EACH (folder, folders)
-        set_blobs_aside(archive, *folder, path);
+        set_blobs_aside(archive, *folder, location);
     return folders.count > 0;
 }
 
 typedef struct {
     const char *identity;
-    Finding *finding;
+    ExaminedFile *examined;
 } LayerFile;
 
 typedef struct {
@@ -334,20 +350,20 @@ typedef struct {
 } FolderParts;
 
 // Only the blobs that are asked for are read, so other platforms cost nothing.
-static Finding *find_in_folder(void *state, const char *name) {
+static ExaminedFile *find_in_folder(void *state, const char *name) {
     FolderParts *folder = state;
-    Finding *finding = map_get(&folder->by_name, name);
+    ExaminedFile *examined = map_get(&folder->by_name, name);
     const char *path = path_join(folder->folder, name);
-    if (finding || strings_contain(text_words(name, "/\\"), "..") || !path_is_file(path))
-        return finding;
+    if (examined || strings_contain(text_words(name, "/\\"), "..") || !path_is_file(path))
+        return examined;
     Contents contents;
     contents_open_file(&contents, path);
-    finding = examine_image_part(folder->scan, &contents, path, folder->origin);
-    if (finding && !finding->text)
-        VEC_PUSH(folder->layers, (LayerFile){file_identity_key(contents.identity), finding});
+    examined = examine_image_part(folder->scan, &contents, path, folder->origin);
+    if (examined && !examined->text)
+        VEC_PUSH(folder->layers, (LayerFile){file_identity_key(contents.identity), examined});
     contents_close(&contents);
-    map_set(&folder->by_name, name, finding);
-    return finding;
+    map_set(&folder->by_name, name, examined);
+    return examined;
 }
 
 bool image_report_folder(Scan *scan, const char *path, const ScanOrigin *origin) {
@@ -363,9 +379,9 @@ bool image_report_folder(Scan *scan, const char *path, const ScanOrigin *origin)
         return false;
     }
     arena_keep(scratch);
-    image_report(scan, &parts, folder.folder, origin);
+    image_report(scan, &parts, location_on_disk(folder.folder), origin);
     // The walk through the folder meets the layers again, and finds them reported.
     FOR_EACH (layer, folder.layers)
-        map_set(&scan->state->findings, layer->identity, layer->finding);
+        map_set(&scan->state->examined_files, layer->identity, layer->examined);
     return true;
 }

@@ -8,6 +8,6 @@
 #define IMAGE_DOCUMENTS "oci-layout index.json manifest.json"
 
 // Also reports the archive's fault, if it has one.
-bool image_report_archive(Scan *scan, const Finding *archive, const char *path,
+bool image_report_archive(Scan *scan, const ExaminedFile *archive, Location location,
                           const ScanOrigin *origin);
 bool image_report_folder(Scan *scan, const char *path, const ScanOrigin *origin);

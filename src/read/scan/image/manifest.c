@@ -24,7 +24,7 @@ typedef struct {
 typedef VEC(Descriptor) Descriptors;
 
 static const char *text_of_part(const ImageParts *parts, const char *name) {
-    const Finding *part = parts->find(parts->state, name);
+    const ExaminedFile *part = parts->find(parts->state, name);
     if (!part)
         return NULL;
     return part->text;
@@ -32,9 +32,7 @@ static const char *text_of_part(const ImageParts *parts, const char *name) {
 
 const char *digest_in_blob_name(const char *path) {
     const char *name = path_name(path);
-    const char *mark = strrchr(name, '!');
-    if (mark)
-        name = mark + 1;
+
     if (strlen(name) == DIGEST_SIZE * (size_t)2 && text_is_made_of(name, DIGITS "abcdef"))
         return name;
     return NULL;

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/diag.h"
-#include "read/scan/finding.h"
+#include "read/scan/examined.h"
 
 // The files of the archive or the folder, by their paths in it.
 typedef struct {
     // NULL for one that is not there, or is neither JSON nor an archive.
-    Finding *(*find)(void *state, const char *name);
+    ExaminedFile *(*find)(void *state, const char *name);
     void *state;
 } ImageParts;
 
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef VEC(Manifest) Manifests;
 
-// The SHA-256 that a blob is named for, or NULL. "!" also sets off the last name of the path.
+// The SHA-256 that a blob is named for, or NULL.
 const char *digest_in_blob_name(const char *path);
 // Whether the parts are those of an image, sound or not.
 bool manifests_exist(const ImageParts *parts);

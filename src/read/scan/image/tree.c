@@ -167,7 +167,7 @@ static bool resolve_hard_link(Tree *tree, ExaminedMember *entry, Fault *fault) {
                                          text_excerpt(entry->name), text_excerpt(entry->target)));
     entry->kind = original->kind;
     entry->target = original->target;
-    entry->finding = original->finding;
+    entry->examined = original->examined;
     return true;
 }
 
@@ -196,7 +196,7 @@ static bool apply_entry(Tree *tree, ExaminedMember entry, Fault *fault) {
     if (!node)
         return report_no_place(&entry, fault);
     node->target = entry.target;
-    node->finding = entry.finding;
+    node->examined = entry.examined;
     return true;
 }
 

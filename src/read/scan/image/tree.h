@@ -3,17 +3,17 @@
 #pragma once
 
 #include "base/map.h"
-#include "read/scan/finding.h"
+#include "read/scan/examined.h"
 
 typedef struct Node Node;
 
 struct Node {
     const char *name;
     MemberKind kind;
-    unsigned layer;        // the last one that wrote it, or something below it
-    unsigned opaque_since; // the last layer that hid all that lower ones had put in it
-    const char *target;    // of a link
-    Finding *finding;      // of a file, if it holds anything of interest
+    unsigned layer;         // the last one that wrote it, or something below it
+    unsigned opaque_since;  // the last layer that hid all that lower ones had put in it
+    const char *target;     // of a link
+    ExaminedFile *examined; // of a file, if it holds anything of interest
     Node *parent;
     Map *children; // by name; a removed child is NULL
     Node *last_child;

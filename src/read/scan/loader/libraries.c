@@ -4,7 +4,7 @@
 #include "base/embedded.h"
 #include "os/env.h"
 #include "read/scan/loader/loader_settings.h"
-#include "read/scan/report.h"
+#include "read/scan/results.h"
 
 enum { COLUMN_START, COLUMN_ROLE, COLUMN_COUNT };
 
@@ -39,7 +39,7 @@ bool soname_is_followed(const char *name) {
 
 // A program or a library in the process that is being imagined.
 typedef struct Loaded {
-    const char *path;   // as it is shown
+    Location location;
     const char *folder; // its $ORIGIN
     const Linkage *linkage;
     const struct Loaded *loader; // what needed it; NULL for the first
@@ -48,7 +48,7 @@ typedef struct Loaded {
 typedef struct {
     Scan *scan;
     Arena *results; // the scan's; the process itself lives in a shorter-lived one
-    const Needy *first;
+    const LinkedFile *first;
     VEC(const Loaded *) loaded;
     Map names; // that have been loaded, or looked for in vain
 } Process;
@@ -65,12 +65,13 @@ static const char *name_key(const Linkage *linkage, const char *name) {
     return name;
 }
 
-void libraries_add(Scan *scan, const Linkage *linkage, const char *path, const ScanOrigin *origin) {
+void libraries_add(Scan *scan, const Linkage *linkage, Location location,
+                   const ScanOrigin *origin) {
     Root *root = origin->root;
     if (scan->skips_libraries || !root)
         return;
-    const char *inner_path = root_inner_path(root, path);
-    VEC_PUSH(scan->state->needy, (Needy){root, inner_path, origin->operand, linkage});
+    const char *inner_path = root_inner_path(root, location);
+    VEC_PUSH(scan->state->unresolved, (LinkedFile){root, inner_path, origin->operand, linkage});
     if (linkage->is_program)
         return;
     map_set(&root->libraries_at_hand, name_key(linkage, path_name(inner_path)), root);
@@ -83,7 +84,7 @@ static ScanOrigin origin_of_library(const Process *process, const Loaded *loader
         .how = FOUND_NEEDED,
         .operand = process->first->operand,
         .container = process->first->root->name,
-        .needed_by = loader->path,
+        .needed_by = loader->location,
         .root = process->first->root,
     };
 }
@@ -104,31 +105,31 @@ static const Candidate *look_at(const Process *process, const char *path,
 
 // The loader passes over a file that it cannot open, or that is for another processor.
 static bool would_be_taken(const Candidate *candidate, const Linkage *loader) {
-    const Finding *finding = candidate->file.finding;
-    if (!candidate->exists || !finding)
+    const ExaminedFile *examined = candidate->file.examined;
+    if (!candidate->exists || !examined)
         return candidate->exists;
-    if (finding->fault)
-        return finding->fault->kind != FAULT_DENIED;
-    const Linkage *linkage = finding->linkage;
+    if (examined->fault)
+        return examined->fault->kind != FAULT_DENIED;
+    const Linkage *linkage = examined->linkage;
     return !linkage || (linkage->is_pe == loader->is_pe && linkage->machine == loader->machine);
 }
 
 static void load(Process *process, const Loaded *loader, const char *path, RootFile file) {
-    if (!file.finding)
+    if (!file.examined)
         return;
     Root *root = process->first->root;
     ScanOrigin origin = origin_of_library(process, loader);
-    const Linkage *linkage = file.finding->linkage;
+    const Linkage *linkage = file.examined->linkage;
     Arena *scratch = arena_use(process->results);
-    if (!file.finding->shown_path)
-        report_finding(process->scan, file.finding, root_shown_path(root, file.path), &origin);
+    if (!file.examined->shown_at.text)
+        results_add(process->scan, file.examined, root_location(root, file.path), &origin);
     if (linkage && linkage->soname && process->first->linkage->is_program)
         map_set(&root->libraries_at_hand, linkage->soname, root);
     arena_use(scratch);
     if (!linkage)
         return;
     Loaded *library = arena_alloc(sizeof *library);
-    *library = (Loaded){file.finding->shown_path, path_parent(path), linkage, loader};
+    *library = (Loaded){file.examined->shown_at, path_parent(path), linkage, loader};
     VEC_PUSH(process->loaded, library);
     if (linkage->soname)
         map_set(&process->names, name_key(linkage, linkage->soname), process);
@@ -215,7 +216,7 @@ static Strings own_windows_paths(const Process *process, const char *name) {
 
 // Python does not search PATH for what a module needs. The current folder, which other programs
 // search before PATH, is not known until they run.
-static Strings windows_system_paths(const Needy *first, const char *name) {
+static Strings windows_system_paths(const LinkedFile *first, const char *name) {
     Strings paths = {0};
     if (first->root->name)
         return paths;
@@ -243,25 +244,25 @@ static Strings system_paths(const Process *process, const Loaded *loader, const 
 // A library runs in someone else's process, which may have loaded its needs already: PyTorch does
 // so for NVIDIA's libraries. So one that is judged anyway counts before the system's.
 static bool is_loaded_by_others(const Process *process, const char *key) {
-    const Needy *first = process->first;
+    const LinkedFile *first = process->first;
     return !first->linkage->is_program && map_get(&first->root->libraries_at_hand, key);
 }
 
-static bool is_named(const Needy *needy) {
-    return text_equal(root_shown_path(needy->root, needy->path), needy->operand);
+static bool is_named(const LinkedFile *linked) {
+    return text_equal(root_location(linked->root, linked->path).text, linked->operand);
 }
 
 // Environments and images are full of plugins for libraries that nobody installed. A program
 // cannot start without its own, which a multi-stage build may have left behind.
-static bool is_users_own(const Needy *needy) {
-    if (is_named(needy))
+static bool is_users_own(const LinkedFile *linked) {
+    if (is_named(linked))
         return true;
-    if (strstr(needy->path, "site-packages/") || strstr(needy->path, "dist-packages/"))
+    if (strstr(linked->path, "site-packages/") || strstr(linked->path, "dist-packages/"))
         return false;
-    return !needy->root->name || needy->linkage->is_program;
+    return !linked->root->name || linked->linkage->is_program;
 }
 
-static MissingKind kind_of_missing(const Needy *first, const char *name) {
+static MissingKind kind_of_missing(const LinkedFile *first, const char *name) {
     if (soname_role(name) == SONAME_CUDA)
         return MISSING_CUDA;
     if (is_named(first) && first->linkage->is_program && !first->linkage->is_pe)
@@ -270,7 +271,7 @@ static MissingKind kind_of_missing(const Needy *first, const char *name) {
 }
 
 // Any library may hold the kernels, unless one of its name is judged anyway.
-static bool is_worth_telling(const Needy *first, const char *name) {
+static bool is_worth_telling(const LinkedFile *first, const char *name) {
     if (soname_role(name) == SONAME_CUDA)
         return true;
     return is_users_own(first) &&
@@ -279,13 +280,14 @@ static bool is_worth_telling(const Needy *first, const char *name) {
 
 static void note_missing(const Process *process, const Loaded *loader, const char *name) {
     Scan *scan = process->scan;
-    const char *key = text_format("%s\n%s", name, loader->path);
+    const char *key = text_format("%s\n%s", name, loader->location.text);
     if (!is_worth_telling(process->first, name) || map_get(&scan->state->missing, key))
         return;
     Arena *scratch = arena_use(process->results);
     map_set(&scan->state->missing, text_copy(key), scan);
     MissingKind kind = kind_of_missing(process->first, name);
-    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->path, kind});
+    const Package *package = records_package_of(&scan->records, loader->location);
+    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->location.text, kind, package});
     arena_use(scratch);
 }
 
@@ -306,20 +308,20 @@ static void find_library(Process *process, const Loaded *loader, const char *nam
 }
 
 // A program's $ORIGIN is where it really is; a library's is where it was found.
-static const char *origin_folder(const Needy *needy) {
-    const char *path = needy->path;
-    if (needy->linkage->is_program)
-        path = text_or(root_real_path(needy->root, path), path);
+static const char *origin_folder(const LinkedFile *linked) {
+    const char *path = linked->path;
+    if (linked->linkage->is_program)
+        path = text_or(root_real_path(linked->root, path), path);
     return path_parent(path);
 }
 
 // The loader goes breadth first, and takes the first library of each name.
-static void follow(Scan *scan, const Needy *needy) {
-    loader_read_settings(needy->root);
-    const char *shown_path = root_shown_path(needy->root, needy->path);
-    Process process = {.scan = scan, .results = arena_current(), .first = needy};
+static void follow(Scan *scan, const LinkedFile *linked) {
+    loader_read_settings(linked->root);
+    Location location = root_location(linked->root, linked->path);
+    Process process = {.scan = scan, .results = arena_current(), .first = linked};
     Arena *scratch = arena_mark();
-    Loaded first = {shown_path, origin_folder(needy), needy->linkage, NULL};
+    Loaded first = {location, origin_folder(linked), linked->linkage, NULL};
     VEC_PUSH(process.loaded, &first);
     for (size_t i = 0; i < process.loaded.count; i++) {
         const Loaded *loader = process.loaded.items[i];
@@ -330,18 +332,18 @@ static void follow(Scan *scan, const Needy *needy) {
 }
 
 static void follow_libraries_of_programs(Scan *scan) {
-    FOR_EACH (needy, scan->state->needy) {
-        if (needy->linkage->is_program)
-            follow(scan, needy);
+    FOR_EACH (linked, scan->state->unresolved) {
+        if (linked->linkage->is_program)
+            follow(scan, linked);
     }
 }
 
 // Programs come first, since what they load is then at hand for the libraries.
 void libraries_follow(Scan *scan) {
     follow_libraries_of_programs(scan);
-    FOR_EACH (needy, scan->state->needy) {
-        if (!needy->linkage->is_program)
-            follow(scan, needy);
+    FOR_EACH (linked, scan->state->unresolved) {
+        if (!linked->linkage->is_program)
+            follow(scan, linked);
     }
-    scan->state->needy.count = 0;
+    scan->state->unresolved.count = 0;
 }

@@ -18,6 +18,6 @@ SonameRole soname_role(const char *name);
 bool soname_is_followed(const char *name);
 
 // Notes a scanned file for later, when all that was named is known.
-void libraries_add(Scan *scan, const Linkage *linkage, const char *path, const ScanOrigin *origin);
+void libraries_add(Scan *scan, const Linkage *linkage, Location location, const ScanOrigin *origin);
 // Reports each library that is reached, and lists those that are not there.
 void libraries_follow(Scan *scan);

@@ -1,6 +1,7 @@
 #include "read/scan/loader/loader_settings.h"
 
 #include "base/arena.h"
+#include "base/glob.h"
 #include "os/bytes.h"
 #include "os/path.h"
 
@@ -55,22 +56,17 @@ static void read_cache(const Root *root, Map *cache) {
     }
 }
 
-// The pattern may have one star, in its last name.
+// The pattern may have wildcards in its last name.
 static void add_included_files(const Root *root, const char *pattern, Strings *files) {
     if (pattern[0] != '/')
         pattern = path_join("/etc", pattern);
     const char *name = path_name(pattern);
-    const char *star = strchr(name, '*');
-    if (!star) {
-        strings_add_unique(files, pattern);
-        return;
-    }
+
     const char *folder = path_parent(pattern);
-    const char *start = text_until(name, "*");
+
     Strings names = root_list(root, folder);
     FOR_EACH (each, names) {
-        if (files->count < MOST_CONFIGURATIONS && text_starts(*each, start) &&
-            text_ends(*each, star + 1))
+        if (files->count < MOST_CONFIGURATIONS && glob_matches(name, *each))
             strings_add_unique(files, path_join(folder, *each));
     }
 }

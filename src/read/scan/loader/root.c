@@ -143,31 +143,33 @@ Root *root_of_host(Scan *scan) {
 }
 
 Root *root_of_folder(Scan *scan, const char *folder) {
-    return root_create(scan, folder);
+    Root *root = root_create(scan, folder);
+    root->top = location_on_disk(folder);
+    return root;
 }
 
-Root *root_of_image(Scan *scan, const char *name, Tree *tree) {
-    Root *root = root_create(scan, name);
+Root *root_of_image(Scan *scan, Location image, Tree *tree) {
+    Root *root = root_create(scan, image.text);
+    root->top = image;
     root->tree = tree;
     return root;
 }
 
-const char *root_shown_path(const Root *root, const char *path) {
+Location root_location(const Root *root, const char *path) {
     if (!root->name)
-        return path;
+        return location_on_disk(path);
     const char *relative = path + strspn(path, "/");
     if (root->tree)
-        return text_format("%s!%s", root->name, relative);
-    return path_join(root->name, relative);
+        return location_in_archive(root->top, relative);
+    return location_on_disk(path_join(root->top.path, relative));
 }
 
-const char *root_inner_path(const Root *root, const char *shown_path) {
+const char *root_inner_path(const Root *root, Location location) {
     if (!root->name)
-        return shown_path;
-    const char *rest = shown_path + strlen(root->name);
-    if (rest[0] == '!' || rest[0] == '/')
-        rest++;
-    return text_format("/%s", rest);
+        return location.path;
+    if (root->tree)
+        return text_format("/%s", location.path);
+    return text_format("/%s", text_or(location_below(location, root->top), location.path));
 }
 
 const char *root_real_path(const Root *root, const char *path) {
@@ -189,7 +191,7 @@ Strings root_list(const Root *root, const char *folder) {
         FOR_EACH (child, children)
             VEC_PUSH(names, (*child)->name);
     } else if (real) {
-        folder_list(root_shown_path(root, real), &names);
+        folder_list(root_location(root, real).path, &names);
     }
     return names;
 }
@@ -197,15 +199,15 @@ Strings root_list(const Root *root, const char *folder) {
 const char *root_setting(const Root *root, const char *path, size_t *size) {
     if (root->tree) {
         const Node *node = tree_find(root->tree, path);
-        if (!node || !node->finding || !node->finding->text)
+        if (!node || !node->examined || !node->examined->text)
             return NULL;
-        *size = (size_t)node->finding->size;
-        return node->finding->text;
+        *size = (size_t)node->examined->size;
+        return node->examined->text;
     }
     const char *real = root_real_path(root, path);
     Buffer text = {0};
-    if (!real || !path_is_file(root_shown_path(root, real)) ||
-        !file_read(root_shown_path(root, real), LARGEST_SETTING, &text))
+    if (!real || !path_is_file(root_location(root, real).path) ||
+        !file_read(root_location(root, real).path, LARGEST_SETTING, &text))
         return NULL;
     *size = text.size;
     return buffer_text(&text);
@@ -218,12 +220,12 @@ bool root_find_file(Root *root, const char *path, const ScanOrigin *origin, Root
     *file = (RootFile){.path = real};
     if (root->tree) {
         const Node *node = tree_find(root->tree, real);
-        file->finding = node->finding;
+        file->examined = node->examined;
         return node->kind == MEMBER_FILE;
     }
-    const char *on_disk = root_shown_path(root, real);
+    const char *on_disk = root_location(root, real).path;
     if (!path_is_file(on_disk))
         return false;
-    file->finding = disk_file_examine(root->scan, on_disk, origin);
+    file->examined = disk_file_examine(root->scan, on_disk, origin);
     return true;
 }

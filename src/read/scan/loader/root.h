@@ -26,6 +26,7 @@ typedef struct LoaderSettings LoaderSettings;
 struct Root {
     Scan *scan;
     const char *name;         // as the user knows it; NULL for this machine's
+    Location top;             // of an image or an unpacked root
     Tree *tree;               // of an image
     Strings library_path;     // its LD_LIBRARY_PATH
     LoaderSettings *settings; // read on first use
@@ -34,17 +35,17 @@ struct Root {
 };
 
 typedef struct {
-    const char *path; // in the root, with links resolved
-    Finding *finding; // NULL when it holds nothing of interest
+    const char *path;       // in the root, with links resolved
+    ExaminedFile *examined; // NULL when it holds nothing of interest
 } RootFile;
 
 Root *root_of_host(Scan *scan);
 Root *root_of_folder(Scan *scan, const char *folder);
-Root *root_of_image(Scan *scan, const char *name, Tree *tree);
+Root *root_of_image(Scan *scan, Location image, Tree *tree);
 
 // A path in the root as the user sees it, and the other way round.
-const char *root_shown_path(const Root *root, const char *path);
-const char *root_inner_path(const Root *root, const char *shown_path);
+Location root_location(const Root *root, const char *path);
+const char *root_inner_path(const Root *root, Location location);
 // With links resolved; NULL when nothing is there.
 const char *root_real_path(const Root *root, const char *path);
 Strings root_list(const Root *root, const char *folder);
