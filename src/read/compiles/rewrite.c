@@ -20,6 +20,60 @@ static Rewrite leave_alone(const NvccCall *call, const char *remark) {
     return (Rewrite){.action = FORCE_LEAVE_ALONE, .targets = call->targets, .remark = remark};
 }
 
+// The call's codes, with those that -arch=all or -arch=all-major stands for.
+static NvccCodes spelled_out(const NvccCall *call, const ForcePlan *plan) {
+    NvccCodes codes = {0};
+    FOR_EACH (code, call->codes)
+        VEC_PUSH(codes, *code);
+    if (!call->symbolic.count || text_equal(call->symbolic.items[0], "native"))
+        return codes;
+    Toolkit toolkit = toolkit_from_table(plan->toolkit);
+    ArchList list = {0};
+    gencode_read_keyword(call->symbolic.items[0], &toolkit, &list);
+    FOR_EACH (target, list.targets)
+        VEC_PUSH(codes, (NvccCode){.target = *target, .from = target_as(*target, CODE_PTX)});
+    return codes;
+}
+
+// False where the GPU can run none of the targets.
+static bool find_driver_choice(Targets targets, Target gpu, Target *chosen) {
+    Group group = {.cc = gpu.cc};
+    Judgement judgement = compat_judge_targets(targets, (Version){0}, &group);
+    *chosen = judgement.code.target;
+    return judgement.verdict != VERDICT_FAILS;
+}
+
+static Targets targets_of_nvcc_codes(NvccCodes codes) {
+    Targets targets = {0};
+    FOR_EACH (code, codes)
+        targets_add(&targets, code->target);
+    return targets;
+}
+
+// The cubins that must join these targets, so that no GPU gets code with fewer features than the
+// call gave it: a source may leave out a kernel's body for an older architecture.
+static Targets cubins_for_gpus_that_lose(const NvccCall *call, const ForcePlan *plan,
+                                         Targets targets) {
+    Targets asked = targets_of_nvcc_codes(spelled_out(call, plan));
+    Toolkit toolkit = toolkit_from_table(plan->toolkit);
+    Targets cubins = {0};
+    FOR_EACH (gpu, plan->gpus) {
+        Target before;
+        Target after;
+        if (!find_driver_choice(asked, *gpu, &before))
+            continue;
+        if (find_driver_choice(targets, *gpu, &after) && after.variant >= before.variant &&
+            capability_compare(after.cc, before.cc) >= 0)
+            continue;
+        Target cubin = target_as(before, CODE_CUBIN);
+        if (!compat_target_fits(cubin, gpu->cc))
+            cubin.cc = gpu->cc;
+        if (toolkit_builds(&toolkit, cubin))
+            targets_add(&cubins, cubin);
+    }
+    return cubins;
+}
+
 // An `f` cubin that the build asked for takes the place of the plain ones of its family: nvcc
 // refuses the pair at one capability, and above it the driver would pick the plain one.
 static Target give_way_to_family(Target planned, Targets kept) {
@@ -33,19 +87,22 @@ static Target give_way_to_family(Target planned, Targets kept) {
     return planned;
 }
 
-// The plan, and those `a` and `f` targets of the call that a GPU can use.
-static Targets merge(const NvccCall *call, const ForcePlan *plan) {
-    Targets kept = {0};
+static Targets plan_beside(Targets kept, const ForcePlan *plan) {
     Targets merged = {0};
-    FOR_EACH (asked, call->targets) {
-        if (asked->variant != VARIANT_PLAIN && serves_a_gpu(*asked, plan)) {
-            targets_add(&kept, *asked);
-            targets_add(&merged, *asked);
-        }
-    }
+    targets_add_all(&merged, kept);
     FOR_EACH (planned, plan->targets)
         targets_add(&merged, give_way_to_family(*planned, kept));
     return merged;
+}
+
+// The plan, those `a` and `f` targets of the call that a GPU can use, and what a GPU would lose.
+static Targets merge_with_plan(const NvccCall *call, const ForcePlan *plan) {
+    Targets kept = {0};
+    FOR_EACH (asked, call->targets)
+        if (asked->variant != VARIANT_PLAIN && serves_a_gpu(*asked, plan))
+            targets_add(&kept, *asked);
+    targets_add_all(&kept, cubins_for_gpus_that_lose(call, plan, plan_beside(kept, plan)));
+    return plan_beside(kept, plan);
 }
 
 // nvcc takes -dlto beside -gencode only in a call that links and compiles nothing. A call that only
@@ -69,59 +126,52 @@ static Rewrite replace_with(const NvccCall *call, Targets targets) {
     return rewrite;
 }
 
+// For an output that takes one target. The call keeps its own where some GPU would lose by the
+// plan's lowest: by an older architecture, or by code that does not fit it.
 static Rewrite replace_with_lowest(const NvccCall *call, const ForcePlan *plan, CodeKind kind) {
-    Targets lowest = {0};
-    targets_add(&lowest, target_as(plan->targets.items[0], kind));
-    Rewrite rewrite = replace_with(call, lowest);
+    Target lowest = target_as(plan->targets.items[0], kind);
+    Toolkit toolkit = toolkit_from_table(plan->toolkit);
+    FOR_EACH (asked, call->targets) {
+        if (!names_only_targets(call) || !toolkit_builds(&toolkit, *asked))
+            continue;
+        FOR_EACH (gpu, plan->gpus) {
+            bool loses = capability_compare(lowest.cc, asked->cc) < 0 ||
+                         !compat_target_fits(lowest, gpu->cc);
+            if (loses && compat_target_fits(target_as(*asked, kind), gpu->cc))
+                return leave_alone(call, ONE_ARCHITECTURE);
+        }
+    }
+    Targets targets = {0};
+    targets_add(&targets, lowest);
+    Rewrite rewrite = replace_with(call, targets);
     if (!rewrite.remark)
         rewrite.remark = ONE_ARCHITECTURE;
     return rewrite;
 }
 
+// A lone cubin need only suit one GPU, since a program may load one of several.
 static bool names_one_useful_cubin(const NvccCall *call, const ForcePlan *plan) {
-    Targets cubins = {0};
-    FOR_EACH (asked, call->targets)
-        if (asked->kind == CODE_CUBIN)
-            targets_add(&cubins, *asked);
+    Targets cubins = targets_of_kind(call->targets, CODE_CUBIN);
     return names_only_targets(call) && cubins.count == 1 && serves_a_gpu(cubins.items[0], plan);
 }
 
-static Rewrite replace(const NvccCall *call, const ForcePlan *plan) {
+static Rewrite replace_targets(const NvccCall *call, const ForcePlan *plan) {
     if (names_only_targets(call) && targets_are_specialised(call->targets))
         return leave_alone(call, "only a or f targets");
-    // A lone piece of PTX or LTO code must suit every GPU, but a lone cubin need only suit one.
-    if (call->output == OUTPUT_ONE_PTX)
-        return replace_with_lowest(call, plan, CODE_PTX);
+    if (call->output <= OUTPUT_UNLINKED)
+        return replace_with(call, merge_with_plan(call, plan));
     if (call->output == OUTPUT_ONE_CUBIN && names_one_useful_cubin(call, plan))
         return leave_alone(call, ONE_ARCHITECTURE);
-    if (call->output == OUTPUT_ONE_CUBIN || call->output == OUTPUT_ONE_LTO)
-        return replace_with_lowest(call, plan, CODE_CUBIN);
-    return replace_with(call, merge(call, plan));
-}
-
-// The call's codes, with those that -arch=all or -arch=all-major stands for.
-static NvccCodes spelled_out(const NvccCall *call, const ForcePlan *plan) {
-    NvccCodes codes = {0};
-    FOR_EACH (code, call->codes)
-        VEC_PUSH(codes, *code);
-    if (!call->symbolic.count)
-        return codes;
-    Toolkit toolkit = toolkit_from_table(plan->toolkit);
-    ArchList list = {0};
-    gencode_read_keyword(call->symbolic.items[0], &toolkit, &list);
-    FOR_EACH (target, list.targets)
-        VEC_PUSH(codes, (NvccCode){.target = *target, .from = target_as(*target, CODE_PTX)});
-    return codes;
+    return replace_with_lowest(call, plan, call->output == OUTPUT_ONE_PTX ? CODE_PTX : CODE_CUBIN);
 }
 
 // What each GPU's driver would choose, and the plan's own targets, such as its PTX for later GPUs.
 static Targets needed_of(Targets asked, const ForcePlan *plan) {
     Targets needed = {0};
     FOR_EACH (gpu, plan->gpus) {
-        Group group = {.cc = gpu->cc};
-        Judgement judgement = compat_judge_targets(asked, (Version){0}, &group);
-        if (judgement.verdict != VERDICT_FAILS)
-            targets_add(&needed, judgement.code.target);
+        Target chosen;
+        if (find_driver_choice(asked, *gpu, &chosen))
+            targets_add(&needed, chosen);
     }
     FOR_EACH (planned, plan->targets)
         if (targets_contain(asked, *planned))
@@ -130,23 +180,21 @@ static Targets needed_of(Targets asked, const ForcePlan *plan) {
 }
 
 // It keeps the virtual architecture, since that sets __CUDA_ARCH__.
-static const char *option_of(NvccCode code) {
+static const char *gencode_option_of(NvccCode code) {
     const char *name = target_name(code.target);
     if (code.is_lto)
         name = text_format("lto_%s", target_number(code.target));
     return text_format("-gencode=arch=%s,code=%s", target_name(code.from), name);
 }
 
-static Rewrite narrow(const NvccCall *call, const ForcePlan *plan) {
+static Rewrite narrow_targets(const NvccCall *call, const ForcePlan *plan) {
     bool compiles_with_lto_option = call->has_lto_option && call->has_cuda_source;
     if (call->output > OUTPUT_UNLINKED || compiles_with_lto_option)
         return leave_alone(call, ONE_ARCHITECTURE);
     if (call->unreadable.count || strings_contain(call->symbolic, "native"))
         return leave_alone(call, NULL);
     NvccCodes codes = spelled_out(call, plan);
-    Targets asked = {0};
-    FOR_EACH (code, codes)
-        targets_add(&asked, code->target);
+    Targets asked = targets_of_nvcc_codes(codes);
     Rewrite rewrite = {.action = FORCE_REWRITE, .targets = needed_of(asked, plan)};
     if (rewrite.targets.count == asked.count)
         return leave_alone(call, "nothing to drop");
@@ -155,7 +203,7 @@ static Rewrite narrow(const NvccCall *call, const ForcePlan *plan) {
         return leave_alone(call, "no group can use any of it");
     FOR_EACH (code, codes)
         if (targets_contain(rewrite.targets, code->target))
-            strings_add_unique(&rewrite.options, option_of(*code));
+            strings_add_unique(&rewrite.options, gencode_option_of(*code));
     return rewrite;
 }
 
@@ -165,14 +213,24 @@ Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan) {
     if (call->has_cubin_input)
         return leave_alone(call, "its input is a finished cubin");
     if (plan->rule == FORCE_RULE_NARROW)
-        return narrow(call, plan);
-    return replace(call, plan);
+        return narrow_targets(call, plan);
+    return replace_targets(call, plan);
 }
 
-bool rewrite_reaches_lower(const NvccCall *call, const Rewrite *rewrite) {
-    if (rewrite->action != FORCE_REWRITE || !call->targets.count || !call->has_cuda_source)
-        return false;
-    return capability_compare(rewrite->targets.items[0].cc, call->targets.items[0].cc) < 0;
+Additions rewrite_additions(const NvccCall *call, const Rewrite *rewrite, const ForcePlan *plan) {
+    Additions additions = {0};
+    if (rewrite->action != FORCE_REWRITE || !call->has_cuda_source)
+        return additions;
+    Targets asked = targets_of_nvcc_codes(spelled_out(call, plan));
+    FOR_EACH (target, rewrite->targets) {
+        if (targets_contain(asked, target_as(*target, CODE_CUBIN)) ||
+            targets_contain(asked, target_as(*target, CODE_PTX)))
+            continue;
+        targets_add(&additions.targets, *target);
+        if (asked.count && capability_compare(target->cc, asked.items[0].cc) < 0)
+            targets_add(&additions.lower, *target);
+    }
+    return additions;
 }
 
 const char *rewrite_describe_call(const NvccCall *call) {

@@ -30,8 +30,14 @@ typedef struct {
     const char *remark;    // for the closing summary; optional
 } Rewrite;
 
+// The targets for which a rewritten call compiles its source, though the build did not ask for
+// them.
+typedef struct {
+    Targets targets;
+    Targets lower; // those of them that are older than all that the build asked for
+} Additions;
+
 Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan);
-// Whether the call was given an older architecture than any that it named.
-bool rewrite_reaches_lower(const NvccCall *call, const Rewrite *rewrite);
+Additions rewrite_additions(const NvccCall *call, const Rewrite *rewrite, const ForcePlan *plan);
 // What the call asked for, for the closing summary.
 const char *rewrite_describe_call(const NvccCall *call);

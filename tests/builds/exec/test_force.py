@@ -135,7 +135,7 @@ def test_no_cache_path_stays_in_a_binary(machine):
         assert f"[{machine.nvcc.resolve().parents[1]}/lib64{rest}" in listing
         assert b"/force/" not in (machine.work / name).read_bytes()
     wheel = f"make -B; {sys.executable} -m zipfile -c p-1-py3-none-any.whl two.so"
-    force(machine, wheel).expect(0, "whl!two.so: it looks for libraries in")
+    force(machine, wheel).expect(1, "two.so in p-1-py3-none-any.whl would ship")
 
 
 def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):

@@ -151,3 +151,44 @@ def test_a_database_that_names_the_stand_in_is_judged_by_its_plan(machine):
     database = machine.write("compile_commands.json", json.dumps([entry]))
     machine.run("check", database, *FLEET, "--strict").expect(0, "sm_80 sm_90 compute_90")
     machine.run("check", database, "-g", "T4").expect(1, "T4 (7.5) is not served")
+
+
+@pytest.mark.parametrize(
+    ("asked", "gpus", "given"),
+    [
+        ("-ptx -arch=sm_90", "T4,A100,H100", "-arch=sm_90"),
+        ("-optix-ir -arch=compute_80", "T4,A100", "-arch=compute_80"),
+        ("-cubin -arch=sm_90", "T4,H100", "-arch=sm_90"),
+        ("-ptx -arch=sm_50", "T4,H100", "code=compute_75"),
+        ("-ptx -arch=sm_75", "A100,H100", "code=compute_80"),
+        ("-ptx -arch=sm_120", "A100,H100", "code=compute_80"),
+        ("-c -arch=sm_89", "A100,L4", "code=sm_89"),
+        ("-c -arch=compute_89", "A100,L4", "code=sm_89"),
+        ("-c -arch=sm_80 -gencode=arch=compute_90a,code=compute_90a", "A100,H100", "code=sm_90a"),
+    ],
+)
+def test_no_gpu_gets_older_code_than_the_call_gave_it(machine, asked, gpus, given):
+    options = ["--force", "--no-check", "--minimal", "-g", gpus]
+    machine.run("exec", *options, "nvcc", "a.cu", *asked.split()).expect(0)
+    assert [word for word in received(machine)[0] if word.endswith(given)]
+
+
+def test_a_recorded_stand_in_says_what_it_replaces(machine):
+    stand_in = force(machine, "sh", "-c", "echo $CUDACXX").out
+    machine.call(stand_in, "-c", "a.cu", "-arch=sm_75").expect(
+        0, "building sm_80 sm_90 compute_90 in place of sm_75 compute_75"
+    )
+    assert not machine.call(stand_in, "-c", "a.cu", *PLAN).expect(0).stderr
+    assert not machine.call(stand_in, "--version").expect(0).stderr
+    assert "in place of" not in force(machine, stand_in, "-c", "a.cu", "-arch=sm_75").said
+
+
+def test_a_stand_in_of_the_first_release_gets_an_upgrade_step(machine, toolkit):
+    record = f"{toolkit}/bin/nvcc\0{toolkit}\0sm_80\0sm_80\0"
+    folder = machine.write("old/gpuarch-plan", record).parent
+    machine.run("--as-nvcc", folder, "-c", "a.cu").expect(3, "configure a new build folder")
+
+
+def test_a_script_that_only_asks_for_the_version_has_reached_it(machine):
+    result = machine.run("exec", "--force", "--no-check", "--strict", *FLEET, "nvcc", "--version")
+    assert "never reached" not in result.expect(0).said

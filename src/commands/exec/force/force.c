@@ -1,158 +1,99 @@
 #include "commands/exec/force/force.h"
 
-#include "base/arena.h"
-#include "base/map.h"
 #include "commands/exec/environment.h"
-#include "os/env.h"
+#include "commands/exec/force/calls.h"
+#include "commands/exec/force/shipped.h"
+#include "core/probe/toolkit/nvcc_find.h"
 #include "os/file.h"
-#include "os/handle.h"
-#include "os/process.h"
 
-enum { LARGEST_LOG = 256 << 20 };
-
-static const char LOG_VARIABLE[] = "GPUARCH_FORCE_LOG";
-static const char REWRITTEN[] = "from ";
-// These two lines stand for facts, and are not calls.
-static const char PROBED[] = "probed";
-static const char REACHED_LOWER[] = "reached lower";
-
-// Makes an empty log in the folder, and names it in the environment. NULL if that fails.
-static const char *call_log_start(const char *folder) {
-    const char *path = file_create_unique(path_join(folder, "calls-"));
-    if (path)
-        env_set(LOG_VARIABLE, path);
-    return path;
-}
-
-static Buffer describe(const NvccCall *call, const Rewrite *rewrite) {
-    const char *asked = text_printable(rewrite_describe_call(call));
-    Buffer line = {0};
-    if (rewrite->action == FORCE_REWRITE)
-        buffer_printf(&line, "%s%s to %s", REWRITTEN, asked, targets_text(rewrite->targets));
-    else
-        buffer_printf(&line, "left alone: %s", asked);
-    if (rewrite->remark)
-        buffer_printf(&line, " (%s)", rewrite->remark);
-    buffer_add_char(&line, '\n');
-    return line;
-}
-
-static void append(const char *lines) {
-    const char *path = env_get(LOG_VARIABLE);
-    if (!path)
-        return;
-    File *log = file_open_append(path);
-    if (log)
-        file_write(log, lines, strlen(lines));
-    file_close(log);
-}
-
-void call_log_add(const NvccCall *call, const Rewrite *rewrite) {
-    if (rewrite->action == FORCE_NOT_A_BUILD)
-        return;
-    Buffer lines = describe(call, rewrite);
-    if (rewrite_reaches_lower(call, rewrite))
-        buffer_printf(&lines, "%s\n", REACHED_LOWER);
-    append(buffer_text(&lines));
-}
-
-void call_log_add_probe(void) {
-    append(text_format("%s\n", PROBED));
-}
-
-// Each different line once, after the number of times that it came.
-static void add_counted(Strings *lines, Strings calls) {
-    Map counts = {0};
-    Strings kinds = {0};
-    FOR_EACH (call, calls) {
-        size_t *count = map_get(&counts, *call);
-        if (!count) {
-            count = arena_alloc(sizeof *count);
-            map_set(&counts, *call, count);
-            VEC_PUSH(kinds, *call);
-        }
-        *count += 1;
-    }
-    FOR_EACH (kind, kinds) {
-        const size_t *count = map_get(&counts, *kind);
-        VEC_PUSH(*lines, text_format("  %zu %s", *count, *kind));
-    }
-}
-
-CallSummary call_log_finish(const char *path) {
-    Buffer log = {0};
-    file_read(path, LARGEST_LOG, &log);
-    path_remove(path);
-    Strings lines = text_words(buffer_text(&log), "\n");
-    CallSummary summary = {.was_reached = lines.count > 0};
-    Strings calls = {0};
-    FOR_EACH (line, lines) {
-        if (text_equal(*line, REACHED_LOWER))
-            summary.reached_lower = true;
-        else if (!text_equal(*line, PROBED))
-            VEC_PUSH(calls, *line);
-    }
-    if (!calls.count)
-        return summary;
-    size_t rewritten = 0;
-    FOR_EACH (call, calls)
-        if (text_starts(*call, REWRITTEN))
-            rewritten++;
-    const char *total = text_counted(calls.count, "nvcc call");
-    VEC_PUSH(summary.lines, text_format("rewrote %zu of %s", rewritten, total));
-    add_counted(&summary.lines, calls);
-    return summary;
-}
-
-static ForcePlan force_plan_of(const Plan *plan) {
-    ForcePlan forced = {.targets = plan->targets};
+static ForcePlan force_plan_of(const Toolkit *toolkit, const Plan *plan, ForceRule rule) {
+    ForcePlan forced = {.targets = plan->targets, .rule = rule, .toolkit = toolkit->version};
     FOR_EACH (outcome, plan->outcomes)
         if (outcome_runs(outcome))
             targets_add(&forced.gpus, (Target){CODE_CUBIN, outcome->group->cc, VARIANT_PLAIN});
     return forced;
 }
 
-static void point_environment_at(const Shim *shim) {
-    env_list_prepend("PATH", shim_path_folder(shim));
+static void point_environment_at(const StandIn *stand_in) {
+    env_list_prepend("PATH", stand_in_path_folder(stand_in));
     // ccache in front of the stand-in sees the options before they are replaced.
-    env_list_prepend("CCACHE_EXTRAFILES", shim_plan_file(shim));
-    env_set(FORCE_FOLDER_VARIABLE, shim->folder);
-    const char *nvcc = shim_toolkit_nvcc(shim->folder);
-    environment_choose_stand_in(shim_toolkit_folder(shim), nvcc);
-    // PyTorch would otherwise take the nvcc under CUDA_HOME, which on Windows is the real one.
-    if (system_kind() == SYSTEM_WINDOWS && !env_get("PYTORCH_NVCC"))
+    env_list_prepend("CCACHE_EXTRAFILES", stand_in_plan_file(stand_in->folder));
+    env_set(FORCE_FOLDER_VARIABLE, stand_in->folder);
+    const char *nvcc = toolkit_nvcc_in(stand_in->folder);
+    const char *home = stand_in_toolkit_folder(stand_in);
+    environment_choose_stand_in(home, nvcc);
+    // PyTorch would otherwise take the nvcc under CUDA_HOME.
+    if (!text_equal(home, stand_in->folder) && !env_get("PYTORCH_NVCC"))
         env_set("PYTORCH_NVCC", nvcc);
 }
 
 Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diagnostics *diags) {
-    Force force = {.shim = {.nvcc = toolkit->nvcc, .root = toolkit->root}};
-    force.shim.plan = force_plan_of(plan);
-    force.shim.plan.rule = rule;
-    force.shim.plan.toolkit = toolkit->version;
-    if (!shim_create(&force.shim, diags))
+    Force force = {.stand_in = {.nvcc = toolkit->nvcc, .root = toolkit->root}};
+    force.stand_in.plan = force_plan_of(toolkit, plan, rule);
+    if (!stand_in_create(&force.stand_in, diags))
         return force;
-    point_environment_at(&force.shim);
-    force.log = call_log_start(force.shim.folder);
+    point_environment_at(&force.stand_in);
+    force.log = calls_start_log(&force.stand_in);
     if (!force.log)
-        shim_report_unwritable(&force.shim, diags);
+        stand_in_report_unwritable(&force.stand_in, diags);
+    force.started = file_clock_mark();
     return force;
 }
 
-void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {
-    Diagnostic *warning =
-        diag_add(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten");
-    warning->fix = "if the build was up to date or cached, clean it; if it names nvcc by its full "
-                   "path, give it $CUDACXX, or configure it afresh under --force";
-    if (toolkit->clang)
-        warning->fix =
-            "--force does not reach clang: give the build the flags of `gpuarch -f clang`";
+// Whether the build has files that may hold code from an earlier run.
+static bool has_files_beyond(Strings outputs, const ForcedBuild *build) {
+    FOR_EACH (path, build->files)
+        if (!strings_contain(outputs, text_or(path_real(*path), *path)))
+            return true;
+    return false;
 }
 
-void force_explain_failure(const CallSummary *summary, Diagnostics *diags) {
-    if (!summary->reached_lower)
+static void report_lower_targets(Targets lower, bool failed, Diagnostics *diags) {
+    if (!lower.count)
         return;
-    diag_add(diags, "forced-lower",
-             "--force gave a source file an older architecture than it asked for, which may "
-             "lack a feature that it uses")
-        ->fix = "--force=narrow adds no target; or leave the older GPUs out of this build";
+    const char *danger = "the project's own macros and its choice of sources still follow its list";
+    if (failed)
+        danger = "the source may need a newer GPU, and --force=narrow adds no target";
+    diag_add(diags, "forced-lower", "--force added %s below what the build asked for; %s",
+             targets_text(lower), danger);
+}
+
+ForceResult force_finish(const Force *force, const ForcedBuild *build, Diagnostics *diags) {
+    ForcedCalls calls = calls_finish_log(force->log);
+    if (!build->failed) {
+        if (has_files_beyond(calls.outputs, build))
+            calls_recall(&force->stand_in, build->folders, &calls.additions);
+        shipped_files_unmask(force, build, diags);
+    }
+    report_lower_targets(calls.additions.lower, build->failed, diags);
+    return (ForceResult){calls.was_reached, calls.summary, calls.additions.targets};
+}
+
+void force_judge_kernels(const ForceResult *result, const CodeFile *file, Outcome *outcome) {
+    static const char *const states[] = {
+        [KERNEL_EMPTY] = "is empty",
+        [KERNEL_TRAPS] = "only traps",
+        [KERNEL_ABSENT] = "is absent",
+    };
+    if (outcome->judgement.verdict >= VERDICT_PARTIAL)
+        return;
+    FlawedKernels kernels = code_file_flawed_kernels(file, outcome->group);
+    FOR_EACH (kernel, kernels) {
+        if (!targets_contain(result->added, kernel->target))
+            continue;
+        outcome->judgement.verdict = VERDICT_PARTIAL;
+        outcome->why = text_format("%s %s in %s, which --force added; the source is not written "
+                                   "for this GPU, so leave it out of this build",
+                                   kernel->name, states[kernel->flaw], target_name(kernel->target));
+        outcome->fix = NULL;
+        return;
+    }
+}
+
+void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {
+    const char *cause = "the build was up to date or cached, or names nvcc by its full path";
+    if (toolkit->clang)
+        cause = "--force does not reach clang, whose flags `gpuarch -f clang` gives";
+    diag_add(diags, "nvcc-not-reached", "nvcc was never reached, so nothing was rewritten: %s",
+             cause);
 }

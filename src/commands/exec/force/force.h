@@ -1,35 +1,38 @@
-// `exec --force`: the half that prepares the build. The other half, as_nvcc.c, runs inside it.
+// `exec --force`: the half that runs before and after the build. as_nvcc.c runs inside it.
 #pragma once
 
+#include "commands/exec/force/folder.h"
 #include "core/plan/plan.h"
-#include "read/compiles/rewrite.h"
-#include "read/compiles/shim_folder.h"
-
-// The log in which each call of the stand-in nvcc says what was done to it.
+#include "read/binary/code_file.h"
 
 typedef struct {
-    bool was_reached;   // if only by a compiler probe
-    bool reached_lower; // some compile was given an older architecture than it named
-    Strings lines;      // for people: the totals, and then each kind of call
-} CallSummary;
-
-// Adds a line, if the call runs under `exec --force`.
-void call_log_add(const NvccCall *call, const Rewrite *rewrite);
-// The same for a compiler probe, which the summary does not count.
-void call_log_add_probe(void);
-// Reads the log and removes it.
-CallSummary call_log_finish(const char *path);
-
-// Names the stand-in of the run in progress.
-#define FORCE_FOLDER_VARIABLE "GPUARCH_FORCE_FOLDER"
-
-typedef struct {
-    Shim shim;
+    union {
+        StandIn stand_in;
+        StandIn shim; // the former name, until its callers have moved
+    };
     const char *log;
+    int64_t started; // from file_clock_mark()
 } Force;
 
 // Creates the stand-in and its log, and points the environment at them.
 Force force_start(const Toolkit *toolkit, const Plan *plan, ForceRule rule, Diagnostics *diags);
+
+// What is known of a command that has ended. Paths are absolute.
+typedef struct {
+    bool failed;
+    Strings files;     // all that it built, installed or found up to date, with GPU code or not
+    Strings folders;   // where it builds
+    const char *again; // the user's own command line, quoted for the shell
+} ForcedBuild;
+
+typedef struct {
+    bool was_reached; // some call came to the stand-in, if only a query
+    Strings summary;  // for people: the totals, and then each kind of call
+    Targets added;    // compiled for a source whose build did not ask for them
+} ForceResult;
+
+// Reports what --force may have spoiled, and takes the stand-in out of the RUNPATH of new files.
+ForceResult force_finish(const Force *force, const ForcedBuild *build, Diagnostics *diags);
+// Lowers the outcome to `partial` where the group loads an added target that lacks a kernel's body.
+void force_judge_kernels(const ForceResult *result, const CodeFile *file, Outcome *outcome);
 void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags);
-// For a build that failed: says so if --force may be the cause.
-void force_explain_failure(const CallSummary *summary, Diagnostics *diags);
