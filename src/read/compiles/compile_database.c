@@ -1,6 +1,7 @@
 #include "read/compiles/compile_database.h"
 
 #include "base/arena.h"
+#include "base/map.h"
 #include "core/consumer/nvcc_args.h"
 #include "core/inventory/yaml_events.h"
 #include "os/path.h"
@@ -125,6 +126,22 @@ static const char WRITE_ONE[] =
     "have the build write it: cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, "
     "ninja -t compdb, or bear -- make";
 
+// Beside the usual keys, an entry of the CMake module may stand for all the compiles of a target in
+// the database that CMake generates. It then has these two, and no command.
+typedef struct {
+    CommandEntry command;
+    const char *generated_in;
+    const char *object_folder; // its name under CMakeFiles, by which the compiles are known
+    bool is_met;
+} DatabaseEntry;
+
+typedef struct {
+    const Compilers *compilers;
+    Compiles *compiles;
+    VEC(DatabaseEntry) targets; // the entries with `generated_in`
+    const Map *wanted;          // while CMake's database is read: those, by object folder
+} DatabaseReading;
+
 static const char *read_text(YamlEvents *events, const char *key) {
     const char *text = yaml_events_scalar(events);
     if (text)
@@ -147,7 +164,8 @@ static void read_target_type(YamlEvents *events, const char *key, CommandEntry *
     entry->is_program = text_equal(read_text(events, key), "EXECUTABLE");
 }
 
-static void read_field(YamlEvents *events, const char *key, CommandEntry *entry) {
+static void read_field(YamlEvents *events, const char *key, DatabaseEntry *whole) {
+    CommandEntry *entry = &whole->command;
     if (text_equal(key, "directory"))
         entry->directory = read_text(events, key);
     else if (text_equal(key, "file"))
@@ -162,19 +180,28 @@ static void read_field(YamlEvents *events, const char *key, CommandEntry *entry)
         entry->cmake_list = read_text(events, key);
     else if (text_equal(key, "target_type"))
         read_target_type(events, key, entry);
+    else if (text_equal(key, "generated_in"))
+        whole->generated_in = read_text(events, key);
+    else if (text_equal(key, "object_folder"))
+        whole->object_folder = read_text(events, key);
     else
         yaml_events_skip(events);
 }
 
-static bool read_entry(YamlEvents *events, CommandEntry *entry) {
+static bool is_for_generated_compiles(const DatabaseEntry *entry) {
+    return entry->generated_in && entry->object_folder;
+}
+
+static bool read_entry(YamlEvents *events, DatabaseEntry *whole) {
+    const CommandEntry *entry = &whole->command;
     if (!yaml_events_at_mapping(events))
         yaml_events_fail(events, "each compile must be an object", WRITE_ONE);
     Buffer key = {0};
     while (yaml_events_next_value(events, &key))
-        read_field(events, buffer_text(&key), entry);
+        read_field(events, buffer_text(&key), whole);
     if (!entry->source)
         yaml_events_fail(events, "the compile that ends here has no \"file\"", WRITE_ONE);
-    if (!entry->command && !entry->arguments.count)
+    if (!entry->command && !entry->arguments.count && !is_for_generated_compiles(whole))
         yaml_events_fail(events, "the compile that ends here has no \"command\" or \"arguments\"",
                          WRITE_ONE);
     return !events->failed;
@@ -196,30 +223,62 @@ static CommandEntries cuda_compiles_of(const CommandEntry *entry) {
     return found;
 }
 
+// The wanted target into whose object folder the command compiles, or NULL.
+static DatabaseEntry *target_of_generated(const CommandEntry *entry, const Map *wanted) {
+    const char *rest = text_past(text_or(entry->command, ""), "CMakeFiles");
+    for (; rest && *rest; rest = text_past(rest, "CMakeFiles")) {
+        DatabaseEntry *target = map_get(wanted, text_until(rest + 1, "/\\"));
+        if (target)
+            return target;
+    }
+    return NULL;
+}
+
+static CommandEntries wanted_compiles_of(const CommandEntry *entry, const Map *wanted) {
+    if (!wanted)
+        return cuda_compiles_of(entry);
+    DatabaseEntry *target = target_of_generated(entry, wanted);
+    if (!target)
+        return (CommandEntries){0};
+    target->is_met = true;
+    CommandEntries found = cuda_compiles_of(entry);
+    FOR_EACH (program, found) {
+        program->source =
+            text_format("%s of %s", path_name(program->source), target->command.source);
+        program->is_target = true;
+        program->is_program = target->command.is_program;
+    }
+    return found;
+}
+
 // Most entries of a large project are not CUDA, so their memory is given back at once.
-static void read_list(YamlEvents *events, const char *folder, const Compilers *compilers,
-                      Compiles *compiles) {
+static void read_database_list(YamlEvents *events, const char *folder, DatabaseReading *reading) {
     while (yaml_events_next_inside(events)) {
         Arena *scratch = arena_mark();
-        CommandEntry entry = {0};
+        DatabaseEntry entry = {0};
         if (!read_entry(events, &entry)) {
             arena_keep(scratch);
             return;
         }
-        start_at(folder, &entry);
-        CommandEntries found = cuda_compiles_of(&entry);
+        start_at(folder, &entry.command);
+        if (is_for_generated_compiles(&entry)) {
+            arena_keep(scratch);
+            VEC_PUSH(reading->targets, entry);
+            continue;
+        }
+        CommandEntries found = wanted_compiles_of(&entry.command, reading->wanted);
         if (!found.count) {
             arena_release(scratch);
             continue;
         }
         arena_keep(scratch);
         FOR_EACH (program, found)
-            VEC_PUSH(*compiles, command_read(program, compilers));
+            VEC_PUSH(*reading->compiles, command_read(program, reading->compilers));
     }
 }
 
-bool compiles_read_source(Source *source, const char *folder, const Compilers *compilers,
-                          Compiles *compiles, Diagnostics *diags) {
+static bool read_database(Source *source, const char *folder, DatabaseReading *reading,
+                          Diagnostics *diags) {
     source_limit(source, LARGEST_DATABASE_MIB);
     const char *start = source_peek(source);
     if (source_failed(source, diags))
@@ -232,7 +291,7 @@ bool compiles_read_source(Source *source, const char *folder, const Compilers *c
     YamlEvents events;
     yaml_events_open(&events, source, diags);
     if (yaml_events_next_document(&events))
-        read_list(&events, folder, compilers, compiles);
+        read_database_list(&events, folder, reading);
     if (yaml_events_next_document(&events))
         yaml_events_fail(&events, "there is more after the list of compiles", WRITE_ONE);
     bool is_whole = !events.failed;
@@ -240,12 +299,44 @@ bool compiles_read_source(Source *source, const char *folder, const Compilers *c
     return is_whole;
 }
 
-bool compiles_read(const char *path, const Compilers *compilers, Compiles *compiles,
-                   Diagnostics *diags) {
+static bool read_database_file(const char *path, DatabaseReading *reading, Diagnostics *diags) {
     Source *source = source_open(path, diags);
     if (!source)
         return false;
-    bool is_whole = compiles_read_source(source, path_parent(path), compilers, compiles, diags);
+    bool is_whole = read_database(source, path_parent(path), reading, diags);
     source_close(source);
     return is_whole;
+}
+
+// Adds the compiles that CMake generated for the module's targets. A build has one database.
+static bool read_generated_compiles(const DatabaseReading *described, Diagnostics *diags) {
+    Map wanted = {0};
+    FOR_EACH (target, described->targets)
+        map_set(&wanted, target->object_folder, target);
+    DatabaseReading generated = {described->compilers, described->compiles, .wanted = &wanted};
+    if (!read_database_file(described->targets.items[0].generated_in, &generated, diags))
+        return false;
+    FOR_EACH (target, described->targets) {
+        Compile missing = {.source = target->command.source,
+                           .directory = target->command.directory,
+                           .toolkit = described->compilers->fallback,
+                           .unread = "CMake's compile_commands.json has no compile of it"};
+        if (!target->is_met)
+            VEC_PUSH(*described->compiles, missing);
+    }
+    return true;
+}
+
+bool compiles_read_source(Source *source, const char *folder, const Compilers *compilers,
+                          Compiles *compiles, Diagnostics *diags) {
+    DatabaseReading reading = {compilers, compiles};
+    return read_database(source, folder, &reading, diags);
+}
+
+bool compiles_read(const char *path, const Compilers *compilers, Compiles *compiles,
+                   Diagnostics *diags) {
+    DatabaseReading reading = {compilers, compiles};
+    if (!read_database_file(path, &reading, diags))
+        return false;
+    return !reading.targets.count || read_generated_compiles(&reading, diags);
 }
