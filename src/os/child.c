@@ -8,6 +8,7 @@
 #include <errno.h>
 
 enum { CHILDREN_PER_PROCESSOR = 2, MILLISECONDS_PER_SECOND = 1000, BLOCK_SIZE = 16 << 10 };
+enum { LONG_WINDED_OUTPUT_LIMIT = 512 << 20 };
 
 // This follows a reply. It shows that the reply is whole, and sets it apart from anything that was
 // printed before main(), as by a preloaded library.
@@ -103,10 +104,14 @@ static void mark_hung(Child *child, int seconds) {
     child->code = seconds;
 }
 
+size_t child_output_limit(const Child *child) {
+    return child->is_long_winded ? LONG_WINDED_OUTPUT_LIMIT : CHILD_OUTPUT_LIMIT;
+}
+
 static void check_on(Run *run, size_t slot) {
     Child *child = run->slots[slot].child;
     bool has_ended = native_child_poll(slot, child);
-    if (child->output.size > CHILD_OUTPUT_LIMIT) {
+    if (child->output.size > child_output_limit(child)) {
         child->end = CHILD_FLOODED;
     } else if (has_ended) {
         if (child->request.size && child->end == CHILD_EXITED && !keep_reply(&child->output)) {

@@ -16,6 +16,8 @@ typedef struct {
     Strings command;
     // Set by child_restart(). The output is then the reply alone.
     Buffer request;
+    Strings environment; // as NAME=VALUE; when it is empty, the child gets this process's
+    bool is_long_winded; // its output may run to hundreds of megabytes
 
     ChildEnd end;
     int code; // the exit status, the signal, errno, or the seconds waited
@@ -25,6 +27,8 @@ typedef struct {
 // Runs them side by side, at most two to a processor. Each has `seconds`, or $GPUARCH_TIMEOUT.
 // After one hangs, those not yet started count as hung too.
 void children_run(Child *children, size_t count, int seconds);
+// A child that prints more than this counts as flooding.
+size_t child_output_limit(const Child *child);
 bool child_succeeded(const Child *child);
 // Completes "nvcc ...": "crashed (Segmentation fault)".
 const char *child_failure(const Child *child);

@@ -13,6 +13,8 @@ int64_t clock_milliseconds(void);
 
 // What main() was given, in UTF-8 and without the name of the program.
 Strings process_arguments(int argc, char **argv);
+// The same again, at any later time.
+Strings process_own_arguments(void);
 // Makes the standard streams safe to use: a write that fails returns an error and does not end
 // the process, and a stream that was closed is not reused for the next file that is opened.
 void process_prepare(void);

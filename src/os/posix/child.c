@@ -68,6 +68,11 @@ static _Noreturn void become_child(const Child *child, int input, int output,
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     else
         dup2(output, STDERR_FILENO);
+    Strings environment = child->environment;
+    if (environment.count) {
+        VEC_PUSH(environment, NULL);
+        environ = (char **)environment.items;
+    }
     const char *cause = command_become(child->command).text;
     file_write(file_standard_output(), cause, strlen(cause));
     _exit(EXEC_FAILED);
@@ -114,9 +119,10 @@ static void close_output(size_t slot) {
     outputs[slot] = NO_FD;
 }
 
-static void collect_output(size_t slot, Buffer *output) {
+static void collect_output(size_t slot, Child *child) {
+    Buffer *output = &child->output;
     char block[BLOCK_SIZE];
-    while (outputs[slot] != NO_FD && output->size <= CHILD_OUTPUT_LIMIT) {
+    while (outputs[slot] != NO_FD && output->size <= child_output_limit(child)) {
         ssize_t size = read(outputs[slot], block, sizeof block);
         if (size < 0)
             return;
@@ -130,7 +136,7 @@ bool native_child_poll(size_t slot, Child *child) {
     // The child is left unreaped, so that its group's id stays its own until the group is killed.
     siginfo_t info = {0};
     waitid(P_PID, (id_t)groups[slot], &info, WEXITED | WNOHANG | WNOWAIT);
-    collect_output(slot, &child->output);
+    collect_output(slot, child);
     if (!info.si_pid)
         return false;
     child->code = info.si_status;

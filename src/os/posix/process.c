@@ -1,6 +1,7 @@
 #include "os/process.h"
 
 #include "os/file.h"
+#include "os/posix/descendants.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/signals.h"
 
@@ -18,7 +19,7 @@ enum { LONGEST_COMMAND_LINE = 16 << 20 };
 static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
 static const int PASSED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 
-static size_t argument_count;
+static Strings own_arguments;
 static bool is_prepared;
 static void (*inherited_handlers[COUNT_OF(WRITE_SIGNALS)])(int);
 static volatile sig_atomic_t running_command;
@@ -34,10 +35,14 @@ int64_t clock_milliseconds(void) {
 }
 
 Strings process_arguments(int argc, char **argv) {
-    Strings words = {0};
     for (int i = 1; i < argc; i++)
-        VEC_PUSH(words, argv[i]);
-    argument_count = words.count;
+        VEC_PUSH(own_arguments, argv[i]);
+    return process_own_arguments();
+}
+
+Strings process_own_arguments(void) {
+    Strings words = {0};
+    strings_add_all(&words, own_arguments);
     return words;
 }
 
@@ -73,7 +78,7 @@ Strings process_own_command(void) {
     Strings words = {0};
     for (size_t at = 0; at < line.size; at += strlen(line.data + at) + 1)
         VEC_PUSH(words, line.data + at);
-    for (size_t i = 1; i + argument_count < words.count; i++)
+    for (size_t i = 1; i + own_arguments.count < words.count; i++)
         VEC_PUSH(command, words.items[i]);
     return command;
 }
@@ -132,7 +137,8 @@ static siginfo_t await_end(pid_t pid) {
     return info;
 }
 
-CommandEnd command_run(Strings command) {
+CommandEnd command_run_observed(Strings command, Observer *observer) {
+    ProcWalk *walk = observer ? descendants_prepare(observer) : NULL;
     sigset_t mask = signals_block();
     signal(SIGCHLD, SIG_DFL); // Were it inherited as ignored, the exit status would be lost.
     pid_t pid = start_command(command, &mask);
@@ -148,6 +154,8 @@ CommandEnd command_run(Strings command) {
     for (size_t i = 0; i < COUNT_OF(PASSED_SIGNALS); i++)
         sigaction(PASSED_SIGNALS[i], &passing, &before[i]);
     signals_restore(&mask);
+    if (walk)
+        descendants_observe(walk, pid);
     siginfo_t info = await_end(pid);
     for (size_t i = 0; i < COUNT_OF(PASSED_SIGNALS); i++)
         sigaction(PASSED_SIGNALS[i], &before[i], NULL);

@@ -59,8 +59,8 @@ static bool spawn_with_pipes(const Child *child, Pipe input, Pipe output, Spawne
     if (child->request.size)
         streams.error = inheritable(null->handle);
     OsError ignored;
-    bool started = spawn(child->command, streams, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
-                         spawned, &ignored);
+    bool started = spawn(child->command, child->environment, streams,
+                         JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION, spawned, &ignored);
     file_close(null);
     return started;
 }
@@ -84,9 +84,10 @@ bool native_child_start(size_t slot, const Child *child) {
 }
 
 // A read from a pipe would wait, so only what is known to be there is asked for.
-static void collect_output(HANDLE pipe, Buffer *output) {
+static void collect_output(HANDLE pipe, Child *child) {
+    Buffer *output = &child->output;
     char block[BLOCK_SIZE];
-    while (output->size <= CHILD_OUTPUT_LIMIT) {
+    while (output->size <= child_output_limit(child)) {
         DWORD size = 0;
         if (!PeekNamedPipe(pipe, NULL, 0, NULL, &size, NULL) || size == 0)
             return;
@@ -99,7 +100,7 @@ static void collect_output(HANDLE pipe, Buffer *output) {
 bool native_child_poll(size_t slot, Child *child) {
     HANDLE process = slots[slot].spawned.process;
     bool has_ended = WaitForSingleObject(process, 0) == WAIT_OBJECT_0;
-    collect_output(slots[slot].output, &child->output);
+    collect_output(slots[slot].output, child);
     if (!has_ended)
         return false;
     DWORD status = 0;

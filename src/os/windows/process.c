@@ -1,9 +1,7 @@
 #include "os/process.h"
 
 #include "base/arena.h"
-#include "os/windows/spawn.h"
-
-#include <shellapi.h>
+#include "os/windows/descendants.h"
 
 enum { LONGEST_PATH = 32768 };
 
@@ -17,12 +15,16 @@ int64_t clock_milliseconds(void) {
 
 // main() is given its arguments in a code page that may lack their characters.
 Strings process_arguments(int argc, char **argv) {
+    (void)argc;
     (void)argv;
+    return process_own_arguments();
+}
+
+Strings process_own_arguments(void) {
+    Strings all = command_line_words(GetCommandLineW());
     Strings words = {0};
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &argc);
-    for (int i = 1; wide && i < argc; i++)
-        VEC_PUSH(words, narrow_text(wide[i]));
-    LocalFree(wide);
+    for (size_t i = 1; i < all.count; i++)
+        VEC_PUSH(words, all.items[i]);
     return words;
 }
 
@@ -52,16 +54,19 @@ static HANDLE own_stream(DWORD which) {
     return handle;
 }
 
-CommandEnd command_run(Strings command) {
+CommandEnd command_run_observed(Strings command, Observer *observer) {
     Streams streams = {own_stream(STD_INPUT_HANDLE), own_stream(STD_OUTPUT_HANDLE),
                        own_stream(STD_ERROR_HANDLE)};
     Spawned spawned;
     CommandEnd end = {0};
-    if (!spawn(command, streams, JOB_OBJECT_LIMIT_BREAKAWAY_OK, &spawned, &end.error)) {
+    if (!spawn(command, (Strings){0}, streams, JOB_OBJECT_LIMIT_BREAKAWAY_OK, &spawned,
+               &end.error)) {
         end.status = command_failure_status(end.error);
         return end;
     }
     SetConsoleCtrlHandler(outlast_interruption, TRUE);
+    if (observer)
+        descendants_observe(&spawned, observer);
     WaitForSingleObject(spawned.process, INFINITE);
     SetConsoleCtrlHandler(outlast_interruption, FALSE);
     DWORD status = 0;

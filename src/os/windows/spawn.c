@@ -1,6 +1,7 @@
 #include "os/windows/spawn.h"
 
 #include <errno.h>
+#include <shellapi.h>
 
 // cmd acts on these even between quotes, and no escape works in every place.
 #define UNSAFE_IN_BATCH "%\"\r\n"
@@ -118,7 +119,21 @@ void spawned_set_limits(const Spawned *spawned, DWORD limits) {
                             sizeof settings);
 }
 
-bool spawn(Strings command, Streams streams, DWORD limits, Spawned *spawned, OsError *error) {
+// Each variable ends with a NUL, and so does the block. NULL stands for this process's variables.
+static void *environment_block(Strings environment) {
+    if (!environment.count)
+        return NULL;
+    Buffer block = {0};
+    VEC_PUSH(environment, "");
+    FOR_EACH (variable, environment) {
+        const wchar_t *wide = wide_text(*variable);
+        buffer_add_bytes(&block, wide, (wcslen(wide) + 1) * sizeof *wide);
+    }
+    return block.data;
+}
+
+bool spawn(Strings command, Strings environment, Streams streams, DWORD limits, Spawned *spawned,
+           OsError *error) {
     Invocation invocation;
     if (!prepare(command, &invocation, error))
         return false;
@@ -129,7 +144,8 @@ bool spawn(Strings command, Streams streams, DWORD limits, Spawned *spawned, OsE
     PROCESS_INFORMATION started;
     // It starts suspended, so that nothing which it starts can escape the job.
     if (!CreateProcessW(wide_path(invocation.program), wide_text(invocation.line), NULL, NULL, TRUE,
-                        CREATE_SUSPENDED, NULL, NULL, &startup, &started)) {
+                        CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT,
+                        environment_block(environment), NULL, &startup, &started)) {
         fail_with_last_error();
         *error = os_error();
         return false;
@@ -150,4 +166,14 @@ void spawned_close(Spawned *spawned) {
 
 bool status_is_crash(DWORD status) {
     return (status & SEVERITY_AND_FACILITY) == SYSTEM_EXCEPTION;
+}
+
+Strings command_line_words(const wchar_t *line) {
+    Strings words = {0};
+    int count = 0;
+    wchar_t **wide = CommandLineToArgvW(line, &count);
+    for (int i = 0; wide && i < count; i++)
+        VEC_PUSH(words, narrow_text(wide[i]));
+    LocalFree(wide);
+    return words;
 }

@@ -15,9 +15,13 @@ typedef struct {
 } Spawned;
 
 // The streams' handles must be inheritable. `limits` are more JOB_OBJECT_LIMIT flags.
-// After a failure the cause is in *error, and in errno.
-bool spawn(Strings command, Streams streams, DWORD limits, Spawned *spawned, OsError *error);
+// An empty `environment` stands for this process's. After a failure the cause is in *error, and in
+// errno.
+bool spawn(Strings command, Strings environment, Streams streams, DWORD limits, Spawned *spawned,
+           OsError *error);
 void spawned_set_limits(const Spawned *spawned, DWORD limits);
 void spawned_close(Spawned *spawned);
 // Whether an exit status is that of an unhandled exception.
 bool status_is_crash(DWORD status);
+// The words of a command line, as a program's C runtime splits it.
+Strings command_line_words(const wchar_t *line);
