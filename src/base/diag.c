@@ -1,13 +1,15 @@
 #include "base/diag.h"
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/embedded.h"
 
 #include <stdarg.h>
 
 #define FINDINGS_TABLE "data/findings"
+#define COMMANDS_THAT_JUDGE_CODE "check exec slim"
 
-enum { MOST_CHOICES_SHOWN = 24 };
+enum { MOST_CHOICES_SHOWN = 24, MOST_ENTRIES_TO_PASTE = 30 };
 enum {
     FINDING_CODE,
     FINDING_ABOUT,
@@ -135,7 +137,115 @@ Severity diag_severity_of(const Diagnostics *list, const char *code, const char 
     return entry.severity;
 }
 
+Strings diag_codes(void) {
+    Strings codes = {0};
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (!text_starts(file->path, FINDINGS_TABLE))
+            continue;
+        Rows rows = embedded_table(file->path, FINDING_COLUMNS);
+        FOR_EACH (row, rows)
+            if (!text_equal(row->items[FINDING_CODE], "*"))
+                VEC_PUSH(codes, row->items[FINDING_CODE]);
+    }
+    strings_sort_unique(&codes);
+    return codes;
+}
+
+// A file that could not be judged is accepted only by an entry that names the code.
+static const char *find_reason_to_accept(const Diagnostics *list, const char *code, Status status,
+                                         const FindingSubject *subject, const FindingGroup *group) {
+    const char *reason = NULL;
+    Arena *scratch = arena_mark();
+    FOR_EACH (entry, list->grading.accepted) {
+        if (status > STATUS_UNSERVED && !entry->code)
+            continue;
+        if (acceptance_covers(entry, code, subject, group)) {
+            entry->has_matched = true;
+            reason = text_or(reason, entry->reason);
+        }
+    }
+    arena_release(scratch);
+    return reason;
+}
+
+const char *diag_reason_to_accept(const Diagnostics *list, const char *code,
+                                  const FindingSubject *subject, const FindingGroup *group) {
+    if (!list->grading.accepted.count)
+        return NULL;
+    return find_reason_to_accept(list, code, STATUS_UNSERVED, subject, group);
+}
+
+void diag_accept(Diagnostic *entry, const char *reason) {
+    if (!reason || entry->severity == SEVERITY_NOTE)
+        return;
+    lower_to(entry, SEVERITY_NOTE);
+    entry->accepted_for = reason;
+}
+
+static FindingSubjects subjects_of_finding(const Diagnostic *entry) {
+    FindingSubjects subjects = entry->subjects;
+    if (!subjects.count && entry->place)
+        VEC_PUSH(subjects, (FindingSubject){.file = entry->place});
+    return subjects;
+}
+
+// NULL unless every subject is covered on every group.
+static const char *reasons_to_accept_all(const Diagnostics *list, const Diagnostic *entry) {
+    Strings reasons = {0};
+    bool is_covered = true;
+    FindingSubjects subjects = subjects_of_finding(entry);
+    FOR_EACH (subject, subjects) {
+        for (size_t i = 0; i < size_max(entry->groups.count, 1); i++) {
+            const FindingGroup *group = entry->groups.count ? &entry->groups.items[i] : NULL;
+            const char *reason =
+                find_reason_to_accept(list, entry->code, entry->status, subject, group);
+            if (reason)
+                strings_add_unique(&reasons, reason);
+            else
+                is_covered = false;
+        }
+    }
+    return is_covered && reasons.count ? strings_join(reasons, "; ") : NULL;
+}
+
+void diag_apply_accepted(Diagnostics *list) {
+    FOR_EACH (entry, *list)
+        if (list->grading.accepted.count && entry->severity > SEVERITY_NOTE)
+            diag_accept(entry, reasons_to_accept_all(list, entry));
+}
+
+Strings diag_entries_to_accept(const Diagnostics *list) {
+    Severity least = list->grading.is_strict ? SEVERITY_WARNING : SEVERITY_ERROR;
+    Strings lines = {0};
+    FOR_EACH (entry, *list) {
+        if (entry->severity < least || entry->status > STATUS_UNSERVED)
+            continue;
+        FindingSubjects subjects = subjects_of_finding(entry);
+        FOR_EACH (subject, subjects)
+            if (lines.count < MOST_ENTRIES_TO_PASTE)
+                strings_add_unique(&lines,
+                                   acceptance_to_paste(entry->code, subject, entry->groups));
+    }
+    return lines;
+}
+
+// One inventory serves runs on different files, so an entry that is idle in one of them is a note.
+static void report_idle_acceptances(Diagnostics *list) {
+    if (!text_is_among(text_or(list->grading.command, "none"), COMMANDS_THAT_JUDGE_CODE))
+        return;
+    FOR_EACH (entry, list->grading.accepted) {
+        if (entry->has_matched)
+            continue;
+        diag_add(list, "accept-unused", "the accept entry for %s matches no finding of this run",
+                 text_excerpt(text_or(entry->package, entry->file)))
+            ->place = entry->place;
+        entry->has_matched = true;
+    }
+}
+
 void diag_apply_strict(Diagnostics *list) {
+    diag_apply_accepted(list);
+    report_idle_acceptances(list);
     size_t warnings = diag_count(list, SEVERITY_WARNING);
     if (list->grading.is_strict && warnings)
         diag_add(list, "strict", "--strict makes %s a failure", text_counted(warnings, "warning"));

@@ -2,7 +2,7 @@
 // data/findings.tsv gives each finding its severity and its exit status.
 #pragma once
 
-#include "base/text.h"
+#include "base/accept.h"
 
 // The exit statuses, which scripts depend on.
 typedef enum {
@@ -23,6 +23,11 @@ typedef struct {
     const char *place;  // FILE:LINE:COLUMN or as much of it as is known; optional
     const char *detail; // lines to show as they are, such as a compiler's log; optional
     const char *fix;    // optional
+
+    // What `accept:` goes by. With no subjects, the place stands for the file.
+    FindingSubjects subjects;
+    FindingGroups groups;
+    const char *accepted_for; // the reason, once the finding is accepted and so only a note
 } Diagnostic;
 
 // What the run brings to the table. In a zeroed one, no option is given.
@@ -31,6 +36,7 @@ typedef struct {
     bool allows_uncovered;
     bool allows_partial;
     bool is_strict;
+    Acceptances accepted;
 } Grading;
 
 typedef struct {
@@ -60,7 +66,21 @@ void diag_merge_about(Diagnostics *list, const Diagnostics *other, const char *a
 
 // The severity that such a finding would get in this list.
 Severity diag_severity_of(const Diagnostics *list, const char *code, const char *about);
-// Under --strict, adds an error if the list has a warning. Call it once all findings are in.
+// Every code of the table.
+Strings diag_codes(void);
+
+// The reason of the `accept:` entry that covers such a finding, or NULL. `group` is optional.
+const char *diag_reason_to_accept(const Diagnostics *list, const char *code,
+                                  const FindingSubject *subject, const FindingGroup *group);
+// Makes a warning or an error a note that shows the reason. A NULL reason changes nothing.
+void diag_accept(Diagnostic *entry, const char *reason);
+// Accepts each finding of which `accept:` covers every subject on every group.
+void diag_apply_accepted(Diagnostics *list);
+// The `accept:` entries, as lines of YAML, for the first findings that make this run fail.
+Strings diag_entries_to_accept(const Diagnostics *list);
+
+// Applies `accept:`, and then --strict, which adds an error if a warning is left. Call it once all
+// findings are in.
 void diag_apply_strict(Diagnostics *list);
 
 // Bad input outranks a lacking machine, which outranks an unserved GPU.

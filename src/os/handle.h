@@ -26,6 +26,8 @@ void file_close(File *file);
 
 bool file_info(File *file, FileInfo *info);
 bool file_is_terminal(File *file);
+// The width of the terminal; 0 for any other file.
+size_t file_terminal_columns(File *file);
 // Reads exactly `size` bytes, and fails when the file ends first.
 bool file_read_at(File *file, uint64_t offset, void *out, size_t size);
 // How many bytes from this offset are a hole, which reads as zeros; UINT64_MAX when all the rest

@@ -1,9 +1,8 @@
 #include "commands/check/check_files.h"
 
 #include "commands/check/files/file_remarks.h"
-#include "commands/check/files/report.h"
-#include "core/report/output.h"
-
+#include "core/request/options.h"
+#include "read/scan/ownership.h"
 #include "read/scan/scan.h"
 
 enum { MOST_PATHS_NAMED = 4 };
@@ -35,6 +34,9 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         .kernels = order->lists_every_kernel ? KERNELS_OF_ALL : KERNELS_OF_OWN_CODE,
     };
     scan_paths(&scan, order->paths);
+    FOR_EACH (file, scan.found)
+        if (order->are_own && file->how != FOUND_NEEDED)
+            file->is_own = file_may_be_own(file->library);
 
     if (order->platform && !has_image_with_platform(scan.images) && can_go_on(diags))
         options_reject(diags, "--platform chooses among images, and none was given",
@@ -49,43 +51,10 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         .records = &scan.records,
         .lists_every_kernel = order->lists_every_kernel,
     };
-    if (!scan.found.count && can_go_on(diags) && !has_torch_without_cuda(&evidence))
+    if (order->needs_gpu_code && !scan.found.count && can_go_on(diags) &&
+        !has_torch_without_cuda(&evidence))
         report_nothing_found(order, &scan, diags);
-    return inspection_make(&evidence, request, diags);
-}
-
-typedef struct {
-    const Options *options;
-    Buffer whole; // for -o, which replaces its file in one step
-    Status status;
-} JsonOutput;
-
-static bool write_piece(void *context, const Buffer *piece) {
-    JsonOutput *output = context;
-    if (output->options->output)
-        buffer_add_bytes(&output->whole, piece->data, piece->size);
-    else
-        output->status = output_result(output->options, piece);
-    return output->status == STATUS_OK;
-}
-
-Status check_files(const Options *options, const Request *request, Diagnostics *diags) {
-    CheckOrder order = {
-        .paths = options->operands,
-        .platform = options->platform,
-        .skips_libraries = options->no_libraries,
-        .lists_every_kernel = options->kernels,
-    };
-    Inspection inspection = check_paths(&order, request, diags);
-    diag_apply_strict(diags);
-    FilesReport report = {&inspection, options->operands, diags};
-    if (!text_equal(options->format, "json")) {
-        Page page = output_page(options);
-        files_report_page(&report, &page);
-        return output_report(options, &page.text, diags);
-    }
-    JsonOutput output = {.options = options};
-    if (!files_report_json(&report, write_piece, &output))
-        return output.status;
-    return output_report(options, &output.whole, diags);
+    Inspection inspection = inspection_make(&evidence, request, diags);
+    diag_apply_accepted(diags);
+    return inspection;
 }

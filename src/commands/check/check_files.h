@@ -1,17 +1,16 @@
-// The part of `gpuarch check` that reads built files.
+// The one verdict on built files, which `check`, `exec`, `doctor` and `slim` share.
 #pragma once
 
 #include "commands/check/files/inspection.h"
-#include "core/request/options.h"
 
 typedef struct {
     Strings paths;
+    bool are_own;         // they were just built, whatever their packages' records say
     const char *platform; // optional
     bool skips_libraries;
     bool lists_every_kernel;
+    bool needs_gpu_code; // it is an error if the paths hold none
 } CheckOrder;
 
-// Scans the paths, and judges them for the request's fleet.
+// Scans the paths, judges them for the request's fleet, and applies `accept:` to the findings.
 Inspection check_paths(const CheckOrder *order, const Request *request, Diagnostics *diags);
-// The same for the operands, and prints the report in the format that was asked for.
-Status check_files(const Options *options, const Request *request, Diagnostics *diags);

@@ -1,120 +1,25 @@
 #include "core/report/page.h"
 
 #include "base/arena.h"
+#include "core/report/markdown.h"
+#include "os/env.h"
+#include "os/handle.h"
 
-enum { MESSAGE_INDENT = 2, DETAIL_INDENT = 4, KILOBYTE = 1000, MEGABYTE = 1000 * KILOBYTE };
-
-// The label's width is given apart, since a coloured label holds bytes that take no room.
-static void add_wrapped(Page *page, const char *label, size_t label_width, size_t indent,
-                        const char *text) {
-    text = text_printable(text);
-    const char *first = layout_wrap(text, PAGE_WIDTH - label_width).items[0];
-    buffer_printf(&page->text, "%s%s\n", label, first);
-
-    const char *rest = text + strlen(first);
-    rest += strspn(rest, " ");
-    if (!*rest)
-        return;
-    Strings lines = layout_wrap(rest, PAGE_WIDTH - indent);
-    FOR_EACH (line, lines)
-        buffer_printf(&page->text, "%*s%s\n", (int)indent, "", *line);
-}
-
-void page_paragraph(Page *page, const char *label, const char *text) {
-    size_t width = layout_width(label);
-    add_wrapped(page, label, width, width, text);
-}
-
-void page_blank_line(Page *page) {
-    if (page->text.size && !text_ends(page->text.data, "\n\n"))
-        buffer_add_char(&page->text, '\n');
-}
-
-static void add_details(Page *page, const Diagnostic *entry) {
-    if (!entry->detail)
-        return;
-    Strings lines = text_words(entry->detail, "\n");
-    FOR_EACH (line, lines)
-        add_wrapped(page, "  ", MESSAGE_INDENT, DETAIL_INDENT, *line);
-}
-
-// The place is a path, and so stays whole even where it has spaces.
-static void add_headline(Page *page, const Diagnostic *entry) {
-    const char *severity = severity_name(entry->severity);
-    const char *place = "";
-    if (entry->place)
-        place = text_format(" %s:", text_printable(entry->place));
-    const char *label = text_format("%s:%s", layout_coloured(page, severity), place);
-    size_t width = layout_width(text_format("%s:%s ", severity, place));
-    if (entry->place && width + strcspn(entry->message, " ") > PAGE_WIDTH) {
-        buffer_printf(&page->text, "%s\n", label);
-        add_wrapped(page, "  ", MESSAGE_INDENT, MESSAGE_INDENT, entry->message);
-    } else {
-        add_wrapped(page, text_format("%s ", label), width, MESSAGE_INDENT, entry->message);
-    }
-}
-
-static void add_to_report(Page *page, const Diagnostic *entry) {
-    add_headline(page, entry);
-    add_details(page, entry);
-    if (entry->fix)
-        page_paragraph(page, "  fix: ", entry->fix);
-}
-
-static const char *placed_message(const Diagnostic *entry) {
-    if (!entry->place)
-        return entry->message;
-    return text_format("%s: %s", entry->place, entry->message);
-}
-
-static void add_to_log(Page *page, const Diagnostic *entry) {
-    const char *severity = layout_coloured(page, severity_name(entry->severity));
-    buffer_printf(&page->text, "gpuarch: %s: %s\n", severity,
-                  text_printable(placed_message(entry)));
-    add_details(page, entry);
-    if (entry->fix)
-        buffer_printf(&page->text, "  fix: %s\n", text_printable(entry->fix));
-}
-
-static void add_by_severity(Page *page, const Diagnostics *diags, Severity least,
-                            void (*add)(Page *page, const Diagnostic *entry)) {
-    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
-        FOR_EACH (entry, *diags)
-            if ((int)entry->severity == severity)
-                add(page, entry);
-}
-
-void page_diagnostics(Page *page, const Diagnostics *diags) {
-    Severity least = SEVERITY_NOTE;
-    if (page->hides_notes)
-        least = SEVERITY_WARNING;
-    add_by_severity(page, diags, least, add_to_report);
-}
-
-void page_log(Page *page, const Diagnostics *diags, Severity least) {
-    add_by_severity(page, diags, least, add_to_log);
-}
-
-const char *size_text(uint64_t bytes) {
-    if (bytes < KILOBYTE)
-        return text_format("%u B", (unsigned)bytes);
-    if (bytes < MEGABYTE)
-        return text_format("%.1f kB", (double)bytes / KILOBYTE);
-    return text_format("%.1f MB", (double)bytes / MEGABYTE);
-}
-
+enum { MESSAGE_INDENT = 2, DETAIL_INDENT = 4, COLUMN_GAP = 2, NARROWEST_COLUMN = 10 };
+enum { WIDEST_LABEL = 60 }; // in a matrix, a wider label has a line to itself
+enum { KILOBYTE = 1000, MEGABYTE = 1000 * KILOBYTE };
 enum { UTF8_KIND_MASK = 0xc0, UTF8_CONTINUATION = 0x80 };
 
 typedef struct {
     const char *words;
     const char *escape_code;
-} Colour;
+} WordColour;
 
-static const Colour COLOURS[] = {
+static const WordColour WORD_COLOURS[] = {
     {"error fails", "1;31"},
     {"warning jit partial", "1;33"},
     {"native compatible", "32"},
-    {"note", "36"},
+    {"note accepted", "36"},
 };
 
 // Finds where the first line of a text ends.
@@ -156,7 +61,7 @@ static const char *break_between_words(const char *text, size_t width) {
     return end + strcspn(end, " ");
 }
 
-static Strings wrap(const char *text, size_t width, LineBreaker find_end) {
+static Strings wrap_lines(const char *text, size_t width, LineBreaker find_end) {
     Strings lines = {0};
     do {
         const char *end = find_end(text, width);
@@ -166,25 +71,170 @@ static Strings wrap(const char *text, size_t width, LineBreaker find_end) {
     return lines;
 }
 
-Strings layout_wrap(const char *text, size_t width) {
-    return wrap(text, width, break_between_words);
+// Breaks the text at spaces. A wider word, such as a path, stays whole on a line of its own.
+static Strings layout_wrap(const char *text, size_t width) {
+    return wrap_lines(text, width, break_between_words);
 }
 
 // The same, but a word that is wider is cut, so that no line is wider.
 static Strings layout_wrap_tightly(const char *text, size_t width) {
-    return wrap(text, width, break_within_width);
+    return wrap_lines(text, width, break_within_width);
 }
 
 const char *layout_coloured(const Page *page, const char *word) {
     if (!page->colour)
         return word;
-    for (size_t i = 0; i < COUNT_OF(COLOURS); i++)
-        if (text_is_among(word, COLOURS[i].words))
-            return text_format("\033[%sm%s\033[0m", COLOURS[i].escape_code, word);
+    for (size_t i = 0; i < COUNT_OF(WORD_COLOURS); i++)
+        if (text_is_among(word, WORD_COLOURS[i].words))
+            return text_format("\033[%sm%s\033[0m", WORD_COLOURS[i].escape_code, word);
     return word;
 }
 
-enum { GAP = 2, NARROWEST_COLUMN = 10 };
+// The label's width is given apart, since a coloured label holds bytes that take no room.
+static void add_wrapped(Page *page, const char *label, size_t label_width, size_t indent,
+                        const char *text) {
+    text = text_printable(text);
+    const char *first = layout_wrap(text, PAGE_WIDTH - label_width).items[0];
+    buffer_printf(&page->text, "%s%s\n", label, first);
+
+    const char *rest = text + strlen(first);
+    rest += strspn(rest, " ");
+    if (!*rest)
+        return;
+    Strings lines = layout_wrap(rest, PAGE_WIDTH - indent);
+    FOR_EACH (line, lines)
+        buffer_printf(&page->text, "%*s%s\n", (int)indent, "", *line);
+}
+
+void page_paragraph(Page *page, const char *label, const char *text) {
+    size_t width = layout_width(label);
+    if (page->is_markdown) {
+        page_blank_line(page);
+        markdown_paragraph(&page->text, text_format("%s%s", label, text));
+        page_blank_line(page);
+    } else {
+        add_wrapped(page, label, width, width, text);
+    }
+}
+
+void page_blank_line(Page *page) {
+    if (page->text.size && !text_ends(page->text.data, "\n\n"))
+        buffer_add_char(&page->text, '\n');
+}
+
+void page_block(Page *page, Strings lines) {
+    if (page->is_markdown)
+        markdown_block(&page->text, lines);
+    else
+        buffer_printf(&page->text, "%s\n", strings_join(lines, "\n"));
+}
+
+const char *finding_label(const Diagnostic *entry) {
+    return entry->accepted_for ? "accepted" : severity_name(entry->severity);
+}
+
+Strings finding_details(const Diagnostic *entry) {
+    Strings lines = {0};
+    if (entry->accepted_for)
+        VEC_PUSH(lines, text_format("reason: %s",
+                                    strings_join(text_words(entry->accepted_for, BLANKS), " ")));
+    strings_add_all(&lines, text_words(text_or(entry->detail, ""), "\n"));
+    return lines;
+}
+
+static void add_details(Page *page, const Diagnostic *entry) {
+    Strings lines = finding_details(entry);
+    FOR_EACH (line, lines)
+        add_wrapped(page, "  ", MESSAGE_INDENT, DETAIL_INDENT, *line);
+}
+
+// The place is a path, and so stays whole even where it has spaces.
+static void add_headline(Page *page, const Diagnostic *entry) {
+    const char *severity = finding_label(entry);
+    const char *place = "";
+    if (entry->place)
+        place = text_format(" %s:", text_printable(entry->place));
+    const char *label = text_format("%s:%s", layout_coloured(page, severity), place);
+    size_t width = layout_width(text_format("%s:%s ", severity, place));
+    if (entry->place && width + strcspn(entry->message, " ") > PAGE_WIDTH) {
+        buffer_printf(&page->text, "%s\n", label);
+        add_wrapped(page, "  ", MESSAGE_INDENT, MESSAGE_INDENT, entry->message);
+    } else {
+        add_wrapped(page, text_format("%s ", label), width, MESSAGE_INDENT, entry->message);
+    }
+}
+
+static void add_to_report(Page *page, const Diagnostic *entry) {
+    if (page->is_markdown) {
+        markdown_finding(&page->text, entry);
+        return;
+    }
+    add_headline(page, entry);
+    add_details(page, entry);
+    if (entry->fix && !entry->accepted_for)
+        page_paragraph(page, "  fix: ", entry->fix);
+}
+
+static const char *placed_message(const Diagnostic *entry) {
+    if (!entry->place)
+        return entry->message;
+    return text_format("%s: %s", entry->place, entry->message);
+}
+
+static void add_to_log(Page *page, const Diagnostic *entry) {
+    const char *severity = layout_coloured(page, finding_label(entry));
+    buffer_printf(&page->text, "gpuarch: %s: %s\n", severity,
+                  text_printable(placed_message(entry)));
+    add_details(page, entry);
+    if (entry->fix && !entry->accepted_for)
+        buffer_printf(&page->text, "  fix: %s\n", text_printable(entry->fix));
+}
+
+static void add_by_severity(Page *page, const Diagnostics *diags, Severity least,
+                            void (*add)(Page *page, const Diagnostic *entry)) {
+    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
+        FOR_EACH (entry, *diags)
+            if ((int)entry->severity == severity)
+                add(page, entry);
+}
+
+void page_diagnostics(Page *page, const Diagnostics *diags) {
+    Severity least = SEVERITY_NOTE;
+    if (page->hides_notes)
+        least = SEVERITY_WARNING;
+    add_by_severity(page, diags, least, add_to_report);
+}
+
+void page_log(Page *page, const Diagnostics *diags, Severity least) {
+    add_by_severity(page, diags, least, add_to_log);
+}
+
+void page_entries_to_accept(Page *page, const Diagnostics *diags) {
+    Strings entries = diag_entries_to_accept(diags);
+    if (!entries.count)
+        return;
+    Strings lines = {0};
+    const char *where = "to the accept list of";
+    if (!diags->grading.accepted.count) {
+        where = "to";
+        VEC_PUSH(lines, "accept:");
+    }
+    FOR_EACH (entry, entries)
+        VEC_PUSH(lines, text_format("  %s", *entry));
+    page_blank_line(page);
+    page_paragraph(
+        page, "",
+        text_format("If a finding is known and wanted, add its entry %s the inventory:", where));
+    page_block(page, lines);
+}
+
+const char *size_text(uint64_t bytes) {
+    if (bytes < KILOBYTE)
+        return text_format("%u B", (unsigned)bytes);
+    if (bytes < MEGABYTE)
+        return text_format("%.1f kB", (double)bytes / KILOBYTE);
+    return text_format("%.1f MB", (double)bytes / MEGABYTE);
+}
 
 void table_add_row(Table *table, const char *const *cells, size_t count) {
     Strings row = {0};
@@ -218,7 +268,7 @@ static size_t widest_column(const size_t *widths, size_t columns) {
 static size_t *column_widths(Table table) {
     size_t columns = table.items[0].count;
     size_t *widths = arena_array(columns, sizeof *widths);
-    size_t total = GAP * (columns - 1);
+    size_t total = COLUMN_GAP * (columns - 1);
     for (size_t column = 0; column < columns; column++) {
         widths[column] = size_min(widest_cell(table, column), PAGE_WIDTH);
         total += widths[column];
@@ -233,8 +283,8 @@ static size_t *column_widths(Table table) {
 }
 
 // Spaces are written only before text, so that no line ends in them.
-static void add_line(Page *page, const Strings *cells, const size_t *widths, size_t columns,
-                     size_t line) {
+static void add_table_line(Page *page, const Strings *cells, const size_t *widths, size_t columns,
+                           size_t line) {
     size_t padding = 0;
     for (size_t column = 0; column < columns; column++) {
         const char *piece = "";
@@ -244,12 +294,12 @@ static void add_line(Page *page, const Strings *cells, const size_t *widths, siz
             buffer_printf(&page->text, "%*s%s", (int)padding, "", layout_coloured(page, piece));
             padding = 0;
         }
-        padding += widths[column] - layout_width(piece) + GAP;
+        padding += widths[column] - layout_width(piece) + COLUMN_GAP;
     }
     buffer_add_char(&page->text, '\n');
 }
 
-static void add_row(Page *page, Strings row, const size_t *widths) {
+static void add_wrapped_row(Page *page, Strings row, const size_t *widths) {
     Strings *cells = arena_array(row.count, sizeof *cells);
     size_t height = 0;
     for (size_t column = 0; column < row.count; column++) {
@@ -257,13 +307,85 @@ static void add_row(Page *page, Strings row, const size_t *widths) {
         height = size_max(height, cells[column].count);
     }
     for (size_t line = 0; line < height; line++)
-        add_line(page, cells, widths, row.count, line);
+        add_table_line(page, cells, widths, row.count, line);
+}
+
+static void add_markdown_table(Page *page, Table table) {
+    page_blank_line(page);
+    markdown_table(&page->text, table);
+    page_blank_line(page);
 }
 
 void page_table(Page *page, Table table) {
+    if (page->is_markdown) {
+        add_markdown_table(page, table);
+        return;
+    }
     const size_t *widths = column_widths(table);
     page_blank_line(page);
     FOR_EACH (row, table)
-        add_row(page, *row, widths);
+        add_wrapped_row(page, *row, widths);
     page_blank_line(page);
+}
+
+static size_t width_for_matrix(void) {
+    int stated;
+    if (text_to_number(text_or(env_get("COLUMNS"), ""), &stated) && stated)
+        return (size_t)stated;
+    return size_max(file_terminal_columns(file_standard_output()), PAGE_WIDTH);
+}
+
+static size_t widest_label(Table table) {
+    size_t widest = 0;
+    FOR_EACH (row, table) {
+        size_t width = layout_width(cell_text(row->items[0]));
+        if (width <= WIDEST_LABEL)
+            widest = size_max(widest, width);
+    }
+    return widest;
+}
+
+// Writes the labels, and the columns from `first` up to `end`.
+static void add_matrix_part(Page *page, Table table, const size_t *widths, size_t first,
+                            size_t end) {
+    page_blank_line(page);
+    FOR_EACH (row, table) {
+        const char *label = cell_text(row->items[0]);
+        buffer_add(&page->text, label);
+        size_t padding = widths[0] + COLUMN_GAP;
+        if (layout_width(label) > widths[0])
+            buffer_add_char(&page->text, '\n');
+        else
+            padding -= layout_width(label);
+        for (size_t column = first; column < end; column++) {
+            const char *cell = cell_text(row->items[column]);
+            buffer_printf(&page->text, "%*s%s", (int)padding, "", layout_coloured(page, cell));
+            padding = widths[column] - layout_width(cell) + COLUMN_GAP;
+        }
+        buffer_add_char(&page->text, '\n');
+    }
+    page_blank_line(page);
+}
+
+void page_matrix(Page *page, Table table) {
+    if (page->is_markdown) {
+        add_markdown_table(page, table);
+        return;
+    }
+    size_t columns = table.items[0].count;
+    size_t *widths = arena_array(columns, sizeof *widths);
+    widths[0] = widest_label(table);
+    size_t room = width_for_matrix();
+    size_t first = 1;
+    size_t taken = widths[0];
+    for (size_t column = 1; column < columns; column++) {
+        widths[column] = widest_cell(table, column);
+        if (column > first && taken + COLUMN_GAP + widths[column] > room) {
+            add_matrix_part(page, table, widths, first, column);
+            first = column;
+            taken = widths[0];
+        }
+        taken += COLUMN_GAP + widths[column];
+    }
+    add_matrix_part(page, table, widths, first, columns);
 }

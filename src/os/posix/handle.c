@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static File standard_input = {STDIN_FILENO};
@@ -82,6 +83,11 @@ bool file_info(File *file, FileInfo *info) {
 
 bool file_is_terminal(File *file) {
     return isatty(file->fd);
+}
+
+size_t file_terminal_columns(File *file) {
+    struct winsize size;
+    return ioctl(file->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 // After a failed read or write, waits until it is worth trying again. A pipe that another process

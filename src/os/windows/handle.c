@@ -132,6 +132,13 @@ bool file_is_terminal(File *file) {
     return SetConsoleMode(file->handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+size_t file_terminal_columns(File *file) {
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    if (!GetConsoleScreenBufferInfo(file->handle, &screen))
+        return 0;
+    return (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1);
+}
+
 DWORD transfer_size(size_t size) {
     return (DWORD)size_min(size, LARGEST_TRANSFER);
 }

@@ -60,7 +60,7 @@ def test_one_error_speaks_for_pytorch_and_its_libraries(machine, venv):
     result = check(machine, "V100,H100", venv)
     result.expect(1, "error: torch/lib/libtorch_cuda.so: V100 (7.0) is not served")
     result.expect(
-        1, "likewise in: nvidia-cublas, nvidia-cudnn-cu13, nvidia-cufile", "2.9 with cu126 or cu128"
+        1, "likewise in: nvidia-cublas, nvidia-cudnn-cu13, nvidia-cufile", "2.9 with cu126"
     )
     assert result.stdout.count("error:") == 1
     assert "rebuild" not in result.said
@@ -77,7 +77,7 @@ def test_one_error_speaks_for_pytorch_and_its_libraries(machine, venv):
         ("2.10.0", "V100,B200", "580", "PyTorch 2.10 with cu128, which"),
         ("2.12.0", "V100,B200", "580", "PyTorch 2.10 with cu128, which"),
         ("2.12.0", "P100", "470", "PyTorch 2.7 with cu118, which"),
-        ("2.12.0", "P100,B200", "580", "cu126 for P100; PyTorch 2.12 with cu130 or cu132 for B200"),
+        ("2.12.0", "P100,B200", "580", "cu126 for P100; PyTorch 2.12 with cu130 for B200"),
         ("2.12.0", "3.5", "470", "a build from source for 3.5"),
         ("9.0.0", "V100", "580", "the builds of PyTorch 9.0 are not in the built-in table"),
     ],
@@ -90,7 +90,7 @@ def test_the_build_of_pytorch_to_install(machine, release, gpus, driver, advice)
 def test_pytorch_for_arm_has_builds_of_its_own(machine):
     install_torch(machine, "2.12.0", targets="sm_90", tag="manylinux_2_28_aarch64")
     check(machine, "T4", "venv").expect(1, "a build from source for T4")
-    check(machine, "11.0", "venv").expect(1, "PyTorch 2.12 with cu130 or cu132")
+    check(machine, "11.0", "venv").expect(1, "PyTorch 2.12 with cu130")
 
 
 def test_what_only_came_along_with_pytorch_is_a_warning(machine):
@@ -153,7 +153,7 @@ def test_a_conda_environment(machine):
     machine.write("env/conda-meta/cut-1-0.json", '{"files": ["lib/libcublas.so.1')
     result = check(machine, "H100", "-f", "json", "env").expect(0)
     assert packages(result) == {"libcublas.so.13": "libcublas", "libtorch_cuda.so": "pytorch"}
-    check(machine, "V100", "env").expect(1, "likewise in: libcublas", "a conda build for CUDA 12.8")
+    check(machine, "V100", "env").expect(1, "likewise in: libcublas", "conda")
 
 
 def test_one_package_in_two_environments(machine):

@@ -123,6 +123,25 @@ def test_a_named_variable_is_corrected_whole(machine):
     assert corrected == "cuda_arch=80,90"
 
 
+@pytest.mark.parametrize(
+    ("typed", "corrected"),
+    [
+        ("TORCH_CUDA_ARCH_LIST='8.0;9.0a'", "TORCH_CUDA_ARCH_LIST='7.5;8.0;9.0+PTX'"),
+        ('TORCH_CUDA_ARCH_LIST="8.0 9.0"', "TORCH_CUDA_ARCH_LIST='7.5 8.0 9.0+PTX'"),
+        ("TARGETS='75 80'", "TARGETS='75 80 90'"),
+        ("-DCMAKE_CUDA_ARCHITECTURES=90", "-DCMAKE_CUDA_ARCHITECTURES='75-real;80-real;90'"),
+    ],
+)
+def test_the_corrected_list_can_be_pasted_where_the_typed_one_stood(machine, typed, corrected):
+    assert check(machine, typed, "T4,A100,H100").expect(1).json["corrected"] == corrected
+    check(machine, corrected, "T4,A100,H100").expect(0)
+
+
+def test_a_toolkit_that_is_too_old_for_the_list(machine):
+    result = machine.run("check", "--archs", "120", "--cuda", "12.4", "-g", "RTX 5090")
+    result.expect(1, "fix: use CUDA 12.8", "fleet: 90 It gives RTX 5090 only PTX")
+
+
 def test_features_come_from_the_virtual_architecture(machine):
     result = check(machine, "arch=compute_90,code=sm_90a", "H100", "--require", "wgmma")
     result.expect(1, "compiled from compute_90, which lacks the required feature wgmma")

@@ -76,8 +76,34 @@ def test_code_for_one_gpu_alone(machine):
     special = {"h.cu": "nvcc -arch=sm_90a"}
     check(machine, special).expect(1)
     mixed = {**special, "a.cu": f"nvcc {BOTH}"}
-    assert check(machine, mixed).expect(0).codes == ["picks-at-run-time"]
-    check(machine, mixed, "--strict").expect(1)
+    assert verdicts(check(machine, mixed).expect(1)) == ["partial", "native"]
+    check(machine, mixed, "--allow-partial").expect(0)
+
+
+def test_a_refused_target_is_told_once_and_fails_every_group(machine):
+    commands = {"a.cu": f"nvcc {BOTH} -arch=sm_70", "b.cu": f"nvcc {BOTH} -arch=sm_70 -arch=sm_70"}
+    commands["c.cu"] = f"nvcc {BOTH} -gencode arch=compute_70,code=sm_70"
+    result = check(machine, commands).expect(1)
+    assert (result.codes, verdicts(result)) == (["rejected-entry"], ["fails", "fails"])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./theirs/bin/nvcc",
+        "theirs/bin/clang++ -x cuda --offload-arch=sm_80",
+        "theirs/bin/wrapper -arch=sm_80",
+        "clang++ -x cuda --offload-arch=sm_80 --cuda-path=theirs",
+    ],
+)
+def test_a_compiler_that_only_the_file_names_is_not_run(machine, command):
+    for name in ("nvcc", "clang++", "wrapper"):
+        script = f"#!/bin/sh\n: > {machine.work}/ran\n"
+        machine.write(f"theirs/bin/{name}", script, executable=True)
+    clang = machine.write("../clang/clang++", "#!/bin/sh\necho clang version 19.1.0\n", True)
+    result = check(machine, {"a.cu": command}, PATH=f"{machine.env['PATH']}:{clang.parent}")
+    assert list(targets(result)) == ["a.cu"]
+    assert not (machine.work / "ran").exists()
 
 
 def test_a_required_feature(machine):
@@ -101,7 +127,7 @@ def test_bare_cubins_of_one_source_are_alternatives(machine):
 def test_each_compile_is_judged_with_its_own_toolkit(machine):
     old = machine.add_toolkit("12.4", "52 70 80 90", name="old", on_path=False)
     commands = {"old.cu": f"{old}/bin/nvcc", "new.cu": "nvcc"}
-    built = targets(check(machine, commands))
+    built = targets(check(machine, commands, CUDA_PATH=old))
     assert built == {"old.cu": "sm_52 compute_52", "new.cu": "sm_75 compute_75"}
     volta = {"a.cu": f"nvcc {BOTH} -arch=sm_70"}
     check(machine, volta).expect(1, "the build will fail on sm_70")
@@ -193,7 +219,7 @@ def test_what_the_shell_will_expand_is_not_guessed(machine, flags):
 
 def test_an_absent_compiler_is_named(machine):
     result = check_script(machine, f"/gone/nvcc {BOTH} -c a.cu").expect(0)
-    assert "cannot run /gone/nvcc; assumed CUDA" in result.stdout
+    assert "did not run /gone/nvcc" in result.stdout
 
 
 @pytest.mark.parametrize(

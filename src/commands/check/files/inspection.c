@@ -117,3 +117,13 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     missing_libraries_report(evidence->missing, &inspection, diags);
     return inspection;
 }
+
+Outcomes inspection_outcomes(const Inspection *inspection) {
+    Subject all = {0};
+    FOR_EACH (file, inspection->files)
+        VEC_PUSH(all.files, file);
+    Outcomes outcomes = {0};
+    for (size_t group = 0; all.files.count && group < inspection->fleet.count; group++)
+        VEC_PUSH(outcomes, file_outcome(subject_worst(&all, group), group));
+    return outcomes;
+}

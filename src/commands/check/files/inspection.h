@@ -53,6 +53,9 @@ typedef struct {
 // Judges every file, and reports all that is wrong or assumed.
 Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags);
 
+// The worst outcome of each group, in the fleet's order. There are none without GPU code.
+Outcomes inspection_outcomes(const Inspection *inspection);
+
 // Whether the group would load this file, and not another build that its package holds.
 bool file_is_used(const InspectedFile *file, size_t group);
 // Whether it only came along with PyTorch, which works without it.

@@ -188,7 +188,7 @@ static Diagnostics with_short_places(const FilesReport *report) {
     Map files = {0};
     FOR_EACH (file, report->inspection->files)
         map_set(&files, file->found->code.path, file);
-    Diagnostics shortened = {0};
+    Diagnostics shortened = diag_like(report->diags);
     FOR_EACH (entry, *report->diags)
         VEC_PUSH(shortened, *entry);
     FOR_EACH (entry, shortened) {
@@ -226,6 +226,7 @@ void files_report_page(const FilesReport *report, Page *page) {
         write_matrix(&matrix, page);
     Diagnostics diags = with_short_places(report);
     page_diagnostics(page, &diags);
+    page_entries_to_accept(page, &diags);
     page_blank_line(page);
     page_paragraph(page, "", summary_of(report->inspection));
 }

@@ -13,6 +13,7 @@ typedef struct {
     Strings names;      // the sources, without the folder that all of the build's share
     Outcomes outcomes;  // in the fleet's order
     const char *advice; // the flags that would serve the fleet, where there are any
+    bool is_refused;    // the compiler does not take one of the targets
 } CompileSet;
 
 typedef VEC(CompileSet) CompileSets;

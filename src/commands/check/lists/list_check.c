@@ -1,6 +1,9 @@
 #include "commands/check/lists/list_check.h"
 
+#include "core/plan/advice.h"
 #include "core/plan/plan.h"
+
+#define LIST_SEPARATORS ";, "
 
 static const char *why_unbuildable(Target target, const Request *request) {
     if (toolkit_builds(&request->toolkit, target))
@@ -44,6 +47,17 @@ static const char *why_rejected(Target target, const ArchList *list, const Reque
     return NULL;
 }
 
+// NULL unless some group needs the target, and it is the toolkit that lacks it.
+static const char *toolkit_for_rejected(Target target, const Request *request) {
+    if (toolkit_builds(&request->toolkit, target) ||
+        toolkit_limit_of_clang(&request->toolkit, target))
+        return NULL;
+    FOR_EACH (group, request->fleet)
+        if (capability_compare(group->cc, target.cc) == 0)
+            return advice_for_fleet(request);
+    return NULL;
+}
+
 static Targets take_accepted(ListCheck *check, const Request *request, Diagnostics *diags) {
     Targets accepted = {0};
     FOR_EACH (target, check->list.targets) {
@@ -53,9 +67,11 @@ static Targets take_accepted(ListCheck *check, const Request *request, Diagnosti
             continue;
         }
         bool cubin_was_reported = targets_contain(check->rejected, target_as(*target, CODE_CUBIN));
-        if (!cubin_was_reported)
-            diag_add(diags, "rejected-entry", "the build will fail on %s: %s", target_name(*target),
-                     why);
+        if (!cubin_was_reported) {
+            Diagnostic *error = diag_add(diags, "rejected-entry", "the build will fail on %s: %s",
+                                         target_name(*target), why);
+            error->fix = toolkit_for_rejected(*target, request);
+        }
         targets_add(&check->rejected, *target);
     }
     return accepted;
@@ -82,7 +98,7 @@ static Targets find_unneeded(Targets accepted, Outcomes outcomes, const Consumer
 }
 
 // Where even the best list fails a group, the plan knows the fix.
-static Outcomes judge_groups(Targets accepted, const Request *request, const Plan *plan) {
+static Outcomes judge_list_on_groups(Targets accepted, const Request *request, const Plan *plan) {
     Outcomes outcomes = {0};
     FOR_EACH (best, plan->outcomes) {
         Outcome outcome = plan_outcome(request, accepted, best->group);
@@ -106,9 +122,12 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
     if (diag_status(&planning) == STATUS_OK && plan.targets.count) {
         check.planned = plan.targets;
         check.corrected = consumer_write(&check.consumer, plan.listed);
+        FOR_EACH (outcome, plan.outcomes)
+            if (outcome->judgement.verdict == VERDICT_JIT)
+                VEC_PUSH(check.left_to_jit, outcome->group->name);
     }
 
-    check.outcomes = judge_groups(accepted, request, &plan);
+    check.outcomes = judge_list_on_groups(accepted, request, &plan);
     FOR_EACH (outcome, check.outcomes)
         outcome_diagnose(outcome, NULL, NULL, &own);
     check.unneeded = find_unneeded(accepted, check.outcomes, &check.consumer);
@@ -120,6 +139,37 @@ ListCheck list_check(ArchList list, const Request *request, const char *origin,
     diag_merge(diags, &own);
     outcomes_report_assumptions(check.outcomes, request->toolkit.version, diags);
     return check;
+}
+
+// The written list with the separator of the typed one, where its consumer reads that alike.
+static const char *with_typed_separator(const ListCheck *check, const TypedList *typed,
+                                        const Toolkit *toolkit) {
+    const char *list = text_trim(typed->list);
+    const char *separator = strpbrk(list, LIST_SEPARATORS);
+    if (!separator || pasted_has_flags(list))
+        return check->corrected;
+    const char *respelled =
+        strings_join(text_words(check->corrected, LIST_SEPARATORS), text_slice(separator, 1));
+    ArchList written = consumer_read(&check->consumer, check->corrected, toolkit);
+    ArchList again = consumer_read(&check->consumer, respelled, toolkit);
+    bool is_alike = !again.faults.count &&
+                    text_equal(targets_text(again.targets), targets_text(written.targets));
+    return is_alike ? respelled : check->corrected;
+}
+
+const char *list_check_respell(const ListCheck *check, const TypedList *typed,
+                               const Toolkit *toolkit) {
+    if (!check->corrected)
+        return NULL;
+    const char *list = with_typed_separator(check, typed, toolkit);
+    if (!typed->variable.name && !typed->unknown_name)
+        return list;
+    if (typed->variable.form != FORM_NIX && strpbrk(list, "; []"))
+        list = text_shell_quoted(list);
+    if (!typed->variable.name)
+        return text_format("%s=%s", typed->unknown_name, list);
+    Assignment assignment = assignment_make(&typed->variable, list);
+    return assignment_text(&assignment);
 }
 
 const char *list_check_for_torch_cmake(const ListCheck *check, const Request *request) {
@@ -154,7 +204,7 @@ const char *environment_value(Strings environment, const char *name) {
     return value;
 }
 
-static Request request_for(const VariableSetting *setting, const Request *request) {
+static Request request_for_variable(const VariableSetting *setting, const Request *request) {
     const Consumer *consumer = setting->variable.consumer;
     Version release = policy_release(&request->policy, consumer->package);
     if (!version_known(release))
@@ -167,7 +217,7 @@ static Request request_for(const VariableSetting *setting, const Request *reques
 
 Outcomes variable_check(const VariableSetting *setting, const Request *request,
                         Diagnostics *diags) {
-    Request own = request_for(setting, request);
+    Request own = request_for_variable(setting, request);
     ArchList list = consumer_read(&own.consumer, setting->value, &own.toolkit);
     if (!list.targets.count && !list.faults.count)
         return (Outcomes){0};

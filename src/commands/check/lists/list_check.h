@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "core/consumer/variables.h"
+#include "core/consumer/typed_list.h"
 #include "core/plan/outcome.h"
 #include "core/plan/request.h"
 
@@ -14,10 +14,14 @@ typedef struct {
     Targets unneeded;
     Targets planned;       // What a list that serves the fleet would build.
     const char *corrected; // In the same spelling; NULL when no list serves the fleet.
+    Strings left_to_jit;   // The groups that get only PTX from the corrected list.
 } ListCheck;
 
 // The request's consumer is the list's. `origin` names the list in messages, and may be NULL.
 ListCheck list_check(ArchList list, const Request *request, const char *origin, Diagnostics *diags);
+// The corrected list in the typed spelling: with its variable and separator, quoted for the shell.
+const char *list_check_respell(const ListCheck *check, const TypedList *typed,
+                               const Toolkit *toolkit);
 // The checked list as Torch's CMake files take it. An `f` target that they may refuse becomes the
 // `a` targets of the GPUs that it serves, and a list that names nothing, such as `native`, the
 // plan.

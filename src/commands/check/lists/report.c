@@ -3,6 +3,8 @@
 #include "core/consumer/nvcc.h"
 #include "core/report/plan_report.h"
 
+enum { MOST_NAMED_IN_ROW = 3 };
+
 // A consumer that is only a spelling has a name such as "a list of numbers".
 static const char *how_it_was_read(const Consumer *consumer) {
     if (text_starts(consumer->name, "a list "))
@@ -20,12 +22,18 @@ void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diag
     page_diagnostics(page, diags);
     if (check->corrected) {
         page_blank_line(page);
-        buffer_printf(&page->text, "The list for this fleet: %s\n", check->corrected);
+        Strings lines = {0};
+        VEC_PUSH(lines, text_format("The list for this fleet: %s", check->corrected));
+        page_block(page, lines);
     }
+    if (check->left_to_jit.count)
+        page_paragraph(
+            page, "",
+            text_format("It gives %s only PTX, which the driver compiles at first start.",
+                        strings_sentence(check->left_to_jit, "and", MOST_NAMED_IN_ROW)));
 }
 
-// A keyword of nvcc's stays a keyword, since `native` names no targets.
-static const char *as_flags(const ArchList *list) {
+const char *list_as_flags(const ArchList *list) {
     if (list->keyword && text_is_among(list->keyword, NVCC_KEYWORDS))
         return text_format("-arch=%s", list->keyword);
     return consumer_write(&CONSUMER_NVCC, list->targets);
@@ -40,13 +48,11 @@ void list_report_json(const ListCheck *check, const Request *request, const Diag
     json_strings(&json, "rejected", targets_names(check->rejected));
     json_strings(&json, "unneeded", targets_names(check->unneeded));
     json_string(&json, "corrected", check->corrected);
-    json_string(&json, "gencode", as_flags(&check->list));
+    json_string(&json, "gencode", list_as_flags(&check->list));
     json_string(&json, "torch", list_check_for_torch_cmake(check, request));
     plan_json_groups(&json, check->outcomes);
     json_end(&json, diags);
 }
-
-enum { MOST_NAMED = 3 };
 
 void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Page *page) {
     Table table = {0};
@@ -54,7 +60,7 @@ void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Pa
     FOR_EACH (set, check->sets)
         TABLE_ROW(&table, text_format("%zu", set->sources.count),
                   version_text(set->first->toolkit->version), targets_text(set->targets),
-                  strings_sentence(set->names, "and", MOST_NAMED));
+                  strings_sentence(set->names, "and", MOST_NAMED_IN_ROW));
     if (check->sets.count && *check->folder) {
         page_paragraph(page, "Sources in ", check->folder);
         page_blank_line(page);
@@ -64,6 +70,7 @@ void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Pa
         plan_page_groups(page, check->outcomes);
     }
     page_diagnostics(page, diags);
+    page_entries_to_accept(page, diags);
 }
 
 void compile_report_json(const CompileCheck *check, const Diagnostics *diags, Buffer *out) {

@@ -1,4 +1,4 @@
-// The report of `gpuarch check --archs`, as text and as JSON.
+// The reports of `gpuarch check` on a typed list and on a compilation database.
 #pragma once
 
 #include "commands/check/lists/compile_check.h"
@@ -9,8 +9,8 @@ void list_report_page(const ListCheck *check, const Toolkit *toolkit, const Diag
                       Page *page);
 void list_report_json(const ListCheck *check, const Request *request, const Diagnostics *diags,
                       Buffer *out);
-
-// The report of `gpuarch check compile_commands.json`.
+// The list as nvcc's flags. A keyword of nvcc's stays a keyword, since `native` names no targets.
+const char *list_as_flags(const ArchList *list);
 
 void compile_report_page(const CompileCheck *check, const Diagnostics *diags, Page *page);
 void compile_report_json(const CompileCheck *check, const Diagnostics *diags, Buffer *out);
