@@ -1,12 +1,12 @@
 #include "cli/help.h"
 #include "cli/parse.h"
 #include "commands/commands.h"
+#include "commands/exec/force/folder.h"
 #include "core/probe/job_serve.h"
 #include "core/report/output.h"
 #include "core/request/inventory_places.h"
 #include "os/path.h"
 #include "os/process.h"
-#include "read/compiles/shim_folder.h"
 
 static int (*const COMMANDS[COMMAND_COUNT])(const Options *options, Diagnostics *diags) = {
     [COMMAND_FLAGS] = command_flags,   [COMMAND_EXPLAIN] = command_explain,
@@ -64,11 +64,11 @@ static int run_command(Strings words) {
 }
 
 int main(int argc, char **argv) {
-    Strings words = shim_arguments(process_arguments(argc, argv));
+    Strings words = stand_in_arguments(process_arguments(argc, argv));
     // The program also starts itself, as a probe and as the stand-in nvcc of `exec --force`.
     if (words.count == 1 && text_equal(words.items[0], JOB_COMMAND))
         child_serve(answer_job);
-    if (words.count > 1 && text_equal(words.items[0], SHIM_COMMAND))
+    if (words.count > 1 && text_equal(words.items[0], STAND_IN_COMMAND))
         return command_as_nvcc((Strings){.items = words.items + 1, .count = words.count - 1});
     if (words.count == 1 && text_equal(words.items[0], INVENTORY_PLACES_COMMAND))
         return print_inventory_places();

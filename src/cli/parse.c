@@ -98,6 +98,18 @@ static void store_force(Parser *parser, const char *value) {
     parser->options.force = mode;
 }
 
+// A second --driver for the same --gpu replaces the first.
+static void store_driver(Options *options, const char *version) {
+    DriverOption *last = options->drivers.count ? VEC_LAST(options->drivers) : NULL;
+    if (last && last->gpus_before == options->gpus.count) {
+        if (!text_equal(last->version, version))
+            strings_add_unique(&options->replaced, "driver");
+        last->version = version;
+    } else {
+        VEC_PUSH(options->drivers, (DriverOption){version, options->gpus.count});
+    }
+}
+
 static void store(Parser *parser, const Option *option, const char *value) {
     Options *options = &parser->options;
     void *field = (char *)options + option->offset;
@@ -121,7 +133,7 @@ static void store(Parser *parser, const Option *option, const char *value) {
         VEC_PUSH(options->kernel_options, text_format("-%c%s", option->letter, value));
         break;
     case STORE_DRIVER:
-        VEC_PUSH(options->drivers, (DriverOption){value, options->gpus.count});
+        store_driver(options, value);
         break;
     case STORE_FORCE:
         store_force(parser, value);

@@ -59,7 +59,6 @@ def test_a_single_driver_covers_every_gpu(machine, position):
     ("words", "phrase"),
     [
         ("--driver 470 -g A100 --driver 580 -g H100", "--driver 470 comes before any --gpu"),
-        ("-g A100 --driver 470 --driver 580", "--driver 580 follows another --driver"),
         ("-g A100 --driver 580 -g H100 --driver new", "'new' is not a driver version"),
         ("-g A100 --gpu=", "--gpu names no GPU"),
         ("--select H100", "--select chooses among an inventory's groups"),

@@ -39,8 +39,10 @@ static Request random_request(unsigned *seed) {
     }
     request.policy.minimal = pick(seed, 2);
     request.policy.ptx = (PtxMode)pick(seed, 3);
-    request.policy.ptx_target =
+    Target chosen =
         (Target){CODE_PTX, architectures.items[pick(seed, architectures.count)].cc, VARIANT_PLAIN};
+    if (request.policy.ptx == PTX_CHOSEN)
+        targets_add(&request.policy.ptx_targets, chosen);
     if ((request.policy.variant_chosen = pick(seed, 2)))
         request.policy.variant = (Variant)pick(seed, 3);
     if (pick(seed, 3) == 0)

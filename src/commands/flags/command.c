@@ -1,5 +1,6 @@
 // `gpuarch flags` and `gpuarch explain`: one plan, for a program or for a person.
 #include "commands/commands.h"
+#include "commands/flags/installer.h"
 #include "core/consumer/entry_list.h"
 #include "core/report/output.h"
 #include "core/report/plan_report.h"
@@ -105,6 +106,8 @@ static void note_other_compiler(const Toolkit *toolkit, const Format *format, Di
 }
 
 int command_flags(const Options *options, Diagnostics *diags) {
+    if (installer_is_named(options->project))
+        return command_installer(options, diags);
     if (text_equal(options->project, "list"))
         return show_projects(options, diags);
     Format format = choose_format(options, diags);
@@ -127,6 +130,8 @@ int command_flags(const Options *options, Diagnostics *diags) {
 }
 
 int command_explain(const Options *options, Diagnostics *diags) {
+    if (installer_is_named(options->project))
+        return command_installer(options, diags);
     if (text_equal(options->project, "list"))
         return show_projects(options, diags);
     bool as_json = output_wants_json(options, diags);

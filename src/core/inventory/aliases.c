@@ -1,6 +1,7 @@
 #include "core/inventory/aliases.h"
 
 #include "base/arena.h"
+#include "core/inventory/gpu_range.h"
 #include "core/inventory/inventory_write.h"
 #include "core/model/target.h"
 #include "core/names/cloud.h"
@@ -71,6 +72,13 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
     alias->resolution = (Resolution){.outcome = NAME_FOREIGN};
     if (text_equal(alias->meaning, NOT_NVIDIA))
         return true;
+    GpuRange range;
+    RangeReading reading =
+        gpu_range_read(alias->meaning, &(Aliases){0}, alias->place, &range, diags);
+    if (reading == RANGE_READ)
+        alias->resolution.outcome = NAME_UNKNOWN;
+    if (reading != RANGE_ABSENT)
+        return reading == RANGE_READ;
     Strings cards = gpu_split(alias->meaning);
     FOR_EACH (card, cards) {
         Resolution resolution = resolve_without_aliases(*card);
@@ -89,7 +97,7 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
 }
 
 static bool mean_the_same(const Alias *a, const Alias *b) {
-    if (a->cards.count > 1 || b->cards.count > 1)
+    if (a->cards.count > 1 || b->cards.count > 1 || a->resolution.outcome == NAME_UNKNOWN)
         return text_equal_nocase(a->meaning, b->meaning);
     return capability_same_chip(a->resolution.cc, b->resolution.cc);
 }

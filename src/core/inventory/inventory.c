@@ -1,5 +1,8 @@
 #include "core/inventory/inventory.h"
 
+#include "base/arena.h"
+#include "core/inventory/accept.h"
+#include "core/inventory/gpu_range.h"
 #include "core/inventory/yaml_tree.h"
 #include "core/model/hostlist.h"
 
@@ -78,8 +81,26 @@ static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
         strings_add_all(&group->tags, text_fields(tag->text, ','));
 }
 
-static void read_group_value(const Reader *reader, const char *key, const YamlNode *value,
-                             StatedGroup *stated) {
+// A range under `cc:` is kept as if it stood under `gpu:`.
+static void read_capability(const Reader *reader, const YamlNode *node, const YamlNode *value,
+                            StatedGroup *stated) {
+    if (stated_capability_parse(value->text, &stated->group.cc))
+        return;
+    GpuRange range;
+    RangeReading reading =
+        gpu_range_read(value->text, &(Aliases){0}, value->place, &range, reader->diags);
+    if (reading == RANGE_ABSENT) {
+        reject(reader, value, "a compute capability", "write it like 8.0, 80, sm_80 or 8.0+");
+    } else if (reading == RANGE_READ && yaml_get_text(node, "gpu")) {
+        reject(reader, value, "the capability of one GPU", "keep either `gpu:` or the range");
+    } else if (reading == RANGE_READ) {
+        stated->group.gpu = value->text;
+        stated->gpu_place = value->place;
+    }
+}
+
+static void read_group_value(const Reader *reader, const YamlNode *node, const char *key,
+                             const YamlNode *value, StatedGroup *stated) {
     Group *group = &stated->group;
     const char *text = value->text;
     if (text_equal(key, "name")) {
@@ -88,8 +109,7 @@ static void read_group_value(const Reader *reader, const char *key, const YamlNo
         group->gpu = text;
         stated->gpu_place = value->place;
     } else if (text_equal(key, "cc")) {
-        if (!stated_capability_parse(text, &group->cc))
-            reject(reader, value, "a compute capability", "write it like 8.0, 80 or sm_80");
+        read_capability(reader, node, value, stated);
     } else if (text_equal(key, "count")) {
         if (!text_to_number(text, &group->count) || !group->count)
             reject(reader, value, "a count", "write the number of cards in each host, such as 8");
@@ -117,7 +137,7 @@ static void read_group(const Reader *reader, const YamlNode *node, Strings keys)
         else if (text_equal(key, "tags"))
             read_tags(reader, *entry, &stated.group);
         else if (expect(reader, entry->value, NODE_SCALAR, key, text_format("%s: VALUE", key)))
-            read_group_value(reader, key, entry->value, &stated);
+            read_group_value(reader, node, key, entry->value, &stated);
     }
     if (stated.group.gpu || capability_valid(stated.group.cc))
         VEC_PUSH(reader->inventory->groups, stated);
@@ -193,7 +213,7 @@ static void read_document(const Reader *reader, const YamlNode *root) {
         return;
     if (yaml_get(root, "groups"))
         reader->inventory->lists_groups = true;
-    Strings keys = text_words("version groups aliases policy", " ");
+    Strings keys = text_words("version groups aliases policy accept", " ");
     FOR_EACH (entry, root->entries) {
         const char *key = entry->key->text;
         bool holds_anchors = text_starts(key, "x-") || text_starts(key, ".");
@@ -206,6 +226,8 @@ static void read_document(const Reader *reader, const YamlNode *root) {
             read_aliases(reader, entry->value);
         else if (text_equal(key, "policy"))
             read_policy(reader, entry->value);
+        else if (text_equal(key, "accept"))
+            acceptances_read(entry->value, &reader->inventory->accepted, reader->diags);
     }
 }
 
@@ -317,10 +339,43 @@ static void add_each_card(Fleet *fleet, const Aliases *aliases, const StatedGrou
     }
 }
 
+// Returns false where the group is not meant as a range. Beside a stated capability, a generation
+// only describes that one GPU.
+static bool add_range(Fleet *fleet, const Aliases *aliases, const StatedGroup *stated,
+                      Diagnostics *diags) {
+    Group group = stated->group;
+    const Alias *alias = aliases_find(aliases, group.gpu);
+    if (alias && alias->resolution.outcome != NAME_UNKNOWN)
+        return false;
+    GpuRange *range = arena_alloc(sizeof *range);
+    Diagnostics faults = diag_like(diags);
+    RangeReading reading = gpu_range_read(alias ? alias->meaning : group.gpu, aliases,
+                                          stated->gpu_place, range, &faults);
+    bool has_cc = capability_valid(group.cc);
+    if (reading == RANGE_ABSENT ||
+        (has_cc && (reading == RANGE_FAULTY || capability_valid(range->highest))))
+        return false;
+    diag_merge(diags, &faults);
+    if (has_cc)
+        diag_bad_input(diags, stated->gpu_place,
+                       text_format("'%s' is a range, but cc is %s", text_excerpt(group.gpu),
+                                   capability_text(group.cc)),
+                       "leave cc out");
+    if (has_cc || reading == RANGE_FAULTY)
+        return true;
+    add_group(fleet, group);
+    range->name = VEC_LAST(*fleet)->name;
+    VEC_LAST(*fleet)->gpu = range->text;
+    VEC_LAST(*fleet)->range = range;
+    return true;
+}
+
 Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
     Fleet fleet = {0};
     FOR_EACH (stated, inventory->groups) {
         Group group = stated->group;
+        if (group.gpu && add_range(&fleet, &inventory->aliases, stated, diags))
+            continue;
         Strings cards = aliases_split(&inventory->aliases, text_or(group.gpu, ""));
         if (cards.count > 1)
             add_each_card(&fleet, &inventory->aliases, stated, cards, diags);

@@ -19,9 +19,11 @@ typedef struct {
     bool lists_groups; // a `groups:` key is there, even if empty
     Aliases aliases;
     Settings policy;
+    Acceptances accepted;
 } Inventory;
 
 // Reports every error that it finds.
 void inventory_read(Inventory *inventory, Source *source, Diagnostics *diags);
 void inventory_read_files(Inventory *inventory, Strings paths, Diagnostics *diags);
+// A range stays one group, for fleet_expand().
 Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags);

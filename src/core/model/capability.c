@@ -20,6 +20,7 @@ enum {
     COLUMN_KIND,
     COLUMN_SAME_AS,
     COLUMN_LAST_DRIVER,
+    COLUMN_HOSTS,
     COLUMN_COUNT
 };
 
@@ -114,6 +115,7 @@ static void load_architectures(void) {
             .isolated = text_is_among(cell[COLUMN_KIND], "tegra isolated"),
             .tegra = text_equal(cell[COLUMN_KIND], "tegra"),
             .same_as = capability_of(cell[COLUMN_SAME_AS]),
+            .hosts = cell[COLUMN_HOSTS],
         };
         text_to_number(cell[COLUMN_LAST_DRIVER], &architecture.last_driver);
         VEC_PUSH(architectures, architecture);
@@ -127,7 +129,7 @@ Architectures architectures_all(void) {
 }
 
 const Architecture *architecture_of(Capability cc) {
-    static const Architecture unknown = {.generation = ""};
+    static const Architecture unknown = {.generation = "", .hosts = ""};
     Architectures all = architectures_all();
     FOR_EACH (architecture, all)
         if (capability_compare(architecture->cc, cc) == 0)

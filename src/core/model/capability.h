@@ -34,6 +34,7 @@ typedef struct {
     bool tegra;
     Capability same_as; // The other number of the same chip.
     int last_driver;    // The last driver branch that runs it, or 0.
+    const char *hosts;  // The one processor whose hosts have it, "none", or else empty.
 } Architecture;
 
 typedef VEC(Architecture) Architectures;

@@ -36,18 +36,21 @@ static bool parse_ptx_target(const char *value, Target *target) {
 }
 
 static const char *set_ptx(Policy *policy, const char *value) {
-    Target target = {0};
-    if (text_equal_nocase(value, "highest")) {
-        policy->ptx = PTX_HIGHEST;
-    } else if (text_equal_nocase(value, "none")) {
-        policy->ptx = PTX_NONE;
-    } else if (parse_ptx_target(value, &target)) {
+    static const char FIX[] = "use highest, none, or capabilities such as 8.0 or 9.0,12.0";
+    policy->ptx_targets = (Targets){0};
+    policy->ptx = text_equal_nocase(value, "none") ? PTX_NONE : PTX_HIGHEST;
+    if (policy->ptx == PTX_NONE || text_equal_nocase(value, "highest"))
+        return NULL;
+    Strings names = text_words(value, ",; ");
+    FOR_EACH (name, names) {
+        Target target = {0};
+        if (!parse_ptx_target(*name, &target))
+            return FIX;
+        targets_add(&policy->ptx_targets, target_as(target, CODE_PTX));
         policy->ptx = PTX_CHOSEN;
-        policy->ptx_target = target_as(target, CODE_PTX);
-    } else {
-        return "use highest, none or a capability such as 8.0";
+        policy->ptx_target = *VEC_LAST(policy->ptx_targets);
     }
-    return NULL;
+    return names.count ? NULL : FIX;
 }
 
 static const char *set_require(Policy *policy, const char *value) {
@@ -186,7 +189,8 @@ static void add_setting(Settings *settings, bool is_chosen, const char *key, con
 Settings policy_settings(const Policy *policy) {
     Settings settings = {0};
     add_setting(&settings, policy->ptx == PTX_NONE, "ptx", "none");
-    add_setting(&settings, policy->ptx == PTX_CHOSEN, "ptx", target_name(policy->ptx_target));
+    add_setting(&settings, policy->ptx == PTX_CHOSEN, "ptx",
+                strings_join(targets_names(policy->ptx_targets), ","));
     add_setting(&settings, policy->minimal, "minimal", "true");
     add_setting(&settings, policy->required.count > 0, "require",
                 strings_join(features_names(policy->required), ","));

@@ -10,7 +10,8 @@ typedef enum { VERIFY_COMPILE, VERIFY_NONE, VERIFY_RUN } VerifyMode;
 // A zeroed one holds the defaults.
 typedef struct {
     PtxMode ptx;
-    Target ptx_target; // for PTX_CHOSEN
+    Targets ptx_targets; // for PTX_CHOSEN
+    Target ptx_target;   // the highest of them
     bool minimal;
     Features required;
     bool variant_chosen; // otherwise: the plainest variant that has the required features

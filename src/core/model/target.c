@@ -143,3 +143,23 @@ Targets targets_from_text(const char *text) {
             targets_add(&targets, target);
     return targets;
 }
+
+Targets targets_for_future_gpus(Targets targets) {
+    enum { THOR_MAJOR = 11, DESKTOP_BRANCH_MAJOR = 12 };
+    Capability top = {0};
+    Capability top_below_thor = {0};
+    FOR_EACH (target, targets) {
+        if (target->variant != VARIANT_PLAIN)
+            continue;
+        if (capability_compare(target->cc, top) > 0)
+            top = target->cc;
+        if (target->cc.major < THOR_MAJOR && capability_compare(target->cc, top_below_thor) > 0)
+            top_below_thor = target->cc;
+    }
+    Targets ptx = {0};
+    if (capability_valid(top))
+        targets_add(&ptx, (Target){CODE_PTX, top, VARIANT_PLAIN});
+    if (top.major == DESKTOP_BRANCH_MAJOR && capability_valid(top_below_thor))
+        targets_add(&ptx, (Target){CODE_PTX, top_below_thor, VARIANT_PLAIN});
+    return ptx;
+}

@@ -40,3 +40,6 @@ Strings targets_names(Targets targets);
 const char *targets_text(Targets targets); // "sm_80 compute_80", or "nothing"
 // The reverse. Words that name no target are passed over.
 Targets targets_from_text(const char *text);
+// The PTX that carries these targets to GPUs to come: that of the highest plain one. PTX for 12.x
+// serves no 10.x, so there the highest plain one below 11 gets PTX too.
+Targets targets_for_future_gpus(Targets targets);

@@ -50,12 +50,22 @@ static const char *why_toolkit_lacks(const Request *request, const Group *group)
     return text_format("%s cannot build for %s", toolkit, cc);
 }
 
+static const char *how_to_leave_out(const Request *request, const Group *group) {
+    if (group->range)
+        return "narrow the range";
+    if (strings_contain(request->selectable, group->name))
+        return "leave it out with --select";
+    return request->origin.source == FLEET_FROM_VISIBLE ? "name other GPUs with --gpu"
+                                                        : "take it off the list of GPUs";
+}
+
 static Advice blame_features_or_toolkit(const Request *request, const Group *group) {
     FOR_EACH (feature, request->policy.required)
         if (!feature_in_hardware(feature, group->cc))
             return (Advice){
                 text_format("it lacks %s, which needs %s", feature->name, feature_needs(feature)),
-                text_format("leave it out with --select, or do not require %s", feature->name),
+                text_format("%s, or do not require %s", how_to_leave_out(request, group),
+                            feature->name),
             };
     Request any_features = without_features(request);
     if (!has_any_code(&any_features, group))

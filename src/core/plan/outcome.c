@@ -114,6 +114,7 @@ Outcome outcome_describe(Judgement judgement, Targets held, Version toolkit, con
         [VERDICT_JIT] = "PTX, compiled at first start",
     };
     Outcome outcome = {.group = group, .judgement = judgement};
+    outcome.is_past_toolkit = group_is_past_toolkit(group, toolkit);
     if (judgement.verdict <= VERDICT_JIT)
         outcome.why = served[judgement.verdict];
     else
@@ -178,7 +179,7 @@ void outcome_diagnose(const Outcome *outcome, const char *subject, const char *a
         return;
     Diagnostic *entry;
     if (verdict == VERDICT_JIT)
-        entry = diag_add_about(diags, "jit", about,
+        entry = diag_add_about(diags, "jit", outcome->is_past_toolkit ? "past-toolkit" : about,
                                "%s has no ready cubin: the driver will compile %s at first start, "
                                "which can take minutes",
                                group_describe(outcome->group), outcome_served_by(outcome));
@@ -244,7 +245,14 @@ typedef struct {
 
 static void assume_for(Assumption *assumption, const Outcome *outcome) {
     const Code *code = &outcome->judgement.code;
-    VEC_PUSH(assumption->groups, outcome->group->name);
+    const Group *group = outcome->group;
+    if (group->range && architecture_of(group->cc)->tegra)
+        strings_add_unique(&assumption->groups,
+                           text_format("the Jetsons of %s", group->range->name));
+    else if (group->range)
+        strings_add_unique(&assumption->groups, group->range->name);
+    else
+        VEC_PUSH(assumption->groups, group->name);
     if (version_compare(code_level_needed(code), code_level_needed(&assumption->neediest)) >= 0)
         assumption->neediest = *code;
 }

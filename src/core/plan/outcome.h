@@ -10,6 +10,7 @@ typedef struct {
     const char *why;
     const char *cuda_error; // what the user would see; NULL when the code runs
     const char *fix;        // optional
+    bool is_past_toolkit;   // a member of a range that is newer than the toolkit of the code
 } Outcome;
 
 typedef VEC(Outcome) Outcomes;

@@ -69,13 +69,52 @@ static void advise_on_toolkits(const Request *request, Outcomes outcomes) {
     }
 }
 
-static void report(const Request *request, const Plan *plan, Diagnostics *diags) {
+// A lower cubin or PTX may serve such a floor, but then the build is not the one that was asked
+// for.
+static bool is_unbuilt_floor(const Request *request, const Outcome *outcome) {
+    if (!group_is_stated_floor(outcome->group) || !outcome_runs(outcome))
+        return false;
+    FOR_EACH (target, request->toolkit.targets)
+        if (capability_same_chip(target->cc, outcome->group->cc))
+            return false;
+    return true;
+}
+
+static void note_members_past_toolkit(const Request *request, const Plan *plan,
+                                      Diagnostics *diags) {
+    Strings clauses = {0};
+    FOR_EACH (target, plan->targets) {
+        Strings served = {0};
+        FOR_EACH (outcome, plan->outcomes)
+            if (outcome->is_past_toolkit && outcome->judgement.verdict != VERDICT_NATIVE &&
+                text_equal(outcome_served_by(outcome), target_name(*target)))
+                strings_add_unique(&served, capability_text(outcome->group->cc));
+        if (served.count)
+            VEC_PUSH(clauses, text_format("%s for %s", target_name(*target),
+                                          strings_sentence(served, "and", served.count)));
+    }
+    if (clauses.count)
+        diag_add(diags, "past-toolkit", "GPUs that are newer than %s get the nearest code: %s",
+                 toolkit_name(&request->toolkit), strings_join(clauses, "; "));
+}
+
+static void report_outcomes(const Request *request, const Plan *plan, Diagnostics *diags) {
     FOR_EACH (outcome, plan->outcomes) {
+        if (outcome->is_past_toolkit && outcome_runs(outcome))
+            continue;
+        if (is_unbuilt_floor(request, outcome)) {
+            diag_add(diags, "floor-unbuilt", "%s starts at %s, which %s cannot build",
+                     outcome->group->range->text, capability_text(outcome->group->cc),
+                     toolkit_name(&request->toolkit))
+                ->fix = advice_for_own_cubin(request, outcome->group);
+            continue;
+        }
         outcome_diagnose(outcome, NULL, NULL, diags);
         if (outcome->judgement.verdict == VERDICT_COMPATIBLE && outcome->fix)
             diag_add(diags, "compatible", "%s runs %s, not a cubin of its own; %s",
                      group_describe(outcome->group), outcome_served_by(outcome), outcome->fix);
     }
+    note_members_past_toolkit(request, plan, diags);
     outcomes_report_assumptions(plan->outcomes, request->toolkit.version, diags);
     if (!plan->targets.count && request->policy.allow_uncovered)
         diag_add(diags, "nothing-to-build",
@@ -138,7 +177,7 @@ Plan plan_make(const Request *request, Diagnostics *diags) {
     FOR_EACH (group, request->fleet)
         VEC_PUSH(plan.outcomes, judge(request, plan.targets, group));
     advise_on_toolkits(request, plan.outcomes);
-    report(request, &plan, diags);
+    report_outcomes(request, &plan, diags);
     single_report_builds(request, plan.outcomes, diags);
     report_variant(request, &plan, diags);
     report_lost_ptx(request, diags);
@@ -157,15 +196,17 @@ static Plan plan_with_acceptable_ptx(Request *request, Diagnostics *diags) {
     Plan plan = plan_make(request, &own);
     if (diag_status(&own) != STATUS_INPUT)
         return plan;
-    Target refused = request->policy.ptx_target;
+    Targets chosen = request->policy.ptx_targets;
+    request->policy.ptx_targets = (Targets){0};
     request->policy.ptx = PTX_HIGHEST;
     plan = plan_make(request, &own);
     Diagnostic *warning =
         diag_add(diags, "consumer-limit", "%s cannot take the %s of --ptx, so its list is %s",
-                 request->consumer.name, target_name(refused),
+                 request->consumer.name, targets_text(chosen),
                  consumer_write(&request->consumer, plan.listed));
-    if (!consumer_accepts(&request->consumer, &request->toolkit, refused))
-        warning->fix = consumer_remedy(&request->consumer, refused);
+    FOR_EACH (ptx, chosen)
+        if (!consumer_accepts(&request->consumer, &request->toolkit, *ptx))
+            warning->fix = consumer_remedy(&request->consumer, *ptx);
     return plan;
 }
 
@@ -177,7 +218,8 @@ Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consum
     bool is_usable = other.listed.count > 0;
     for (size_t i = 0; i < other.outcomes.count; i++) {
         const Outcome *theirs = &other.outcomes.items[i];
-        if (!is_served_worse(theirs, &plan->outcomes.items[i]))
+        if ((theirs->is_past_toolkit && outcome_runs(theirs)) ||
+            !is_served_worse(theirs, &plan->outcomes.items[i]))
             continue;
         const char *loss = "builds will have only PTX for";
         if (!outcome_runs(theirs)) {
@@ -254,6 +296,9 @@ static void compare_with_listing(Fleet listed, const Group *visible, const char 
     const Group *same = NULL;
     FOR_EACH (group, listed) {
         VEC_PUSH(models, group_describe(group));
+        // A range states only its oldest driver.
+        if (group->range && is_same_model(group, visible))
+            return;
         if (!is_same_model(group, visible))
             continue;
         if (driver_compare(group->driver, visible->driver) == 0)

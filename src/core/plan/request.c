@@ -2,6 +2,44 @@
 
 #include "core/model/compat.h"
 
+static bool is_left_out_of_all(const Request *request, const Group *group) {
+    if (!group->range || capability_valid(group->range->lowest))
+        return false;
+    FOR_EACH (feature, request->policy.required)
+        if (!feature_in_hardware(feature, group->cc))
+            return true;
+    return false;
+}
+
+void request_expand_fleet(Request *request, const Toolkit *builder) {
+    // toolkit_any() would start `all` at GPUs that no toolkit of today builds for.
+    Releases releases = releases_all();
+    Toolkit known = version_known(builder->version)
+                        ? *builder
+                        : toolkit_from_table(VEC_LAST(releases)->version);
+    Fleet expanded = fleet_expand(request->unexpanded, request->processor, &known);
+    request->fleet = (Fleet){0};
+    FOR_EACH (group, expanded)
+        if (!is_left_out_of_all(request, group))
+            VEC_PUSH(request->fleet, *group);
+    // Where no GPU has the features, the plan is to say so for each.
+    if (!request->fleet.count)
+        request->fleet = expanded;
+}
+
+Request request_for_files(const Request *request, const char *processor, Version toolkit) {
+    Request adapted = *request;
+    if (!request->unexpanded.count)
+        return adapted;
+    if (processor && !request->processor_is_stated)
+        adapted.processor = processor;
+    Toolkit builder = request->toolkit;
+    if (version_known(toolkit) && !version_known(request->policy.cuda))
+        builder = toolkit_from_table(toolkit);
+    request_expand_fleet(&adapted, &builder);
+    return adapted;
+}
+
 bool request_allows(const Request *request, Target target) {
     const Policy *policy = &request->policy;
     const Consumer *consumer = &request->consumer;

@@ -30,6 +30,9 @@ typedef struct {
 
 typedef struct {
     Fleet fleet;
+    Fleet unexpanded;         // The same with each range as one group.
+    const char *processor;    // Of the hosts that the ranges are for, such as "amd64".
+    bool processor_is_stated; // By --platform.
     FleetOrigin origin;
     Toolkit toolkit;
     Policy policy;
@@ -37,6 +40,12 @@ typedef struct {
     Strings selectable; // For advice: the groups that come from an inventory, and so suit --select.
 } Request;
 
+// Sets the fleet from the unexpanded one. `all` starts where `builder` does, and leaves out the
+// GPUs that lack a required feature.
+void request_expand_fleet(Request *request, const Toolkit *builder);
+// The request with its ranges as they are for files of this processor and toolkit, which may be
+// NULL and unknown. --platform and a stated toolkit outrank the files.
+Request request_for_files(const Request *request, const char *processor, Version toolkit);
 // Whether the toolkit, the consumer and the policy all allow the target.
 bool request_allows(const Request *request, Target target);
 // Whether the GPU can take what the consumer builds for this entry of its list.

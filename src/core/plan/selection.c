@@ -178,9 +178,9 @@ static bool ptx_brings_cubin(const Request *request) {
 static Targets choose_cubins(const Request *request, Capabilities gpus) {
     Targets targets = {0};
     // The cubin that must come with a chosen PTX may make another one needless.
-    if (request->policy.ptx == PTX_CHOSEN && ptx_brings_cubin(request)) {
-        Target companion = target_as(request->policy.ptx_target, CODE_CUBIN);
-        if (request_allows(request, companion))
+    FOR_EACH (ptx, request->policy.ptx_targets) {
+        Target companion = target_as(*ptx, CODE_CUBIN);
+        if (ptx_brings_cubin(request) && request_allows(request, companion))
             targets_add(&targets, companion);
     }
     FOR_EACH (gpu, gpus) {
@@ -206,22 +206,17 @@ static void add_ptx_for_gpus_without_cubins(const Request *request, Capabilities
 }
 
 static void add_highest_ptx(Targets *targets, Diagnostics *diags) {
-    const Target *highest = NULL;
-    FOR_EACH (target, *targets)
-        if (target->variant == VARIANT_PLAIN)
-            highest = target;
-    if (highest)
-        targets_add(targets, target_as(*highest, CODE_PTX));
-    else if (targets->count)
+    Targets ptx = targets_for_future_gpus(*targets);
+    targets_add_all(targets, ptx);
+    if (!ptx.count && targets->count)
         diag_add(diags, "no-fallback-ptx",
                  "no PTX for future GPUs: every target is an a or f target, whose PTX does not "
                  "outlive its family");
 }
 
 // Returns NULL where the PTX that --ptx names can be built beside these targets.
-static const char *why_ptx_is_refused(const Request *request, Targets targets) {
+static const char *why_ptx_is_refused(const Request *request, Target ptx, Targets targets) {
     const Consumer *consumer = &request->consumer;
-    Target ptx = request->policy.ptx_target;
     if (!toolkit_builds(&request->toolkit, ptx))
         return text_format("%s cannot build it", toolkit_name(&request->toolkit));
     const Feature *lacking =
@@ -247,9 +242,9 @@ static const char *why_ptx_is_refused(const Request *request, Targets targets) {
     return NULL;
 }
 
-static void add_chosen_ptx(const Request *request, Targets *targets, Diagnostics *diags) {
-    Target ptx = request->policy.ptx_target;
-    const char *refusal = why_ptx_is_refused(request, *targets);
+static void add_chosen_ptx(const Request *request, Target ptx, Targets *targets,
+                           Diagnostics *diags) {
+    const char *refusal = why_ptx_is_refused(request, ptx, *targets);
     if (refusal) {
         diag_bad_input(diags, NULL,
                        text_format("--ptx asks for %s, but %s", target_name(ptx), refusal),
@@ -275,8 +270,8 @@ static Targets choose_entries(const Request *request, Diagnostics *diags) {
         targets = single_choose(request);
     else
         targets = choose_cubins(request, gpus);
-    if (request->policy.ptx == PTX_CHOSEN)
-        add_chosen_ptx(request, &targets, diags);
+    FOR_EACH (ptx, request->policy.ptx_targets)
+        add_chosen_ptx(request, *ptx, &targets, diags);
     if (request->policy.ptx == PTX_HIGHEST && !request->consumer.takes_one)
         add_ptx_for_gpus_without_cubins(request, gpus, &targets);
     return targets;

@@ -1,5 +1,6 @@
 #include "core/report/formats.h"
 
+#include "core/report/cmake_variables.h"
 #include "core/report/plan_report.h"
 
 #define GENERATED "# Written by gpuarch. Change the inventory, not this file.\n"
@@ -79,6 +80,8 @@ static const Format FORMATS[] = {
     {"cmd", &CONSUMER_NVCC, write_cmd, "env", RELEASE_AS_INSTALLED},
     {"json", &CONSUMER_NVCC, plan_json_write},
     {"cmake-json", &CONSUMER_CMAKE, plan_json_write_for_cmake, "cmake", RELEASE_AS_STATED},
+    {CMAKE_VARIABLES_FORMAT, &CONSUMER_CMAKE, cmake_variables_write_plan, "cmake",
+     RELEASE_AS_STATED},
     {"clang", &CONSUMER_CLANG, write_list},
     {"bazel", &CONSUMER_BAZEL, write_list},
     {"xla", &CONSUMER_XLA, write_list},
@@ -96,7 +99,8 @@ const Format *format_find(const char *name) {
 Strings format_names(void) {
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        VEC_PUSH(names, FORMATS[i].name);
+        if (!text_equal(FORMATS[i].name, CMAKE_VARIABLES_FORMAT))
+            VEC_PUSH(names, FORMATS[i].name);
     return names;
 }
 

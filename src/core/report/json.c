@@ -90,6 +90,7 @@ static void write_diagnostic(Json *json, const Diagnostic *entry) {
     json_string(json, "message", entry->message);
     json_string(json, "detail", entry->detail);
     json_string(json, "fix", entry->fix);
+    json_string(json, "accepted", entry->accepted_for);
     json_close(json, '}');
 }
 

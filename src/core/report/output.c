@@ -1,5 +1,6 @@
 #include "core/report/output.h"
 
+#include "core/report/cmake_variables.h"
 #include "os/file.h"
 #include "os/process.h"
 
@@ -140,7 +141,9 @@ void output_message(const char *text) {
 
 bool output_wants_json(const Options *options, Diagnostics *diags) {
     const char *formats = options->command == COMMAND_CHECK ? "text json markdown" : "text json";
-    if (options->format && !text_is_among(options->format, formats))
+    bool is_for_cmake =
+        options->command == COMMAND_CHECK && text_equal(options->format, CMAKE_VARIABLES_FORMAT);
+    if (options->format && !is_for_cmake && !text_is_among(options->format, formats))
         options_reject(diags,
                        text_format("`gpuarch %s` has no format '%s'",
                                    command_name(options->command), text_excerpt(options->format)),

@@ -14,6 +14,7 @@ void plan_json_outcome(Json *json, const Outcome *outcome) {
     json_string(json, "name", group->name);
     json_string(json, "gpu", group->gpu);
     json_string(json, "cc", capability_text(group->cc));
+    json_string(json, "range", group->range ? group->range->text : NULL);
     json_string(json, "driver", group->driver.text);
     json_string(json, "cuda", version_text(group_level(group)));
     json_strings(json, "hosts", group->hosts);
@@ -124,14 +125,39 @@ void plan_page_toolkit(Page *page, const Toolkit *toolkit) {
     page_paragraph(page, "Toolkit  ", text_format("%s (%s)", toolkit_name(toolkit), origin));
 }
 
+static void add_range_row(Table *table, Outcomes outcomes, const GroupFold *fold) {
+    const Outcome *first = &outcomes.items[fold->members.items[0]];
+    Strings codes = {0};
+    FOR_EACH (place, fold->members)
+        if (outcome_runs(&outcomes.items[*place]))
+            strings_add_unique(&codes, outcome_served_by(&outcomes.items[*place]));
+    const char *code = codes.count ? codes.items[0] : NULL;
+    if (codes.count > 1)
+        code = text_format("%s to %s", code, *VEC_LAST(codes));
+    const GpuRange *range = first->group->range;
+    TABLE_ROW(table, range->name, range->text, fold->capabilities, first->group->driver.text, code,
+              verdict_name(first->judgement.verdict), first->why);
+}
+
 void plan_page_groups(Page *page, Outcomes outcomes) {
+    Fleet fleet = {0};
+    Strings reasons = {0};
+    FOR_EACH (outcome, outcomes) {
+        VEC_PUSH(fleet, *outcome->group);
+        VEC_PUSH(reasons, outcome->why);
+    }
     Table table = {0};
     TABLE_ROW(&table, "GROUP", "GPU", "CC", "DRIVER", "CODE", "VERDICT", "WHY");
-    FOR_EACH (outcome, outcomes) {
+    GroupFolds folds = fleet_fold(fleet, reasons);
+    FOR_EACH (fold, folds) {
+        const Outcome *outcome = &outcomes.items[fold->members.items[0]];
         const Group *group = outcome->group;
-        TABLE_ROW(&table, group->name, group->gpu, capability_text(group->cc), group->driver.text,
-                  outcome_served_by(outcome), verdict_name(outcome->judgement.verdict),
-                  outcome->why);
+        if (group->range)
+            add_range_row(&table, outcomes, fold);
+        else
+            TABLE_ROW(&table, group->name, group->gpu, fold->capabilities, group->driver.text,
+                      outcome_served_by(outcome), verdict_name(outcome->judgement.verdict),
+                      outcome->why);
     }
     page_table(page, table);
 }

@@ -29,6 +29,13 @@ static void reject_unknown_name(const char *name, Diagnostics *diags) {
 
 const Consumer *consumer_named(const char *name, Diagnostics *diags) {
     const Consumer *consumer = consumer_find(name);
+    if (text_is_among(name, "pip uv conda")) {
+        options_reject(
+            diags,
+            text_format("--for %s tells an installer what to install, and names no list", name),
+            text_format("gpuarch --for %s", name));
+        return NULL;
+    }
     if (!consumer) {
         reject_unknown_name(name, diags);
         return NULL;

@@ -2,8 +2,8 @@
 
 #include "core/probe/system.h"
 #include "os/env.h"
+#include "os/file.h"
 #include "os/machine.h"
-#include "os/path.h"
 
 // Each place holds one inventory, under either of two names.
 typedef struct {
@@ -26,6 +26,11 @@ static InventoryPlaces list_places(void) {
     if (folder_for_user_settings())
         VEC_PUSH(places, place_in(path_join(folder_for_user_settings(), "gpuarch/gpuarch"),
                                   FLEET_FROM_USER));
+    // The XDG specification has a relative path in its variables ignored.
+    Strings site_folders = env_list("XDG_CONFIG_DIRS");
+    FOR_EACH (folder, site_folders)
+        if (path_is_absolute(*folder))
+            VEC_PUSH(places, place_in(path_join(*folder, "gpuarch/gpuarch"), FLEET_FROM_SITE));
     const char *site = system_path(folder_for_site_settings());
     VEC_PUSH(places, place_in(path_join(site, "gpuarch/gpuarch"), FLEET_FROM_SITE));
     return places;
@@ -46,10 +51,21 @@ static const char *find_at(InventoryPlace place, Diagnostics *diags) {
     return place.usual;
 }
 
+static void note_hidden_inventory(const char *named, InventoryPlace in_folder, Diagnostics *diags) {
+    const char *hidden = find_at(in_folder, &(Diagnostics){0});
+    if (hidden && !path_same_file(hidden, named))
+        diag_add(diags, "inventory-hidden", "read %s, from $GPUARCH_INVENTORY, and not ./%s", named,
+                 hidden)
+            ->fix = "unset GPUARCH_INVENTORY";
+}
+
 FoundInventory inventory_find(Diagnostics *diags) {
-    if (env_get("GPUARCH_INVENTORY"))
-        return (FoundInventory){env_get("GPUARCH_INVENTORY"), FLEET_FROM_VARIABLE};
     InventoryPlaces places = list_places();
+    const char *named = env_get("GPUARCH_INVENTORY");
+    if (named) {
+        note_hidden_inventory(named, places.items[0], diags);
+        return (FoundInventory){named, FLEET_FROM_VARIABLE};
+    }
     FOR_EACH (place, places) {
         const char *path = find_at(*place, diags);
         if (path)

@@ -31,6 +31,7 @@ typedef struct {
     Strings gpus;
     VEC(DriverOption) drivers;
     Strings select;
+
     const char *fallback; // the GPUs to take when none is named or visible
 
     Settings policy; // applied after the inventory's

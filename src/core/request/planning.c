@@ -45,6 +45,7 @@ static Targets best_effort(const Request *request, const Consumer *project) {
     Request own = *request;
     own.consumer = *project;
     own.policy.ptx = PTX_HIGHEST;
+    own.policy.ptx_targets = (Targets){0};
     Diagnostics ignored = {0};
     return selection_make(&own, &ignored);
 }

@@ -12,14 +12,27 @@
 
 enum { MOST_NAMED_GROUPS = 6 };
 
-static void reject_unmatched_words(Fleet stated, Strings words, Diagnostics *diags) {
+// A comma parts the words, but a group's own name may hold commas too.
+static Strings selection_words(Strings values, Fleet stated, Diagnostics *diags) {
+    Strings pieces = options_split_at_commas(values);
     Strings known = fleet_words(stated);
-    FOR_EACH (word, words)
-        if (!strings_contain(known, *word))
+    const char *list = text_format(",%s,", strings_join(pieces, ","));
+    Strings words = {0};
+    Strings matched = {0};
+    FOR_EACH (word, known) {
+        Strings parts = text_words(*word, ",");
+        if (!strstr(list, text_format(",%s,", strings_join(parts, ","))))
+            continue;
+        VEC_PUSH(words, *word);
+        strings_add_all(&matched, parts);
+    }
+    FOR_EACH (piece, pieces)
+        if (!strings_contain(matched, *piece))
             options_reject(
                 diags,
-                text_format("--select: no group has the name or tag '%s'", text_excerpt(*word)),
-                diag_suggest(*word, known));
+                text_format("--select: no group has the name or tag '%s'", text_excerpt(*piece)),
+                diag_suggest(*piece, known));
+    return words;
 }
 
 // `import` calls the second group of one model a100-2.
@@ -52,23 +65,23 @@ static void note_near_misses(Fleet listed, Strings words, Diagnostics *diags) {
         "a word must match whole, and in letter case; name each group, or give them one tag";
 }
 
-// --select chooses among the inventory's groups. What --gpu names is wanted in any case.
-static Fleet select_groups(const Options *options, Fleet stated, Fleet listed, Diagnostics *diags) {
-    Strings words = options_split_at_commas(options->select);
-    if (!words.count)
+static Fleet select_groups(Strings values, Fleet stated, Fleet choices, Diagnostics *diags) {
+    Strings words = {0};
+    if (!options_split_at_commas(values).count)
         options_reject(diags, "--select names nothing", "is a shell variable empty?");
     else if (!stated.count)
         options_reject(diags, "--select chooses among an inventory's groups, and there are none",
                        "name an inventory with -i");
     else
-        reject_unmatched_words(stated, words, diags);
-    if (!listed.count && !has_bad_input(diags))
+        words = selection_words(values, stated, diags);
+    if (has_bad_input(diags))
+        return choices;
+    if (!choices.count)
         diag_add(diags, "option-unused",
                  "--select has no effect: it chooses among an inventory's groups, and what --gpu "
                  "names always stays");
-    if (!has_bad_input(diags))
-        note_near_misses(listed, words, diags);
-    return fleet_select(listed, words);
+    note_near_misses(choices, words, diags);
+    return fleet_select(choices, words);
 }
 
 static Fleet joined(Fleet first, Fleet second) {
@@ -116,6 +129,7 @@ static Policy combine_policies(const Options *options, const Inventory *inventor
     FOR_EACH (setting, options->policy)
         policy_apply(&policy, *setting, diags);
     policy_set_grading(&policy, diags);
+    diags->grading.accepted = inventory->accepted;
     note_dropped_features(stated, policy.required, diags);
     return policy;
 }
@@ -139,7 +153,7 @@ static FleetOrigin choose_inventories(const Options *options, Diagnostics *diags
 }
 
 // Reads the inventories, --gpu and the policy.
-static Request read_stated_request(const Options *options, Diagnostics *diags) {
+static Request read_stated_request(const Options *options, Aliases *aliases, Diagnostics *diags) {
     Request request = {.origin = choose_inventories(options, diags)};
     FleetOrigin *origin = &request.origin;
     Inventory inventory = {0};
@@ -154,9 +168,12 @@ static Request read_stated_request(const Options *options, Diagnostics *diags) {
         origin->source = FLEET_FROM_NOWHERE;
     if (!origin->stated.count && !has_bad_input(diags))
         reject_empty_fleet(options, &inventory, origin->inventories, diags);
+    // --select chooses among the inventory's groups. What --gpu names is wanted in any case.
     if (options->select.count && !has_bad_input(diags))
-        listed = select_groups(options, origin->stated, listed, diags);
-    request.fleet = joined(listed, named);
+        listed = select_groups(options->select, origin->stated, listed, diags);
+    request.unexpanded = joined(listed, named);
+
+    *aliases = inventory.aliases;
     request.policy = combine_policies(options, &inventory, diags);
     return request;
 }
@@ -173,7 +190,7 @@ static void add_visible_gpus(Request *request) {
     origin->has_visible = true;
     if (!visible.count)
         return;
-    request->fleet = joined(request->fleet, visible);
+    request->unexpanded = joined(request->unexpanded, visible);
     add_origin(origin, text_format("this machine (%s)", origin->local->source));
     if (origin->source == FLEET_FROM_NOWHERE)
         origin->source = FLEET_FROM_VISIBLE;
@@ -189,9 +206,28 @@ static void report_no_visible_gpu(const FleetOrigin *origin, Diagnostics *diags)
                          diags);
 }
 
-// Adds the visible GPUs, where they are wanted or nothing else is stated.
-static void complete_fleet(const Options *options, FleetNeed need, Request *request,
-                           Diagnostics *diags) {
+static void take_fallback(const Options *options, const Aliases *aliases, Request *request,
+                          Diagnostics *diags) {
+    FleetOrigin *origin = &request->origin;
+    request->unexpanded = fallback_resolve(options, aliases, diags);
+    origin->source = FLEET_FROM_FALLBACK;
+    origin->has_visible = false;
+    add_origin(origin, "the fallback");
+    if (has_bad_input(diags))
+        return;
+    // A broken driver hides the GPUs that would have been planned for.
+    Diagnostics trouble = diag_like(diags);
+    if (origin->local && origin->local->worst != PROBE_STUB && gpus_failure_fix(origin->local))
+        gpus_report_none(origin->local, "this machine's GPUs could not be read", NULL, &trouble);
+    diag_merge_about(diags, &trouble, "local-gpus");
+    diag_add(diags, "fallback", "no GPU is named or visible, so the fleet is the fallback, %s",
+             text_excerpt(fallback_list(options)))
+        ->fix = "to take fewer GPUs, name them with --gpu or in gpuarch.yaml";
+}
+
+// Adds the visible GPUs, where they are wanted or nothing else is stated, or else the fallback.
+static void complete_fleet(const Options *options, FleetNeed need, const Aliases *aliases,
+                           Request *request, Diagnostics *diags) {
     bool wants_visible =
         options->local || (!request->origin.stated.count && need != NEED_NO_MACHINE);
     if (need == NEED_NO_FLEET) {
@@ -200,16 +236,54 @@ static void complete_fleet(const Options *options, FleetNeed need, Request *requ
         diag_merge_about(diags, &found, "local-gpus");
         if (wants_visible)
             add_visible_gpus(request);
-    } else if (wants_visible) {
+        return;
+    }
+    if (wants_visible) {
         look_for_gpus(request, diags);
         add_visible_gpus(request);
-        if (!request->origin.local->visible.count)
-            report_no_visible_gpu(&request->origin, diags);
     }
+    bool may_fall_back = need == NEED_ANY_FLEET || options->fallback;
+    if (!request->unexpanded.count && may_fall_back && fallback_list(options))
+        take_fallback(options, aliases, request, diags);
+    else if (wants_visible && !request->origin.local->visible.count)
+        report_no_visible_gpu(&request->origin, diags);
+}
+
+static void choose_processor(const Options *options, Request *request, Diagnostics *diags) {
+    request->processor = processor_of_platform(text_or(options->platform, machine_cpu()));
+    request->processor_is_stated = options->platform != NULL;
+    // `check` also chooses an image by its platform, which may be any.
+    if (options->platform && !request->processor && options->command != COMMAND_CHECK)
+        options_reject(diags,
+                       text_format("--platform: CUDA runs on no platform '%s'",
+                                   text_excerpt(options->platform)),
+                       "use linux/amd64, linux/arm64 or windows/amd64");
+}
+
+static void note_on_ranges(const Options *options, const Request *request, Diagnostics *diags) {
+    bool has_range = false;
+    bool has_all = false;
+    FOR_EACH (group, request->unexpanded) {
+        has_range |= group->range != NULL;
+        has_all |= group->range && !capability_valid(group->range->lowest);
+    }
+    bool may_have_images = options->command == COMMAND_CHECK && !options->archs;
+    if (options->platform && !has_range && !may_have_images && !options->fallback)
+        diag_add(diags, "option-unused",
+                 "--platform affects only a range of GPUs, such as 7.5+, and none is named");
+    if (has_all && request->policy.required.count)
+        diag_add(
+            diags, "range-assumed", "`all` stands only for the GPUs that have %s",
+            strings_sentence(features_names(request->policy.required), "and", MOST_NAMED_GROUPS));
 }
 
 Request request_resolve(const Options *options, const RequestHints *hints, Diagnostics *diags) {
-    Request request = read_stated_request(options, diags);
+    Aliases aliases;
+    Request request = read_stated_request(options, &aliases, diags);
+    choose_processor(options, &request, diags);
+    // A mistake in the fallback would otherwise show only on the machines of other people.
+    if (options->fallback)
+        fallback_resolve(options, &aliases, diags);
     option_conflicts_report(options, &request.policy, diags);
     bool lacks_fleet = !request.origin.stated.count && !options->local;
     if (hints->fleet == NEED_STATED_FLEET && lacks_fleet && !has_bad_input(diags))
@@ -223,7 +297,11 @@ Request request_resolve(const Options *options, const RequestHints *hints, Diagn
     // --nvcc takes the place of an inventory's `cuda:`.
     if (options->nvcc)
         request.policy.cuda = (Version){0};
-    complete_fleet(options, hints->fleet, &request, diags);
+    complete_fleet(options, hints->fleet, &aliases, &request, diags);
+    request_expand_fleet(&request, &request.toolkit);
+    request.origin.stated =
+        fleet_expand(request.origin.stated, request.processor, &request.toolkit);
+    note_on_ranges(options, &request, diags);
     if (hints->reader)
         request.consumer = *hints->reader;
     if (request.consumer.package) {

@@ -1,0 +1,182 @@
+#include "core/inventory/gpu_range.h"
+
+static const char *const WORDS_BEFORE_A_FLOOR[] = {">=", "\xe2\x89\xa5", "at least "};
+static const char *const WORDS_BETWEEN_BOUNDS[] = {" to ", " through ", "..", "\xe2\x80\x93"};
+// After "or" or "and", these make a floor of what stands before.
+#define UPWARD_WORDS "newer later higher above up better greater"
+// The catalogue would pass over these, and take the one GPU beside them.
+#define COMPARING_WORDS                                                                            \
+    UPWARD_WORDS " older earlier lower below under least most since from onward onwards plus"
+
+// Each hyphen is tried as the middle, so a longer text is left to the catalogue.
+enum { LONGEST_RANGE = 200 };
+
+typedef enum { BOUND_UNKNOWN, BOUND_CAPABILITY, BOUND_GENERATION, BOUND_MODEL } BoundKind;
+
+// One end of a range. Only a generation has more than one capability.
+typedef struct {
+    const char *text;
+    BoundKind kind;
+    Capability lowest;
+    Capability highest;
+} RangeBound;
+
+// The generation's name in data/architectures.tsv, where the text holds nothing else.
+static const char *generation_named(const char *text) {
+    const char *generation = NULL;
+    Strings words = text_words(text_lower(text), " _");
+    FOR_EACH (spelling, words) {
+        const GpuWord *word = gpu_word_find(*spelling);
+        if (word && text_equal(word->kind, "generation") &&
+            (!generation || text_equal(generation, word->meaning)))
+            generation = word->meaning;
+        else if (!text_is_among(*spelling, "nvidia generation"))
+            return NULL;
+    }
+    Architectures architectures = architectures_all();
+    FOR_EACH (architecture, architectures)
+        if (generation && text_equal_nocase(architecture->generation, generation))
+            return architecture->generation;
+    return NULL;
+}
+
+static RangeBound bound_of_generation(const char *text, const char *generation) {
+    RangeBound bound = {text, BOUND_GENERATION};
+    Architectures architectures = architectures_all();
+    FOR_EACH (architecture, architectures) {
+        if (!text_equal(architecture->generation, generation))
+            continue;
+        if (!capability_valid(bound.lowest))
+            bound.lowest = architecture->cc;
+        bound.highest = architecture->cc;
+    }
+    return bound;
+}
+
+static RangeBound read_bound(const char *untrimmed, const Aliases *aliases) {
+    const char *text = text_trim(untrimmed);
+    bool is_alias = aliases_find(aliases, text) != NULL;
+    Capability cc;
+    if (!is_alias && stated_capability_parse(text, &cc))
+        return (RangeBound){text, BOUND_CAPABILITY, cc, cc};
+    if (!is_alias && generation_named(text))
+        return bound_of_generation(text, generation_named(text));
+    Resolution resolution = aliases_resolve(aliases, text);
+    if (resolution.outcome != NAME_RESOLVED || aliases_split(aliases, text).count > 1)
+        return (RangeBound){text, BOUND_UNKNOWN};
+    return (RangeBound){text, BOUND_MODEL, resolution.cc, resolution.cc};
+}
+
+// "A100" of ">=A100", "A100+" and "A100 or newer"; NULL where the text has no such form.
+static const char *floor_in(const char *text) {
+    for (size_t i = 0; i < COUNT_OF(WORDS_BEFORE_A_FLOOR); i++)
+        if (text_starts_nocase(text, WORDS_BEFORE_A_FLOOR[i]))
+            return text + strlen(WORDS_BEFORE_A_FLOOR[i]);
+    if (text_ends(text, "+"))
+        return text_slice(text, strlen(text) - 1);
+    Strings words = text_words(text, " ");
+    if (words.count < 3 || !text_is_among(text_lower(*VEC_LAST(words)), UPWARD_WORDS) ||
+        !text_is_among(text_lower(words.items[words.count - 2]), "or and &"))
+        return NULL;
+    words.count -= 2;
+    return strings_join(words, " ");
+}
+
+// Names have hyphens too, as in A100-80 and ampere-a100. So a model is a bound only opposite a
+// model of a higher capability, and a bare number only where it is a known capability.
+static bool hyphen_joins_bounds(RangeBound floor, RangeBound ceiling) {
+    if (floor.kind == BOUND_UNKNOWN || ceiling.kind == BOUND_UNKNOWN)
+        return false;
+    if (floor.kind == BOUND_MODEL || ceiling.kind == BOUND_MODEL)
+        return capability_compare(floor.lowest, ceiling.highest) < 0 &&
+               (floor.kind == ceiling.kind || ceiling.kind == BOUND_GENERATION ||
+                strchr(ceiling.text, '.'));
+    return floor.kind == ceiling.kind || capability_is_known(ceiling.highest);
+}
+
+static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *floor,
+                        RangeBound *ceiling) {
+    for (size_t i = 0; i < COUNT_OF(WORDS_BETWEEN_BOUNDS); i++) {
+        const char *middle = text_find_nocase(text, WORDS_BETWEEN_BOUNDS[i]);
+        if (!middle)
+            continue;
+        *floor = read_bound(text_slice(text, (size_t)(middle - text)), aliases);
+        *ceiling = read_bound(middle + strlen(WORDS_BETWEEN_BOUNDS[i]), aliases);
+        return true;
+    }
+    for (const char *hyphen = strchr(text, '-'); hyphen; hyphen = strchr(hyphen + 1, '-')) {
+        *floor = read_bound(text_slice(text, (size_t)(hyphen - text)), aliases);
+        *ceiling = read_bound(hyphen + 1, aliases);
+        if (hyphen_joins_bounds(*floor, *ceiling))
+            return true;
+    }
+    return false;
+}
+
+static bool has_comparison(const char *text) {
+    Strings words = text_words(text_lower(text), " ");
+    FOR_EACH (word, words)
+        if (text_is_among(*word, COMPARING_WORDS))
+            return true;
+    return strpbrk(text, "<>") || strstr(text, "\xe2\x89\xa4");
+}
+
+static RangeReading reject_range(const char *text, const char *fault, const char *place,
+                                 Diagnostics *diags) {
+    diag_bad_input(diags, place,
+                   text_format("'%s' is not a range of GPUs: %s", text_excerpt(text), fault),
+                   "write it like 7.5+, Turing+, 7.0-9.0 or Volta-Hopper");
+    return RANGE_FAULTY;
+}
+
+// Returns NULL where the bound is sound.
+static const char *fault_of_bound(RangeBound bound, const Aliases *aliases) {
+    const char *shown = text_excerpt(bound.text);
+    if (has_comparison(bound.text) || strchr(bound.text, '+'))
+        return "it needs a lowest GPU, and may have a highest";
+    if (bound.kind != BOUND_UNKNOWN)
+        return NULL;
+    Resolution resolution = aliases_resolve(aliases, bound.text);
+    if (resolution.outcome == NAME_AMBIGUOUS)
+        return text_format("'%s' may be %s", shown, resolution_candidates_text(&resolution));
+    return text_format("'%s' is not one known GPU, capability or generation", shown);
+}
+
+// A generation of one capability, such as Turing, is an ordinary name.
+static RangeReading read_generation(const char *text, GpuRange *range) {
+    const char *generation = generation_named(text);
+    if (!generation)
+        return RANGE_ABSENT;
+    RangeBound bound = bound_of_generation(text, generation);
+    range->lowest = bound.lowest;
+    range->highest = bound.highest;
+    range->generation = generation;
+    return capability_compare(bound.lowest, bound.highest) == 0 ? RANGE_ABSENT : RANGE_READ;
+}
+
+RangeReading gpu_range_read(const char *text, const Aliases *aliases, const char *place,
+                            GpuRange *range, Diagnostics *diags) {
+    *range = (GpuRange){.text = text, .name = text};
+    if (text_equal_nocase(text, "all"))
+        return RANGE_READ;
+    if (text_starts(text, UNKNOWN_GPU_PREFIX) || strlen(text) > LONGEST_RANGE)
+        return RANGE_ABSENT;
+    RangeBound floor;
+    RangeBound ceiling = {"", BOUND_CAPABILITY};
+    if (floor_in(text))
+        floor = read_bound(floor_in(text), aliases);
+    else if (!find_bounds(text, aliases, &floor, &ceiling) && !has_comparison(text))
+        return read_generation(text, range);
+    else if (has_comparison(text))
+        floor = (RangeBound){text, BOUND_UNKNOWN};
+
+    const char *fault = text_or(fault_of_bound(floor, aliases), fault_of_bound(ceiling, aliases));
+    if (fault)
+        return reject_range(text, fault, place, diags);
+    if (capability_valid(ceiling.highest) && capability_compare(floor.lowest, ceiling.highest) > 0)
+        return reject_range(text, "the lower bound must come first", place, diags);
+    range->lowest = floor.lowest;
+    range->highest = ceiling.highest;
+    range->states_highest = ceiling.kind != BOUND_GENERATION;
+    return RANGE_READ;
+}
