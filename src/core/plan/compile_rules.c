@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "base/glob.h"
 #include "core/model/toolkit.h"
 
 enum {
@@ -27,11 +28,9 @@ const char *package_name_normalised(const char *name) {
 
 static bool names_package(const char *patterns, const char *name) {
     Strings words = text_words(patterns, " ");
-    FOR_EACH (pattern, words) {
-        const char *stem = text_until(*pattern, "*");
-        if (text_ends(*pattern, "*") ? text_starts(name, stem) : text_equal(name, stem))
+    FOR_EACH (pattern, words)
+        if (glob_matches(*pattern, name))
             return true;
-    }
     return false;
 }
 
@@ -48,6 +47,7 @@ static CompileProduct compile_product_of(const char *word) {
 static const CompileRule *compile_rule_of_row(const char *const *cells) {
     CompileRule *rule = arena_alloc(sizeof *rule);
     *rule = (CompileRule){
+        .packages = cells[COMPILE_COLUMN_PACKAGES],
         .compiler = cells[COMPILE_COLUMN_COMPILER],
         .file = optional_cell(cells[COMPILE_COLUMN_FILE]),
         .looks_in = text_words(cells[COMPILE_COLUMN_LOOKS_IN], " "),
@@ -61,6 +61,14 @@ static const CompileRule *compile_rule_of_row(const char *const *cells) {
         .what = cells[COMPILE_COLUMN_WHAT],
     };
     return rule;
+}
+
+CompileRules compile_rules_all(void) {
+    CompileRules rules = {0};
+    Rows rows = embedded_table("data/runtime-compilers.tsv", COMPILE_COLUMN_COUNT);
+    FOR_EACH (row, rows)
+        VEC_PUSH(rules, compile_rule_of_row(row->items));
+    return rules;
 }
 
 const CompileRule *compile_rule_find(const char *package, const char *release, Capability gpu) {

@@ -8,6 +8,7 @@ typedef enum { MAKES_CUBIN, MAKES_CAPPED_CUBIN, MAKES_PTX } CompileProduct;
 
 // The table describes the fields. A text that it leaves out is NULL.
 typedef struct {
+    const char *packages;
     const char *compiler;
     const char *file;
     Strings looks_in;
@@ -21,6 +22,9 @@ typedef struct {
     const char *what;
 } CompileRule;
 
+typedef VEC(const CompileRule *) CompileRules;
+
+CompileRules compile_rules_all(void);
 // The rule by which this release of a package compiles for the GPU, or NULL where the table has
 // none. `release` may be NULL.
 const CompileRule *compile_rule_find(const char *package, const char *release, Capability gpu);
