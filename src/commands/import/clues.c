@@ -6,9 +6,9 @@
 typedef struct {
     Resolution resolution;
     Strings cards;
-} Meaning;
+} NameMeaning;
 
-static Resolution resolve(const Aliases *aliases, const char *name) {
+static Resolution resolve_card_name(const Aliases *aliases, const char *name) {
     if (!text_is_made_of(name, DIGITS) || aliases_find(aliases, name))
         return aliases_resolve(aliases, name);
     const Alias *as_written = aliases_find(aliases, text_format(NUMBER_PREFIX "%s", name));
@@ -18,11 +18,11 @@ static Resolution resolve(const Aliases *aliases, const char *name) {
 }
 
 // Thousands of nodes share a few names, so each is looked up once.
-static const Meaning *meaning_of(Survey *survey, const char *name) {
-    Meaning *meaning = map_get(&survey->names, name);
+static const NameMeaning *meaning_of(Survey *survey, const char *name) {
+    NameMeaning *meaning = map_get(&survey->names, name);
     if (!meaning) {
         meaning = arena_alloc(sizeof *meaning);
-        meaning->resolution = resolve(survey->aliases, name);
+        meaning->resolution = resolve_card_name(survey->aliases, name);
         meaning->cards = aliases_split(survey->aliases, name);
         map_set(&survey->names, name, meaning);
     }
@@ -44,7 +44,7 @@ bool card_is_slice(const Card *card) {
     return card->name && gpu_name_has_mig_profile(card->name);
 }
 
-bool card_has_sibling_with(Survey *survey, const Node *node, const Card *card, Capability cc) {
+bool card_has_sibling_with(Survey *survey, const SurveyNode *node, const Card *card, Capability cc) {
     // A slice may have been cut from its sibling, so what fits one fits both.
     if (card_is_slice(card))
         return false;
@@ -55,7 +55,7 @@ bool card_has_sibling_with(Survey *survey, const Node *node, const Card *card, C
     return false;
 }
 
-bool card_is_alone(const Node *node, const Card *card) {
+bool card_is_alone(const SurveyNode *node, const Card *card) {
     FOR_EACH (other, node->cards)
         if (other != card && other->view == card->view)
             return false;
@@ -75,10 +75,10 @@ typedef struct {
 // A card whose clues are being weighed.
 typedef struct {
     Survey *survey;
-    const Node *node;
+    const SurveyNode *node;
     Card *card;
     const Resolution *named; // what its own name allows
-} Question;
+} ClueQuestion;
 
 // Reads cc80, sm_80, nvcc80 and compute_80.
 static Capability least_capability_in(const char *word) {
@@ -150,23 +150,23 @@ const char *clues_find_gpu_sign(Survey *survey, Strings words) {
     return sign;
 }
 
-static bool is_about_sibling(const Question *question, Capability cc) {
+static bool is_about_sibling(const ClueQuestion *question, Capability cc) {
     return card_has_sibling_with(question->survey, question->node, question->card, cc);
 }
 
-static Capability higher(Capability a, Capability b) {
+static Capability higher_capability(Capability a, Capability b) {
     if (capability_compare(a, b) > 0)
         return a;
     return b;
 }
 
-Capability clues_stated_capability(Survey *survey, const Node *node, const Card *card) {
+Capability clues_stated_capability(Survey *survey, const SurveyNode *node, const Card *card) {
     Capability highest = {0};
     // On a node with two kinds of card, the word does not say which of them it is about.
     if (!card_is_alone(node, card))
         return highest;
     FOR_EACH (word, card->clues)
-        highest = higher(highest, clue_of(survey, *word)->exact);
+        highest = higher_capability(highest, clue_of(survey, *word)->exact);
     return highest;
 }
 
@@ -174,7 +174,7 @@ static bool names_one_model(const Resolution *clue) {
     return clue->outcome == NAME_RESOLVED && !clue->vague;
 }
 
-static bool may_name_the_card(const Question *question, const Resolution *clue) {
+static bool may_name_the_card(const ClueQuestion *question, const Resolution *clue) {
     if (clue->outcome == NAME_FOREIGN)
         return question->named->outcome == NAME_UNKNOWN;
     return names_one_model(clue) && resolution_allows(question->named, clue->cc) &&
@@ -184,7 +184,7 @@ static bool may_name_the_card(const Question *question, const Resolution *clue) 
 typedef enum { FAMILIES_SILENT, FAMILIES_AGREE, FAMILIES_DISAGREE } FamilyVerdict;
 
 // What words such as "volta" say to a model of this capability.
-static FamilyVerdict ask_families(const Question *question, Capability cc) {
+static FamilyVerdict ask_families(const ClueQuestion *question, Capability cc) {
     FamilyVerdict verdict = FAMILIES_SILENT;
     FOR_EACH (word, question->card->clues) {
         const Resolution *family = &clue_of(question->survey, *word)->resolution;
@@ -200,7 +200,7 @@ static FamilyVerdict ask_families(const Question *question, Capability cc) {
 
 typedef enum { MODEL_NONE, MODEL_TAKEN, MODELS_CONFLICT } ModelOutcome;
 
-static bool has_plain_model(const Question *question) {
+static bool has_plain_model(const ClueQuestion *question) {
     FOR_EACH (word, question->card->clues) {
         const Clue *clue = clue_of(question->survey, *word);
         if (!clue->is_ordinary && names_one_model(&clue->resolution))
@@ -209,7 +209,7 @@ static bool has_plain_model(const Question *question) {
     return false;
 }
 
-static ModelOutcome take_model(const Question *question) {
+static ModelOutcome take_model(const ClueQuestion *question) {
     const char *model_word = NULL;
     const Resolution *model = NULL;
     FOR_EACH (word, question->card->clues) {
@@ -239,10 +239,10 @@ static ModelOutcome take_model(const Question *question) {
     return MODEL_TAKEN;
 }
 
-static bool take_highest_number(const Question *question) {
+static bool take_highest_number(const ClueQuestion *question) {
     Capability highest = {0};
     FOR_EACH (word, question->card->clues)
-        highest = higher(highest, clue_of(question->survey, *word)->at_least);
+        highest = higher_capability(highest, clue_of(question->survey, *word)->at_least);
     if (!capability_valid(highest) || is_about_sibling(question, highest) ||
         !resolution_allows(question->named, highest))
         return false;
@@ -259,7 +259,7 @@ static Models allowed_by(Models models, const Resolution *clue) {
 }
 
 // Each family narrows the models that the card may be: "rtx6000" and "turing" together leave one.
-static void take_families(const Question *question) {
+static void take_families(const ClueQuestion *question) {
     Card *card = question->card;
     Models possible = question->named->candidates;
     const char *first_family = NULL;
@@ -286,8 +286,8 @@ static void take_families(const Question *question) {
         card->name = first_family;
 }
 
-void clues_settle(Survey *survey, const Node *node, Card *card) {
-    Question question = {survey, node, card, card_name_resolve(survey, card->name)};
+void clues_settle(Survey *survey, const SurveyNode *node, Card *card) {
+    ClueQuestion question = {survey, node, card, card_name_resolve(survey, card->name)};
     if (take_model(&question) == MODEL_NONE && !take_highest_number(&question))
         take_families(&question);
 }

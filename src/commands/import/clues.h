@@ -17,14 +17,14 @@ Strings card_name_split(Survey *survey, const char *name);
 bool card_is_slice(const Card *card);
 // Whether the same view gives the node another card whose name says that it has this capability.
 // Evidence for that capability is then about the other card.
-bool card_has_sibling_with(Survey *survey, const Node *node, const Card *card, Capability cc);
+bool card_has_sibling_with(Survey *survey, const SurveyNode *node, const Card *card, Capability cc);
 // Whether the view that has the card gives the node no other.
-bool card_is_alone(const Node *node, const Card *card);
+bool card_is_alone(const SurveyNode *node, const Card *card);
 
 // The word that best suggests that a node has an NVIDIA GPU, or NULL.
 const char *clues_find_gpu_sign(Survey *survey, Strings words);
 // The capability that a word such as GPU_CC:8.0 states outright, or an unknown one.
-Capability clues_stated_capability(Survey *survey, const Node *node, const Card *card);
+Capability clues_stated_capability(Survey *survey, const SurveyNode *node, const Card *card);
 // Settles the card by a model among its clues, else by the highest of words such as cc80, else by
 // the families among them. Clues that contradict each other settle nothing.
-void clues_settle(Survey *survey, const Node *node, Card *card);
+void clues_settle(Survey *survey, const SurveyNode *node, Card *card);

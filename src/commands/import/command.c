@@ -20,7 +20,7 @@ static void import_this_machine(const Options *options, Survey *survey) {
     }
     survey->view++;
     // Schedulers know a host by its short name.
-    Node *node = survey_node(survey, text_until(machine_host_name(), "."));
+    SurveyNode *node = survey_node(survey, text_until(machine_host_name(), "."));
     FOR_EACH (device, gpus.visible) {
         Card card = {.cc = device->cc, .count = 1, .from_driver = true};
         if (*device->name)

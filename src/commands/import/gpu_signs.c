@@ -9,7 +9,7 @@
 
 enum {
     LONGEST_TOKEN = 40,
-    LONGEST_NAME = 200,
+    LONGEST_GPU_NAME = 200,
     SHORTEST_BRANDED_NUMBER = 3,
     BARE_NUMBER_DIGITS = 4,
     LONGEST_COUNT = 3,
@@ -322,7 +322,7 @@ bool text_is_failed_query(const char *text) {
 }
 
 bool text_is_gpu_name(const char *text) {
-    if (strlen(text) > LONGEST_NAME || strpbrk(text, "=:?!") || !text_names_gpu_model(text))
+    if (strlen(text) > LONGEST_GPU_NAME || strpbrk(text, "=:?!") || !text_names_gpu_model(text))
         return false;
     if (text_starts(text, "a ") || text_starts(text, "and ") || strstr(text, " a "))
         return false;
@@ -346,6 +346,6 @@ bool text_starts_as_drivers_name(const char *text) {
 }
 
 bool text_is_of_other_maker(const char *text) {
-    return strlen(text) <= LONGEST_NAME && gpu_name_parse(text).other_maker &&
+    return strlen(text) <= LONGEST_GPU_NAME && gpu_name_parse(text).other_maker &&
            !text_names_gpu_model(text);
 }

@@ -39,7 +39,7 @@ typedef struct {
     SlurmConf *conf;
     KeyValues *report;
     Remotes *remotes;
-} Walk;
+} LineWalk;
 
 static size_t try_readers(Input *input, size_t first, const BlockReader *readers, size_t count) {
     size_t end = first;
@@ -49,7 +49,7 @@ static size_t try_readers(Input *input, size_t first, const BlockReader *readers
 }
 
 // Returns the index of the next line to read.
-static size_t read_at(const Walk *walk, size_t first) {
+static size_t read_block_at(const LineWalk *walk, size_t first) {
     Input *input = walk->input;
     input->survey->view++;
     size_t end = remote_heading_read(input, first, walk->remotes);
@@ -72,14 +72,14 @@ static size_t read_at(const Walk *walk, size_t first) {
 }
 
 static void walk_lines(Input *input, Remotes *remotes) {
-    Walk walk = {input, slurm_conf_start(input), key_values_start(input), remotes};
+    LineWalk walk = {input, slurm_conf_start(input), key_values_start(input), remotes};
     size_t index = 0;
     while (index < input->count && !survey_abandoned(input->survey)) {
         const char *text = input_text(input, index);
         if (!*text || *text == '#')
             index++;
         else
-            index = read_at(&walk, index);
+            index = read_block_at(&walk, index);
     }
     key_values_end_report(walk.report);
     slurm_conf_finish(walk.conf);
@@ -105,9 +105,9 @@ enum {
     LARGEST_TEXT_MEBIBYTES = 512,
     LARGEST_STREAM_MEBIBYTES = 4096,
     LONGEST_LINE_MEBIBYTES = 16,
-    MEBIBYTE = 1024 * 1024,
-    MOST_LINES = 5000000,
-    FIRST_CAPACITY = 256,
+    BYTES_IN_A_MEBIBYTE = 1024 * 1024,
+    MOST_INPUT_LINES = 5000000,
+    FIRST_LINE_CAPACITY = 256,
 };
 
 // kubectl's JSON and YAML are read as they stream by, since a dump can be far larger than what it
@@ -120,9 +120,9 @@ typedef struct {
     size_t total_bytes;
     Buffer line;
     Books books;
-} Reader;
+} SourceReader;
 
-static bool refuse(const Reader *reader, const char *message) {
+static bool refuse_input(const SourceReader *reader, const char *message) {
     diag_bad_input(reader->text.survey->diags, reader->text.name, message,
                    "check that this is the right input; " COMMANDS_TO_RUN);
     return false;
@@ -135,37 +135,37 @@ static const char *without_quote_marks(const char *line) {
     return line;
 }
 
-static void add_line(Reader *reader, const char *text, size_t number) {
+static void add_gathered_line(SourceReader *reader, const char *text, size_t number) {
     Input *input = &reader->text;
     if (input->count == reader->capacity) {
-        reader->capacity = size_max(reader->capacity * 2, FIRST_CAPACITY);
+        reader->capacity = size_max(reader->capacity * 2, FIRST_LINE_CAPACITY);
         input->lines = heap_resize(input->lines, reader->capacity * sizeof *input->lines);
     }
     input->lines[input->count++] = (Line){.text = text, .number = (uint32_t)number};
 }
 
 // Returns false after reporting that a limit is passed.
-static bool gather_line(Reader *reader) {
+static bool gather_line(SourceReader *reader) {
     Buffer *line = &reader->line;
     size_t number = source_line_number(reader->source);
     buffer_clear(line);
     while (source_line_number(reader->source) == number && pasted_take_piece(reader->source, line))
-        if (line->size > LONGEST_LINE_MEBIBYTES * MEBIBYTE)
-            return refuse(reader, text_format("line %zu is longer than %d MiB, which is the limit",
+        if (line->size > LONGEST_LINE_MEBIBYTES * BYTES_IN_A_MEBIBYTE)
+            return refuse_input(reader, text_format("line %zu is longer than %d MiB, which is the limit",
                                               number, LONGEST_LINE_MEBIBYTES));
     reader->total_bytes += line->size;
     reader->total_lines++;
-    if (reader->total_bytes > (size_t)LARGEST_TEXT_MEBIBYTES * MEBIBYTE)
-        return refuse(reader, text_format("it is larger than %d MiB, which is the limit",
+    if (reader->total_bytes > (size_t)LARGEST_TEXT_MEBIBYTES * BYTES_IN_A_MEBIBYTE)
+        return refuse_input(reader, text_format("it is larger than %d MiB, which is the limit",
                                           LARGEST_TEXT_MEBIBYTES));
-    if (reader->total_lines > MOST_LINES)
-        return refuse(reader,
-                      text_format("it has more than %d lines, which is the limit", MOST_LINES));
-    add_line(reader, without_quote_marks(text_until(buffer_text(line), "\n")), number);
+    if (reader->total_lines > MOST_INPUT_LINES)
+        return refuse_input(reader,
+                      text_format("it has more than %d lines, which is the limit", MOST_INPUT_LINES));
+    add_gathered_line(reader, without_quote_marks(text_until(buffer_text(line), "\n")), number);
     return true;
 }
 
-static void read_gathered_text(Reader *reader) {
+static void read_gathered_text(SourceReader *reader) {
     blocks_read(&reader->text, &reader->books);
     reader->text.count = 0;
 }
@@ -174,7 +174,7 @@ static bool has_line_starting(const char *text, const char *start) {
     return text_starts(text, start) || strstr(text, text_format("\n%s", start));
 }
 
-static bool read_all(Reader *reader) {
+static bool read_whole_source(SourceReader *reader) {
     Survey *survey = reader->text.survey;
     while (*source_peek(reader->source) && !survey_abandoned(survey)) {
         if (kubernetes_document_starts(source_peek(reader->source))) {
@@ -203,10 +203,10 @@ void import_source(Survey *survey, Source *source) {
         source_limit(source, LARGEST_STREAM_MEBIBYTES);
     else
         source_limit(source, LARGEST_TEXT_MEBIBYTES);
-    Reader reader = {.source = source, .text = {.survey = survey, .name = source_name(source)}};
+    SourceReader reader = {.source = source, .text = {.survey = survey, .name = source_name(source)}};
     reader.books.nodes_before = survey->nodes.count;
     size_t reported = survey->diags->count;
-    if (read_all(&reader) && !survey_abandoned(survey)) {
+    if (read_whole_source(&reader) && !survey_abandoned(survey)) {
         // A reader that refused a block has said more than the books could.
         if (survey->diags->count > reported)
             reader.books.has_used_line = true;

@@ -46,7 +46,7 @@ Remote *input_take_remote(Input *input) {
     return remote;
 }
 
-void survey_add_report(Survey *survey, Remote *remote, const Node *report) {
+void survey_add_report(Survey *survey, Remote *remote, const SurveyNode *report) {
     if (!report->cards.count)
         return;
     const char *hosts = NULL;
@@ -55,7 +55,7 @@ void survey_add_report(Survey *survey, Remote *remote, const Node *report) {
         hosts = remote->hosts;
     }
     survey->view++;
-    Nodes nodes = survey_nodes(survey, hosts, report->place);
+    SurveyNodes nodes = survey_nodes(survey, hosts, report->place);
     FOR_EACH (node, nodes) {
         FOR_EACH (card, report->cards)
             node_state_cards(survey, *node, *card);

@@ -45,7 +45,7 @@ bool line_is_comment(const char *text);
 Remote *input_take_remote(Input *input);
 // Adds what one machine said about itself: to each of the remote's hosts, or as a node with no
 // name.
-void survey_add_report(Survey *survey, Remote *remote, const Node *report);
+void survey_add_report(Survey *survey, Remote *remote, const SurveyNode *report);
 
 // Whether the text may be a host list, and has the digit or dot that most host names have.
 bool text_looks_like_hosts(const char *text);

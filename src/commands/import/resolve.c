@@ -14,7 +14,7 @@ static bool is_open(const Card *card) {
     return !capability_valid(card->cc) && !card->foreign;
 }
 
-static int count_in_view(const Node *node, unsigned view) {
+static int count_in_view(const SurveyNode *node, unsigned view) {
     int count = 0;
     FOR_EACH (card, node->cards)
         if (card->view == view)
@@ -22,7 +22,7 @@ static int count_in_view(const Node *node, unsigned view) {
     return count;
 }
 
-static bool settles(Survey *survey, const Node *node, const Card *known, const Card *open) {
+static bool settles(Survey *survey, const SurveyNode *node, const Card *known, const Card *open) {
     if (known->view == open->view || !is_resolved(known))
         return false;
     // The cards that answered the driver say nothing of one that did not.
@@ -38,7 +38,7 @@ static bool settles(Survey *survey, const Node *node, const Card *known, const C
 }
 
 // Whether another view of the host makes up for what this card leaves open.
-static bool is_settled_elsewhere(Survey *survey, const Node *node, const Card *card) {
+static bool is_settled_elsewhere(Survey *survey, const SurveyNode *node, const Card *card) {
     if (!is_open(card))
         return false;
     // Where nvidia-smi failed on a host, the scheduler's word on its GPUs is all there is.
@@ -50,14 +50,14 @@ static bool is_settled_elsewhere(Survey *survey, const Node *node, const Card *c
     return false;
 }
 
-static bool has_open_card(const Node *node) {
+static bool has_open_card(const SurveyNode *node) {
     FOR_EACH (card, node->cards)
         if (is_open(card))
             return true;
     return false;
 }
 
-static void drop_settled_cards(Survey *survey, Node *node) {
+static void drop_settled_cards(Survey *survey, SurveyNode *node) {
     Cards kept = {0};
     FOR_EACH (card, node->cards)
         if (!is_settled_elsewhere(survey, node, card))
@@ -114,7 +114,7 @@ static Card *find_same(Cards cards, const Card *card) {
     return NULL;
 }
 
-static void merge_equal_cards(Node *node) {
+static void merge_equal_cards(SurveyNode *node) {
     Cards kept = node->cards;
     kept.count = 0;
     FOR_EACH (card, node->cards) {
@@ -132,7 +132,7 @@ static void merge_equal_cards(Node *node) {
 
 // Inside a job, nvidia-smi may show only some of the cards. But when each of two inputs has a card
 // that the other lacks, one of them is wrong.
-static void warn_of_disagreement(Survey *survey, const Node *node) {
+static void warn_of_disagreement(Survey *survey, const SurveyNode *node) {
     const Card *first = NULL;
     FOR_EACH (card, node->cards) {
         if (!is_resolved(card) || card->confirmed)
@@ -152,7 +152,7 @@ static void warn_of_disagreement(Survey *survey, const Node *node) {
 
 // Makes one list of the cards that several views of a node have. Each card must have been resolved,
 // as far as its own view allows.
-static void node_merge_cards(Survey *survey, Node *node) {
+static void node_merge_cards(Survey *survey, SurveyNode *node) {
     if (has_open_card(node))
         drop_settled_cards(survey, node);
     merge_equal_cards(node);
@@ -213,7 +213,7 @@ static void take_count_from_name(Survey *survey, Card *card) {
 }
 
 // Replaces a card that is called "A100 + T4" with both.
-static void split_card(Survey *survey, Node *node, size_t index) {
+static void split_card(Survey *survey, SurveyNode *node, size_t index) {
     Card whole = node->cards.items[index];
     Strings names = card_name_split(survey, whole.name);
     if (names.count == 1) {
@@ -240,7 +240,7 @@ static void split_card(Survey *survey, Node *node, size_t index) {
         VEC_PUSH(node->cards, (Card){.cc = whole.cc, .view = whole.view});
 }
 
-static void name_cards(Survey *survey, const HostAliases *index, Node *node) {
+static void name_cards(Survey *survey, const HostAliases *index, SurveyNode *node) {
     if (!node->cards.count && node->gpu_sign)
         VEC_PUSH(node->cards, (Card){.trouble = node->gpu_sign});
     size_t stated = node->cards.count;
@@ -253,7 +253,7 @@ static void name_cards(Survey *survey, const HostAliases *index, Node *node) {
     }
 }
 
-static void drop_contradicted_name(Survey *survey, const Node *node, Card *card) {
+static void drop_contradicted_name(Survey *survey, const SurveyNode *node, Card *card) {
     diag_add(survey->diags, "name-contradicted",
              "%s: '%s' is reported with capability %s, which that model does not have; "
              "kept the capability",
@@ -262,7 +262,7 @@ static void drop_contradicted_name(Survey *survey, const Node *node, Card *card)
 }
 
 // Trusts, in order: a reported capability, the card's name, and the clues.
-static void resolve_card(Survey *survey, const Node *node, Card *card) {
+static void resolve_card(Survey *survey, const SurveyNode *node, Card *card) {
     const Resolution *named = card_name_resolve(survey, card->name);
     if (named->outcome == NAME_FOREIGN)
         card->foreign = true;
@@ -281,7 +281,7 @@ static void resolve_card(Survey *survey, const Node *node, Card *card) {
 void survey_resolve(Survey *survey) {
     HostAliases host_aliases = index_host_aliases(survey->aliases);
     FOR_EACH (each, survey->nodes) {
-        Node *node = *each;
+        SurveyNode *node = *each;
         name_cards(survey, &host_aliases, node);
         FOR_EACH (card, node->cards)
             resolve_card(survey, node, card);
@@ -290,19 +290,19 @@ void survey_resolve(Survey *survey) {
     }
 }
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED_HOSTS = 8 };
 
 typedef struct {
     Group group; // its hosts are single names until they are folded
     Card card;
     const char *place; // of the first node, where the nodes have no names
     const char *key;
-} Pile;
+} CardPile;
 
-typedef VEC(Pile *) Piles;
+typedef VEC(CardPile *) CardPiles;
 
 // The level is worth writing down only where the driver's number does not give it.
-static Version raised_level(const Node *node, Capability cc) {
+static Version raised_level(const SurveyNode *node, Capability cc) {
     Version implied = group_level(&(Group){.cc = cc, .driver = node->driver});
     if (version_compare(node->cuda, implied) > 0)
         return node->cuda;
@@ -327,12 +327,12 @@ static void make_key(Buffer *key, const Group *group, const Card *card) {
     }
 }
 
-static Piles pile_up(const Survey *survey) {
-    Piles piles = {0};
+static CardPiles pile_up(const Survey *survey) {
+    CardPiles piles = {0};
     Map by_key = {0};
     Buffer key = {0};
     FOR_EACH (each, survey->nodes) {
-        const Node *node = *each;
+        const SurveyNode *node = *each;
         FOR_EACH (card, node->cards) {
             Group group = {.gpu = card->name,
                            .cc = card->cc,
@@ -344,10 +344,10 @@ static Piles pile_up(const Survey *survey) {
             make_key(&key, &group, card);
             if (!node->host)
                 buffer_add(&key, "\nwithout a host");
-            Pile *pile = map_get(&by_key, key.data);
+            CardPile *pile = map_get(&by_key, key.data);
             if (!pile) {
                 pile = arena_alloc(sizeof *pile);
-                *pile = (Pile){group, *card, node->place, text_copy(key.data)};
+                *pile = (CardPile){group, *card, node->place, text_copy(key.data)};
                 map_set(&by_key, pile->key, pile);
                 VEC_PUSH(piles, pile);
             }
@@ -360,8 +360,8 @@ static Piles pile_up(const Survey *survey) {
 
 // By capability, with unresolved groups last; then by model and by host.
 static int compare_piles(const void *first, const void *second) {
-    const Pile *a = *(Pile *const *)first;
-    const Pile *b = *(Pile *const *)second;
+    const CardPile *a = *(CardPile *const *)first;
+    const CardPile *b = *(CardPile *const *)second;
     int order = capability_valid(b->group.cc) - capability_valid(a->group.cc);
     if (!order)
         order = capability_compare(a->group.cc, b->group.cc);
@@ -404,13 +404,13 @@ static const char *unique_name(Map *last_numbers, const char *base) {
     return name;
 }
 
-static const char *where(const Group *group) {
+static const char *hosts_in_words(const Group *group) {
     if (!group->hosts.count)
         return "the machine described";
-    return strings_sentence(group->hosts, "and", MOST_NAMED);
+    return strings_sentence(group->hosts, "and", MOST_NAMED_HOSTS);
 }
 
-static void report_unresolved(Survey *survey, const Pile *pile) {
+static void report_unresolved(Survey *survey, const CardPile *pile) {
     const Card *card = &pile->card;
     const Resolution *resolution = card_name_resolve(survey, card->name);
     const char *what = "the input does not say which GPU it has";
@@ -422,7 +422,7 @@ static void report_unresolved(Survey *survey, const Pile *pile) {
     else if (card->trouble)
         what = card->trouble;
     Diagnostic *error =
-        diag_add(survey->diags, "unresolved", "unresolved: %s: %s", where(&pile->group), what);
+        diag_add(survey->diags, "unresolved", "unresolved: %s: %s", hosts_in_words(&pile->group), what);
     error->place = pile->place;
     error->fix = text_format("say which it is, in a file for -i or in the output, like this: %s",
                              aliases_line_for(pile->group.gpu, resolution));
@@ -435,7 +435,7 @@ static bool reads_as_other_capability(const Survey *survey, const Group *group) 
 }
 
 Fleet survey_fold(Survey *survey) {
-    Piles piles = pile_up(survey);
+    CardPiles piles = pile_up(survey);
     FOR_EACH (pile, piles)
         (*pile)->group.hosts = hostlist_fold((*pile)->group.hosts);
     VEC_SORT(piles, compare_piles);
@@ -445,7 +445,7 @@ Fleet survey_fold(Survey *survey) {
         Group *group = &(*each)->group;
         if ((*each)->card.foreign) {
             diag_add(survey->diags, "not-nvidia/skipped", "skipped %s: '%s' is not an NVIDIA GPU",
-                     where(group), text_excerpt(text_or(group->gpu, "its device")));
+                     hosts_in_words(group), text_excerpt(text_or(group->gpu, "its device")));
             continue;
         }
         if (!group->cc.major && !group->gpu)

@@ -50,16 +50,16 @@ bool includes_have(const Includes *includes, const char *path) {
 }
 
 // A host comes again for each of its partitions.
-enum { MOST_EXPANDED = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
+enum { MOST_EXPANDED_HOSTS = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
 
-static Node *new_node(Survey *survey) {
-    Node *node = arena_alloc(sizeof *node);
+static SurveyNode *new_node(Survey *survey) {
+    SurveyNode *node = arena_alloc(sizeof *node);
     VEC_PUSH(survey->nodes, node);
     return node;
 }
 
-Node *survey_node(Survey *survey, const char *host) {
-    Node *node = map_get(&survey->by_host, host);
+SurveyNode *survey_node(Survey *survey, const char *host) {
+    SurveyNode *node = map_get(&survey->by_host, host);
     if (!node) {
         node = new_node(survey);
         node->host = host;
@@ -69,16 +69,16 @@ Node *survey_node(Survey *survey, const char *host) {
 }
 
 static bool is_over_limit(const Survey *survey) {
-    return survey->expanded > MOST_EXPANDED || survey->nodes.count > HOSTLIST_MOST_HOSTS;
+    return survey->expanded > MOST_EXPANDED_HOSTS || survey->nodes.count > HOSTLIST_MOST_HOSTS;
 }
 
-Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
-    Nodes nodes = {0};
+SurveyNodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
+    SurveyNodes nodes = {0};
     Strings hosts = {0};
     if (is_over_limit(survey))
         return nodes;
     if (!hostlist) {
-        Node *node = new_node(survey);
+        SurveyNode *node = new_node(survey);
         node->place = place;
         VEC_PUSH(nodes, node);
     }
@@ -91,14 +91,14 @@ Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place) {
                        "check that the line was not cut or wrapped");
     survey->expanded += hosts.count;
     FOR_EACH (host, hosts) {
-        Node *node = survey_node(survey, *host);
+        SurveyNode *node = survey_node(survey, *host);
         VEC_PUSH(nodes, node);
     }
     if (is_over_limit(survey))
         diag_bad_input(survey->diags, place,
                        text_format("the input has more than %d hosts, or names hosts more than %d "
                                    "times, which are the limits",
-                                   HOSTLIST_MOST_HOSTS, MOST_EXPANDED),
+                                   HOSTLIST_MOST_HOSTS, MOST_EXPANDED_HOSTS),
                        NULL);
     return nodes;
 }
@@ -124,7 +124,7 @@ static bool are_equal_cards(const Card *a, const Card *b) {
            !a->trouble == !b->trouble && are_equal_words(a->clues, b->clues);
 }
 
-static void report_too_many_kinds(const Survey *survey, const Node *node) {
+static void report_too_many_kinds(const Survey *survey, const SurveyNode *node) {
     if (diag_status(survey->diags) != STATUS_INPUT)
         diag_bad_input(survey->diags, text_or(node->host, node->place),
                        text_format("one host has more than %d kinds of GPU, which is the limit",
@@ -133,7 +133,7 @@ static void report_too_many_kinds(const Survey *survey, const Node *node) {
 }
 
 // Returns the equal card of the current view, or NULL after adding this one.
-static Card *find_or_add(const Survey *survey, Node *node, Card card) {
+static Card *find_or_add(const Survey *survey, SurveyNode *node, Card card) {
     card.view = survey->view;
     bool is_known = false;
     FOR_EACH (seen, node->cards) {
@@ -153,24 +153,24 @@ static Card *find_or_add(const Survey *survey, Node *node, Card card) {
     return NULL;
 }
 
-void node_count_card(const Survey *survey, Node *node, Card card) {
+void node_count_card(const Survey *survey, SurveyNode *node, Card card) {
     Card *seen = find_or_add(survey, node, card);
     if (seen && seen->count < HOSTLIST_MOST_HOSTS)
         seen->count += card.count;
 }
 
-void node_state_cards(const Survey *survey, Node *node, Card card) {
+void node_state_cards(const Survey *survey, SurveyNode *node, Card card) {
     Card *seen = find_or_add(survey, node, card);
     if (seen && card.count > seen->count)
         seen->count = card.count;
 }
 
-void node_suspect_by_name(Node *node) {
+void node_suspect_by_name(SurveyNode *node) {
     if (!node->gpu_sign && node->host && text_starts_nocase(node->host, "gpu"))
         node->gpu_sign = "no GPU is listed for it, though its name starts with 'gpu'";
 }
 
-void node_set_driver(Node *node, const char *version) {
+void node_set_driver(SurveyNode *node, const char *version) {
     Driver driver;
     if (!driver_parse(version, &driver))
         return;
@@ -182,7 +182,7 @@ void node_set_driver(Node *node, const char *version) {
     }
 }
 
-void node_set_driver_and_level(Node *node, const char *version, Version level) {
+void node_set_driver_and_level(SurveyNode *node, const char *version, Version level) {
     node_set_driver(node, version);
     Driver driver;
     bool is_of_newer_driver =
@@ -193,7 +193,7 @@ void node_set_driver_and_level(Node *node, const char *version, Version level) {
         node->cuda = level;
 }
 
-void node_set_cpu(Node *node, const char *architecture) {
+void node_set_cpu(SurveyNode *node, const char *architecture) {
     if (text_equal_nocase(architecture, "arm64"))
         architecture = "aarch64";
     if (*architecture && !text_is_among(text_lower(architecture), "x86_64 amd64"))

@@ -41,12 +41,12 @@ typedef struct {
     Version cuda;
     const char *gpu_sign; // what suggests a GPU that the scheduler does not list; optional
     bool scheduled;       // a scheduler lists it, and so knows whether it has GPUs
-} Node;
+} SurveyNode;
 
-typedef VEC(Node *) Nodes;
+typedef VEC(SurveyNode *) SurveyNodes;
 
 typedef struct {
-    Nodes nodes;
+    SurveyNodes nodes;
     Map by_host;
     // Each block of the input is a view of the hosts that it names. Within a view, the cards of a
     // host add up, while two views are taken to show the same cards.
@@ -63,22 +63,22 @@ typedef struct {
 } Survey;
 
 // Adds the host if it is new.
-Node *survey_node(Survey *survey, const char *host);
+SurveyNode *survey_node(Survey *survey, const char *host);
 // The nodes of a host list. Reports a bad list, and returns none. Without a list, it gives one new
 // node that has no name.
-Nodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
+SurveyNodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
 // Whether an error has made further reading pointless.
 bool survey_abandoned(const Survey *survey);
 
 // For input that lists each card: equal ones add up.
-void node_count_card(const Survey *survey, Node *node, Card card);
+void node_count_card(const Survey *survey, SurveyNode *node, Card card);
 // For input that gives totals and may repeat them.
-void node_state_cards(const Survey *survey, Node *node, Card card);
+void node_state_cards(const Survey *survey, SurveyNode *node, Card card);
 // For an input that is silent on the node's GPUs: takes a name such as gpu07 for a sign of one.
-void node_suspect_by_name(Node *node);
+void node_suspect_by_name(SurveyNode *node);
 // Of two drivers for one host, the older is kept, and the CUDA level of the newer goes with it.
-void node_set_driver(Node *node, const char *version);
+void node_set_driver(SurveyNode *node, const char *version);
 // The same for a report that also has a CUDA level. Either may be unknown.
-void node_set_driver_and_level(Node *node, const char *version, Version level);
+void node_set_driver_and_level(SurveyNode *node, const char *version, Version level);
 // Tags the node, unless its CPU is x86-64.
-void node_set_cpu(Node *node, const char *architecture);
+void node_set_cpu(SurveyNode *node, const char *architecture);

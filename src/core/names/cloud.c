@@ -2,17 +2,17 @@
 
 #include "base/embedded.h"
 
-enum { COLUMN_CLOUD, COLUMN_FAMILIES, COLUMN_GPU, COLUMN_COUNT };
+enum { CLOUD_TABLE_CLOUD, CLOUD_TABLE_FAMILIES, CLOUD_TABLE_GPU, CLOUD_TABLE_WIDTH };
 enum { LONGEST_GCP_SERIES = 4 };
 
 #define NO_KNOWN_GPU ""
 
 static const char *gpu_of_family(const char *cloud, const char *family) {
-    Rows rows = embedded_table("data/cloud.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/cloud.tsv", CLOUD_TABLE_WIDTH);
     FOR_EACH (row, rows)
-        if (text_equal(row->items[COLUMN_CLOUD], cloud) &&
-            text_is_among(family, row->items[COLUMN_FAMILIES]))
-            return row->items[COLUMN_GPU];
+        if (text_equal(row->items[CLOUD_TABLE_CLOUD], cloud) &&
+            text_is_among(family, row->items[CLOUD_TABLE_FAMILIES]))
+            return row->items[CLOUD_TABLE_GPU];
     return NO_KNOWN_GPU;
 }
 

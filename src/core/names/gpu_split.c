@@ -19,13 +19,13 @@ typedef enum {
     GAP_PLAIN, // a blank or a dash, which also stands inside one card's name
     GAP_LIST,  // a comma or "or"
     GAP_PLUS,  // "+" or "and", after which even an unknown model is a card
-} GapKind;
+} WordGapKind;
 
 typedef struct {
-    GapKind kind;
+    WordGapKind kind;
     const char *start;
     const char *end;
-} Gap;
+} WordGap;
 
 static const char *past_word(const char *text) {
     while (is_alphanumeric(*text) || (*text == '.' && is_digit(text[1])))
@@ -39,7 +39,7 @@ static const char *past_signs(const char *text) {
     return text;
 }
 
-static const char *first_word(const char *text) {
+static const char *first_name_word(const char *text) {
     return text_lower(text_slice(text, (size_t)(past_word(text) - text)));
 }
 
@@ -50,12 +50,12 @@ bool gpu_is_telling_number(const char *word) {
 }
 
 static bool starts_with_telling_number(const char *text) {
-    return gpu_is_telling_number(text_until(first_word(text), "s")); // "1080s" is a plural
+    return gpu_is_telling_number(text_until(first_name_word(text), "s")); // "1080s" is a plural
 }
 
 // Finds the number in "a 1080", "two 3090s" and "previously 1080". Otherwise NULL.
 static const char *number_after_word(const char *text) {
-    const char *word = first_word(text);
+    const char *word = first_name_word(text);
     const char *blank = past_word(text);
     bool is_of_a_name = gpu_word_find(word) || strpbrk(word, DIGITS) || text_equal(word, "xeon");
     if (*blank != ' ' || is_of_a_name || !starts_with_telling_number(blank + 1))
@@ -63,9 +63,9 @@ static const char *number_after_word(const char *text) {
     return blank + 1;
 }
 
-static Gap gap_at(const char *start) {
-    Gap gap = {GAP_PLAIN, start, past_signs(start)};
-    const char *joiner = first_word(gap.end);
+static WordGap gap_at(const char *start) {
+    WordGap gap = {GAP_PLAIN, start, past_signs(start)};
+    const char *joiner = first_name_word(gap.end);
     if (text_is_among(joiner, "and plus or"))
         gap.end = past_signs(past_word(gap.end));
     const char *between = text_slice(start, (size_t)(gap.end - start));
@@ -81,8 +81,8 @@ static Gap gap_at(const char *start) {
     return gap;
 }
 
-static bool may_start_a_name(Gap gap) {
-    const char *word = first_word(gap.end);
+static bool may_start_a_name(WordGap gap) {
+    const char *word = first_name_word(gap.end);
     const char *after_number = word + strspn(word, DIGITS);
     bool is_count = after_number != word && text_equal(after_number, "x");
     if (is_count || text_starts(word, "sm") ||
@@ -98,7 +98,7 @@ static bool may_start_a_name(Gap gap) {
     return parsed.number_count || parsed.foreign;
 }
 
-static bool names_a_card(const char *name, const Resolution *resolution, GapKind gap) {
+static bool names_a_card(const char *name, const Resolution *resolution, WordGapKind gap) {
     GpuName parsed = gpu_name_parse(name);
     if (resolution->outcome == NAME_FOREIGN)
         return parsed.foreign && (gap != GAP_PLAIN || strpbrk(name, DIGITS));
@@ -125,7 +125,7 @@ static bool may_be_one_chip(const Resolution *a, const Resolution *b) {
 }
 
 static bool starts_with_other_vendor(const char *name) {
-    GpuName start = gpu_name_parse(first_word(name));
+    GpuName start = gpu_name_parse(first_name_word(name));
     return start.foreign || start.other_maker;
 }
 
@@ -135,7 +135,7 @@ static bool is_nvidia_beside_foreign(const char *left, const Resolution *first, 
                                      const Resolution *second) {
     if (first->outcome == NAME_FOREIGN)
         return second->candidates.count && gpu_name_parse(left).foreign &&
-               text_is_among(text_until(first_word(right), DIGITS),
+               text_is_among(text_until(first_name_word(right), DIGITS),
                              "nvidia geforce rtx gtx tesla quadro");
     return first->candidates.count && !gpu_name_parse(left).other_maker &&
            names_a_card(left, first, GAP_PLAIN) && gpu_name_parse(right).foreign &&
@@ -143,7 +143,7 @@ static bool is_nvidia_beside_foreign(const char *left, const Resolution *first, 
 }
 
 // "A100; 9.0" and "A100 sm_75" are two cards each, while "A100, 8.0" is one.
-static bool is_other_capability(const Resolution *first, Gap gap, const char *right) {
+static bool is_other_capability(const Resolution *first, WordGap gap, const char *right) {
     const char *text = text_trim(right);
     bool is_set_apart = text_starts(text, "sm") || (gap.kind != GAP_PLAIN && strchr(text, '.'));
     Capability cc = capability_of(text);
@@ -153,7 +153,7 @@ static bool is_other_capability(const Resolution *first, Gap gap, const char *ri
 
 // Across a plain gap, two names may be of one card, as a chip and its product are in "TU104 T4".
 // So they are two cards only when their capabilities differ.
-static bool parts_two_cards(const char *name, Gap gap) {
+static bool parts_two_cards(const char *name, WordGap gap) {
     if (!*gap.end || !may_start_a_name(gap))
         return false;
     const char *left = text_slice(name, (size_t)(gap.start - name));
@@ -164,7 +164,7 @@ static bool parts_two_cards(const char *name, Gap gap) {
         return false;
     // In "A100 and a 1080 for the display" the words after the number do not matter.
     if (gap.kind != GAP_PLAIN && starts_with_telling_number(right))
-        right = first_word(right);
+        right = first_name_word(right);
     Resolution first = catalogue_resolve(left);
     if (is_other_capability(&first, gap, right))
         return true;
@@ -182,7 +182,7 @@ static const char *with_letters_repeated(const char *name) {
     bool has_changed = false;
     for (size_t i = 1; i < pieces.count; i++) {
         GpuName before = gpu_name_parse(pieces.items[i - 1]);
-        const char *number = first_word(pieces.items[i]);
+        const char *number = first_name_word(pieces.items[i]);
         if (before.number_count != 1 || !*before.numbers[0].prefix ||
             !text_is_made_of(number, DIGITS) || strlen(number) >= strlen("3090"))
             continue;
@@ -215,7 +215,7 @@ Strings gpu_split(const char *name) {
     if (may_hold_several(name)) {
         const char *word = past_signs(name);
         while (*word) {
-            Gap gap = gap_at(past_word(word));
+            WordGap gap = gap_at(past_word(word));
             if (parts_two_cards(part, gap)) {
                 VEC_PUSH(parts, text_slice(part, (size_t)(gap.start - part)));
                 part = gap.end;

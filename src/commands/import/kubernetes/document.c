@@ -15,7 +15,7 @@ enum {
     SHALLOW_INDENT = 4, // below which every line of kubectl's YAML is a key or an item
 };
 
-static bool starts_with_any(const char *text, const char *const *starts, size_t count) {
+static bool starts_with_a_key(const char *text, const char *const *starts, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (text_starts(text, starts[i]))
             return true;
@@ -25,9 +25,9 @@ static bool starts_with_any(const char *text, const char *const *starts, size_t 
 // The start of text that the source has not given yet, as pasted_clean() leaves it.
 typedef struct {
     char text[START_SIZE + 1];
-} Start;
+} DocumentStart;
 
-static void copy_start(Start *start, const char *text, size_t most) {
+static void copy_start(DocumentStart *start, const char *text, size_t most) {
     size_t size = 0;
     for (; size < most && text[size]; size++)
         start->text[size] = text[size];
@@ -56,16 +56,16 @@ bool kubernetes_document_starts(const char *text) {
     static const char *const yaml_keys[] = {"apiVersion:", "items:", "kind:"};
     static const char *const json_keys[] = {"\"apiVersion\"", "\"items\"", "\"kind\"",
                                             "\"metadata\""};
-    Start start;
+    DocumentStart start;
     copy_start(&start, text, LINE_START_SIZE);
-    bool is_yaml = starts_with_any(start.text, yaml_keys, COUNT_OF(yaml_keys));
+    bool is_yaml = starts_with_a_key(start.text, yaml_keys, COUNT_OF(yaml_keys));
     if (!is_yaml && start.text[strspn(start.text, " \t")] != '{')
         return false;
     copy_start(&start, text, START_SIZE);
     if (is_yaml)
         return !is_of_another_kind(start.text, "kind:");
     const char *first_key = past_blanks(strchr(start.text, '{') + 1);
-    return starts_with_any(first_key, json_keys, COUNT_OF(json_keys)) &&
+    return starts_with_a_key(first_key, json_keys, COUNT_OF(json_keys)) &&
            !is_of_another_kind(start.text, "\"kind\":");
 }
 
@@ -125,8 +125,8 @@ static bool belongs_to_yaml(const char *line) {
     if (text != line)
         return is_item || is_key_line(text);
     if (is_item)
-        return starts_with_any(past_blanks(text + 1), top_keys, COUNT_OF(top_keys));
-    return starts_with_any(text, top_keys, COUNT_OF(top_keys));
+        return starts_with_a_key(past_blanks(text + 1), top_keys, COUNT_OF(top_keys));
+    return starts_with_a_key(text, top_keys, COUNT_OF(top_keys));
 }
 
 typedef struct {
@@ -164,7 +164,7 @@ static bool skip_line(Source *source, Buffer *out) {
 static bool filter_yaml(Source *source, void *context, Buffer *out) {
     YamlExtent *yaml = context;
     if (source_line_number(source) != yaml->judged_line) {
-        Start start;
+        DocumentStart start;
         copy_start(&start, source_peek(source), LONGEST_KEY_LINE);
         const char *line = start.text;
         if (is_elision(line))
@@ -185,7 +185,7 @@ static bool filter_yaml(Source *source, void *context, Buffer *out) {
 
 // The document that starts at the source's next line, as a source of its own.
 static Source *kubernetes_extent_of(Source *source) {
-    Start start;
+    DocumentStart start;
     copy_start(&start, source_peek(source), LINE_START_SIZE);
     if (*past_blanks(start.text) == '{')
         return source_filtered(source, filter_json, arena_alloc(sizeof(JsonExtent)));
@@ -198,11 +198,11 @@ typedef struct {
     Survey *survey;
     YamlEvents events;
     Buffer key; // of the value at hand
-} Reader;
+} DocumentReader;
 
 typedef void (*PairReader)(KubernetesNode *node, const char *key, const char *value);
 
-static bool next_value(Reader *reader) {
+static bool next_value(DocumentReader *reader) {
     YamlEvents *events = &reader->events;
     if (yaml_events_next_value(events, &reader->key) && events->event.type == YAML_ALIAS_EVENT)
         yaml_events_fail(events, "kubectl writes no YAML aliases, and they are not followed here",
@@ -210,15 +210,15 @@ static bool next_value(Reader *reader) {
     return !events->failed && events->event.type != YAML_MAPPING_END_EVENT;
 }
 
-static bool at_key(const Reader *reader, const char *key) {
+static bool at_key(const DocumentReader *reader, const char *key) {
     return text_equal(buffer_text(&reader->key), key);
 }
 
-static bool at_mapping_called(const Reader *reader, const char *key) {
+static bool at_mapping_called(const DocumentReader *reader, const char *key) {
     return yaml_events_at_mapping(&reader->events) && at_key(reader, key);
 }
 
-static void read_pairs(Reader *reader, KubernetesNode *node, PairReader read) {
+static void read_pairs(DocumentReader *reader, KubernetesNode *node, PairReader read) {
     for (; next_value(reader); yaml_events_skip(&reader->events)) {
         const char *value = yaml_events_scalar(&reader->events);
         if (value)
@@ -226,7 +226,7 @@ static void read_pairs(Reader *reader, KubernetesNode *node, PairReader read) {
     }
 }
 
-static void read_metadata(Reader *reader, KubernetesNode *node) {
+static void read_metadata(DocumentReader *reader, KubernetesNode *node) {
     for (; next_value(reader); yaml_events_skip(&reader->events)) {
         const char *value = yaml_events_scalar(&reader->events);
         if (value && at_key(reader, "name"))
@@ -236,7 +236,7 @@ static void read_metadata(Reader *reader, KubernetesNode *node) {
     }
 }
 
-static void read_status(Reader *reader, KubernetesNode *node) {
+static void read_status(DocumentReader *reader, KubernetesNode *node) {
     for (; next_value(reader); yaml_events_skip(&reader->events))
         if (at_mapping_called(reader, "capacity") || at_mapping_called(reader, "allocatable"))
             read_pairs(reader, node, kubernetes_node_resource);
@@ -244,7 +244,7 @@ static void read_status(Reader *reader, KubernetesNode *node) {
 
 // Reads a Node, or a List of them.
 // NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep
-static void read_object(Reader *reader) {
+static void read_object(DocumentReader *reader) {
     YamlEvents *events = &reader->events;
     KubernetesNode node = {.place = yaml_events_place(events)};
     bool is_list = false;
@@ -281,7 +281,7 @@ static void read_object(Reader *reader) {
 }
 
 bool kubernetes_document_read(Survey *survey, Source *source) {
-    Reader reader = {.survey = survey};
+    DocumentReader reader = {.survey = survey};
     survey->view++;
     yaml_events_open(&reader.events, kubernetes_extent_of(source), survey->diags);
     while (!survey_abandoned(survey) && yaml_events_next_document(&reader.events))
@@ -298,7 +298,7 @@ bool kubernetes_document_read(Survey *survey, Source *source) {
     "Capacity Allocatable System PodCIDR PodCIDRs ProviderID ExternalID Non-terminated Allocated " \
     "Events"
 
-static size_t indentation(const Input *input, size_t index) {
+static size_t indentation_at(const Input *input, size_t index) {
     return (size_t)(input_text(input, index) - input->lines[index].text);
 }
 
@@ -337,7 +337,7 @@ static size_t read_whole_description(Input *input, size_t first) {
     size_t end = index;
     for (; index < input->count; index = input_skip_blanks(input, index + 1)) {
         const char *text = input_text(input, index);
-        if (indentation(input, index) <= indentation(input, first) && !text_equal(text, "...")) {
+        if (indentation_at(input, index) <= indentation_at(input, first) && !text_equal(text, "...")) {
             section = text_until(text, ": ");
             if (!text_is_among(section, SECTIONS) || !strchr(text, ':'))
                 break;

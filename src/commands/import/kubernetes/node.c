@@ -5,59 +5,59 @@
 #include "core/names/cloud.h"
 
 typedef enum {
-    MODEL,
-    INSTANCE,
-    FAMILY,
-    CC_MAJOR,
-    CC_MINOR,
-    COUNT,
-    REPLICAS,
-    DRIVER,
-    DRIVER_MAJOR,
-    DRIVER_MINOR,
-    DRIVER_REVISION,
-    LEVEL_MAJOR,
-    LEVEL_MINOR,
-    CPU,
-    POOL
-} Meaning;
+    LABEL_MODEL,
+    LABEL_INSTANCE,
+    LABEL_FAMILY,
+    LABEL_CC_MAJOR,
+    LABEL_CC_MINOR,
+    LABEL_GPU_COUNT,
+    LABEL_REPLICAS,
+    LABEL_DRIVER,
+    LABEL_DRIVER_MAJOR,
+    LABEL_DRIVER_MINOR,
+    LABEL_DRIVER_REVISION,
+    LABEL_LEVEL_MAJOR,
+    LABEL_LEVEL_MINOR,
+    LABEL_CPU,
+    LABEL_POOL
+} LabelMeaning;
 
 // Of the labels with one meaning, the more trusted comes first.
 static const struct {
     const char *key;
-    Meaning meaning;
-} LABELS[] = {
-    {"nvidia.com/gpu.product", MODEL},
-    {"cloud.google.com/gke-accelerator", MODEL},
-    {"karpenter.k8s.aws/instance-gpu-name", MODEL},
-    {"eks.amazonaws.com/instance-gpu-name", MODEL},
-    {"karpenter.azure.com/sku-gpu-name", MODEL},
-    {"k8s.amazonaws.com/accelerator", MODEL},
-    {"kubernetes.azure.com/accelerator", MODEL},
-    {"node.kubernetes.io/instance-type", INSTANCE},
-    {"beta.kubernetes.io/instance-type", INSTANCE},
-    {"nvidia.com/gpu.family", FAMILY},
-    {"nvidia.com/gpu.compute.major", CC_MAJOR},
-    {"nvidia.com/gpu.compute.minor", CC_MINOR},
-    {"nvidia.com/gpu.count", COUNT},
-    {"karpenter.k8s.aws/instance-gpu-count", COUNT},
-    {"nvidia.com/gpu.replicas", REPLICAS},
-    {"nvidia.com/cuda.driver-version.full", DRIVER},
-    {"nvidia.com/cuda.driver.major", DRIVER_MAJOR},
-    {"nvidia.com/cuda.driver.minor", DRIVER_MINOR},
-    {"nvidia.com/cuda.driver.rev", DRIVER_REVISION},
-    {"nvidia.com/cuda.runtime-version.major", LEVEL_MAJOR},
-    {"nvidia.com/cuda.runtime-version.minor", LEVEL_MINOR},
-    {"nvidia.com/cuda.runtime.major", LEVEL_MAJOR},
-    {"nvidia.com/cuda.runtime.minor", LEVEL_MINOR},
-    {"kubernetes.io/arch", CPU},
-    {"cloud.google.com/gke-nodepool", POOL},
-    {"eks.amazonaws.com/nodegroup", POOL},
-    {"kubernetes.azure.com/agentpool", POOL},
-    {"karpenter.sh/nodepool", POOL},
+    LabelMeaning meaning;
+} NODE_LABELS[] = {
+    {"nvidia.com/gpu.product", LABEL_MODEL},
+    {"cloud.google.com/gke-accelerator", LABEL_MODEL},
+    {"karpenter.k8s.aws/instance-gpu-name", LABEL_MODEL},
+    {"eks.amazonaws.com/instance-gpu-name", LABEL_MODEL},
+    {"karpenter.azure.com/sku-gpu-name", LABEL_MODEL},
+    {"k8s.amazonaws.com/accelerator", LABEL_MODEL},
+    {"kubernetes.azure.com/accelerator", LABEL_MODEL},
+    {"node.kubernetes.io/instance-type", LABEL_INSTANCE},
+    {"beta.kubernetes.io/instance-type", LABEL_INSTANCE},
+    {"nvidia.com/gpu.family", LABEL_FAMILY},
+    {"nvidia.com/gpu.compute.major", LABEL_CC_MAJOR},
+    {"nvidia.com/gpu.compute.minor", LABEL_CC_MINOR},
+    {"nvidia.com/gpu.count", LABEL_GPU_COUNT},
+    {"karpenter.k8s.aws/instance-gpu-count", LABEL_GPU_COUNT},
+    {"nvidia.com/gpu.replicas", LABEL_REPLICAS},
+    {"nvidia.com/cuda.driver-version.full", LABEL_DRIVER},
+    {"nvidia.com/cuda.driver.major", LABEL_DRIVER_MAJOR},
+    {"nvidia.com/cuda.driver.minor", LABEL_DRIVER_MINOR},
+    {"nvidia.com/cuda.driver.rev", LABEL_DRIVER_REVISION},
+    {"nvidia.com/cuda.runtime-version.major", LABEL_LEVEL_MAJOR},
+    {"nvidia.com/cuda.runtime-version.minor", LABEL_LEVEL_MINOR},
+    {"nvidia.com/cuda.runtime.major", LABEL_LEVEL_MAJOR},
+    {"nvidia.com/cuda.runtime.minor", LABEL_LEVEL_MINOR},
+    {"kubernetes.io/arch", LABEL_CPU},
+    {"cloud.google.com/gke-nodepool", LABEL_POOL},
+    {"eks.amazonaws.com/nodegroup", LABEL_POOL},
+    {"kubernetes.azure.com/agentpool", LABEL_POOL},
+    {"karpenter.sh/nodepool", LABEL_POOL},
 };
 
-_Static_assert(COUNT_OF(LABELS) <= KUBERNETES_LABEL_SLOTS, "each label needs a slot");
+_Static_assert(COUNT_OF(NODE_LABELS) <= KUBERNETES_LABEL_SLOTS, "each label needs a slot");
 
 static bool is_switch_for_gpus(const char *key) {
     return text_is_among(key, "gpu nvidia.com/gpu") || text_starts(key, "nvidia.com/gpu.deploy.");
@@ -83,8 +83,8 @@ static void read_unlisted_label(KubernetesNode *node, const char *key, const cha
 void kubernetes_node_label(KubernetesNode *node, const char *key, const char *value) {
     if (!*value)
         return;
-    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
-        if (text_equal(key, LABELS[i].key)) {
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++) {
+        if (text_equal(key, NODE_LABELS[i].key)) {
             node->labels[i] = text_copy(value);
             return;
         }
@@ -110,34 +110,34 @@ void kubernetes_node_resource(KubernetesNode *node, const char *key, const char 
         node->foreign_resource = text_copy(key);
 }
 
-static const char *label(const KubernetesNode *node, Meaning meaning) {
-    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
-        if (LABELS[i].meaning == meaning && node->labels[i])
+static const char *label_value(const KubernetesNode *node, LabelMeaning meaning) {
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++)
+        if (NODE_LABELS[i].meaning == meaning && node->labels[i])
             return node->labels[i];
     return "";
 }
 
-static bool says_it_has_a_gpu(Survey *survey, Meaning meaning, const char *value) {
-    if (!value || meaning > INSTANCE)
+static bool says_it_has_a_gpu(Survey *survey, LabelMeaning meaning, const char *value) {
+    if (!value || meaning > LABEL_INSTANCE)
         return false;
-    if (meaning == MODEL || aliases_find(survey->aliases, value))
+    if (meaning == LABEL_MODEL || aliases_find(survey->aliases, value))
         return true;
     return cloud_has_gpu(value);
 }
 
 static bool has_gpu_label(Survey *survey, const KubernetesNode *node) {
-    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
-        if (says_it_has_a_gpu(survey, LABELS[i].meaning, node->labels[i]))
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++)
+        if (says_it_has_a_gpu(survey, NODE_LABELS[i].meaning, node->labels[i]))
             return true;
-    return *label(node, CC_MAJOR) || *label(node, FAMILY);
+    return *label_value(node, LABEL_CC_MAJOR) || *label_value(node, LABEL_FAMILY);
 }
 
 // The first label that settles the model; else the first that says anything about it.
 static const char *choose_name(Survey *survey, const KubernetesNode *node) {
     const char *unsettled = NULL;
-    for (size_t i = 0; i < COUNT_OF(LABELS); i++) {
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++) {
         const char *value = node->labels[i];
-        if (!says_it_has_a_gpu(survey, LABELS[i].meaning, value))
+        if (!says_it_has_a_gpu(survey, NODE_LABELS[i].meaning, value))
             continue;
         NameOutcome outcome = card_name_resolve(survey, value)->outcome;
         if (outcome == NAME_RESOLVED || outcome == NAME_FOREIGN)
@@ -151,34 +151,34 @@ static const char *choose_name(Survey *survey, const KubernetesNode *node) {
 // Time slicing offers each card several times.
 static int cards_in_capacity(const KubernetesNode *node) {
     int replicas = 1;
-    text_to_number(label(node, REPLICAS), &replicas);
+    text_to_number(label_value(node, LABEL_REPLICAS), &replicas);
     if (!replicas)
         return 0;
     return node->gpu_capacity / replicas;
 }
 
-static const char *dotted(const KubernetesNode *node, Meaning first, Meaning last) {
+static const char *dotted_labels(const KubernetesNode *node, LabelMeaning first, LabelMeaning last) {
     Buffer text = {0};
-    for (Meaning part = first; part <= last && *label(node, part); part++)
-        buffer_add_item(&text, ".", label(node, part));
+    for (LabelMeaning part = first; part <= last && *label_value(node, part); part++)
+        buffer_add_item(&text, ".", label_value(node, part));
     return buffer_text(&text);
 }
 
-static const char *driver_of(const KubernetesNode *node) {
-    if (*label(node, DRIVER))
-        return label(node, DRIVER);
-    return dotted(node, DRIVER_MAJOR, DRIVER_REVISION);
+static const char *labelled_driver(const KubernetesNode *node) {
+    if (*label_value(node, LABEL_DRIVER))
+        return label_value(node, LABEL_DRIVER);
+    return dotted_labels(node, LABEL_DRIVER_MAJOR, LABEL_DRIVER_REVISION);
 }
 
 static Card labelled_card(Survey *survey, const KubernetesNode *node) {
     Card card = {.name = choose_name(survey, node), .clues = node->clues};
-    if (!text_to_number(label(node, COUNT), &card.count))
+    if (!text_to_number(label_value(node, LABEL_GPU_COUNT), &card.count))
         card.count = cards_in_capacity(node);
-    const char *cc = dotted(node, CC_MAJOR, CC_MINOR);
+    const char *cc = dotted_labels(node, LABEL_CC_MAJOR, LABEL_CC_MINOR);
     if (strchr(cc, '.'))
         capability_parse(cc, &card.cc);
-    if (*label(node, FAMILY))
-        VEC_PUSH(card.clues, label(node, FAMILY));
+    if (*label_value(node, LABEL_FAMILY))
+        VEC_PUSH(card.clues, label_value(node, LABEL_FAMILY));
     return card;
 }
 
@@ -193,7 +193,7 @@ static bool has_capability_of(Survey *survey, Cards cards, const char *name) {
 }
 
 // The labels describe only one model, so whatever shows a second must be kept.
-static Cards cards_of(Survey *survey, const KubernetesNode *node) {
+static Cards cards_of_described_node(Survey *survey, const KubernetesNode *node) {
     Cards cards = {0};
     bool has_unnamed_device =
         node->gpu_capacity || (node->has_nvidia_device && !node->other_models.count);
@@ -216,9 +216,9 @@ static Cards cards_of(Survey *survey, const KubernetesNode *node) {
 }
 
 // While its driver or device plugin is down, a GPU node has neither labels nor a capacity.
-static void look_for_sign(Node *node, const KubernetesNode *described) {
+static void look_for_sign(SurveyNode *node, const KubernetesNode *described) {
     const char *sign = described->sign;
-    const char *pool = label(described, POOL);
+    const char *pool = label_value(described, LABEL_POOL);
     if (!sign && text_starts_nocase(pool, "gpu"))
         sign = text_format("it is in the pool '%s'", text_excerpt(pool));
     if (sign)
@@ -227,10 +227,10 @@ static void look_for_sign(Node *node, const KubernetesNode *described) {
 }
 
 void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
-    Cards cards = cards_of(survey, described);
-    Nodes nodes = survey_nodes(survey, described->name, described->place);
+    Cards cards = cards_of_described_node(survey, described);
+    SurveyNodes nodes = survey_nodes(survey, described->name, described->place);
     FOR_EACH (each, nodes) {
-        Node *node = *each;
+        SurveyNode *node = *each;
         node->scheduled = true;
         if (!cards.count) {
             look_for_sign(node, described);
@@ -239,10 +239,10 @@ void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
         FOR_EACH (card, cards)
             node_state_cards(survey, node, *card);
         Version level = {0};
-        version_parse(dotted(described, LEVEL_MAJOR, LEVEL_MINOR), &level);
-        node_set_driver_and_level(node, driver_of(described), level);
-        node_set_cpu(node, label(described, CPU));
-        if (*label(described, POOL))
-            VEC_PUSH(node->tags, label(described, POOL));
+        version_parse(dotted_labels(described, LABEL_LEVEL_MAJOR, LABEL_LEVEL_MINOR), &level);
+        node_set_driver_and_level(node, labelled_driver(described), level);
+        node_set_cpu(node, label_value(described, LABEL_CPU));
+        if (*label_value(described, LABEL_POOL))
+            VEC_PUSH(node->tags, label_value(described, LABEL_POOL));
     }
 }

@@ -5,30 +5,30 @@
 #include "commands/import/gpu_signs.h"
 #include "commands/import/reports/report.h"
 
-enum { COLUMN_FORMAT, COLUMN_ROLE, COLUMN_PATTERN, COLUMN_COUNT };
+enum { REPORT_LINES_FORMAT, REPORT_LINES_ROLE, REPORT_LINES_PATTERN, REPORT_LINES_WIDTH };
 
 // The order is that of ROLE_NAMES. Those up to ROLE_LOOSE may start a report.
-typedef enum { ROLE_BEGINS, ROLE_OPENS, ROLE_LOOSE, ROLE_INSIDE, ROLE_TITLE, ROLE_SORTED } Role;
+typedef enum { ROLE_BEGINS, ROLE_OPENS, ROLE_LOOSE, ROLE_INSIDE, ROLE_TITLE, ROLE_SORTED } RuleRole;
 
 static const char *const ROLE_NAMES[] = {"begins", "opens", "loose", "inside", "title", "sorted"};
 
 typedef struct {
-    Role role;
+    RuleRole role;
     const char *pattern;
-} Rule;
+} ReportRule;
 
 typedef struct {
     const char *name;
-    VEC(Rule) rules;
+    VEC(ReportRule) rules;
     bool has_titles;
     bool is_sorted;
-} Format;
+} ReportFormat;
 
 struct KeyValues {
     Input *input;
-    const Format *format; // of the report being read; NULL between reports
-    Report report;
-    const Rule *began_with;
+    const ReportFormat *format; // of the report being read; NULL between reports
+    MachineReport report;
+    const ReportRule *began_with;
     const char *last_key;
     size_t last_line;
     int last_index;           // of the devices that it has listed
@@ -36,28 +36,28 @@ struct KeyValues {
     size_t title;             // the nearest unindented line, counted from 1, or 0
     size_t title_sought_to;   // the lines before this one have been looked at for it
     size_t report_title;
-    const Format *last_format;
+    const ReportFormat *last_format;
     bool last_lacked_driver;
     unsigned view; // that the hosts of one scheduler's listing share
 };
 
 typedef struct {
-    const Format *format;
-    const Rule *rule;
+    const ReportFormat *format;
+    const ReportRule *rule;
     LineMatch match;
-} Found;
+} MatchedRule;
 
-static VEC(Format) formats;
+static VEC(ReportFormat) formats;
 
 static void load_formats(void) {
-    Rows rows = embedded_table("data/report-lines.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/report-lines.tsv", REPORT_LINES_WIDTH);
     FOR_EACH (row, rows) {
-        if (!formats.count || !text_equal(VEC_LAST(formats)->name, row->items[COLUMN_FORMAT]))
-            VEC_PUSH(formats, (Format){.name = row->items[COLUMN_FORMAT]});
-        Format *format = VEC_LAST(formats);
-        Rule rule = {ROLE_BEGINS, row->items[COLUMN_PATTERN]};
+        if (!formats.count || !text_equal(VEC_LAST(formats)->name, row->items[REPORT_LINES_FORMAT]))
+            VEC_PUSH(formats, (ReportFormat){.name = row->items[REPORT_LINES_FORMAT]});
+        ReportFormat *format = VEC_LAST(formats);
+        ReportRule rule = {ROLE_BEGINS, row->items[REPORT_LINES_PATTERN]};
         while (rule.role < ROLE_SORTED &&
-               !text_equal(ROLE_NAMES[rule.role], row->items[COLUMN_ROLE]))
+               !text_equal(ROLE_NAMES[rule.role], row->items[REPORT_LINES_ROLE]))
             rule.role++;
         if (rule.role == ROLE_TITLE)
             format->has_titles = true;
@@ -67,8 +67,8 @@ static void load_formats(void) {
     }
 }
 
-static bool find_in_format(const Format *format, Role last_role, const Report *report,
-                           const char *line, Found *found) {
+static bool find_in_format(const ReportFormat *format, RuleRole last_role, const MachineReport *report,
+                           const char *line, MatchedRule *found) {
     FOR_EACH (rule, format->rules) {
         if (rule->role <= last_role && line_pattern_match(rule->pattern, line, &found->match) &&
             report_accepts(report, &found->match)) {
@@ -80,10 +80,10 @@ static bool find_in_format(const Format *format, Role last_role, const Report *r
     return false;
 }
 
-static bool find_opening(Role last_role, const char *line, Found *found) {
+static bool find_opening(RuleRole last_role, const char *line, MatchedRule *found) {
     static bool loaded;
     arena_load_once(&loaded, load_formats);
-    const Report empty = {0};
+    const MachineReport empty = {0};
     FOR_EACH (format, formats)
         if (find_in_format(format, last_role, &empty, line, found))
             return true;
@@ -91,14 +91,14 @@ static bool find_opening(Role last_role, const char *line, Found *found) {
 }
 
 bool key_values_is_from_a_gpu_tool(const char *line) {
-    Found found;
+    MatchedRule found;
     // A row that starts with "..." also matches the lines of a log, whose first word is no host.
     return find_opening(ROLE_OPENS, line, &found) &&
            (!text_starts(found.rule->pattern, "...") || text_starts(line, "ggml_"));
 }
 
 bool key_values_would_open(const char *line) {
-    Found found;
+    MatchedRule found;
     return find_opening(ROLE_LOOSE, line, &found);
 }
 
@@ -134,7 +134,7 @@ static size_t title_above(KeyValues *reader, size_t index) {
     return reader->title;
 }
 
-static void read_title(KeyValues *reader) {
+static void read_report_title(KeyValues *reader) {
     Line *line = &reader->input->lines[reader->report_title - 1];
     FOR_EACH (rule, reader->format->rules) {
         LineMatch match;
@@ -162,20 +162,20 @@ static bool names_a_model(const LineMatch *match) {
     return has_capture(match, "model") || has_capture(match, "gpu");
 }
 
-static const char *key_of(const KeyValues *reader, size_t index) {
+static const char *report_key_of(const KeyValues *reader, size_t index) {
     return text_until(input_text(reader->input, index), " =");
 }
 
 // Reports follow each other with nothing to part them but that a line comes a second time.
-static bool starts_new_report(KeyValues *reader, const Found *found, size_t index) {
-    const Node *node = &reader->report.node;
+static bool starts_new_report(KeyValues *reader, const MatchedRule *found, size_t index) {
+    const SurveyNode *node = &reader->report.node;
     const LineMatch *match = &found->match;
     if (found->format != reader->format)
         return true;
     if (found->format->has_titles)
         return title_above(reader, index) != reader->report_title;
     if (found->format->is_sorted)
-        return text_compare_nocase(key_of(reader, index), reader->last_key) <= 0;
+        return text_compare_nocase(report_key_of(reader, index), reader->last_key) <= 0;
     if (found->rule->role == ROLE_BEGINS)
         return node->cards.count || found->rule == reader->began_with;
     if (lists_a_device(match) && match->index != NO_INDEX)
@@ -189,35 +189,35 @@ static bool starts_new_report(KeyValues *reader, const Found *found, size_t inde
 
 // A driver on a line of its own belongs to the cards on the line below, unless it may as well
 // be that of the cards above.
-static Driver driver_just_above(const KeyValues *reader, const Found *found, size_t index) {
+static Driver driver_just_above(const KeyValues *reader, const MatchedRule *found, size_t index) {
     if (!reader->format || reader->report.node.cards.count || reader->last_line + 1 != index ||
         !names_a_model(&found->match) || reader->last_lacked_driver)
         return (Driver){0};
     return reader->report.node.driver;
 }
 
-static void start_report(KeyValues *reader, const Found *found, size_t index) {
+static void start_report(KeyValues *reader, const MatchedRule *found, size_t index) {
     Driver driver = driver_just_above(reader, found, index);
     key_values_end_report(reader);
     reader->format = found->format;
     reader->report =
-        (Report){.input = reader->input, .node.place = input_place(reader->input, index)};
+        (MachineReport){.input = reader->input, .node.place = input_place(reader->input, index)};
     reader->report.node.driver = driver;
     reader->is_closed_by_driver = false;
     reader->began_with = found->rule;
     reader->last_index = NO_INDEX;
     reader->report_title = title_above(reader, index);
     if (found->format->has_titles && reader->report_title)
-        read_title(reader);
+        read_report_title(reader);
 }
 
 // A line with no value, such as lspci's of an audio device, does not cut another report short.
-static bool leaves_report_open(const KeyValues *reader, const Found *found) {
+static bool leaves_report_open(const KeyValues *reader, const MatchedRule *found) {
     return reader->format && found->format != reader->format && found->rule->role == ROLE_LOOSE &&
            !found->match.count && !found->format->has_titles;
 }
 
-static void take_line(KeyValues *reader, const Found *found, size_t index) {
+static void take_line(KeyValues *reader, const MatchedRule *found, size_t index) {
     if (starts_new_report(reader, found, index))
         start_report(reader, found, index);
     if (lists_a_device(&found->match))
@@ -226,7 +226,7 @@ static void take_line(KeyValues *reader, const Found *found, size_t index) {
         reader->is_closed_by_driver = true;
     reader->last_line = index;
     if (found->format->is_sorted)
-        reader->last_key = key_of(reader, index);
+        reader->last_key = report_key_of(reader, index);
     report_take(&reader->report, &found->match);
 }
 
@@ -248,8 +248,8 @@ static bool names_further_model(const char *text, const LineMatch *match) {
 
 typedef enum { TEXT_UNKNOWN, TEXT_PARTLY_READ, TEXT_READ } TextOutcome;
 
-static TextOutcome read_text(KeyValues *reader, size_t index, const char *text) {
-    Found found;
+static TextOutcome read_report_text(KeyValues *reader, size_t index, const char *text) {
+    MatchedRule found;
     bool goes_on = reader->format &&
                    find_in_format(reader->format, ROLE_INSIDE, &reader->report, text, &found);
     if (!goes_on && !find_opening(ROLE_LOOSE, text, &found))
@@ -286,7 +286,7 @@ static TextOutcome read_joined_lines(KeyValues *reader, size_t index, const char
         while (text[size] && !starts_lost_line(text + size))
             size++;
         const char *piece = text_slice(text, size);
-        TextOutcome outcome = read_text(reader, index, piece);
+        TextOutcome outcome = read_report_text(reader, index, piece);
         if (outcome != TEXT_UNKNOWN)
             has_read = true;
         if (outcome != TEXT_READ && text_names_gpu_model(piece))
@@ -315,7 +315,7 @@ bool key_values_read(KeyValues *reader, size_t index) {
     if (*text && holds_several_lines(text))
         outcome = read_joined_lines(reader, index, text);
     else
-        outcome = read_text(reader, index, text);
+        outcome = read_report_text(reader, index, text);
     if (outcome == TEXT_READ)
         reader->input->lines[index].used = true;
     return outcome != TEXT_UNKNOWN;

@@ -8,7 +8,7 @@
 enum { LONGEST_HOST = 253, SHORTEST_RULE = 3 };
 
 // Words that label a value, and are never hosts.
-#define LABELS                                                                                     \
+#define LABEL_WORDS                                                                                     \
     "gpu gpus model name device card product graphics hardware driver vga info note warning "      \
     "error stdout stderr output debug srun cuda bash sh zsh"
 
@@ -19,15 +19,15 @@ typedef struct {
     bool has_failed; // one of its lines says that it could not answer
     Remote *remote;
     VEC(Line) lines;
-} Prefix;
+} LinePrefix;
 
 typedef struct {
     Input *input;
     Remotes *remotes;
     Map by_word;
-    VEC(Prefix *) all;
+    VEC(LinePrefix *) all;
     Buffer key;
-} Sorter;
+} HostSorter;
 
 // The length of "host" in "host: text", or 0.
 static size_t prefix_size(const char *line) {
@@ -41,10 +41,10 @@ static size_t prefix_size(const char *line) {
     return size;
 }
 
-static Prefix *prefix_named(Sorter *sorter, const char *word, size_t size) {
+static LinePrefix *prefix_named(HostSorter *sorter, const char *word, size_t size) {
     buffer_clear(&sorter->key);
     buffer_add_bytes(&sorter->key, word, size);
-    Prefix *prefix = map_get(&sorter->by_word, sorter->key.data);
+    LinePrefix *prefix = map_get(&sorter->by_word, sorter->key.data);
     if (!prefix) {
         prefix = arena_alloc(sizeof *prefix);
         prefix->word = text_slice(word, size);
@@ -55,7 +55,7 @@ static Prefix *prefix_named(Sorter *sorter, const char *word, size_t size) {
 }
 
 // NULL for a line without one.
-static Prefix *prefix_of(Sorter *sorter, size_t index) {
+static LinePrefix *prefix_of(HostSorter *sorter, size_t index) {
     const char *text = input_text(sorter->input, index);
     size_t size = prefix_size(text);
     if (!size)
@@ -71,9 +71,9 @@ static const char *text_past_prefix(const Input *input, size_t index) {
 // "GPU0" and "CUDA1" number a device, while "gpu0" may well be a host.
 static bool is_label(const char *word) {
     if (text_starts(word, "GPU") || text_starts_nocase(word, "cuda"))
-        return text_is_among(text_lower(text_until(word, DIGITS)), LABELS) &&
+        return text_is_among(text_lower(text_until(word, DIGITS)), LABEL_WORDS) &&
                strlen(word) <= strlen("CUDA0");
-    return text_is_among(text_lower(word), LABELS);
+    return text_is_among(text_lower(word), LABEL_WORDS);
 }
 
 static bool shows_a_host(const char *word, const char *rest) {
@@ -112,7 +112,7 @@ static Remote *new_remote(Remotes *remotes, const char *hosts, const char *place
     return remote;
 }
 
-static Remote *remote_of(Sorter *sorter, Prefix *prefix, size_t index) {
+static Remote *remote_of(HostSorter *sorter, LinePrefix *prefix, size_t index) {
     if (!prefix->remote)
         prefix->remote =
             new_remote(sorter->remotes, prefix->word, input_place(sorter->input, index));
@@ -120,26 +120,26 @@ static Remote *remote_of(Sorter *sorter, Prefix *prefix, size_t index) {
 }
 
 // Reads "gpu[1-3] (3): exited with exit code 1" and "gpu1: ssh exited with exit code 2".
-static void read_launcher_message(Sorter *sorter, size_t index, const char *message) {
+static void read_launcher_message(HostSorter *sorter, size_t index, const char *message) {
     const char *reason = text_past(message, ": ");
     size_t size = strcspn(message, ": ");
     if (!reason || !size || (message[size] == ' ' && message[size + 1] != '('))
         return;
-    Prefix *prefix = prefix_named(sorter, message, size);
+    LinePrefix *prefix = prefix_named(sorter, message, size);
     prefix->is_host = true;
     Remote *remote = remote_of(sorter, prefix, index);
     remote->complaint = text_or(remote->complaint, text_excerpt(reason));
     sorter->input->lines[index].used = true;
 }
 
-static void find_hosts(Sorter *sorter) {
+static void find_hosts(HostSorter *sorter) {
     for (size_t i = 0; i < sorter->input->count; i++) {
         const char *message = launcher_message(sorter->input->lines[i].text);
         if (message) {
             read_launcher_message(sorter, i, message);
             continue;
         }
-        Prefix *prefix = prefix_of(sorter, i);
+        LinePrefix *prefix = prefix_of(sorter, i);
         if (!prefix || prefix->is_host)
             continue;
         const char *rest = text_past_prefix(sorter->input, i);
@@ -154,23 +154,23 @@ static const char *stem_of(const char *host) {
 }
 
 // Beside gpu01 and gpu02, "gpu07: Permission denied" is a host's line too, whatever it says.
-static void find_hosts_named_alike(Sorter *sorter) {
+static void find_hosts_named_alike(HostSorter *sorter) {
     Map stems = {0};
     FOR_EACH (prefix, sorter->all)
         if ((*prefix)->is_host)
             map_set(&stems, stem_of((*prefix)->word), *prefix);
     FOR_EACH (each, sorter->all) {
-        Prefix *prefix = *each;
+        LinePrefix *prefix = *each;
         if (stems.count && (prefix->has_failed || map_get(&stems, stem_of(prefix->word))))
             prefix->is_host = prefix->is_host || !is_label(prefix->word);
     }
 }
 
-static void move_lines_to_their_hosts(Sorter *sorter) {
+static void move_lines_to_their_hosts(HostSorter *sorter) {
     Input *input = sorter->input;
     for (size_t i = 0; i < input->count; i++) {
         Line *line = &input->lines[i];
-        Prefix *prefix = prefix_of(sorter, i);
+        LinePrefix *prefix = prefix_of(sorter, i);
         if (line->used)
             line->text = "";
         if (line->used || !prefix || !prefix->is_host)
@@ -186,13 +186,13 @@ static void move_lines_to_their_hosts(Sorter *sorter) {
 }
 
 Inputs remote_outputs_take(Input *input, Remotes *remotes) {
-    Sorter sorter = {.input = input, .remotes = remotes};
+    HostSorter sorter = {.input = input, .remotes = remotes};
     find_hosts(&sorter);
     find_hosts_named_alike(&sorter);
     move_lines_to_their_hosts(&sorter);
     Inputs outputs = {0};
     FOR_EACH (each, sorter.all) {
-        const Prefix *prefix = *each;
+        const LinePrefix *prefix = *each;
         Input output = {input->survey, input->name, prefix->lines.items, prefix->lines.count,
                         prefix->remote};
         if (output.count)
@@ -201,18 +201,18 @@ Inputs remote_outputs_take(Input *input, Remotes *remotes) {
     return outputs;
 }
 
-static bool is_rule(const char *text) {
+static bool is_clush_rule(const char *text) {
     size_t size = strspn(text, "-");
     return size >= SHORTEST_RULE && !text[size + strspn(text + size, BLANKS)];
 }
 
 size_t remote_heading_read(Input *input, size_t first, Remotes *remotes) {
     static const char rule_of_clush[] = "---------------";
-    if (!is_rule(input_text(input, first)))
+    if (!is_clush_rule(input_text(input, first)))
         return first;
     size_t title = input_skip_blanks(input, first + 1);
     size_t second_rule = input_skip_blanks(input, title + 1);
-    if (!is_rule(input_text(input, second_rule)))
+    if (!is_clush_rule(input_text(input, second_rule)))
         return first;
     // A title of reStructuredText stands between rules too, but they are as long as it is.
     Strings words = text_words(input_text(input, title), BLANKS);
@@ -226,7 +226,7 @@ size_t remote_heading_read(Input *input, size_t first, Remotes *remotes) {
     input->remote->has_one_report = true;
     size_t answer = input_skip_blanks(input, second_rule + 1);
     const char *next = input_text(input, answer);
-    if (*next && !is_rule(next))
+    if (*next && !is_clush_rule(next))
         input->remote->complaint = next;
     if (text_is_failed_query(next))
         input_mark_used(input, answer, answer + 1);
@@ -239,7 +239,7 @@ void remotes_add_silent_hosts(Survey *survey, Remotes remotes) {
         Remote *remote = *each;
         if (remote->has_reported || survey_abandoned(survey))
             continue;
-        Node report = {.place = remote->place};
+        SurveyNode report = {.place = remote->place};
         const char *said = text_excerpt(text_or(remote->complaint, "nothing"));
         Card card = {.trouble = text_format("it named no GPU, but said: %s", said),
                      .from_driver = true};

@@ -5,125 +5,9 @@
 #include "core/names/gpu_name.h"
 #include "core/names/gpu_split.h"
 
-enum { LONGEST_WORD = 256 };
-
-#define ANY_TEXT "..."
-
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
-static bool are_equal_letters(char a, char b) {
-    return a == b || (is_letter(a) && (a ^ b) == ('a' ^ 'A'));
-}
-
-static bool at_gap(const char *pattern) {
-    return *pattern == '{' || (*pattern == '.' && text_starts(pattern, ANY_TEXT));
-}
-
-// Matches one character of a pattern. Returns the rest of the text, or NULL.
-static const char *match_character(char wanted, const char *text, LineMatch *match) {
-    const char *start = text;
-    if (wanted == '~' && !is_blank(*text))
-        return NULL;
-    if (wanted == ' ' || wanted == '~' || wanted == '$') {
-        while (is_blank(*text))
-            text++;
-        if (wanted == '$' && *text)
-            return NULL;
-        return text;
-    }
-    if (wanted == '%') {
-        while (*text && !is_blank(*text) && *text != '=' && text - start < LONGEST_WORD)
-            text++;
-        return text;
-    }
-    if (wanted == '#') {
-        int number;
-        if (!text_scan_number(&text, &number))
-            return NULL;
-        if (match->index == NO_INDEX)
-            match->index = number;
-        return text;
-    }
-    if (!are_equal_letters(wanted, *start))
-        return NULL;
-    return text + 1;
-}
-
-// Matches the pattern up to its next gap, and moves both cursors when that succeeds.
-static bool match_run(const char **pattern, const char **text, LineMatch *match) {
-    const char *wanted = *pattern;
-    const char *rest = *text;
-    int index_before = match->index;
-    for (; *wanted && !at_gap(wanted); wanted++) {
-        rest = match_character(*wanted, rest, match);
-        if (!rest) {
-            match->index = index_before;
-            return false;
-        }
-    }
-    *pattern = wanted;
-    *text = rest;
-    return true;
-}
-
-// A gap takes as little text as lets the run after it match, and the last one takes the rest.
-static bool match_gap(const char **pattern, const char **text, LineMatch *match) {
-    Capture capture = {.start = *text};
-    if (**pattern == '{') {
-        capture.name = *pattern + 1;
-        *pattern = strchr(*pattern, '}') + 1;
-    } else {
-        *pattern += strlen(ANY_TEXT);
-    }
-    if (!**pattern) {
-        capture.size = strlen(*text);
-    } else {
-        while (!match_run(pattern, text, match)) {
-            if (!**text)
-                return false;
-            // A run of blanks is tried once, so that a padded line takes no longer than another.
-            do
-                ++*text;
-            while (is_blank((*text)[-1]) && is_blank(**text));
-            capture.size = (size_t)(*text - capture.start);
-        }
-    }
-    if (capture.name && match->count < MOST_CAPTURES)
-        match->captures[match->count++] = capture;
-    return true;
-}
-
-bool line_pattern_match(const char *pattern, const char *line, LineMatch *match) {
-    match->count = 0;
-    match->index = NO_INDEX;
-    if (!match_run(&pattern, &line, match))
-        return false;
-    while (*pattern)
-        if (!match_gap(&pattern, &line, match))
-            return false;
-    return true;
-}
-
-bool capture_is(const Capture *capture, const char *name) {
-    return text_starts(capture->name, name) && capture->name[strlen(name)] == '}';
-}
-
-const char *capture_text(const Capture *capture) {
-    static const char wrapping[] = " \t\"'`*;|";
-    const char *start = capture->start;
-    const char *end = start + capture->size;
-    while (start < end && is_one_of(*start, wrapping))
-        start++;
-    while (end > start && is_one_of(end[-1], wrapping))
-        end--;
-    return text_slice(start, (size_t)(end - start));
-}
-
 enum { LONGEST_MODEL = 120, PCI_ID_DIGITS = 4, HEXADECIMAL = 16 };
 
-static const char *first_word(const char *value) {
+static const char *first_word_of_value(const char *value) {
     return text_until(value, BLANKS ",;");
 }
 
@@ -135,13 +19,13 @@ static bool names_a_gpu(const char *value) {
 
 // Grid Engine prints every number with six decimals.
 static bool read_capability(const char *value, Capability *cc) {
-    const char *word = first_word(value);
+    const char *word = first_word_of_value(value);
     if (text_ends(word, "00000") && strchr(word, '.'))
         word = text_slice(word, strlen(word) - strlen("00000"));
     return capability_parse(word, cc);
 }
 
-static bool lacks_a_name(const Report *report) {
+static bool lacks_a_name(const MachineReport *report) {
     Cards cards = report->node.cards;
     return cards.count && !VEC_LAST(cards)->name && !VEC_LAST(cards)->trouble;
 }
@@ -158,14 +42,14 @@ static bool may_be_a_name(const char *value) {
     return !is_digit(*value);
 }
 
-static bool accepts_model(const Report *report, const char *value) {
+static bool accepts_model(const MachineReport *report, const char *value) {
     // Far more people have Apple's M4 than the Tesla of that name.
-    if (text_equal_nocase(first_word(value), "m4"))
+    if (text_equal_nocase(first_word_of_value(value), "m4"))
         return gpu_name_parse(value).foreign;
     return names_a_gpu(value) || (*value && lacks_a_name(report) && !report->node.host);
 }
 
-static bool accepts(const Report *report, const Capture *capture) {
+static bool accepts_capture(const MachineReport *report, const Capture *capture) {
     const char *value = capture_text(capture);
     Driver driver;
     Capability cc;
@@ -181,24 +65,24 @@ static bool accepts(const Report *report, const Capture *capture) {
     if (capture_is(capture, "gpu"))
         return accepts_model(report, value) || gpu_is_telling_number(value);
     if (capture_is(capture, "driver"))
-        return driver_parse(first_word(value), &driver);
+        return driver_parse(first_word_of_value(value), &driver);
     if (capture_is(capture, "capability"))
         return read_capability(value, &cc);
     if (capture_is(capture, "count") || capture_is(capture, "total"))
-        return text_to_number(first_word(value), &number);
+        return text_to_number(first_word_of_value(value), &number);
     if (capture_is(capture, "host"))
         return *value && !strpbrk(value, " \t:=,") && is_alphanumeric(*value);
     return true;
 }
 
-bool report_accepts(const Report *report, const LineMatch *match) {
+bool report_accepts(const MachineReport *report, const LineMatch *match) {
     for (size_t i = 0; i < match->count; i++)
-        if (!accepts(report, &match->captures[i]))
+        if (!accepts_capture(report, &match->captures[i]))
             return false;
     return true;
 }
 
-static Card *add_card(Report *report, const char *name) {
+static Card *add_report_card(MachineReport *report, const char *name) {
     if (!report->node.cards.count && !report->node.host)
         report->remote = input_take_remote(report->input);
     // llama.cpp's SYCL build gives a "compute capability" even for a CPU.
@@ -209,7 +93,7 @@ static Card *add_card(Report *report, const char *name) {
     return VEC_LAST(report->node.cards);
 }
 
-static bool name_allows(const Report *report, const char *name, Capability cc) {
+static bool name_allows(const MachineReport *report, const char *name, Capability cc) {
     const Resolution *named = card_name_resolve(report->input->survey, name);
     return named->outcome == NAME_FOREIGN || !capability_valid(cc) || resolution_allows(named, cc);
 }
@@ -223,22 +107,22 @@ static const char *product_name(const char *description) {
 }
 
 // A name comes before or after its card's capability, so it completes the last card if it can.
-static void take_name(Report *report, const char *value) {
+static void take_name(MachineReport *report, const char *value) {
     const char *name = value;
     if (product_name(value) && names_a_gpu(product_name(value)))
         name = product_name(value);
     if (lacks_a_name(report) && name_allows(report, name, VEC_LAST(report->node.cards)->cc))
         VEC_LAST(report->node.cards)->name = name;
     else
-        add_card(report, name)->count = 0;
+        add_report_card(report, name)->count = 0;
 }
 
-static void take_clues(Report *report, const char *value) {
+static void take_clues(MachineReport *report, const char *value) {
     strings_add_all(&report->clues, text_words(value, ","));
 }
 
 // A site may give several spellings of one model, as in "a100,a100_80gb,cc80".
-static void take_type(Report *report, const char *value) {
+static void take_type(MachineReport *report, const char *value) {
     if (!*value || text_is_among(text_lower(value), "none n/a undefined false"))
         return;
     if (strchr(value, ',') && !strchr(value, ' ')) {
@@ -249,7 +133,7 @@ static void take_type(Report *report, const char *value) {
     }
 }
 
-static void take_capability(Report *report, const char *value) {
+static void take_capability(MachineReport *report, const char *value) {
     Capability cc;
     read_capability(value, &cc);
     Cards cards = report->node.cards;
@@ -259,7 +143,7 @@ static void take_capability(Report *report, const char *value) {
     if (completes_last)
         VEC_LAST(cards)->cc = cc;
     else
-        add_card(report, "")->cc = cc;
+        add_report_card(report, "")->cc = cc;
 }
 
 // The id is in "[10de:1eb8]", in "Device 1eb8" where lspci has no name for it, or stands alone.
@@ -271,7 +155,7 @@ static bool find_by_pci_id(const char *description, Model *model) {
     return end - id == PCI_ID_DIGITS && catalogue_find_pci((unsigned)number, model);
 }
 
-static void take_board(Report *report, const char *description) {
+static void take_board(MachineReport *report, const char *description) {
     description = text_or(text_after(description, "[10de]"), description);
     const char *name =
         text_or(product_name(description), text_trim(text_until(description, "([\"")));
@@ -280,16 +164,16 @@ static void take_board(Report *report, const char *description) {
         name = model.name;
     // The chip tells apart the cards that were sold under one name.
     if (!model.name && product_name(description))
-        model.cc = catalogue_resolve(first_word(description)).cc;
-    Card *card = add_card(report, name);
+        model.cc = catalogue_resolve(first_word_of_value(description)).cc;
+    Card *card = add_report_card(report, name);
     if (name_allows(report, name, model.cc))
         card->cc = model.cc;
 }
 
-static void take(Report *report, const Capture *capture) {
+static void take_capture(MachineReport *report, const Capture *capture) {
     const char *value = capture_text(capture);
     if (capture_is(capture, "device") || capture_is(capture, "card")) {
-        add_card(report, value)->count += report->more_devices;
+        add_report_card(report, value)->count += report->more_devices;
         report->more_devices = 0;
     } else if (capture_is(capture, "more")) {
         report->more_devices = (int)text_words(value, ",").count;
@@ -304,17 +188,17 @@ static void take(Report *report, const Capture *capture) {
     } else if (capture_is(capture, "clues")) {
         take_clues(report, value);
     } else if (capture_is(capture, "count")) {
-        report->has_count = text_to_number(first_word(value), &report->count);
+        report->has_count = text_to_number(first_word_of_value(value), &report->count);
     } else if (capture_is(capture, "total")) {
-        text_to_number(first_word(value), &report->total);
+        text_to_number(first_word_of_value(value), &report->total);
     } else if (capture_is(capture, "present")) {
         report->has_gpu = true;
     } else if (capture_is(capture, "failure")) {
-        add_card(report, "")->trouble = "nvidia-smi could not reach one of its GPUs";
+        add_report_card(report, "")->trouble = "nvidia-smi could not reach one of its GPUs";
     } else if (capture_is(capture, "driver")) {
-        node_set_driver(&report->node, first_word(value));
+        node_set_driver(&report->node, first_word_of_value(value));
     } else if (capture_is(capture, "level")) {
-        version_parse(first_word(value), &report->node.cuda);
+        version_parse(first_word_of_value(value), &report->node.cuda);
     } else if (capture_is(capture, "host")) {
         // PBS calls the parts of a host gpu01[0] and gpu01[1].
         report->node.host = text_until(value, "[");
@@ -332,26 +216,26 @@ bool report_reads_whole(const Capture *capture) {
     return true;
 }
 
-void report_take(Report *report, const LineMatch *match) {
+void report_take(MachineReport *report, const LineMatch *match) {
     for (size_t i = 0; i < match->count; i++)
-        take(report, &match->captures[i]);
+        take_capture(report, &match->captures[i]);
 }
 
-static void add_missing_cards(Report *report) {
+static void add_missing_cards(MachineReport *report) {
     size_t listed = report->node.cards.count;
     if ((size_t)report->total > listed) {
-        Card *missing = add_card(report, "");
+        Card *missing = add_report_card(report, "");
         missing->count = 0;
         missing->trouble = text_format("its report counts %s, but lists %zu",
                                        text_counted((size_t)report->total, "GPU"), listed);
     } else if (!listed && (report->has_gpu || report->count)) {
-        add_card(report, "")->count = 0;
+        add_report_card(report, "")->count = 0;
     }
 }
 
 // The cards with equal ones added up.
-static Cards summed_cards(const Report *report) {
-    Node sum = {.place = report->node.place};
+static Cards summed_cards(const MachineReport *report) {
+    SurveyNode sum = {.place = report->node.place};
     FOR_EACH (card, report->node.cards) {
         card->from_driver = !report->node.host && card->count;
         if (!card->trouble)
@@ -368,17 +252,17 @@ static Cards summed_cards(const Report *report) {
 }
 
 // A slot without a GPU still counts those of its host, which an earlier slot has named.
-static bool adds_nothing(const Survey *survey, const Node *node, const Card *card) {
+static bool adds_nothing(const Survey *survey, const SurveyNode *node, const Card *card) {
     return !card->name && !capability_valid(card->cc) && node->cards.count &&
            VEC_LAST(node->cards)->view == survey->view &&
            card->count <= VEC_LAST(node->cards)->count;
 }
 
 // A scheduler lists its hosts without GPUs too, and may list a host once for each slot.
-static void add_scheduled_host(Report *report) {
+static void add_scheduled_host(MachineReport *report) {
     Survey *survey = report->input->survey;
     const char *sign = clues_find_gpu_sign(survey, report->clues);
-    Nodes nodes = survey_nodes(survey, report->node.host, report->node.place);
+    SurveyNodes nodes = survey_nodes(survey, report->node.host, report->node.place);
     FOR_EACH (node, nodes) {
         (*node)->scheduled = true;
         FOR_EACH (card, report->node.cards)
@@ -395,7 +279,7 @@ static void add_scheduled_host(Report *report) {
     }
 }
 
-void report_add_to_survey(Report *report) {
+void report_add_to_survey(MachineReport *report) {
     add_missing_cards(report);
     report->node.cards = summed_cards(report);
     if (report->node.host)

@@ -5,11 +5,11 @@
 
 enum { BUS_ID_PARTS = 3 };
 
-static bool is_rule(const char *text) {
+static bool is_smi_rule(const char *text) {
     return is_one_of(*text, "+|") && is_one_of(text[1], "-=") && text_is_made_of(text, "+|-= ");
 }
 
-static bool is_title(const char *text) {
+static bool is_smi_title(const char *text) {
     return *text == '|' && text_starts_nocase(text + 1 + strspn(text + 1, BLANKS), "NVIDIA-SMI ");
 }
 
@@ -33,7 +33,7 @@ static const char *name_in_row(const char *text) {
     return strings_join(name, " ");
 }
 
-static void read_title(Node *report, const char *text) {
+static void read_smi_title(SurveyNode *report, const char *text) {
     const char *driver =
         text_or(text_past(text, "Driver Version:"), text_past(text, "KMD Version:"));
     if (driver)
@@ -48,11 +48,11 @@ static void read_title(Node *report, const char *text) {
 static bool starts_another_table(const Input *input, size_t index, const char *previous) {
     const char *text = input_text(input, index);
     const char *next = input_text(input, input_skip_blanks(input, index + 1));
-    if (is_title(text) || (is_rule(text) && is_title(next)))
+    if (is_smi_title(text) || (is_smi_rule(text) && is_smi_title(next)))
         return true;
-    if (is_rule(text) && is_rule(previous))
+    if (is_smi_rule(text) && is_smi_rule(previous))
         return !strstr(next, "Processes") && !strstr(next, "MIG dev");
-    return !is_rule(text) && is_markdown_rule(next);
+    return !is_smi_rule(text) && is_markdown_rule(next);
 }
 
 // A process may be called ./train_h100, which says nothing about the GPU.
@@ -60,7 +60,7 @@ static bool is_process_row(const char *text) {
     return strstr(text, "MiB |") || strstr(text, "N/A");
 }
 
-static void read_line(Input *input, size_t index, Node *report) {
+static void read_smi_line(Input *input, size_t index, SurveyNode *report) {
     const char *text = input_text(input, index);
     const char *name = name_in_row(text);
     if (name) {
@@ -68,27 +68,27 @@ static void read_line(Input *input, size_t index, Node *report) {
         if (*name && !text_starts(name, "ERR!"))
             card.name = name;
         node_count_card(input->survey, report, card);
-    } else if (is_title(text)) {
-        read_title(report, text);
+    } else if (is_smi_title(text)) {
+        read_smi_title(report, text);
     }
     input->lines[index].used = name || is_process_row(text) || !text_shows_gpu(text);
 }
 
 size_t smi_table_read(Input *input, size_t first) {
     size_t start = first;
-    if (is_rule(input_text(input, start)))
+    if (is_smi_rule(input_text(input, start)))
         start = input_skip_blanks(input, start + 1);
-    if (!is_title(input_text(input, start)) && !name_in_row(input_text(input, start)))
+    if (!is_smi_title(input_text(input, start)) && !name_in_row(input_text(input, start)))
         return first;
-    Node report = {.place = input_place(input, start)};
+    SurveyNode report = {.place = input_place(input, start)};
     size_t last = start;
-    read_line(input, start, &report);
+    read_smi_line(input, start, &report);
     for (;;) {
         size_t next = input_skip_blanks(input, last + 1);
         if (!is_one_of(*input_text(input, next), "|+") ||
             starts_another_table(input, next, input_text(input, last)))
             break;
-        read_line(input, next, &report);
+        read_smi_line(input, next, &report);
         last = next;
     }
     if (!report.cards.count) {

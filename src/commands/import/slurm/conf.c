@@ -10,14 +10,14 @@
 typedef struct {
     const char *key;
     const char *value;
-} Pair;
+} ConfPair;
 
 typedef struct {
-    VEC(Pair) pairs;
+    VEC(ConfPair) pairs;
     const char *include;  // the file, where the statement is an Include
     const char *leftover; // what is no pair, or ""
     size_t end;           // the index of the line after it
-} Statement;
+} ConfStatement;
 
 typedef struct {
     const char *name;
@@ -38,7 +38,7 @@ typedef struct {
 #define INCLUDE "include"
 
 // Adds one line without its comment. Returns whether a backslash at its end continues it.
-static bool add_line(Buffer *text, const char *line) {
+static bool add_statement_line(Buffer *text, const char *line) {
     for (const char *c = line; *c && *c != '#'; c++) {
         if (*c == '\\') {
             const char *rest = c + 1 + strspn(c + 1, BLANKS);
@@ -51,7 +51,7 @@ static bool add_line(Buffer *text, const char *line) {
     return false;
 }
 
-static size_t key_size(const char *text) {
+static size_t statement_key_size(const char *text) {
     size_t size = 0;
     while (is_alphanumeric(text[size]) || is_one_of(text[size], "_."))
         size++;
@@ -60,7 +60,7 @@ static size_t key_size(const char *text) {
 
 // Where the value of the pair at the start of the text begins, or NULL. Blanks may surround "=".
 static const char *value_start(const char *text) {
-    size_t size = key_size(text);
+    size_t size = statement_key_size(text);
     const char *sign = text + size + strspn(text + size, BLANKS);
     if (is_one_of(*sign, "-*+/"))
         sign++;
@@ -79,9 +79,9 @@ static bool statement_may_start(const char *text) {
 }
 
 // Returns the text after the pair.
-static const char *read_pair(const char *text, Statement *statement) {
+static const char *read_pair(const char *text, ConfStatement *statement) {
     const char *value = value_start(text);
-    Pair pair = {.key = text_slice(text, key_size(text))};
+    ConfPair pair = {.key = text_slice(text, statement_key_size(text))};
     const char *end = value + strcspn(value, BLANKS);
     if (*value == '"' && strchr(value + 1, '"')) {
         pair.value = text_until(value + 1, "\"");
@@ -98,10 +98,10 @@ static const char *read_pair(const char *text, Statement *statement) {
 }
 
 // Joins continued lines, and drops comments and escapes.
-static Statement statement_read(const Input *input, size_t first) {
-    Statement statement = {.end = first + 1};
+static ConfStatement statement_read(const Input *input, size_t first) {
+    ConfStatement statement = {.end = first + 1};
     Buffer joined = {0};
-    while (add_line(&joined, input->lines[statement.end - 1].text) && statement.end < input->count)
+    while (add_statement_line(&joined, input->lines[statement.end - 1].text) && statement.end < input->count)
         statement.end++;
     const char *text = buffer_text(&joined);
     text += strspn(text, BLANKS);
@@ -118,7 +118,7 @@ static Statement statement_read(const Input *input, size_t first) {
 }
 
 // The value of a key, in any letter case, or NULL. Of two, the last counts.
-static const char *statement_value(const Statement *statement, const char *key) {
+static const char *statement_value(const ConfStatement *statement, const char *key) {
     const char *value = NULL;
     FOR_EACH (pair, statement->pairs)
         if (text_equal_nocase(pair->key, key))
@@ -128,7 +128,7 @@ static const char *statement_value(const Statement *statement, const char *key) 
 
 // The partitions of a slurm.conf, which may name nodes and node sets that are defined after them.
 
-static void partitions_add(Partitions *all, const Statement *statement, const char *place) {
+static void partitions_add(Partitions *all, const ConfStatement *statement, const char *place) {
     NodeGroup partition = {
         .name = statement_value(statement, "PartitionName"),
         .hosts = text_or(statement_value(statement, "Nodes"), all->default_hosts),
@@ -140,7 +140,7 @@ static void partitions_add(Partitions *all, const Statement *statement, const ch
         VEC_PUSH(all->partitions, partition);
 }
 
-static void partitions_add_node_set(Partitions *all, const Statement *statement,
+static void partitions_add_node_set(Partitions *all, const ConfStatement *statement,
                                     const char *place) {
     NodeGroup *set = arena_alloc(sizeof *set);
     *set = (NodeGroup){statement_value(statement, "NodeSet"), statement_value(statement, "Nodes"),
@@ -149,7 +149,7 @@ static void partitions_add_node_set(Partitions *all, const Statement *statement,
 }
 
 static void tag_hosts(Survey *survey, const char *hosts, const NodeGroup *partition) {
-    Nodes nodes = survey_nodes(survey, hosts, partition->place);
+    SurveyNodes nodes = survey_nodes(survey, hosts, partition->place);
     FOR_EACH (node, nodes)
         slurm_node_join_partition(*node, partition->name);
 }
@@ -189,7 +189,7 @@ static void apply_partition(const Partitions *all, Survey *survey, const NodeGro
     survey->expanded += names.count;
     FOR_EACH (name, names) {
         const NodeGroup *set = map_get(&all->node_sets, *name);
-        Node *node = map_get(&survey->by_host, *name);
+        SurveyNode *node = map_get(&survey->by_host, *name);
         if (set)
             tag_node_set(all, survey, set, partition);
         else if (node)
@@ -208,7 +208,7 @@ static void partitions_apply(const Partitions *all, Survey *survey) {
 
 // The statements of gres.conf: NodeName=gpu[01-04] Name=gpu Type=a100 File=/dev/nvidia[0-3]
 
-static bool gres_conf_owns(const Statement *statement) {
+static bool gres_conf_owns(const ConfStatement *statement) {
     if (statement_value(statement, "AutoDetect"))
         return true;
     const char *name = statement_value(statement, "Name");
@@ -219,7 +219,7 @@ static bool gres_conf_owns(const Statement *statement) {
 }
 
 // A device file stands for a card, and a list of them is written as a list of hosts is.
-static int count_cards(const Statement *statement) {
+static int count_cards(const ConfStatement *statement) {
     int count = 0;
     if (text_to_number(text_or(statement_value(statement, "Count"), ""), &count))
         return count;
@@ -229,12 +229,12 @@ static int count_cards(const Statement *statement) {
     return (int)files;
 }
 
-static bool detects_nvidia(const Statement *statement) {
+static bool detects_nvidia(const ConfStatement *statement) {
     const char *method = text_lower(text_or(statement_value(statement, "AutoDetect"), ""));
     return text_is_among(method, "nvml nvidia");
 }
 
-static void gres_conf_add(Survey *survey, const Statement *statement, const char *place) {
+static void gres_conf_add(Survey *survey, const ConfStatement *statement, const char *place) {
     const char *hosts = statement_value(statement, "NodeName");
     const char *name = text_lower(text_or(statement_value(statement, "Name"), ""));
     if (!hosts && !*name && detects_nvidia(statement)) {
@@ -248,7 +248,7 @@ static void gres_conf_add(Survey *survey, const Statement *statement, const char
     if (!is_gpu && !(hosts && (detects_nvidia(statement) || text_is_among(name, "mps shard"))))
         return;
     Card card = {.name = statement_value(statement, "Type"), .count = count_cards(statement)};
-    Nodes nodes = survey_nodes(survey, hosts, place);
+    SurveyNodes nodes = survey_nodes(survey, hosts, place);
     FOR_EACH (node, nodes) {
         if (is_gpu)
             node_count_card(survey, *node, card);
@@ -281,7 +281,7 @@ SlurmConf *slurm_conf_start(Input *input) {
     return conf;
 }
 
-static const char *features_of(const Statement *statement) {
+static const char *features_of(const ConfStatement *statement) {
     const char *features = NULL;
     FOR_EACH (pair, statement->pairs)
         if (text_equal_nocase(pair->key, "Feature") || text_equal_nocase(pair->key, "Features"))
@@ -289,7 +289,7 @@ static const char *features_of(const Statement *statement) {
     return features;
 }
 
-static void read_node(SlurmConf *conf, const Statement *statement, const char *place) {
+static void read_node_statement(SlurmConf *conf, const ConfStatement *statement, const char *place) {
     SlurmNode node = {
         .hosts = statement_value(statement, "NodeName"),
         .gres = text_or(statement_value(statement, "Gres"), conf->defaults.gres),
@@ -389,7 +389,7 @@ static void read_include(SlurmConf *conf, const Input *input, const char *writte
 }
 
 // "Include the log" is prose, unless a configuration is being read.
-static bool is_include_statement(const SlurmConf *conf, const Statement *statement) {
+static bool is_include_statement(const SlurmConf *conf, const ConfStatement *statement) {
     if (!statement->include || !*statement->include || *statement->leftover)
         return false;
     return conf->has_begun || strchr(statement->include, '/') ||
@@ -397,7 +397,7 @@ static bool is_include_statement(const SlurmConf *conf, const Statement *stateme
 }
 
 // Any other setting is understood, as long as it does not speak of a GPU where Slurm would not.
-static bool is_idle_setting(const SlurmConf *conf, const Statement *statement, const char *text) {
+static bool is_idle_setting(const SlurmConf *conf, const ConfStatement *statement, const char *text) {
     const char *key = statement->pairs.items[0].key;
     static const char *const keys_that_may_name_gpus[] = {
         "TRES",        "Nodes",      "Host",           "Parts",
@@ -409,7 +409,7 @@ static bool is_idle_setting(const SlurmConf *conf, const Statement *statement, c
     return conf->has_begun && !text_shows_gpu(text);
 }
 
-static void check_leftover(Input *input, const Statement *statement, const char *place) {
+static void check_leftover(Input *input, const ConfStatement *statement, const char *place) {
     if (*statement->leftover && !text_starts(statement->leftover, "..."))
         diag_bad_input(input->survey->diags, place,
                        text_format("'%s' is no Key=value pair, so Slurm would refuse this line",
@@ -418,17 +418,17 @@ static void check_leftover(Input *input, const Statement *statement, const char 
 }
 
 // Returns false for a statement that is about no node.
-static bool read_definition(SlurmConf *conf, Input *input, const Statement *statement,
+static bool read_definition(SlurmConf *conf, Input *input, const ConfStatement *statement,
                             const char *place) {
     Survey *survey = input->survey;
-    const Pair *first = statement->pairs.items;
+    const ConfPair *first = statement->pairs.items;
     unsigned current_view = survey->view;
     if (gres_conf_owns(statement)) {
         survey->view = conf->gres_view;
         gres_conf_add(survey, statement, place);
     } else if (text_equal_nocase(first->key, "NodeName")) {
         survey->view = conf->node_view;
-        read_node(conf, statement, place);
+        read_node_statement(conf, statement, place);
     } else if (text_equal_nocase(first->key, "PartitionName")) {
         partitions_add(&conf->partitions, statement, place);
     } else if (text_equal_nocase(first->key, "NodeSet")) {
@@ -444,7 +444,7 @@ static bool read_definition(SlurmConf *conf, Input *input, const Statement *stat
 }
 
 // Returns false for a line that is no part of a configuration. All of an included file is.
-static bool read_pairs(SlurmConf *conf, Input *input, const Statement *statement, size_t first) {
+static bool read_statement_pairs(SlurmConf *conf, Input *input, const ConfStatement *statement, size_t first) {
     if (!statement->pairs.count)
         return false;
     if (read_definition(conf, input, statement, input_place(input, first))) {
@@ -459,11 +459,11 @@ static size_t read_statement(SlurmConf *conf, Input *input, size_t first) {
     const char *text = input_text(input, first);
     if (!statement_may_start(text))
         return first;
-    Statement statement = statement_read(input, first);
+    ConfStatement statement = statement_read(input, first);
     if (is_include_statement(conf, &statement)) {
         conf->has_begun = true;
         read_include(conf, input, statement.include, input_place(input, first));
-    } else if (!read_pairs(conf, input, &statement, first)) {
+    } else if (!read_statement_pairs(conf, input, &statement, first)) {
         // Continued lines, such as a shell's, stay unused together and are not joined again.
         if (statement.end > first + 1)
             return statement.end;

@@ -26,7 +26,7 @@ static const char *without_sockets(const char *text) {
     return kept;
 }
 
-static void add_card(Gres *gres, Card card) {
+static void add_gres_card(Gres *gres, Card card) {
     // A node has one entry for each socket.
     FOR_EACH (earlier, gres->cards) {
         if (text_equal(earlier->name, card.name)) {
@@ -54,7 +54,7 @@ static bool read_gpu_entry(Strings parts, const char *entry, Gres *gres) {
         card.name = parts.items[i];
     }
     if (card.count)
-        add_card(gres, card);
+        add_gres_card(gres, card);
     else if (card.name)
         gres->sign = entry;
     return card.count <= MOST_CARDS;

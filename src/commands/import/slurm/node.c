@@ -22,7 +22,7 @@ static bool is_partition_of_gpus(const char *name) {
     return strpbrk(name, DIGITS) && text_names_gpu_model(name);
 }
 
-void slurm_node_join_partition(Node *node, const char *partition) {
+void slurm_node_join_partition(SurveyNode *node, const char *partition) {
     if (!node->cards.count && !node->gpu_sign && is_partition_of_gpus(partition))
         node->gpu_sign = lacks_gres_but("it is in the partition", partition);
     VEC_PUSH(node->tags, partition);
@@ -73,9 +73,9 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
     // A row without hosts and cards may be of a partition that is empty.
     if (!record->hosts && !gres.cards.count && !sign)
         return;
-    Nodes nodes = survey_nodes(survey, record->hosts, record->place);
+    SurveyNodes nodes = survey_nodes(survey, record->hosts, record->place);
     FOR_EACH (each, nodes) {
-        Node *node = *each;
+        SurveyNode *node = *each;
         node->scheduled = true;
         node->gpu_sign = text_or(sign, node->gpu_sign);
         FOR_EACH (card, gres.cards) {
@@ -93,7 +93,7 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
 #define NODE_KEY "NodeName="
 
 // The length of "Key=" at the start of the text, or 0.
-static size_t key_size(const char *text) {
+static size_t record_key_size(const char *text) {
     size_t size = 0;
     while (is_alphanumeric(text[size]) || is_one_of(text[size], "_/:"))
         size++;
@@ -102,7 +102,7 @@ static size_t key_size(const char *text) {
     return size + 1;
 }
 
-static bool starts_with_any(const char *text, const char *const *keys, size_t count) {
+static bool starts_with_slurm_key(const char *text, const char *const *keys, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (text_starts_nocase(text, keys[i]))
             return true;
@@ -112,7 +112,7 @@ static bool starts_with_any(const char *text, const char *const *keys, size_t co
 // These may hold anything, "Gres=gpu:k80:1" included, and come after all that matters.
 static bool is_free_text(const char *text) {
     static const char *const keys[] = {"Reason=", "Comment=", "Extra="};
-    return starts_with_any(text, keys, COUNT_OF(keys));
+    return starts_with_slurm_key(text, keys, COUNT_OF(keys));
 }
 
 static bool goes_on_with_record(const Input *input, size_t index) {
@@ -126,27 +126,27 @@ static bool goes_on_with_record(const Input *input, size_t index) {
         "BootTime=", "LastBusyTime=",      "CfgTRES=",        "AllocTRES=",
         "Reason="};
     const char *text = input_text(input, index);
-    if (!key_size(text) ||
-        starts_with_any(text, keys_of_other_records, COUNT_OF(keys_of_other_records)))
+    if (!record_key_size(text) ||
+        starts_with_slurm_key(text, keys_of_other_records, COUNT_OF(keys_of_other_records)))
         return false;
     return text != input->lines[index].text ||
-           starts_with_any(text, keys_of_nodes, COUNT_OF(keys_of_nodes));
+           starts_with_slurm_key(text, keys_of_nodes, COUNT_OF(keys_of_nodes));
 }
 
-static void take(const char **field, const char *word, const char *key) {
+static void take_field(const char **field, const char *word, const char *key) {
     if (!*field && text_starts_nocase(word, key))
         *field = text_until(word + strlen(key), BLANKS);
 }
 
-static void read_pairs(SlurmNode *record, const char *text) {
+static void read_record_pairs(SlurmNode *record, const char *text) {
     while (*text && !is_free_text(text)) {
-        take(&record->hosts, text, NODE_KEY);
-        take(&record->gres, text, "Gres=");
-        take(&record->features, text, "AvailableFeatures=");
-        take(&record->features, text, "Features=");
-        take(&record->partitions, text, "Partitions=");
-        take(&record->cpu, text, "Arch=");
-        take(&record->resources, text, "CfgTRES=");
+        take_field(&record->hosts, text, NODE_KEY);
+        take_field(&record->gres, text, "Gres=");
+        take_field(&record->features, text, "AvailableFeatures=");
+        take_field(&record->features, text, "Features=");
+        take_field(&record->partitions, text, "Partitions=");
+        take_field(&record->cpu, text, "Arch=");
+        take_field(&record->resources, text, "CfgTRES=");
         text += strcspn(text, BLANKS);
         text += strspn(text, BLANKS);
     }
@@ -170,13 +170,13 @@ size_t scontrol_read(Input *input, size_t first) {
         return first;
     SlurmNode record = {.place = input_place(input, first)};
     size_t last = first;
-    read_pairs(&record, input_text(input, first));
+    read_record_pairs(&record, input_text(input, first));
     for (;;) {
         size_t next = input_skip_blanks(input, last + 1);
         bool repeats_gres = record.gres && text_starts(input_text(input, next), "Gres=");
         if (repeats_gres || !goes_on_with_record(input, next))
             break;
-        read_pairs(&record, input_text(input, next));
+        read_record_pairs(&record, input_text(input, next));
         last = next;
     }
     input_mark_used(input, first, last + 1);

@@ -18,4 +18,4 @@ void slurm_node_add(Survey *survey, const SlurmNode *record);
 // The words of a list of features or partitions.
 Strings slurm_list(const char *text);
 // Tags the node, and takes a partition such as "gpu" or "a100" for a sign of one.
-void slurm_node_join_partition(Node *node, const char *partition);
+void slurm_node_join_partition(SurveyNode *node, const char *partition);

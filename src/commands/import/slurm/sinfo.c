@@ -26,9 +26,9 @@ typedef struct {
     size_t lists;   // as only features are
     size_t starred; // as only the default partition is
     size_t numbers_or_states;
-} Traits;
+} ColumnTraits;
 
-typedef VEC(Traits) Columns;
+typedef VEC(ColumnTraits) ColumnTraitsList;
 
 static bool is_state(const char *cell) {
     size_t size = strcspn(cell, MARKS_OF_A_STATE);
@@ -41,7 +41,7 @@ static bool is_number_or_time(const char *cell) {
     return is_digit(*cell) && text_is_made_of(cell, DIGITS "+-:/.KMGT");
 }
 
-static void note_cell(Traits *traits, const char *cell) {
+static void note_cell(ColumnTraits *traits, const char *cell) {
     traits->filled++;
     if (gres_has_gpu(cell + is_one_of(*cell, "'\""))) {
         traits->with_gpu++;
@@ -68,10 +68,10 @@ static void note_cell(Traits *traits, const char *cell) {
     }
 }
 
-static Columns traits_of(const Table *table) {
-    Columns columns = {0};
+static ColumnTraitsList traits_of(const Table *table) {
+    ColumnTraitsList columns = {0};
     for (size_t i = 0; i < table->kinds.count; i++) {
-        Traits traits = {0};
+        ColumnTraits traits = {0};
         FOR_EACH (row, table->rows)
             if (*row_cell(row, i))
                 note_cell(&traits, row_cell(row, i));
@@ -80,8 +80,8 @@ static Columns traits_of(const Table *table) {
     return columns;
 }
 
-// This and find_hosts() return the count of columns when they find none.
-static size_t find_gres(Columns columns) {
+// This and find_host_column() return the count of columns when they find none.
+static size_t find_gres(ColumnTraitsList columns) {
     for (size_t i = 0; i < columns.count; i++)
         if (columns.items[i].with_gpu > columns.items[i].in_use)
             return i;
@@ -94,37 +94,37 @@ static size_t find_gres(Columns columns) {
     return columns.count;
 }
 
-static bool has_usual_order(Columns columns, size_t gres) {
+static bool has_usual_order(ColumnTraitsList columns, size_t gres) {
     if (columns.count != USUAL_WIDTH || gres != USUAL_GRES)
         return false;
-    const Traits *first = &columns.items[USUAL_HOSTS];
+    const ColumnTraits *first = &columns.items[USUAL_HOSTS];
     return first->filled && first->names == first->filled &&
            !columns.items[USUAL_FEATURES].numbers_or_states &&
            !columns.items[USUAL_PARTITION].host_ranges;
 }
 
-static bool has_features_before(Columns columns, size_t gres) {
+static bool has_features_before(ColumnTraitsList columns, size_t gres) {
     for (size_t i = 0; i < gres && i < columns.count; i++)
         if (columns.items[i].lists)
             return true;
     return false;
 }
 
-static bool may_hold_hosts(Columns columns, size_t column, size_t gres) {
-    const Traits *traits = &columns.items[column];
+static bool may_hold_hosts(ColumnTraitsList columns, size_t column, size_t gres) {
+    const ColumnTraits *traits = &columns.items[column];
     if (!traits->hosts || traits->names < traits->filled || traits->hosts * 2 < traits->filled)
         return false;
     // The features mostly follow the GRES, and one such as avx2 looks like a host.
     return traits->host_ranges || column < gres || gres == 0 || has_features_before(columns, gres);
 }
 
-static bool is_likelier_hosts(const Traits *a, const Traits *b) {
+static bool is_likelier_hosts(const ColumnTraits *a, const ColumnTraits *b) {
     if (a->host_ranges != b->host_ranges)
         return a->host_ranges > b->host_ranges;
     return a->hosts > b->hosts;
 }
 
-static size_t find_hosts(Columns columns, size_t gres) {
+static size_t find_host_column(ColumnTraitsList columns, size_t gres) {
     if (has_usual_order(columns, gres))
         return USUAL_HOSTS;
     size_t best = columns.count;
@@ -138,38 +138,38 @@ static size_t find_hosts(Columns columns, size_t gres) {
 }
 
 // The first to claim a column or a kind keeps it.
-static void assign(Table *table, size_t column, ColumnKind kind) {
+static void assign_column(Table *table, size_t column, ColumnKind kind) {
     if (column < table->kinds.count && table->kinds.items[column] == COLUMN_UNKNOWN &&
         !table_has_column(table, kind))
         table->kinds.items[column] = kind;
 }
 
-static bool holds_words(Columns columns, size_t column) {
+static bool holds_words(ColumnTraitsList columns, size_t column) {
     if (column >= columns.count)
         return false;
-    const Traits *traits = &columns.items[column];
+    const ColumnTraits *traits = &columns.items[column];
     return !traits->with_gpu && traits->numbers_or_states < traits->filled;
 }
 
 // Tells the columns of sinfo's rows by what they hold. All kinds must be unknown at first.
 static void sinfo_tell_columns(Table *table) {
-    Columns columns = traits_of(table);
+    ColumnTraitsList columns = traits_of(table);
     size_t gres = find_gres(columns);
-    size_t hosts = find_hosts(columns, gres);
-    assign(table, gres, COLUMN_GRES);
-    assign(table, hosts, COLUMN_HOST);
+    size_t hosts = find_host_column(columns, gres);
+    assign_column(table, gres, COLUMN_GRES);
+    assign_column(table, hosts, COLUMN_HOST);
     for (size_t i = 0; i < columns.count; i++) {
         if (columns.items[i].lists && holds_words(columns, i))
-            assign(table, i, COLUMN_FEATURES);
+            assign_column(table, i, COLUMN_FEATURES);
         else if (columns.items[i].starred)
-            assign(table, i, COLUMN_TAGS);
+            assign_column(table, i, COLUMN_TAGS);
     }
     if (hosts != USUAL_HOSTS || gres != USUAL_GRES)
         return;
     if (holds_words(columns, USUAL_FEATURES))
-        assign(table, USUAL_FEATURES, COLUMN_FEATURES);
+        assign_column(table, USUAL_FEATURES, COLUMN_FEATURES);
     if (holds_words(columns, USUAL_PARTITION))
-        assign(table, USUAL_PARTITION, COLUMN_TAGS);
+        assign_column(table, USUAL_PARTITION, COLUMN_TAGS);
 }
 
 enum { WIDEST_COLUMN = 1024 };
@@ -233,14 +233,14 @@ typedef struct {
     size_t column;
     char delimiter;
     Edges edges;
-} Column;
+} MeasuredColumn;
 
-static bool place_row(const Column *column, const TableRow *row, Placing *placing) {
+static bool place_row(const MeasuredColumn *column, const TableRow *row, Placing *placing) {
     const char *line = column->table->input->lines[row->first_line].text;
     return place_cell(line, row->cells, column->column, column->delimiter, placing);
 }
 
-static void measure(Column *column) {
+static void measure_column(MeasuredColumn *column) {
     const Table *table = column->table;
     TableRow heading = {table->headings, (uint32_t)table->heading_line, 0};
     Placing placing;
@@ -251,14 +251,14 @@ static void measure(Column *column) {
             note_edges(&column->edges, placing);
 }
 
-static bool may_be_cut(const Column *column, const TableRow *row) {
+static bool may_be_cut(const MeasuredColumn *column, const TableRow *row) {
     Placing placing;
     return !text_equal(row_cell(row, column->column), "(null)") &&
            place_row(column, row, &placing) && fills_its_room(&column->edges, placing);
 }
 
 // With -O, sinfo puts nothing between columns, so a long value runs into the next one.
-static bool runs_into_next_column(const Column *column, const TableRow *row) {
+static bool runs_into_next_column(const MeasuredColumn *column, const TableRow *row) {
     const char *line = column->table->input->lines[row->first_line].text;
     Gres gres;
     return column->delimiter == ' ' && aligned_is_padded(line) &&
@@ -275,9 +275,9 @@ static void drop_last_feature(TableRow *row, size_t column) {
 bool sinfo_check_widths(Table *table, char delimiter) {
     if (!table_has_column(table, COLUMN_GRES))
         return true;
-    Column gres = {table, table_find_column(table, COLUMN_GRES), delimiter};
-    Column features = {table, table_find_column(table, COLUMN_FEATURES), delimiter};
-    measure(&gres);
+    MeasuredColumn gres = {table, table_find_column(table, COLUMN_GRES), delimiter};
+    MeasuredColumn features = {table, table_find_column(table, COLUMN_FEATURES), delimiter};
+    measure_column(&gres);
     FOR_EACH (row, table->rows) {
         if (may_be_cut(&gres, row) || runs_into_next_column(&gres, row)) {
             diag_bad_input(
@@ -289,7 +289,7 @@ bool sinfo_check_widths(Table *table, char delimiter) {
     }
     if (!table_has_column(table, COLUMN_FEATURES))
         return true;
-    measure(&features);
+    measure_column(&features);
     FOR_EACH (row, table->rows)
         if (may_be_cut(&features, row))
             drop_last_feature(row, features.column);
@@ -327,7 +327,7 @@ static Strings split_around_gres(const Input *input, size_t index) {
     return cells;
 }
 
-static Strings split(const Input *input, size_t index, char delimiter) {
+static Strings split_sinfo_row(const Input *input, size_t index, char delimiter) {
     if (delimiter == ',')
         return split_around_gres(input, index);
     if (delimiter == ' ')
@@ -354,11 +354,11 @@ static bool is_prose_or_command(Strings cells) {
     return false;
 }
 
-static bool may_be_row(const char *text) {
+static bool may_be_sinfo_row(const char *text) {
     return strchr(text, ':') || strstr(text, "(null)") || strstr(text, "|gpu|");
 }
 
-static bool is_row(Strings cells, char delimiter) {
+static bool is_sinfo_row(Strings cells, char delimiter) {
     if (delimiter == ' ' && is_prose_or_command(cells))
         return false;
     // Before a node has registered, its GRES is as slurm.conf has it, perhaps without a count.
@@ -387,7 +387,7 @@ static bool is_cut_row(const Table *table, size_t index, Strings cells, char del
     if (cells.count >= table->kinds.count || VEC_LAST(table->rows)->end_line != index ||
         !gres_has_gpu(*VEC_LAST(cells)))
         return false;
-    return index + 1 == input->count || split(input, index + 1, delimiter).count != cells.count;
+    return index + 1 == input->count || split_sinfo_row(input, index + 1, delimiter).count != cells.count;
 }
 
 static void report_cut_row(const Table *table, size_t index) {
@@ -400,22 +400,22 @@ static void report_cut_row(const Table *table, size_t index) {
 
 // Whether the cells are a further row of the listing, whose GRES is in this column if that is
 // known.
-static bool goes_on(const Table *table, Strings cells, char delimiter, int gres_column) {
+static bool sinfo_row_goes_on(const Table *table, Strings cells, char delimiter, int gres_column) {
     if (cells.count != table->kinds.count)
         return false;
     if (gres_column == NO_COLUMN)
-        return is_row(cells, delimiter);
+        return is_sinfo_row(cells, delimiter);
     const char *gres = cells.items[gres_column];
     if (gres_is_list(gres) || text_equal(gres, "gpu"))
         return delimiter != ' ' || !is_prose_or_command(cells);
-    return gres_column_of(cells) == NO_COLUMN && is_row(cells, delimiter);
+    return gres_column_of(cells) == NO_COLUMN && is_sinfo_row(cells, delimiter);
 }
 
 // Returns the index of the line after the last row.
-static size_t read_rows(Table *table, size_t first, char delimiter) {
+static size_t read_sinfo_rows(Table *table, size_t first, char delimiter) {
     Input *input = table->input;
-    Strings cells = split(input, first, delimiter);
-    if (cells.count > TABLE_MOST_COLUMNS || !is_row(cells, delimiter))
+    Strings cells = split_sinfo_row(input, first, delimiter);
+    if (cells.count > TABLE_MOST_COLUMNS || !is_sinfo_row(cells, delimiter))
         return first;
     while (table->kinds.count < cells.count)
         VEC_PUSH(table->kinds, COLUMN_UNKNOWN);
@@ -429,14 +429,14 @@ static size_t read_rows(Table *table, size_t first, char delimiter) {
         VEC_PUSH(table->rows, (TableRow){cells, (uint32_t)index, (uint32_t)end});
         index = input_skip_comments(input, end);
         const char *text = input_text(input, index);
-        if (!may_be_row(text) || delimiter_of(text) != delimiter)
+        if (!may_be_sinfo_row(text) || delimiter_of(text) != delimiter)
             break;
-        cells = split(input, index, delimiter);
-        if (is_row(cells, delimiter) && is_cut_row(table, index, cells, delimiter)) {
+        cells = split_sinfo_row(input, index, delimiter);
+        if (is_sinfo_row(cells, delimiter) && is_cut_row(table, index, cells, delimiter)) {
             report_cut_row(table, index);
             return index + 1;
         }
-    } while (goes_on(table, cells, delimiter, gres_column));
+    } while (sinfo_row_goes_on(table, cells, delimiter, gres_column));
     return end;
 }
 
@@ -449,11 +449,11 @@ static bool lists_a_gpu(const Table *table) {
 
 size_t bare_sinfo_read(Input *input, size_t first) {
     const char *text = input_text(input, first);
-    if (!may_be_row(text))
+    if (!may_be_sinfo_row(text))
         return first;
     char delimiter = delimiter_of(text);
     Table table = {.input = input, .style = TABLE_LISTING};
-    size_t end = read_rows(&table, first, delimiter);
+    size_t end = read_sinfo_rows(&table, first, delimiter);
     if (!table.rows.count)
         return first;
     sinfo_tell_columns(&table);

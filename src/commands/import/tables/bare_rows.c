@@ -16,7 +16,7 @@ typedef struct {
     ColumnKinds kinds; // of the cells so far
     bool has_host;
     bool has_gpu;
-} Shape;
+} RowShape;
 
 static bool is_dotted_number(const char *cell) {
     return strchr(cell, '.') && text_is_made_of(cell, DIGITS ".");
@@ -46,12 +46,12 @@ static bool has_cell(Strings cells, bool (*test)(const char *)) {
 }
 
 // A measure, a bus id, a UUID, a mode or a blank: what else nvidia-smi may have been asked for.
-static bool is_detail(const char *cell) {
+static bool is_smi_detail(const char *cell) {
     return is_digit(*cell) || *cell == '[' || !strchr(cell, ' ');
 }
 
 // A name that the catalogue lacks is taken only beside a capability or a driver's full version.
-static bool is_name_beside_numbers(const Shape *shape, const char *cell) {
+static bool is_name_beside_numbers(const RowShape *shape, const char *cell) {
     if (!is_letter(*cell) || strpbrk(cell, ":=") || text_starts(cell, "GPU-") ||
         text_equal(cell, "N/A"))
         return false;
@@ -63,7 +63,7 @@ static bool is_name_beside_numbers(const Shape *shape, const char *cell) {
 }
 
 // After a host, whatever an inventory takes will do: 3090, hopper, p4d.24xlarge or an alias.
-static bool is_name_after_host(const Shape *shape, const char *cell) {
+static bool is_name_after_host(const RowShape *shape, const char *cell) {
     if (!shape->survey || shape->kinds.count != 1 || !shape->has_host || strpbrk(cell, ":="))
         return false;
     bool is_round_number = text_is_made_of(cell, DIGITS) && text_ends(cell, "00");
@@ -85,11 +85,11 @@ static bool starts_with_host(Strings cells, const char *line) {
     return is_plain_word && !strstr(line, ", ") && text_is_gpu_name(cells.items[1]);
 }
 
-static ColumnKind kind_of_next_cell(const Shape *shape) {
+static ColumnKind kind_of_next_cell(const RowShape *shape) {
     const char *cell = shape->cells.items[shape->kinds.count];
     bool is_third_after_host = shape->has_host && shape->kinds.count == 2;
     if (is_capability(cell))
-        return COLUMN_CAPABILITY;
+        return COLUMN_GPU_CAPABILITY;
     if (is_driver(cell) || (is_third_after_host && is_driver_branch(cell)))
         return COLUMN_DRIVER;
     if (text_is_gpu_name(cell) || is_name_after_host(shape, cell))
@@ -100,7 +100,7 @@ static ColumnKind kind_of_next_cell(const Shape *shape) {
 }
 
 // Returns false when a cell shows that the line is prose.
-static bool tell_cells(Shape *shape) {
+static bool tell_cells(RowShape *shape) {
     if (shape->cells.count > TABLE_MOST_COLUMNS)
         return false;
     if (shape->has_host)
@@ -108,7 +108,7 @@ static bool tell_cells(Shape *shape) {
     while (shape->kinds.count < shape->cells.count) {
         ColumnKind kind = kind_of_next_cell(shape);
         if (kind == COLUMN_UNKNOWN && !shape->has_host &&
-            !is_detail(shape->cells.items[shape->kinds.count]))
+            !is_smi_detail(shape->cells.items[shape->kinds.count]))
             return false;
         if (kind == COLUMN_GPU)
             shape->has_gpu = true;
@@ -127,11 +127,11 @@ static bool holds_only_capabilities(const Input *input) {
     return true;
 }
 
-static bool is_gpu_without_name(const Input *input, const Shape *shape, size_t index) {
+static bool is_gpu_without_name(const Input *input, const RowShape *shape, size_t index) {
     if (!has_cell(shape->cells, is_capability))
         return false;
     if (shape->has_host)
-        return shape->kinds.items[1] == COLUMN_CAPABILITY;
+        return shape->kinds.items[1] == COLUMN_GPU_CAPABILITY;
     if (input->remote || has_cell(shape->cells, is_driver))
         return true;
     return index < 2 && holds_only_capabilities(input);
@@ -146,7 +146,7 @@ static TableRow record_at(const Input *input, size_t index) {
 
 // The kinds of the row's cells, or none when it is no such row.
 static ColumnKinds shape_of(const Input *input, const TableRow *row) {
-    Shape shape = {.survey = input->survey, .cells = row->cells};
+    RowShape shape = {.survey = input->survey, .cells = row->cells};
     shape.has_host =
         !input->remote && starts_with_host(row->cells, input_text(input, row->first_line));
     if (tell_cells(&shape) &&
@@ -164,12 +164,12 @@ static bool is_alike_but_unknown(const Table *table, Strings cells) {
                text_looks_like_hosts(cells.items[0]) && !strchr(cells.items[1], ':');
     if (cells.count != table->kinds.count)
         return false;
-    if (table->kinds.items[0] == COLUMN_CAPABILITY && cells.count == 1)
+    if (table->kinds.items[0] == COLUMN_GPU_CAPABILITY && cells.count == 1)
         return is_capability(cells.items[0]);
     return text_starts(cells.items[0], "NVIDIA ");
 }
 
-static bool goes_on(const Table *table, const TableRow *row) {
+static bool bare_row_goes_on(const Table *table, const TableRow *row) {
     ColumnKinds kinds = shape_of(table->input, row);
     if (!kinds.count)
         return is_alike_but_unknown(table, row->cells);
@@ -188,14 +188,14 @@ static void take_back_rows_above(Table *table, size_t first) {
 }
 
 // Most lines of a log are turned away here, before anything is allocated for them.
-static bool may_be_row(const char *line) {
+static bool may_be_bare_row(const char *line) {
     if (strpbrk(line, ",;\t|"))
         return strpbrk(line, DIGITS) || text_names_gpu_model(line);
     return is_digit(*line) || text_names_gpu_model(line);
 }
 
 size_t bare_rows_read(Input *input, size_t first) {
-    if (!may_be_row(input_text(input, first)))
+    if (!may_be_bare_row(input_text(input, first)))
         return first;
     TableRow row = record_at(input, first);
     Table table = {.input = input, .style = TABLE_SHEET, .kinds = shape_of(input, &row)};
@@ -210,7 +210,7 @@ size_t bare_rows_read(Input *input, size_t first) {
         if (next == input->count)
             break;
         row = record_at(input, next);
-    } while (goes_on(&table, &row));
+    } while (bare_row_goes_on(&table, &row));
     table_import(&table);
     return end;
 }
@@ -218,7 +218,7 @@ size_t bare_rows_read(Input *input, size_t first) {
 bool is_smi_csv_line(const char *text) {
     if (!strchr(text, ','))
         return false;
-    Shape shape = {.cells = text_fields(text, ',')};
+    RowShape shape = {.cells = text_fields(text, ',')};
     if (strings_contain(shape.cells, "compute_cap") ||
         strings_contain(shape.cells, "driver_version") || text_starts(text, "name, "))
         return true;
@@ -230,7 +230,7 @@ bool is_smi_csv_line(const char *text) {
 
 #define NO_VALUE "undefined"
 
-static bool is_count(const char *word) {
+static bool is_card_count(const char *word) {
     return text_is_made_of(word, DIGITS) && strlen(word) <= strlen("16");
 }
 
@@ -239,7 +239,7 @@ static bool is_condor_capability(const char *word) {
 }
 
 // The host, the count, the model and the capability; none for a line that is no such row.
-static Strings cells_of(const char *line) {
+static Strings condor_cells_of(const char *line) {
     const Strings none = {0};
     if (strpbrk(line, ",:=|;") || !strchr(line, ' '))
         return none;
@@ -249,7 +249,7 @@ static Strings cells_of(const char *line) {
     Strings words = text_words(line + strlen(host), BLANKS);
     const char *count = "";
     const char *cc = "";
-    if (words.count > 1 && is_count(words.items[0])) {
+    if (words.count > 1 && is_card_count(words.items[0])) {
         count = words.items[0];
         words.items++;
         words.count--;
@@ -272,11 +272,11 @@ static Strings cells_of(const char *line) {
 }
 
 size_t condor_rows_read(Input *input, size_t first) {
-    ColumnKind kinds[] = {COLUMN_HOST, COLUMN_COUNT, COLUMN_GPU, COLUMN_CAPABILITY};
+    ColumnKind kinds[] = {COLUMN_HOST, COLUMN_CARD_COUNT, COLUMN_GPU, COLUMN_GPU_CAPABILITY};
     Table table = {.input = input, .style = TABLE_LISTING, .kinds = {kinds, COUNT_OF(kinds), 0}};
     size_t end = first;
     for (size_t index = first; index < input->count; index = input_skip_blanks(input, end)) {
-        Strings cells = cells_of(input_text(input, index));
+        Strings cells = condor_cells_of(input_text(input, index));
         if (!cells.count)
             break;
         end = index + 1;

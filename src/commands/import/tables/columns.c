@@ -9,10 +9,10 @@
 enum { LONGEST_HEADING = 60, MOST_NAMED_COLUMNS = 12 };
 enum { TABLE_MEANING = 0, TABLE_HEADINGS = 1, TABLE_WIDTH = 2 };
 
-static const char *const KIND_NAMES[COLUMN_KIND_COUNT] = {
-    [COLUMN_UNKNOWN] = "",          [COLUMN_HOST] = "host",     [COLUMN_NAME] = "name",
-    [COLUMN_GPU] = "gpu",           [COLUMN_MODEL] = "model",   [COLUMN_CAPABILITY] = "capability",
-    [COLUMN_DRIVER] = "driver",     [COLUMN_COUNT] = "count",   [COLUMN_TOTAL] = "total",
+static const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT] = {
+    [COLUMN_UNKNOWN] = "",          [COLUMN_HOST] = "host",     [COLUMN_ANY_NAME] = "name",
+    [COLUMN_GPU] = "gpu",           [COLUMN_ANY_MODEL] = "model",   [COLUMN_GPU_CAPABILITY] = "capability",
+    [COLUMN_DRIVER] = "driver",     [COLUMN_CARD_COUNT] = "count",   [COLUMN_TOTAL] = "total",
     [COLUMN_INDEX] = "index",       [COLUMN_TAGS] = "tags",     [COLUMN_GRES] = "gres",
     [COLUMN_FEATURES] = "features", [COLUMN_LABELS] = "labels", [COLUMN_INSTANCE] = "instance",
     [COLUMN_REMARK] = "remark",
@@ -24,7 +24,7 @@ static void load_headings(void) {
     Rows rows = embedded_table("data/columns.tsv", TABLE_WIDTH);
     FOR_EACH (row, rows) {
         ColumnKind *kind = arena_alloc(sizeof *kind);
-        while (*kind < COLUMN_REMARK && !text_equal(KIND_NAMES[*kind], row->items[TABLE_MEANING]))
+        while (*kind < COLUMN_REMARK && !text_equal(COLUMN_KIND_NAMES[*kind], row->items[TABLE_MEANING]))
             ++*kind;
         Strings headings = text_words(row->items[TABLE_HEADINGS], " ");
         FOR_EACH (heading, headings)
@@ -33,7 +33,7 @@ static void load_headings(void) {
 }
 
 // "GPU Model (2024)" becomes gpu_model, and "GPU 2" becomes gpu.
-static void normalise(const char *heading, char word[LONGEST_HEADING + 1]) {
+static void normalise_heading(const char *heading, char word[LONGEST_HEADING + 1]) {
     size_t size = 0;
     for (const char *c = heading; *c && !is_one_of(*c, "([") && size < LONGEST_HEADING; c++) {
         if (is_letter(*c))
@@ -57,12 +57,12 @@ ColumnKind column_kind_of(const char *heading) {
     static bool loaded;
     arena_load_once(&loaded, load_headings);
     char word[LONGEST_HEADING + 1];
-    normalise(heading, word);
+    normalise_heading(heading, word);
     const ColumnKind *kind = map_get(&kind_by_heading, word);
     if (!kind)
         return COLUMN_UNKNOWN;
     if (*kind == COLUMN_GPU && strchr(heading, '#'))
-        return COLUMN_COUNT;
+        return COLUMN_CARD_COUNT;
     return *kind;
 }
 
@@ -76,12 +76,12 @@ void table_name_columns(Table *table) {
 }
 
 static bool may_tell_of_gpus(ColumnKind kind) {
-    return kind == COLUMN_GPU || kind == COLUMN_CAPABILITY || kind == COLUMN_COUNT ||
+    return kind == COLUMN_GPU || kind == COLUMN_GPU_CAPABILITY || kind == COLUMN_CARD_COUNT ||
            kind == COLUMN_GRES || kind == COLUMN_LABELS || kind == COLUMN_INSTANCE;
 }
 
 static bool may_name_the_subject(ColumnKind kind) {
-    return kind == COLUMN_NAME || kind == COLUMN_MODEL || kind == COLUMN_HOST;
+    return kind == COLUMN_ANY_NAME || kind == COLUMN_ANY_MODEL || kind == COLUMN_HOST;
 }
 
 bool cells_are_gpu_heading(Strings cells) {
@@ -120,10 +120,10 @@ typedef bool (*CellTest)(const char *cell);
 typedef struct {
     size_t filled;
     size_t passed;
-} Tally;
+} CellCount;
 
-static Tally tally(const Table *table, size_t column, CellTest test) {
-    Tally result = {0};
+static CellCount count_cells(const Table *table, size_t column, CellTest test) {
+    CellCount result = {0};
     FOR_EACH (row, table->rows) {
         const char *cell = row_cell(row, column);
         if (!*cell || cell_says_none(cell) || text_equal_nocase(cell, "n/a"))
@@ -135,7 +135,7 @@ static Tally tally(const Table *table, size_t column, CellTest test) {
 }
 
 static bool holds_only(const Table *table, size_t column, CellTest test) {
-    Tally result = tally(table, column, test);
+    CellCount result = count_cells(table, column, test);
     return result.filled && result.passed == result.filled;
 }
 
@@ -172,19 +172,19 @@ static bool is_no_capability(const char *cell) {
 static ColumnKind kind_by_content(const Table *table, size_t column) {
     ColumnKind kind = table->kinds.items[column];
     if (kind == COLUMN_GPU && holds_only(table, column, is_small_number))
-        return COLUMN_COUNT;
+        return COLUMN_CARD_COUNT;
     if (kind == COLUMN_GPU && holds_any(table, column, gres_has_gpu))
         return COLUMN_GRES;
-    if (kind == COLUMN_MODEL && holds_any(table, column, may_name_a_gpu))
+    if (kind == COLUMN_ANY_MODEL && holds_any(table, column, may_name_a_gpu))
         return COLUMN_GPU;
     // sinfo's NODES is how many there are.
-    bool is_misnamed = kind == COLUMN_MODEL ||
+    bool is_misnamed = kind == COLUMN_ANY_MODEL ||
                        (kind == COLUMN_HOST && holds_only(table, column, is_small_number)) ||
                        (kind == COLUMN_HOST && table->style == TABLE_DOCUMENT &&
                         holds_only(table, column, starts_with_digit)) ||
                        (kind == COLUMN_LABELS && !holds_any(table, column, has_labels)) ||
                        (kind == COLUMN_INSTANCE && !holds_any(table, column, cloud_has_gpu)) ||
-                       (kind == COLUMN_CAPABILITY && holds_only(table, column, is_no_capability));
+                       (kind == COLUMN_GPU_CAPABILITY && holds_only(table, column, is_no_capability));
     if (is_misnamed)
         return COLUMN_UNKNOWN;
     return kind;
@@ -197,22 +197,22 @@ static bool names_its_gpus(const Table *table) {
 
 // In a document, "Name" may as well be that of a cluster or a queue.
 static bool may_name_hosts(const Table *table, size_t column) {
-    Tally hosts = tally(table, column, text_looks_like_hosts);
+    CellCount hosts = count_cells(table, column, text_looks_like_hosts);
     return table->style != TABLE_DOCUMENT || hosts.passed * 2 > hosts.filled;
 }
 
 // "name" is the GPU's for nvidia-smi, and the host's for kubectl.
 static void settle_name_column(Table *table) {
-    size_t column = table_find_column(table, COLUMN_NAME);
+    size_t column = table_find_column(table, COLUMN_ANY_NAME);
     if (column == table->kinds.count)
         return;
     ColumnKind *kind = &table->kinds.items[column];
-    Tally models = tally(table, column, text_is_gpu_name);
+    CellCount models = count_cells(table, column, text_is_gpu_name);
     bool may_list_devices =
         table->style == TABLE_SHEET || (table->style == TABLE_LISTING && models.passed);
     bool is_of_one_machine =
         may_list_devices && !table_has_column(table, COLUMN_HOST) &&
-        (table_has_column(table, COLUMN_CAPABILITY) || table_has_column(table, COLUMN_DRIVER));
+        (table_has_column(table, COLUMN_GPU_CAPABILITY) || table_has_column(table, COLUMN_DRIVER));
     if (!names_its_gpus(table) && (models.passed * 2 > models.filled || is_of_one_machine))
         *kind = COLUMN_GPU;
     else if (!table_has_column(table, COLUMN_HOST) && may_name_hosts(table, column))
@@ -227,7 +227,7 @@ static void find_gpu_column(Table *table) {
     for (size_t column = 0; column < table->kinds.count && !names_its_gpus(table); column++) {
         if (table->kinds.items[column] != COLUMN_UNKNOWN)
             continue;
-        Tally models = tally(table, column, text_is_gpu_name);
+        CellCount models = count_cells(table, column, text_is_gpu_name);
         if (models.passed * 2 > models.filled)
             table->kinds.items[column] = COLUMN_GPU;
     }
@@ -254,7 +254,7 @@ bool table_settle_columns(Table *table) {
     // A document may count GPUs or list capabilities for any purpose, unless it does so by host.
     bool is_of_machines = table->style != TABLE_DOCUMENT || table_has_column(table, COLUMN_HOST);
     return is_of_machines &&
-           (table_has_column(table, COLUMN_CAPABILITY) || table_has_column(table, COLUMN_COUNT));
+           (table_has_column(table, COLUMN_GPU_CAPABILITY) || table_has_column(table, COLUMN_CARD_COUNT));
 }
 
 // NULL for a column that has neither a heading nor a value in the first row.
@@ -290,7 +290,7 @@ void table_note_ignored_columns(const Table *table) {
 }
 
 static bool may_hold_models(ColumnKind kind) {
-    return kind == COLUMN_GPU || kind == COLUMN_MODEL || kind == COLUMN_NAME ||
+    return kind == COLUMN_GPU || kind == COLUMN_ANY_MODEL || kind == COLUMN_ANY_NAME ||
            kind == COLUMN_UNKNOWN;
 }
 
@@ -301,7 +301,7 @@ static bool belongs_in(ColumnKind kind, const char *cell) {
         return gres_is_list(cell) || strstr(cell, "gpu:");
     if (kind == COLUMN_LABELS)
         return strchr(cell, '=') && !strchr(cell, ' ');
-    if (kind == COLUMN_CAPABILITY)
+    if (kind == COLUMN_GPU_CAPABILITY)
         return strchr(cell, '.') && capability_parse(cell, &cc);
     if (kind == COLUMN_DRIVER)
         return strchr(cell, '.') && driver_parse(cell, &driver);
@@ -313,11 +313,11 @@ static bool may_be_a_device(const char *cell) {
 }
 
 static bool may_belong_in(ColumnKind kind, const char *cell) {
-    if (kind == COLUMN_NAME && may_be_a_device(cell))
+    if (kind == COLUMN_ANY_NAME && may_be_a_device(cell))
         return true;
     if (kind == COLUMN_INDEX)
         return text_is_made_of(cell, DIGITS);
-    if (kind == COLUMN_HOST || kind == COLUMN_NAME)
+    if (kind == COLUMN_HOST || kind == COLUMN_ANY_NAME)
         return text_looks_like_hosts(without_slot(cell));
     if (kind != COLUMN_GPU)
         return false;
@@ -391,7 +391,7 @@ Fit table_fit_aligned(const Table *table, const TableRow *row) {
         const char *cell = row_cell(row, column);
         if (*cell)
             filled++;
-        bool holds_names = kind == COLUMN_HOST || kind == COLUMN_NAME || kind == COLUMN_GPU;
+        bool holds_names = kind == COLUMN_HOST || kind == COLUMN_ANY_NAME || kind == COLUMN_GPU;
         if (holds_names && strchr(cell, ' ') && (kind == COLUMN_HOST || !may_be_a_device(cell)) &&
             !text_is_gpu_name(cell))
             return FIT_NONE;

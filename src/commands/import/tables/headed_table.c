@@ -63,7 +63,7 @@ typedef struct {
     char delimiter; // ' ' for columns that are lined up
     Spans columns;  // of such a table
     bool is_padded;
-} Reader;
+} HeadedTable;
 
 // "GPU Model" is one heading, if the two words together are a known one.
 static Spans heading_spans(const char *line) {
@@ -98,7 +98,7 @@ static bool may_be_aligned_heading(const char *line) {
     return known * 2 > words.count;
 }
 
-static bool read_heading(Reader *reader, size_t index) {
+static bool read_heading(HeadedTable *reader, size_t index) {
     Table *table = &reader->table;
     const char *line = table->input->lines[index].text;
     if (strlen(line) > LONGEST_HEADING_LINE)
@@ -139,7 +139,7 @@ static Strings joining_surplus(const Table *table, Strings words) {
 }
 
 // A name of two words and a blank cell leave as many words as there are columns.
-static bool has_name_of_several_words(const Reader *reader, const char *line) {
+static bool has_name_of_several_words(const HeadedTable *reader, const char *line) {
     size_t column = table_find_column(&reader->table, COLUMN_GPU);
     if (!reader->is_padded || column == reader->table.kinds.count)
         return false;
@@ -147,7 +147,7 @@ static bool has_name_of_several_words(const Reader *reader, const char *line) {
     return strchr(name, ' ') && !aligned_is_padded(name) && text_starts_as_drivers_name(name);
 }
 
-static TableRow split_row(const Reader *reader, size_t index) {
+static TableRow split_row(const HeadedTable *reader, size_t index) {
     const Table *table = &reader->table;
     if (reader->delimiter != ' ')
         return csv_record(table->input, index, reader->delimiter);
@@ -165,7 +165,7 @@ static TableRow split_row(const Reader *reader, size_t index) {
 }
 
 // Most of a heading's cells are known words, while a row may have one, such as the partition "gpu".
-static bool is_another_heading(const Reader *reader, const TableRow *row) {
+static bool is_another_heading(const HeadedTable *reader, const TableRow *row) {
     size_t known = 0;
     FOR_EACH (cell, row->cells)
         known += column_kind_of(*cell) != COLUMN_UNKNOWN && !strpbrk(*cell, DIGITS ":");
@@ -173,12 +173,12 @@ static bool is_another_heading(const Reader *reader, const TableRow *row) {
         return true;
     if (strpbrk(input_text(reader->table.input, row->first_line), DIGITS))
         return false;
-    Reader next = {.table.input = reader->table.input};
+    HeadedTable next = {.table.input = reader->table.input};
     return read_heading(&next, row->first_line) &&
            (next.delimiter != reader->delimiter || next.table.kinds.items[0] != COLUMN_UNKNOWN);
 }
 
-static bool is_of_another_format(const Reader *reader, const char *text) {
+static bool is_of_another_format(const HeadedTable *reader, const char *text) {
     if (text_starts_nocase(text, "NodeName=") || text_starts(text, "PartitionName="))
         return true;
     bool has_bars_of_its_own = *text == '|' || strstr(text, "|gpu:") || strstr(text, "|(null)");
@@ -192,20 +192,20 @@ static bool is_of_another_format(const Reader *reader, const char *text) {
 }
 
 // An empty row, a comment, or the rule under the heading.
-static bool is_filler(const Reader *reader, const char *text) {
+static bool is_filler(const HeadedTable *reader, const char *text) {
     if (!*text || line_is_comment(text) || text_is_made_of(text, " ,;\t\""))
         return true;
     return !reader->table.rows.count && text_is_made_of(text, "-=_ ");
 }
 
-static Fit fit_of(const Reader *reader, const TableRow *row) {
+static Fit fit_of(const HeadedTable *reader, const TableRow *row) {
     if (reader->delimiter == ' ')
         return table_fit_aligned(&reader->table, row);
     return table_fit_delimited(&reader->table, row);
 }
 
 // Returns the index of the line after the last row.
-static size_t read_rows(Reader *reader, size_t first) {
+static size_t read_rows_under_heading(HeadedTable *reader, size_t first) {
     Input *input = reader->table.input;
     size_t end = first;
     for (size_t index = first; index < input->count; index = size_max(index + 1, end)) {
@@ -225,11 +225,11 @@ static size_t read_rows(Reader *reader, size_t first) {
 }
 
 size_t headed_table_read(Input *input, size_t first) {
-    Reader reader = {.table.input = input};
+    HeadedTable reader = {.table.input = input};
     if (!read_heading(&reader, first))
         return first;
     Table *table = &reader.table;
-    size_t end = read_rows(&reader, first + 1);
+    size_t end = read_rows_under_heading(&reader, first + 1);
     if (!table->rows.count)
         return first;
     // The lines of a table about something else stay unused.

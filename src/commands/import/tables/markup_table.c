@@ -11,7 +11,7 @@ enum { LONGEST_MARKED_UP_CELL = 2000 };
 static const struct {
     const char *written;
     const char *plain;
-} STAND_INS[] = {
+} WEB_SPELLINGS[] = {
     {"<br>", ", "},        {"<br/>", ", "},  {"<br />", ", "},
     {"&nbsp;", " "},       {"&times;", "x"}, {"\xe2\x80\x91", "-"}, // a hyphen that does not break
     {"\xe2\x80\x93", "-"},                                          // an en dash
@@ -52,10 +52,10 @@ static const char *past_link_target(const char *text) {
 
 // Adds the plain form of what starts the text, and returns the text after it.
 static const char *add_plain(Buffer *out, const char *text) {
-    for (size_t i = 0; i < COUNT_OF(STAND_INS); i++) {
-        if (text_starts(text, STAND_INS[i].written)) {
-            buffer_add(out, STAND_INS[i].plain);
-            return text + strlen(STAND_INS[i].written);
+    for (size_t i = 0; i < COUNT_OF(WEB_SPELLINGS); i++) {
+        if (text_starts(text, WEB_SPELLINGS[i].written)) {
+            buffer_add(out, WEB_SPELLINGS[i].plain);
+            return text + strlen(WEB_SPELLINGS[i].written);
         }
     }
     if (past_link_target(text)) {
@@ -91,7 +91,7 @@ static Strings cells_between_bars(const char *line) {
     return cells;
 }
 
-static void add_row(Table *table, Strings cells, size_t index) {
+static void add_markup_row(Table *table, Strings cells, size_t index) {
     VEC_PUSH(table->rows, (TableRow){cells, (uint32_t)index, (uint32_t)index + 1});
 }
 
@@ -118,7 +118,7 @@ static size_t read_markdown(Table *table, size_t first) {
     size_t rule = input_skip_blanks(input, first + 1);
     if (!strchr(input_text(input, first), '|') || !is_markdown_rule(input_text(input, rule)))
         return first;
-    add_row(table, cells_between_bars(input_text(input, first)), first);
+    add_markup_row(table, cells_between_bars(input_text(input, first)), first);
     size_t width = table->rows.items[0].cells.count;
     char edge = *input_text(input, first);
     size_t end = rule + 1;
@@ -131,7 +131,7 @@ static size_t read_markdown(Table *table, size_t first) {
         Strings cells = cells_between_bars(text);
         if (index > end && cells.count != width)
             return end;
-        add_row(table, cells, index);
+        add_markup_row(table, cells, index);
         end = index + 1;
     }
 }
@@ -181,7 +181,7 @@ static bool starts_with_empty_cell(Strings cells) {
 
 // Rules part the rows of reStructuredText, while programs draw none between theirs. So a line goes
 // on with the row above only where its first cell is empty.
-static size_t read_grid(Table *table, size_t first) {
+static size_t read_grid_table(Table *table, size_t first) {
     const Input *input = table->input;
     if (!is_grid_rule(input_text(input, first)))
         return first;
@@ -200,7 +200,7 @@ static size_t read_grid(Table *table, size_t first) {
             if (!rule_above && table->rows.count && starts_with_empty_cell(cells))
                 continue_row(table, cells, index);
             else
-                add_row(table, cells, index);
+                add_markup_row(table, cells, index);
             rule_above = NULL;
         } else {
             return end;
@@ -213,7 +213,7 @@ static bool is_simple_rule(const char *text) {
     return *text == '=' && strstr(text, " =") && text_is_made_of(text, "= ");
 }
 
-static size_t read_simple(Table *table, size_t first) {
+static size_t read_simple_table(Table *table, size_t first) {
     enum { RULES = 3 }; // above the heading, below it, and at the end
     const Input *input = table->input;
     if (!is_simple_rule(input_text(input, first)))
@@ -230,7 +230,7 @@ static size_t read_simple(Table *table, size_t first) {
             if (table->rows.count && starts_with_empty_cell(cells))
                 continue_row(table, cells, index);
             else
-                add_row(table, cells, index);
+                add_markup_row(table, cells, index);
         }
     }
     if (rules < RULES)
@@ -238,7 +238,7 @@ static size_t read_simple(Table *table, size_t first) {
     return index;
 }
 
-static size_t read_list(Table *table, size_t first) {
+static size_t read_list_table(Table *table, size_t first) {
     const Input *input = table->input;
     if (!text_starts(input_text(input, first), ".. list-table::"))
         return first;
@@ -251,7 +251,7 @@ static size_t read_list(Table *table, size_t first) {
         bool starts_row =
             text_starts(text, "* -") || text_starts(text, "- -") || text_starts(text, "- *");
         if (starts_row) {
-            add_row(table, (Strings){0}, index);
+            add_markup_row(table, (Strings){0}, index);
             text += strlen("* ");
         }
         if (table->rows.count) {
@@ -298,8 +298,8 @@ static void import_by_columns(const Table *table) {
 }
 
 size_t markup_table_read(Input *input, size_t first) {
-    static size_t (*const syntaxes[])(Table *, size_t) = {read_grid, read_markdown, read_simple,
-                                                          read_list};
+    static size_t (*const syntaxes[])(Table *, size_t) = {read_grid_table, read_markdown, read_simple_table,
+                                                          read_list_table};
     Table table = {.input = input, .style = TABLE_DOCUMENT};
     size_t end = first;
     for (size_t i = 0; i < COUNT_OF(syntaxes) && end == first; i++)

@@ -180,9 +180,9 @@ typedef struct {
     const char *place;
     const char *hosts; // of the row, or NULL
     HostCells host_cells;
-    Node machine; // gathers the rows of nvidia-smi, which are the cards of one machine
+    SurveyNode machine; // gathers the rows of nvidia-smi, which are the cards of one machine
     bool has_noted_total;
-} Reader;
+} RowReader;
 
 const char *row_cell(const TableRow *row, size_t column) {
     if (column >= row->cells.count)
@@ -208,7 +208,7 @@ static bool is_blank_cell(const char *cell) {
 }
 
 // NULL where the table has no such column, or the row says nothing in it.
-static const char *field(const Reader *reader, ColumnKind kind) {
+static const char *row_field(const RowReader *reader, ColumnKind kind) {
     size_t column = table_find_column(reader->table, kind);
     const char *cell = row_cell(reader->row, column);
     if (column == reader->table->kinds.count || is_blank_cell(cell) ||
@@ -217,8 +217,8 @@ static const char *field(const Reader *reader, ColumnKind kind) {
     return cell;
 }
 
-static const char *hosts_of_row(Reader *reader) {
-    const char *cell = field(reader, COLUMN_HOST);
+static const char *hosts_of_row(RowReader *reader) {
+    const char *cell = row_field(reader, COLUMN_HOST);
     if (cell)
         return host_cell_read(&reader->host_cells, cell, reader->place);
     // A row for a further card leaves its host out.
@@ -227,16 +227,16 @@ static const char *hosts_of_row(Reader *reader) {
     return NULL;
 }
 
-static void add_kubernetes_row(const Reader *reader) {
+static void add_kubernetes_row(const RowReader *reader) {
     KubernetesNode node = {.name = reader->hosts, .place = reader->place};
-    Strings labels = text_words(text_or(field(reader, COLUMN_LABELS), ""), ",");
+    Strings labels = text_words(text_or(row_field(reader, COLUMN_LABELS), ""), ",");
     FOR_EACH (label, labels)
         kubernetes_node_label(&node, text_until(*label, "="), text_or(text_past(*label, "="), ""));
     kubernetes_node_add(reader->table->input->survey, &node);
 }
 
 // What the columns of models hold, one name for each cell.
-static Strings names_in_row(const Reader *reader) {
+static Strings names_in_row(const RowReader *reader) {
     const Table *table = reader->table;
     Strings names = {0};
     for (size_t column = 0; column < table->kinds.count; column++) {
@@ -245,23 +245,23 @@ static Strings names_in_row(const Reader *reader) {
             !cell_says_none(cell))
             VEC_PUSH(names, cell);
     }
-    const char *instance = field(reader, COLUMN_INSTANCE);
+    const char *instance = row_field(reader, COLUMN_INSTANCE);
     if (!names.count && instance && cloud_has_gpu(instance))
         VEC_PUSH(names, instance);
     return names;
 }
 
-static const char *count_of_row(const Reader *reader) {
-    const char *count = field(reader, COLUMN_COUNT);
+static const char *count_of_row(const RowReader *reader) {
+    const char *count = row_field(reader, COLUMN_CARD_COUNT);
     if (!count && reader->hosts)
-        return field(reader, COLUMN_TOTAL);
+        return row_field(reader, COLUMN_TOTAL);
     return count;
 }
 
 // Returns what is wrong with the row, or NULL.
-static const char *read_numbers(const Reader *reader, Card *card, Driver *driver) {
-    const char *cc = field(reader, COLUMN_CAPABILITY);
-    const char *version = field(reader, COLUMN_DRIVER);
+static const char *read_numbers(const RowReader *reader, Card *card, Driver *driver) {
+    const char *cc = row_field(reader, COLUMN_GPU_CAPABILITY);
+    const char *version = row_field(reader, COLUMN_DRIVER);
     const char *count = count_of_row(reader);
     if (cc) {
         // In some languages a spreadsheet saves 8.6 as 8,6.
@@ -281,7 +281,7 @@ static const char *read_numbers(const Reader *reader, Card *card, Driver *driver
 
 // In a sheet, a host whose GPU is left blank may have any. Elsewhere a blank means that it has
 // none.
-static bool has_unnamed_gpu(const Reader *reader, const Card *card) {
+static bool has_unnamed_gpu(const RowReader *reader, const Card *card) {
     if (card->count || capability_valid(card->cc))
         return true;
     const Table *table = reader->table;
@@ -292,7 +292,7 @@ static bool has_unnamed_gpu(const Reader *reader, const Card *card) {
     if (table->style != TABLE_SHEET || column == table->kinds.count || count_of_row(reader))
         return false;
     return !cell_says_none(row_cell(reader->row, column)) &&
-           (reader->hosts || field(reader, COLUMN_DRIVER));
+           (reader->hosts || row_field(reader, COLUMN_DRIVER));
 }
 
 static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
@@ -308,7 +308,7 @@ static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
 }
 
 // The first cell of this kind that names a GPU which the row's cards do not account for, or NULL.
-static const char *find_stray_gpu(const Reader *reader, Cards cards, ColumnKind wanted) {
+static const char *find_stray_gpu(const RowReader *reader, Cards cards, ColumnKind wanted) {
     const Table *table = reader->table;
     Survey *survey = table->input->survey;
     for (size_t column = 0; column < reader->row->cells.count; column++) {
@@ -329,7 +329,7 @@ static const char *find_stray_gpu(const Reader *reader, Cards cards, ColumnKind 
 }
 
 // A remark may say "also has a T4", but may as well say "was a K80".
-static void warn_of_gpu_in_remark(const Reader *reader, Cards cards) {
+static void warn_of_gpu_in_remark(const RowReader *reader, Cards cards) {
     const char *remark = find_stray_gpu(reader, cards, COLUMN_REMARK);
     if (!remark)
         return;
@@ -341,9 +341,9 @@ static void warn_of_gpu_in_remark(const Reader *reader, Cards cards) {
 }
 
 // "gpu[01-04], A100, 16" may count the cards of all four hosts, unless the heading says otherwise.
-static bool may_count_all_hosts(const Reader *reader, int count) {
+static bool may_count_all_hosts(const RowReader *reader, int count) {
     const Table *table = reader->table;
-    size_t column = table_find_column(table, COLUMN_COUNT);
+    size_t column = table_find_column(table, COLUMN_CARD_COUNT);
     size_t hosts = 0;
     if (column < table->headings.count && (text_find_nocase(table->headings.items[column], "per") ||
                                            strchr(table->headings.items[column], '/')))
@@ -352,7 +352,7 @@ static bool may_count_all_hosts(const Reader *reader, int count) {
            !hostlist_count(reader->hosts, &hosts) && hosts > 1;
 }
 
-static void leave_out_total(Reader *reader, Cards cards, int count) {
+static void leave_out_total(RowReader *reader, Cards cards, int count) {
     FOR_EACH (card, cards)
         card->count = 0;
     if (reader->has_noted_total)
@@ -366,15 +366,15 @@ static void leave_out_total(Reader *reader, Cards cards, int count) {
 }
 
 // "Intel UHD 770" alone might describe a host's CPU, but not beside a driver that is not NVIDIA's.
-static bool is_other_vendors_device(const Reader *reader, const char *name) {
-    const char *version = field(reader, COLUMN_DRIVER);
+static bool is_other_vendors_device(const RowReader *reader, const char *name) {
+    const char *version = row_field(reader, COLUMN_DRIVER);
     Driver driver;
     return version && !driver_parse(version, &driver) && text_is_of_other_maker(name);
 }
 
-static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
+static Cards cards_of_row(const RowReader *reader, Strings names, Card stated) {
     Cards cards = {0};
-    stated.clues = text_words(text_or(field(reader, COLUMN_FEATURES), ""), ", ");
+    stated.clues = text_words(text_or(row_field(reader, COLUMN_FEATURES), ""), ", ");
     if (!names.count && has_unnamed_gpu(reader, &stated))
         VEC_PUSH(cards, stated);
     FOR_EACH (name, names) {
@@ -394,15 +394,15 @@ static Cards cards_of_row(const Reader *reader, Strings names, Card stated) {
     return cards;
 }
 
-static void end_machine(Reader *reader) {
+static void end_machine(RowReader *reader) {
     Input *input = reader->table->input;
     if (reader->machine.cards.count)
         survey_add_report(input->survey, input_take_remote(input), &reader->machine);
-    reader->machine = (Node){0};
+    reader->machine = (SurveyNode){0};
 }
 
 // nvidia-smi prints a row for each card. One machine has one driver, so another starts the next.
-static void add_to_machine(Reader *reader, Cards cards, Driver driver) {
+static void add_to_machine(RowReader *reader, Cards cards, Driver driver) {
     if (!text_equal(driver.text, reader->machine.driver.text))
         end_machine(reader);
     reader->machine.place = text_or(reader->machine.place, reader->place);
@@ -434,10 +434,10 @@ static bool is_total_of_host(const Table *table, const Card *card) {
            (table_has_column(table, COLUMN_TAGS) && card->count > 1);
 }
 
-static void add_to_hosts(const Reader *reader, Cards cards, Driver driver) {
+static void add_to_hosts(const RowReader *reader, Cards cards, Driver driver) {
     Survey *survey = reader->table->input->survey;
-    Strings tags = text_words(text_or(field(reader, COLUMN_TAGS), ""), ", ");
-    Nodes nodes = survey_nodes(survey, reader->hosts, reader->place);
+    Strings tags = text_words(text_or(row_field(reader, COLUMN_TAGS), ""), ", ");
+    SurveyNodes nodes = survey_nodes(survey, reader->hosts, reader->place);
     FOR_EACH (node, nodes) {
         FOR_EACH (card, cards) {
             if (is_total_of_host(reader->table, card))
@@ -451,19 +451,19 @@ static void add_to_hosts(const Reader *reader, Cards cards, Driver driver) {
     }
 }
 
-static bool is_silent_on_gpus(const Reader *reader) {
+static bool is_silent_on_gpus(const RowReader *reader) {
     size_t column = table_find_column(reader->table, COLUMN_GPU);
     return reader->hosts && column < reader->table->kinds.count && !count_of_row(reader) &&
            !*row_cell(reader->row, column);
 }
 
-static void suspect_hosts(const Reader *reader) {
-    Nodes nodes = survey_nodes(reader->table->input->survey, reader->hosts, reader->place);
+static void suspect_hosts(const RowReader *reader) {
+    SurveyNodes nodes = survey_nodes(reader->table->input->survey, reader->hosts, reader->place);
     FOR_EACH (node, nodes)
         node_suspect_by_name(*node);
 }
 
-static bool add_row_of_models(Reader *reader, Strings names) {
+static bool add_row_of_models(RowReader *reader, Strings names) {
     Table *table = reader->table;
     Card stated = {0};
     Driver driver = {0};
@@ -489,12 +489,12 @@ static bool add_row_of_models(Reader *reader, Strings names) {
     return !find_stray_gpu(reader, cards, COLUMN_UNKNOWN) && (cards.count || !mistake);
 }
 
-static bool add_slurm_row(const Reader *reader) {
+static bool add_slurm_row(const RowReader *reader) {
     SlurmNode record = {
         .hosts = reader->hosts,
-        .gres = field(reader, COLUMN_GRES),
-        .features = field(reader, COLUMN_FEATURES),
-        .partitions = field(reader, COLUMN_TAGS),
+        .gres = row_field(reader, COLUMN_GRES),
+        .features = row_field(reader, COLUMN_FEATURES),
+        .partitions = row_field(reader, COLUMN_TAGS),
         .place = reader->place,
     };
     if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
@@ -505,7 +505,7 @@ static bool add_slurm_row(const Reader *reader) {
 }
 
 // Returns whether the whole row is accounted for, as the two functions above do.
-static bool add_row(Reader *reader) {
+static bool import_row(RowReader *reader) {
     const Table *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);
     reader->hosts = hosts_of_row(reader);
@@ -520,13 +520,13 @@ static bool add_row(Reader *reader) {
 }
 
 void table_import(Table *table) {
-    Reader reader = {.table = table, .host_cells.table = table};
+    RowReader reader = {.table = table, .host_cells.table = table};
     table_note_ignored_columns(table);
     FOR_EACH (row, table->rows) {
         if (survey_abandoned(table->input->survey))
             return;
         reader.row = row;
-        if (add_row(&reader))
+        if (import_row(&reader))
             input_mark_used(table->input, row->first_line, row->end_line);
     }
     end_machine(&reader);
