@@ -44,7 +44,8 @@ bool card_is_slice(const Card *card) {
     return card->name && gpu_name_has_mig_profile(card->name);
 }
 
-bool card_has_sibling_with(Survey *survey, const SurveyNode *node, const Card *card, Capability cc) {
+bool card_has_sibling_with(Survey *survey, const SurveyNode *node, const Card *card,
+                           Capability cc) {
     // A slice may have been cut from its sibling, so what fits one fits both.
     if (card_is_slice(card))
         return false;

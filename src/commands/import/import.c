@@ -151,16 +151,17 @@ static bool gather_line(SourceReader *reader) {
     buffer_clear(line);
     while (source_line_number(reader->source) == number && pasted_take_piece(reader->source, line))
         if (line->size > LONGEST_LINE_MEBIBYTES * BYTES_IN_A_MEBIBYTE)
-            return refuse_input(reader, text_format("line %zu is longer than %d MiB, which is the limit",
-                                              number, LONGEST_LINE_MEBIBYTES));
+            return refuse_input(reader,
+                                text_format("line %zu is longer than %d MiB, which is the limit",
+                                            number, LONGEST_LINE_MEBIBYTES));
     reader->total_bytes += line->size;
     reader->total_lines++;
     if (reader->total_bytes > (size_t)LARGEST_TEXT_MEBIBYTES * BYTES_IN_A_MEBIBYTE)
         return refuse_input(reader, text_format("it is larger than %d MiB, which is the limit",
-                                          LARGEST_TEXT_MEBIBYTES));
+                                                LARGEST_TEXT_MEBIBYTES));
     if (reader->total_lines > MOST_INPUT_LINES)
-        return refuse_input(reader,
-                      text_format("it has more than %d lines, which is the limit", MOST_INPUT_LINES));
+        return refuse_input(
+            reader, text_format("it has more than %d lines, which is the limit", MOST_INPUT_LINES));
     add_gathered_line(reader, without_quote_marks(text_until(buffer_text(line), "\n")), number);
     return true;
 }
@@ -203,7 +204,8 @@ void import_source(Survey *survey, Source *source) {
         source_limit(source, LARGEST_STREAM_MEBIBYTES);
     else
         source_limit(source, LARGEST_TEXT_MEBIBYTES);
-    SourceReader reader = {.source = source, .text = {.survey = survey, .name = source_name(source)}};
+    SourceReader reader = {.source = source,
+                           .text = {.survey = survey, .name = source_name(source)}};
     reader.books.nodes_before = survey->nodes.count;
     size_t reported = survey->diags->count;
     if (read_whole_source(&reader) && !survey_abandoned(survey)) {

@@ -59,7 +59,8 @@ void survey_add_report(Survey *survey, Remote *remote, const SurveyNode *report)
     FOR_EACH (node, nodes) {
         FOR_EACH (card, report->cards)
             node_state_cards(survey, *node, *card);
-        node_set_driver_and_level(*node, text_or(report->driver.text, ""), report->cuda);
+        node_set_driver_and_level(*node, text_or(report->driver.text, ""), report->cuda,
+                                  report->driver_place);
         strings_add_all(&(*node)->tags, report->tags);
     }
 }

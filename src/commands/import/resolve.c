@@ -237,7 +237,7 @@ static void split_card(Survey *survey, SurveyNode *node, size_t index) {
             VEC_PUSH(node->cards, part);
     }
     if (!cc_is_explained)
-        VEC_PUSH(node->cards, (Card){.cc = whole.cc, .view = whole.view});
+        VEC_PUSH(node->cards, (Card){.place = whole.place, .cc = whole.cc, .view = whole.view});
 }
 
 static void name_cards(Survey *survey, const HostAliases *index, SurveyNode *node) {
@@ -421,8 +421,8 @@ static void report_unresolved(Survey *survey, const CardPile *pile) {
         what = text_format("'%s' is not a known GPU", text_excerpt(card->name));
     else if (card->trouble)
         what = card->trouble;
-    Diagnostic *error =
-        diag_add(survey->diags, "unresolved", "unresolved: %s: %s", hosts_in_words(&pile->group), what);
+    Diagnostic *error = diag_add(survey->diags, "unresolved", "unresolved: %s: %s",
+                                 hosts_in_words(&pile->group), what);
     error->place = pile->place;
     error->fix = text_format("say which it is, in a file for -i or in the output, like this: %s",
                              aliases_line_for(pile->group.gpu, resolution));

@@ -2,52 +2,6 @@
 
 #include "base/arena.h"
 #include "core/model/hostlist.h"
-#include "os/folder.h"
-
-static Strings files_at(const char *path) {
-    Strings candidates = {0};
-    const char *star = strchr(path_name(path), '*');
-    const char *ending = "";
-    if (star) {
-        candidates = folder_find(path_parent(path), text_until(path_name(path), "*"));
-        ending = star + 1;
-    } else {
-        VEC_PUSH(candidates, path);
-    }
-    Strings files = {0};
-    FOR_EACH (candidate, candidates)
-        if (text_ends(*candidate, ending) && path_is_file(*candidate))
-            VEC_PUSH(files, *candidate);
-    return files;
-}
-
-static Strings input_named(const Includes *includes, const char *name) {
-    FOR_EACH (input, includes->inputs)
-        if (text_equal(path_name(*input), name))
-            return files_at(*input);
-    return (Strings){0};
-}
-
-Strings includes_find(Includes *includes, const char *including_file, const char *written) {
-    const char *folder = path_parent(including_file);
-    const char *path = written;
-    if (!path_is_absolute(written))
-        path = path_join(folder, written);
-    Strings files = files_at(path);
-    if (!files.count)
-        files = input_named(includes, path_name(written));
-    if (!files.count && !strchr(written, '*'))
-        files = files_at(path_join(folder, path_name(written)));
-    strings_add_all(&includes->found, files);
-    return files;
-}
-
-bool includes_have(const Includes *includes, const char *path) {
-    FOR_EACH (found, includes->found)
-        if (path_same_file(*found, path))
-            return true;
-    return false;
-}
 
 // A host comes again for each of its partitions.
 enum { MOST_EXPANDED_HOSTS = 10 * HOSTLIST_MOST_HOSTS, MOST_ERRORS = 50, MOST_CARD_KINDS = 64 };
@@ -170,20 +124,21 @@ void node_suspect_by_name(SurveyNode *node) {
         node->gpu_sign = "no GPU is listed for it, though its name starts with 'gpu'";
 }
 
-void node_set_driver(SurveyNode *node, const char *version) {
+void node_set_driver(SurveyNode *node, const char *version, const char *place) {
     Driver driver;
     if (!driver_parse(version, &driver))
         return;
-    if (!node->driver.count) {
-        node->driver = driver;
-    } else if (driver_compare(driver, node->driver) < 0) {
-        node->driver = driver;
+    if (node->driver.count && driver_compare(driver, node->driver) >= 0)
+        return;
+    if (node->driver.count)
         node->cuda = (Version){0};
-    }
+    node->driver = driver;
+    node->driver_place = place;
 }
 
-void node_set_driver_and_level(SurveyNode *node, const char *version, Version level) {
-    node_set_driver(node, version);
+void node_set_driver_and_level(SurveyNode *node, const char *version, Version level,
+                               const char *place) {
+    node_set_driver(node, version, place);
     Driver driver;
     bool is_of_newer_driver =
         driver_parse(version, &driver) && driver_compare(driver, node->driver) > 0;

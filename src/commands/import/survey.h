@@ -2,24 +2,13 @@
 #pragma once
 
 #include "base/text.h"
+#include "commands/import/slurm/includes.h"
 #include "core/inventory/aliases.h"
 #include "core/inventory/source.h"
 
-// Finds the files that a slurm.conf includes, also where it has been copied off its cluster.
-
-typedef struct {
-    Strings inputs; // the files that the user named
-    Strings found;  // every file that includes_find() has given
-} Includes;
-
-// Looks where Slurm does, then among the inputs and beside the including file for the same name.
-// A "*" in the name stands for any text. Only regular files are given.
-Strings includes_find(Includes *includes, const char *including_file, const char *written);
-// Whether this file has been read as part of another.
-bool includes_have(const Includes *includes, const char *path);
-
 typedef struct {
     const char *name;    // as the input spells it; NULL when it does not say
+    const char *place;   // of the line that named it; optional
     Capability cc;       // reported, or found by survey_resolve()
     int count;           // 0 when unknown
     unsigned view;       // which view of the host it belongs to
@@ -38,6 +27,7 @@ typedef struct {
     Cards cards;
     Strings tags;
     Driver driver;
+    const char *driver_place;
     Version cuda;
     const char *gpu_sign; // what suggests a GPU that the scheduler does not list; optional
     bool scheduled;       // a scheduler lists it, and so knows whether it has GPUs
@@ -77,8 +67,9 @@ void node_state_cards(const Survey *survey, SurveyNode *node, Card card);
 // For an input that is silent on the node's GPUs: takes a name such as gpu07 for a sign of one.
 void node_suspect_by_name(SurveyNode *node);
 // Of two drivers for one host, the older is kept, and the CUDA level of the newer goes with it.
-void node_set_driver(SurveyNode *node, const char *version);
+void node_set_driver(SurveyNode *node, const char *version, const char *place);
 // The same for a report that also has a CUDA level. Either may be unknown.
-void node_set_driver_and_level(SurveyNode *node, const char *version, Version level);
+void node_set_driver_and_level(SurveyNode *node, const char *version, Version level,
+                               const char *place);
 // Tags the node, unless its CPU is x86-64.
 void node_set_cpu(SurveyNode *node, const char *architecture);

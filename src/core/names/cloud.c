@@ -93,8 +93,7 @@ static const char *in_oracle(const char *shape) {
     return model;
 }
 
-const char *cloud_gpu_of(const char *instance_type) {
-    const char *type = text_lower(instance_type);
+static const char *gpu_of_type(const char *type) {
     const char *gpu = in_aws(type);
     if (!gpu)
         gpu = in_gcp(type);
@@ -105,7 +104,33 @@ const char *cloud_gpu_of(const char *instance_type) {
     return gpu;
 }
 
+// A row for "any" cloud says what a family means where no cloud is named.
+static const char *gpu_of_bare_family(const char *family) {
+    const char *gpu = gpu_of_family("any", family);
+    if (!*gpu)
+        gpu = gpu_of_family("aws", family);
+    if (!*gpu && strpbrk(family, DIGITS))
+        gpu = gpu_of_family("azure", family);
+    return *gpu ? gpu : NULL;
+}
+
+const char *cloud_gpu_of(const char *name) {
+    const char *lower = text_lower(name);
+    const char *gpu = gpu_of_type(lower);
+    return gpu ? gpu : gpu_of_bare_family(lower);
+}
+
 bool cloud_has_gpu(const char *text) {
-    const char *gpu = cloud_gpu_of(text);
+    const char *gpu = gpu_of_type(text_lower(text));
     return gpu && *gpu;
+}
+
+bool cloud_may_have_gpu(const char *text) {
+    const char *type = text_lower(text);
+    const char *gpu = gpu_of_type(type);
+    if (!gpu || *gpu)
+        return gpu != NULL;
+    type = text_or(text_after(type, "ml."), type);
+    bool is_of_gpu_series = is_one_of(*type, strchr(type, '.') ? "gp" : "ag") && is_digit(type[1]);
+    return is_of_gpu_series || text_starts(type, "standard_n");
 }

@@ -1,10 +1,13 @@
+// The GPUs in the instance types of AWS, GCP, Azure and Oracle, by data/cloud.tsv.
 #pragma once
 
 #include <stdbool.h>
 
-// The name of the GPU in an instance type of AWS, GCP, Azure or Oracle. It is "" for an instance
-// type with no known GPU, so that m4.large is not read as a Tesla M4, and NULL for text that is no
-// instance type.
-const char *cloud_gpu_of(const char *instance_type);
-// Whether the text is an instance type with a known GPU.
+// The name of the GPU in an instance type such as g5.xlarge, or in a family such as g5. It is ""
+// for an instance type with no known GPU, so that m4.large is not read as a Tesla M4, and NULL for
+// text that is neither.
+const char *cloud_gpu_of(const char *name);
+// Whether the text is a whole instance type with a known GPU.
 bool cloud_has_gpu(const char *text);
+// The same, and also true for an unknown type of a series that its cloud keeps for GPUs.
+bool cloud_may_have_gpu(const char *text);

@@ -12,6 +12,7 @@ enum {
 };
 
 #define LIST_SIGNS "+&,;|"
+#define MEMORY_SIZES "12 20 32 80"
 #define TIMES_SIGN "\xc3\x97"
 
 // What stands between two words of a name.
@@ -199,9 +200,13 @@ static const char *with_letters_repeated(const char *name) {
     return strings_join(pieces, "/");
 }
 
+static bool is_taken_whole(const char *name) {
+    return strlen(name) > LONGEST_SPLIT_NAME || text_starts(name, UNKNOWN_GPU_PREFIX) ||
+           cloud_gpu_of(name);
+}
+
 static bool may_hold_several(const char *name) {
-    if (strlen(name) > LONGEST_SPLIT_NAME || text_starts(name, UNKNOWN_GPU_PREFIX) ||
-        cloud_gpu_of(name))
+    if (is_taken_whole(name))
         return false;
     GpuName parsed = gpu_name_parse(name);
     return parsed.number_count > 1 || parsed.names || parsed.foreign || strchr(name, '.');
@@ -225,6 +230,75 @@ Strings gpu_split(const char *name) {
     }
     VEC_PUSH(parts, part);
     return parts;
+}
+
+// Whether the text only describes the card before it: "80GB", "40", "PCIe", "Turing", "8.0".
+static bool is_detail_of(const char *card, const char *text) {
+    if (text_is_among(first_name_word(text), "newer later higher"))
+        return true;
+    Resolution resolution = catalogue_resolve(card);
+    Capability cc = capability_of(text_trim(text));
+    if (capability_is_known(cc) && resolution_allows(&resolution, cc))
+        return true;
+    GpuName parsed = gpu_name_parse(text);
+    if (parsed.number_count || parsed.brands || parsed.lines || parsed.names || parsed.foreign ||
+        parsed.has_unknown_word || text_find_nocase(text, "dgx"))
+        return false;
+    if (parsed.generation)
+        return catalogue_resolve(text_format("%s %s", card, text)).outcome == NAME_RESOLVED;
+    return !capability_is_known(cc) || text_is_among(text_trim(text), MEMORY_SIZES);
+}
+
+// The length of the sign or the word that parts two cards at the start of the text, or 0.
+static size_t separator_size(const char *text) {
+    // MIG writes 1g.10gb+me for a slice with media engines.
+    if (*text == '+')
+        return !text_is_among(first_name_word(text + 1), "me me.all gfx");
+    if (is_one_of(*text, LIST_SIGNS "/"))
+        return 1;
+    const char *word = *text == ' ' ? first_name_word(text + 1) : "";
+    return text_is_among(word, "and plus or") ? 1 + strlen(word) : 0;
+}
+
+// The first separator that is outside of brackets, or the end of the text.
+static const char *next_separator(const char *text) {
+    int depth = 0;
+    for (; *text && (depth > 0 || !separator_size(text)); text++)
+        depth += is_one_of(*text, "([") - is_one_of(*text, ")]");
+    return text;
+}
+
+static Strings split_at_separators(const char *name) {
+    Strings parts = {0};
+    const char *start = name;
+    const char *end = next_separator(name);
+    while (*end) {
+        const char *next = end + separator_size(end);
+        const char *next_end = next_separator(next);
+        const char *left = text_trim(text_slice(start, (size_t)(end - start)));
+        const char *right = text_trim(text_slice(next, (size_t)(next_end - next)));
+        // A plus sign adds a card, unless it ends a range such as T4+ or adds memory.
+        bool adds_card = *end == '+' && *right && !text_ends_nocase(right, "gb");
+        if (*left && (adds_card || !is_detail_of(left, right))) {
+            VEC_PUSH(parts, left);
+            start = next + strspn(next, " ");
+        }
+        end = next_end;
+    }
+    VEC_PUSH(parts, start);
+    return parts;
+}
+
+Strings gpu_split_typed(const char *name) {
+    Strings cards = {0};
+    Strings pieces = gpu_split(name);
+    FOR_EACH (piece, pieces) {
+        if (is_taken_whole(*piece) || text_starts(*piece, "nvidia.com/"))
+            VEC_PUSH(cards, *piece);
+        else
+            strings_add_all(&cards, split_at_separators(*piece));
+    }
+    return cards;
 }
 
 static const char *past_times_sign(const char *text) {

@@ -337,7 +337,8 @@ static size_t read_whole_description(Input *input, size_t first) {
     size_t end = index;
     for (; index < input->count; index = input_skip_blanks(input, index + 1)) {
         const char *text = input_text(input, index);
-        if (indentation_at(input, index) <= indentation_at(input, first) && !text_equal(text, "...")) {
+        if (indentation_at(input, index) <= indentation_at(input, first) &&
+            !text_equal(text, "...")) {
             section = text_until(text, ": ");
             if (!text_is_among(section, SECTIONS) || !strchr(text, ':'))
                 break;

@@ -157,7 +157,8 @@ static int cards_in_capacity(const KubernetesNode *node) {
     return node->gpu_capacity / replicas;
 }
 
-static const char *dotted_labels(const KubernetesNode *node, LabelMeaning first, LabelMeaning last) {
+static const char *dotted_labels(const KubernetesNode *node, LabelMeaning first,
+                                 LabelMeaning last) {
     Buffer text = {0};
     for (LabelMeaning part = first; part <= last && *label_value(node, part); part++)
         buffer_add_item(&text, ".", label_value(node, part));
@@ -236,11 +237,13 @@ void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
             look_for_sign(node, described);
             continue;
         }
-        FOR_EACH (card, cards)
+        FOR_EACH (card, cards) {
+            card->place = described->place;
             node_state_cards(survey, node, *card);
+        }
         Version level = {0};
         version_parse(dotted_labels(described, LABEL_LEVEL_MAJOR, LABEL_LEVEL_MINOR), &level);
-        node_set_driver_and_level(node, labelled_driver(described), level);
+        node_set_driver_and_level(node, labelled_driver(described), level, described->place);
         node_set_cpu(node, label_value(described, LABEL_CPU));
         if (*label_value(described, LABEL_POOL))
             VEC_PUSH(node->tags, label_value(described, LABEL_POOL));

@@ -7,10 +7,11 @@
 
 enum { REPORT_LINES_FORMAT, REPORT_LINES_ROLE, REPORT_LINES_PATTERN, REPORT_LINES_WIDTH };
 
-// The order is that of ROLE_NAMES. Those up to ROLE_LOOSE may start a report.
+// The order is that of RULE_ROLE_NAMES. Those up to ROLE_LOOSE may start a report.
 typedef enum { ROLE_BEGINS, ROLE_OPENS, ROLE_LOOSE, ROLE_INSIDE, ROLE_TITLE, ROLE_SORTED } RuleRole;
 
-static const char *const ROLE_NAMES[] = {"begins", "opens", "loose", "inside", "title", "sorted"};
+static const char *const RULE_ROLE_NAMES[] = {"begins", "opens", "loose",
+                                              "inside", "title", "sorted"};
 
 typedef struct {
     RuleRole role;
@@ -57,7 +58,7 @@ static void load_formats(void) {
         ReportFormat *format = VEC_LAST(formats);
         ReportRule rule = {ROLE_BEGINS, row->items[REPORT_LINES_PATTERN]};
         while (rule.role < ROLE_SORTED &&
-               !text_equal(ROLE_NAMES[rule.role], row->items[REPORT_LINES_ROLE]))
+               !text_equal(RULE_ROLE_NAMES[rule.role], row->items[REPORT_LINES_ROLE]))
             rule.role++;
         if (rule.role == ROLE_TITLE)
             format->has_titles = true;
@@ -67,8 +68,8 @@ static void load_formats(void) {
     }
 }
 
-static bool find_in_format(const ReportFormat *format, RuleRole last_role, const MachineReport *report,
-                           const char *line, MatchedRule *found) {
+static bool find_in_format(const ReportFormat *format, RuleRole last_role,
+                           const MachineReport *report, const char *line, MatchedRule *found) {
     FOR_EACH (rule, format->rules) {
         if (rule->role <= last_role && line_pattern_match(rule->pattern, line, &found->match) &&
             report_accepts(report, &found->match)) {
@@ -178,7 +179,7 @@ static bool starts_new_report(KeyValues *reader, const MatchedRule *found, size_
         return text_compare_nocase(report_key_of(reader, index), reader->last_key) <= 0;
     if (found->rule->role == ROLE_BEGINS)
         return node->cards.count || found->rule == reader->began_with;
-    if (lists_a_device(match) && match->index != NO_INDEX)
+    if (lists_a_device(match) && match->index != NO_LINE_INDEX)
         return match->index <= reader->last_index;
     if (has_capture(match, "driver"))
         return node->driver.count;
@@ -198,14 +199,16 @@ static Driver driver_just_above(const KeyValues *reader, const MatchedRule *foun
 
 static void start_report(KeyValues *reader, const MatchedRule *found, size_t index) {
     Driver driver = driver_just_above(reader, found, index);
+    const char *driver_place = reader->report.node.driver_place;
     key_values_end_report(reader);
     reader->format = found->format;
     reader->report =
         (MachineReport){.input = reader->input, .node.place = input_place(reader->input, index)};
     reader->report.node.driver = driver;
+    reader->report.node.driver_place = driver.count ? driver_place : NULL;
     reader->is_closed_by_driver = false;
     reader->began_with = found->rule;
-    reader->last_index = NO_INDEX;
+    reader->last_index = NO_LINE_INDEX;
     reader->report_title = title_above(reader, index);
     if (found->format->has_titles && reader->report_title)
         read_report_title(reader);
@@ -227,6 +230,7 @@ static void take_line(KeyValues *reader, const MatchedRule *found, size_t index)
     reader->last_line = index;
     if (found->format->is_sorted)
         reader->last_key = report_key_of(reader, index);
+    reader->report.place = input_place(reader->input, index);
     report_take(&reader->report, &found->match);
 }
 

@@ -4,7 +4,7 @@ enum { LONGEST_PATTERN_WORD = 256 };
 
 #define ANY_TEXT "..."
 
-static bool is_blank(char c) {
+static bool is_blank_or_tab(char c) {
     return c == ' ' || c == '\t';
 }
 
@@ -19,17 +19,18 @@ static bool at_gap(const char *pattern) {
 // Matches one character of a pattern. Returns the rest of the text, or NULL.
 static const char *match_character(char wanted, const char *text, LineMatch *match) {
     const char *start = text;
-    if (wanted == '~' && !is_blank(*text))
+    if (wanted == '~' && !is_blank_or_tab(*text))
         return NULL;
     if (wanted == ' ' || wanted == '~' || wanted == '$') {
-        while (is_blank(*text))
+        while (is_blank_or_tab(*text))
             text++;
         if (wanted == '$' && *text)
             return NULL;
         return text;
     }
     if (wanted == '%') {
-        while (*text && !is_blank(*text) && *text != '=' && text - start < LONGEST_PATTERN_WORD)
+        while (*text && !is_blank_or_tab(*text) && *text != '=' &&
+               text - start < LONGEST_PATTERN_WORD)
             text++;
         return text;
     }
@@ -37,7 +38,7 @@ static const char *match_character(char wanted, const char *text, LineMatch *mat
         int number;
         if (!text_scan_number(&text, &number))
             return NULL;
-        if (match->index == NO_INDEX)
+        if (match->index == NO_LINE_INDEX)
             match->index = number;
         return text;
     }
@@ -81,7 +82,7 @@ static bool match_gap(const char **pattern, const char **text, LineMatch *match)
             // A run of blanks is tried once, so that a padded line takes no longer than another.
             do
                 ++*text;
-            while (is_blank((*text)[-1]) && is_blank(**text));
+            while (is_blank_or_tab((*text)[-1]) && is_blank_or_tab(**text));
             capture.size = (size_t)(*text - capture.start);
         }
     }
@@ -92,7 +93,7 @@ static bool match_gap(const char **pattern, const char **text, LineMatch *match)
 
 bool line_pattern_match(const char *pattern, const char *line, LineMatch *match) {
     match->count = 0;
-    match->index = NO_INDEX;
+    match->index = NO_LINE_INDEX;
     if (!match_run(&pattern, &line, match))
         return false;
     while (*pattern)

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { MOST_CAPTURES = 4, NO_INDEX = -1 };
+enum { MOST_CAPTURES = 4, NO_LINE_INDEX = -1 };
 
 typedef struct {
     const char *name; // not terminated: it ends at "}"
@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Capture captures[MOST_CAPTURES];
     size_t count;
-    int index; // what the first # stood for, or NO_INDEX
+    int index; // what the first # stood for, or NO_LINE_INDEX
 } LineMatch;
 
 // It allocates nothing, and takes time in proportion to the line.

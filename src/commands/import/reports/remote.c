@@ -5,10 +5,10 @@
 #include "commands/import/reports/key_values.h"
 #include "commands/import/tables/table.h"
 
-enum { LONGEST_HOST = 253, SHORTEST_RULE = 3 };
+enum { LONGEST_HOST_PREFIX = 253, SHORTEST_RULE = 3 };
 
 // Words that label a value, and are never hosts.
-#define LABEL_WORDS                                                                                     \
+#define LABEL_WORDS                                                                                \
     "gpu gpus model name device card product graphics hardware driver vga info note warning "      \
     "error stdout stderr output debug srun cuda bash sh zsh"
 
@@ -34,7 +34,7 @@ static size_t prefix_size(const char *line) {
     size_t size = 0;
     while (is_alphanumeric(line[size]) || is_one_of(line[size], "._-"))
         size++;
-    if (size > LONGEST_HOST || line[size] != ':')
+    if (size > LONGEST_HOST_PREFIX || line[size] != ':')
         return 0;
     if (line[size + 1] && !is_one_of(line[size + 1], BLANKS))
         return 0;
@@ -149,7 +149,7 @@ static void find_hosts(HostSorter *sorter) {
     }
 }
 
-static const char *stem_of(const char *host) {
+static const char *host_stem_of(const char *host) {
     return text_until(host, DIGITS);
 }
 
@@ -158,10 +158,10 @@ static void find_hosts_named_alike(HostSorter *sorter) {
     Map stems = {0};
     FOR_EACH (prefix, sorter->all)
         if ((*prefix)->is_host)
-            map_set(&stems, stem_of((*prefix)->word), *prefix);
+            map_set(&stems, host_stem_of((*prefix)->word), *prefix);
     FOR_EACH (each, sorter->all) {
         LinePrefix *prefix = *each;
-        if (stems.count && (prefix->has_failed || map_get(&stems, stem_of(prefix->word))))
+        if (stems.count && (prefix->has_failed || map_get(&stems, host_stem_of(prefix->word))))
             prefix->is_host = prefix->is_host || !is_label(prefix->word);
     }
 }

@@ -5,7 +5,7 @@
 #include "core/names/gpu_name.h"
 #include "core/names/gpu_split.h"
 
-enum { LONGEST_MODEL = 120, PCI_ID_DIGITS = 4, HEXADECIMAL = 16 };
+enum { LONGEST_MODEL = 120, PCI_ID_DIGITS = 4, PCI_ID_BASE = 16 };
 
 static const char *first_word_of_value(const char *value) {
     return text_until(value, BLANKS ",;");
@@ -86,7 +86,7 @@ static Card *add_report_card(MachineReport *report, const char *name) {
     if (!report->node.cards.count && !report->node.host)
         report->remote = input_take_remote(report->input);
     // llama.cpp's SYCL build gives a "compute capability" even for a CPU.
-    Card card = {.count = 1, .foreign = text_is_of_other_maker(name)};
+    Card card = {.place = report->place, .count = 1, .foreign = text_is_of_other_maker(name)};
     if (*name)
         card.name = name;
     VEC_PUSH(report->node.cards, card);
@@ -107,14 +107,16 @@ static const char *product_name(const char *description) {
 }
 
 // A name comes before or after its card's capability, so it completes the last card if it can.
-static void take_name(MachineReport *report, const char *value) {
+static void take_card_name(MachineReport *report, const char *value) {
     const char *name = value;
     if (product_name(value) && names_a_gpu(product_name(value)))
         name = product_name(value);
-    if (lacks_a_name(report) && name_allows(report, name, VEC_LAST(report->node.cards)->cc))
+    if (lacks_a_name(report) && name_allows(report, name, VEC_LAST(report->node.cards)->cc)) {
         VEC_LAST(report->node.cards)->name = name;
-    else
+        VEC_LAST(report->node.cards)->place = report->place;
+    } else {
         add_report_card(report, name)->count = 0;
+    }
 }
 
 static void take_clues(MachineReport *report, const char *value) {
@@ -129,7 +131,7 @@ static void take_type(MachineReport *report, const char *value) {
         report->has_gpu = true;
         take_clues(report, value);
     } else {
-        take_name(report, value);
+        take_card_name(report, value);
     }
 }
 
@@ -151,7 +153,7 @@ static bool find_by_pci_id(const char *description, Model *model) {
     const char *id = text_or(text_past(description, "10de:"), text_past(description, "Device "));
     id = text_or(id, description);
     char *end;
-    unsigned long number = strtoul(id, &end, HEXADECIMAL);
+    unsigned long number = strtoul(id, &end, PCI_ID_BASE);
     return end - id == PCI_ID_DIGITS && catalogue_find_pci((unsigned)number, model);
 }
 
@@ -178,7 +180,7 @@ static void take_capture(MachineReport *report, const Capture *capture) {
     } else if (capture_is(capture, "more")) {
         report->more_devices = (int)text_words(value, ",").count;
     } else if (capture_is(capture, "model") || capture_is(capture, "gpu")) {
-        take_name(report, value);
+        take_card_name(report, value);
     } else if (capture_is(capture, "type")) {
         take_type(report, value);
     } else if (capture_is(capture, "board")) {
@@ -196,7 +198,7 @@ static void take_capture(MachineReport *report, const Capture *capture) {
     } else if (capture_is(capture, "failure")) {
         add_report_card(report, "")->trouble = "nvidia-smi could not reach one of its GPUs";
     } else if (capture_is(capture, "driver")) {
-        node_set_driver(&report->node, first_word_of_value(value));
+        node_set_driver(&report->node, first_word_of_value(value), report->place);
     } else if (capture_is(capture, "level")) {
         version_parse(first_word_of_value(value), &report->node.cuda);
     } else if (capture_is(capture, "host")) {
@@ -269,7 +271,7 @@ static void add_scheduled_host(MachineReport *report) {
             if (!adds_nothing(survey, *node, card))
                 node_state_cards(survey, *node, *card);
         if (report->node.driver.count)
-            node_set_driver(*node, report->node.driver.text);
+            node_set_driver(*node, report->node.driver.text, report->node.driver_place);
         strings_add_all(&(*node)->tags, report->node.tags);
         if (sign && !report->has_count)
             (*node)->gpu_sign =

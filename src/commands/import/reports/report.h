@@ -6,7 +6,8 @@
 
 typedef struct {
     Input *input;
-    SurveyNode node; // its cards are listed one by one
+    SurveyNode node;   // its cards are listed one by one
+    const char *place; // of the line at hand
     Remote *remote;
     Strings clues;
     int count;        // of cards, as a scheduler states it

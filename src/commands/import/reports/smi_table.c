@@ -33,11 +33,11 @@ static const char *name_in_row(const char *text) {
     return strings_join(name, " ");
 }
 
-static void read_smi_title(SurveyNode *report, const char *text) {
+static void read_smi_title(SurveyNode *report, const char *text, const char *place) {
     const char *driver =
         text_or(text_past(text, "Driver Version:"), text_past(text, "KMD Version:"));
     if (driver)
-        node_set_driver(report, text_until(driver + strspn(driver, BLANKS), BLANKS "|"));
+        node_set_driver(report, text_until(driver + strspn(driver, BLANKS), BLANKS "|"), place);
     const char *level =
         text_or(text_past(text, "CUDA Version: "), text_past(text, "CUDA UMD Version: "));
     if (level)
@@ -64,12 +64,12 @@ static void read_smi_line(Input *input, size_t index, SurveyNode *report) {
     const char *text = input_text(input, index);
     const char *name = name_in_row(text);
     if (name) {
-        Card card = {.count = 1, .from_driver = true};
+        Card card = {.place = input_place(input, index), .count = 1, .from_driver = true};
         if (*name && !text_starts(name, "ERR!"))
             card.name = name;
         node_count_card(input->survey, report, card);
     } else if (is_smi_title(text)) {
-        read_smi_title(report, text);
+        read_smi_title(report, text, input_place(input, index));
     }
     input->lines[index].used = name || is_process_row(text) || !text_shows_gpu(text);
 }

@@ -59,7 +59,7 @@ static size_t statement_key_size(const char *text) {
 }
 
 // Where the value of the pair at the start of the text begins, or NULL. Blanks may surround "=".
-static const char *value_start(const char *text) {
+static const char *pair_value_start(const char *text) {
     size_t size = statement_key_size(text);
     const char *sign = text + size + strspn(text + size, BLANKS);
     if (is_one_of(*sign, "-*+/"))
@@ -75,18 +75,18 @@ static bool is_include(const char *text) {
 
 // Whether the text starts as a pair or an Include does. It allocates nothing.
 static bool statement_may_start(const char *text) {
-    return value_start(text) || is_include(text);
+    return pair_value_start(text) || is_include(text);
 }
 
 // Returns the text after the pair.
 static const char *read_pair(const char *text, ConfStatement *statement) {
-    const char *value = value_start(text);
+    const char *value = pair_value_start(text);
     ConfPair pair = {.key = text_slice(text, statement_key_size(text))};
     const char *end = value + strcspn(value, BLANKS);
     if (*value == '"' && strchr(value + 1, '"')) {
         pair.value = text_until(value + 1, "\"");
         end = strchr(value + 1, '"') + 1;
-    } else if (value[-1] != '=' && value_start(value)) {
+    } else if (value[-1] != '=' && pair_value_start(value)) {
         // In "Features= Gres=gpu:2", the GPUs must not be taken for a feature.
         pair.value = "";
         end = value;
@@ -101,7 +101,8 @@ static const char *read_pair(const char *text, ConfStatement *statement) {
 static ConfStatement statement_read(const Input *input, size_t first) {
     ConfStatement statement = {.end = first + 1};
     Buffer joined = {0};
-    while (add_statement_line(&joined, input->lines[statement.end - 1].text) && statement.end < input->count)
+    while (add_statement_line(&joined, input->lines[statement.end - 1].text) &&
+           statement.end < input->count)
         statement.end++;
     const char *text = buffer_text(&joined);
     text += strspn(text, BLANKS);
@@ -111,7 +112,7 @@ static ConfStatement statement_read(const Input *input, size_t first) {
         statement.include = text_until(text, BLANKS);
         text = text_trim(text + strlen(statement.include));
     }
-    while (!statement.include && value_start(text))
+    while (!statement.include && pair_value_start(text))
         text = read_pair(text, &statement);
     statement.leftover = text;
     return statement;
@@ -219,7 +220,7 @@ static bool gres_conf_owns(const ConfStatement *statement) {
 }
 
 // A device file stands for a card, and a list of them is written as a list of hosts is.
-static int count_cards(const ConfStatement *statement) {
+static int count_gres_conf_cards(const ConfStatement *statement) {
     int count = 0;
     if (text_to_number(text_or(statement_value(statement, "Count"), ""), &count))
         return count;
@@ -247,7 +248,9 @@ static void gres_conf_add(Survey *survey, const ConfStatement *statement, const 
     bool is_gpu = text_equal(name, "gpu");
     if (!is_gpu && !(hosts && (detects_nvidia(statement) || text_is_among(name, "mps shard"))))
         return;
-    Card card = {.name = statement_value(statement, "Type"), .count = count_cards(statement)};
+    Card card = {.name = statement_value(statement, "Type"),
+                 .count = count_gres_conf_cards(statement),
+                 .place = place};
     SurveyNodes nodes = survey_nodes(survey, hosts, place);
     FOR_EACH (node, nodes) {
         if (is_gpu)
@@ -289,7 +292,8 @@ static const char *features_of(const ConfStatement *statement) {
     return features;
 }
 
-static void read_node_statement(SlurmConf *conf, const ConfStatement *statement, const char *place) {
+static void read_node_statement(SlurmConf *conf, const ConfStatement *statement,
+                                const char *place) {
     SlurmNode node = {
         .hosts = statement_value(statement, "NodeName"),
         .gres = text_or(statement_value(statement, "Gres"), conf->defaults.gres),
@@ -314,7 +318,7 @@ static void read_cluster_name(SlurmConf *conf, const char *name) {
     conf->cluster = text_lower(name);
 }
 
-static Input lines_of(Survey *survey, Source *source) {
+static Input lines_of_included(Survey *survey, Source *source) {
     VEC(Line) lines = {0};
     Buffer text = {0};
     source_limit(source, LARGEST_INCLUDE_MEBIBYTES);
@@ -331,7 +335,7 @@ static Input lines_of(Survey *survey, Source *source) {
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE deep
 static void read_included(SlurmConf *conf, Source *source) {
     Survey *survey = conf->input->survey;
-    Input input = lines_of(survey, source);
+    Input input = lines_of_included(survey, source);
     source_close(source);
     conf->depth++;
     size_t index = input_skip_blanks(&input, 0);
@@ -359,8 +363,8 @@ static const char *with_cluster_name(const SlurmConf *conf, const char *path) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE deep
-static void read_include(SlurmConf *conf, const Input *input, const char *written,
-                         const char *place) {
+static void read_conf_include(SlurmConf *conf, const Input *input, const char *written,
+                              const char *place) {
     Survey *survey = input->survey;
     Strings paths = {0};
     if (survey->includes)
@@ -397,7 +401,8 @@ static bool is_include_statement(const SlurmConf *conf, const ConfStatement *sta
 }
 
 // Any other setting is understood, as long as it does not speak of a GPU where Slurm would not.
-static bool is_idle_setting(const SlurmConf *conf, const ConfStatement *statement, const char *text) {
+static bool is_idle_setting(const SlurmConf *conf, const ConfStatement *statement,
+                            const char *text) {
     const char *key = statement->pairs.items[0].key;
     static const char *const keys_that_may_name_gpus[] = {
         "TRES",        "Nodes",      "Host",           "Parts",
@@ -444,7 +449,8 @@ static bool read_definition(SlurmConf *conf, Input *input, const ConfStatement *
 }
 
 // Returns false for a line that is no part of a configuration. All of an included file is.
-static bool read_statement_pairs(SlurmConf *conf, Input *input, const ConfStatement *statement, size_t first) {
+static bool read_statement_pairs(SlurmConf *conf, Input *input, const ConfStatement *statement,
+                                 size_t first) {
     if (!statement->pairs.count)
         return false;
     if (read_definition(conf, input, statement, input_place(input, first))) {
@@ -462,7 +468,7 @@ static size_t read_statement(SlurmConf *conf, Input *input, size_t first) {
     ConfStatement statement = statement_read(input, first);
     if (is_include_statement(conf, &statement)) {
         conf->has_begun = true;
-        read_include(conf, input, statement.include, input_place(input, first));
+        read_conf_include(conf, input, statement.include, input_place(input, first));
     } else if (!read_statement_pairs(conf, input, &statement, first)) {
         // Continued lines, such as a shell's, stay unused together and are not joined again.
         if (statement.end > first + 1)

@@ -80,6 +80,7 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
         node->gpu_sign = text_or(sign, node->gpu_sign);
         FOR_EACH (card, gres.cards) {
             card->clues = features;
+            card->place = record->place;
             node_state_cards(survey, node, *card);
         }
         FOR_EACH (partition, partitions)

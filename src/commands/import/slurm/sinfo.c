@@ -68,7 +68,7 @@ static void note_cell(ColumnTraits *traits, const char *cell) {
     }
 }
 
-static ColumnTraitsList traits_of(const Table *table) {
+static ColumnTraitsList traits_of(const GpuTable *table) {
     ColumnTraitsList columns = {0};
     for (size_t i = 0; i < table->kinds.count; i++) {
         ColumnTraits traits = {0};
@@ -138,7 +138,7 @@ static size_t find_host_column(ColumnTraitsList columns, size_t gres) {
 }
 
 // The first to claim a column or a kind keeps it.
-static void assign_column(Table *table, size_t column, ColumnKind kind) {
+static void assign_column(GpuTable *table, size_t column, ColumnKind kind) {
     if (column < table->kinds.count && table->kinds.items[column] == COLUMN_UNKNOWN &&
         !table_has_column(table, kind))
         table->kinds.items[column] = kind;
@@ -152,7 +152,7 @@ static bool holds_words(ColumnTraitsList columns, size_t column) {
 }
 
 // Tells the columns of sinfo's rows by what they hold. All kinds must be unknown at first.
-static void sinfo_tell_columns(Table *table) {
+static void sinfo_tell_columns(GpuTable *table) {
     ColumnTraitsList columns = traits_of(table);
     size_t gres = find_gres(columns);
     size_t hosts = find_host_column(columns, gres);
@@ -229,7 +229,7 @@ static bool fills_its_room(const Edges *edges, Placing placing) {
 }
 
 typedef struct {
-    const Table *table;
+    const GpuTable *table;
     size_t column;
     char delimiter;
     Edges edges;
@@ -241,7 +241,7 @@ static bool place_row(const MeasuredColumn *column, const TableRow *row, Placing
 }
 
 static void measure_column(MeasuredColumn *column) {
-    const Table *table = column->table;
+    const GpuTable *table = column->table;
     TableRow heading = {table->headings, (uint32_t)table->heading_line, 0};
     Placing placing;
     if (table->headings.count && place_row(column, &heading, &placing))
@@ -272,7 +272,7 @@ static void drop_last_feature(TableRow *row, size_t column) {
     row->cells.items[column] = text_slice(features, (size_t)(comma - features));
 }
 
-bool sinfo_check_widths(Table *table, char delimiter) {
+bool sinfo_check_widths(GpuTable *table, char delimiter) {
     if (!table_has_column(table, COLUMN_GRES))
         return true;
     MeasuredColumn gres = {table, table_find_column(table, COLUMN_GRES), delimiter};
@@ -382,15 +382,16 @@ static int gres_column_of(Strings cells) {
 }
 
 // A lone short row among longer ones has been cut, while a series of them is another listing.
-static bool is_cut_row(const Table *table, size_t index, Strings cells, char delimiter) {
+static bool is_cut_row(const GpuTable *table, size_t index, Strings cells, char delimiter) {
     const Input *input = table->input;
     if (cells.count >= table->kinds.count || VEC_LAST(table->rows)->end_line != index ||
         !gres_has_gpu(*VEC_LAST(cells)))
         return false;
-    return index + 1 == input->count || split_sinfo_row(input, index + 1, delimiter).count != cells.count;
+    return index + 1 == input->count ||
+           split_sinfo_row(input, index + 1, delimiter).count != cells.count;
 }
 
-static void report_cut_row(const Table *table, size_t index) {
+static void report_cut_row(const GpuTable *table, size_t index) {
     const Input *input = table->input;
     diag_bad_input(input->survey->diags, input_place(input, index),
                    text_format("expected %zu columns of sinfo output, but found '%s'",
@@ -400,7 +401,8 @@ static void report_cut_row(const Table *table, size_t index) {
 
 // Whether the cells are a further row of the listing, whose GRES is in this column if that is
 // known.
-static bool sinfo_row_goes_on(const Table *table, Strings cells, char delimiter, int gres_column) {
+static bool sinfo_row_goes_on(const GpuTable *table, Strings cells, char delimiter,
+                              int gres_column) {
     if (cells.count != table->kinds.count)
         return false;
     if (gres_column == NO_COLUMN)
@@ -412,7 +414,7 @@ static bool sinfo_row_goes_on(const Table *table, Strings cells, char delimiter,
 }
 
 // Returns the index of the line after the last row.
-static size_t read_sinfo_rows(Table *table, size_t first, char delimiter) {
+static size_t read_sinfo_rows(GpuTable *table, size_t first, char delimiter) {
     Input *input = table->input;
     Strings cells = split_sinfo_row(input, first, delimiter);
     if (cells.count > TABLE_MOST_COLUMNS || !is_sinfo_row(cells, delimiter))
@@ -440,7 +442,7 @@ static size_t read_sinfo_rows(Table *table, size_t first, char delimiter) {
     return end;
 }
 
-static bool lists_a_gpu(const Table *table) {
+static bool lists_a_gpu(const GpuTable *table) {
     FOR_EACH (row, table->rows)
         if (gres_column_of(row->cells) != NO_COLUMN)
             return true;
@@ -452,7 +454,7 @@ size_t bare_sinfo_read(Input *input, size_t first) {
     if (!may_be_sinfo_row(text))
         return first;
     char delimiter = delimiter_of(text);
-    Table table = {.input = input, .style = TABLE_LISTING};
+    GpuTable table = {.input = input, .style = TABLE_LISTING};
     size_t end = read_sinfo_rows(&table, first, delimiter);
     if (!table.rows.count)
         return first;

@@ -7,4 +7,4 @@
 // Reports a GRES that may have been cut, and then returns false. Of features that may have been
 // cut it drops the last, since "a10" may be what is left of "a100". The delimiter is ' ' where
 // nothing but blanks parts the columns.
-bool sinfo_check_widths(Table *table, char delimiter);
+bool sinfo_check_widths(GpuTable *table, char delimiter);

@@ -4,6 +4,7 @@
 #include "commands/import/tables/csv.h"
 #include "commands/import/tables/table.h"
 #include "core/inventory/source.h"
+#include "core/names/cloud.h"
 
 // CSV without a heading, whose cells are told by their shape.
 
@@ -66,6 +67,9 @@ static bool is_name_beside_numbers(const RowShape *shape, const char *cell) {
 static bool is_name_after_host(const RowShape *shape, const char *cell) {
     if (!shape->survey || shape->kinds.count != 1 || !shape->has_host || strpbrk(cell, ":="))
         return false;
+    // A family such as p2 may as well be a partition.
+    if (cloud_gpu_of(cell) && !cloud_has_gpu(cell))
+        return false;
     bool is_round_number = text_is_made_of(cell, DIGITS) && text_ends(cell, "00");
     const Resolution *named = card_name_resolve(shape->survey, cell);
     return !is_round_number && (named->candidates.count || named->outcome == NAME_FOREIGN);
@@ -91,7 +95,7 @@ static ColumnKind kind_of_next_cell(const RowShape *shape) {
     if (is_capability(cell))
         return COLUMN_GPU_CAPABILITY;
     if (is_driver(cell) || (is_third_after_host && is_driver_branch(cell)))
-        return COLUMN_DRIVER;
+        return COLUMN_GPU_DRIVER;
     if (text_is_gpu_name(cell) || is_name_after_host(shape, cell))
         return COLUMN_GPU;
     if (!shape->has_gpu && is_name_beside_numbers(shape, cell))
@@ -156,7 +160,7 @@ static ColumnKinds shape_of(const Input *input, const TableRow *row) {
 }
 
 // Next to a row that is understood, a model that the catalogue lacks is still a model.
-static bool is_alike_but_unknown(const Table *table, Strings cells) {
+static bool is_alike_but_unknown(const GpuTable *table, Strings cells) {
     // In a sheet, some rows may have a driver and others not.
     bool has_usual_width = cells.count == 2 || (cells.count == 3 && is_driver(cells.items[2]));
     if (table->kinds.items[0] == COLUMN_HOST)
@@ -169,7 +173,7 @@ static bool is_alike_but_unknown(const Table *table, Strings cells) {
     return text_starts(cells.items[0], "NVIDIA ");
 }
 
-static bool bare_row_goes_on(const Table *table, const TableRow *row) {
+static bool bare_row_goes_on(const GpuTable *table, const TableRow *row) {
     ColumnKinds kinds = shape_of(table->input, row);
     if (!kinds.count)
         return is_alike_but_unknown(table, row->cells);
@@ -177,7 +181,7 @@ static bool bare_row_goes_on(const Table *table, const TableRow *row) {
            memcmp(kinds.items, table->kinds.items, kinds.count * sizeof *kinds.items) == 0;
 }
 
-static void take_back_rows_above(Table *table, size_t first) {
+static void take_back_rows_above(GpuTable *table, size_t first) {
     for (size_t index = first; index > 0 && !table->input->lines[index - 1].used; index--) {
         TableRow row = record_at(table->input, index - 1);
         if (row.end_line != index || shape_of(table->input, &row).count ||
@@ -198,7 +202,7 @@ size_t bare_rows_read(Input *input, size_t first) {
     if (!may_be_bare_row(input_text(input, first)))
         return first;
     TableRow row = record_at(input, first);
-    Table table = {.input = input, .style = TABLE_SHEET, .kinds = shape_of(input, &row)};
+    GpuTable table = {.input = input, .style = TABLE_SHEET, .kinds = shape_of(input, &row)};
     if (!table.kinds.count)
         return first;
     take_back_rows_above(&table, first);
@@ -273,7 +277,7 @@ static Strings condor_cells_of(const char *line) {
 
 size_t condor_rows_read(Input *input, size_t first) {
     ColumnKind kinds[] = {COLUMN_HOST, COLUMN_CARD_COUNT, COLUMN_GPU, COLUMN_GPU_CAPABILITY};
-    Table table = {.input = input, .style = TABLE_LISTING, .kinds = {kinds, COUNT_OF(kinds), 0}};
+    GpuTable table = {.input = input, .style = TABLE_LISTING, .kinds = {kinds, COUNT_OF(kinds), 0}};
     size_t end = first;
     for (size_t index = first; index < input->count; index = input_skip_blanks(input, end)) {
         Strings cells = condor_cells_of(input_text(input, index));

@@ -10,12 +10,14 @@ enum { LONGEST_HEADING = 60, MOST_NAMED_COLUMNS = 12 };
 enum { TABLE_MEANING = 0, TABLE_HEADINGS = 1, TABLE_WIDTH = 2 };
 
 static const char *const COLUMN_KIND_NAMES[COLUMN_KIND_COUNT] = {
-    [COLUMN_UNKNOWN] = "",          [COLUMN_HOST] = "host",     [COLUMN_ANY_NAME] = "name",
-    [COLUMN_GPU] = "gpu",           [COLUMN_ANY_MODEL] = "model",   [COLUMN_GPU_CAPABILITY] = "capability",
-    [COLUMN_DRIVER] = "driver",     [COLUMN_CARD_COUNT] = "count",   [COLUMN_TOTAL] = "total",
-    [COLUMN_INDEX] = "index",       [COLUMN_TAGS] = "tags",     [COLUMN_GRES] = "gres",
-    [COLUMN_FEATURES] = "features", [COLUMN_LABELS] = "labels", [COLUMN_INSTANCE] = "instance",
-    [COLUMN_REMARK] = "remark",
+    [COLUMN_UNKNOWN] = "",          [COLUMN_HOST] = "host",
+    [COLUMN_ANY_NAME] = "name",     [COLUMN_GPU] = "gpu",
+    [COLUMN_ANY_MODEL] = "model",   [COLUMN_GPU_CAPABILITY] = "capability",
+    [COLUMN_GPU_DRIVER] = "driver", [COLUMN_CARD_COUNT] = "count",
+    [COLUMN_TOTAL] = "total",       [COLUMN_INDEX] = "index",
+    [COLUMN_TAGS] = "tags",         [COLUMN_GRES] = "gres",
+    [COLUMN_FEATURES] = "features", [COLUMN_LABELS] = "labels",
+    [COLUMN_INSTANCE] = "instance", [COLUMN_REMARK] = "remark",
 };
 
 static Map kind_by_heading;
@@ -24,7 +26,8 @@ static void load_headings(void) {
     Rows rows = embedded_table("data/columns.tsv", TABLE_WIDTH);
     FOR_EACH (row, rows) {
         ColumnKind *kind = arena_alloc(sizeof *kind);
-        while (*kind < COLUMN_REMARK && !text_equal(COLUMN_KIND_NAMES[*kind], row->items[TABLE_MEANING]))
+        while (*kind < COLUMN_REMARK &&
+               !text_equal(COLUMN_KIND_NAMES[*kind], row->items[TABLE_MEANING]))
             ++*kind;
         Strings headings = text_words(row->items[TABLE_HEADINGS], " ");
         FOR_EACH (heading, headings)
@@ -66,7 +69,7 @@ ColumnKind column_kind_of(const char *heading) {
     return *kind;
 }
 
-void table_name_columns(Table *table) {
+void table_name_columns(GpuTable *table) {
     FOR_EACH (heading, table->headings)
         VEC_PUSH(table->kinds, column_kind_of(*heading));
     // In LSF's `bhosts -gpu`, it numbers a host's cards. Elsewhere it may number anything.
@@ -122,7 +125,7 @@ typedef struct {
     size_t passed;
 } CellCount;
 
-static CellCount count_cells(const Table *table, size_t column, CellTest test) {
+static CellCount count_cells(const GpuTable *table, size_t column, CellTest test) {
     CellCount result = {0};
     FOR_EACH (row, table->rows) {
         const char *cell = row_cell(row, column);
@@ -134,12 +137,12 @@ static CellCount count_cells(const Table *table, size_t column, CellTest test) {
     return result;
 }
 
-static bool holds_only(const Table *table, size_t column, CellTest test) {
+static bool holds_only(const GpuTable *table, size_t column, CellTest test) {
     CellCount result = count_cells(table, column, test);
     return result.filled && result.passed == result.filled;
 }
 
-static bool holds_any(const Table *table, size_t column, CellTest test) {
+static bool holds_any(const GpuTable *table, size_t column, CellTest test) {
     FOR_EACH (row, table->rows)
         if (test(row_cell(row, column)))
             return true;
@@ -169,7 +172,7 @@ static bool is_no_capability(const char *cell) {
     return !strpbrk(cell, DIGITS);
 }
 
-static ColumnKind kind_by_content(const Table *table, size_t column) {
+static ColumnKind kind_by_content(const GpuTable *table, size_t column) {
     ColumnKind kind = table->kinds.items[column];
     if (kind == COLUMN_GPU && holds_only(table, column, is_small_number))
         return COLUMN_CARD_COUNT;
@@ -178,31 +181,32 @@ static ColumnKind kind_by_content(const Table *table, size_t column) {
     if (kind == COLUMN_ANY_MODEL && holds_any(table, column, may_name_a_gpu))
         return COLUMN_GPU;
     // sinfo's NODES is how many there are.
-    bool is_misnamed = kind == COLUMN_ANY_MODEL ||
-                       (kind == COLUMN_HOST && holds_only(table, column, is_small_number)) ||
-                       (kind == COLUMN_HOST && table->style == TABLE_DOCUMENT &&
-                        holds_only(table, column, starts_with_digit)) ||
-                       (kind == COLUMN_LABELS && !holds_any(table, column, has_labels)) ||
-                       (kind == COLUMN_INSTANCE && !holds_any(table, column, cloud_has_gpu)) ||
-                       (kind == COLUMN_GPU_CAPABILITY && holds_only(table, column, is_no_capability));
+    bool is_misnamed =
+        kind == COLUMN_ANY_MODEL ||
+        (kind == COLUMN_HOST && holds_only(table, column, is_small_number)) ||
+        (kind == COLUMN_HOST && table->style == TABLE_DOCUMENT &&
+         holds_only(table, column, starts_with_digit)) ||
+        (kind == COLUMN_LABELS && !holds_any(table, column, has_labels)) ||
+        (kind == COLUMN_INSTANCE && !holds_any(table, column, cloud_has_gpu)) ||
+        (kind == COLUMN_GPU_CAPABILITY && holds_only(table, column, is_no_capability));
     if (is_misnamed)
         return COLUMN_UNKNOWN;
     return kind;
 }
 
-static bool names_its_gpus(const Table *table) {
+static bool names_its_gpus(const GpuTable *table) {
     return table_has_column(table, COLUMN_GPU) || table_has_column(table, COLUMN_GRES) ||
            table_has_column(table, COLUMN_LABELS);
 }
 
 // In a document, "Name" may as well be that of a cluster or a queue.
-static bool may_name_hosts(const Table *table, size_t column) {
+static bool may_name_hosts(const GpuTable *table, size_t column) {
     CellCount hosts = count_cells(table, column, text_looks_like_hosts);
     return table->style != TABLE_DOCUMENT || hosts.passed * 2 > hosts.filled;
 }
 
 // "name" is the GPU's for nvidia-smi, and the host's for kubectl.
-static void settle_name_column(Table *table) {
+static void settle_name_column(GpuTable *table) {
     size_t column = table_find_column(table, COLUMN_ANY_NAME);
     if (column == table->kinds.count)
         return;
@@ -210,9 +214,9 @@ static void settle_name_column(Table *table) {
     CellCount models = count_cells(table, column, text_is_gpu_name);
     bool may_list_devices =
         table->style == TABLE_SHEET || (table->style == TABLE_LISTING && models.passed);
-    bool is_of_one_machine =
-        may_list_devices && !table_has_column(table, COLUMN_HOST) &&
-        (table_has_column(table, COLUMN_GPU_CAPABILITY) || table_has_column(table, COLUMN_DRIVER));
+    bool is_of_one_machine = may_list_devices && !table_has_column(table, COLUMN_HOST) &&
+                             (table_has_column(table, COLUMN_GPU_CAPABILITY) ||
+                              table_has_column(table, COLUMN_GPU_DRIVER));
     if (!names_its_gpus(table) && (models.passed * 2 > models.filled || is_of_one_machine))
         *kind = COLUMN_GPU;
     else if (!table_has_column(table, COLUMN_HOST) && may_name_hosts(table, column))
@@ -223,7 +227,7 @@ static void settle_name_column(Table *table) {
 
 // A column under an unknown heading lists the GPUs if no other does, and most of its cells name
 // one.
-static void find_gpu_column(Table *table) {
+static void find_gpu_column(GpuTable *table) {
     for (size_t column = 0; column < table->kinds.count && !names_its_gpus(table); column++) {
         if (table->kinds.items[column] != COLUMN_UNKNOWN)
             continue;
@@ -234,7 +238,7 @@ static void find_gpu_column(Table *table) {
 }
 
 // Only GPUs may have several columns.
-static void drop_repeated_kinds(Table *table) {
+static void drop_repeated_kinds(GpuTable *table) {
     bool seen[COLUMN_KIND_COUNT] = {0};
     FOR_EACH (kind, table->kinds) {
         if (seen[*kind] && *kind != COLUMN_GPU && *kind != COLUMN_REMARK)
@@ -243,7 +247,7 @@ static void drop_repeated_kinds(Table *table) {
     }
 }
 
-bool table_settle_columns(Table *table) {
+bool table_settle_columns(GpuTable *table) {
     for (size_t column = 0; column < table->kinds.count; column++)
         table->kinds.items[column] = kind_by_content(table, column);
     drop_repeated_kinds(table);
@@ -253,12 +257,12 @@ bool table_settle_columns(Table *table) {
         return true;
     // A document may count GPUs or list capabilities for any purpose, unless it does so by host.
     bool is_of_machines = table->style != TABLE_DOCUMENT || table_has_column(table, COLUMN_HOST);
-    return is_of_machines &&
-           (table_has_column(table, COLUMN_GPU_CAPABILITY) || table_has_column(table, COLUMN_CARD_COUNT));
+    return is_of_machines && (table_has_column(table, COLUMN_GPU_CAPABILITY) ||
+                              table_has_column(table, COLUMN_CARD_COUNT));
 }
 
 // NULL for a column that has neither a heading nor a value in the first row.
-static const char *column_in_words(const Table *table, size_t column) {
+static const char *column_in_words(const GpuTable *table, size_t column) {
     if (column < table->headings.count && *table->headings.items[column])
         return text_format("'%s'", text_excerpt(table->headings.items[column]));
     if (*row_cell(table->rows.items, column))
@@ -266,7 +270,7 @@ static const char *column_in_words(const Table *table, size_t column) {
     return NULL;
 }
 
-void table_note_ignored_columns(const Table *table) {
+void table_note_ignored_columns(const GpuTable *table) {
     Strings ignored = {0};
     for (size_t column = 0; column < table->kinds.count && table->rows.count; column++) {
         ColumnKind kind = table->kinds.items[column];
@@ -303,7 +307,7 @@ static bool belongs_in(ColumnKind kind, const char *cell) {
         return strchr(cell, '=') && !strchr(cell, ' ');
     if (kind == COLUMN_GPU_CAPABILITY)
         return strchr(cell, '.') && capability_parse(cell, &cc);
-    if (kind == COLUMN_DRIVER)
+    if (kind == COLUMN_GPU_DRIVER)
         return strchr(cell, '.') && driver_parse(cell, &driver);
     return may_hold_models(kind) && (text_is_gpu_name(cell) || gres_has_gpu(cell));
 }
@@ -327,14 +331,14 @@ static bool may_belong_in(ColumnKind kind, const char *cell) {
 }
 
 // A row of another table may have as many cells, but has them in other places.
-static bool is_out_of_place(const Table *table, ColumnKind kind, const char *cell) {
+static bool is_out_of_place(const GpuTable *table, ColumnKind kind, const char *cell) {
     if (!*cell)
         return false;
     if (kind == COLUMN_GRES)
         return !gres_is_list(cell) && !strstr(cell, "gpu");
     if (kind == COLUMN_HOST && text_is_among(cell, "Total total TOTAL Sum"))
         return true;
-    if (kind == COLUMN_DRIVER)
+    if (kind == COLUMN_GPU_DRIVER)
         return text_is_gpu_name(cell);
     if (kind == COLUMN_GPU && table->rows.count && gres_has_gpu(cell))
         return text_is_gpu_name(row_cell(VEC_LAST(table->rows), table_find_column(table, kind)));
@@ -345,7 +349,7 @@ static bool is_out_of_place(const Table *table, ColumnKind kind, const char *cel
     return kind != COLUMN_GPU && gres_has_gpu(cell) && !table_has_column(table, COLUMN_GRES);
 }
 
-static bool has_cell_out_of_place(const Table *table, const TableRow *row) {
+static bool has_cell_out_of_place(const GpuTable *table, const TableRow *row) {
     for (size_t column = 0; column < row->cells.count; column++) {
         const char *cell = row->cells.items[column];
         if (column >= table->kinds.count && *cell)
@@ -356,7 +360,7 @@ static bool has_cell_out_of_place(const Table *table, const TableRow *row) {
     return false;
 }
 
-static Fit best_fit(const Table *table, const TableRow *row) {
+static Fit best_fit(const GpuTable *table, const TableRow *row) {
     Fit best = FIT_NONE;
     for (size_t column = 0; column < table->kinds.count; column++) {
         ColumnKind kind = table->kinds.items[column];
@@ -368,7 +372,7 @@ static Fit best_fit(const Table *table, const TableRow *row) {
     return best;
 }
 
-Fit table_fit_delimited(const Table *table, const TableRow *row) {
+Fit table_fit_delimited(const GpuTable *table, const TableRow *row) {
     // A sheet may leave out its last cells, but a line with no delimiter is no row.
     if (has_cell_out_of_place(table, row) || (row->cells.count == 1 && table->kinds.count > 1))
         return FIT_NONE;
@@ -384,7 +388,7 @@ Fit table_fit_delimited(const Table *table, const TableRow *row) {
 }
 
 // Any line can be cut into the columns, so its cells must look as a program would print them.
-Fit table_fit_aligned(const Table *table, const TableRow *row) {
+Fit table_fit_aligned(const GpuTable *table, const TableRow *row) {
     size_t filled = 0;
     for (size_t column = 0; column < table->kinds.count; column++) {
         ColumnKind kind = table->kinds.items[column];

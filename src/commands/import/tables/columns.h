@@ -5,13 +5,13 @@
 
 ColumnKind column_kind_of(const char *heading);
 // Sets the kinds by the headings alone.
-void table_name_columns(Table *table);
+void table_name_columns(GpuTable *table);
 // Whether these cells are the heading of a table that could list GPUs.
 bool cells_are_gpu_heading(Strings cells);
 // Corrects the kinds by what the rows hold. Returns whether any column tells of GPUs.
-bool table_settle_columns(Table *table);
+bool table_settle_columns(GpuTable *table);
 // Names the columns that are not read, in a note.
-void table_note_ignored_columns(const Table *table);
+void table_note_ignored_columns(const GpuTable *table);
 // HTCondor calls a share of the host gpu01 slot1@gpu01.
 const char *without_slot(const char *host);
 // Whether a cell says that there is no GPU: "none", "-", "0".
@@ -26,6 +26,6 @@ typedef enum {
 } Fit;
 
 // For a record of CSV.
-Fit table_fit_delimited(const Table *table, const TableRow *row);
+Fit table_fit_delimited(const GpuTable *table, const TableRow *row);
 // For a line whose words were given to the columns that they stand under.
-Fit table_fit_aligned(const Table *table, const TableRow *row);
+Fit table_fit_aligned(const GpuTable *table, const TableRow *row);

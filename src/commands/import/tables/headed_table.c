@@ -9,18 +9,18 @@
 #include "commands/import/tables/table.h"
 #include "core/inventory/source.h"
 
-Spans aligned_words(const char *line) {
-    Spans words = {0};
+ColumnSpans aligned_words(const char *line) {
+    ColumnSpans words = {0};
     size_t position = strspn(line, BLANKS);
     while (line[position]) {
-        Span word = {position, position + strcspn(line + position, BLANKS)};
+        ColumnSpan word = {position, position + strcspn(line + position, BLANKS)};
         VEC_PUSH(words, word);
         position = word.end + strspn(line + word.end, BLANKS);
     }
     return words;
 }
 
-static Strings aligned_texts(const char *line, Spans spans) {
+static Strings aligned_texts(const char *line, ColumnSpans spans) {
     Strings texts = {0};
     FOR_EACH (span, spans)
         VEC_PUSH(texts, text_slice(line + span->start, span->end - span->start));
@@ -28,15 +28,16 @@ static Strings aligned_texts(const char *line, Spans spans) {
 }
 
 // A word belongs to the next column once it starts under it, or ends under it when aligned right.
-static bool reaches(Span word, Span column, Span next) {
+static bool reaches(ColumnSpan word, ColumnSpan column, ColumnSpan next) {
     if (word.start >= next.start)
         return true;
     return word.end > next.start && word.start > column.end;
 }
 
-Strings aligned_cells(const char *line, Spans columns) {
-    Spans cells = {arena_array(columns.count, sizeof(Span)), columns.count, columns.count};
-    Spans words = aligned_words(line);
+Strings aligned_cells(const char *line, ColumnSpans columns) {
+    ColumnSpans cells = {arena_array(columns.count, sizeof(ColumnSpan)), columns.count,
+                         columns.count};
+    ColumnSpans words = aligned_words(line);
     size_t column = 0;
     FOR_EACH (word, words) {
         while (column + 1 < columns.count &&
@@ -59,16 +60,16 @@ bool aligned_is_padded(const char *line) {
 enum { LONGEST_HEADING_LINE = 4000 };
 
 typedef struct {
-    Table table;
-    char delimiter; // ' ' for columns that are lined up
-    Spans columns;  // of such a table
+    GpuTable table;
+    char delimiter;      // ' ' for columns that are lined up
+    ColumnSpans columns; // of such a table
     bool is_padded;
 } HeadedTable;
 
 // "GPU Model" is one heading, if the two words together are a known one.
-static Spans heading_spans(const char *line) {
-    Spans words = aligned_words(line);
-    Spans spans = {0};
+static ColumnSpans heading_spans(const char *line) {
+    ColumnSpans words = aligned_words(line);
+    ColumnSpans spans = {0};
     bool is_padded = aligned_is_padded(line);
     FOR_EACH (word, words) {
         if (is_padded && spans.count && VEC_LAST(spans)->end + 1 == word->start) {
@@ -99,7 +100,7 @@ static bool may_be_aligned_heading(const char *line) {
 }
 
 static bool read_heading(HeadedTable *reader, size_t index) {
-    Table *table = &reader->table;
+    GpuTable *table = &reader->table;
     const char *line = table->input->lines[index].text;
     if (strlen(line) > LONGEST_HEADING_LINE)
         return false;
@@ -125,7 +126,7 @@ static bool read_heading(HeadedTable *reader, size_t index) {
 }
 
 // Where the blanks have been collapsed, the surplus words can only be those of the GPU's name.
-static Strings joining_surplus(const Table *table, Strings words) {
+static Strings joining_surplus(const GpuTable *table, Strings words) {
     size_t column = table_find_column(table, COLUMN_GPU);
     if (column == table->kinds.count || words.count < table->kinds.count)
         return words;
@@ -147,8 +148,8 @@ static bool has_name_of_several_words(const HeadedTable *reader, const char *lin
     return strchr(name, ' ') && !aligned_is_padded(name) && text_starts_as_drivers_name(name);
 }
 
-static TableRow split_row(const HeadedTable *reader, size_t index) {
-    const Table *table = &reader->table;
+static TableRow split_headed_row(const HeadedTable *reader, size_t index) {
+    const GpuTable *table = &reader->table;
     if (reader->delimiter != ' ')
         return csv_record(table->input, index, reader->delimiter);
     const char *line = table->input->lines[index].text;
@@ -214,7 +215,7 @@ static size_t read_rows_under_heading(HeadedTable *reader, size_t first) {
             continue;
         if (is_of_another_format(reader, text))
             break;
-        TableRow row = split_row(reader, index);
+        TableRow row = split_headed_row(reader, index);
         Fit fit = fit_of(reader, &row);
         if (fit == FIT_NONE || (fit == FIT_WEAK && is_another_heading(reader, &row)))
             break;
@@ -228,7 +229,7 @@ size_t headed_table_read(Input *input, size_t first) {
     HeadedTable reader = {.table.input = input};
     if (!read_heading(&reader, first))
         return first;
-    Table *table = &reader.table;
+    GpuTable *table = &reader.table;
     size_t end = read_rows_under_heading(&reader, first + 1);
     if (!table->rows.count)
         return first;

@@ -6,14 +6,14 @@
 typedef struct {
     size_t start;
     size_t end;
-} Span;
+} ColumnSpan;
 
-typedef VEC(Span) Spans;
+typedef VEC(ColumnSpan) ColumnSpans;
 
 // Where each word of the line is.
-Spans aligned_words(const char *line);
+ColumnSpans aligned_words(const char *line);
 // Gives each word of the line to the column that it stands under, and joins those of one column.
 // There must be a column.
-Strings aligned_cells(const char *line, Spans columns);
+Strings aligned_cells(const char *line, ColumnSpans columns);
 // Whether two blanks in a row stand between words.
 bool aligned_is_padded(const char *line);

@@ -91,12 +91,12 @@ static Strings cells_between_bars(const char *line) {
     return cells;
 }
 
-static void add_markup_row(Table *table, Strings cells, size_t index) {
+static void add_markup_row(GpuTable *table, Strings cells, size_t index) {
     VEC_PUSH(table->rows, (TableRow){cells, (uint32_t)index, (uint32_t)index + 1});
 }
 
 // Joins a further line of a row to its cells.
-static void continue_row(Table *table, Strings cells, size_t index) {
+static void continue_row(GpuTable *table, Strings cells, size_t index) {
     TableRow *row = VEC_LAST(table->rows);
     for (size_t i = 0; i < cells.count; i++) {
         if (i >= row->cells.count)
@@ -113,7 +113,7 @@ bool is_markdown_rule(const char *text) {
 }
 
 // Each of these four puts the heading and the rows into table->rows, and returns as a BlockReader.
-static size_t read_markdown(Table *table, size_t first) {
+static size_t read_markdown(GpuTable *table, size_t first) {
     const Input *input = table->input;
     size_t rule = input_skip_blanks(input, first + 1);
     if (!strchr(input_text(input, first), '|') || !is_markdown_rule(input_text(input, rule)))
@@ -145,7 +145,7 @@ static bool is_inner_rule(const char *text) {
     return is_one_of(*text, "+|") && strstr(text, "+-") && text_is_made_of(text, "+-=:| ");
 }
 
-static void repeat_spanning_cells(const Table *table, Strings cells, const char *rule) {
+static void repeat_spanning_cells(const GpuTable *table, Strings cells, const char *rule) {
     char *bars = text_trim(rule);
     for (char *corner = strchr(bars, '+'); corner; corner = strchr(corner, '+'))
         *corner = '|';
@@ -181,7 +181,7 @@ static bool starts_with_empty_cell(Strings cells) {
 
 // Rules part the rows of reStructuredText, while programs draw none between theirs. So a line goes
 // on with the row above only where its first cell is empty.
-static size_t read_grid_table(Table *table, size_t first) {
+static size_t read_grid_table(GpuTable *table, size_t first) {
     const Input *input = table->input;
     if (!is_grid_rule(input_text(input, first)))
         return first;
@@ -213,12 +213,12 @@ static bool is_simple_rule(const char *text) {
     return *text == '=' && strstr(text, " =") && text_is_made_of(text, "= ");
 }
 
-static size_t read_simple_table(Table *table, size_t first) {
+static size_t read_simple_table(GpuTable *table, size_t first) {
     enum { RULES = 3 }; // above the heading, below it, and at the end
     const Input *input = table->input;
     if (!is_simple_rule(input_text(input, first)))
         return first;
-    Spans columns = aligned_words(input->lines[first].text);
+    ColumnSpans columns = aligned_words(input->lines[first].text);
     int rules = 1;
     size_t index = first + 1;
     for (; index < input->count && rules < RULES; index++) {
@@ -238,7 +238,7 @@ static size_t read_simple_table(Table *table, size_t first) {
     return index;
 }
 
-static size_t read_list_table(Table *table, size_t first) {
+static size_t read_list_table(GpuTable *table, size_t first) {
     const Input *input = table->input;
     if (!text_starts(input_text(input, first), ".. list-table::"))
         return first;
@@ -266,7 +266,7 @@ static size_t read_list_table(Table *table, size_t first) {
     }
 }
 
-static bool import_by_rows(Table table) {
+static bool import_by_rows(GpuTable table) {
     TableRow heading = table.rows.items[0];
     table.headings = heading.cells;
     table.heading_line = heading.first_line;
@@ -282,13 +282,13 @@ static bool import_by_rows(Table table) {
 }
 
 // A page may have a column for each kind of machine, and a row such as "| GPU | 4x A100 | T4 |".
-static void import_by_columns(const Table *table) {
+static void import_by_columns(const GpuTable *table) {
     ColumnKind kinds[] = {COLUMN_GPU};
     FOR_EACH (row, table->rows) {
         if (column_kind_of(row_cell(row, 0)) != COLUMN_GPU ||
             !text_names_gpu_model(strings_join(row->cells, " ")))
             continue;
-        Table turned = {.input = table->input, .style = TABLE_DOCUMENT, .kinds = {kinds, 1, 0}};
+        GpuTable turned = {.input = table->input, .style = TABLE_DOCUMENT, .kinds = {kinds, 1, 0}};
         for (size_t column = 1; column < row->cells.count; column++) {
             Strings cell = {row->cells.items + column, 1, 0};
             VEC_PUSH(turned.rows, (TableRow){cell, row->first_line, row->end_line});
@@ -298,9 +298,9 @@ static void import_by_columns(const Table *table) {
 }
 
 size_t markup_table_read(Input *input, size_t first) {
-    static size_t (*const syntaxes[])(Table *, size_t) = {read_grid_table, read_markdown, read_simple_table,
-                                                          read_list_table};
-    Table table = {.input = input, .style = TABLE_DOCUMENT};
+    static size_t (*const syntaxes[])(GpuTable *, size_t) = {read_grid_table, read_markdown,
+                                                             read_simple_table, read_list_table};
+    GpuTable table = {.input = input, .style = TABLE_DOCUMENT};
     size_t end = first;
     for (size_t i = 0; i < COUNT_OF(syntaxes) && end == first; i++)
         end = syntaxes[i](&table, first);

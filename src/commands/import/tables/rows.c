@@ -12,7 +12,7 @@
 
 // Each doubt is reported once for a table.
 typedef struct {
-    const Table *table;
+    const GpuTable *table;
     bool has_warned_of_cut;
     bool has_noted_unread;
     bool has_noted_dash;
@@ -143,7 +143,7 @@ static void note_possible_range(HostCells *cells, const char *cell, const char *
 }
 
 // "Login nodes" describes the hosts, but does not name them.
-static bool names_hosts(const Table *table, const char *cell) {
+static bool names_hosts(const GpuTable *table, const char *cell) {
     if (table->style != TABLE_DOCUMENT && !strchr(cell, ' '))
         return *cell != '\0';
     if (!text_looks_like_hosts(cell) && strpbrk(cell, " ,()*/{"))
@@ -175,7 +175,7 @@ static const char *host_cell_read(HostCells *cells, const char *cell, const char
 enum { MOST_CARDS_IN_A_USUAL_HOST = 8 };
 
 typedef struct {
-    Table *table;
+    GpuTable *table;
     const TableRow *row;
     const char *place;
     const char *hosts; // of the row, or NULL
@@ -190,14 +190,14 @@ const char *row_cell(const TableRow *row, size_t column) {
     return row->cells.items[column];
 }
 
-size_t table_find_column(const Table *table, ColumnKind kind) {
+size_t table_find_column(const GpuTable *table, ColumnKind kind) {
     size_t column = 0;
     while (column < table->kinds.count && table->kinds.items[column] != kind)
         column++;
     return column;
 }
 
-bool table_has_column(const Table *table, ColumnKind kind) {
+bool table_has_column(const GpuTable *table, ColumnKind kind) {
     return table_find_column(table, kind) < table->kinds.count;
 }
 
@@ -237,7 +237,7 @@ static void add_kubernetes_row(const RowReader *reader) {
 
 // What the columns of models hold, one name for each cell.
 static Strings names_in_row(const RowReader *reader) {
-    const Table *table = reader->table;
+    const GpuTable *table = reader->table;
     Strings names = {0};
     for (size_t column = 0; column < table->kinds.count; column++) {
         const char *cell = row_cell(reader->row, column);
@@ -261,7 +261,7 @@ static const char *count_of_row(const RowReader *reader) {
 // Returns what is wrong with the row, or NULL.
 static const char *read_numbers(const RowReader *reader, Card *card, Driver *driver) {
     const char *cc = row_field(reader, COLUMN_GPU_CAPABILITY);
-    const char *version = row_field(reader, COLUMN_DRIVER);
+    const char *version = row_field(reader, COLUMN_GPU_DRIVER);
     const char *count = count_of_row(reader);
     if (cc) {
         // In some languages a spreadsheet saves 8.6 as 8,6.
@@ -284,7 +284,7 @@ static const char *read_numbers(const RowReader *reader, Card *card, Driver *dri
 static bool has_unnamed_gpu(const RowReader *reader, const Card *card) {
     if (card->count || capability_valid(card->cc))
         return true;
-    const Table *table = reader->table;
+    const GpuTable *table = reader->table;
     size_t column = table_find_column(table, COLUMN_GPU);
     if (column < table->kinds.count && reader->hosts &&
         text_equal(row_cell(reader->row, column), "?"))
@@ -292,7 +292,7 @@ static bool has_unnamed_gpu(const RowReader *reader, const Card *card) {
     if (table->style != TABLE_SHEET || column == table->kinds.count || count_of_row(reader))
         return false;
     return !cell_says_none(row_cell(reader->row, column)) &&
-           (reader->hosts || row_field(reader, COLUMN_DRIVER));
+           (reader->hosts || row_field(reader, COLUMN_GPU_DRIVER));
 }
 
 static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
@@ -309,7 +309,7 @@ static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
 
 // The first cell of this kind that names a GPU which the row's cards do not account for, or NULL.
 static const char *find_stray_gpu(const RowReader *reader, Cards cards, ColumnKind wanted) {
-    const Table *table = reader->table;
+    const GpuTable *table = reader->table;
     Survey *survey = table->input->survey;
     for (size_t column = 0; column < reader->row->cells.count; column++) {
         const char *cell = row_cell(reader->row, column);
@@ -342,7 +342,7 @@ static void warn_of_gpu_in_remark(const RowReader *reader, Cards cards) {
 
 // "gpu[01-04], A100, 16" may count the cards of all four hosts, unless the heading says otherwise.
 static bool may_count_all_hosts(const RowReader *reader, int count) {
-    const Table *table = reader->table;
+    const GpuTable *table = reader->table;
     size_t column = table_find_column(table, COLUMN_CARD_COUNT);
     size_t hosts = 0;
     if (column < table->headings.count && (text_find_nocase(table->headings.items[column], "per") ||
@@ -367,7 +367,7 @@ static void leave_out_total(RowReader *reader, Cards cards, int count) {
 
 // "Intel UHD 770" alone might describe a host's CPU, but not beside a driver that is not NVIDIA's.
 static bool is_other_vendors_device(const RowReader *reader, const char *name) {
-    const char *version = row_field(reader, COLUMN_DRIVER);
+    const char *version = row_field(reader, COLUMN_GPU_DRIVER);
     Driver driver;
     return version && !driver_parse(version, &driver) && text_is_of_other_maker(name);
 }
@@ -383,14 +383,14 @@ static Cards cards_of_row(const RowReader *reader, Strings names, Card stated) {
         card.foreign = is_other_vendors_device(reader, *name);
         // A count or a capability is not known to be of any one card among several.
         if (names.count > 1)
-            card = (Card){.name = *name, .clues = stated.clues};
+            card = (Card){.name = *name, .place = stated.place, .clues = stated.clues};
         if (table_has_column(reader->table, COLUMN_INDEX))
             card.count = 1;
         VEC_PUSH(cards, card);
     }
     if (names.count > 1 && capability_valid(stated.cc) &&
         !cards_allow(reader->table->input->survey, cards, stated.cc))
-        VEC_PUSH(cards, (Card){.cc = stated.cc});
+        VEC_PUSH(cards, (Card){.place = stated.place, .cc = stated.cc});
     return cards;
 }
 
@@ -407,6 +407,7 @@ static void add_to_machine(RowReader *reader, Cards cards, Driver driver) {
         end_machine(reader);
     reader->machine.place = text_or(reader->machine.place, reader->place);
     reader->machine.driver = driver;
+    reader->machine.driver_place = reader->machine.place;
     FOR_EACH (card, cards) {
         int stated_count;
         gpu_without_count(text_or(card->name, ""), &stated_count);
@@ -416,7 +417,7 @@ static void add_to_machine(RowReader *reader, Cards cards, Driver driver) {
     }
 }
 
-static bool is_output_of_smi(const Table *table) {
+static bool is_output_of_smi(const GpuTable *table) {
     if (table->style != TABLE_SHEET || table_has_column(table, COLUMN_HOST))
         return false;
     size_t column = table_find_column(table, COLUMN_GPU);
@@ -427,7 +428,7 @@ static bool is_output_of_smi(const Table *table) {
 
 // A listing repeats a host for each of its slots, and a sheet for each of its partitions, unless
 // the rows are single cards.
-static bool is_total_of_host(const Table *table, const Card *card) {
+static bool is_total_of_host(const GpuTable *table, const Card *card) {
     if (table_has_column(table, COLUMN_INDEX))
         return false;
     return table->style == TABLE_LISTING ||
@@ -446,7 +447,7 @@ static void add_to_hosts(const RowReader *reader, Cards cards, Driver driver) {
                 node_count_card(survey, *node, *card);
         }
         if (driver.count)
-            node_set_driver(*node, driver.text);
+            node_set_driver(*node, driver.text, reader->place);
         strings_add_all(&(*node)->tags, tags);
     }
 }
@@ -464,8 +465,8 @@ static void suspect_hosts(const RowReader *reader) {
 }
 
 static bool add_row_of_models(RowReader *reader, Strings names) {
-    Table *table = reader->table;
-    Card stated = {0};
+    GpuTable *table = reader->table;
+    Card stated = {.place = reader->place};
     Driver driver = {0};
     const char *mistake = read_numbers(reader, &stated, &driver);
     if (mistake && table->style == TABLE_SHEET) {
@@ -506,7 +507,7 @@ static bool add_slurm_row(const RowReader *reader) {
 
 // Returns whether the whole row is accounted for, as the two functions above do.
 static bool import_row(RowReader *reader) {
-    const Table *table = reader->table;
+    const GpuTable *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);
     reader->hosts = hosts_of_row(reader);
     if (table_has_column(table, COLUMN_LABELS)) {
@@ -519,7 +520,7 @@ static bool import_row(RowReader *reader) {
     return add_row_of_models(reader, names);
 }
 
-void table_import(Table *table) {
+void table_import(GpuTable *table) {
     RowReader reader = {.table = table, .host_cells.table = table};
     table_note_ignored_columns(table);
     FOR_EACH (row, table->rows) {

@@ -14,7 +14,7 @@ typedef enum {
     COLUMN_GPU,
     COLUMN_ANY_MODEL,
     COLUMN_GPU_CAPABILITY,
-    COLUMN_DRIVER,
+    COLUMN_GPU_DRIVER,
     COLUMN_CARD_COUNT,
     COLUMN_TOTAL,
     COLUMN_INDEX,
@@ -48,12 +48,12 @@ typedef struct {
     size_t heading_line;
     ColumnKinds kinds;
     VEC(TableRow) rows;
-} Table;
+} GpuTable;
 
 // "" for a cell that the row lacks.
 const char *row_cell(const TableRow *row, size_t column);
 // The index of the first column of this kind, or the count of columns.
-size_t table_find_column(const Table *table, ColumnKind kind);
-bool table_has_column(const Table *table, ColumnKind kind);
+size_t table_find_column(const GpuTable *table, ColumnKind kind);
+bool table_has_column(const GpuTable *table, ColumnKind kind);
 // Adds each row to the survey, and marks its lines as used.
-void table_import(Table *table);
+void table_import(GpuTable *table);
