@@ -8,17 +8,17 @@ typedef struct {
     const char *before;
     const char *example; // 90, 9.0 or HOPPER90
     const char *after;
-} Pattern;
+} EntryPattern;
 
-static Pattern pattern_of(const char *text) {
-    return (Pattern){
+static EntryPattern entry_pattern_of(const char *text) {
+    return (EntryPattern){
         .before = text_until(text, "{"),
         .example = text_until(text_past(text, "{"), "}"),
         .after = text_past(text, "}"),
     };
 }
 
-static const char *spell(Pattern pattern, Target target) {
+static const char *spell_entry(EntryPattern pattern, Target target) {
     const char *middle = target_number(target);
     if (strchr(pattern.example, '.'))
         middle = target_dotted(target);
@@ -28,11 +28,11 @@ static const char *spell(Pattern pattern, Target target) {
 }
 
 // The entry matches if the pattern spells the target at its first digit in just that way.
-static bool matches(Pattern pattern, const char *entry, Target *target) {
+static bool entry_matches(EntryPattern pattern, const char *entry, Target *target) {
     const char *digits = entry + strcspn(entry, DIGITS);
     if (!target_scan_dotted(&digits, target) && !target_scan(&digits, target))
         return false;
-    return text_equal_nocase(spell(pattern, *target), entry);
+    return text_equal_nocase(spell_entry(pattern, *target), entry);
 }
 
 static bool has_allowed_suffix(const Notation *notation, Target target) {
@@ -85,25 +85,27 @@ const char *entry_list_write(const Consumer *consumer, Targets targets) {
     const Notation *notation = consumer->notation;
     if (notation->speller)
         return consumer_write(notation->speller, targets);
-    Pattern pattern = pattern_of(text_until(notation->patterns, " "));
+    EntryPattern pattern = entry_pattern_of(text_until(notation->patterns, " "));
     Strings entries = {0};
     FOR_EACH (target, targets)
-        strings_add_unique(&entries, spell(pattern, *target));
+        strings_add_unique(&entries, spell_entry(pattern, *target));
+    if (entries.count == 1 && notation->repeats_lone_entry)
+        return text_format("%s%s%s", entries.items[0], notation->separator, entries.items[0]);
     return strings_join(entries, notation->separator);
 }
 
-static void read_entry(const Consumer *consumer, const char *entry, ArchList *list) {
+static void read_list_entry(const Consumer *consumer, const char *entry, ArchList *list) {
     Strings patterns = text_words(consumer->notation->patterns, " ");
     FOR_EACH (pattern, patterns) {
         if (text_equal(*pattern, "*"))
             return;
         Target target;
-        if (matches(pattern_of(*pattern), entry, &target)) {
+        if (entry_matches(entry_pattern_of(*pattern), entry, &target)) {
             targets_add(&list->targets, target);
             return;
         }
     }
-    Pattern written = pattern_of(patterns.items[0]);
+    EntryPattern written = entry_pattern_of(patterns.items[0]);
     list_add_fault(list, entry,
                    text_format("is not valid for %s, whose entries look like %s%s%s",
                                consumer->name, written.before, written.example, written.after));
@@ -133,7 +135,7 @@ void entry_list_read(const Consumer *consumer, const char *text, const Toolkit *
             text_format("%s%s", notation->separator, notation->other_separators);
         Strings entries = text_words(text, separators);
         FOR_EACH (entry, entries)
-            read_entry(consumer, *entry, list);
+            read_list_entry(consumer, *entry, list);
     }
     drop_unknown(consumer, list);
 }

@@ -13,6 +13,7 @@ struct Notation {
     const char *suffixes;         // Which of "a" and "f" an entry may have.
     // The entries that may be planned, separated by spaces, where ..90 is any up to 90. Empty: all.
     const char *entries;
+    bool repeats_lone_entry; // For a project that fails on a list of one.
     const Consumer *speller; // Where it is set, its spelling takes the place of the patterns.
 };
 

@@ -5,19 +5,20 @@
 #include "core/consumer/entry_list.h"
 
 enum {
-    COLUMN_ID,
-    COLUMN_NAME,
-    COLUMN_ALIASES,
-    COLUMN_MARKERS,
-    COLUMN_NVCC,
-    COLUMN_SPELLING,
-    COLUMN_SEPARATORS,
-    COLUMN_PTX,
-    COLUMN_SUFFIXES,
-    COLUMN_ENTRIES,
-    COLUMN_HABITS,
-    COLUMN_ADVICE,
-    COLUMN_COUNT
+    PROJECT_COLUMN_ID,
+    PROJECT_COLUMN_NAME,
+    PROJECT_COLUMN_RELEASE,
+    PROJECT_COLUMN_ALIASES,
+    PROJECT_COLUMN_MARKERS,
+    PROJECT_COLUMN_NVCC,
+    PROJECT_COLUMN_SPELLING,
+    PROJECT_COLUMN_SEPARATORS,
+    PROJECT_COLUMN_PTX,
+    PROJECT_COLUMN_SUFFIXES,
+    PROJECT_COLUMN_ENTRIES,
+    PROJECT_COLUMN_HABITS,
+    PROJECT_COLUMN_ADVICE,
+    PROJECT_COLUMN_COUNT
 };
 
 static const char *const SEARCH_NAMES[] = {
@@ -33,10 +34,18 @@ static const char *const PTX_RULE_NAMES[] = {
     [PTX_RULE_SPLIT] = "split",
 };
 
+// The consumers whose id may stand in the column of spellings.
+static const Consumer *const PROJECT_SPELLERS[] = {
+    &CONSUMER_CMAKE,
+    &CONSUMER_NVCC,
+    &CONSUMER_TORCH_CMAKE,
+    &CONSUMER_TORCH_EXTENSION,
+};
+
 static Projects known_projects;
 
 // An empty cell gives the first name's index.
-static size_t index_of(const char *cell, const char *const *names, size_t count) {
+static size_t index_of_cell(const char *cell, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (text_equal(names[i], cell))
             return i;
@@ -62,21 +71,21 @@ static Markers read_markers(const char *cell) {
 
 static const Notation *read_notation(const char *const *cell) {
     // The table cannot show a space at the edge of a cell, so it has an underscore there.
-    char *separators = text_copy(cell[COLUMN_SEPARATORS]);
+    char *separators = text_copy(cell[PROJECT_COLUMN_SEPARATORS]);
     char *space = strchr(separators, '_');
     if (space)
         *space = ' ';
 
     Notation *notation = arena_alloc(sizeof *notation);
-    notation->patterns = cell[COLUMN_SPELLING];
+    notation->patterns = cell[PROJECT_COLUMN_SPELLING];
     notation->separator = text_slice(separators, size_min(strlen(separators), 1));
     notation->other_separators = separators;
-    notation->suffixes = cell[COLUMN_SUFFIXES];
-    notation->entries = cell[COLUMN_ENTRIES];
-    if (text_equal(notation->patterns, CONSUMER_CMAKE.id))
-        notation->speller = &CONSUMER_CMAKE;
-    if (text_equal(notation->patterns, CONSUMER_NVCC.id))
-        notation->speller = &CONSUMER_NVCC;
+    notation->suffixes = cell[PROJECT_COLUMN_SUFFIXES];
+    notation->entries = cell[PROJECT_COLUMN_ENTRIES];
+    notation->repeats_lone_entry = text_is_among("two-or-more", cell[PROJECT_COLUMN_HABITS]);
+    for (size_t i = 0; i < COUNT_OF(PROJECT_SPELLERS); i++)
+        if (text_equal(notation->patterns, PROJECT_SPELLERS[i]->id))
+            notation->speller = PROJECT_SPELLERS[i];
     return notation;
 }
 
@@ -109,29 +118,32 @@ static void read_habits(const char *cell, Consumer *consumer) {
 
 static Project read_project(const char *const *cell) {
     Consumer consumer = {
-        .id = cell[COLUMN_ID],
-        .name = cell[COLUMN_NAME],
-        .nvcc = (NvccSearch)index_of(cell[COLUMN_NVCC], SEARCH_NAMES, COUNT_OF(SEARCH_NAMES)),
-        .ptx = (PtxRule)index_of(cell[COLUMN_PTX], PTX_RULE_NAMES, COUNT_OF(PTX_RULE_NAMES)),
+        .id = cell[PROJECT_COLUMN_ID],
+        .name = cell[PROJECT_COLUMN_NAME],
+        .nvcc = (NvccSearch)index_of_cell(cell[PROJECT_COLUMN_NVCC], SEARCH_NAMES,
+                                          COUNT_OF(SEARCH_NAMES)),
+        .ptx = (PtxRule)index_of_cell(cell[PROJECT_COLUMN_PTX], PTX_RULE_NAMES,
+                                      COUNT_OF(PTX_RULE_NAMES)),
         .notation = read_notation(cell),
         .read = entry_list_read,
         .write = entry_list_write,
         .accepts = entry_list_accepts,
         .remedy = entry_list_remedy,
     };
-    read_habits(cell[COLUMN_HABITS], &consumer);
+    read_habits(cell[PROJECT_COLUMN_HABITS], &consumer);
     Project project = {
         .consumer = consumer,
-        .aliases = cell[COLUMN_ALIASES],
-        .markers = read_markers(cell[COLUMN_MARKERS]),
+        .release = cell[PROJECT_COLUMN_RELEASE],
+        .aliases = cell[PROJECT_COLUMN_ALIASES],
+        .markers = read_markers(cell[PROJECT_COLUMN_MARKERS]),
     };
-    if (*cell[COLUMN_ADVICE])
-        project.advice = cell[COLUMN_ADVICE];
+    if (*cell[PROJECT_COLUMN_ADVICE])
+        project.advice = cell[PROJECT_COLUMN_ADVICE];
     return project;
 }
 
 static void load_projects(void) {
-    Rows rows = embedded_table("data/projects.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/projects.tsv", PROJECT_COLUMN_COUNT);
     FOR_EACH (row, rows)
         VEC_PUSH(known_projects, read_project(row->items));
 }

@@ -20,6 +20,7 @@ typedef VEC(Marker) Markers;
 
 typedef struct {
     Consumer consumer;
+    const char *release; // The one that its row was checked against.
     const char *aliases; // Separated by spaces.
     Markers markers;
     const char *advice; // What else its builder must know, or NULL.

@@ -53,17 +53,24 @@ static const char *limits_of(const Consumer *consumer) {
 
 void project_table_page(Page *page) {
     Table table = {0};
+    Strings unchecked = {0};
     TABLE_ROW(&table, "PROJECT", "EXAMPLE", "LIMITS");
     Projects projects = projects_all();
     FOR_EACH (project, projects) {
         const Consumer *consumer = &project->consumer;
         const ListVariable *variable = project_variable(project);
+        if (text_starts(project->release, "none"))
+            VEC_PUSH(unchecked, consumer->id);
         if (variable)
             TABLE_ROW(&table, consumer->id, example_of(variable), limits_of(consumer));
         else
             TABLE_ROW(&table, consumer->id, NULL, "a fixed list: use exec --force");
     }
     page_table(page, table);
+    page_paragraph(page, "",
+                   text_format("-f json names the release that each row was checked against. No "
+                               "release has confirmed %s.",
+                               strings_sentence(unchecked, "or", unchecked.count)));
     page_paragraph(page, "",
                    "--for also takes cudaarchs (CMake), torch (cpp_extension), torch-cmake "
                    "(find_package(Torch)), gencode, clang, bazel, xla and cupy.");
@@ -82,6 +89,7 @@ static void write_project(Json *json, const Project *project) {
     }
     json_open(json, NULL, '{');
     json_string(json, "name", consumer->id);
+    json_string(json, "release", project->release);
     json_string(json, "variable", name);
     json_string(json, "example", example);
     json_string(json, "limits", limits);

@@ -13,35 +13,43 @@ CMAKE_LIST = "-DCMAKE_CUDA_ARCHITECTURES=80-real;90"
 
 # The project, the other arguments, the output, and what must be said besides.
 ASSIGNMENTS = [
-    ("amrex", PAIR, "-DAMReX_CUDA_ARCH=8.0;9.0", ""),
-    ("amrex", "-g B200", "-DAMReX_CUDA_ARCH=9.0", "AMReX takes nothing above 90"),
+    ("amrex", PAIR, CMAKE_LIST, ""),
+    ("amrex", "-g B200", "-DCMAKE_CUDA_ARCHITECTURES=100", ""),
     ("amrex-make", PAIR, "AMREX_CUDA_ARCH='8.0 9.0'", ""),
     ("bitsandbytes", PAIR, "-DCOMPUTE_CAPABILITY=80;90", ""),
     ("bitsandbytes", PAIR + " --ptx none", "-DCOMPUTE_CAPABILITY=80;90", "despite --ptx none"),
     ("candle", "-g A100,L40S", "CUDA_COMPUTE_CAP=80", "A100 (8.0) has no ready cubin"),
     ("candle", "-g H100 --require wgmma", "CUDA_COMPUTE_CAP=90", ""),
+    ("ctranslate2", PAIR, "-DCUDA_ARCH_LIST=8.0;9.0+PTX", ""),
+    ("ctranslate2", "-g B200", "-DCUDA_ARCH_LIST=9.0+PTX", "takes nothing above 90"),
     ("cutlass", PAIR, "-DCUTLASS_NVCC_ARCHS=80;90a", ""),
     ("CUTLASS", PAIR + " --variant plain", "-DCUTLASS_NVCC_ARCHS=80;90", ""),
     ("easybuild", PAIR, "--cuda-compute-capabilities=8.0,9.0", ""),
     ("easybuild", "-g L4 -f env", "export EASYBUILD_CUDA_COMPUTE_CAPABILITIES='8.9'", ""),
-    ("flash-attention", "-g L40S,B300", "FLASH_ATTN_CUDA_ARCHS=80;100", "runs sm_100f"),
+    ("flash-attention", "-g L40S,B300", "FLASH_ATTN_CUDA_ARCHS=80;100", "runs sm_100"),
     ("flash-attention", "-g T4,A100 --allow-uncovered", "FLASH_ATTN_CUDA_ARCHS=80", "T4 (7.5)"),
     ("flashinfer", PAIR + ",12.0", "FLASHINFER_CUDA_ARCH_LIST='8.0 9.0a 12.0f'", ""),
+    ("flashinfer", "-g 12.0 --cuda 12.8", "FLASHINFER_CUDA_ARCH_LIST=12.0a", ""),
     ("ggml", PAIR, CMAKE_LIST, ""),
     ("llama.cpp", PAIR, CMAKE_LIST, ""),
     ("ggml", "-g 12.0,12.1 --minimal", "-DCMAKE_CUDA_ARCHITECTURES=120-real;121", ""),
     ("gpu-burn", PAIR, "COMPUTE=80", "A100 (8.0) has no ready cubin"),
     ("gromacs", PAIR, CMAKE_LIST, ""),
+    ("hypre-configure", PAIR, "HYPRE_CUDA_SM='80 90'", ""),
+    ("kokkos", "-g B300", "-DKokkos_ARCH_BLACKWELL103=ON", ""),
     ("kokkos", "-g L40S,A100", "-DKokkos_ARCH_AMPERE80=ON", ""),
     ("kokkos", "-g L40S", "-DKokkos_ARCH_ADA89=ON", ""),
     ("kokkos", PAIR + " --ptx 8.0", "-DKokkos_ARCH_AMPERE80=ON", "has no ready cubin"),
     ("lammps", PAIR + " --strict", "-DGPU_ARCH=sm_80", "CUDA_BUILD_MULTIARCH is left on"),
     ("llm.c", PAIR, "GPU_COMPUTE_CAPABILITY=80", "--for llm.c --gpu 'H100'"),
+    ("magma-make", PAIR, "GPU_TARGET='sm_80 sm_90'", ""),
+    ("magma-make", "-g A100", "GPU_TARGET='sm_80 sm_80'", ""),
     ("meson", PAIR, f"CUFLAGS='{GENCODE}'", ""),
     ("nccl", PAIR, f"NVCC_GENCODE='{GENCODE}'", ""),
     ("nix", PAIR, 'cudaCapabilities = [ "8.0" "9.0" ];', ""),
     ("nvhpc", PAIR, "-gpu=cc80,cc90", ""),
     ("opencv", PAIR, "-DCUDA_ARCH_BIN=8.0;9.0", "CUDA_ARCH_PTX"),
+    ("sageattention", PAIR, "TORCH_CUDA_ARCH_LIST=8.0;9.0+PTX", ""),
     ("spack", PAIR, "cuda_arch=80,90", "a toolkit of its own"),
     ("tiny-cuda-nn", "-g A100,12.1", "TCNN_CUDA_ARCHITECTURES=80;120", "nothing above 120"),
     ("transformer-engine", "-g H100,B300", "NVTE_CUDA_ARCHS=90;100", ""),
@@ -53,6 +61,8 @@ ASSIGNMENTS = [
 
 REFUSALS = [
     ("flash-attention", "-g T4,A100", 1, "T4 (7.5) is not served: flash-attention has nothing"),
+    ("flash-attention", "-g 11.0", 1, "takes only 80, 90, 100 and 120"),
+    ("sageattention", "-g T4,A100", 1, "T4 (7.5) is not served: SageAttention has nothing"),
     ("bitsandbytes", "-g H100 --require wgmma", 1, "no spelling for sm_90a"),
     ("bitsandbytes", PAIR + " --ptx 8.0", 2, "PTX only for its highest entry"),
     ("candle", PAIR, 1, "--for candle --gpu 'H100'"),
@@ -66,7 +76,8 @@ REFUSALS = [
 
 
 def plan_for(machine, project, arguments):
-    return machine.run("--cuda", "13.0", "--for", project, *shlex.split(arguments))
+    toolkit = [] if "--cuda" in arguments else ["--cuda", "13.0"]
+    return machine.run(*toolkit, "--for", project, *shlex.split(arguments))
 
 
 @pytest.mark.parametrize(("project", "arguments", "output", "phrase"), ASSIGNMENTS)
@@ -109,7 +120,7 @@ def test_the_lines_for_one_architecture_work(machine):
 
 def test_json_holds_what_the_project_builds(machine):
     report = plan_for(machine, "flash-attention", "-g L40S,B200 -f json").json
-    assert [target["name"] for target in report["targets"]] == ["sm_80", "compute_100", "sm_100f"]
+    assert [target["name"] for target in report["targets"]] == ["sm_80", "sm_100"]
     assert report["project"]["list"] == "80;100"
 
 
@@ -117,6 +128,7 @@ def test_every_listed_example_is_read_back(machine):
     page = machine.run("--for", "list").expect(0, "kokkos -DKokkos_ARCH_AMPERE80=ON").stdout
     assert max(map(len, page.splitlines())) <= 100
     projects = machine.run("--for", "list", "-f", "json").json["projects"]
+    assert all(project["release"] for project in projects)
     examples = [project["example"] for project in projects if project["variable"]]
     assert len(examples) > 20
     for example in examples:
