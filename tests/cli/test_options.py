@@ -103,7 +103,7 @@ def test_each_card_of_a_name_is_planned(machine, name, planned):
     [
         ("A100 + L41", "'L41' is not a known GPU"),
         ("H100+V10O", "'V10O' is not a known GPU"),
-        ("Ampere", "it may be A30 (8.0) or A2 (8.6)"),
+        ("Ampere + T4", "it may be A30 (8.0) or A2 (8.6)"),
     ],
 )
 def test_a_name_that_leaves_a_card_open_is_refused(machine, name, phrase):

@@ -65,22 +65,22 @@ const char *clang_cuda_path(Strings words) {
     return folder;
 }
 
-static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
-                      ArchList *list) {
+static void read_clang_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
+                            ArchList *list) {
     clang_read_words(nvcc_words(text, NULL), toolkit, list);
     list_drop_refused(list, consumer, toolkit);
 }
 
-static const char *spell_entry(Entry entry) {
+static const char *spell_clang_entry(Entry entry) {
     const char *name = target_name(entry.target);
     if (entry.has_ptx)
         return text_format("--offload-arch=%s --cuda-include-ptx=%s", name, name);
     return text_format("--offload-arch=%s --no-cuda-include-ptx=%s", name, name);
 }
 
-static const char *write_list(const Consumer *consumer, Targets targets) {
+static const char *write_clang_list(const Consumer *consumer, Targets targets) {
     (void)consumer;
-    return spell_entries(targets, " ", spell_entry);
+    return spell_entries(targets, " ", spell_clang_entry);
 }
 
 const Consumer CONSUMER_CLANG = {
@@ -88,7 +88,7 @@ const Consumer CONSUMER_CLANG = {
     .name = "clang",
     .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_WITH_CUBIN,
-    .read = read_list,
-    .write = write_list,
+    .read = read_clang_list,
+    .write = write_clang_list,
     .accepts = closed_list_accepts,
 };

@@ -84,15 +84,15 @@ static Strings pasted_words(const char *text) {
     return words;
 }
 
-static void read_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
-                      ArchList *list) {
+static void read_nvcc_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
+                           ArchList *list) {
     (void)consumer;
     Strings words = pasted_words(text);
     gencode_read_words(words, toolkit, list);
     gencode_keep_output(nvcc_args_read(words).output, &list->targets);
 }
 
-static const char *write_list(const Consumer *consumer, Targets targets) {
+static const char *write_nvcc_list(const Consumer *consumer, Targets targets) {
     (void)consumer;
     return strings_join(gencode_words(targets), " ");
 }
@@ -102,6 +102,6 @@ const Consumer CONSUMER_NVCC = {
     .name = "nvcc",
     .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_FREE,
-    .read = read_list,
-    .write = write_list,
+    .read = read_nvcc_list,
+    .write = write_nvcc_list,
 };

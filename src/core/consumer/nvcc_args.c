@@ -25,7 +25,7 @@ static const char GENCODE_PUNCTUATION[] = ",[]\"'\\ =";
 static const struct {
     const char *spellings; // the short one comes first
     ArgumentRole role;
-} ROLES[] = {
+} NVCC_OPTION_ROLES[] = {
     {"-gencode --generate-code", ARGUMENT_ARCH},
     {"-arch --gpu-architecture", ARGUMENT_ARCH},
     {"-code --gpu-code", ARGUMENT_ARCH},
@@ -46,10 +46,10 @@ static const struct {
 };
 
 static void assign_role(Argument *argument) {
-    for (size_t i = 0; i < COUNT_OF(ROLES); i++) {
-        if (text_is_among(argument->name, ROLES[i].spellings)) {
-            argument->role = ROLES[i].role;
-            argument->name = text_until(ROLES[i].spellings, " ");
+    for (size_t i = 0; i < COUNT_OF(NVCC_OPTION_ROLES); i++) {
+        if (text_is_among(argument->name, NVCC_OPTION_ROLES[i].spellings)) {
+            argument->role = NVCC_OPTION_ROLES[i].role;
+            argument->name = text_until(NVCC_OPTION_ROLES[i].spellings, " ");
             return;
         }
     }
@@ -112,7 +112,7 @@ static void record(NvccCall *call, NvccCode code) {
     targets_add(&call->targets, code.target);
 }
 
-static void add_code(NvccCall *call, const char *code, Target from) {
+static void add_code_of_option(NvccCall *call, const char *code, Target from) {
     Target target;
     if (!parse_code(call, code, &target)) {
         VEC_PUSH(call->unreadable, code);
@@ -149,7 +149,7 @@ static void add_gencode(NvccCall *call, const char *value) {
         return;
     }
     FOR_EACH (code, codes)
-        add_code(call, *code, from);
+        add_code_of_option(call, *code, from);
 }
 
 // Without -code, -arch=sm_90a stands for that cubin, its PTX, and plain PTX too.
@@ -177,7 +177,7 @@ static void add_arch(NvccCall *call, const char *arch, Strings codes) {
         VEC_PUSH(call->unreadable, arch);
     } else if (codes.count) {
         FOR_EACH (code, codes)
-            add_code(call, *code, target);
+            add_code_of_option(call, *code, target);
     } else {
         add_shorthand(call, arch, target);
     }

@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 
-enum { COLUMN_CONSUMER, COLUMN_LACKS, COLUMN_COUNT };
+enum { SPELLING_COLUMN_CONSUMER, SPELLING_COLUMN_LACKS, SPELLING_COLUMNS };
 
 const char *spell_entries(Targets targets, const char *separator, EntrySpeller spell) {
     Buffer list = {0};
@@ -19,10 +19,10 @@ const char *spell_entries(Targets targets, const char *separator, EntrySpeller s
 
 bool closed_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
     (void)toolkit;
-    Rows rows = embedded_table("data/closed-lists.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/closed-lists.tsv", SPELLING_COLUMNS);
     FOR_EACH (row, rows)
-        if (text_equal(row->items[COLUMN_CONSUMER], consumer->id) &&
-            text_is_among(capability_text(target.cc), row->items[COLUMN_LACKS]))
+        if (text_equal(row->items[SPELLING_COLUMN_CONSUMER], consumer->id) &&
+            text_is_among(capability_text(target.cc), row->items[SPELLING_COLUMN_LACKS]))
             return false;
     return true;
 }

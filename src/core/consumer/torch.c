@@ -5,14 +5,14 @@
 
 typedef enum { TORCH_RELEASE, TORCH_ADDS, TORCH_REMOVES, TORCH_COUNT } Column;
 
-static Rows releases(void) {
+static Rows torch_releases(void) {
     return embedded_table("data/torch.tsv", TORCH_COUNT);
 }
 
 // The first release that has the target in this column; unknown where none has.
 static Version first_listing(Column column, Target target) {
     const char *entry = target_dotted(target);
-    Rows rows = releases();
+    Rows rows = torch_releases();
     FOR_EACH (row, rows)
         if (text_is_among(entry, row->items[column]))
             return version_of(row->items[TORCH_RELEASE]);
@@ -20,7 +20,7 @@ static Version first_listing(Column column, Target target) {
 }
 
 bool torch_is_known(Version release) {
-    Rows rows = releases();
+    Rows rows = torch_releases();
     Version newest = version_of(VEC_LAST(rows)->items[TORCH_RELEASE]);
     return version_known(release) && version_compare(release, newest) <= 0;
 }
@@ -53,7 +53,7 @@ static const char *torch_remedy(const Consumer *consumer, Target refused) {
                        target_dotted(refused));
 }
 
-static const char *spell_entry(Entry entry) {
+static const char *spell_torch_entry(Entry entry) {
     if (entry.has_ptx)
         return text_format("%s+PTX", target_dotted(entry.target));
     return target_dotted(entry.target);
@@ -61,7 +61,7 @@ static const char *spell_entry(Entry entry) {
 
 static const char *torch_write(const Consumer *consumer, Targets targets) {
     (void)consumer;
-    return spell_entries(targets, ";", spell_entry);
+    return spell_entries(targets, ";", spell_torch_entry);
 }
 
 // torch.utils.cpp_extension, which takes a closed set of entries such as 8.0, 9.0a and 9.0+PTX.
@@ -169,7 +169,7 @@ static Version first_release_parsing(Target target) {
 }
 
 // An unknown version stands for the newest.
-static bool has_reached(Version version, Version first) {
+static bool torch_has_reached(Version version, Version first) {
     return !version_known(version) || version_compare(version, first) >= 0;
 }
 
@@ -178,7 +178,7 @@ static bool torch_cmake_accepts(const Consumer *consumer, const Toolkit *toolkit
     (void)toolkit;
     if (target.variant == VARIANT_FAMILY && !version_known(consumer->release))
         return false;
-    return has_reached(consumer->release, first_release_parsing(target));
+    return torch_has_reached(consumer->release, first_release_parsing(target));
 }
 
 static const char *remedy(const Consumer *consumer, Target refused) {
@@ -193,8 +193,8 @@ static const Strings *find_row(Version release, Version toolkit, const char *nam
     Rows rows = embedded_table("data/torch-cmake-names.tsv", TORCH_CMAKE_COUNT);
     FOR_EACH (row, rows)
         if (text_equal(row->items[TORCH_CMAKE_NAME], name) &&
-            has_reached(release, version_of(row->items[TORCH_CMAKE_RELEASE])) &&
-            has_reached(toolkit, version_of(row->items[TORCH_CMAKE_TOOLKIT])))
+            torch_has_reached(release, version_of(row->items[TORCH_CMAKE_RELEASE])) &&
+            torch_has_reached(toolkit, version_of(row->items[TORCH_CMAKE_TOOLKIT])))
             found = row;
     return found;
 }
@@ -226,7 +226,7 @@ static bool parses_as_number(Version release, const char *entry) {
     Target from;
     if (*entry && !parse_origin(entry, &from))
         return false;
-    return has_reached(release, first_release_parsing(target));
+    return torch_has_reached(release, first_release_parsing(target));
 }
 
 static void read_torch_cmake_entry(const Consumer *consumer, const char *entry, ArchList *list) {

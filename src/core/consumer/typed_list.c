@@ -16,7 +16,7 @@ static const char *past(const char *text, const char *characters) {
     return text + strspn(text, characters);
 }
 
-static const char *without_prefix(const char *text, const char *prefix) {
+static const char *without_assignment_prefix(const char *text, const char *prefix) {
     return text_or(text_after(text, prefix), text);
 }
 
@@ -128,7 +128,7 @@ static Strings switch_values(const ListVariable *variable, const char *text) {
     Strings entries = {0};
     Strings words = text_words(text, BLANKS QUOTES);
     FOR_EACH (word, words) {
-        const char *name = without_prefix(*word, "-D");
+        const char *name = without_assignment_prefix(*word, "-D");
         if (!text_starts_nocase(name, variable->name))
             continue;
         const char *entry = text_until(name + strlen(variable->name), ":=");
@@ -152,7 +152,7 @@ static bool starts_a_name(const char *text, const char *name) {
 }
 
 // A Dockerfile may leave the "=" out.
-static const char *value_start(const char *text, const char *name, const char *rest) {
+static const char *start_of_assigned_list(const char *text, const char *name, const char *rest) {
     const char *start = after_operator(rest);
     bool follows_env = name == text_after(past(text, BLANKS), "ENV ");
     if (!start && follows_env && is_one_of(*rest, SPACES))
@@ -167,7 +167,7 @@ Strings pasted_values(const ListVariable *variable, const char *text) {
     size_t size = strlen(variable->name);
     const char *name = strstr(text, variable->name);
     for (; name && values.count < MOST_VALUES; name = strstr(name + size, variable->name)) {
-        const char *start = value_start(text, name, name + size);
+        const char *start = start_of_assigned_list(text, name, name + size);
         if (start && starts_a_name(text, name))
             strings_add_unique(&values, list_at(start));
     }
@@ -181,7 +181,7 @@ static const char *pasted_first_value(const char *text, const char **name) {
     const char *first_word = text_until(text, SPACES);
     if (text_is_among(first_word, LEADING_WORDS))
         text = past(text + strlen(first_word), SPACES);
-    text = without_prefix(text, "-D");
+    text = without_assignment_prefix(text, "-D");
     size_t size = 0;
     while (is_part_of_name(text[size]))
         size++;

@@ -3,7 +3,13 @@
 #include "base/embedded.h"
 #include "core/consumer/consumer.h"
 
-enum { COLUMN_NAME, COLUMN_CONSUMER, COLUMN_FORM, COLUMN_USES, COLUMN_COUNT };
+enum {
+    LIST_VARIABLE_COLUMN_NAME,
+    LIST_VARIABLE_COLUMN_CONSUMER,
+    LIST_VARIABLE_COLUMN_FORM,
+    LIST_VARIABLE_COLUMN_USES,
+    LIST_VARIABLE_COLUMNS
+};
 
 static VariableForm form_named(const char *name) {
     static const char *const names[] = {
@@ -18,17 +24,17 @@ static VariableForm form_named(const char *name) {
 
 static ListVariable read_variable(const Strings *row) {
     return (ListVariable){
-        .name = row->items[COLUMN_NAME],
-        .consumer = consumer_find(row->items[COLUMN_CONSUMER]),
-        .form = form_named(row->items[COLUMN_FORM]),
-        .holds_ptx = text_is_among("ptx", row->items[COLUMN_USES]),
-        .is_additive = text_is_among("additive", row->items[COLUMN_USES]),
+        .name = row->items[LIST_VARIABLE_COLUMN_NAME],
+        .consumer = consumer_find(row->items[LIST_VARIABLE_COLUMN_CONSUMER]),
+        .form = form_named(row->items[LIST_VARIABLE_COLUMN_FORM]),
+        .holds_ptx = text_is_among("ptx", row->items[LIST_VARIABLE_COLUMN_USES]),
+        .is_additive = text_is_among("additive", row->items[LIST_VARIABLE_COLUMN_USES]),
     };
 }
 
 ListVariables list_variables_all(void) {
     ListVariables variables = {0};
-    Rows rows = embedded_table("data/variables.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/variables.tsv", LIST_VARIABLE_COLUMNS);
     FOR_EACH (row, rows)
         VEC_PUSH(variables, read_variable(row));
     return variables;
@@ -36,9 +42,9 @@ ListVariables list_variables_all(void) {
 
 ListVariables list_variables_for(const char *use) {
     ListVariables variables = {0};
-    Rows rows = embedded_table("data/variables.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/variables.tsv", LIST_VARIABLE_COLUMNS);
     FOR_EACH (row, rows)
-        if (text_is_among(use, row->items[COLUMN_USES]))
+        if (text_is_among(use, row->items[LIST_VARIABLE_COLUMN_USES]))
             VEC_PUSH(variables, read_variable(row));
     return variables;
 }

@@ -11,7 +11,7 @@
 enum { HIGHEST_WHOLE_CAPABILITY = 19 };
 
 // Separators may be ignored only in a plain word: in "unknown@n[1-2]" each sign has a meaning.
-static const char *key_of(const char *word) {
+static const char *alias_key_of(const char *word) {
     for (const char *c = word; *c; c++)
         if (!is_alphanumeric(*c) && !is_one_of(*c, " _-"))
             return text_lower(word);
@@ -32,7 +32,7 @@ static Resolution resolve_without_aliases(const char *name) {
 const Alias *aliases_find(const Aliases *aliases, const char *word) {
     if (!aliases->all.count)
         return NULL;
-    return map_get(&aliases->by_word, key_of(word));
+    return map_get(&aliases->by_word, alias_key_of(word));
 }
 
 Resolution aliases_resolve(const Aliases *aliases, const char *name) {
@@ -110,7 +110,7 @@ void aliases_add(Aliases *aliases, const char *word, const char *meaning, const 
     const Alias *earlier = aliases_find(aliases, word);
     if (!earlier) {
         VEC_PUSH(aliases->all, alias);
-        map_set(&aliases->by_word, key_of(word), alias);
+        map_set(&aliases->by_word, alias_key_of(word), alias);
     } else if (!alias->is_faulty && !mean_the_same(earlier, alias)) {
         diag_bad_input(diags, place,
                        text_format("the alias '%s' means '%s' here, but '%s' at %s",

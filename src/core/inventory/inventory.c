@@ -11,31 +11,32 @@ enum { LARGEST_MEBIBYTES = 64 };
 typedef struct {
     Inventory *inventory;
     Diagnostics *diags;
-} Reader;
+} InventoryReader;
 
-static const char *const KIND_NAMES[] = {
+static const char *const YAML_KIND_NAMES[] = {
     [NODE_NULL] = "empty",
     [NODE_SCALAR] = "a single value",
     [NODE_SEQUENCE] = "a list",
     [NODE_MAPPING] = "a mapping",
 };
 
-static void reject(const Reader *reader, const YamlNode *node, const char *what, const char *fix) {
+static void reject_inventory_value(const InventoryReader *reader, const YamlNode *node,
+                                   const char *what, const char *fix) {
     diag_bad_input(reader->diags, node->place,
                    text_format("'%s' is not %s", text_excerpt(node->text), what), fix);
 }
 
-static bool expect(const Reader *reader, const YamlNode *node, NodeKind kind, const char *what,
-                   const char *example) {
+static bool expect_node_kind(const InventoryReader *reader, const YamlNode *node, NodeKind kind,
+                             const char *what, const char *example) {
     if (node->kind != kind)
-        diag_bad_input(
-            reader->diags, node->place,
-            text_format("%s must be %s, but is %s", what, KIND_NAMES[kind], KIND_NAMES[node->kind]),
-            text_format("write it like `%s`", example));
+        diag_bad_input(reader->diags, node->place,
+                       text_format("%s must be %s, but is %s", what, YAML_KIND_NAMES[kind],
+                                   YAML_KIND_NAMES[node->kind]),
+                       text_format("write it like `%s`", example));
     return node->kind == kind;
 }
 
-static bool is_known_key(const Reader *reader, const YamlNode *key, Strings keys) {
+static bool is_known_key(const InventoryReader *reader, const YamlNode *key, Strings keys) {
     if (strings_contain(keys, key->text))
         return true;
     diag_bad_input(reader->diags, key->place,
@@ -47,34 +48,34 @@ static bool is_known_key(const Reader *reader, const YamlNode *key, Strings keys
 typedef VEC(YamlNode) Scalars;
 
 // A single value counts as a list of one.
-static Scalars scalars_of(const Reader *reader, YamlEntry entry) {
+static Scalars scalars_of(const InventoryReader *reader, YamlEntry entry) {
     Scalars scalars = {0};
     const char *example = text_format("%s: [first, second]", entry.key->text);
     if (entry.value->kind == NODE_SCALAR) {
         VEC_PUSH(scalars, *entry.value);
-    } else if (expect(reader, entry.value, NODE_SEQUENCE, entry.key->text, example)) {
+    } else if (expect_node_kind(reader, entry.value, NODE_SEQUENCE, entry.key->text, example)) {
         FOR_EACH (item, entry.value->entries)
-            if (expect(reader, item->value, NODE_SCALAR,
-                       text_format("an entry of %s", entry.key->text), example))
+            if (expect_node_kind(reader, item->value, NODE_SCALAR,
+                                 text_format("an entry of %s", entry.key->text), example))
                 VEC_PUSH(scalars, *item->value);
     }
     return scalars;
 }
 
-static void read_hosts(const Reader *reader, YamlEntry entry, Group *group) {
+static void read_hosts(const InventoryReader *reader, YamlEntry entry, Group *group) {
     Scalars lists = scalars_of(reader, entry);
     FOR_EACH (list, lists) {
         size_t count;
         const char *error = hostlist_count(list->text, &count);
         if (error)
-            reject(reader, list, text_format("a host list: %s", error),
-                   "write it like gpu[01-08,12]");
+            reject_inventory_value(reader, list, text_format("a host list: %s", error),
+                                   "write it like gpu[01-08,12]");
         else
             VEC_PUSH(group->hosts, list->text);
     }
 }
 
-static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
+static void read_tags(const InventoryReader *reader, YamlEntry entry, Group *group) {
     Scalars tags = scalars_of(reader, entry);
     // --select parts its words at commas, so `tags: train, prod` can only mean two.
     FOR_EACH (tag, tags)
@@ -82,24 +83,26 @@ static void read_tags(const Reader *reader, YamlEntry entry, Group *group) {
 }
 
 // A range under `cc:` is kept as if it stood under `gpu:`.
-static void read_capability(const Reader *reader, const YamlNode *node, const YamlNode *value,
-                            StatedGroup *stated) {
+static void read_group_capability(const InventoryReader *reader, const YamlNode *node,
+                                  const YamlNode *value, StatedGroup *stated) {
     if (stated_capability_parse(value->text, &stated->group.cc))
         return;
     GpuRange range;
     RangeReading reading =
         gpu_range_read(value->text, &(Aliases){0}, value->place, &range, reader->diags);
     if (reading == RANGE_ABSENT) {
-        reject(reader, value, "a compute capability", "write it like 8.0, 80, sm_80 or 8.0+");
+        reject_inventory_value(reader, value, "a compute capability",
+                               "write it like 8.0, 80, sm_80 or 8.0+");
     } else if (reading == RANGE_READ && yaml_get_text(node, "gpu")) {
-        reject(reader, value, "the capability of one GPU", "keep either `gpu:` or the range");
+        reject_inventory_value(reader, value, "the capability of one GPU",
+                               "keep either `gpu:` or the range");
     } else if (reading == RANGE_READ) {
         stated->group.gpu = value->text;
         stated->gpu_place = value->place;
     }
 }
 
-static void read_group_value(const Reader *reader, const YamlNode *node, const char *key,
+static void read_group_value(const InventoryReader *reader, const YamlNode *node, const char *key,
                              const YamlNode *value, StatedGroup *stated) {
     Group *group = &stated->group;
     const char *text = value->text;
@@ -109,24 +112,26 @@ static void read_group_value(const Reader *reader, const YamlNode *node, const c
         group->gpu = text;
         stated->gpu_place = value->place;
     } else if (text_equal(key, "cc")) {
-        read_capability(reader, node, value, stated);
+        read_group_capability(reader, node, value, stated);
     } else if (text_equal(key, "count")) {
         if (!text_to_number(text, &group->count) || !group->count)
-            reject(reader, value, "a count", "write the number of cards in each host, such as 8");
+            reject_inventory_value(reader, value, "a count",
+                                   "write the number of cards in each host, such as 8");
     } else if (text_equal(key, "driver")) {
         if (!driver_parse(text, &group->driver))
-            reject(reader, value, "a driver version",
-                   "write it like 535.104.05; a CUDA level such as 12.4 goes under `cuda:`");
+            reject_inventory_value(
+                reader, value, "a driver version",
+                "write it like 535.104.05; a CUDA level such as 12.4 goes under `cuda:`");
     } else if (text_equal(key, "cuda")) {
         if (!version_parse(text, &group->cuda))
-            reject(reader, value, "a CUDA level", "write it like \"12.4\"");
+            reject_inventory_value(reader, value, "a CUDA level", "write it like \"12.4\"");
     }
 }
 
-static void read_group(const Reader *reader, const YamlNode *node, Strings keys) {
+static void read_group(const InventoryReader *reader, const YamlNode *node, Strings keys) {
     StatedGroup stated = {0};
     size_t reported = reader->diags->count;
-    if (!expect(reader, node, NODE_MAPPING, "a group", "- gpu: A100"))
+    if (!expect_node_kind(reader, node, NODE_MAPPING, "a group", "- gpu: A100"))
         return;
     FOR_EACH (entry, node->entries) {
         const char *key = entry->key->text;
@@ -136,7 +141,8 @@ static void read_group(const Reader *reader, const YamlNode *node, Strings keys)
             read_hosts(reader, *entry, &stated.group);
         else if (text_equal(key, "tags"))
             read_tags(reader, *entry, &stated.group);
-        else if (expect(reader, entry->value, NODE_SCALAR, key, text_format("%s: VALUE", key)))
+        else if (expect_node_kind(reader, entry->value, NODE_SCALAR, key,
+                                  text_format("%s: VALUE", key)))
             read_group_value(reader, node, key, entry->value, &stated);
     }
     if (stated.group.gpu || capability_valid(stated.group.cc))
@@ -146,25 +152,25 @@ static void read_group(const Reader *reader, const YamlNode *node, Strings keys)
                        "add `gpu: A100` or `cc: 8.0`");
 }
 
-static void read_groups(const Reader *reader, const YamlNode *node) {
+static void read_groups(const InventoryReader *reader, const YamlNode *node) {
     Strings keys = text_words("name gpu cc hosts count driver cuda tags", " ");
-    if (expect(reader, node, NODE_SEQUENCE, "groups", "groups: [{gpu: A100}]")) {
+    if (expect_node_kind(reader, node, NODE_SEQUENCE, "groups", "groups: [{gpu: A100}]")) {
         FOR_EACH (item, node->entries)
             read_group(reader, item->value, keys);
     }
 }
 
-static void read_aliases(const Reader *reader, const YamlNode *node) {
+static void read_aliases(const InventoryReader *reader, const YamlNode *node) {
     const char *example = "aliases: {rtx6000: Quadro RTX 6000}";
-    if (!expect(reader, node, NODE_MAPPING, "aliases", example))
+    if (!expect_node_kind(reader, node, NODE_MAPPING, "aliases", example))
         return;
     FOR_EACH (entry, node->entries)
-        if (expect(reader, entry->value, NODE_SCALAR, "an alias", example))
+        if (expect_node_kind(reader, entry->value, NODE_SCALAR, "an alias", example))
             aliases_add(&reader->inventory->aliases, entry->key->text, entry->value->text,
                         entry->value->place, reader->diags);
 }
 
-static void read_setting(const Reader *reader, YamlEntry entry) {
+static void read_setting(const InventoryReader *reader, YamlEntry entry) {
     YamlNode key = *entry.key;
     const char *allowed = text_after(key.text, "allow_");
     if (allowed)
@@ -184,36 +190,42 @@ static void read_setting(const Reader *reader, YamlEntry entry) {
         VEC_PUSH(reader->inventory->policy, setting);
 }
 
-static void read_policy(const Reader *reader, const YamlNode *node) {
-    if (!expect(reader, node, NODE_MAPPING, "policy", "policy: {ptx: highest}"))
+static void read_policy(const InventoryReader *reader, const YamlNode *node) {
+    if (!expect_node_kind(reader, node, NODE_MAPPING, "policy", "policy: {ptx: highest}"))
         return;
     FOR_EACH (entry, node->entries)
         read_setting(reader, *entry);
 }
 
+static void read_missing(const InventoryReader *reader, YamlEntry entry) {
+    Scalars items = scalars_of(reader, entry);
+    FOR_EACH (item, items)
+        VEC_PUSH(reader->inventory->missing, *item);
+}
+
 // The rest of a file of a later version is not judged by this version's rules.
-static bool has_readable_version(const Reader *reader, const YamlNode *root) {
+static bool has_readable_version(const InventoryReader *reader, const YamlNode *root) {
     const YamlNode *stated = yaml_get(root, "version");
-    if (!stated || !expect(reader, stated, NODE_SCALAR, "version", "version: 1"))
+    if (!stated || !expect_node_kind(reader, stated, NODE_SCALAR, "version", "version: 1"))
         return true;
     int version;
     if (!text_to_number(stated->text, &version) || version < 1) {
-        reject(reader, stated, "a format version", "write `version: 1`");
+        reject_inventory_value(reader, stated, "a format version", "write `version: 1`");
     } else if (version > INVENTORY_VERSION) {
-        reject(reader, stated, "a format version that this gpuarch reads",
-               "upgrade gpuarch: this one reads version 1");
+        reject_inventory_value(reader, stated, "a format version that this gpuarch reads",
+                               "upgrade gpuarch: this one reads version 1");
         return false;
     }
     return true;
 }
 
-static void read_document(const Reader *reader, const YamlNode *root) {
-    if (!expect(reader, root, NODE_MAPPING, "an inventory", "groups: [{gpu: A100}]") ||
+static void read_document(const InventoryReader *reader, const YamlNode *root) {
+    if (!expect_node_kind(reader, root, NODE_MAPPING, "an inventory", "groups: [{gpu: A100}]") ||
         !has_readable_version(reader, root))
         return;
     if (yaml_get(root, "groups"))
         reader->inventory->lists_groups = true;
-    Strings keys = text_words("version groups aliases policy accept", " ");
+    Strings keys = text_words("version groups aliases policy accept missing", " ");
     FOR_EACH (entry, root->entries) {
         const char *key = entry->key->text;
         bool holds_anchors = text_starts(key, "x-") || text_starts(key, ".");
@@ -226,13 +238,15 @@ static void read_document(const Reader *reader, const YamlNode *root) {
             read_aliases(reader, entry->value);
         else if (text_equal(key, "policy"))
             read_policy(reader, entry->value);
+        else if (text_equal(key, "missing"))
+            read_missing(reader, *entry);
         else if (text_equal(key, "accept"))
             acceptances_read(entry->value, &reader->inventory->accepted, reader->diags);
     }
 }
 
 void inventory_read(Inventory *inventory, Source *source, Diagnostics *diags) {
-    Reader reader = {inventory, diags};
+    InventoryReader reader = {inventory, diags};
     YamlDocuments documents = {0};
     bool has_content = false;
     source_limit(source, LARGEST_MEBIBYTES);
@@ -371,6 +385,14 @@ static bool add_range(Fleet *fleet, const Aliases *aliases, const StatedGroup *s
 }
 
 Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
+    FOR_EACH (item, inventory->missing) {
+        Diagnostic *error =
+            diag_add(diags, "incomplete-inventory",
+                     "the import that wrote this inventory was incomplete: %s", item->text);
+        error->place = item->place;
+        error->fix =
+            "add that GPU to the groups if the fleet has it, and delete this entry of `missing:`";
+    }
     Fleet fleet = {0};
     FOR_EACH (stated, inventory->groups) {
         Group group = stated->group;

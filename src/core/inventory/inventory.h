@@ -3,6 +3,7 @@
 
 #include "core/inventory/aliases.h"
 #include "core/inventory/source.h"
+#include "core/inventory/yaml_tree.h"
 #include "core/model/fleet.h"
 #include "core/model/policy.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     Aliases aliases;
     Settings policy;
     Acceptances accepted;
+    VEC(YamlNode) missing; // what an incomplete import left out
 } Inventory;
 
 // Reports every error that it finds.

@@ -4,7 +4,7 @@
 #include "os/bytes.h"
 #include "os/handle.h"
 
-enum { RAW_SIZE = 64 * 1024, MEBIBYTE = 1024 * 1024, LONGEST_UTF16_CHARACTER = 4 };
+enum { RAW_SIZE = 64 * 1024, SOURCE_MEBIBYTE = 1024 * 1024, LONGEST_UTF16_CHARACTER = 4 };
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -92,11 +92,11 @@ size_t source_line_number(const Source *source) {
 static void check_size(Source *source, uint64_t size) {
     if (size > source->limit)
         source->error = text_format("it is larger than %u MiB, which is the limit",
-                                    (unsigned)(source->limit / MEBIBYTE));
+                                    (unsigned)(source->limit / SOURCE_MEBIBYTE));
 }
 
 void source_limit(Source *source, unsigned mebibytes) {
-    source->limit = (uint64_t)mebibytes * MEBIBYTE;
+    source->limit = (uint64_t)mebibytes * SOURCE_MEBIBYTE;
     FileInfo info;
     if (source->file && file_info(source->file, &info) && info.kind == PATH_FILE)
         check_size(source, info.size);
@@ -124,7 +124,7 @@ static size_t read_raw(Source *source, char *raw) {
 }
 
 // UTF-16 starts with its byte-order mark, or with an ASCII character, whose other byte is zero.
-static Encoding encoding_of(const char *raw, size_t size) {
+static Encoding encoding_of_source(const char *raw, size_t size) {
     if (size < 2)
         return ENCODING_UTF8;
     if (memcmp(raw, "\xff\xfe", 2) == 0 || (raw[0] && !raw[1]))
@@ -172,7 +172,7 @@ static void add_from_bytes(Source *source) {
     memcpy(raw, source->cut_character, source->cut_size);
     size_t size = source->cut_size + read_raw(source, raw + source->cut_size);
     if (is_first_read)
-        source->encoding = encoding_of(raw, size);
+        source->encoding = encoding_of_source(raw, size);
 
     size_t offset = source->window.size;
     if (source->encoding == ENCODING_UTF8)

@@ -11,21 +11,21 @@ enum {
 };
 
 enum {
-    COLUMN_CAPABILITY,
-    COLUMN_GENERATION,
-    COLUMN_FIRST,
-    COLUMN_LAST,
-    COLUMN_FIRST_SPECIFIC,
-    COLUMN_FIRST_FAMILY,
-    COLUMN_KIND,
-    COLUMN_SAME_AS,
-    COLUMN_LAST_DRIVER,
-    COLUMN_HOSTS,
-    COLUMN_COUNT
+    ARCHITECTURE_COLUMN_CAPABILITY,
+    ARCHITECTURE_COLUMN_GENERATION,
+    ARCHITECTURE_COLUMN_FIRST,
+    ARCHITECTURE_COLUMN_LAST,
+    ARCHITECTURE_COLUMN_FIRST_SPECIFIC,
+    ARCHITECTURE_COLUMN_FIRST_FAMILY,
+    ARCHITECTURE_COLUMN_KIND,
+    ARCHITECTURE_COLUMN_SAME_AS,
+    ARCHITECTURE_COLUMN_LAST_DRIVER,
+    ARCHITECTURE_COLUMN_HOSTS,
+    ARCHITECTURE_COLUMNS
 };
 
 // The last two prefixes are how some sites write a capability among Slurm's features.
-static const char *without_prefix(const char *text) {
+static const char *without_capability_prefix(const char *text) {
     static const char *const prefixes[] = {"sm", "compute", "gpu_cc", "nvcc"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         const char *rest = text_after(text, prefixes[i]);
@@ -50,7 +50,7 @@ static Capability read_dotted(const char *text) {
 
 bool capability_parse(const char *text, Capability *cc) {
     text = text_lower(text);
-    const char *digits = without_prefix(text);
+    const char *digits = without_capability_prefix(text);
     bool has_prefix = digits != text;
     Capability read = {0};
     int number;
@@ -102,22 +102,22 @@ const char *capability_text(Capability cc) {
 static Architectures architectures;
 
 static void load_architectures(void) {
-    Rows rows = embedded_table("data/architectures.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/architectures.tsv", ARCHITECTURE_COLUMNS);
     FOR_EACH (row, rows) {
         const char **cell = row->items;
         Architecture architecture = {
-            .cc = capability_of(cell[COLUMN_CAPABILITY]),
-            .generation = cell[COLUMN_GENERATION],
-            .first = version_of(cell[COLUMN_FIRST]),
-            .last = version_of(cell[COLUMN_LAST]),
-            .first_specific = version_of(cell[COLUMN_FIRST_SPECIFIC]),
-            .first_family = version_of(cell[COLUMN_FIRST_FAMILY]),
-            .isolated = text_is_among(cell[COLUMN_KIND], "tegra isolated"),
-            .tegra = text_equal(cell[COLUMN_KIND], "tegra"),
-            .same_as = capability_of(cell[COLUMN_SAME_AS]),
-            .hosts = cell[COLUMN_HOSTS],
+            .cc = capability_of(cell[ARCHITECTURE_COLUMN_CAPABILITY]),
+            .generation = cell[ARCHITECTURE_COLUMN_GENERATION],
+            .first = version_of(cell[ARCHITECTURE_COLUMN_FIRST]),
+            .last = version_of(cell[ARCHITECTURE_COLUMN_LAST]),
+            .first_specific = version_of(cell[ARCHITECTURE_COLUMN_FIRST_SPECIFIC]),
+            .first_family = version_of(cell[ARCHITECTURE_COLUMN_FIRST_FAMILY]),
+            .isolated = text_is_among(cell[ARCHITECTURE_COLUMN_KIND], "tegra isolated"),
+            .tegra = text_equal(cell[ARCHITECTURE_COLUMN_KIND], "tegra"),
+            .same_as = capability_of(cell[ARCHITECTURE_COLUMN_SAME_AS]),
+            .hosts = cell[ARCHITECTURE_COLUMN_HOSTS],
         };
-        text_to_number(cell[COLUMN_LAST_DRIVER], &architecture.last_driver);
+        text_to_number(cell[ARCHITECTURE_COLUMN_LAST_DRIVER], &architecture.last_driver);
         VEC_PUSH(architectures, architecture);
     }
 }

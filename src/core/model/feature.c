@@ -3,19 +3,26 @@
 #include "base/arena.h"
 #include "base/embedded.h"
 
-enum { COLUMN_NAME, COLUMN_FROM, COLUMN_ONLY, COLUMN_TOOLKIT, COLUMN_MEANING, COLUMN_COUNT };
+enum {
+    FEATURE_COLUMN_NAME,
+    FEATURE_COLUMN_FROM,
+    FEATURE_COLUMN_ONLY,
+    FEATURE_COLUMN_TOOLKIT,
+    FEATURE_COLUMN_MEANING,
+    FEATURE_COLUMNS
+};
 
 static Features known_features;
 
 static void load_features(void) {
-    Rows rows = embedded_table("data/features.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/features.tsv", FEATURE_COLUMNS);
     FOR_EACH (row, rows) {
         Feature feature = {
-            .name = row->items[COLUMN_NAME],
-            .meaning = row->items[COLUMN_MEANING],
-            .from = capability_of(row->items[COLUMN_FROM]),
-            .only = row->items[COLUMN_ONLY],
-            .toolkit = version_of(row->items[COLUMN_TOOLKIT]),
+            .name = row->items[FEATURE_COLUMN_NAME],
+            .meaning = row->items[FEATURE_COLUMN_MEANING],
+            .from = capability_of(row->items[FEATURE_COLUMN_FROM]),
+            .only = row->items[FEATURE_COLUMN_ONLY],
+            .toolkit = version_of(row->items[FEATURE_COLUMN_TOOLKIT]),
         };
         VEC_PUSH(known_features, feature);
     }

@@ -145,8 +145,8 @@ static void raise_member_driver(Group *member) {
     }
 }
 
-static void add_members(Fleet *fleet, const Group *whole, const char *processor,
-                        const Toolkit *toolkit) {
+static void add_range_members(Fleet *fleet, const Group *whole, const char *processor,
+                              const Toolkit *toolkit) {
     const GpuRange *range = whole->range;
     size_t count_before = fleet->count;
     Targets candidates = candidate_members(range, toolkit);
@@ -171,7 +171,7 @@ Fleet fleet_expand(Fleet fleet, const char *processor, const Toolkit *toolkit) {
     Fleet expanded = {0};
     FOR_EACH (group, fleet) {
         if (group->range && !capability_valid(group->cc))
-            add_members(&expanded, group, processor, toolkit);
+            add_range_members(&expanded, group, processor, toolkit);
         else
             VEC_PUSH(expanded, *group);
     }

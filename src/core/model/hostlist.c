@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { LONGEST_HOST = 253, MOST_BRACKETS = 8, MOST_DIGITS = 9, DECIMAL = 10 };
+enum { LONGEST_HOST_NAME = 253, MOST_BRACKETS = 8, MOST_HOST_DIGITS = 9, DECIMAL = 10 };
 
 #define SEPARATORS ", \t\n"
 
@@ -10,9 +10,9 @@ typedef struct {
     int first;
     int last;
     int width; // of the first number, zeros included
-} Range;
+} HostNumberRange;
 
-typedef VEC(Range) Ranges;
+typedef VEC(HostNumberRange) Ranges;
 
 // One host pattern: text, then ranges, then text, and so on.
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     size_t brackets;
     size_t count;   // of the names that it stands for
     size_t longest; // of those names
-} Pattern;
+} HostPattern;
 
 // Goes through the patterns of a list.
 typedef struct {
     const char *cursor;
-    Pattern pattern;
+    HostPattern pattern;
     const char *error;
 } PatternReader;
 
@@ -39,7 +39,7 @@ static int padded_size(int number, int width) {
 }
 
 // This and the next two functions return NULL, or what is wrong with the text.
-static const char *read_range(const char **cursor, Range *range) {
+static const char *read_range(const char **cursor, HostNumberRange *range) {
     const char *start = *cursor;
     if (!text_scan_number(cursor, &range->first))
         return "brackets must hold numbers and ranges, as in [01-08,12]";
@@ -55,13 +55,13 @@ static const char *read_range(const char **cursor, Range *range) {
     return NULL;
 }
 
-static const char *read_bracket(const char **cursor, Pattern *pattern) {
+static const char *read_bracket(const char **cursor, HostPattern *pattern) {
     Ranges *ranges = &pattern->ranges[pattern->brackets++];
     size_t numbers = 0;
     int widest = 0;
     do {
         ++*cursor; // past the bracket or the comma
-        Range range;
+        HostNumberRange range;
         const char *error = read_range(cursor, &range);
         if (error)
             return error;
@@ -80,14 +80,14 @@ static const char *read_bracket(const char **cursor, Pattern *pattern) {
     return NULL;
 }
 
-static const char *read_pattern(const char **cursor, Pattern *pattern) {
-    *pattern = (Pattern){.count = 1};
+static const char *read_pattern(const char **cursor, HostPattern *pattern) {
+    *pattern = (HostPattern){.count = 1};
     for (;;) {
         const char *text = text_until(*cursor, "[]" SEPARATORS);
         pattern->texts[pattern->brackets] = text;
         pattern->longest += strlen(text);
         *cursor += strlen(text);
-        if (pattern->longest > LONGEST_HOST)
+        if (pattern->longest > LONGEST_HOST_NAME)
             return "a host name is longer than 253 characters";
         if (!text_is_utf8(text))
             return "a host name is not UTF-8 text";
@@ -126,7 +126,8 @@ const char *hostlist_count(const char *list, size_t *count) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MOST_BRACKETS deep
-static void expand(const Pattern *pattern, size_t bracket, const char *start, Strings *hosts) {
+static void expand_host_pattern(const HostPattern *pattern, size_t bracket, const char *start,
+                                Strings *hosts) {
     if (bracket == pattern->brackets) {
         VEC_PUSH(*hosts, start);
         return;
@@ -135,13 +136,13 @@ static void expand(const Pattern *pattern, size_t bracket, const char *start, St
     FOR_EACH (range, pattern->ranges[bracket]) {
         for (int number = range->first; number <= range->last; number++) {
             const char *longer = text_format("%s%0*d%s", start, range->width, number, text);
-            expand(pattern, bracket + 1, longer, hosts);
+            expand_host_pattern(pattern, bracket + 1, longer, hosts);
         }
     }
 }
 
 static bool is_one_name(const char *list) {
-    if (!*list || strlen(list) > LONGEST_HOST)
+    if (!*list || strlen(list) > LONGEST_HOST_NAME)
         return false;
     return !strpbrk(list, "[]" SEPARATORS) && text_is_utf8(list);
 }
@@ -157,7 +158,7 @@ const char *hostlist_expand(const char *list, Strings *hosts) {
         return error;
     PatternReader reader = {.cursor = list};
     while (next_pattern(&reader))
-        expand(&reader.pattern, 0, reader.pattern.texts[0], hosts);
+        expand_host_pattern(&reader.pattern, 0, reader.pattern.texts[0], hosts);
     return NULL;
 }
 
@@ -170,7 +171,7 @@ static bool ranges_hold(Ranges ranges, int number, int digits) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MOST_BRACKETS deep
-static bool matches(const Pattern *pattern, size_t bracket, const char *host) {
+static bool host_pattern_matches(const HostPattern *pattern, size_t bracket, const char *host) {
     const char *rest = text_after(host, pattern->texts[bracket]);
     if (!rest)
         return false;
@@ -178,10 +179,10 @@ static bool matches(const Pattern *pattern, size_t bracket, const char *host) {
         return !*rest;
     // A digit may follow the bracket, so each length of the number is tried.
     int number = 0;
-    for (int digits = 1; digits <= MOST_DIGITS && is_digit(rest[digits - 1]); digits++) {
+    for (int digits = 1; digits <= MOST_HOST_DIGITS && is_digit(rest[digits - 1]); digits++) {
         number = number * DECIMAL + (rest[digits - 1] - '0');
         if (ranges_hold(pattern->ranges[bracket], number, digits) &&
-            matches(pattern, bracket + 1, rest + digits))
+            host_pattern_matches(pattern, bracket + 1, rest + digits))
             return true;
     }
     return false;
@@ -190,7 +191,7 @@ static bool matches(const Pattern *pattern, size_t bracket, const char *host) {
 bool hostlist_contains(const char *list, const char *host) {
     PatternReader reader = {.cursor = list};
     while (next_pattern(&reader))
-        if (matches(&reader.pattern, 0, host))
+        if (host_pattern_matches(&reader.pattern, 0, host))
             return true;
     return false;
 }

@@ -8,36 +8,36 @@ enum { PTX_MAJOR_LAG = 4 };
 
 // The columns of data/toolkits.tsv.
 enum {
-    COLUMN_RELEASE,
-    COLUMN_DRIVER,
-    COLUMN_OLDEST_DRIVER,
-    COLUMN_PTX,
-    COLUMN_GCC,
-    COLUMN_CLANG,
-    COLUMN_WINDOWS,
-    COLUMN_OLDEST_WINDOWS,
-    COLUMN_COUNT
+    RELEASE_COLUMN_RELEASE,
+    RELEASE_COLUMN_DRIVER,
+    RELEASE_COLUMN_OLDEST_DRIVER,
+    RELEASE_COLUMN_PTX,
+    RELEASE_COLUMN_GCC,
+    RELEASE_COLUMN_CLANG,
+    RELEASE_COLUMN_WINDOWS,
+    RELEASE_COLUMN_OLDEST_WINDOWS,
+    RELEASE_COLUMNS
 };
 
 static const Version LEVEL_BEFORE_THE_TABLE = {8, 0};
 
 static Release release_from_row(const char **cells) {
-    Release release = {.version = version_of(cells[COLUMN_RELEASE]),
-                       .ptx = version_of(cells[COLUMN_PTX])};
-    driver_parse(cells[COLUMN_DRIVER], &release.driver);
-    if (!driver_parse(cells[COLUMN_OLDEST_DRIVER], &release.oldest_driver))
+    Release release = {.version = version_of(cells[RELEASE_COLUMN_RELEASE]),
+                       .ptx = version_of(cells[RELEASE_COLUMN_PTX])};
+    driver_parse(cells[RELEASE_COLUMN_DRIVER], &release.driver);
+    if (!driver_parse(cells[RELEASE_COLUMN_OLDEST_DRIVER], &release.oldest_driver))
         release.oldest_driver = release.driver;
-    driver_parse(cells[COLUMN_WINDOWS], &release.windows_driver);
-    driver_parse(cells[COLUMN_OLDEST_WINDOWS], &release.oldest_windows_driver);
-    text_to_number(cells[COLUMN_GCC], &release.gcc);
-    text_to_number(cells[COLUMN_CLANG], &release.clang);
+    driver_parse(cells[RELEASE_COLUMN_WINDOWS], &release.windows_driver);
+    driver_parse(cells[RELEASE_COLUMN_OLDEST_WINDOWS], &release.oldest_windows_driver);
+    text_to_number(cells[RELEASE_COLUMN_GCC], &release.gcc);
+    text_to_number(cells[RELEASE_COLUMN_CLANG], &release.clang);
     return release;
 }
 
 static Releases releases;
 
 static void load_releases(void) {
-    Rows rows = embedded_table("data/toolkits.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/toolkits.tsv", RELEASE_COLUMNS);
     FOR_EACH (row, rows)
         VEC_PUSH(releases, release_from_row(row->items));
 }
@@ -127,7 +127,7 @@ const char *release_driver_in_place_of(Driver refused, Version toolkit) {
 }
 
 // An unknown version has reached every first release, and has passed no last one.
-static bool has_reached(Version version, Version first) {
+static bool toolkit_has_reached(Version version, Version first) {
     if (!version_known(first))
         return false;
     return !version_known(version) || version_compare(version, first) >= 0;
@@ -142,7 +142,7 @@ Toolkit toolkit_from_table(Version version) {
         const Version first[] = {architecture->first, architecture->first_family,
                                  architecture->first_specific};
         for (Variant variant = VARIANT_PLAIN; variant <= VARIANT_SPECIFIC; variant++)
-            if (has_reached(version, first[variant]))
+            if (toolkit_has_reached(version, first[variant]))
                 targets_add(&toolkit.targets, (Target){CODE_CUBIN, architecture->cc, variant});
     }
     return toolkit;

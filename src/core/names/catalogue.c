@@ -4,18 +4,23 @@
 #include "base/embedded.h"
 #include "core/names/cloud.h"
 
-enum { COLUMN_CAPABILITY, COLUMN_MODEL, COLUMN_PCI_IDS, COLUMN_COUNT };
+enum {
+    CATALOGUE_COLUMN_CAPABILITY,
+    CATALOGUE_COLUMN_MODEL,
+    CATALOGUE_COLUMN_PCI_IDS,
+    CATALOGUE_COLUMNS
+};
 
 static CatalogueRows all_rows;
 
-static void load_rows(void) {
-    Rows table = embedded_table("data/gpus.tsv", COLUMN_COUNT);
+static void load_catalogue_rows(void) {
+    Rows table = embedded_table("data/gpus.tsv", CATALOGUE_COLUMNS);
     FOR_EACH (cells, table) {
-        Version cc = version_of(cells->items[COLUMN_CAPABILITY]);
+        Version cc = version_of(cells->items[CATALOGUE_COLUMN_CAPABILITY]);
         CatalogueRow row = {
-            .model = {cells->items[COLUMN_MODEL], {cc.major, cc.minor}},
-            .compact = gpu_name_compact(cells->items[COLUMN_MODEL]),
-            .pci_ids = cells->items[COLUMN_PCI_IDS],
+            .model = {cells->items[CATALOGUE_COLUMN_MODEL], {cc.major, cc.minor}},
+            .compact = gpu_name_compact(cells->items[CATALOGUE_COLUMN_MODEL]),
+            .pci_ids = cells->items[CATALOGUE_COLUMN_PCI_IDS],
         };
         VEC_PUSH(all_rows, row);
     }
@@ -23,11 +28,11 @@ static void load_rows(void) {
 
 CatalogueRows catalogue_rows(void) {
     static bool loaded;
-    arena_load_once(&loaded, load_rows);
+    arena_load_once(&loaded, load_catalogue_rows);
     return all_rows;
 }
 
-static Match parse_row(const CatalogueRow *row) {
+static Match parse_catalogue_row(const CatalogueRow *row) {
     return (Match){row->model, gpu_name_parse(row->model.name)};
 }
 
@@ -35,7 +40,7 @@ Matches catalogue_rows_all_parsed(void) {
     Matches matches = {0};
     CatalogueRows rows = catalogue_rows();
     FOR_EACH (row, rows)
-        VEC_PUSH(matches, parse_row(row));
+        VEC_PUSH(matches, parse_catalogue_row(row));
     return matches;
 }
 
@@ -49,7 +54,7 @@ static Matches catalogue_rows_with_number(ModelNumber number) {
     FOR_EACH (row, rows) {
         if (!strstr(row->compact, spelled))
             continue;
-        Match match = parse_row(row);
+        Match match = parse_catalogue_row(row);
         if (!match.name.number_count || !model_numbers_agree(match.name.numbers[0], number))
             continue;
         if (text_equal(match.name.numbers[0].suffix, number.suffix))
@@ -251,10 +256,10 @@ static Resolution resolve_generation(const GpuName *query) {
 }
 
 static Resolution resolve_mig_profile(const char *profile) {
-    enum { COLUMN_PROFILE, MIG_MODEL, MIG_COLUMNS };
+    enum { MIG_PROFILE, MIG_MODEL, MIG_COLUMNS };
     Rows rows = embedded_table("data/mig.tsv", MIG_COLUMNS);
     FOR_EACH (row, rows)
-        if (text_equal(row->items[COLUMN_PROFILE], profile))
+        if (text_equal(row->items[MIG_PROFILE], profile))
             return catalogue_rows_named(gpu_name_compact(row->items[MIG_MODEL]));
     return (Resolution){.outcome = NAME_AMBIGUOUS};
 }
@@ -300,7 +305,7 @@ static Resolution catalogue_rules_resolve_start(const GpuName *query) {
     return resolve_numbers(query);
 }
 
-enum { LONGEST_NAME = 200, SMALLEST_LONG_NUMBER = 100, MOST_CANDIDATES = 6 };
+enum { LONGEST_GPU_NAME = 200, SMALLEST_LONE_MODEL_NUMBER = 100, MOST_CANDIDATES = 6 };
 
 #define CUT_MARK "..."
 
@@ -329,7 +334,7 @@ static Resolution resolve_name(const char *name) {
 }
 
 Resolution catalogue_resolve(const char *name) {
-    if (strlen(name) > LONGEST_NAME || text_starts(name, UNKNOWN_GPU_PREFIX))
+    if (strlen(name) > LONGEST_GPU_NAME || text_starts(name, UNKNOWN_GPU_PREFIX))
         return (Resolution){0};
     const char *in_cloud = cloud_gpu_of(name);
     if (in_cloud)
@@ -349,7 +354,7 @@ static bool is_short_number_with_odd_suffix(const GpuName *query) {
     if (!query->number_count)
         return false;
     ModelNumber number = query->numbers[0];
-    return *number.suffix && number.number < SMALLEST_LONG_NUMBER &&
+    return *number.suffix && number.number < SMALLEST_LONE_MODEL_NUMBER &&
            !catalogue_rows_list_number(number);
 }
 
@@ -365,7 +370,7 @@ static bool may_mean_something_else(const char *word) {
 }
 
 Resolution catalogue_resolve_word(const char *word) {
-    if (strlen(word) > LONGEST_NAME || may_mean_something_else(word))
+    if (strlen(word) > LONGEST_GPU_NAME || may_mean_something_else(word))
         return (Resolution){0};
     Resolution resolution = resolve_name(word);
     bool may_be_any_model = resolution.outcome == NAME_AMBIGUOUS && !resolution.candidates.count;
@@ -456,7 +461,13 @@ bool catalogue_names_differ(const char *a, const char *b) {
            !model_numbers_agree(first, second);
 }
 
-enum { COLUMN_STARTS, COLUMN_BRANDS, COLUMN_FORWARD, COLUMN_PROCESSOR, COLUMNS };
+enum {
+    CATALOGUE_COLUMN_STARTS,
+    CATALOGUE_COLUMN_BRANDS,
+    CATALOGUE_COLUMN_FORWARD,
+    CATALOGUE_COLUMN_PROCESSOR,
+    PRODUCT_LINE_COLUMNS
+};
 
 // The catalogue's name for the group's GPU, or NULL.
 static const char *model_of(const Group *group) {
@@ -472,7 +483,7 @@ static const char *model_of(const Group *group) {
 }
 
 // A start never ends within a number, so that T4 does not take in the T400.
-static bool starts_with_any(const char *model, const char *starts) {
+static bool name_starts_with_any(const char *model, const char *starts) {
     Strings choices = text_words(starts, ",");
     FOR_EACH (start, choices) {
         const char *rest = text_after(model, *start);
@@ -485,13 +496,13 @@ static bool starts_with_any(const char *model, const char *starts) {
 ProductLine product_line_of(const Group *group) {
     const char *model = model_of(group);
     ProductLine line = {0};
-    Rows rows = embedded_table("data/product-lines.tsv", COLUMNS);
+    Rows rows = embedded_table("data/product-lines.tsv", PRODUCT_LINE_COLUMNS);
     FOR_EACH (row, rows) {
-        if (model && starts_with_any(model, row->items[COLUMN_STARTS])) {
-            line.brands = text_words(row->items[COLUMN_BRANDS], " ");
-            line.takes_forward_driver = text_equal(row->items[COLUMN_FORWARD], "yes");
-            if (row->items[COLUMN_PROCESSOR][0] != '\0')
-                line.processor = row->items[COLUMN_PROCESSOR];
+        if (model && name_starts_with_any(model, row->items[CATALOGUE_COLUMN_STARTS])) {
+            line.brands = text_words(row->items[CATALOGUE_COLUMN_BRANDS], " ");
+            line.takes_forward_driver = text_equal(row->items[CATALOGUE_COLUMN_FORWARD], "yes");
+            if (row->items[CATALOGUE_COLUMN_PROCESSOR][0] != '\0')
+                line.processor = row->items[CATALOGUE_COLUMN_PROCESSOR];
             break;
         }
     }

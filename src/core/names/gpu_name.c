@@ -4,19 +4,19 @@
 #include "base/embedded.h"
 #include "base/map.h"
 
-enum { LONGEST_WORD = 16, SHORTEST_MODEL_WITH_MEMORY = 5 };
-enum { COLUMN_KIND, COLUMN_WORDS, COLUMN_COUNT };
+enum { LONGEST_GPU_WORD = 16, SHORTEST_MODEL_WITH_MEMORY = 5 };
+enum { GPU_WORD_COLUMN_KIND, GPU_WORD_COLUMN_WORDS, GPU_WORD_COLUMNS };
 
 static Map vocabulary;
 
 static void load_vocabulary(void) {
     WordSet next_bit = 1;
-    Rows rows = embedded_table("data/words.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/words.tsv", GPU_WORD_COLUMNS);
     FOR_EACH (row, rows) {
-        Strings entries = text_words(row->items[COLUMN_WORDS], " ");
+        Strings entries = text_words(row->items[GPU_WORD_COLUMN_WORDS], " ");
         FOR_EACH (entry, entries) {
             GpuWord *word = arena_alloc(sizeof *word);
-            word->kind = row->items[COLUMN_KIND];
+            word->kind = row->items[GPU_WORD_COLUMN_KIND];
             word->meaning = text_until(*entry, "=");
             if (text_is_among(word->kind, "brand line trim name")) {
                 word->bit = next_bit;
@@ -42,9 +42,9 @@ bool gpu_word_is_ordinary(const char *spelling) {
 
 // The length of the longest known word that the letters start with, or 0.
 static size_t longest_word_size(const char *letters, size_t size) {
-    char start[LONGEST_WORD + 1];
-    if (size > LONGEST_WORD)
-        size = LONGEST_WORD;
+    char start[LONGEST_GPU_WORD + 1];
+    if (size > LONGEST_GPU_WORD)
+        size = LONGEST_GPU_WORD;
     memcpy(start, letters, size);
     for (; size > 0; size--) {
         start[size] = '\0';
@@ -141,7 +141,7 @@ typedef struct {
     GpuToken *number;
     GpuToken *after;
     GpuToken *beyond;
-} Surroundings;
+} NumberContext;
 
 WordSet gpu_name_word(const char *word) {
     const GpuWord *known = gpu_word_find(word);
@@ -204,7 +204,7 @@ static bool is_glued_number(const GpuToken *token) {
 }
 
 // Whether letters lead the number, as the "a" of A100 does. The x of "TITAN X 12GB" does not.
-static bool has_prefix(const Surroundings *around) {
+static bool has_prefix(const NumberContext *around) {
     const GpuToken *letters = around->before;
     if (letters->used || letters->is_number || strlen(letters->text) > LONGEST_AFFIX)
         return false;
@@ -216,7 +216,7 @@ static bool has_prefix(const Surroundings *around) {
 }
 
 // Whether letters end the number, as the "s" of V100S and the "d" of "4090 D" do.
-static bool has_suffix(const Surroundings *around) {
+static bool has_suffix(const NumberContext *around) {
     const GpuToken *letters = around->after;
     if (letters->is_number)
         return false;
@@ -229,14 +229,14 @@ static bool has_suffix(const Surroundings *around) {
     return size == 1 && !is_glued_number(around->beyond);
 }
 
-static bool is_memory_size(const Surroundings *around) {
+static bool is_memory_size(const NumberContext *around) {
     return around->after && text_is_among(around->after->text, "g gb gib") &&
            !is_glued_number(around->beyond);
 }
 
 // Passes over a number that is no model, with its letters: 80GB, the 8x of a count, or the 20C of a
 // vGPU. Returns false for a number that may be a model.
-static bool skip_detail(const Surroundings *around, int number) {
+static bool skip_detail(const NumberContext *around, int number) {
     if (is_memory_size(around)) {
         around->after->used = true;
         return true;
@@ -254,7 +254,7 @@ static void take_affix(char *affix, GpuToken *letters) {
     letters->used = true;
 }
 
-static void read_number(GpuName *name, const Surroundings *around) {
+static void read_model_number(GpuName *name, const NumberContext *around) {
     if (is_kind(around->before, "series") && strlen(around->number->text) > 1) {
         name->foreign = true;
         return;
@@ -291,8 +291,8 @@ static void read_word(GpuName *name, const GpuToken *token) {
         name->other_maker = true;
 }
 
-static Surroundings surroundings_of(GpuTokens tokens, size_t index) {
-    Surroundings around = {.number = &tokens.items[index]};
+static NumberContext context_of_number(GpuTokens tokens, size_t index) {
+    NumberContext around = {.number = &tokens.items[index]};
     if (index > 0)
         around.before = &tokens.items[index - 1];
     if (index + 1 < tokens.count)
@@ -304,7 +304,7 @@ static Surroundings surroundings_of(GpuTokens tokens, size_t index) {
 
 // Apple's chips are called like Teslas: "Apple A16", "M4 Max".
 static bool is_apple_chip(GpuTokens tokens, size_t index) {
-    Surroundings around = surroundings_of(tokens, index);
+    NumberContext around = context_of_number(tokens, index);
     if (!around.before || !around.number->glued || !text_is_among(around.before->text, "a m"))
         return false;
     if (index > 1 && text_equal(tokens.items[index - 2].text, "apple"))
@@ -319,8 +319,8 @@ GpuName gpu_name_parse(const char *text) {
     GpuTokens tokens = gpu_words_split(lower);
     for (size_t i = 0; i < tokens.count; i++) {
         if (tokens.items[i].is_number) {
-            Surroundings around = surroundings_of(tokens, i);
-            read_number(&name, &around);
+            NumberContext around = context_of_number(tokens, i);
+            read_model_number(&name, &around);
             if (is_apple_chip(tokens, i))
                 name.foreign = true;
         }

@@ -166,7 +166,7 @@ const char *advice_for_own_cubin(const Request *request, const Group *group) {
 
 // Advice for the whole fleet: which toolkits would give every group a cubin.
 
-enum { MOST_NAMED = 6 };
+enum { MOST_GROUPS_IN_A_BUILD = 6 };
 
 // One bit for each row of the toolkit table, the oldest release lowest.
 typedef uint64_t ReleaseSet;
@@ -240,7 +240,7 @@ static ReleaseSet first_to_end(Fleet fleet, const ReleaseSet *sets) {
 }
 
 // Describes one build for the groups that share a release with `common`, and empties their sets.
-static const char *take_build(Fleet fleet, ReleaseSet *sets, ReleaseSet common) {
+static const char *take_build_of_toolkit(Fleet fleet, ReleaseSet *sets, ReleaseSet common) {
     Strings names = {0};
     for (size_t i = 0; i < fleet.count; i++) {
         if (sets[i] & common) {
@@ -251,14 +251,15 @@ static const char *take_build(Fleet fleet, ReleaseSet *sets, ReleaseSet common) 
     }
     if (names.count == fleet.count)
         return range_text(common);
-    return text_format("%s for %s", range_text(common), strings_sentence(names, "and", MOST_NAMED));
+    return text_format("%s for %s", range_text(common),
+                       strings_sentence(names, "and", MOST_GROUPS_IN_A_BUILD));
 }
 
 // Starting each build from the group whose toolkits end first gives the fewest builds.
-static Strings describe_builds(Fleet fleet, ReleaseSet *sets) {
+static Strings describe_builds_by_toolkit(Fleet fleet, ReleaseSet *sets) {
     Strings builds = {0};
     for (ReleaseSet next = first_to_end(fleet, sets); next; next = first_to_end(fleet, sets))
-        VEC_PUSH(builds, take_build(fleet, sets, next));
+        VEC_PUSH(builds, take_build_of_toolkit(fleet, sets, next));
     return builds;
 }
 
@@ -272,12 +273,12 @@ const char *advice_for_fleet(const Request *request) {
     if (hopeless.count == fleet.count)
         return "no known toolkit gives it a cubin";
 
-    Strings builds = describe_builds(fleet, sets);
+    Strings builds = describe_builds_by_toolkit(fleet, sets);
     if (builds.count == 1 && !hopeless.count)
         return text_format("use %s, which gives every group a cubin", builds.items[0]);
     if (hopeless.count)
-        VEC_PUSH(builds,
-                 text_format("none known for %s", strings_sentence(hopeless, "and", MOST_NAMED)));
+        VEC_PUSH(builds, text_format("none known for %s",
+                                     strings_sentence(hopeless, "and", MOST_GROUPS_IN_A_BUILD)));
     return text_format(
         "no one toolkit gives every group a cubin; split the fleet with --select: %s",
         strings_join(builds, "; "));

@@ -2,7 +2,7 @@
 
 #include "core/model/toolkit.h"
 
-enum { MOST_NAMED = 6 };
+enum { MOST_GROUPS_ASSUMED = 6 };
 
 #define NO_IMAGE "no kernel image is available for execution on the device (209)"
 
@@ -209,7 +209,7 @@ static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
 static void report_assumed_driver(Strings groups, const char *assumed, Diagnostics *diags) {
     Diagnostic *note =
         diag_add(diags, "driver-assumed", "the driver of %s is not known; assumed %s",
-                 strings_sentence(groups, "and", MOST_NAMED), assumed);
+                 strings_sentence(groups, "and", MOST_GROUPS_ASSUMED), assumed);
     note->fix = "state it with --driver, or with `driver:` (on a Jetson, `cuda:`) in the inventory";
 }
 

@@ -22,7 +22,7 @@ Outcome plan_outcome(const Request *request, Targets built, const Group *group) 
     return outcome;
 }
 
-static Outcome judge(const Request *request, Targets targets, const Group *group) {
+static Outcome judge_planned_group(const Request *request, Targets targets, const Group *group) {
     Outcome outcome = plan_outcome(request, targets, group);
     Verdict verdict = outcome.judgement.verdict;
     if (single_crowds_out(request, &outcome)) {
@@ -175,7 +175,7 @@ Plan plan_make(const Request *request, Diagnostics *diags) {
     Plan plan = {.listed = selection_make(request, diags)};
     plan.targets = consumer_builds(&request->consumer, &request->toolkit, plan.listed);
     FOR_EACH (group, request->fleet)
-        VEC_PUSH(plan.outcomes, judge(request, plan.targets, group));
+        VEC_PUSH(plan.outcomes, judge_planned_group(request, plan.targets, group));
     advise_on_toolkits(request, plan.outcomes);
     report_outcomes(request, &plan, diags);
     single_report_builds(request, plan.outcomes, diags);
@@ -271,7 +271,7 @@ const char *feature_support_name(FeatureSupport support) {
 
 #define REFRESH "correct the inventory; `gpuarch import --local` describes this machine"
 
-enum { MOST_NAMED = 4 };
+enum { MOST_LISTED_MODELS = 4 };
 
 static bool lists_host(const Group *group, const char *host) {
     const char *short_name = text_until(host, ".");
@@ -312,7 +312,7 @@ static void compare_with_listing(Fleet listed, const Group *visible, const char 
             ->fix = REFRESH;
     else
         diag_add(diags, "model-differs", "this host, %s, is listed as %s, but has %s", host,
-                 strings_sentence(models, "and", MOST_NAMED), group_describe(visible))
+                 strings_sentence(models, "and", MOST_LISTED_MODELS), group_describe(visible))
             ->fix = REFRESH;
 }
 

@@ -75,7 +75,7 @@ bool single_crowds_out(const Request *request, const Outcome *outcome) {
 
 // The options that narrow the fleet to the groups which this entry serves and no earlier one did.
 // They are empty where there are no such groups.
-static const char *take_build(const Request *request, Target entry, bool *is_taken) {
+static const char *take_build_of_entry(const Request *request, Target entry, bool *is_taken) {
     Strings selected = {0};
     Strings named = {0};
     for (size_t i = 0; i < request->fleet.count; i++) {
@@ -97,12 +97,12 @@ static const char *take_build(const Request *request, Target entry, bool *is_tak
 }
 
 // Going upward gives the fewest builds: the cubin of a family's lowest GPU serves all the others.
-static Strings describe_builds(const Request *request) {
+static Strings describe_builds_by_entry(const Request *request) {
     Strings lines = {0};
     bool *is_taken = arena_array(request->fleet.count, sizeof *is_taken);
     Targets candidates = candidates_for(request);
     FOR_EACH (candidate, candidates) {
-        const char *narrowing = take_build(request, *candidate, is_taken);
+        const char *narrowing = take_build_of_entry(request, *candidate, is_taken);
         if (*narrowing)
             VEC_PUSH(lines, text_format("--for %s%s", request->consumer.id, narrowing));
     }
@@ -128,7 +128,7 @@ void single_report_builds(const Request *request, Outcomes outcomes, Diagnostics
     }
     if (!has_jit && !has_crowded_out)
         return;
-    Strings builds = describe_builds(request);
+    Strings builds = describe_builds_by_entry(request);
     if (builds.count <= 1)
         return;
 

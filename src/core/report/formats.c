@@ -5,7 +5,7 @@
 
 #define GENERATED "# Written by gpuarch. Change the inventory, not this file.\n"
 
-static void write_list(const Report *report, Buffer *out) {
+static void write_bare_list(const Report *report, Buffer *out) {
     buffer_printf(out, "%s\n", consumer_write(report->speller, report->plan.listed));
 }
 
@@ -69,9 +69,9 @@ static void write_initial_cache(const Report *report, Buffer *out) {
 const Format FORMAT_EXEC = {"exec", &CONSUMER_NVCC, NULL, "exec", RELEASE_AS_INSTALLED};
 
 static const Format FORMATS[] = {
-    {"gencode", &CONSUMER_NVCC, write_list},
-    {"cudaarchs", &CONSUMER_CMAKE, write_list},
-    {"torch", &CONSUMER_TORCH_EXTENSION, write_list, NULL, RELEASE_AS_INSTALLED},
+    {"gencode", &CONSUMER_NVCC, write_bare_list},
+    {"cudaarchs", &CONSUMER_CMAKE, write_bare_list},
+    {"torch", &CONSUMER_TORCH_EXTENSION, write_bare_list, NULL, RELEASE_AS_INSTALLED},
     {"cmake", &CONSUMER_CMAKE, write_cmake, "cmake", RELEASE_AS_STATED},
     {"ninja", &CONSUMER_NVCC, write_ninja, "ninja"},
     {"make", &CONSUMER_NVCC, write_make, "make"},
@@ -82,11 +82,11 @@ static const Format FORMATS[] = {
     {"cmake-json", &CONSUMER_CMAKE, plan_json_write_for_cmake, "cmake", RELEASE_AS_STATED},
     {CMAKE_VARIABLES_FORMAT, &CONSUMER_CMAKE, cmake_variables_write_plan, "cmake",
      RELEASE_AS_STATED},
-    {"clang", &CONSUMER_CLANG, write_list},
-    {"bazel", &CONSUMER_BAZEL, write_list},
-    {"xla", &CONSUMER_XLA, write_list},
-    {"numbers", &CONSUMER_NUMBERS, write_list},
-    {"dotted", &CONSUMER_DOTTED, write_list},
+    {"clang", &CONSUMER_CLANG, write_bare_list},
+    {"bazel", &CONSUMER_BAZEL, write_bare_list},
+    {"xla", &CONSUMER_XLA, write_bare_list},
+    {"numbers", &CONSUMER_NUMBERS, write_bare_list},
+    {"dotted", &CONSUMER_DOTTED, write_bare_list},
 };
 
 const Format *format_find(const char *name) {

@@ -4,7 +4,7 @@
 #include "os/file.h"
 #include "os/process.h"
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS_TO_A_DESCRIPTOR = 40 };
 
 static bool is_file_behind(File *stream, const char *path) {
     FileInfo named;
@@ -16,7 +16,7 @@ static bool is_file_behind(File *stream, const char *path) {
 
 // /dev/fd/3 and its like are links that lead through /proc/PID/fd.
 static bool leads_through_a_descriptor(const char *path) {
-    for (int links = 0; links < MOST_LINKS; links++) {
+    for (int links = 0; links < MOST_LINKS_TO_A_DESCRIPTOR; links++) {
         const char *target = link_read(path);
         const char *folder = path_real(path_parent(path));
         if (!target || !folder)
@@ -63,10 +63,8 @@ void output_file_protect_inputs(const Options *options, Strings inventories, Dia
         is_read |= path_same_file(*input, output);
     if (!is_read)
         return;
-    const char *fix = "give -o another file";
-    if (options->command == COMMAND_IMPORT)
-        fix = "keep what you type in one file, such as site.yaml, and import into another";
-    options_reject(diags, text_format("-o would overwrite %s, which is also read", output), fix);
+    options_reject(diags, text_format("-o would overwrite %s, which is also read", output),
+                   "give -o another file");
 }
 
 // Whether the stream is a terminal that can show colours and erase a line.
@@ -155,8 +153,8 @@ bool output_wants_json(const Options *options, Diagnostics *diags) {
 
 enum { DELAY_MS = 300, INTERVAL_MS = 100, LONGEST_PATH = 50 };
 
-static bool has_started;
-static bool is_wanted;
+static bool progress_has_started;
+static bool progress_is_wanted;
 static bool is_on_screen;
 static int64_t next_update_ms;
 
@@ -173,12 +171,12 @@ static const char *end_of_path(const char *path) {
 }
 
 void progress_show(const char *activity, size_t file_number, const char *path) {
-    if (!has_started) {
-        has_started = true;
-        is_wanted = output_is_terminal(file_standard_error());
+    if (!progress_has_started) {
+        progress_has_started = true;
+        progress_is_wanted = output_is_terminal(file_standard_error());
         next_update_ms = clock_milliseconds() + DELAY_MS;
     }
-    if (!is_wanted || clock_milliseconds() < next_update_ms)
+    if (!progress_is_wanted || clock_milliseconds() < next_update_ms)
         return;
     print(text_format(ERASE_LINE "%s file %zu: %s", activity, file_number, end_of_path(path)));
     is_on_screen = true;

@@ -49,7 +49,7 @@ void plan_json_groups(Json *json, Outcomes outcomes) {
     json_close(json, ']');
 }
 
-static void write_groups(Json *json, const Report *report) {
+static void write_plan_groups(Json *json, const Report *report) {
     json_open(json, "groups", '[');
     FOR_EACH (outcome, report->plan.outcomes) {
         json_open(json, NULL, '{');
@@ -74,7 +74,7 @@ static void write_targets(Json *json, const Plan *plan) {
     json_string(json, "cudaarchs", consumer_write(&CONSUMER_CMAKE, plan->targets));
 }
 
-static void write_project(Json *json, const Report *report) {
+static void write_plan_project(Json *json, const Report *report) {
     const Assignment *assignment = &report->project_assignment;
     if (!assignment->name)
         return;
@@ -90,8 +90,8 @@ void plan_json_write(const Report *report, Buffer *out) {
     Json json = json_begin(out);
     plan_json_toolkit(&json, &report->request.toolkit);
     write_targets(&json, &report->plan);
-    write_project(&json, report);
-    write_groups(&json, report);
+    write_plan_project(&json, report);
+    write_plan_groups(&json, report);
     json_end(&json, report->diags);
 }
 
@@ -112,7 +112,7 @@ void plan_json_write_for_cmake(const Report *report, Buffer *out) {
     FOR_EACH (assignment, report->assignments)
         if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
             json_string(&json, "torch", assignment->value);
-    write_groups(&json, report);
+    write_plan_groups(&json, report);
     json_end(&json, report->diags);
 }
 

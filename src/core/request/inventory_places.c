@@ -14,25 +14,27 @@ typedef struct {
 
 typedef VEC(InventoryPlace) InventoryPlaces;
 
-static InventoryPlace place_in(const char *stem, FleetSource source) {
+static InventoryPlace inventory_place_at(const char *stem, FleetSource source) {
     return (InventoryPlace){text_format("%s.yaml", stem), text_format("%s.yml", stem), source};
 }
 
 static InventoryPlaces list_places(void) {
     InventoryPlaces places = {0};
-    VEC_PUSH(places, place_in("gpuarch", FLEET_FROM_FOLDER));
+    VEC_PUSH(places, inventory_place_at("gpuarch", FLEET_FROM_FOLDER));
     if (env_get(EXEC_INVENTORY_VARIABLE))
         VEC_PUSH(places, (InventoryPlace){env_get(EXEC_INVENTORY_VARIABLE), NULL, FLEET_FROM_EXEC});
     if (folder_for_user_settings())
-        VEC_PUSH(places, place_in(path_join(folder_for_user_settings(), "gpuarch/gpuarch"),
-                                  FLEET_FROM_USER));
+        VEC_PUSH(places,
+                 inventory_place_at(path_join(folder_for_user_settings(), "gpuarch/gpuarch"),
+                                    FLEET_FROM_USER));
     // The XDG specification has a relative path in its variables ignored.
     Strings site_folders = env_list("XDG_CONFIG_DIRS");
     FOR_EACH (folder, site_folders)
         if (path_is_absolute(*folder))
-            VEC_PUSH(places, place_in(path_join(*folder, "gpuarch/gpuarch"), FLEET_FROM_SITE));
+            VEC_PUSH(places,
+                     inventory_place_at(path_join(*folder, "gpuarch/gpuarch"), FLEET_FROM_SITE));
     const char *site = system_path(folder_for_site_settings());
-    VEC_PUSH(places, place_in(path_join(site, "gpuarch/gpuarch"), FLEET_FROM_SITE));
+    VEC_PUSH(places, inventory_place_at(path_join(site, "gpuarch/gpuarch"), FLEET_FROM_SITE));
     return places;
 }
 

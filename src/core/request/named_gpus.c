@@ -32,7 +32,7 @@ static void reject_bad_drivers(const Options *options, Diagnostics *diags) {
 
 // Of several --driver options for several --gpu options, each belongs to the --gpu before it.
 // Otherwise the last one covers all.
-static Driver driver_of(const Options *options, size_t gpu_index) {
+static Driver driver_of_gpu_option(const Options *options, size_t gpu_index) {
     bool covers_all = options->drivers.count == 1 || options->gpus.count <= 1;
     Driver driver = {0};
     FOR_EACH (option, options->drivers)
@@ -60,13 +60,15 @@ Fleet named_gpus_resolve(const Options *options, const Aliases *aliases, Diagnos
     reject_bad_drivers(options, diags);
     Inventory named = {.aliases = *aliases};
     for (size_t i = 0; i < options->gpus.count; i++)
-        add_named_groups(&named, options->gpus.items[i], "--gpu", driver_of(options, i), diags);
+        add_named_groups(&named, options->gpus.items[i], "--gpu", driver_of_gpu_option(options, i),
+                         diags);
     return inventory_resolve(&named, diags);
 }
 
 Fleet fallback_resolve(const Options *options, const Aliases *aliases, Diagnostics *diags) {
     Inventory named = {.aliases = *aliases};
     const char *place = options->fallback ? "--fallback" : FALLBACK_VARIABLE;
-    add_named_groups(&named, fallback_list(options), place, driver_of(options, 0), diags);
+    add_named_groups(&named, fallback_list(options), place, driver_of_gpu_option(options, 0),
+                     diags);
     return inventory_resolve(&named, diags);
 }

@@ -28,18 +28,18 @@ static Strings runtime_candidates(const Toolkit *toolkit) {
     return names;
 }
 
-static DeviceList ask_runtime(JobKind kind, const Toolkit *toolkit, int seconds) {
+static DeviceList query_cuda_runtime(JobKind kind, const Toolkit *toolkit, int seconds) {
     Job job = job_new(kind);
     job_add_list(&job, runtime_candidates(toolkit));
     return device_list_ask(job, seconds);
 }
 
 DeviceList cudart_devices(const Toolkit *toolkit, int seconds) {
-    return ask_runtime(JOB_CUDART_LIST, toolkit, seconds);
+    return query_cuda_runtime(JOB_CUDART_LIST, toolkit, seconds);
 }
 
 ProbeStatus cudart_start(const Toolkit *toolkit, int seconds) {
-    return ask_runtime(JOB_CUDART_START, toolkit, seconds).status;
+    return query_cuda_runtime(JOB_CUDART_START, toolkit, seconds).status;
 }
 
 // The rest of this file runs in the restarted program.
@@ -123,7 +123,7 @@ static const char *uuid_text(const unsigned char *bytes) {
     return buffer_text(&text);
 }
 
-static Device describe(const Cudart *api, int index, Version runtime) {
+static Device describe_runtime_result(const Cudart *api, int index, Version runtime) {
     Device device = {.index = index};
     device.error = api->cudaDeviceGetAttribute(&device.cc.major, ABI_CUDA_ATTRIBUTE_MAJOR, index);
     if (!device.error)
@@ -163,7 +163,7 @@ void cudart_serve_list(Job *job, Buffer *reply) {
     if (load_runtime(job_next_list(job), &api, &list)) {
         int count = count_devices(&api, &list);
         for (int i = 0; i < count; i++)
-            VEC_PUSH(list.devices, describe(&api, i, list.status.runtime));
+            VEC_PUSH(list.devices, describe_runtime_result(&api, i, list.status.runtime));
     }
     device_list_reply(&list, reply);
 }

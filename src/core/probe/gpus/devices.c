@@ -30,7 +30,7 @@ static Device read_device(const char *bytes) {
     return device;
 }
 
-static DeviceList read_reply(const Buffer *reply) {
+static DeviceList read_device_reply(const Buffer *reply) {
     DeviceList list = {0};
     memcpy(&list.status, reply->data, sizeof list.status);
     list.status.driver[sizeof list.status.driver - 1] = '\0';
@@ -50,7 +50,7 @@ DeviceList device_list_ask(Job job, int seconds) {
     Child child = job_child(job);
     children_run(&child, 1, seconds);
     if (child_succeeded(&child) && child.output.size >= sizeof(ProbeStatus))
-        return read_reply(&child.output);
+        return read_device_reply(&child.output);
     ProbeState state = PROBE_CRASHED;
     if (child.end == CHILD_HUNG)
         state = PROBE_HUNG;
@@ -59,17 +59,17 @@ DeviceList device_list_ask(Job job, int seconds) {
     return list;
 }
 
-enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03, CLASS_SHIFT = 16, HEXADECIMAL = 16 };
+enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03, CLASS_SHIFT = 16, DEVICE_NUMBER_BASE = 16 };
 
-static unsigned read_number(const char *device, const char *name) {
+static unsigned read_device_number(const char *device, const char *name) {
     const char *text = text_or(file_text(path_join(device, name)), "");
-    return (unsigned)strtoul(text, NULL, HEXADECIMAL);
+    return (unsigned)strtoul(text, NULL, DEVICE_NUMBER_BASE);
 }
 
 // NVSwitches and the cards' audio functions are NVIDIA's too, so the class matters.
 static bool is_nvidia_gpu(const char *device) {
-    return read_number(device, "vendor") == NVIDIA_VENDOR &&
-           read_number(device, "class") >> CLASS_SHIFT == DISPLAY_CLASS;
+    return read_device_number(device, "vendor") == NVIDIA_VENDOR &&
+           read_device_number(device, "class") >> CLASS_SHIFT == DISPLAY_CLASS;
 }
 
 // They are hexadecimal and of one width, so the order of their bytes is that of the bus.
@@ -87,7 +87,7 @@ DeviceList pci_list(void) {
         const char *path = path_join(folder, *address);
         if (!is_nvidia_gpu(path))
             continue;
-        unsigned id = read_number(path, "device");
+        unsigned id = read_device_number(path, "device");
         Model model = {text_format("PCI device 10de:%04x", id), {0}};
         Device device = {.index = (int)list.devices.count,
                          .error = !catalogue_find_pci(id, &model)};
@@ -108,7 +108,7 @@ DeviceList pci_list(void) {
 
 typedef enum { ENTRY_INDEX, ENTRY_GPU, ENTRY_MIG } EntryKind;
 
-static EntryKind kind_of(const char *entry) {
+static EntryKind kind_of_device_word(const char *entry) {
     if (text_starts(entry, GPU_PREFIX))
         return ENTRY_GPU;
     if (text_starts(entry, MIG_PREFIX))
@@ -116,7 +116,7 @@ static EntryKind kind_of(const char *entry) {
     return ENTRY_INDEX;
 }
 
-static Devices cards_of(Devices all) {
+static Devices cards_of_devices(Devices all) {
     Devices cards = {0};
     FOR_EACH (device, all)
         if (!device->is_instance)
@@ -126,7 +126,7 @@ static Devices cards_of(Devices all) {
 
 // Text after the number is ignored: 1gpu2 is 1.
 static const Device *find_by_index(Devices all, const char *entry) {
-    Devices cards = cards_of(all);
+    Devices cards = cards_of_devices(all);
     int wanted = 0;
     if (*entry == '+')
         entry++;
@@ -136,21 +136,21 @@ static const Device *find_by_index(Devices all, const char *entry) {
 }
 
 // A Jetson's UUID may lack the prefix.
-static const char *without_prefix(const char *uuid) {
+static const char *without_uuid_prefix(const char *uuid) {
     return text_or(text_after(uuid, GPU_PREFIX), text_or(text_after(uuid, MIG_PREFIX), uuid));
 }
 
 // The entry may be the start of a UUID, so long as only one device starts that way.
 static const Device *find_by_uuid(Devices all, const char *entry) {
-    bool wants_instance = kind_of(entry) == ENTRY_MIG;
-    const char *start = without_prefix(entry);
+    bool wants_instance = kind_of_device_word(entry) == ENTRY_MIG;
+    const char *start = without_uuid_prefix(entry);
     if (!*start)
         return NULL;
     const Device *found = NULL;
     FOR_EACH (device, all) {
         if (device->is_instance != wants_instance)
             continue;
-        if (!text_starts_nocase(without_prefix(device->uuid), start))
+        if (!text_starts_nocase(without_uuid_prefix(device->uuid), start))
             continue;
         if (found)
             return NULL;
@@ -163,7 +163,7 @@ static const Device *find_entry(Devices all, const char *entry) {
     // The older spelling of an instance names its card: MIG-GPU-<uuid>/<instance>/<instance>.
     if (text_starts(entry, MIG_PREFIX GPU_PREFIX))
         return find_by_uuid(all, text_until(text_after(entry, MIG_PREFIX), "/"));
-    if (kind_of(entry) == ENTRY_INDEX)
+    if (kind_of_device_word(entry) == ENTRY_INDEX)
         return find_by_index(all, entry);
     return find_by_uuid(all, entry);
 }
@@ -177,13 +177,13 @@ static bool holds_card(Devices devices, const Device *card) {
 
 Visibility devices_visible(Devices all, const char *value) {
     if (!value)
-        return (Visibility){.visible = cards_of(all)};
+        return (Visibility){.visible = cards_of_devices(all)};
     Visibility result = {0};
     Strings entries = text_fields(value, ',');
-    EntryKind kind = kind_of(entries.items[0]);
+    EntryKind kind = kind_of_device_word(entries.items[0]);
     FOR_EACH (entry, entries) {
         const Device *device = NULL;
-        if (kind_of(*entry) == kind)
+        if (kind_of_device_word(*entry) == kind)
             device = find_entry(all, *entry);
         if (!device) {
             result.cut_at = *entry;

@@ -8,7 +8,7 @@
 #define VISIBLE "CUDA_VISIBLE_DEVICES"
 
 // Takes the source's cards, or else notes why it has none and returns false.
-static bool take(LocalGpus *gpus, const DeviceList *list, const char *source) {
+static bool take_device_list(LocalGpus *gpus, const DeviceList *list, const char *source) {
     if (!gpus->driver.count)
         driver_parse(list->status.driver, &gpus->driver);
     if (!version_known(gpus->level))
@@ -33,14 +33,14 @@ static bool is_mixed(Devices devices) {
     return false;
 }
 
-static size_t count_cards(Devices devices) {
+static size_t count_physical_cards(Devices devices) {
     return devices_visible(devices, NULL).visible.count;
 }
 
 // By default CUDA numbers the fastest card first, while NVML and sysfs follow the bus.
 static bool order_is_in_doubt(const LocalGpus *gpus, const Visibility *visibility) {
     return visibility->by_index && is_mixed(gpus->all) &&
-           visibility->visible.count < count_cards(gpus->all) &&
+           visibility->visible.count < count_physical_cards(gpus->all) &&
            !text_equal(env_get("CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
 }
 
@@ -57,7 +57,7 @@ static void apply_visibility(LocalGpus *gpus, const char *value, const Visibilit
     if (!gpus->visible.count)
         VEC_PUSH(gpus->failures, text_format(VISIBLE "='%s' hides the %s of this machine",
                                              text_excerpt(text_or(value, "")),
-                                             text_counted(count_cards(gpus->all), "GPU")));
+                                             text_counted(count_physical_cards(gpus->all), "GPU")));
 }
 
 // A job's cgroup closes the other cards to it, and CUDA does not count them.
@@ -154,7 +154,7 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
 
     DeviceList nvml = ask_nvml(value, seconds);
     gpus->has_libcuda = nvml.status.has_libcuda;
-    if (take(gpus, &nvml, "NVML")) {
+    if (take_device_list(gpus, &nvml, "NVML")) {
         choose_from_nvml(gpus, toolkit, value, seconds, diags);
         return;
     }
@@ -162,7 +162,7 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
         return;
 
     DeviceList runtime = cudart_devices(toolkit, seconds);
-    if (take(gpus, &runtime, "the CUDA runtime")) {
+    if (take_device_list(gpus, &runtime, "the CUDA runtime")) {
         gpus->visible = gpus->all;
         return;
     }
@@ -177,7 +177,7 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
         return;
 
     DeviceList bus = pci_list();
-    gpus->from_pci = take(gpus, &bus, "the PCI bus");
+    gpus->from_pci = take_device_list(gpus, &bus, "the PCI bus");
     if (gpus->from_pci)
         choose_from_pci(gpus, value, diags);
 }

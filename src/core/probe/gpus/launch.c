@@ -13,7 +13,7 @@ typedef struct {
 } CudaDriver;
 
 // A reply is why the driver would not start, a NUL, and then each Launch.
-static LaunchReport read_reply(const Buffer *reply) {
+static LaunchReport read_launch_reply(const Buffer *reply) {
     LaunchReport report = {0};
     const char *refusal = buffer_text(reply);
     if (*refusal)
@@ -38,7 +38,7 @@ LaunchReport launch_images(LaunchImages images, int seconds) {
     children_run(&child, 1, seconds);
     if (!child_succeeded(&child))
         return (LaunchReport){.failure = child_failure(&child)};
-    return read_reply(&child.output);
+    return read_launch_reply(&child.output);
 }
 
 // The rest of this file runs in the restarted program.

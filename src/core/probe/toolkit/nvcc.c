@@ -39,7 +39,7 @@ const char *nvcc_first_error(const char *log) {
     return text_excerpt(last);
 }
 
-static void report_failure(const char *nvcc, const char *what, Diagnostics *diags) {
+static void report_nvcc_failure(const char *nvcc, const char *what, Diagnostics *diags) {
     Diagnostic *error = diag_add(diags, "nvcc-failed", "%s %s", nvcc, what);
     error->fix = "name a working nvcc with --nvcc, or plan without one with --cuda X.Y";
 }
@@ -50,7 +50,7 @@ static const char *ask_version(const char *compiler, Diagnostics *diags) {
     children_run(&child, 1, NVCC_SECONDS);
     if (child_succeeded(&child))
         return buffer_text(&child.output);
-    report_failure(compiler, child_failure(&child), diags);
+    report_nvcc_failure(compiler, child_failure(&child), diags);
     return NULL;
 }
 
@@ -60,7 +60,7 @@ static bool read_version(const char *answer, Toolkit *toolkit, Diagnostics *diag
         return true;
     const char *what =
         text_format("does not answer --version as nvcc does, but with '%s'", text_excerpt(answer));
-    report_failure(toolkit->nvcc, what, diags);
+    report_nvcc_failure(toolkit->nvcc, what, diags);
     return false;
 }
 
@@ -146,7 +146,7 @@ static bool ask_targets(Toolkit *toolkit, Diagnostics *diags) {
     children_run(children, count, NVCC_SECONDS);
     for (size_t i = 0; i < count; i++) {
         if (children[i].end != CHILD_EXITED) {
-            report_failure(nvcc, child_failure(&children[i]), diags);
+            report_nvcc_failure(nvcc, child_failure(&children[i]), diags);
             return false;
         }
     }
@@ -155,13 +155,13 @@ static bool ask_targets(Toolkit *toolkit, Diagnostics *diags) {
     return true;
 }
 
-static void remember(const char *key, const Toolkit *toolkit) {
+static void remember_toolkit(const char *key, const Toolkit *toolkit) {
     cache_put(key, text_format("%s\n%s\n%s\n%s", version_text(toolkit->version),
                                targets_text(toolkit->targets), toolkit->root,
                                file_stamp(nvcc_under(toolkit->root))));
 }
 
-static bool recall(const char *key, Toolkit *toolkit) {
+static bool recall_toolkit(const char *key, Toolkit *toolkit) {
     Strings lines = text_fields(text_or(cache_get(key), ""), '\n');
     if (lines.count != ENTRY_LINES)
         return false;
@@ -176,16 +176,16 @@ static bool recall(const char *key, Toolkit *toolkit) {
 
 // `answer` is what a wrapper said to --version, and NULL for a real nvcc. What a wrapper runs can
 // change while its file stays the same, so its answer is in the key.
-static bool ask_nvcc(const char *nvcc, const char *answer, Toolkit *toolkit, Diagnostics *diags) {
+static bool query_nvcc(const char *nvcc, const char *answer, Toolkit *toolkit, Diagnostics *diags) {
     *toolkit = (Toolkit){.nvcc = nvcc};
     const char *key = text_format("toolkit\n%s\n%s", file_stamp(nvcc), text_or(answer, ""));
-    if (recall(key, toolkit))
+    if (recall_toolkit(key, toolkit))
         return true;
     if (!answer)
         answer = ask_version(nvcc, diags);
     if (!answer || !read_version(answer, toolkit, diags) || !ask_targets(toolkit, diags))
         return false;
-    remember(key, toolkit);
+    remember_toolkit(key, toolkit);
     return true;
 }
 
@@ -204,7 +204,7 @@ static bool ask_clang(const char *clang, Version release, const char *root, Tool
     if (is_real_nvcc(nvcc))
         nvcc = path_real(nvcc);
     const char *answer = ask_version(nvcc, diags);
-    if (!answer || !ask_nvcc(nvcc, answer, toolkit, diags))
+    if (!answer || !query_nvcc(nvcc, answer, toolkit, diags))
         return false;
     return clang_take_over(clang, release, toolkit, diags);
 }
@@ -212,7 +212,7 @@ static bool ask_clang(const char *clang, Version release, const char *root, Tool
 bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *toolkit,
                         Diagnostics *diags) {
     if (is_real_nvcc(compiler))
-        return ask_nvcc(compiler, NULL, toolkit, diags);
+        return query_nvcc(compiler, NULL, toolkit, diags);
     *toolkit = (Toolkit){.nvcc = compiler};
     const char *answer = ask_version(compiler, diags);
     if (!answer)
@@ -220,7 +220,7 @@ bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *t
     Version release;
     if (clang_read_version(answer, &release))
         return ask_clang(compiler, release, clang_root, toolkit, diags);
-    return ask_nvcc(compiler, answer, toolkit, diags);
+    return query_nvcc(compiler, answer, toolkit, diags);
 }
 
 bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {

@@ -53,19 +53,19 @@ typedef struct {
     const char *name; // NULL ends a list
     PlaceKind kind;
     PlaceUse use;
-} Place;
+} NvccPlace;
 
 static const char USUAL_FOLDER[] = "the usual folder";
 
 // A makefile or a shell runs the nvcc on PATH, unless it is told of another.
-static const Place SHELL_PLACES[] = {
+static const NvccPlace SHELL_PLACES[] = {
     {"CUDACXX", PLACE_COMMAND, USE_OR_FAIL}, {"PATH", PLACE_PATH},
     {"CUDA_PATH", PLACE_ROOT_VARIABLE},      {"CUDA_HOME", PLACE_ROOT_VARIABLE},
     {USUAL_FOLDER, PLACE_USUAL_NEWEST},      {0},
 };
 
 // As in CMakeDetermineCUDACompiler.cmake, for a project that has enabled C or C++ first.
-static const Place CMAKE_PLACES[] = {
+static const NvccPlace CMAKE_PLACES[] = {
     {"CUDACXX", PLACE_COMMAND, USE_OR_FAIL},
     {"the C++ compiler's folder", PLACE_BESIDE_CXX},
     {"CMAKE_PREFIX_PATH", PLACE_PREFIXES},
@@ -80,7 +80,7 @@ static const Place CMAKE_PLACES[] = {
 };
 
 // As in torch/utils/cpp_extension.py.
-static const Place TORCH_PLACES[] = {
+static const NvccPlace TORCH_PLACES[] = {
     {"PYTORCH_NVCC", PLACE_COMMAND, USE_OR_FAIL},
     {"CUDA_HOME", PLACE_ROOT_VARIABLE, USE_OR_FAIL},
     {"CUDA_PATH", PLACE_ROOT_VARIABLE, USE_OR_FAIL},
@@ -90,13 +90,13 @@ static const Place TORCH_PLACES[] = {
 };
 
 // As in CMakeCUDAFindToolkit.cmake.
-static const Place CLANG_PLACES[] = {
+static const NvccPlace CLANG_PLACES[] = {
     {"CUDAToolkit_ROOT", PLACE_ROOT_VARIABLE}, {"CUDA_PATH", PLACE_ROOT_VARIABLE},
     {"CMAKE_PREFIX_PATH", PLACE_PREFIXES},     {"PATH", PLACE_PATH},
     {USUAL_FOLDER, PLACE_USUAL_NEWEST},        {0},
 };
 
-static const Place EVERY_VARIABLE[] = {
+static const NvccPlace EVERY_VARIABLE[] = {
     {"CUDACXX", PLACE_COMMAND},
     {"PYTORCH_NVCC", PLACE_COMMAND},
     {"CUDA_HOME", PLACE_ROOT_VARIABLE},
@@ -211,7 +211,7 @@ static const char *nvcc_in_usual_folder(PlaceKind kind) {
 }
 
 // What the place offers as a compiler, which may not exist; NULL when the place is empty.
-static const char *offered_by(const Place *place) {
+static const char *offered_by(const NvccPlace *place) {
     switch (place->kind) {
     case PLACE_COMMAND:
         return program_of_command(text_or(env_get(place->name), ""));
@@ -242,23 +242,23 @@ static const char *usual_folder_name(void) {
     return "/usr/local/cuda";
 }
 
-static const char *name_of(const Place *place) {
+static const char *name_of_nvcc_place(const NvccPlace *place) {
     if (place->name == USUAL_FOLDER)
         return usual_folder_name();
     return place->name;
 }
 
-static NvccLocation look_in(const Place *place) {
+static NvccLocation look_in(const NvccPlace *place) {
     const char *offered = offered_by(place);
     if (!offered)
         return (NvccLocation){0};
-    NvccLocation found = nvcc_find_named(offered, name_of(place));
+    NvccLocation found = nvcc_find_named(offered, name_of_nvcc_place(place));
     found.is_unseen = place->use == USE_AS_A_GUESS;
     return found;
 }
 
-static NvccLocation look_through(const Place *places) {
-    for (const Place *place = places; place->name; place++) {
+static NvccLocation look_through(const NvccPlace *places) {
+    for (const NvccPlace *place = places; place->name; place++) {
         NvccLocation found = look_in(place);
         if (found.is_missing && place->use != USE_OR_FAIL)
             continue;
@@ -268,7 +268,7 @@ static NvccLocation look_through(const Place *places) {
     return (NvccLocation){0};
 }
 
-static const Place *places_of(NvccSearch search) {
+static const NvccPlace *places_of(NvccSearch search) {
     if (search == SEARCH_AS_CMAKE)
         return CMAKE_PLACES;
     if (search == SEARCH_AS_TORCH)
@@ -288,9 +288,9 @@ NvccLocation nvcc_find_for_clang(const char *root) {
 
 const char *nvcc_search_text(NvccSearch search) {
     Strings names = {0};
-    for (const Place *place = places_of(search); place->name; place++)
+    for (const NvccPlace *place = places_of(search); place->name; place++)
         if (place->kind != PLACE_SYSTEM_PREFIX)
-            VEC_PUSH(names, name_of(place));
+            VEC_PUSH(names, name_of_nvcc_place(place));
     return strings_sentence(names, "or", names.count);
 }
 
@@ -320,7 +320,7 @@ NvccLocations nvcc_find_all(const char *named, Strings site_packages) {
     Strings on_path = path_find_programs("nvcc");
     FOR_EACH (path, on_path)
         add_location(&all, nvcc_find_named(*path, "PATH"));
-    for (const Place *place = EVERY_VARIABLE; place->name; place++)
+    for (const NvccPlace *place = EVERY_VARIABLE; place->name; place++)
         add_location(&all, look_in(place));
     FOR_EACH (folder, site_packages)
         add_roots(&all, folder_find(path_join(*folder, "nvidia"), "cu"), "pip");

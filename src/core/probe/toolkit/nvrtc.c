@@ -85,7 +85,7 @@ static void load_builtins(const char *library, Version version) {
 }
 
 // Returns NULL after writing the reply that says why it cannot be used.
-static void *load(const char *name, Nvrtc *api, Version *version, Buffer *reply) {
+static void *load_nvrtc(const char *name, Nvrtc *api, Version *version, Buffer *reply) {
     const LibrarySymbol symbols[] = {NVRTC_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *error = NULL;
     void *library = library_open(name, &error);
@@ -108,7 +108,7 @@ static void *load(const char *name, Nvrtc *api, Version *version, Buffer *reply)
 void nvrtc_serve_version(Job *job, Buffer *reply) {
     Nvrtc api = {0};
     Version version = {0};
-    if (load(job_next_text(job), &api, &version, reply))
+    if (load_nvrtc(job_next_text(job), &api, &version, reply))
         buffer_printf(reply, "%c%s", NVRTC_COMPILED, version_text(version));
 }
 
@@ -179,7 +179,7 @@ void nvrtc_serve_compile(Job *job, Buffer *reply) {
     Nvrtc api = {0};
     Version version = {0};
     machine_expect_heavy_allocation();
-    void *library = load(compile.library, &api, &version, reply);
+    void *library = load_nvrtc(compile.library, &api, &version, reply);
     if (!library)
         return;
     if (version_known(compile.version) && version_compare(version, compile.version) != 0) {
