@@ -42,6 +42,8 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         options_reject(diags, "--platform chooses among images, and none was given",
                        "leave it out");
     Evidence evidence = {
+        .scan = &scan,
+        .machine = order->machine,
         .operands = order->paths,
         .files = scan.found,
         .images = scan.images,
@@ -51,10 +53,10 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         .records = &scan.records,
         .lists_every_kernel = order->lists_every_kernel,
     };
-    if (order->needs_gpu_code && !scan.found.count && can_go_on(diags) &&
-        !has_torch_without_cuda(&evidence))
-        report_nothing_found(order, &scan, diags);
     Inspection inspection = inspection_make(&evidence, request, diags);
+    if (order->needs_gpu_code && !scan.found.count && !inspection.compiler_rows.count &&
+        can_go_on(diags) && !has_torch_without_cuda(&evidence))
+        report_nothing_found(order, &scan, diags);
     diag_apply_accepted(diags);
     return inspection;
 }

@@ -9,7 +9,8 @@ typedef struct {
     const char *platform; // optional
     bool skips_libraries;
     bool lists_every_kernel;
-    bool needs_gpu_code; // it is an error if the paths hold none
+    bool needs_gpu_code;           // it is an error if the paths hold none
+    const FoundCompilers *machine; // this machine's compilers, if the files are to run here
 } CheckOrder;
 
 // Scans the paths, judges them for the request's fleet, and applies `accept:` to the findings.

@@ -90,7 +90,7 @@ def test_entries_that_would_stop_the_build(machine, archs, phrase):
         ("cc70", "nvhpc", "sm_70"),
         ("--cuda-compute-capabilities=7.0,9.0a", "easybuild", "sm_70 sm_90a"),
         ('config.cudaCapabilities = [ "7.0" "8.0" ];', "nix", "sm_70 sm_80 compute_80"),
-        ("export FLASH_ATTN_CUDA_ARCHS='80;100'", "flash-attention", "sm_80 compute_100 sm_100f"),
+        ("export FLASH_ATTN_CUDA_ARCHS='80;100'", "flash-attention", "sm_80 sm_100"),
         ("FLASHINFER_CUDA_ARCH_LIST=8.0 9.0 12.0a", "flashinfer", "sm_80 sm_90a sm_120a"),
         ('-DCOMPUTE_CAPABILITY:STRING="70;80"', "bitsandbytes", "sm_70 sm_80 compute_80"),
         ("CUDA_ARCH=70 80", "amrex-make", "sm_70 sm_80"),

@@ -108,6 +108,8 @@ Inspection inspection_make(const Evidence *evidence, const Request *request, Dia
     file_advice_give(inspection.files, request);
 
     file_findings_report(&inspection, diags);
+    inspection.packages = evidence->records->packages;
+    inspection.compiler_rows = compilers_check(evidence->scan, &images, evidence->machine, diags);
     if (evidence->lists_every_kernel)
         kernel_findings_list_all(inspection.files, diags);
     else

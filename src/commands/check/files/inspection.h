@@ -1,6 +1,7 @@
 // All that `check` concludes about the files of a scan: their packages, verdicts and advice.
 #pragma once
 
+#include "commands/check/compilers/compilers.h"
 #include "commands/check/files/file_check.h"
 #include "core/plan/request.h"
 #include "read/packages/library.h"
@@ -34,12 +35,16 @@ typedef struct {
     Fleet fleet;
     InspectedFiles files;
     Subjects subjects;
+    CompilerRows compiler_rows;
+    PackageList packages;
     size_t files_read;
     UnreadFiles unread;
 } Inspection;
 
 // What a scan found, and how it was asked for.
 typedef struct {
+    const Scan *scan;
+    const FoundCompilers *machine;
     Strings operands;
     ScannedFiles files;
     Images images;
