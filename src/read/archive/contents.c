@@ -1,5 +1,6 @@
 #include "read/archive/contents.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/arena.h"
@@ -43,8 +44,6 @@ bool fault_denied(Fault *fault) {
 }
 
 enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
-static const uint64_t LARGEST_UNPACKED = (uint64_t)16 << 30;
-static const uint64_t LONGEST_STREAM = (uint64_t)512 << 30;
 
 static size_t read_source(Contents *contents, uint64_t offset, unsigned char *out, size_t size) {
     if (contents->stream.read && offset > LONGEST_STREAM) {
@@ -154,6 +153,31 @@ void contents_drain(Contents *contents) {
             break;
     }
     free(block);
+}
+
+bool bytes_are_zeros(const unsigned char *bytes, size_t size) {
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+// No writer pads with as many zeros as are drained, so those stand where data was lost.
+bool contents_expect_end(Contents *contents, const unsigned char *unused, size_t unused_size,
+                         Fault *fault) {
+    uint64_t end = contents->position - unused_size;
+    bool is_padding = bytes_are_zeros(unused, unused_size);
+    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    for (size_t size = BLOCK_SIZE; is_padding && size == BLOCK_SIZE;) {
+        size = contents_read(contents, block, BLOCK_SIZE);
+        is_padding = bytes_are_zeros(block, size) && contents->position - end <= MOST_DRAINED;
+    }
+    free(block);
+    if (contents->fault.kind != FAULT_NONE)
+        return fault_copy(fault, &contents->fault);
+    if (is_padding)
+        return true;
+    const char *message = text_format(
+        "damaged at offset %" PRIu64 ": more data follows its end mark, and was not read", end);
+    return fault_set(fault, FAULT_DAMAGED, message,
+                     "download it again; if several archives were joined, check each by itself");
 }
 
 void contents_start_digest(Contents *contents) {

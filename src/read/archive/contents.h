@@ -37,6 +37,8 @@ bool fault_denied(Fault *fault);
 
 enum { CONTENTS_START_SIZE = 512 };
 #define CONTENTS_SIZE_UNKNOWN UINT64_MAX
+#define LARGEST_UNPACKED ((uint64_t)16 << 30)
+#define LONGEST_STREAM ((uint64_t)512 << 30)
 
 // Bytes that can be read only once, from first to last.
 typedef struct {
@@ -76,6 +78,10 @@ size_t contents_read(Contents *contents, unsigned char *out, size_t capacity);
 uint64_t contents_skip(Contents *contents, uint64_t size);
 // Reads what is left, up to a limit, so that a fault near the end is seen and a writer can finish.
 void contents_drain(Contents *contents);
+// Reads what is left after the end of an archive or of compressed data, where only zeros may
+// follow. `unused` are the last bytes that were read, and lie past that end. False after a fault.
+bool contents_expect_end(Contents *contents, const unsigned char *unused, size_t unused_size,
+                         Fault *fault);
 // From here on nothing is skipped, and all that is read goes into a SHA-256. Call it before the
 // first read.
 void contents_start_digest(Contents *contents);
@@ -86,6 +92,8 @@ char *contents_text(Contents *contents);
 // Makes all of the bytes readable at any offset, until the contents are closed. A stream, which
 // must not have been read from, goes to memory or, if large, to a temporary file without a name.
 bool contents_as_blob(Contents *contents, Blob *blob);
+
+bool bytes_are_zeros(const unsigned char *bytes, size_t size);
 
 static inline size_t size_at_most(uint64_t size, size_t limit) {
     if (size > limit)

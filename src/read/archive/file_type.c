@@ -10,9 +10,11 @@
 enum { COLUMN_ROLE, COLUMN_ENDINGS, COLUMN_COUNT };
 
 static const char *const ROLES[ENDING_COUNT] = {
-    [ENDING_SOURCE] = "source",   [ENDING_DATA] = "data", [ENDING_ZIP] = "zip",
-    [ENDING_PACKAGE] = "package", [ENDING_TAR] = "tar",   [ENDING_COMPRESSION] = "compression",
-    [ENDING_CODE] = "code",
+    [ENDING_SOURCE] = "source",     [ENDING_DATA] = "data",
+    [ENDING_ZIP] = "zip",           [ENDING_PACKAGE] = "package",
+    [ENDING_TAR] = "tar",           [ENDING_COMPRESSION] = "compression",
+    [ENDING_CODE] = "code",         [ENDING_LIBRARY] = "library",
+    [ENDING_GPU_CODE] = "gpu-code",
 };
 
 static Strings endings[ENDING_COUNT];
@@ -52,6 +54,12 @@ bool name_is_of_source(const char *name) {
     return has_ending(name, ENDING_SOURCE);
 }
 
+bool name_is_of_library(const char *name) {
+    const char *version = strstr(path_name(name), ".so.");
+    return has_ending(name, ENDING_LIBRARY) ||
+           (version && text_is_made_of(version + strlen(".so"), DIGITS "."));
+}
+
 const char *name_without_compression(const char *name) {
     if (!has_ending(name, ENDING_COMPRESSION))
         return name;
@@ -67,6 +75,7 @@ bool name_is_of_archive(const char *name) {
 static bool name_promises_code(const char *name) {
     const char *inner = name_without_compression(name);
     return name_is_of_archive(inner) || has_ending(inner, ENDING_CODE) ||
+           has_ending(inner, ENDING_LIBRARY) || has_ending(inner, ENDING_GPU_CODE) ||
            has_ending(inner, ENDING_ZIP) || strstr(path_name(inner), ".so.");
 }
 
@@ -200,9 +209,8 @@ static bool starts_as_tar(const Contents *contents) {
 }
 
 static bool starts_as_empty_tar(const Contents *contents) {
-    static const unsigned char zeros[CONTENTS_START_SIZE];
-    return contents->start_size == sizeof zeros &&
-           memcmp(contents->start, zeros, sizeof zeros) == 0;
+    return contents->start_size == CONTENTS_START_SIZE &&
+           bytes_are_zeros(contents->start, CONTENTS_START_SIZE);
 }
 
 // PyTorch's checkpoints start with data.pkl and NumPy's with an array, whatever they are called.
@@ -287,4 +295,40 @@ void explain_closed_file(const Contents *contents, Fault *fault) {
     if (!format)
         format = find_format(contents, closed_compressions, COUNT_OF(closed_compressions));
     fault_set(fault, FAULT_NOT_OPENED, text_format("not opened: %s", format->what), format->fix);
+}
+
+// These have the name of a library on purpose, and hold no GPU code.
+static bool stands_for_library(const Contents *contents) {
+    static const Magic marks[] = {
+        MAGIC(0, "\xcf\xfa\xed\xfe"), // a library for macOS
+        MAGIC(0, "\xca\xfe\xba\xbe"), // the same for several processors
+        MAGIC(0, "\0\5\x16\7"),       // the attributes that macOS packs beside a file
+        MAGIC(0, "/*"),               // a script for the linker
+        MAGIC(0, "INPUT"),
+        MAGIC(0, "GROUP"),
+        MAGIC(0, "OUTPUT_FORMAT"),
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (has_magic(contents, marks[i]))
+            return true;
+    }
+    // A ZIP archive keeps a link as a file that holds the name of its target.
+    const char *text = text_slice((const char *)contents->start, contents->start_size);
+    return contents->size == strlen(text) && name_is_of_library(text);
+}
+
+void explain_misnamed_file(const Contents *contents, const char *name, Fault *fault) {
+    bool is_library = name_is_of_library(name);
+    if (!(is_library || has_ending(name, ENDING_GPU_CODE)) || stands_for_library(contents))
+        return;
+    const char *promised = is_library ? "a library" : "GPU code";
+    if (contents->start_size > 0 && bytes_are_zeros(contents->start, contents->start_size)) {
+        fault_damaged_at(fault, blob_in_memory("", 0), 0,
+                         text_format("it is named as %s, but starts with zeros", promised));
+        return;
+    }
+    const char *what = contents->start_size ? "is of no known kind" : "is empty";
+    fault_set(fault, FAULT_NOT_OPENED,
+              text_format("not opened: it is named as %s, but %s", promised, what),
+              "if it should hold code, build or download it again");
 }

@@ -16,6 +16,8 @@ typedef enum {
     ENDING_TAR,
     ENDING_COMPRESSION,
     ENDING_CODE,
+    ENDING_LIBRARY,
+    ENDING_GPU_CODE,
     ENDING_COUNT,
 } Ending;
 
@@ -23,6 +25,8 @@ typedef enum {
 Ending ending_of(const char *name);
 // Whether the name is that of a Python module or a C header.
 bool name_is_of_source(const char *name);
+// Such as libk.so, libk.so.1.2 and k.dll.
+bool name_is_of_library(const char *name);
 // Whether the name is that of a package or an image.
 bool name_is_of_archive(const char *name);
 // Such as a.tgz and libk.so.1.xz.
@@ -53,6 +57,10 @@ FileType type_of_named_file(const Contents *contents, const char *name);
 FileType type_of_image_part(const Contents *contents, const char *name);
 // Says why a file of TYPE_CLOSED is not read.
 void explain_closed_file(const Contents *contents, Fault *fault);
+
+// Sets the fault of a file of TYPE_OTHER whose name promises a library or GPU code. Any other file
+// has none.
+void explain_misnamed_file(const Contents *contents, const char *name, Fault *fault);
 
 // The fix for a SIF image. The report adds the line to run, which holds the image's path.
 extern const char RUN_INSIDE_SIF[];

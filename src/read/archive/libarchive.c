@@ -3,7 +3,10 @@
 #include <inttypes.h>
 
 #include "base/arena.h"
+#include "os/env.h"
+#include "os/folder.h"
 #include "os/library.h"
+#include "os/path.h"
 #include "os/process.h"
 #include "read/archive/libarchive_abi.h"
 #include "read/archive/members.h"
@@ -12,30 +15,28 @@ typedef struct {
     LIBARCHIVE_FUNCTIONS(LIBRARY_FIELD)
 } Libarchive;
 
-// Its functions may be called once a reader has been created.
-extern Libarchive libarchive;
-
 enum { READER_BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     struct archive *archive;
     Contents *source;
     bool source_ended;
+    size_t block_size; // how much of the block the last read filled
     unsigned char block[READER_BLOCK_SIZE];
 } ArchiveReader;
 
 static bool reader_failed(const ArchiveReader *reader, Fault *fault);
 
-// libarchive, which is loaded when it is first needed, reading from contents.
-
 typedef int EnableCodec(struct archive *archive);
 
-Libarchive libarchive;
+// Its functions may be called once a reader has been created.
+static Libarchive libarchive;
 static const char *load_error;
 static VEC(EnableCodec *) built_in_codecs;
 
 // For a codec that it was built without, libarchive offers to run a program, and says so with a
 // warning. By then the codec is enabled, so each is tried on a reader that is thrown away.
+// Before 3.3.3 it has no function for zstd.
 static void find_built_in_codecs(void) {
     EnableCodec *codecs[] = {
         libarchive.archive_read_support_filter_gzip,  libarchive.archive_read_support_filter_zstd,
@@ -44,10 +45,24 @@ static void find_built_in_codecs(void) {
     };
     struct archive *trial = libarchive.archive_read_new();
     for (size_t i = 0; trial && i < COUNT_OF(codecs); i++) {
-        if (codecs[i](trial) == ABI_ARCHIVE_OK)
+        if (codecs[i] && codecs[i](trial) == ABI_ARCHIVE_OK)
             VEC_PUSH(built_in_codecs, codecs[i]);
     }
     libarchive.archive_read_free(trial);
+}
+
+// The loader does not search an active conda environment, and older builds there have higher
+// numbers.
+static void *open_libarchive(const char *name) {
+    void *library = library_open(name, &load_error);
+    const char *prefix = env_get("CONDA_PREFIX");
+    if (library || !prefix)
+        return library;
+    Strings paths = folder_find(path_join(prefix, "lib"), "libarchive.so.");
+    const char *ignored;
+    if (paths.count)
+        library = library_open(paths.items[0], &ignored);
+    return library;
 }
 
 static void load(void) {
@@ -56,9 +71,10 @@ static void load(void) {
     const char *name = "libarchive.so.13";
     if (system_kind() == SYSTEM_WINDOWS)
         name = "archive.dll";
-    void *library = library_open(name, &load_error);
+    void *library = open_libarchive(name);
     if (!library)
         return;
+    load_error = NULL;
     const char *missing = library_bind(library, symbols, COUNT_OF(symbols));
     if (missing)
         load_error = text_format("%s is too old to have %s", name, missing);
@@ -91,6 +107,7 @@ static ArchiveReader *reader_create(Contents *source, Fault *fault) {
     reader->archive = archive;
     reader->source = source;
     reader->source_ended = false;
+    reader->block_size = 0;
     return reader;
 }
 
@@ -105,6 +122,7 @@ static ptrdiff_t read_block(struct archive *archive, void *state, const void **b
     ArchiveReader *reader = state;
     size_t size = contents_read(reader->source, reader->block, sizeof reader->block);
     *block = reader->block;
+    reader->block_size = size;
     if (size > 0)
         return (ptrdiff_t)size;
     if (reader->source->fault.kind != FAULT_NONE)
@@ -116,7 +134,10 @@ static ptrdiff_t read_block(struct archive *archive, void *state, const void **b
 static int64_t skip_bytes(struct archive *archive, void *state, int64_t size) {
     (void)archive;
     ArchiveReader *reader = state;
-    return (int64_t)contents_skip(reader->source, (uint64_t)size);
+    uint64_t skipped = contents_skip(reader->source, (uint64_t)size);
+    if (skipped > 0)
+        reader->block_size = 0;
+    return (int64_t)skipped;
 }
 
 static bool reader_open(ArchiveReader *reader, Fault *fault) {
@@ -163,13 +184,31 @@ static bool reader_failed(const ArchiveReader *reader, Fault *fault) {
     // libarchive has no option that would raise zstd's limit.
     if (cause && strstr(cause, "requires too much memory"))
         return fault_past_limit(fault, "it was packed with a zstd window of more than 128 MiB");
+    if (cause && text_find_nocase(cause, "memory"))
+        return fault_set(fault, FAULT_MACHINE, text_format("cannot unpack it: %s", cause),
+                         "allow the process more memory, or unpack it and check the result");
     return fault_damaged(fault, text_format("damaged before offset %" PRIu64 ": %s",
                                             reader->source->position,
                                             text_or(cause, "its packed data is wrong")));
 }
 
-static size_t read_unpacked(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+// libarchive stops at an end mark, and says nothing of what follows it.
+static void reader_expect_end(ArchiveReader *reader, Fault *fault) {
+    enum { INPUT_FILTER = -1 };
+    uint64_t taken = (uint64_t)libarchive.archive_filter_bytes(reader->archive, INPUT_FILTER);
+    size_t unused = size_at_most(reader->source->position - taken, reader->block_size);
+    contents_expect_end(reader->source, reader->block + reader->block_size - unused, unused, fault);
+}
+
+static size_t read_zip_record(void *state, unsigned char *out, size_t capacity, Fault *fault) {
     return reader_read(state, out, capacity, fault);
+}
+
+static size_t read_unpacked(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+    size_t size = reader_read(state, out, capacity, fault);
+    if (size < capacity)
+        reader_expect_end(state, fault);
+    return size;
 }
 
 static void close_unpacked(void *state) {
@@ -222,7 +261,7 @@ bool decompress_zip_record(Blob record, uint64_t size, Contents *unpacked) {
         free(packed);
         return false;
     }
-    Stream stream = {.read = read_unpacked, .close = close_zip_record, .state = reader};
+    Stream stream = {.read = read_zip_record, .close = close_zip_record, .state = reader};
     unpacked->stream = stream;
     libarchive.archive_read_support_format_zip_streamable(reader->archive);
     if (!reader_open(reader, &unpacked->fault))
@@ -284,20 +323,30 @@ static bool describe(TarMembers *tar, struct archive_entry *entry, Member *membe
     if (strlen(member->name) > LONGEST_NAME || strlen(text_or(member->target, "")) > LONGEST_NAME)
         return fault_past_limit(&tar->members.fault, "a member's path is longer than 4,096 bytes");
     tar->size = (uint64_t)libarchive.archive_entry_size(entry);
+    bool must_be_unpacked =
+        tar->reader->source->stream.read && !libarchive.archive_entry_sparse_count(entry);
+    if (must_be_unpacked && tar->size > LONGEST_STREAM)
+        return fault_past_limit(&tar->members.fault, "it unpacks to more than 512 GiB");
     tar->unread = tar->size;
     tar->data_end = (uint64_t)libarchive.archive_filter_bytes(tar->reader->archive, 0) + tar->size;
     return true;
+}
+
+static void report_no_end_mark(TarMembers *tar) {
+    const char *message = text_format("damaged at offset %" PRIu64
+                                      ": the archive has no end mark; it may be cut short",
+                                      tar->reader->source->position);
+    fault_set(&tar->members.fault, FAULT_NO_END_MARK, message, "save or download it again");
 }
 
 // libarchive takes the end of its input for the end of the archive, wherever a member ends there.
 static void check_end_mark(TarMembers *tar) {
     struct archive *archive = tar->reader->archive;
     int64_t end = libarchive.archive_filter_bytes(archive, 0);
-    if (!tar->needs_end_mark || end > libarchive.archive_read_header_position(archive))
-        return;
-    const char *message = text_format(
-        "damaged at offset %" PRId64 ": the archive has no end mark; it may be cut short", end);
-    fault_set(&tar->members.fault, FAULT_NO_END_MARK, message, "save or download it again");
+    if (tar->needs_end_mark && end <= libarchive.archive_read_header_position(archive))
+        report_no_end_mark(tar);
+    else
+        reader_expect_end(tar->reader, &tar->members.fault);
 }
 
 // Some tools stop at the last byte of the last member, without filling its block.
@@ -316,7 +365,9 @@ static bool tar_next(Members *members, Member *member) {
         return describe(tar, entry, member);
     if (code == ABI_ARCHIVE_EOF)
         check_end_mark(tar);
-    else if (!ends_unpadded(tar))
+    else if (ends_unpadded(tar))
+        report_no_end_mark(tar);
+    else
         reader_failed(tar->reader, &members->fault);
     return false;
 }

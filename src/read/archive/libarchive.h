@@ -4,7 +4,7 @@
 
 #include "read/archive/contents.h"
 
-// Takes off gzip, zstd, xz or bzip2, and the header of an RPM package. `packed` must stay open.
+// Takes off zstd, xz or bzip2, and the header of an RPM package. `packed` must stay open.
 bool decompress(Contents *packed, Contents *unpacked);
 // For a ZIP member of another method than deflate, given as its whole record.
 bool decompress_zip_record(Blob record, uint64_t size, Contents *unpacked);

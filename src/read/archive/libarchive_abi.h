@@ -21,7 +21,7 @@ typedef int64_t ArchiveSkipCallback(struct archive *archive, void *state, int64_
     X(true, struct archive *, archive_read_new, (void)) \
     X(true, int, archive_read_free, (struct archive *)) \
     X(true, int, archive_read_support_filter_gzip, (struct archive *)) \
-    X(true, int, archive_read_support_filter_zstd, (struct archive *)) \
+    X(false, int, archive_read_support_filter_zstd, (struct archive *)) \
     X(true, int, archive_read_support_filter_xz, (struct archive *)) \
     X(true, int, archive_read_support_filter_lzma, (struct archive *)) \
     X(true, int, archive_read_support_filter_bzip2, (struct archive *)) \
@@ -44,6 +44,7 @@ typedef int64_t ArchiveSkipCallback(struct archive *archive, void *state, int64_
     X(true, const char *, archive_entry_pathname, (struct archive_entry *)) \
     X(true, const char *, archive_entry_hardlink, (struct archive_entry *)) \
     X(true, const char *, archive_entry_symlink, (struct archive_entry *)) \
+    X(true, int, archive_entry_sparse_count, (struct archive_entry *)) \
     X(true, int64_t, archive_entry_size, (struct archive_entry *)) \
     X(true, unsigned, archive_entry_filetype, (struct archive_entry *))
 // clang-format on

@@ -5,33 +5,12 @@
 #include "read/archive/libarchive.h"
 #include "read/archive/zip_layout.h"
 
-static Zlib loaded_zlib;
-static const char *load_error;
-
-static void load(void) {
-    Zlib *api = &loaded_zlib;
-    const LibrarySymbol symbols[] = {ZLIB_FUNCTIONS(LIBRARY_SYMBOL)};
-    void *library = library_open("libz.so.1", &load_error);
-    if (library && library_bind(library, symbols, COUNT_OF(symbols)))
-        load_error = "libz.so.1 lacks a symbol";
-}
-
-const Zlib *zlib_load(Fault *fault) {
-    static bool tried;
-    arena_load_once(&tried, load);
-    if (!load_error)
-        return &loaded_zlib;
-    fault_set(fault, FAULT_LACKS_LIBRARY,
-              text_format("cannot be unpacked without zlib: %s", load_error),
-              "install zlib1g (Debian, Ubuntu) or zlib (RHEL, Fedora, conda)");
-    return NULL;
-}
-
 typedef struct {
     uint64_t next_entry;
     uint64_t entries_left;
     uint64_t size;
     uint64_t stub_size; // to be added to every offset
+    uint64_t end;       // of the end record and its comment
 } Directory;
 
 typedef struct {
@@ -103,6 +82,7 @@ static bool find_directory(Blob archive, Directory *directory, Fault *fault) {
     if (!find_end(archive, &end_offset) || !blob_read(archive, end_offset, end, sizeof end))
         return fault_damaged_at(fault, archive, archive.size,
                                 "the ZIP directory is missing; the file may be cut short");
+    directory->end = end_offset + END_SIZE + read_u16(end + END_SIZE - sizeof(uint16_t));
     uint64_t locator_offset = end_offset - LOCATOR_SIZE;
     unsigned char locator[LOCATOR_SIZE];
     if (read_record(archive, locator_offset, LOCATOR_SIGNATURE, locator, sizeof locator)) {
@@ -263,12 +243,30 @@ static bool zip_open(Members *members, Contents *contents) {
     return zip_unpack(zip_member(members), contents);
 }
 
+// A program or a script may stand before an archive, and a signature after that. An archive that
+// starts as one must be all of the file.
+static void check_zip_is_alone(Blob archive, const Directory *directory, Fault *fault) {
+    unsigned char start[SIGNATURE_SIZE];
+    if (!read_record(archive, 0, LOCAL_SIGNATURE, start, sizeof start))
+        return;
+    if (directory->stub_size > 0) {
+        fault_damaged_at(fault, archive, directory->stub_size,
+                         "a second ZIP archive starts here, and hides the first");
+    } else if (directory->end < archive.size) {
+        Contents rest;
+        contents_open_blob(&rest, archive);
+        contents_skip(&rest, directory->end);
+        contents_expect_end(&rest, NULL, 0, fault);
+    }
+}
+
 Members *members_of_zip(Blob archive) {
     static const MemberFormat format = {.next = zip_next, .open = zip_open};
     ZipMembers *zip = (ZipMembers *)members_create(&format, sizeof *zip);
     zip->archive = archive;
-    if (zlib_load(&zip->members.fault))
-        find_directory(archive, &zip->directory, &zip->members.fault);
+    Fault *fault = &zip->members.fault;
+    if (zlib_load(fault) && find_directory(archive, &zip->directory, fault))
+        check_zip_is_alone(archive, &zip->directory, fault);
     return &zip->members;
 }
 
@@ -284,10 +282,10 @@ typedef struct {
     uint64_t unpacked;
     unsigned long crc;
     unsigned char input[];
-} Unpacker;
+} ZipUnpacker;
 
 // Of most members only the start is looked at, so the first block is small.
-static bool refill(Unpacker *unpacker) {
+static bool refill(ZipUnpacker *unpacker) {
     size_t block_size = BLOCK_SIZE;
     if (unpacker->packed_read == 0)
         block_size = FIRST_BLOCK_SIZE;
@@ -301,7 +299,7 @@ static bool refill(Unpacker *unpacker) {
     return true;
 }
 
-static bool inflate_exactly(Unpacker *unpacker, unsigned char *out, size_t size) {
+static bool inflate_exactly(ZipUnpacker *unpacker, unsigned char *out, size_t size) {
     ZlibStream *stream = &unpacker->stream;
     stream->next_out = out;
     stream->avail_out = (unsigned)size;
@@ -314,14 +312,14 @@ static bool inflate_exactly(Unpacker *unpacker, unsigned char *out, size_t size)
     return stream->avail_out == 0;
 }
 
-static bool unpack_exactly(Unpacker *unpacker, unsigned char *out, size_t size) {
+static bool unpack_exactly(ZipUnpacker *unpacker, unsigned char *out, size_t size) {
     if (unpacker->member.method == ZIP_STORED)
         return blob_read(unpacker->member.packed, unpacker->unpacked, out, size);
     return inflate_exactly(unpacker, out, size);
 }
 
 static size_t unpacker_read(void *state, unsigned char *out, size_t capacity, Fault *fault) {
-    Unpacker *unpacker = state;
+    ZipUnpacker *unpacker = state;
     const ZipMember *member = &unpacker->member;
     size_t size = size_at_most(member->size - unpacker->unpacked, capacity);
     if (!unpack_exactly(unpacker, out, size)) {
@@ -337,7 +335,7 @@ static size_t unpacker_read(void *state, unsigned char *out, size_t capacity, Fa
 }
 
 static void unpacker_close(void *state) {
-    Unpacker *unpacker = state;
+    ZipUnpacker *unpacker = state;
     unpacker->zlib->inflateEnd(&unpacker->stream);
     free(unpacker);
 }
@@ -370,8 +368,8 @@ bool zip_unpack(const ZipMember *member, Contents *contents) {
     if (!zlib)
         return false;
     size_t input_size = size_at_most(member->packed.size, BLOCK_SIZE);
-    Unpacker *unpacker = heap_resize(NULL, sizeof *unpacker + input_size);
-    *unpacker = (Unpacker){.zlib = zlib, .member = *member};
+    ZipUnpacker *unpacker = heap_resize(NULL, sizeof *unpacker + input_size);
+    *unpacker = (ZipUnpacker){.zlib = zlib, .member = *member};
     int code = zlib->inflateInit2_(&unpacker->stream, ABI_ZLIB_RAW_WINDOW, "1", sizeof(ZlibStream));
     if (code != ABI_ZLIB_OK) {
         free(unpacker);

@@ -1,19 +1,9 @@
 // ZIP archives, ZIP64 included, such as wheels.
 #pragma once
 
-#include "os/library.h"
 #include "read/archive/contents.h"
 #include "read/archive/members.h"
-#include "read/binary/fatbin/compression_abi.h"
-
-// The system's zlib, which is loaded when it is first needed.
-
-typedef struct {
-    ZLIB_FUNCTIONS(LIBRARY_FIELD)
-} Zlib;
-
-// NULL when it cannot be loaded.
-const Zlib *zlib_load(Fault *fault);
+#include "read/archive/zlib.h"
 
 enum {
     ZIP_STORED = 0,

@@ -60,19 +60,37 @@ static bool loads_linked_code(const CodeFile *file, const Group *group) {
     return false;
 }
 
-FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group) {
+static FlawedKernels kernels_loaded_by(const CodeFile *file, const Group *group, bool bodiless) {
     FlawedKernels found = {0};
     FOR_EACH (shape, file->shapes) {
+        FlawedKernels kernels = bodiless ? shape->bodiless_kernels : shape->flawed_kernels;
         Judgement judgement;
-        if (!shape->flawed_kernels.count || !runs(shape, group, &judgement))
+        if (!kernels.count || !runs(shape, group, &judgement))
             continue;
         if (shape->role == ROLE_RELOCATABLE && loads_linked_code(file, group))
             continue;
-        FOR_EACH (kernel, shape->flawed_kernels)
+        FOR_EACH (kernel, kernels)
             if (target_compare(kernel->target, judgement.code.target) == 0)
                 VEC_PUSH(found, *kernel);
     }
     return found;
+}
+
+FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group) {
+    return kernels_loaded_by(file, group, false);
+}
+
+FlawedKernels code_file_bodiless_kernels(const CodeFile *file, const Group *group) {
+    return kernels_loaded_by(file, group, true);
+}
+
+// Each later entry for a target is older than the one before it.
+Capability shape_virtual_architecture(const Shape *shape, Target target) {
+    Capability oldest = target.cc;
+    FOR_EACH (lowered, shape->lowered_cubins)
+        if (target_compare(lowered->cubin, target) == 0)
+            oldest = lowered->built_from;
+    return oldest;
 }
 
 const char *kernel_flaw_name(KernelFlaw flaw) {

@@ -49,6 +49,13 @@ typedef struct {
 
 typedef VEC(FlawedKernel) FlawedKernels;
 
+// A cubin that was compiled from an older virtual architecture, as by arch=compute_80,code=sm_89.
+// It has the features and the __CUDA_ARCH__ of that one.
+typedef struct {
+    Target cubin;
+    Capability built_from;
+} LoweredCubin;
+
 // All of a file's fat binary containers that have one role and hold the same targets.
 typedef struct {
     ContainerRole role;
@@ -58,7 +65,17 @@ typedef struct {
     // Of its first few containers, where the binary tells them. They are looked up only when
     // some group cannot load the shape.
     Strings sources;
-    FlawedKernels flawed_kernels; // in the code that some group loads
+
+    // The rest is known only where kernels were examined. The first three are about the code that
+    // some group loads.
+    FlawedKernels flawed_kernels;
+    // Kernels that return or trap at once, and have a body for no other target either. Their
+    // `working` is zeroed.
+    FlawedKernels bodiless_kernels;
+    VEC(LoweredCubin) lowered_cubins;
+    // In a bare file, and with ROLE_DATA: a digest of the kernels' names for each container,
+    // without repeats. It is the same for all targets of one source. Bare code among data has none.
+    VEC(uint64_t) kernel_sets;
 } Shape;
 
 typedef VEC(Shape) Shapes;
@@ -97,4 +114,8 @@ typedef VEC(CodeFile) CodeFiles;
 // The flawed kernels in the code that this group loads, which must be one of those that the file
 // was read for.
 FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group);
+// The same for the bodiless kernels.
+FlawedKernels code_file_bodiless_kernels(const CodeFile *file, const Group *group);
+// The oldest virtual architecture that the shape's code for this target is known to be built from.
+Capability shape_virtual_architecture(const Shape *shape, Target target);
 const char *kernel_flaw_name(KernelFlaw flaw); // "empty", "traps" or "absent"

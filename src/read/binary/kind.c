@@ -4,6 +4,8 @@
 #include "read/binary/host/elf_file.h"
 #include "read/binary/host/pe_file.h"
 
+#define LTO_IR_MAGIC "\xed\x43\x4e\x7f"
+
 static bool starts_with(const unsigned char *start, size_t size, const char *magic) {
     return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
 }
@@ -22,10 +24,10 @@ BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name
             return BINARY_CUBIN;
         return BINARY_ELF;
     }
-    if (starts_with(start, size, CONTAINER_MAGIC) || text_ends(name, ".fatbin"))
+    if (starts_with(start, size, CONTAINER_MAGIC))
         return BINARY_FATBIN;
-    if (text_ends(name, ".cubin"))
-        return BINARY_CUBIN;
+    if (starts_with(start, size, LTO_IR_MAGIC))
+        return BINARY_LTO_IR;
     if (text_ends(name, ".ptx"))
         return BINARY_PTX;
     if (starts_with(start, size, PE_MAGIC))

@@ -13,12 +13,13 @@ typedef enum {
     BINARY_FATBIN,
     BINARY_CUBIN,
     BINARY_PTX,
+    BINARY_LTO_IR, // intermediate code for the linker, whatever its name ends in
 } BinaryKind;
 
 enum { BINARY_START_SIZE = 64 };
 
-// Goes by the file's first bytes, of which there are `size`, and then by its name. A file whose
-// name says that it is GPU code is taken for that, so that a wrong start counts as damage.
+// Goes by the file's first bytes, of which there are `size`. PTX and plain COFF objects have no
+// sure mark there, so they go by their names.
 // The name of a member of a static archive may be left empty.
 BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name);
 

@@ -11,6 +11,7 @@
 #include "read/binary/fatbin/unpack.h"
 #include "read/binary/index.h"
 #include "read/binary/kernels/flaws.h"
+#include "read/binary/kernels/names.h"
 #include "read/binary/offload.h"
 #include "read/binary/plain_code.h"
 #include "read/binary/sources.h"
@@ -162,7 +163,7 @@ enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
 typedef struct {
     Sources sources;
     Unpacker unpacker;
-} Tools;
+} ContainerTools;
 
 static bool record_damage(Reading *reading, Damage damage) {
     if (!reading->damage)
@@ -210,11 +211,10 @@ static void note_dialects(Reading *reading, Codes codes) {
     }
 }
 
-static const char *source_of(const Reading *reading, Tools *tools, const Container *container) {
-    const char *source = sources_find(&tools->sources, container);
-    if (!source && reading->object_name)
-        return text_copy(reading->object_name);
-    return source;
+static const char *source_of(const Reading *reading, ContainerTools *tools,
+                             const Container *container) {
+    const char *source = text_or(sources_find(&tools->sources, container), reading->object_name);
+    return source ? name_for_showing(source) : NULL;
 }
 
 static bool fails_somewhere(const Shape *shape, Fleet fleet) {
@@ -224,7 +224,8 @@ static bool fails_somewhere(const Shape *shape, Fleet fleet) {
     return false;
 }
 
-static void name_source(Reading *reading, Shape *shape, Tools *tools, const Container *container) {
+static void name_source(Reading *reading, Shape *shape, ContainerTools *tools,
+                        const Container *container) {
     if (shape->count > MOST_SOURCES || shape->role == ROLE_DATA ||
         !fails_somewhere(shape, reading->fleet))
         return;
@@ -233,17 +234,24 @@ static void name_source(Reading *reading, Shape *shape, Tools *tools, const Cont
         strings_add_unique(&shape->sources, source);
 }
 
-static void examine_kernels(Reading *reading, Shape *shape, Tools *tools,
+static void set_sources_from(FlawedKernels kernels, size_t first, const char *source) {
+    for (size_t i = first; i < kernels.count; i++)
+        kernels.items[i].source = source;
+}
+
+static void examine_kernels(Reading *reading, Shape *shape, ContainerTools *tools,
                             const Container *container) {
-    FlawedKernels *flawed = &shape->flawed_kernels;
-    size_t before = flawed->count;
-    reading->file.unexamined_entries +=
-        container_find_flaws(container, reading->fleet, &tools->unpacker, flawed);
-    if (flawed->count == before)
+    size_t flawed_before = shape->flawed_kernels.count;
+    size_t bodiless_before = shape->bodiless_kernels.count;
+    bool wants_kernel_set = reading->file.is_bare || shape->role == ROLE_DATA;
+    reading->file.unexamined_entries += container_examine_kernels(
+        container, reading->fleet, wants_kernel_set, &tools->unpacker, shape);
+    if (shape->flawed_kernels.count == flawed_before &&
+        shape->bodiless_kernels.count == bodiless_before)
         return;
     const char *source = source_of(reading, tools, container);
-    for (size_t i = before; i < flawed->count; i++)
-        flawed->items[i].source = source;
+    set_sources_from(shape->flawed_kernels, flawed_before, source);
+    set_sources_from(shape->bodiless_kernels, bodiless_before, source);
 }
 
 static void note_empty_link(Reading *reading, const Container *container) {
@@ -253,7 +261,7 @@ static void note_empty_link(Reading *reading, const Container *container) {
         targets_add(&reading->file.empty_link_targets, code->target);
 }
 
-static bool add_container(Reading *reading, Tools *tools, const Container *container,
+static bool add_container(Reading *reading, ContainerTools *tools, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
     Content content = container_content(container, &reading->notes, damage);
@@ -280,7 +288,7 @@ static bool add_container(Reading *reading, Tools *tools, const Container *conta
     return true;
 }
 
-static void add_offloaded(Reading *reading, Tools *tools, Region region, Damage *damage) {
+static void add_offloaded(Reading *reading, ContainerTools *tools, Region region, Damage *damage) {
     if (region.bytes.size == 0)
         return;
     Container *container = heap_resize(NULL, sizeof(Container));
@@ -304,7 +312,7 @@ static void add_plain_code(Reading *reading, const Layout *layout) {
 }
 
 // Among ordinary data, what turns out not to be code is no damage.
-static void add_code_in_data(Reading *reading, Tools *tools, Index *index) {
+static void add_code_in_data(Reading *reading, ContainerTools *tools, Index *index) {
     size_t before = reading->containers;
     Damage only_data;
     const Container *container;
@@ -315,7 +323,7 @@ static void add_code_in_data(Reading *reading, Tools *tools, Index *index) {
         add_plain_code(reading, index_layout(index));
 }
 
-static void add_containers(Reading *reading, Tools *tools, Index *index, Damage *damage) {
+static void add_containers(Reading *reading, ContainerTools *tools, Index *index, Damage *damage) {
     size_t before = reading->containers;
     const Container *container;
     while ((container = index_next(index, damage)))
@@ -338,20 +346,37 @@ static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage
     reading->file.cpu = layout->cpu;
     reading->file.is_for_windows = layout->is_for_windows;
     reading->file.mapped_size = layout->mapped_size;
-    Tools tools = {.sources = {.file = file, .kind = kind}};
+    ContainerTools tools = {.sources = {.file = file, .kind = kind}};
     add_containers(reading, &tools, index, damage);
     unpacker_release(&tools.unpacker);
     sources_release(&tools.sources);
     index_close(index);
 }
 
-// For a file that is one cubin or one piece of PTX.
+// A file that is one cubin or one piece of PTX is examined as a container with one plain entry.
+static void examine_lone_kernels(Reading *reading, Shape *shape, Code code, Blob file) {
+    Container *container = heap_resize(NULL, sizeof *container);
+    container->entry_count = container->code_count = 1;
+    container->entries[0] = (Entry){.packed = file, .unpacked_size = file.size, .code_count = 1};
+    container->codes[0] = code;
+    container->places[0] = (Place){.size = file.size};
+    Unpacker unpacker = {0};
+    reading->file.unexamined_entries +=
+        container_examine_kernels(container, reading->fleet, true, &unpacker, shape);
+    unpacker_release(&unpacker);
+    free(container);
+}
+
 static void add_lone_code(Reading *reading, const CodeFacts *facts, Blob file) {
     Code code = facts->code;
     code.size = file.size;
     note_toolkit(reading, facts->toolkit);
-    if (facts->has_content)
+    if (!facts->has_content)
+        return;
+    Shape *shape =
         shapes_add(&reading->file.shapes, &(Shape){.role = ROLE_LOADED, .codes = {&code, 1, 1}});
+    if (shape && reading->depth == DEPTH_KERNELS)
+        examine_lone_kernels(reading, shape, code, file);
 }
 
 static void read_cubin(Reading *reading, Blob file, Damage *damage) {
@@ -366,12 +391,12 @@ static void read_cubin(Reading *reading, Blob file, Damage *damage) {
     elf_close(&cubin);
 }
 
-static void read_ptx(Reading *reading, Blob file, Damage *damage) {
+static void read_ptx(Reading *reading, Blob file) {
     CodeFacts facts;
     if (code_facts_of_image(file, CODE_PTX, &facts))
         add_lone_code(reading, &facts, file);
     else
-        damage_at(damage, file, 0, "PTX must start with .version and .target");
+        reading->is_of_unknown_kind = true;
 }
 
 bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
@@ -381,7 +406,9 @@ bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
     if (kind == BINARY_CUBIN)
         read_cubin(reading, bytes, &damage);
     else if (kind == BINARY_PTX)
-        read_ptx(reading, bytes, &damage);
+        read_ptx(reading, bytes);
+    else if (kind == BINARY_LTO_IR)
+        reading->file.unread_entries++;
     else
         read_containers(reading, bytes, kind, &damage);
     if (damage.what)

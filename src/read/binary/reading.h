@@ -27,8 +27,8 @@ typedef struct {
     const char *object_name; // in a static archive, stands in for an unknown source; optional
 
     CodeFile file;
-    const char *damage;    // the first found, with its offset; NULL while there is none
-    bool machine_at_fault; // and not the file
+    const char *damage;      // the first found, with its offset; NULL while there is none
+    bool is_of_unknown_kind; // a file that is named as PTX, and is none
 
     // The rest is the reader's own.
     size_t containers;

@@ -22,7 +22,7 @@ typedef struct {
     const ScanOrigin *origin;
     int depth;        // how many archives it lies in
     bool may_be_part; // its name is one that a layer or a manifest may have
-    bool is_unpacked; // its contents are those of a compressed file
+    int compressions; // how many have been taken off its contents
     ExaminedFile examined;
     ExaminedMember *last_entry;
     Fault fault;
@@ -31,6 +31,7 @@ typedef struct {
 static void examine_as(Examination *exam, FileType type);
 static void examine_archive(Examination *exam, FileType type);
 
+enum { MOST_COMPRESSIONS = 3 };
 enum { LARGEST_DOCUMENT = 4 << 20, LARGEST_TEXT = 64 << 20, MOST_BYTES_KEPT = 384 << 20 };
 
 // Counts bytes that stay in memory until the scan ends. False past the limit.
@@ -46,6 +47,11 @@ static bool holds_code(const CodeFile *code) {
     return code->shapes.count > 0 || code->unread_entries > 0 || code->unknown_entries > 0;
 }
 
+static const char *name_of_contents(const Examination *exam) {
+    const char *name = exam->location.path;
+    return exam->compressions > 0 ? name_without_compression(name) : name;
+}
+
 static CodeFile read_to_depth(Examination *exam, Objects objects, Depth depth) {
     Reading reading = {
         .fleet = exam->scan->fleet,
@@ -54,10 +60,10 @@ static CodeFile read_to_depth(Examination *exam, Objects objects, Depth depth) {
     };
     objects_read(objects, &reading);
     reading_finish(&reading);
-    if (reading.damage && reading.machine_at_fault)
-        fault_set(&exam->fault, FAULT_MACHINE, reading.damage, NULL);
-    else if (reading.damage)
+    if (reading.damage)
         fault_damaged(&exam->fault, reading.damage);
+    else if (reading.is_of_unknown_kind)
+        explain_misnamed_file(exam->contents, name_of_contents(exam), &exam->fault);
     return reading.file;
 }
 
@@ -98,9 +104,7 @@ static bool examine_appended_zip(Examination *exam) {
 
 static void examine_binary(Examination *exam) {
     Contents *contents = exam->contents;
-    const char *name = exam->location.path;
-    if (exam->is_unpacked)
-        name = name_without_compression(name);
+    const char *name = name_of_contents(exam);
     BinaryKind kind = binary_kind(contents->start, contents->start_size, name);
     Blob blob;
     if (!contents_as_blob(contents, &blob))
@@ -143,30 +147,26 @@ static void examine_with_digest(Examination *exam, FileType type) {
         exam->examined.digest = contents_finish_digest(contents);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): compression is taken off once
+// NOLINTNEXTLINE(misc-no-recursion): at most MOST_COMPRESSIONS deep
 static void examine_compressed(Examination *exam) {
-    if (exam->is_unpacked) {
-        fault_set(&exam->fault, FAULT_NOT_OPENED,
-                  "not opened: libarchive does not know its inner compression", NULL);
+    if (exam->compressions == MOST_COMPRESSIONS) {
+        fault_past_limit(&exam->fault, "it is compressed more than 3 times over");
         return;
     }
     Contents *packed = exam->contents;
     Contents unpacked;
-    if (decompress(packed, &unpacked)) {
+    bool is_gzip = memcmp(packed->start, GZIP_MAGIC, strlen(GZIP_MAGIC)) == 0;
+    if (is_gzip ? gzip_unpack(packed, &unpacked) : decompress(packed, &unpacked)) {
         exam->contents = &unpacked;
-        exam->is_unpacked = true;
+        exam->compressions++;
         FileType type = type_once_unpacked(exam);
         if (type == TYPE_TAR && exam->may_be_part && !packed->digest)
             examine_with_digest(exam, type);
         else
             examine_as(exam, type);
-        if (exam->examined.is_tar)
-            contents_drain(&unpacked);
+
         exam->contents = packed;
     }
-    // The codec has seen its own end, so the archive is whole without a mark.
-    if (exam->fault.kind == FAULT_NO_END_MARK)
-        exam->fault = (Fault){0};
     if (unpacked.fault.kind != FAULT_NONE)
         exam->fault = unpacked.fault;
     contents_close(&unpacked);
@@ -174,10 +174,10 @@ static void examine_compressed(Examination *exam) {
 
 // Every system has hundreds of change logs and manual pages. That one cannot be unpacked says
 // nothing about GPU code.
-// NOLINTNEXTLINE(misc-no-recursion): compression is taken off once
+// NOLINTNEXTLINE(misc-no-recursion): at most MOST_COMPRESSIONS deep
 static void examine_compressed_untold(Examination *exam) {
     examine_compressed(exam);
-    if (!exam->is_unpacked)
+    if (exam->compressions == 0)
         exam->fault = (Fault){0};
 }
 
@@ -212,10 +212,13 @@ static void examine_other(Examination *exam) {
         fault_damaged_at(
             &exam->fault, blob_in_memory("", 0), 0,
             "it does not start as the archive that its name says, or as any known one");
-    } else if (!exam->is_unpacked && name_is_of_packed_code(exam->location.path)) {
+    } else if (exam->compressions == 0 && name_is_of_packed_code(exam->location.path)) {
         fault_set(&exam->fault, FAULT_NOT_OPENED,
                   "not opened: it does not start as any known compressed file",
                   "unpack it, and check the result");
+    } else if (soname_role(location_name(exam->location)) != SONAME_DRIVER) {
+        // A container's runtime leaves empty files where it mounted the driver.
+        explain_misnamed_file(exam->contents, name_of_contents(exam), &exam->fault);
     }
 }
 
@@ -373,8 +376,10 @@ static ScanOrigin origin_of_members(const Examination *archive) {
     ScanOrigin origin = *archive->origin;
     origin.how = FOUND_IN_PACKAGE;
     origin.container = archive->location.text;
-    if (archive->may_be_part && archive->examined.is_tar)
+    if (archive->may_be_part && archive->examined.is_tar) {
         origin.how = FOUND_IN_IMAGE;
+        origin.is_asked_for = false;
+    }
     return origin;
 }
 
@@ -395,7 +400,8 @@ static ExaminedFile *examine_member(const Examination *archive, Members *members
     ExaminedFile *examined = NULL;
     if (exam.may_be_part)
         examined = run_examination(&exam, type_of_image_part(&contents, member->name));
-    else if (contents.size > 0 || contents.fault.kind != FAULT_NONE)
+    else if (contents.size > 0 || contents.fault.kind != FAULT_NONE ||
+             name_is_of_library(member->name))
         examined = run_examination(&exam, type_of_member(&contents, member->name));
     contents_close(&contents);
     return examined;
@@ -434,6 +440,15 @@ static bool is_needed_by_image(const Examination *archive, const Member *member)
     return archive->examined.is_tar && (archive->may_be_part || may_be_image_part(member->name));
 }
 
+// A named package with a member that is too large fails in any case, and to get past that member
+// would mean to unpack it.
+static bool ends_the_reading(const Examination *archive, const ExaminedFile *member) {
+    if (!member->fault || member->fault->kind != FAULT_PAST_LIMIT ||
+        member->size <= LARGEST_UNPACKED)
+        return false;
+    return archive->contents->stream.read && origin_of_members(archive).is_asked_for;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_ARCHIVE deep
 static void add_member(Examination *archive, Members *members, const Member *member) {
     ExaminedFile *examined = NULL;
@@ -445,6 +460,9 @@ static void add_member(Examination *archive, Members *members, const Member *mem
         else
             arena_release(scratch);
     }
+    if (examined && ends_the_reading(archive, examined))
+        fault_past_limit(&members->fault, text_format("its member %s has more than 16 GiB",
+                                                      text_excerpt(member->name)));
     // The archive reports a fault of its own stream, and the member that met it need not.
     if (members->fault.kind != FAULT_NONE)
         examined = NULL;
@@ -481,7 +499,7 @@ static bool holds_package_files(const char *name) {
 static void add_files_of_tar(Examination *package, Contents *tar, const char *name) {
     Contents *whole = package->contents;
     package->contents = tar;
-    package->is_unpacked = false;
+    package->compressions = 0;
     FileType type = type_of_image_part(tar, name);
     if (type == TYPE_TAR || type == TYPE_COMPRESSED)
         examine_as(package, type);

@@ -15,12 +15,22 @@ static const char *command_inside_sif(const char *path) {
         text_shell_quoted(mount), text_shell_quoted(path));
 }
 
+// A published package carries data, fixtures and loose code that its users cannot change. Only its
+// libraries are sure to be loaded.
+static bool is_published_cargo(const ScannedFile *file) {
+    if (!file->package || file->is_own || file->how == FOUND_NAMED)
+        return false;
+    return !name_is_of_library(name_without_compression(file->location.path));
+}
+
 // What the user asked for must be read, and what merely lies in a folder or an image need not be.
 // So a wheel stays readable without libarchive, whatever archives it carries.
 static Diagnostic *report_unread(Scan *scan, const Fault *fault, const ScannedFile *file) {
     const char *message = text_copy(fault->message);
     const char *reason = text_or(text_after(message, "not opened: "), message);
     VEC_PUSH(scan->unread, (Unread){file->location.text, reason, file->package});
+    if (is_published_cargo(file) && fault->kind != FAULT_DENIED)
+        return diag_add(scan->diags, "not-opened/published", "%s", message);
     if (fault->kind == FAULT_LACKS_LIBRARY && file->how == FOUND_NAMED)
         return diag_add(scan->diags, "not-opened/machine", "%s", message);
     if (fault->kind != FAULT_LACKS_LIBRARY && file->is_asked_for)
@@ -116,8 +126,10 @@ static void report_code(Scan *scan, ExaminedFile *examined, Location location,
         VEC_PUSH(scan->found, file);
         scan->state->files_met++;
     } else if (file.code.unread_entries > 0) {
-        Diagnostic *entry = diag_add(scan->diags, "intermediate-code",
-                                     "not judged: it holds only intermediate code, such as LTO IR");
+        const char *about = is_published_cargo(&file) ? "published" : NULL;
+        Diagnostic *entry =
+            diag_add_about(scan->diags, "intermediate-code", about,
+                           "not judged: it holds only intermediate code, such as LTO IR");
         entry->place = location.text;
         entry->fix = "check the program that it is linked into";
     }
@@ -160,8 +172,11 @@ static void report_own_fault(Scan *scan, const ExaminedFile *examined, Location 
     if (is_test_data)
         met.is_asked_for = false;
     bool is_damage = fault.kind == FAULT_DAMAGED || fault.kind == FAULT_NO_END_MARK;
-    if (is_damage && !met.is_asked_for &&
-        (examined->is_tar || examined->is_untold_zip || is_test_data))
+    ScannedFile file = results_describe(scan, location, origin);
+    bool may_be_fixture =
+        !met.is_asked_for && (examined->is_tar || examined->is_untold_zip || is_test_data);
+    bool is_loose_code = ending_of(location.path) == ENDING_GPU_CODE && is_published_cargo(&file);
+    if (is_damage && (may_be_fixture || is_loose_code))
         fault.kind = FAULT_NOT_OPENED;
     results_add_fault(scan, &fault, location, &met);
 }

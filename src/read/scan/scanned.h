@@ -54,7 +54,7 @@ typedef struct {
     const Package *package; // of the file that needs it; optional
 } MissingLibrary;
 
-// The forward-compatibility driver in an image's /usr/local/cuda/compat.
+// The forward-compatibility driver in an image.
 typedef struct {
     const char *path;
     const char *driver; // such as "575.57.08"; NULL when the image has none
@@ -68,7 +68,10 @@ typedef struct {
     Location location;
     const char *platform;
     Strings environment; // as NAME=VALUE
-    CompatDriver compat;
+    // Each is in a folder of /usr/local/cuda.
+    CompatDriver compat;        // compat: NVIDIA's hook puts it first on any GPU
+    CompatDriver tested_compat; // compat/lib.real: NGC's entry script takes it only where it works
+    CompatDriver orin_compat;   // compat_orin: the hook takes it on an Orin, in place of the first
 } ImageFacts;
 
 typedef VEC(ScannedFile) ScannedFiles;

@@ -288,7 +288,8 @@ static void scan_root(Scan *scan, const char *path, const char *operand) {
                          .is_in_system = true};
     FolderScan walk = {.scan = scan, .top = path, .top_origin = &inside, .origin = inside};
     scan_members(&walk);
-    ImageFacts facts = {location_on_disk(path), .compat = compat_driver_find(root, &inside)};
+    ImageFacts facts = {location_on_disk(path)};
+    compat_drivers_find(root, &inside, &facts);
     VEC_PUSH(scan->images, facts);
     Diagnostic *note = diag_add(scan->diags, "unpacked-root",
                                 "taken as the root of a file system, so its links and the "

@@ -199,7 +199,7 @@ bool code_facts_in_container(const Container *container, size_t index, CodeFacts
 
 // The ELF header of a cubin has had two layouts.
 enum { OLD_LAYOUT_LAST_ABI = 7, OLD_LAYOUT_SPECIFIC = 0x800, NEW_LAYOUT_SHIFT = 8 };
-enum { ARCHITECTURE_MASK = 0xff };
+enum { ARCHITECTURE_MASK = 0xff, OLD_LAYOUT_VIRTUAL_SHIFT = 16, NOTE_VIRTUAL_FIELD = 26 };
 // The old layout gives the toolkit as 10 * major + minor.
 enum { OLD_LAYOUT_FIRST_TOOLKIT = 90, OLD_LAYOUT_LAST_TOOLKIT = 129 };
 enum { NOTE_SIZE = 1024 };
@@ -212,6 +212,8 @@ static void read_cubin_header(const ElfFile *cubin, CodeFacts *facts) {
         return;
     }
     target->cc = capability_from_number((int)(cubin->flags & ARCHITECTURE_MASK));
+    facts->built_from =
+        capability_from_number((int)(cubin->flags >> OLD_LAYOUT_VIRTUAL_SHIFT & ARCHITECTURE_MASK));
     if (cubin->flags & OLD_LAYOUT_SPECIFIC)
         target->variant = VARIANT_SPECIFIC;
     if (cubin->version >= OLD_LAYOUT_FIRST_TOOLKIT && cubin->version <= OLD_LAYOUT_LAST_TOOLKIT)
@@ -238,6 +240,16 @@ static void read_toolkit_note(Blob note, CodeFacts *facts) {
         facts->code.target = named;
 }
 
+// In the new layout a note gives it, which CUDA 13 renamed.
+static void read_virtual_architecture(const ElfFile *cubin, CodeFacts *facts) {
+    const ElfSection *note = elf_find_section(cubin, ".note.nv.cuinfo");
+    if (!note)
+        note = elf_find_section(cubin, ".note.nv.cuver");
+    unsigned char field[sizeof(uint16_t)];
+    if (note && blob_read(note->bytes, NOTE_VIRTUAL_FIELD, field, sizeof field))
+        facts->built_from = capability_from_number(read_u16(field));
+}
+
 static bool holds_variables(const char *section_name) {
     return text_starts(section_name, ".nv.global") || text_equal(section_name, ".nv.constant3");
 }
@@ -245,6 +257,7 @@ static bool holds_variables(const char *section_name) {
 CodeFacts cubin_facts(const ElfFile *cubin) {
     CodeFacts facts = {0};
     read_cubin_header(cubin, &facts);
+    read_virtual_architecture(cubin, &facts);
     FOR_EACH (section, cubin->sections) {
         if (text_starts(section->name, ".text."))
             facts.has_kernel = true;

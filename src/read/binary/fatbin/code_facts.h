@@ -45,9 +45,10 @@ enum { LARGEST_STUB = 8 << 10 }; // code without a kernel is far smaller
 
 typedef struct {
     Code code;
-    Version toolkit;  // unknown where it does not say
-    bool has_content; // a kernel, a function or a variable; a link stub has none
-    bool has_kernel;  // in a cubin, a function counts too
+    Capability built_from; // the virtual architecture of a cubin; zeroed where it does not say
+    Version toolkit;       // unknown where it does not say
+    bool has_content;      // a kernel, a function or a variable; a link stub has none
+    bool has_kernel;       // in a cubin, a function counts too
 } CodeFacts;
 
 CodeFacts cubin_facts(const ElfFile *cubin);

@@ -16,7 +16,8 @@ typedef struct {
     unsigned long reserved;
 } ZlibStream;
 
-enum { ABI_ZLIB_OK = 0, ABI_ZLIB_RAW_WINDOW = -15 };
+enum { ABI_ZLIB_OK = 0, ABI_ZLIB_STREAM_END = 1 };
+enum { ABI_ZLIB_RAW_WINDOW = -15, ABI_ZLIB_GZIP_WINDOW = 15 + 16 };
 
 // libzstd's buffers for input and for output are laid out alike.
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
 #define ZLIB_FUNCTIONS(X) \
     X(true, int, inflateInit2_, (ZlibStream *, int, const char *, int)) \
     X(true, int, inflate, (ZlibStream *, int)) \
+    X(true, int, inflateReset, (ZlibStream *)) \
     X(true, int, inflateEnd, (ZlibStream *)) \
     X(true, int, deflateInit2_, (ZlibStream *, int, int, int, int, int, const char *, int)) \
     X(true, int, deflate, (ZlibStream *, int)) \

@@ -3,50 +3,10 @@
 #include "base/arena.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include "os/library.h"
+
 #include "read/binary/fatbin/code_facts.h"
+#include "read/binary/kernels/names.h"
 #include "read/binary/kernels/table.h"
-
-typedef char *(*Demangler)(const char *name, char *buffer, size_t *size, int *status);
-
-static Demangler find_demangler(void) {
-    static Demangler demangler;
-    static bool tried;
-    if (tried)
-        return demangler;
-    tried = true;
-    const char *error;
-    void *library = library_open("libstdc++.so.6", &error);
-    const LibrarySymbol symbol = {"__cxa_demangle", &demangler, true};
-    if (library)
-        library_bind(library, &symbol, 1);
-    return demangler;
-}
-
-// Under -rdc, nvcc makes the name of a static kernel unique: "__nv_static_27__ID__Z1kPi", where
-// the number is the length of what stands between it and the name.
-static const char *without_prefix(const char *name) {
-    const char *rest = text_after(name, "__nv_static_");
-    int length;
-    if (!rest || !text_scan_number(&rest, &length))
-        return name;
-    size_t skipped = (size_t)length + strlen("__");
-    if (strlen(rest) <= skipped)
-        return name;
-    return rest + skipped;
-}
-
-const char *demangle(const char *name) {
-    name = without_prefix(name);
-    // The runtime would take a plain name such as "f" for a type.
-    if (!text_starts(name, "_Z") || !find_demangler())
-        return text_copy(name);
-    int status;
-    char *plain = find_demangler()(name, NULL, NULL, &status);
-    const char *copy = text_copy(text_or(plain, name));
-    free(plain);
-    return copy;
-}
 
 // The code that the groups load is listed first. The other targets are unpacked only as far as
 // they may hold a body that this code lacks, which in a large library is seldom.
@@ -58,12 +18,13 @@ enum { IDLE_NAME, IDLE_PURPOSE, IDLE_COLUMNS };
 typedef struct {
     const Container *container;
     Unpacker *unpacker;
-    bool is_loaded[MOST_CODES]; // by some group
-    bool is_listed[MOST_CODES]; // in the table
+    bool is_loaded[MOST_CODES];        // by some group
+    bool is_listed[MOST_CODES];        // in the table
+    Capability built_from[MOST_CODES]; // the virtual architecture of a listed cubin, if it tells
     bool is_done[MOST_ENTRIES];
     KernelTable table;
     size_t unexamined;
-} Survey;
+} KernelSurvey;
 
 // A cubin and PTX of one target come from the same text, so neither has what the other lacks.
 static bool is_same_compile(const Code *a, const Code *b) {
@@ -71,23 +32,21 @@ static bool is_same_compile(const Code *a, const Code *b) {
            a->target.variant == b->target.variant;
 }
 
-// Returns whether a group loads code that the container has something to compare with.
-static bool mark_loaded(Survey *survey, Fleet fleet) {
+// Returns whether any group loads code of the container.
+static bool mark_loaded(KernelSurvey *survey, Fleet fleet) {
     Codes codes = container_codes(survey->container);
-    bool can_compare = false;
+    bool is_any_loaded = false;
     FOR_EACH (group, fleet) {
         Judgement judgement = compat_judge(codes, (Version){0}, group);
         if (judgement.verdict == VERDICT_FAILS || judgement.code.form == FORM_TILE_IR)
             continue;
         survey->is_loaded[judgement.chosen] = true;
-        FOR_EACH (code, codes)
-            if (!is_same_compile(code, &judgement.code))
-                can_compare = true;
+        is_any_loaded = true;
     }
-    return can_compare;
+    return is_any_loaded;
 }
 
-static bool is_wanted(const Survey *survey, size_t index) {
+static bool is_wanted(const KernelSurvey *survey, size_t index) {
     Codes codes = container_codes(survey->container);
     const Code *code = &codes.items[index];
     if (code->form == FORM_TILE_IR)
@@ -100,12 +59,15 @@ static bool is_wanted(const Survey *survey, size_t index) {
     return true;
 }
 
-static bool list_code(Survey *survey, size_t index, const unsigned char *unpacked) {
+static bool list_code(KernelSurvey *survey, size_t index, const unsigned char *unpacked) {
     Target target = survey->container->codes[index].target;
     Place place = survey->container->places[index];
     Blob bytes = blob_in_memory(unpacked + place.offset, place.size);
     if (target.kind == CODE_PTX)
         return kernel_table_add_ptx(&survey->table, index, bytes);
+    CodeFacts facts;
+    if (survey->is_loaded[index] && code_facts_of_image(bytes, CODE_CUBIN, &facts))
+        survey->built_from[index] = facts.built_from;
     return kernel_table_add_cubin(&survey->table, index, bytes, target.cc);
 }
 
@@ -113,14 +75,14 @@ static bool is_too_large(const Entry *entry) {
     return entry->unpacked_size > LARGEST_EXAMINED || entry->packed.size > LARGEST_EXAMINED;
 }
 
-static bool is_entry_wanted(const Survey *survey, const Entry *entry) {
+static bool is_entry_wanted(const KernelSurvey *survey, const Entry *entry) {
     for (size_t i = 0; i < entry->code_count; i++)
         if (is_wanted(survey, entry->first_code + i))
             return true;
     return false;
 }
 
-static void list_entry(Survey *survey, const Entry *entry) {
+static void list_entry(KernelSurvey *survey, const Entry *entry) {
     const unsigned char *unpacked = NULL;
     if (is_entry_wanted(survey, entry) && !is_too_large(entry))
         unpacked = unpack_whole(survey->unpacker, entry);
@@ -142,7 +104,8 @@ static bool is_idle_on_purpose(const char *name) {
 }
 
 // False when the kernel has its body in the code at this index, or no group loads that code.
-static bool find_flaw(const Survey *survey, const KernelRow *row, size_t index, KernelFlaw *flaw) {
+static bool find_flaw(const KernelSurvey *survey, const KernelRow *row, size_t index,
+                      KernelFlaw *flaw) {
     if (!survey->is_loaded[index] || !survey->is_listed[index])
         return false;
     Body body = (Body)row->bodies[index];
@@ -177,7 +140,7 @@ static bool has_more(Body body, Body flawed) {
 }
 
 // The lowest listed target that has what the code at this index lacks, or NULL.
-static const Code *find_working(const Survey *survey, const KernelRow *row, size_t index) {
+static const Code *find_working(const KernelSurvey *survey, const KernelRow *row, size_t index) {
     const Code *codes = survey->container->codes;
     const Code *working = NULL;
     for (size_t i = 0; i < survey->container->code_count; i++) {
@@ -192,7 +155,7 @@ static const Code *find_working(const Survey *survey, const KernelRow *row, size
 }
 
 // Whether all is known about this kernel, so that no further target can change what is reported.
-static bool is_settled(const Survey *survey, const char *name) {
+static bool is_settled(const KernelSurvey *survey, const char *name) {
     KernelRow row = {name, map_get(&survey->table.bodies_by_name, name)};
     if (!row.bodies)
         return false;
@@ -207,7 +170,7 @@ static const char *name_at(const Unpacker *unpacker, size_t offset) {
     return (const char *)unpacker->unpacked.bytes + offset;
 }
 
-static bool are_settled(const Survey *survey, NameOffsets names) {
+static bool are_settled(const KernelSurvey *survey, NameOffsets names) {
     FOR_EACH (name, names)
         if (!is_settled(survey, name_at(survey->unpacker, *name)))
             return false;
@@ -224,7 +187,7 @@ static bool read_up_to(CubinPart part, CubinStart *start, Unpacker *unpacker) {
 
 // Whether the start of a cubin tells all that its whole would. Mostly its names show that there is
 // nothing to look for, or its symbols that it has the bodies that are looked for.
-static bool settle_by_start(Survey *survey, const Entry *entry) {
+static bool settle_by_start(KernelSurvey *survey, const Entry *entry) {
     if (entry->kind != ENTRY_CUBIN || entry->unpacked_size < SHORTEST_WORTH_A_LOOK ||
         is_too_large(entry))
         return false;
@@ -244,7 +207,7 @@ static bool settle_by_start(Survey *survey, const Entry *entry) {
     return are_settled(survey, start.functions);
 }
 
-static void list_loaded(Survey *survey) {
+static void list_loaded(KernelSurvey *survey) {
     const Container *container = survey->container;
     for (size_t i = 0; i < container->code_count; i++) {
         const Entry *entry = container_entry_of(container, i);
@@ -257,7 +220,7 @@ static void list_loaded(Survey *survey) {
 }
 
 // The largest entry is the likeliest to have the bodies. NULL when all are done.
-static const Entry *take_largest(Survey *survey) {
+static const Entry *take_largest(KernelSurvey *survey) {
     const Container *container = survey->container;
     const Entry *largest = NULL;
     for (size_t i = 0; i < container->entry_count; i++) {
@@ -270,25 +233,50 @@ static const Entry *take_largest(Survey *survey) {
     return largest;
 }
 
-static void add_flaws(const Survey *survey, size_t index, FlawedKernels *flawed) {
+static void add_flaws(const KernelSurvey *survey, size_t index, Shape *shape) {
     FOR_EACH (row, survey->table.rows) {
         FlawedKernel kernel = {.target = survey->container->codes[index].target};
         if (!find_flaw(survey, row, index, &kernel.flaw))
             continue;
         const Code *working = find_working(survey, row, index);
-        if (!working)
+        Body body = (Body)row->bodies[index];
+        if (!working && body != BODY_EMPTY && body != BODY_TRAPS)
             continue;
-        kernel.working = working->target;
         kernel.name = demangle(row->name);
-        VEC_PUSH(*flawed, kernel);
+        if (working) {
+            kernel.working = working->target;
+            VEC_PUSH(shape->flawed_kernels, kernel);
+        } else {
+            VEC_PUSH(shape->bodiless_kernels, kernel);
+        }
     }
 }
 
-size_t container_find_flaws(const Container *container, Fleet fleet, Unpacker *unpacker,
-                            FlawedKernels *flawed) {
-    Survey survey = {
+static void note_virtual_architecture(const KernelSurvey *survey, size_t index, Shape *shape) {
+    Target cubin = survey->container->codes[index].target;
+    Capability built_from = survey->built_from[index];
+    if (!capability_valid(built_from) ||
+        capability_compare(built_from, shape_virtual_architecture(shape, cubin)) >= 0)
+        return;
+    VEC_PUSH(shape->lowered_cubins, (LoweredCubin){cubin, built_from});
+}
+
+static void note_kernel_set(const KernelTable *table, Shape *shape) {
+    uint64_t digest = 0;
+    FOR_EACH (row, table->rows)
+        digest += bytes_hash(row->name, strlen(row->name));
+    FOR_EACH (known, shape->kernel_sets)
+        if (*known == digest)
+            return;
+    if (table->rows.count)
+        VEC_PUSH(shape->kernel_sets, digest);
+}
+
+size_t container_examine_kernels(const Container *container, Fleet fleet, bool wants_kernel_set,
+                                 Unpacker *unpacker, Shape *shape) {
+    KernelSurvey survey = {
         .container = container, .unpacker = unpacker, .table.columns = container->code_count};
-    if (!mark_loaded(&survey, fleet))
+    if (!mark_loaded(&survey, fleet) && !wants_kernel_set)
         return 0;
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
@@ -299,8 +287,12 @@ size_t container_find_flaws(const Container *container, Fleet fleet, Unpacker *u
             list_entry(&survey, entry);
 
     arena_use(outer);
-    for (size_t i = 0; i < container->code_count; i++)
-        add_flaws(&survey, i, flawed);
+    for (size_t i = 0; i < container->code_count; i++) {
+        add_flaws(&survey, i, shape);
+        note_virtual_architecture(&survey, i, shape);
+    }
+    if (wants_kernel_set)
+        note_kernel_set(&survey.table, shape);
     arena_release(scratch);
     return survey.unexamined;
 }

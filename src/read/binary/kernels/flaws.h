@@ -1,14 +1,10 @@
+// Looks into the kernels of one container, for those that lack their body where a group loads them.
 #pragma once
 
 #include "read/binary/fatbin/unpack.h"
 
-// A kernel's name as it was written, by the C++ runtime. Where the system has none, or it does
-// not take the name, this is a copy of the name.
-const char *demangle(const char *name);
-
-// Finds the kernels that lack their body in the code that a group loads.
-
-// Adds them to the list, without their source. Returns how many of the container's codes were
-// wanted for that and could not be looked into.
-size_t container_find_flaws(const Container *container, Fleet fleet, Unpacker *unpacker,
-                            FlawedKernels *flawed);
+// Adds to the container's shape its flawed and bodiless kernels, without their source, its lowered
+// cubins and, if that is wanted, its set of kernels. Returns how many of the container's codes were
+// needed for that and could not be looked into.
+size_t container_examine_kernels(const Container *container, Fleet fleet, bool wants_kernel_set,
+                                 Unpacker *unpacker, Shape *shape);

@@ -5,7 +5,6 @@
 #include "read/binary/host/elf_file.h"
 #include "read/scan/loader/root.h"
 
-#define COMPAT_FOLDER "/usr/local/cuda/compat"
 #define NAME_START "libcuda.so."
 
 enum { LARGEST_NOTE = 64 << 10 };
@@ -58,10 +57,10 @@ static void read_note(const char *json, CompatDriver *compat) {
     }
 }
 
-CompatDriver compat_driver_find(Root *root, const ScanOrigin *origin) {
+static CompatDriver compat_driver_in(Root *root, const char *folder, const ScanOrigin *origin) {
     CompatDriver compat = {0};
     Strings libraries = {0};
-    Strings names = root_list(root, COMPAT_FOLDER);
+    Strings names = root_list(root, folder);
     FOR_EACH (name, names) {
         if (compat_driver_has_name(*name))
             VEC_PUSH(libraries, *name);
@@ -69,11 +68,17 @@ CompatDriver compat_driver_find(Root *root, const ScanOrigin *origin) {
     if (libraries.count != 1)
         return compat;
     RootFile file;
-    if (!root_find_file(root, path_join(COMPAT_FOLDER, libraries.items[0]), origin, &file))
+    if (!root_find_file(root, path_join(folder, libraries.items[0]), origin, &file))
         return compat;
     compat.path = root_location(root, file.path).text;
     compat.driver = text_after(libraries.items[0], NAME_START);
     if (file.examined && file.examined->compat_note)
         read_note(file.examined->compat_note, &compat);
     return compat;
+}
+
+void compat_drivers_find(Root *root, const ScanOrigin *origin, ImageFacts *image) {
+    image->compat = compat_driver_in(root, "/usr/local/cuda/compat", origin);
+    image->tested_compat = compat_driver_in(root, "/usr/local/cuda/compat/lib.real", origin);
+    image->orin_compat = compat_driver_in(root, "/usr/local/cuda/compat_orin", origin);
 }

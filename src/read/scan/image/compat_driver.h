@@ -7,5 +7,5 @@
 bool compat_driver_has_name(const char *name);
 // The JSON in the library's note, or NULL.
 const char *compat_driver_note(Blob library);
-// The one that NVIDIA's container hook would take.
-CompatDriver compat_driver_find(Root *root, const ScanOrigin *origin);
+// Fills in the image's drivers. A folder counts if it holds exactly one, as for NVIDIA's hook.
+void compat_drivers_find(Root *root, const ScanOrigin *origin, ImageFacts *image);

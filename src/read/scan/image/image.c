@@ -16,9 +16,16 @@
 
 #define SAVE_AGAIN "pull the image, and save it again"
 
-// A layer without an end mark is whole when it has the size that the manifest gives.
+static const char *stated_digest(const Layer *layer) {
+    return text_or(digest_in_blob_name(layer->name), layer->tar_digest);
+}
+
+// A layer without an end mark is whole when it has the size or the digest that is stated for it.
 static bool is_whole(const ExaminedFile *part, const Layer *layer) {
-    return !part->fault || (part->fault->kind == FAULT_NO_END_MARK && layer->size == part->size);
+    if (!part->fault)
+        return true;
+    bool has_digest = part->digest && text_equal(part->digest, stated_digest(layer));
+    return part->fault->kind == FAULT_NO_END_MARK && (layer->size == part->size || has_digest);
 }
 
 // Zeros read as a tar archive without files, but a download that stopped early leaves them too. A
@@ -31,7 +38,7 @@ static bool is_blank(const ExaminedFile *part) {
 }
 
 static bool is_altered(const ExaminedFile *part, const Layer *layer) {
-    const char *stated = text_or(digest_in_blob_name(layer->name), layer->tar_digest);
+    const char *stated = stated_digest(layer);
     return part->digest && stated && !text_equal(part->digest, stated);
 }
 
@@ -171,7 +178,7 @@ static void report_image(Scan *scan, const ImageParts *parts, const Manifest *ma
     ScanOrigin inside = {FOUND_IN_IMAGE, origin->operand, .container = path, .root = root};
     add_image_files(root, &inside);
     ImageFacts facts = {location, manifest->platform, manifest->environment};
-    facts.compat = compat_driver_find(root, &inside);
+    compat_drivers_find(root, &inside, &facts);
     VEC_PUSH(scan->images, facts);
 }
 

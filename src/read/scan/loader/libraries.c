@@ -182,6 +182,16 @@ static void add_folders(Strings *paths, Strings folders, const char *name, const
         add_expanded(paths, path_join(*folder, name), owner);
 }
 
+// The loader takes an empty entry for the current folder, but ignores a list that is all empty.
+static Strings search_path_folders(const char *list) {
+    Strings folders = {0};
+    for (char *rest = *list ? text_copy(list) : NULL; rest;) {
+        const char *folder = text_cut(&rest, ':');
+        VEC_PUSH(folders, *folder ? folder : ".");
+    }
+    return folders;
+}
+
 // RPATH holds for all that its file brings in, and RUNPATH for the file's own needs alone.
 static Strings own_elf_paths(const Process *process, const Loaded *loader, const char *name) {
     Strings paths = {0};
@@ -192,11 +202,11 @@ static Strings own_elf_paths(const Process *process, const Loaded *loader, const
     const char *runpath = loader->linkage->runpath;
     for (const Loaded *owner = loader; owner && !runpath; owner = owner->loader) {
         if (owner->linkage->rpath && !owner->linkage->runpath)
-            add_folders(&paths, text_words(owner->linkage->rpath, ":"), name, owner);
+            add_folders(&paths, search_path_folders(owner->linkage->rpath), name, owner);
     }
     add_folders(&paths, process->first->root->library_path, name, process->loaded.items[0]);
     if (runpath)
-        add_folders(&paths, text_words(runpath, ":"), name, loader);
+        add_folders(&paths, search_path_folders(runpath), name, loader);
     return paths;
 }
 
