@@ -1,7 +1,7 @@
 #include "core/inventory/yaml_events.h"
 
-// JSON is YAML, but for one thing: it writes a character beyond U+FFFF as two escapes,
-// \ud83d\ude00, which YAML forbids.
+// JSON is YAML, but for two things that YAML forbids: it writes a character beyond U+FFFF as two
+// escapes, \ud83d\ude00, and it may hold DEL and the controls from U+0080 to U+009F as they are.
 
 enum {
     HEXADECIMAL = 16,
@@ -45,14 +45,28 @@ static size_t copy_escape(const char *text, Buffer *out) {
     return 2 * ESCAPE_SIZE;
 }
 
+// The text starts with DEL, or with the first byte of a character from U+0080 to U+00BF.
+static size_t copy_control(const char *text, Buffer *out) {
+    enum { FIRST_CONTROL = 0x7f, LAST_CONTROL = 0x9f };
+    size_t size = *text == FIRST_CONTROL || !text[1] ? 1 : 2;
+    unsigned character = (unsigned char)text[size - 1];
+    if (character >= FIRST_CONTROL && character <= LAST_CONTROL)
+        buffer_printf(out, "\\x%02x", character);
+    else
+        buffer_add_bytes(out, text, size);
+    return size;
+}
+
 static bool filter_escapes(Source *json, void *context, Buffer *out) {
     (void)context;
     const char *text = source_peek(json);
-    size_t size = (size_t)(text_find_or_end(text, '\\') - text);
+    size_t size = strcspn(text, "\\\x7f\xc2");
     if (size)
         buffer_add_bytes(out, text, size);
-    else if (*text)
+    else if (*text == '\\')
         size = copy_escape(text, out);
+    else if (*text)
+        size = copy_control(text, out);
     source_skip(json, size);
     return size > 0;
 }

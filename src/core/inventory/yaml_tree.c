@@ -157,10 +157,12 @@ bool yaml_tree_read(Source *source, YamlDocuments *documents, Diagnostics *diags
 const YamlNode *yaml_get(const YamlNode *mapping, const char *key) {
     if (!mapping || mapping->kind != NODE_MAPPING)
         return NULL;
+    // JSON may repeat a key, and then the last one holds.
+    const YamlNode *value = NULL;
     FOR_EACH (entry, mapping->entries)
         if (text_equal(entry->key->text, key))
-            return entry->value;
-    return NULL;
+            value = entry->value;
+    return value;
 }
 
 const char *yaml_get_text(const YamlNode *mapping, const char *key) {
@@ -168,26 +170,4 @@ const char *yaml_get_text(const YamlNode *mapping, const char *key) {
     if (!value || value->kind != NODE_SCALAR)
         return NULL;
     return value->text;
-}
-
-const YamlNode *json_text_read(const char *name, const char *text, const char **why) {
-    Diagnostics diags = {0};
-    YamlDocuments documents = {0};
-    Source *source = source_from_memory(name, text, strlen(text));
-    bool is_read = yaml_tree_read(source, &documents, &diags);
-    source_close(source);
-    if (is_read && documents.count == 1)
-        return &documents.items[0];
-    *why = text_format("%s: expected one JSON value", name);
-    if (diags.count > 0)
-        *why = text_format("%s: %s", text_or(diags.items[0].place, name), diags.items[0].message);
-    return NULL;
-}
-
-const YamlNode *json_list(const YamlNode *object, const char *key) {
-    static const YamlNode empty = {.kind = NODE_SEQUENCE};
-    const YamlNode *value = yaml_get(object, key);
-    if (value && value->kind == NODE_SEQUENCE)
-        return value;
-    return &empty;
 }

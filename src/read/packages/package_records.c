@@ -1,6 +1,7 @@
 #include "read/packages/package_records.h"
 
-#include "core/inventory/yaml_events.h"
+#include "core/inventory/yaml_tree.h"
+#include "core/probe/python_sites.h"
 #include "os/file.h"
 #include "read/archive/file_type.h"
 #include "read/packages/wheel_record.h"
@@ -21,14 +22,6 @@ typedef enum {
     RECORD_DPKG,
     RECORD_TORCH_VERSION,
 } RecordKind;
-
-// What conda's JSON says of a package.
-typedef struct {
-    const char *name;
-    const char *version;
-    const char *subdir;
-    Strings files;
-} CondaRecord;
 
 // Whether the first `length` bytes of the path end with these whole parts.
 static bool parts_end_at(const char *path, size_t length, const char *parts) {
@@ -73,35 +66,6 @@ static const char *record_text(Location record, const char *packed_text) {
     if (!path_is_file(record.path) || !file_read(record.path, LARGEST_PACKAGE_RECORD, &text))
         return "";
     return buffer_text(&text);
-}
-
-static CondaRecord parse_conda_record(const char *text) {
-    CondaRecord record = {0};
-    Diagnostics ignored = {0};
-    Buffer key = {0};
-    YamlEvents events;
-    yaml_events_open(&events, source_from_memory("record", text, strlen(text)), &ignored);
-    bool is_mapping = yaml_events_next_document(&events) && yaml_events_at_mapping(&events);
-    while (is_mapping && yaml_events_next_value(&events, &key)) {
-        const char *name = buffer_text(&key);
-        const char *value = text_copy_optional(yaml_events_scalar(&events));
-        if (text_equal(name, "files") && yaml_events_at_sequence(&events)) {
-            while (yaml_events_next_inside(&events)) {
-                if (yaml_events_scalar(&events))
-                    VEC_PUSH(record.files, text_copy(yaml_events_scalar(&events)));
-                yaml_events_skip(&events);
-            }
-        } else if (value && text_equal(name, "name"))
-            record.name = value;
-        else if (value && text_equal(name, "version"))
-            record.version = value;
-        else if (value && text_equal(name, "subdir"))
-            record.subdir = value;
-        else
-            yaml_events_skip(&events);
-    }
-    yaml_events_close(&events);
-    return record;
 }
 
 PackageRecords records_begin(void) {
@@ -209,12 +173,17 @@ static void read_pip_record(PackageRecords *records, Package *package, const cha
 
 static void read_conda_record(PackageRecords *records, Package *package, RecordKind kind,
                               const char *text) {
-    CondaRecord record = parse_conda_record(text);
-    claim_files(records, package, record.files);
+    const char *ignored;
+    const YamlNode *record = json_text_read("record", text, &ignored);
+    Strings files = {0};
+    FOR_EACH (file, json_list(record, "files")->entries)
+        if (file->value->text)
+            VEC_PUSH(files, file->value->text);
+    claim_files(records, package, files);
     Arena *scratch = arena_use(records->arena);
-    package->name = text_or(text_copy_optional(record.name), package->name);
-    package->version = text_copy_optional(record.version);
-    package->platform = platform_named_in(text_or(record.subdir, ""));
+    package->name = text_or(text_copy_optional(yaml_get_text(record, "name")), package->name);
+    package->version = text_copy_optional(yaml_get_text(record, "version"));
+    package->platform = platform_named_in(text_or(yaml_get_text(record, "subdir"), ""));
     if (kind == RECORD_CONDA_INDEX && package->name && package->version) {
         package->origin = ORIGIN_ARCHIVE;
         VEC_PUSH(records->packages, package);
@@ -299,7 +268,7 @@ static void read_records_in(PackageRecords *records, const char *folder) {
 // pip keeps its records beside the packages, and conda at the top of the environment.
 static void read_records_of_environment(PackageRecords *records, const char *folder) {
     read_records_in(records, path_join(folder, "conda-meta"));
-    if (!text_is_among(path_name(folder), "site-packages dist-packages"))
+    if (!python_is_site(folder))
         return;
     Strings names = {0};
     folder_list(folder, &names);

@@ -1,17 +1,23 @@
 #include "read/packages/python_paths.h"
 
+#include "core/probe/python_sites.h"
 #include "os/file.h"
 
-// setuptools writes NAME.pth and, where no plain path will do, a finder that maps names to paths.
-#define FINDER_START "__editable__"
-#define FINDER_MAPPING "MAPPING"
+// Where no plain path will do, NAME.pth imports a finder that maps names to paths. These are the
+// finders of setuptools, and of the `editables` library that hatchling and PDM use.
+#define SETUPTOOLS_FINDER "__editable__"
+#define SETUPTOOLS_MAPPING "MAPPING"
+#define EDITABLES_FINDER "_editable_impl_"
+#define EDITABLES_MAPPING "F.map_module("
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { DEEPEST_NAMESPACE = 4 };
 
 bool python_is_path_file(const char *path) {
     if (!text_ends(path, ".pth"))
         return false;
     const char *folder = text_or(path_real(path_parent(path)), "");
-    return text_is_among(path_name(folder), "site-packages dist-packages");
+    return python_is_site(folder);
 }
 
 static Strings lines_of(const char *path) {
@@ -31,35 +37,32 @@ static bool can_be_imported(const char *name) {
     return !strpbrk(name, ".- ");
 }
 
-// A namespace is a plain folder, such as nvidia, whose packages and modules lie one step further
-// down. A build folder looks the same, but its libraries' names start with lib.
-static void add_namespace(Strings *imports, const char *folder) {
-    Strings names = {0};
-    folder_list(folder, &names);
-    FOR_EACH (name, names) {
-        const char *path = path_join(folder, *name);
-        bool is_module = is_extension(*name) && !text_starts(*name, "lib");
-        if (is_module || (can_be_imported(*name) && is_package(path)))
+// The folder is often a whole project, whose stale builds and data Python would never load. A plain
+// folder in it may be a namespace, such as nvidia. A build folder looks the same, but the names of
+// its libraries start with lib.
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_NAMESPACE deep
+static void add_search_folder(Strings *imports, const char *folder, int depth) {
+    FolderEntries entries = {0};
+    folder_entries(folder, &entries);
+    FOR_EACH (entry, entries) {
+        const char *name = entry->name;
+        bool is_module = is_extension(name) && (depth == 0 || !text_starts(name, "lib"));
+        if (!is_module && (entry->kind == PATH_FILE || !can_be_imported(name)))
+            continue;
+        const char *path = path_join(folder, name);
+        if (is_module || is_package(path))
             VEC_PUSH(*imports, path);
+        else if (depth < DEEPEST_NAMESPACE && (depth == 0 || entry->kind == PATH_FOLDER))
+            add_search_folder(imports, path, depth + 1);
     }
 }
 
-// The folder is often a whole project, whose stale builds and data Python would never load.
-static void add_search_folder(Strings *imports, const char *folder) {
-    Strings names = {0};
-    folder_list(folder, &names);
-    FOR_EACH (name, names) {
-        const char *path = path_join(folder, *name);
-        if (is_extension(*name) || (can_be_imported(*name) && is_package(path)))
-            VEC_PUSH(*imports, path);
-        else if (can_be_imported(*name))
-            add_namespace(imports, path);
-    }
-}
-
-// A module's path is given without its ending, such as .cpython-311-x86_64-linux-gnu.so.
+// A package may be given by its __init__.py, and a module without its ending, such as
+// .cpython-311-x86_64-linux-gnu.so.
 static void add_mapped(Strings *imports, const char *path) {
-    if (path_is_folder(path)) {
+    if (text_equal(path_name(path), "__init__.py"))
+        path = path_parent(path);
+    if (path_is_folder(path) || is_extension(path)) {
         VEC_PUSH(*imports, path);
         return;
     }
@@ -88,11 +91,12 @@ static Strings python_strings_in(const char *line) {
     return strings;
 }
 
-// The line is `MAPPING: dict[str, str] = {'name': '/path', ...}`.
+// The line is `MAPPING: dict[str, str] = {'name': '/path', ...}`, or
+// `F.map_module('name', '/path/__init__.py')`.
 static void add_finder(Strings *imports, const char *finder) {
     Strings lines = lines_of(finder);
     FOR_EACH (line, lines) {
-        if (!text_starts(*line, FINDER_MAPPING))
+        if (!text_starts(*line, SETUPTOOLS_MAPPING) && !text_starts(*line, EDITABLES_MAPPING))
             continue;
         Strings pieces = python_strings_in(*line);
         FOR_EACH (piece, pieces) {
@@ -109,7 +113,8 @@ Strings python_imports_of(const char *path_file, Fault *fault) {
     FOR_EACH (each, lines) {
         const char *line = text_trim(*each);
         const char *module = text_after(line, "import ");
-        if (module && text_starts(module, FINDER_START))
+        if (module &&
+            (text_starts(module, SETUPTOOLS_FINDER) || text_starts(module, EDITABLES_FINDER)))
             add_finder(&imports, path_join(site, text_format("%s.py", text_until(module, "; "))));
         if (module || line[0] == '#' || line[0] == '\0')
             continue;
@@ -117,7 +122,7 @@ Strings python_imports_of(const char *path_file, Fault *fault) {
             line = path_join(site, line);
         const char *folder = path_real(line);
         if (folder)
-            add_search_folder(&imports, folder);
+            add_search_folder(&imports, folder, 0);
         else if (!text_is_utf8(line))
             fault_set(fault, FAULT_NOT_OPENED,
                       "not opened: it names a folder in another encoding than UTF-8",
@@ -135,16 +140,12 @@ static const char *setting_of(Strings lines, const char *key) {
     return "";
 }
 
-// The last two are Debian's.
-static Strings sites_of_python(const char *home, const char *library) {
-    const char *prefix = path_parent(home);
-    Strings sites = {0};
-    VEC_PUSH(sites, path_join(home, "Lib/site-packages"));
-    VEC_PUSH(sites, path_join(prefix, text_format("lib/%s/site-packages", library)));
-    VEC_PUSH(sites, path_join(prefix, text_format("lib64/%s/site-packages", library)));
-    VEC_PUSH(sites, path_join(prefix, text_format("local/lib/%s/site-packages", library)));
-    VEC_PUSH(sites, path_join(prefix, text_format("local/lib/%s/dist-packages", library)));
-    VEC_PUSH(sites, path_join(prefix, "lib/python3/dist-packages"));
+// `home` holds the program, and on Windows is the prefix itself. Debian's Python lies in /usr, and
+// installs into /usr/local.
+static Strings sites_of_python(const char *home) {
+    Strings sites = python_sites_under(home);
+    strings_add_all(&sites, python_sites_under(path_parent(home)));
+    strings_add_all(&sites, python_sites_under(path_join(path_parent(home), "local")));
     return sites;
 }
 
@@ -157,10 +158,12 @@ Strings python_shared_sites(const char *configuration) {
     const char *library = "python3";
     if (libraries.count)
         library = path_name(libraries.items[0]);
-    Strings sites = sites_of_python(path_with_slashes(setting_of(lines, "home")), library);
+    Strings sites = sites_of_python(path_with_slashes(setting_of(lines, "home")));
     FOR_EACH (site, sites) {
+        // The prefix may hold the packages of other releases of Python too.
+        const char *release = path_name(path_parent(*site));
         const char *real = path_real(*site);
-        if (real)
+        if (real && (text_equal(release, library) || text_is_among(release, "python3 Lib")))
             strings_add_unique(&found, real);
     }
     return found;

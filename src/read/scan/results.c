@@ -74,6 +74,8 @@ void results_note_no_code(Scan *scan, const char *path) {
 
 static void attach_package(const Scan *scan, ScannedFile *file) {
     file->package = records_package_of(&scan->records, file->location);
+    if (file->needed_by.text)
+        file->needer_package = records_package_of(&scan->records, file->needed_by);
     file->is_own = file_is_own(file);
 }
 
@@ -85,6 +87,7 @@ ScannedFile results_describe(Scan *scan, Location location, const ScanOrigin *or
         .operand = origin->operand,
         .container = origin->container,
         .needed_by = origin->needed_by,
+        .is_built = scan->are_built && origin->how != FOUND_NEEDED,
         .library = library_find(location.path),
     };
     if (origin->how == FOUND_NEEDED && !origin->container)
@@ -175,8 +178,10 @@ static void report_own_fault(Scan *scan, const ExaminedFile *examined, Location 
     ScannedFile file = results_describe(scan, location, origin);
     bool may_be_fixture =
         !met.is_asked_for && (examined->is_tar || examined->is_untold_zip || is_test_data);
-    bool is_loose_code = ending_of(location.path) == ENDING_GPU_CODE && is_published_cargo(&file);
-    if (is_damage && (may_be_fixture || is_loose_code))
+    bool is_program = examined->linkage || ending_of(location.path) == ENDING_UNKNOWN ||
+                      text_ends_nocase(location.path, ".exe");
+    bool is_loose = !is_program && is_published_cargo(&file);
+    if (is_damage && (may_be_fixture || is_loose))
         fault.kind = FAULT_NOT_OPENED;
     results_add_fault(scan, &fault, location, &met);
 }

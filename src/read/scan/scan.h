@@ -26,6 +26,7 @@ typedef struct {
     const char *platform; // of an image, such as linux/arm64; else this machine's
     const char *activity; // the first word of a line of progress, such as "checking"
     KernelScope kernels;
+    bool are_built; // the named paths have just been built
     bool skips_libraries;
     bool finds_packages; // and the ties of binaries to CUDA
 

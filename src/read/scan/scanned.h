@@ -19,17 +19,19 @@ typedef struct {
     Location location;
     CodeFile code; // its path is the text of the location
     FoundHow how;
-    bool is_asked_for;           // it was named, or lies in a package that was
-    const char *operand;         // the named path that led to it
-    const char *container;       // the innermost package, image or root, if there is one
-    Location needed_by;          // with FOUND_NEEDED, the first file that needed it; else zeroed
-    bool is_from_machine;        // a needed library of this machine, outside all that was named
-    const Package *package;      // optional
-    const KnownLibrary *library; // optional
-    bool is_own;                 // see ownership.h
-    const char *soname;          // optional
-    const char *runpath;         // or else its RPATH; optional
-    const CudaTies *ties;        // optional
+    bool is_asked_for;             // it was named, or lies in a package that was
+    const char *operand;           // the named path that led to it
+    const char *container;         // the innermost package, image or root, if there is one
+    Location needed_by;            // with FOUND_NEEDED, the first file that needed it; else zeroed
+    const Package *needer_package; // the package of that file; optional
+    bool is_built;                 // it lies in a path that has just been built
+    bool is_from_machine;          // a needed library of this machine, outside all that was named
+    const Package *package;        // optional
+    const KnownLibrary *library;   // optional
+    bool is_own;                   // see ownership.h
+    const char *soname;            // optional
+    const char *runpath;           // or else its RPATH; optional
+    const CudaTies *ties;          // optional
     uint64_t file_size;
 } ScannedFile;
 

@@ -1,4 +1,5 @@
 #include "commands/import/tables/csv.h"
+#include "base/csv.h"
 
 // A quote that is not closed within this many lines is a stray one.
 enum { MOST_LINES_IN_A_CELL = 100 };
@@ -35,20 +36,15 @@ static const char *skip_spaces(const char *text) {
 static const char *read_quoted(Scanner *scanner) {
     Buffer cell = {0};
     size_t line = scanner->line;
-    const char *c = skip_spaces(scanner->cursor) + 1;
-    while (*c != '"' || c[1] == '"') {
-        if (*c) {
-            buffer_add_char(&cell, *c);
-            c += 1 + (*c == '"');
-            continue;
-        }
+    const char *c = csv_read_quoted(skip_spaces(scanner->cursor) + 1, &cell);
+    while (!c) {
         line++;
         if (line == scanner->input->count || line - scanner->line > MOST_LINES_IN_A_CELL)
             return NULL;
         buffer_add_char(&cell, '\n');
-        c = scanner->input->lines[line].text;
+        c = csv_read_quoted(scanner->input->lines[line].text, &cell);
     }
-    c = skip_spaces(c + 1);
+    c = skip_spaces(c);
     if (*c && *c != scanner->delimiter)
         return NULL;
     scanner->line = line;
@@ -91,11 +87,4 @@ TableRow csv_record(const Input *input, size_t first, char delimiter) {
     }
     row.end_line = (uint32_t)scanner.line + 1;
     return row;
-}
-
-bool csv_record_is_empty(const TableRow *row) {
-    FOR_EACH (cell, row->cells)
-        if (**cell)
-            return false;
-    return true;
 }

@@ -9,4 +9,3 @@ char csv_delimiter_of(const char *line);
 // The record that starts at this line. A quoted cell may hold delimiters and line ends. The commas
 // inside a host list's brackets part no cells either. Each cell is trimmed.
 TableRow csv_record(const Input *input, size_t first, char delimiter);
-bool csv_record_is_empty(const TableRow *row);

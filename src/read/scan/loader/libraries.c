@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "core/probe/python_sites.h"
 #include "os/env.h"
 #include "read/scan/loader/loader_settings.h"
 #include "read/scan/results.h"
@@ -267,7 +268,7 @@ static bool is_named(const LinkedFile *linked) {
 static bool is_users_own(const LinkedFile *linked) {
     if (is_named(linked))
         return true;
-    if (strstr(linked->path, "site-packages/") || strstr(linked->path, "dist-packages/"))
+    if (python_path_is_in_site(linked->path))
         return false;
     return !linked->root->name || linked->linkage->is_program;
 }
