@@ -131,7 +131,7 @@ static void examine_static_archive(Examination *exam) {
 
 static FileType type_once_unpacked(const Examination *exam) {
     const char *name = name_without_compression(exam->location.path);
-    if (exam->may_be_part && exam->contents->size == 0)
+    if (exam->may_be_part && exam->contents->start_size == 0)
         return TYPE_TAR;
     if (exam->may_be_part)
         return type_of_image_part(exam->contents, name);

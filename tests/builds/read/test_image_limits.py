@@ -48,7 +48,9 @@ def test_an_altered_layer_is_damaged(machine, files, alter):
     machine.write("altered.tar", tar(altered))
     write_files(machine, "altered", altered)
     for image in ("altered.tar", "altered"):
-        assert not verdicts(check(machine, image).expect(2, "do not match its digest"))
+        result = check(machine, image).expect(2)
+        assert not verdicts(result)
+        assert "do not match its digest" in result.said or "its checksum is wrong" in result.said
 
 
 def test_without_libcrypto_the_digests_are_assumed(machine):

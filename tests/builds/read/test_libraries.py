@@ -209,3 +209,12 @@ def test_the_order_in_which_a_dll_is_looked_for(machine, needy, folders, taken):
     _, *needed = verdicts(result.expect(0))
     assert needed == ([str(machine.work / taken / name)] if taken else [])
     assert ("os.add_dll_directory" in result.stdout) == (not taken)
+
+
+@pytest.mark.parametrize("runpath", [":$ORIGIN/../two", "/nowhere::$ORIGIN/../two"])
+def test_an_empty_entry_of_a_runpath_is_the_current_folder(machine, runpath):
+    here = link(machine, "libk.so", code=FAILS, soname="libk.so")
+    link(machine, "two/libk.so", code=SERVES, soname="libk.so")
+    link(machine, "bin/app", here, flags=[RUNPATH + runpath])
+    assert "two" not in machine.call(program("ldd"), "bin/app").stdout
+    assert libraries_judged(machine, "bin/app") == {str(here)}

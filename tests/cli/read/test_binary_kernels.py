@@ -3,7 +3,9 @@
 import pytest
 from fatbins import LZ4, ZSTD, archive, concatenated, container_of, entry, program, ptx
 from guarded_kernels import flaws_of, reported_kernels
+from images import docker_archive
 from machine import FIXTURES
+from packages import SITE
 
 WHOLE = dict.fromkeys(["fine", "hollow", "trapping", "missing"], "works") | {"idle": "empty"}
 GUARDED = {"fine": "works", "hollow": "empty", "trapping": "traps", "idle": "empty"}
@@ -83,3 +85,45 @@ def test_code_that_cannot_be_unpacked_is_reported(machine):
     unreadable = entry("sm_90", payload=bytes(9000))
     machine.write("app", program(container_of(entry("sm_80"), unreadable)))
     assert "kernels-unread" in machine.run("check", "-g", "A100", "-f", "json", "app").codes
+
+
+def nested_pairs(depth):
+    """The name of k<pair<P, P>>, where each P is such a pair again."""
+    digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    numbers = (f"{digits[n // 36]}{digits[n % 36]}" for n in range(depth, 2 * depth - 1))
+    closings = "".join(f"S{number.lstrip('0')}_E" for number in numbers)
+    return f"_ZN3ops1kI4pairI{'S1_I' * (depth - 1)}iiE{closings}EEvv"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        (nested_pairs(20), "ops::k<...>"),
+        (nested_pairs(40), "ops::k<...>"),
+        ("k" * 5000, "k" * 300 + "..."),
+        ("k\nerror: forged", "k\\x0aerror: forged"),
+    ],
+    ids=["20-deep", "40-deep", "long", "line-end"],
+)
+def test_a_name_is_short_and_on_one_line(machine, name, shown):
+    entries = entry("sm_80", {name: "empty"}), entry("sm_90", {name: "works"}, source="a\nb.cu")
+    machine.write("app", program(container_of(*entries)))
+    assert flaws_of(machine, "app", "A100") == {shown: "empty"}
+    lines = machine.run("check", "-g", "A100", "app").stdout.splitlines()
+    assert not [line for line in lines if line.lstrip().startswith(("error: forged", "b.cu"))]
+
+
+@pytest.mark.parametrize("record_first", [True, False])
+def test_the_package_decides_the_depth_in_an_image(machine, record_first):
+    library = program(container_of(entry("sm_80", GUARDED), entry("sm_90", WHOLE)))
+    layers = [{}, {}]
+    for name in ("mine", "theirs"):
+        layers[0][f"{SITE}/{name}/_C.so"] = library
+        layers[1][f"{SITE}/{name}-1.0.dist-info/RECORD"] = f"{name}/_C.so,,\n".encode()
+    layers[1][f"{SITE}/mine-1.0.dist-info/direct_url.json"] = b'{"dir_info": {}}'
+    machine.write("image.tar", docker_archive(*(layers[::-1] if record_first else layers)))
+    files = machine.run("check", "-g", "A100", "-f", "json", "image.tar").json["files"]
+    flawed = {
+        file["path"].split("/")[-2]: len(file["groups"][0]["kernels"] or []) for file in files
+    }
+    assert flawed == {"mine": len(FLAWS), "theirs": 0}

@@ -69,3 +69,19 @@ def test_the_packages_of_the_base_python(machine):
     check(machine, "venv").expect(0, "shared-packages", "base/lib/python3.11/site-packages too")
     check(machine, "--strict", "venv").expect(1)
     check(machine, "--strict", "venv", base).expect(0)
+
+
+def test_a_package_below_several_namespaces(machine):
+    machine.write("other/my project/org/team/ops/__init__.py", "")
+    machine.write("other/my project/org/team/ops/_C.so", BAD)
+    machine.write(f"{SITE}/a.pth", f"{machine.work}/other/my project\n")
+    assert failing(machine, "venv") == ["org/team/ops/_C.so"]
+
+
+def test_the_exact_finder_of_hatchling(machine):
+    package = machine.work / "my project/flat/__init__.py"
+    machine.write(f"{SITE}/_mine.pth", "import _editable_impl_mine")
+    machine.write(
+        f"{SITE}/_editable_impl_mine.py", f"F.install()\nF.map_module('flat', '{package}')"
+    )
+    assert failing(machine, "venv") == ["flat/_C.so"]
