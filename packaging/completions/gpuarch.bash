@@ -4,12 +4,10 @@ _gpuarch_values() {
     local program=$1 command=$2 option=$3
     case $option in
     -f | --format)
-        if [ "$command" = flags ]; then
-            "$program" flags --help | sed -n '/^Formats: /,/^$/{s/^Formats: //;p;}'
-        else
-            echo text json
-        fi
+        "$program" "$command" --help | sed -n '/^Formats: /,/^$/{s/^Formats: //;p;}'
         ;;
+    --for) echo list pip uv conda ;;
+    --platform) echo linux/amd64 linux/arm64 windows/amd64 ;;
     --ptx) echo highest none ;;
     --variant) echo plain family specific ;;
     --verify) echo none compile run ;;

@@ -1,68 +1,81 @@
 #include "cli/help.h"
 
 #include "cli/option_table.h"
-#include "core/report/formats.h"
-#include "core/report/page.h"
+#include "core/report/output.h"
 
+// Each example must be safe to paste: where one of its commands fails, it changes no file. None
+// has a comment, which an interactive zsh would take for arguments.
 static const struct {
     const char *arguments;
     const char *summary;
-    const char *more;
     const char *examples;
-} HELP[COMMAND_COUNT] = {
+    const char *more;
+} COMMAND_HELP[COMMAND_COUNT] = {
     [COMMAND_FLAGS] =
         {"", "print the architecture flags (the default)",
+         "  gpuarch\n"
+         "  gpuarch --gpu A100,H100 -f cudaarchs\n"
+         "  gpuarch --gpu 7.5+ -f torch\n"
+         "  flags=$(gpuarch) && nvcc $flags -c kernel.cu\n",
          "The GPUs are those of -i and -g; else of $GPUARCH_INVENTORY; else of ./gpuarch.yaml; "
-         "else of the user's or the site's gpuarch/gpuarch.yaml; else the visible ones. On "
-         "failure, nothing goes to standard output.",
-         "  nvcc $(gpuarch) kernel.cu\n"
-         "  gpuarch --gpu V100,\"TITAN RTX\" --cuda 12.4 -f cudaarchs\n"
-         "  TORCH_CUDA_ARCH_LIST=$(gpuarch -f torch) pip install .\n"},
-    [COMMAND_EXPLAIN] = {"", "show each group, the code that serves it, and why",
-                         "Takes the options of `flags`. The formats are text and json.",
-                         "  gpuarch explain -i cluster.yaml --minimal\n"
-                         "  gpuarch explain --gpu T4,H100,B200 --features\n"},
+         "else of the user's or the site's gpuarch/gpuarch.yaml; else the visible ones; else those "
+         "of --fallback. On failure, nothing goes to standard output."},
+    [COMMAND_EXPLAIN] =
+        {"", "show each group, the code that serves it, and why",
+         "  gpuarch explain\n"
+         "  gpuarch explain --gpu 7.5+ --minimal\n"
+         "  gpuarch explain --gpu T4,H100,B200 --features\n",
+         "It makes the same plan as `flags`, and gives one sentence for release notes."},
     [COMMAND_CHECK] =
         {" PATH... | --archs LIST", "will these binaries, or this list, run on the fleet?",
-         "Reads programs and the libraries that they need, objects, archives, wheels, folders, "
+         "  gpuarch check build/app .venv\n"
+         "  gpuarch check --gpu 7.5+ dist/*.whl\n"
+         "  docker save myapp | gpuarch check -\n"
+         "  gpuarch check --archs \"8.0;9.0+PTX\" --gpu \"RTX 5090\"\n",
+         "It reads programs and the libraries that they need, objects, archives, wheels, folders, "
          "Python environments, packages, images and compile_commands.json, and runs none of them. "
-         "A list may be in the "
-         "spelling of nvcc, CMake, PyTorch or a known project. The formats are text and json.",
-         "  gpuarch check build/app dist/*.whl .venv\n"
-         "  docker save IMAGE | gpuarch check -\n"
-         "  gpuarch check --archs \"8.0;9.0a+PTX\" --gpu \"RTX 5090\"\n"},
+         "A list may be in the spelling of nvcc, CMake, PyTorch or a known project."},
     [COMMAND_IMPORT] =
         {" [FILE...]", "write an inventory from a scheduler, a table or a bug report",
-         "Reads standard input when no file is named, and tells the formats by itself. Several "
-         "inputs merge by host. -i supplies aliases. The status is 1 for a node whose GPU cannot "
-         "be told, which is written "
-         "too, and for a line that names a GPU but was not understood.",
-         "  sinfo -a -N -h -o '%N|%G|%f|%P' | gpuarch import > gpuarch.yaml\n"
-         "  kubectl get nodes -o json | gpuarch import -i site.yaml -o gpuarch.yaml\n"
-         "  gpuarch import --local\n"},
+         "  sinfo -a -N -h -o '%N|%G|%f|%P' | gpuarch import -o gpuarch.yaml\n"
+         "  kubectl get nodes -o json | gpuarch import -o gpuarch.yaml\n"
+         "  gpuarch import --local\n",
+         "It reads standard input when no file is named, and tells the formats by itself. Several "
+         "inputs merge by host, and -i supplies aliases. An incomplete import has status 1, and "
+         "writes what is missing into the inventory, which does not plan until that is settled."},
     [COMMAND_DOCTOR] =
-        {"", "what is installed, what disagrees, and what to do",
-         "Looks at every nvcc, the host compiler, the driver, the GPUs, PyTorch and inherited "
-         "lists. The status is 1 only for a real conflict. The formats are text and json.",
+        {" [LOG]", "what is wrong with this machine, or with the run that wrote a log",
          "  gpuarch doctor\n"
-         "  gpuarch doctor --python .venv/bin/python -f json\n"},
-    [COMMAND_EXEC] = {" -- COMMAND...", "run a build with the plan, and judge what it built",
-                      "Sets CUDAARCHS, TORCH_CUDA_ARCH_LIST and the project's own variable. With "
-                      "--force, it also stands in "
-                      "front of nvcc, for builds that ignore those. The status is the command's, "
-                      "or 1 if a group can run nothing of what it built.",
-                      "  gpuarch exec -- pip install .\n"
-                      "  gpuarch exec --force --gpu H100 -- make\n"},
+         "  gpuarch doctor --python .venv\n"
+         "  make 2>&1 | gpuarch doctor -\n",
+         "Without a log, it looks at every nvcc, the host compiler, the driver, the GPUs, PyTorch "
+         "and inherited lists. Given a log or a pasted report, it says whether the error is one of "
+         "architectures, why, and which command comes next."},
+    [COMMAND_EXEC] =
+        {" -- COMMAND...", "run a build with the plan, and judge what it built",
+         "  gpuarch exec -- pip install --no-build-isolation .\n"
+         "  gpuarch exec --gpu A100,H100 -- cmake -B build\n"
+         "  gpuarch exec --force -- make\n",
+         "It sets CUDAARCHS, TORCH_CUDA_ARCH_LIST and the project's own variable. With --force, it "
+         "also stands in front of nvcc, for builds that ignore those. The status is that of the "
+         "command if it fails, and otherwise that of `check` on what it built."},
     [COMMAND_SLIM] =
         {" PATH...", "drop the GPU code that the fleet cannot use",
-         "Changes libraries, programs, objects and archives in place, and writes a wheel to -o. It "
-         "needs a named fleet, or --local. A file is replaced only if every group loads the same "
-         "code from it as before. The formats are text and json.",
-         "  gpuarch slim --dry-run /opt/venv\n"
-         "  gpuarch slim --gpu H100 --ptx none dist/demo.whl -o slimmed\n"},
+         "  gpuarch slim --gpu A100,H100 --dry-run .venv\n"
+         "  gpuarch slim --gpu H100 --ptx none dist/*.whl -o slimmed\n",
+         "It changes libraries, programs, objects and archives in place, and writes a wheel to -o. "
+         "It needs a named fleet, or --local. A file is replaced only if every group loads the "
+         "same "
+         "code from it as before."},
 };
 
-static void write_option(const Option *option, Buffer *out) {
+// Without a command, the examples show one use of each of the commonest.
+static const char EXAMPLES_OF_OTHER_COMMANDS[] =
+    "  gpuarch exec -- pip install --no-build-isolation .\n"
+    "  gpuarch check build/app .venv\n"
+    "  gpuarch doctor\n";
+
+static void write_help_option(const Option *option, Buffer *out) {
     const char *letter = "";
     if (option->letter)
         letter = text_format("-%c,", option->letter);
@@ -73,33 +86,42 @@ static void write_option(const Option *option, Buffer *out) {
 }
 
 // The shells' completion reads these lines.
-static void write_options(Command command, Buffer *out) {
+static void write_help_options(Command command, Buffer *out) {
     buffer_add(out, "\nOptions:\n");
     FOR_EACH (option, options_table())
         if (option_is_for(option, command))
-            write_option(option, out);
+            write_help_option(option, out);
+}
+
+static void write_help_opening(const Options *options, Buffer *out) {
+    Command command = options->command;
+    if (options->command_named) {
+        buffer_printf(out, "Usage: gpuarch %s [OPTION...]%s\n  %s\n\nExamples:\n%s\n",
+                      command_name(command), COMMAND_HELP[command].arguments,
+                      COMMAND_HELP[command].summary, COMMAND_HELP[command].examples);
+        return;
+    }
+    buffer_printf(out,
+                  "Usage: gpuarch [COMMAND] [OPTION...]\n"
+                  "  the CUDA architecture flags for the GPUs that your code must run on\n\n"
+                  "Examples:\n%s%s\n"
+                  "Commands, each with its own --help:\n",
+                  COMMAND_HELP[command].examples, EXAMPLES_OF_OTHER_COMMANDS);
+    for (Command each = 0; each < COMMAND_COUNT; each++)
+        buffer_printf(out, "  %-9s%s\n", command_name(each), COMMAND_HELP[each].summary);
+    buffer_add_char(out, '\n');
 }
 
 void help_write(const Options *options, Buffer *out) {
-    Command command = options->command;
+    write_help_opening(options, out);
     Page page = {0};
-    if (options->command_named) {
-        buffer_printf(out, "Usage: gpuarch %s [OPTION...]%s\n  %s\n\n", command_name(command),
-                      HELP[command].arguments, HELP[command].summary);
-    } else {
-        buffer_add(out, "Usage: gpuarch [COMMAND] [OPTION...]\n"
-                        "  the CUDA architecture flags for the GPUs that your code must run on\n\n"
-                        "Commands, each with its own --help:\n");
-        for (Command each = 0; each < COMMAND_COUNT; each++)
-            buffer_printf(out, "  %-9s%s\n", command_name(each), HELP[each].summary);
-        buffer_add_char(out, '\n');
-    }
-    page_paragraph(&page, "", HELP[command].more);
-    if (command == COMMAND_FLAGS)
-        page_paragraph(&page, "Formats: ", strings_join(format_names(), " "));
+    page_paragraph(&page, "", COMMAND_HELP[options->command].more);
+    Strings formats = output_format_names(options->command);
+    if (formats.count)
+        page_paragraph(&page, "Formats: ", strings_join(formats, " "));
     buffer_add(out, buffer_text(&page.text));
-    write_options(command, out);
-    buffer_printf(out, "\nExamples:\n%s\n", HELP[command].examples);
-    buffer_add(out, "Exit status: 0 done, 1 a GPU is not served, 2 bad input, 3 the machine lacks "
-                    "something.\n");
+    write_help_options(options->command, out);
+    buffer_add(out,
+               "\nExit status: 0 done, 1 a GPU is not served, 2 bad input, 3 the machine lacks "
+               "something.\n");
 }

@@ -38,7 +38,7 @@ static const Option OPTIONS[] = {
     {"torch", 0, "X.Y", TOOLKIT, POLICY, "the PyTorch release that will read the list"},
     {"python", 0, "PATH", TOOLKIT, TEXT(python), "the interpreter whose PyTorch is meant"},
     {"for", 0, "PROJECT", PLANNING, ONLY_TEXT(project),
-     "plan for this project's own variable; `--for list` names them"},
+     "a project (`--for list` names them), or pip, uv or conda"},
     {"ptx", 0, "WHICH", PLANNING | SLIM, POLICY,
      "PTX for future GPUs: highest (default), none or capabilities"},
     {"minimal", 0, NULL, PLANNING, POLICY, "the fewest cubins that give every group one"},

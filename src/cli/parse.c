@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "cli/option_table.h"
+#include "core/inventory/gpu_range.h"
 #include "os/long_options.h"
 #include "os/path.h"
 
@@ -11,6 +12,7 @@ enum { NO_MORE_OPTIONS = -1, OPERAND = 1, LACKS_VALUE = ':', FIRST_OPTION_NUMBER
 typedef struct {
     Options options;
     VEC(const Option *) given;
+    Strings words;
     Diagnostics *diags;
 } Parser;
 
@@ -181,8 +183,59 @@ static void read_option(Parser *parser, const char *word, int number) {
     }
 }
 
-static void read_command(Parser *parser, const char *word) {
+static bool names_gpus(const char *list) {
+    Strings names = text_words(list, ",");
+    FOR_EACH (name, names) {
+        GpuRange range;
+        if (gpu_range_read(*name, &(Aliases){0}, NULL, &range, &(Diagnostics){0}) != RANGE_READ &&
+            aliases_resolve(&(Aliases){0}, *name).outcome != NAME_RESOLVED)
+            return false;
+    }
+    return names.count > 0;
+}
+
+static const char *quoted_where_needed(const char *word) {
+    for (const char *c = word; *c; c++)
+        if (!is_alphanumeric(*c) && !is_one_of(*c, "+,-./_"))
+            return text_shell_quoted(word);
+    return *word ? word : "''";
+}
+
+// The command line with --gpu before the operands from `first` on, where those name GPUs, one each
+// or all together; otherwise NULL.
+static const char *command_with_gpu_option(Strings words, size_t first) {
+    Strings stray = {0};
+    for (size_t i = first; i < words.count && words.items[i][0] != '-'; i++)
+        VEC_PUSH(stray, words.items[i]);
+    const char *list = strings_join(stray, ",");
+    if (!names_gpus(list))
+        list = strings_join(stray, " ");
+    if (!names_gpus(list))
+        return NULL;
+    Buffer command = {0};
+    buffer_add(&command, "gpuarch");
+    for (size_t i = 0; i < words.count; i++) {
+        if (i == first)
+            buffer_printf(&command, " --gpu %s", quoted_where_needed(list));
+        else if (i < first || i >= first + stray.count)
+            buffer_printf(&command, " %s", quoted_where_needed(words.items[i]));
+    }
+    return buffer_text(&command);
+}
+
+// After a --gpu, a stray word is more likely the rest of that name, as in --gpu RTX 4090.
+static void reject_stray_word(Parser *parser, size_t place, const char *what, const char *fix) {
+    if (parser->options.gpus.count)
+        fix = text_format("%s; quote a GPU name that has spaces", fix);
+    else
+        fix = text_or(command_with_gpu_option(parser->words, place), fix);
+    options_reject(parser->diags,
+                   text_format("%s '%s'", what, text_excerpt(parser->words.items[place])), fix);
+}
+
+static void read_command(Parser *parser, size_t place) {
     Options *options = &parser->options;
+    const char *word = parser->words.items[place];
     if (text_equal(word, "help")) {
         options->help = true;
         return;
@@ -196,16 +249,17 @@ static void read_command(Parser *parser, const char *word) {
         }
         VEC_PUSH(names, command_name(command));
     }
-    const char *fix = diag_suggest(word, names);
-    if (options->gpus.count)
-        fix = text_format("%s; quote a GPU name that has spaces", fix);
-    options_reject(parser->diags, text_format("unknown command '%s'", text_excerpt(word)), fix);
+    reject_stray_word(parser, place, "unknown command", diag_suggest(word, names));
 }
 
-static void read_operand(Parser *parser, const char *word) {
+static void read_operand(Parser *parser, size_t place) {
+    const char *word = parser->words.items[place];
     Options *options = &parser->options;
     if (!options->command_named)
-        read_command(parser, word);
+        read_command(parser, place);
+    else if (options->command == COMMAND_FLAGS || options->command == COMMAND_EXPLAIN)
+        reject_stray_word(parser, place, "unexpected argument",
+                          "name an inventory with -i, and GPUs with --gpu");
     else if (options->command == COMMAND_EXEC)
         VEC_PUSH(options->operands, word);
     else
@@ -227,17 +281,18 @@ static void read_words(Parser *parser, Strings words) {
     const char *letters = short_options();
     const struct option *names = long_options();
     while (!parser->diags->count && !has_reached_a_build(&parser->options)) {
+        size_t place = (size_t)optind - 1;
         const char *word = arguments[optind];
         int number = getopt_long(count, arguments, letters, names, NULL);
         if (number == NO_MORE_OPTIONS)
             break;
         if (number == OPERAND)
-            read_operand(parser, word);
+            read_operand(parser, place);
         else
             read_option(parser, word, number);
     }
     for (int i = optind; i < count && !parser->diags->count; i++)
-        read_operand(parser, arguments[i]);
+        read_operand(parser, (size_t)i - 1);
 }
 
 static void reject_misplaced_options(Parser *parser) {
@@ -257,21 +312,12 @@ static void reject_misplaced_options(Parser *parser) {
     }
 }
 
-static bool takes_operands(Command command) {
-    return command != COMMAND_FLAGS && command != COMMAND_EXPLAIN;
-}
-
 Options options_parse(Strings words, Diagnostics *diags) {
-    Parser parser = {.diags = diags};
+    Parser parser = {.words = words, .diags = diags};
     const Options *options = &parser.options;
     read_words(&parser, words);
     if (!diags->count)
         reject_misplaced_options(&parser);
-    if (options->operands.count && !takes_operands(options->command))
-        options_reject(
-            diags,
-            text_format("unexpected argument '%s'", text_excerpt(options->operands.items[0])),
-            "name an inventory with -i, and GPUs with -g; quote a name that has spaces");
 
     // A bad value is a mistake in the command line, so it is reported before any file is read.
     Policy trial = {0};

@@ -103,6 +103,7 @@ def test_each_card_of_a_name_is_planned(machine, name, planned):
     [
         ("A100 + L41", "'L41' is not a known GPU"),
         ("H100+V10O", "'V10O' is not a known GPU"),
+        ("H100 + DGX-1", "'DGX-1' is not a known GPU"),
         ("Ampere + T4", "it may be A30 (8.0) or A2 (8.6)"),
     ],
 )
@@ -125,3 +126,33 @@ def test_what_another_option_overrules_is_pointed_out(machine):
     machine.run("--require", "fp16", "--cuda", "13.0").expect(0, "list, and leaves out bf16")
     result = machine.run("--torch", "2.9", "--python", "python", "--cuda", "13.0", "-f", "torch")
     result.expect(0, "--python is not asked")
+
+
+@pytest.mark.parametrize(
+    "words", ["-g A100 --driver 535 --driver 580", "--driver 535 -g A100 --driver 580"]
+)
+def test_a_later_driver_for_the_same_gpu_wins(machine, words):
+    assert drivers(machine, *words.split()) == [("A100", "580")]
+
+
+@pytest.mark.parametrize(
+    ("words", "planned"), [("A100", "80"), ("flags RTX 4090", "89"), ("T4 H100", "75-real;90")]
+)
+def test_a_gpu_in_place_of_a_command_gets_a_line_to_paste(machine, words, planned):
+    result = machine.run(*words.split(), *PLAN).expect(2)
+    assert machine.shell(result.stderr.split("fix: ")[1]).expect(0).out == planned
+
+
+@pytest.mark.parametrize(("words", "planned"), [("a,b", "80"), ("c,a,b", "80-real;90")])
+def test_a_group_with_a_comma_in_its_name_can_be_selected(machine, words, planned):
+    groups = "[{name: 'a,b', gpu: A100}, {name: c, gpu: H100}, {gpu: T4}]"
+    machine.write("gpuarch.yaml", f"groups: {groups}")
+    assert machine.run("--select", words, *PLAN).expect(0).out == planned
+    machine.run("--select", "a", *PLAN).expect(2, "no group has the name or tag 'a'")
+
+
+def test_advice_to_select_is_only_for_an_inventorys_groups(machine):
+    machine.write("fleet.yaml", "groups: [{gpu: T4}]")
+    required = ["--require", "wgmma", *PLAN]
+    machine.run("-i", "fleet.yaml", *required).expect(1, "leave it out with --select")
+    machine.run("-g", "T4", *required).expect(1, "take it off the list of GPUs")

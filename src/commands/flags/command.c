@@ -5,6 +5,7 @@
 #include "core/report/output.h"
 #include "core/report/plan_report.h"
 #include "core/report/project_table.h"
+#include "core/request/build_environment.h"
 #include "core/request/consumer_choice.h"
 #include "core/request/planning.h"
 
@@ -105,6 +106,17 @@ static void note_other_compiler(const Toolkit *toolkit, const Format *format, Di
             ->fix = "name it with --nvcc clang++";
 }
 
+// What `exec` exports beside the lists. The toolkit is among that only where the user has named it.
+static void complete_environment(const Options *options, Report *report) {
+    VEC_PUSH(report->assignments, force_cuda_assignment());
+    if (!options->nvcc)
+        return;
+    Assignments of_toolkit = variables_of_chosen_toolkit(&report->request.toolkit);
+    FOR_EACH (assignment, of_toolkit)
+        VEC_PUSH(report->assignments, *assignment);
+    report->path_folder = toolkit_folder_for_path(&report->request.toolkit);
+}
+
 int command_flags(const Options *options, Diagnostics *diags) {
     if (installer_is_named(options->project))
         return command_installer(options, diags);
@@ -124,6 +136,8 @@ int command_flags(const Options *options, Diagnostics *diags) {
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
+    if (format.is_environment)
+        complete_environment(options, &report);
     Buffer result = {0};
     format.write(&report, &result);
     return (int)output_result(options, &result);

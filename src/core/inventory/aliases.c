@@ -79,7 +79,7 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
         alias->resolution.outcome = NAME_UNKNOWN;
     if (reading != RANGE_ABSENT)
         return reading == RANGE_READ;
-    Strings cards = gpu_split(alias->meaning);
+    Strings cards = gpu_split_typed(alias->meaning);
     FOR_EACH (card, cards) {
         Resolution resolution = resolve_without_aliases(*card);
         if (resolution.outcome == NAME_RESOLVED || resolution.outcome == NAME_FOREIGN)

@@ -5,6 +5,7 @@
 #include "core/inventory/gpu_range.h"
 #include "core/inventory/yaml_tree.h"
 #include "core/model/hostlist.h"
+#include "core/names/gpu_split.h"
 
 enum { LARGEST_MEBIBYTES = 64 };
 
@@ -399,6 +400,10 @@ Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
         if (group.gpu && add_range(&fleet, &inventory->aliases, stated, diags))
             continue;
         Strings cards = aliases_split(&inventory->aliases, text_or(group.gpu, ""));
+        // An import may have written a loose name beside the capability, but a typed name stands
+        // alone.
+        if (!capability_valid(group.cc) && !aliases_find(&inventory->aliases, group.gpu))
+            cards = gpu_split_typed(group.gpu);
         if (cards.count > 1)
             add_each_card(&fleet, &inventory->aliases, stated, cards, diags);
         else if (!group.gpu || resolve_group(&inventory->aliases, stated, &group, diags))

@@ -4,9 +4,16 @@
 #include "os/bytes.h"
 #include "os/handle.h"
 
-enum { RAW_SIZE = 64 * 1024, SOURCE_MEBIBYTE = 1024 * 1024, LONGEST_UTF16_CHARACTER = 4 };
+enum {
+    RAW_SIZE = 64 * 1024,
+    SOURCE_MEBIBYTE = 1024 * 1024,
+    LONGEST_UTF16_CHARACTER = 4,
+    LONGEST_PROMPT = 300
+};
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define ESCAPE "\033"
 
 typedef enum { ENCODING_UTF8, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG } Encoding;
 
@@ -185,8 +192,8 @@ static void add_from_bytes(Source *source) {
         source->error = "it holds NUL bytes, so it is not text in UTF-8 or UTF-16; a spreadsheet "
                         "must be saved as CSV, and a compressed file unpacked";
     unify_line_ends(source, offset);
-    if (is_first_read && text_starts(source->window.data, BYTE_ORDER_MARK))
-        source->position = strlen(BYTE_ORDER_MARK);
+    if (is_first_read && text_starts(source->window.data, UTF8_BYTE_ORDER_MARK))
+        source->position = strlen(UTF8_BYTE_ORDER_MARK);
 }
 
 static void add_from_filter(Source *source) {
@@ -230,11 +237,7 @@ void source_skip(Source *source, size_t size) {
     source->position += size;
 }
 
-enum { LONGEST_PROMPT = 300 };
-
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define ESCAPE "\033"
+// Text that was pasted from a terminal or a web page.
 
 static bool starts_with_known_command(const char *line) {
     static const char *const starts[] = {
@@ -291,8 +294,8 @@ bool pasted_is_command(const char *line) {
 
 // The length of the colour code or byte-order mark at the start of the text, or 0.
 static size_t invisible_size(const char *text) {
-    if (text_starts(text, BYTE_ORDER_MARK))
-        return strlen(BYTE_ORDER_MARK);
+    if (text_starts(text, UTF8_BYTE_ORDER_MARK))
+        return strlen(UTF8_BYTE_ORDER_MARK);
     const char *parameters = text_after(text, ESCAPE "[");
     if (!parameters)
         return 0;

@@ -33,17 +33,66 @@ static void write_env(const Report *report, Buffer *out) {
     FOR_EACH (assignment, report->assignments)
         buffer_printf(out, "export %s=%s\n", assignment->name,
                       text_shell_quoted(assignment->value));
+    if (report->path_folder)
+        buffer_printf(out, "export PATH=%s:\"$PATH\"\n", text_shell_quoted(report->path_folder));
 }
 
-// No list holds a quote, a percent sign or anything else that these two would interpret.
+// The text with `escape` before each of the `special` characters.
+static const char *with_escapes(const char *text, const char *special, char escape) {
+    Buffer escaped = {0};
+    for (; *text; text++) {
+        if (is_one_of(*text, special))
+            buffer_add_char(&escaped, escape);
+        buffer_add_char(&escaped, *text);
+    }
+    return buffer_text(&escaped);
+}
+
+// PowerShell also ends a string at a typographic quote, unless that is doubled.
+static const char *powershell_quoted(const char *text) {
+    static const char *const quotes[] = {"'", "\xe2\x80\x98", "\xe2\x80\x99", "\xe2\x80\x9a",
+                                         "\xe2\x80\x9b"};
+    Buffer quoted = {0};
+    for (; *text; text++) {
+        for (size_t i = 0; i < COUNT_OF(quotes); i++)
+            if (text_starts(text, quotes[i]))
+                buffer_add(&quoted, quotes[i]);
+        buffer_add_char(&quoted, *text);
+    }
+    return text_format("'%s'", buffer_text(&quoted));
+}
+
+static const char *tcl_quoted(const char *text) {
+    return text_format("\"%s\"", with_escapes(text, "\\\"$[]{}", '\\'));
+}
+
+static void write_modulefile(const Report *report, Buffer *out) {
+    buffer_add(out, "#%Module\n" GENERATED);
+    buffer_printf(out, "module-whatis \"CUDA builds for %s\"\n",
+                  targets_text(report->plan.targets));
+    FOR_EACH (assignment, report->assignments)
+        buffer_printf(out, "setenv %s %s\n", assignment->name, tcl_quoted(assignment->value));
+    if (report->path_folder)
+        buffer_printf(out, "prepend-path PATH %s\n", tcl_quoted(report->path_folder));
+}
+
 static void write_powershell(const Report *report, Buffer *out) {
     FOR_EACH (assignment, report->assignments)
-        buffer_printf(out, "$env:%s = '%s'\n", assignment->name, assignment->value);
+        buffer_printf(out, "$env:%s = %s\n", assignment->name,
+                      powershell_quoted(assignment->value));
+    if (report->path_folder)
+        buffer_printf(out, "$env:PATH = %s + [IO.Path]::PathSeparator + $env:PATH\n",
+                      powershell_quoted(report->path_folder));
 }
 
+// The lines are for a batch file, where a percent sign is doubled.
 static void write_cmd(const Report *report, Buffer *out) {
     FOR_EACH (assignment, report->assignments)
-        buffer_printf(out, "set \"%s=%s\"\n", assignment->name, assignment->value);
+        buffer_printf(out, "set \"%s=%s\"\n", assignment->name,
+                      with_escapes(assignment->value, "%", '%'));
+    if (report->path_folder)
+        buffer_printf(out, "set \"PATH=%s;%%PATH%%\"\n",
+                      with_escapes(report->path_folder, "%", '%'));
 }
 
 // $(gpuarch --for ...) keeps quotes as they are, so only a list that it would split gets them.
@@ -75,9 +124,12 @@ static const Format FORMATS[] = {
     {"cmake", &CONSUMER_CMAKE, write_cmake, "cmake", RELEASE_AS_STATED},
     {"ninja", &CONSUMER_NVCC, write_ninja, "ninja"},
     {"make", &CONSUMER_NVCC, write_make, "make"},
-    {"env", &CONSUMER_NVCC, write_env, "env", RELEASE_AS_INSTALLED},
-    {"powershell", &CONSUMER_NVCC, write_powershell, "env", RELEASE_AS_INSTALLED},
-    {"cmd", &CONSUMER_NVCC, write_cmd, "env", RELEASE_AS_INSTALLED},
+    {"env", &CONSUMER_NVCC, write_env, "exec", RELEASE_AS_INSTALLED, .is_environment = true},
+    {"powershell", &CONSUMER_NVCC, write_powershell, "exec", RELEASE_AS_INSTALLED,
+     .is_environment = true},
+    {"cmd", &CONSUMER_NVCC, write_cmd, "exec", RELEASE_AS_INSTALLED, .is_environment = true},
+    {"modulefile", &CONSUMER_NVCC, write_modulefile, "exec", RELEASE_AS_INSTALLED,
+     .is_environment = true},
     {"json", &CONSUMER_NVCC, plan_json_write},
     {"cmake-json", &CONSUMER_CMAKE, plan_json_write_for_cmake, "cmake", RELEASE_AS_STATED},
     {CMAKE_VARIABLES_FORMAT, &CONSUMER_CMAKE, cmake_variables_write_plan, "cmake",
@@ -119,7 +171,7 @@ bool format_for_project(const Format *format, const ListVariable *variable, Form
         return true;
     adapted->reader = format->reader;
     adapted->write = format->write;
-    if (text_is_among(format->name, "env powershell cmd make")) {
+    if (format->is_environment || text_equal(format->name, "make")) {
         adapted->project = environment_variable_of(variable);
         return adapted->project != NULL;
     }

@@ -1,4 +1,4 @@
-// The output formats of `gpuarch flags`. Only JSON holds any of the user's text.
+// The output formats of `gpuarch flags`.
 #pragma once
 
 #include "core/consumer/variables.h"
@@ -11,6 +11,7 @@ typedef struct {
     const Consumer *speller;       // Whose spelling a bare list has.
     Assignments assignments;       // The format's variables, each planned for its own consumer.
     Assignment project_assignment; // Its name is NULL unless the plan is for a project.
+    const char *path_folder;       // To go first on PATH, for a toolkit that was named; optional.
     bool with_features;
     const Diagnostics *diags;
 } Report;
@@ -25,6 +26,7 @@ typedef struct {
     const char *variables; // The use in data/variables.tsv whose variables it sets, or NULL.
     ReleaseSource releases;
     const ListVariable *project; // Under --for: the variable whose consumer is planned for instead.
+    bool is_environment;         // It also exports what `exec` does beside the lists.
 } Format;
 
 // Plans for every variable that `gpuarch exec` exports. It has no writer.

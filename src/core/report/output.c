@@ -137,15 +137,26 @@ void output_message(const char *text) {
     print_error(text_format("gpuarch: %s\n", text_printable(text)));
 }
 
+Strings output_format_names(Command command) {
+    if (command == COMMAND_FLAGS)
+        return format_names();
+    if (command == COMMAND_IMPORT || command == COMMAND_EXEC)
+        return (Strings){0};
+    return text_words(command == COMMAND_CHECK ? "text json markdown" : "text json", " ");
+}
+
 bool output_wants_json(const Options *options, Diagnostics *diags) {
-    const char *formats = options->command == COMMAND_CHECK ? "text json markdown" : "text json";
+    // What `flags` prints in place of flags, as under --for list, is a report like that of
+    // `explain`.
+    Strings formats =
+        output_format_names(options->command == COMMAND_FLAGS ? COMMAND_EXPLAIN : options->command);
     bool is_for_cmake =
         options->command == COMMAND_CHECK && text_equal(options->format, CMAKE_VARIABLES_FORMAT);
-    if (options->format && !is_for_cmake && !text_is_among(options->format, formats))
+    if (options->format && !is_for_cmake && !strings_contain(formats, options->format))
         options_reject(diags,
                        text_format("`gpuarch %s` has no format '%s'",
                                    command_name(options->command), text_excerpt(options->format)),
-                       diag_suggest(options->format, text_words(formats, " ")));
+                       diag_suggest(options->format, formats));
     return text_equal(options->format, "json");
 }
 

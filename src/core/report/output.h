@@ -23,6 +23,8 @@ Status output_diagnostics(const Options *options, const Diagnostics *diags);
 Status output_report(const Options *options, const Buffer *report, const Diagnostics *diags);
 // One line on standard error, after "gpuarch: ".
 void output_message(const char *text);
+// The formats that -f takes for this command; none where it has no -f.
+Strings output_format_names(Command command);
 // Whether a report is wanted as JSON. Rejects a format that the command lacks.
 bool output_wants_json(const Options *options, Diagnostics *diags);
 

@@ -2,6 +2,77 @@
 
 #include "core/plan/plan.h"
 
+static const char *capability_with_generation(Capability cc) {
+    const char *generation = architecture_of(cc)->generation;
+    return *generation ? text_format("%s (%s)", capability_text(cc), generation)
+                       : capability_text(cc);
+}
+
+static bool reaches_future_gpus(const Plan *plan) {
+    FOR_EACH (target, plan->targets)
+        if (target->kind == CODE_PTX && target->variant == VARIANT_PLAIN)
+            return true;
+    return false;
+}
+
+// The capabilities of the fleet, with each range as a range. A generation has gaps, and is listed.
+static Strings describe_served_gpus(Fleet fleet, const Plan *plan) {
+    Strings phrases = {0};
+    Strings open_ends = {0};
+    Targets spanned = {0};
+    Targets single = {0};
+    for (size_t first = 0, end = 0; first < fleet.count; first = end) {
+        const GpuRange *range = fleet.items[first].range;
+        end = first + 1;
+        while (range && !range->generation && end < fleet.count && fleet.items[end].range == range)
+            end++;
+        bool is_open = range && !capability_valid(range->highest) && reaches_future_gpus(plan);
+        const char *lowest = capability_with_generation(fleet.items[first].cc);
+        if (is_open)
+            strings_add_unique(&open_ends, text_format("%s or higher", lowest));
+        else if (end > first + 1)
+            strings_add_unique(&phrases,
+                               text_format("%s to %s", lowest,
+                                           capability_with_generation(fleet.items[end - 1].cc)));
+        for (size_t i = first; i < end; i++)
+            targets_add(is_open || end > first + 1 ? &spanned : &single,
+                        (Target){.cc = fleet.items[i].cc});
+    }
+    FOR_EACH (target, single)
+        if (!targets_contain(spanned, *target))
+            VEC_PUSH(phrases, capability_with_generation(target->cc));
+    strings_add_all(&phrases, open_ends);
+    return phrases;
+}
+
+// The oldest driver that runs the build, and that is not older than every GPU of the fleet.
+static const char *least_driver(Outcomes outcomes, Version toolkit) {
+    Version oldest_gpu = architecture_of(outcomes.items[0].group->cc)->first;
+    FOR_EACH (outcome, outcomes) {
+        Version first = architecture_of(outcome->group->cc)->first;
+        // A driver that runs a GPU newer than the toolkit also reads the toolkit's PTX.
+        if (outcome->judgement.verdict == VERDICT_JIT && version_compare(first, toolkit) <= 0)
+            return release_driver_to_read(release_ptx_of(toolkit));
+        if (version_compare(first, oldest_gpu) < 0)
+            oldest_gpu = first;
+    }
+    if (version_compare(oldest_gpu, (Version){toolkit.major, 0}) > 0)
+        return release_driver_of_level(oldest_gpu);
+    return release_driver_to_start(toolkit);
+}
+
+// One sentence for release notes; NULL unless every group is served.
+static const char *release_sentence(const Report *report) {
+    Outcomes outcomes = report->plan.outcomes;
+    FOR_EACH (outcome, outcomes)
+        if (!outcome_runs(outcome))
+            return NULL;
+    Strings gpus = describe_served_gpus(report->request.fleet, &report->plan);
+    return text_format("Runs on NVIDIA GPUs of compute capability %s, with %s.",
+                       strings_sentence(gpus, "and", gpus.count),
+                       least_driver(outcomes, report->request.toolkit.version));
+}
+
 void plan_json_toolkit(Json *json, const Toolkit *toolkit) {
     json_open(json, "toolkit", '{');
     json_string(json, "version", version_text(toolkit->version));
@@ -90,6 +161,7 @@ void plan_json_write(const Report *report, Buffer *out) {
     Json json = json_begin(out);
     plan_json_toolkit(&json, &report->request.toolkit);
     write_targets(&json, &report->plan);
+    json_string(&json, "release_note", release_sentence(report));
     write_plan_project(&json, report);
     write_plan_groups(&json, report);
     json_end(&json, report->diags);
@@ -212,6 +284,9 @@ void plan_page_write(const Report *report, Page *page) {
                                verification_text(&report->plan)));
     if (report->project_assignment.name && report->plan.listed.count)
         page_paragraph(page, "Set      ", assignment_text(&report->project_assignment));
+    const char *sentence = release_sentence(report);
+    if (sentence)
+        page_paragraph(page, "Release  ", sentence);
     plan_page_groups(page, report->plan.outcomes);
     if (report->with_features)
         page_features(request, page);

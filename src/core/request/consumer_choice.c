@@ -29,7 +29,7 @@ static void reject_unknown_name(const char *name, Diagnostics *diags) {
 
 const Consumer *consumer_named(const char *name, Diagnostics *diags) {
     const Consumer *consumer = consumer_find(name);
-    if (text_is_among(name, "pip uv conda")) {
+    if (text_is_among(name, INSTALLER_NAMES)) {
         options_reject(
             diags,
             text_format("--for %s tells an installer what to install, and names no list", name),

@@ -4,6 +4,9 @@
 #include "core/consumer/variables.h"
 #include "core/request/resolve.h"
 
+// What --for takes beside consumers and projects.
+#define INSTALLER_NAMES "pip uv conda"
+
 // Whether the list is for PyTorch, or its variable is only set beside the others.
 typedef enum { TORCH_ON_THE_SIDE, TORCH_READS_THE_LIST } TorchRole;
 

@@ -267,8 +267,10 @@ static void note_on_ranges(const Options *options, const Request *request, Diagn
         has_range |= group->range != NULL;
         has_all |= group->range && !capability_valid(group->range->lowest);
     }
-    bool may_have_images = options->command == COMMAND_CHECK && !options->archs;
-    if (options->platform && !has_range && !may_have_images && !options->fallback)
+    // The platform also chooses among images, and among the builds that an installer is offered.
+    bool chooses_more = (options->command == COMMAND_CHECK && !options->archs) ||
+                        (options->project && text_is_among(options->project, INSTALLER_NAMES));
+    if (options->platform && !has_range && !chooses_more && !options->fallback)
         diag_add(diags, "option-unused",
                  "--platform affects only a range of GPUs, such as 7.5+, and none is named");
     if (has_all && request->policy.required.count)

@@ -39,3 +39,20 @@ def test_a_second_spelling_in_one_folder_is_a_warning(machine):
     machine.write("gpuarch.yml", "groups: [{gpu: T4}]")
     assert gpus(machine) == ["A100"]
     explain(machine, "--strict").expect(1, "read gpuarch.yaml, and not gpuarch.yml beside it")
+
+
+def test_a_site_needs_no_root_and_hides_no_project(machine):
+    machine.write(PLACES[2][0], "groups: [{gpu: H100}]")
+    machine.write("site/gpuarch/gpuarch.yaml", "groups: [{gpu: T4}]")
+    folders = f"/nowhere:{machine.work / 'site'}"
+    assert gpus(machine, XDG_CONFIG_DIRS=folders) == ["T4"]
+    assert gpus(machine, XDG_CONFIG_DIRS="site") == ["H100"]
+    machine.write("gpuarch.yaml", "groups: [{gpu: A100}]")
+    assert gpus(machine, XDG_CONFIG_DIRS=folders) == ["A100"]
+
+
+def test_a_note_names_the_project_file_that_the_variable_hides(machine):
+    machine.write("site.yaml", "groups: [{gpu: T4}]")
+    machine.write("gpuarch.yaml", "groups: [{gpu: A100}]")
+    explain(machine, GPUARCH_INVENTORY="site.yaml").expect(0, "and not ./gpuarch.yaml")
+    assert "and not" not in explain(machine, GPUARCH_INVENTORY="./gpuarch.yaml").said
