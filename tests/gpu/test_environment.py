@@ -41,6 +41,10 @@ def test_it_passes_where_pytorch_works(machine, pytorch_folders):
     assert kernels["groups"][0]["verdict"] in ("native", "compatible")
 
 
+def test_the_whole_environment_passes_strictly(machine, pytorch_folders):
+    machine.run("check", "--strict", sys.prefix).expect(0)
+
+
 def test_it_fails_for_a_gpu_that_pytorch_has_left(machine, pytorch_folders):
     result = machine.run("check", "-g", "K80", "--driver", "470", *pytorch_folders)
     result.expect(1, "install PyTorch 2.7 with cu118")

@@ -17,13 +17,11 @@ int command_doctor(const Options *options, Diagnostics *diags) {
     SetupClues clues = {
         .named_nvcc = options->nvcc,
         .toolkit = &request.toolkit,
-        .fleet = request.fleet,
         .gpus = request.origin.local,
         .torch = &torch,
     };
     Setup setup = setup_find(&clues);
-    Patient patient = {&setup, &request, request.origin.has_visible};
-    Diagnosis diagnosis = doctor_diagnose(&patient, diags);
+    Diagnosis diagnosis = doctor_diagnose(&(DoctorCase){&setup, &request}, diags);
     if (request.fleet.count)
         request_reconcile(&request, &diagnosis.plan, request.origin.local, diags);
     diag_apply_strict(diags);

@@ -1,110 +1,9 @@
 #include "commands/doctor/diagnosis.h"
 
-#include "commands/check/files/file_advice.h"
 #include "commands/check/lists/list_check.h"
-#include "commands/check/torch_advice.h"
+#include "core/consumer/variables.h"
 
-// Whether PyTorch's own kernels, and the compilers that it brings, serve the fleet.
-
-enum { MOST_NAMED = 6 };
-
-static FileCheck check_largest(CodeFiles files, Fleet fleet) {
-    FileCheck largest = {0};
-    FOR_EACH (file, files) {
-        FileCheck check = file_check(file, fleet);
-        if (check.bytes > largest.bytes)
-            largest = check;
-    }
-    return largest;
-}
-
-static const char *advice_for_kernels(const TorchSetup *torch, const CodeFile *file, Fleet fleet) {
-    if (file->slimmed.count)
-        return ADVICE_FOR_SLIMMED;
-    Package installed = {.version = torch->version, .platform = platform_of_file(file)};
-    if (torch->is_from_conda)
-        installed.manager = MANAGER_CONDA;
-    return torch_advice(&installed, fleet);
-}
-
-static void examine_kernels(const TorchSetup *torch, Fleet fleet, Diagnosis *diagnosis,
-                            Diagnostics *diags) {
-    FileCheck kernels = check_largest(torch->libraries, fleet);
-    if (!kernels.file)
-        return;
-    const char *advice = advice_for_kernels(torch, kernels.file, fleet);
-    FOR_EACH (outcome, kernels.outcomes) {
-        *outcome = outcome_with_advice(*outcome, advice);
-        outcome_diagnose(outcome, "PyTorch's own kernels", NULL, diags);
-    }
-    diagnosis->torch_targets = kernels.targets;
-    diagnosis->torch_kernels = kernels.outcomes;
-}
-
-// At run time they compile for exactly the GPU at hand, and fail on one that they do not know.
-static bool any_compiles_for(BundledCompilers compilers, const Group *group) {
-    Target own = {.kind = CODE_CUBIN, .cc = group->cc};
-    FOR_EACH (compiler, compilers) {
-        Toolkit toolkit = toolkit_from_table(compiler->version);
-        if (toolkit_builds(&toolkit, own))
-            return true;
-    }
-    return false;
-}
-
-static Strings groups_unknown_to(BundledCompilers compilers, Fleet fleet) {
-    Strings groups = {0};
-    FOR_EACH (group, fleet)
-        if (compilers.count && !any_compiles_for(compilers, group))
-            VEC_PUSH(groups, group_describe(group));
-    return groups;
-}
-
-static const char *versions_of(BundledCompilers compilers) {
-    Strings versions = {0};
-    FOR_EACH (compiler, compilers)
-        strings_add_unique(&versions, version_text(compiler->version));
-    return strings_join(versions, " and ");
-}
-
-static void examine_nvrtc(const TorchSetup *torch, Fleet fleet, Diagnostics *diags) {
-    Strings groups = groups_unknown_to(torch->nvrtcs, fleet);
-    if (!groups.count)
-        return;
-    Diagnostic *error =
-        diag_add(diags, "torch-nvrtc",
-                 "PyTorch's NVRTC %s cannot compile for %s, so the operators that it compiles at "
-                 "first use will fail",
-                 versions_of(torch->nvrtcs), strings_sentence(groups, "and", MOST_NAMED));
-    error->detail = "it would see: nvrtc: error: invalid value for --gpu-architecture (-arch)";
-    error->fix = "install a PyTorch that is built with a CUDA release that knows the GPU";
-}
-
-static void examine_ptxas(const TorchSetup *torch, Fleet fleet, Diagnostics *diags) {
-    Strings groups = groups_unknown_to(torch->ptxases, fleet);
-    if (!groups.count)
-        return;
-    Diagnostic *error = diag_add(
-        diags, "triton-ptxas",
-        "Triton's ptxas %s cannot compile for %s, so torch.compile and Triton kernels will fail",
-        versions_of(torch->ptxases), strings_sentence(groups, "and", MOST_NAMED));
-    error->detail =
-        "it would see: ptxas fatal: Value 'sm_...' is not defined for option 'gpu-name'";
-    error->fix = "install another Triton, or set TRITON_PTXAS_PATH (for its ptxas-blackwell, "
-                 "TRITON_PTXAS_BLACKWELL_PATH) to the ptxas of a toolkit that knows the GPU";
-}
-
-static void doctor_examine_torch(const Patient *patient, Diagnosis *diagnosis, Diagnostics *diags) {
-    const TorchSetup *torch = &patient->setup->torch;
-    Fleet fleet = patient->request->fleet;
-    diag_merge(diags, &torch->toolkit_faults);
-    if (version_known(torch->cuda) && !torch->libraries.count)
-        diag_add(diags, "torch-unread", "PyTorch's own kernels are unchecked: found none in %s/lib",
-                 torch->folder);
-    examine_kernels(torch, fleet, diagnosis, diags);
-    examine_nvrtc(torch, fleet, diags);
-    examine_ptxas(torch, fleet, diags);
-}
+enum { MOST_GROUPS_IN_DIAGNOSIS = 6 };
 
 static void examine_nvccs(const ToolkitSetup *toolkits, Diagnostics *diags) {
     FOR_EACH (nvcc, toolkits->nvccs)
@@ -147,12 +46,12 @@ static size_t count_with_cubin(Outcomes outcomes) {
 }
 
 // Of the machine's nvccs, the newest that gives every group a cubin; or NULL.
-static const FoundNvcc *find_better_nvcc(const Patient *patient) {
+static const FoundNvcc *find_better_nvcc(const DoctorCase *given) {
     const FoundNvcc *best = NULL;
-    FOR_EACH (nvcc, patient->setup->toolkits.nvccs) {
+    FOR_EACH (nvcc, given->setup->toolkits.nvccs) {
         if (nvcc->failure)
             continue;
-        Request trial = *patient->request;
+        Request trial = *given->request;
         Diagnostics ignored = {0};
         trial.toolkit = nvcc->toolkit;
         if (count_with_cubin(plan_make(&trial, &ignored).outcomes) < trial.fleet.count)
@@ -163,14 +62,14 @@ static const FoundNvcc *find_better_nvcc(const Patient *patient) {
     return best;
 }
 
-static void suggest_better_nvcc(const Patient *patient, const Plan *plan, Diagnostics *diags) {
-    const Toolkit *chosen = &patient->setup->toolkits.chosen;
-    if (chosen->nvcc && count_with_cubin(plan->outcomes) == patient->request->fleet.count)
+static void suggest_better_nvcc(const DoctorCase *given, const Plan *plan, Diagnostics *diags) {
+    const Toolkit *chosen = &given->setup->toolkits.chosen;
+    if (chosen->nvcc && count_with_cubin(plan->outcomes) == given->request->fleet.count)
         return;
     // A release that was stated with --cuda is not about this machine's nvccs.
-    if (version_known(patient->request->policy.cuda))
+    if (version_known(given->request->policy.cuda))
         return;
-    const FoundNvcc *better = find_better_nvcc(patient);
+    const FoundNvcc *better = find_better_nvcc(given);
     if (!better)
         return;
     Diagnostic *warning = diag_add(diags, "better-nvcc",
@@ -182,14 +81,14 @@ static void suggest_better_nvcc(const Patient *patient, const Plan *plan, Diagno
 }
 
 // A machine that only builds for a stated fleet needs no driver.
-static void examine_driver_library(const Patient *patient, Diagnostics *diags) {
-    const GpuSetup *gpus = &patient->setup->gpus;
+static void examine_driver_library(const DoctorCase *given, Diagnostics *diags) {
+    const GpuSetup *gpus = &given->setup->gpus;
     if (!gpus->lacks_driver_library || gpus->driver_faults.count)
         return;
     const char *message = "this machine has an NVIDIA GPU, but no driver library that works "
                           "(libcuda), so no CUDA program runs here";
     Diagnostic *entry;
-    if (patient->fleet_is_local)
+    if (given->request->origin.has_visible)
         entry = diag_add(diags, "no-driver-library", "%s", message);
     else
         entry = diag_add(diags, "no-driver-library/build-machine", "%s", message);
@@ -197,15 +96,67 @@ static void examine_driver_library(const Patient *patient, Diagnostics *diags) {
                  "compute among its NVIDIA_DRIVER_CAPABILITIES";
 }
 
-static void examine_ptx(const Setup *setup, Diagnostics *diags) {
-    Group here = {.cuda = setup->gpus.level};
-    if (compat_ptx_obstacle(setup->toolkits.chosen.version, &here) == OBSTACLE_PTX_TOO_NEW)
+// The plan gives every group a cubin, but other builds and NVRTC may leave the driver PTX alone.
+static void examine_toolkit_ptx(const Toolkit *toolkit, const DoctorCase *given,
+                                Diagnostics *diags) {
+    Strings names = {0};
+    FOR_EACH (group, given->request->fleet)
+        if (compat_ptx_obstacle(toolkit->version, group) == OBSTACLE_PTX_TOO_NEW)
+            VEC_PUSH(names, group->name);
+    Group here = {.cuda = given->setup->gpus.level};
+    if (!names.count && compat_ptx_obstacle(toolkit->version, &here) == OBSTACLE_PTX_TOO_NEW)
+        VEC_PUSH(names, "this machine");
+    if (!names.count)
+        return;
+    Diagnostic *entry =
         diag_add(diags, "ptx-too-new",
-                 "the toolkit is newer than this driver: its cubins run here, but not PTX from "
-                 "its nvcc or NVRTC");
+                 "%s is newer than the driver of %s: its cubins run there, but not PTX from its "
+                 "nvcc or NVRTC",
+                 toolkit_name(toolkit), strings_sentence(names, "and", MOST_GROUPS_IN_DIAGNOSIS));
+    entry->detail =
+        "it would see: the provided PTX was compiled with an unsupported toolchain (222)";
+    entry->fix =
+        text_format("build under `gpuarch exec`, which gives each GPU a cubin, or install %s",
+                    release_driver_to_read(release_ptx_of(toolkit->version)));
 }
 
-static void examine_gpus(const GpuSetup *gpus, Diagnostics *diags) {
+// A group that such a toolkit cannot serve at all has a finding of the plan's.
+static void examine_own_targets(const Toolkit *toolkit, Outcomes planned, Diagnostics *diags) {
+    Strings targets = {0};
+    FOR_EACH (outcome, planned) {
+        const Group *group = outcome->group;
+        Target own = {.kind = CODE_CUBIN, .cc = group->cc};
+        if (outcome->judgement.verdict >= VERDICT_JIT || toolkit_builds(toolkit, own) ||
+            group_is_past_toolkit(group, toolkit->version))
+            continue;
+        // Thor has another number in CUDA 12.
+        own.cc = architecture_of(group->cc)->same_as;
+        if (!toolkit_builds(toolkit, own))
+            VEC_PUSH(targets, group_describe(group));
+    }
+    if (!targets.count)
+        return;
+    Diagnostic *entry = diag_add(
+        diags, "nvcc-lacks-target",
+        "%s has no target for %s, so a build that asks for the card's own fails, as PyTorch's "
+        "extensions do without a list",
+        toolkit_name(toolkit), strings_sentence(targets, "and", MOST_GROUPS_IN_DIAGNOSIS));
+    entry->detail = "it would see: nvcc fatal: Unsupported gpu architecture";
+    entry->fix = "build under `gpuarch exec`, which names a target that this toolkit has";
+}
+
+static void examine_toolkits_against_fleet(const DoctorCase *given, Outcomes planned,
+                                           Diagnostics *diags) {
+    const ToolkitSetup *toolkits = &given->setup->toolkits;
+    examine_toolkit_ptx(&toolkits->chosen, given, diags);
+    examine_own_targets(&toolkits->chosen, planned, diags);
+    if (version_compare(toolkits->for_torch.version, toolkits->chosen.version) == 0)
+        return;
+    examine_toolkit_ptx(&toolkits->for_torch, given, diags);
+    examine_own_targets(&toolkits->for_torch, planned, diags);
+}
+
+static void examine_local_gpus(const GpuSetup *gpus, Diagnostics *diags) {
     // With a driver that shows a GPU, a runtime that does not start is a conflict of its own.
     if (gpus->runtime_failure && gpus->visible.count && gpus->driver.count)
         diag_add(diags, "runtime-failed", "the CUDA runtime %s", gpus->runtime_failure)->fix =
@@ -231,48 +182,72 @@ static Fleet without_hopeless_drivers(const Request *request) {
     return fleet;
 }
 
-static Outcomes examine_list(const Patient *patient, const VariableSetting *setting,
-                             Diagnostics *diags) {
-    Request request = *patient->request;
+static Outcomes examine_inherited_list(const DoctorCase *given, const VariableSetting *setting,
+                                       Diagnostics *diags) {
+    Request request = *given->request;
     if (setting->variable.consumer->nvcc == SEARCH_AS_TORCH)
-        request.toolkit = patient->setup->toolkits.for_torch;
+        request.toolkit = given->setup->toolkits.for_torch;
     Diagnostics repeated = {0};
     Outcomes outcomes = variable_check(setting, &request, &repeated);
-    if (version_compare(request.toolkit.version, patient->request->toolkit.version) == 0)
+    if (version_compare(request.toolkit.version, given->request->toolkit.version) == 0)
         request.fleet = without_hopeless_drivers(&request);
     variable_check(setting, &request, diags);
     return outcomes;
 }
 
-static ListFindings examine_lists(const Patient *patient, Diagnostics *diags) {
-    const Setup *setup = patient->setup;
+static ListFindings examine_inherited_lists(const DoctorCase *given, Diagnostics *diags) {
+    const Setup *setup = given->setup;
     ListVariables variables = list_variables_for("doctor");
     ListFindings findings = {0};
     FOR_EACH (variable, variables) {
         const char *value = environment_value(setup->environment, variable->name);
         if (!value)
             continue;
-        VariableSetting setting = {*variable, value, setup->torch.release, patient->fleet_is_local};
-        ListFinding finding = {variable->name, value, examine_list(patient, &setting, diags)};
+        VariableSetting setting = {*variable, value, setup->torch.release,
+                                   given->request->origin.has_visible};
+        ListFinding finding = {variable->name, value,
+                               examine_inherited_list(given, &setting, diags)};
         VEC_PUSH(findings, finding);
     }
     return findings;
 }
 
-Diagnosis doctor_diagnose(const Patient *patient, Diagnostics *diags) {
-    const Setup *setup = patient->setup;
+static Strings list_unchecked(const DoctorCase *given, const EnvironmentCheck *environment) {
+    const Setup *setup = given->setup;
+    bool has_fleet = given->request->fleet.count > 0;
+    Strings unchecked = {0};
+    if (!has_fleet)
+        VEC_PUSH(unchecked, "there is no GPU to check against (name one with --gpu or -i)");
+    if (!setup->toolkits.chosen.nvcc)
+        VEC_PUSH(unchecked, "there is no nvcc to try, so nothing is known of builds");
+    if (has_fleet && version_known(setup->torch.cuda) && !environment->torch_kernels.count)
+        VEC_PUSH(unchecked, "PyTorch's own kernels were not found");
+    if (environment->inspection.unread.count)
+        VEC_PUSH(unchecked,
+                 text_format("%s of the environment could not be read",
+                             text_counted(environment->inspection.unread.count, "file")));
+    return unchecked;
+}
+
+Diagnosis doctor_diagnose(const DoctorCase *given, Diagnostics *diags) {
+    const Setup *setup = given->setup;
     Diagnosis diagnosis = {0};
     examine_nvccs(&setup->toolkits, diags);
     examine_chosen_toolkit(&setup->toolkits, diags);
-    if (patient->request->fleet.count) {
-        diagnosis.plan = plan_make(patient->request, diags);
-        suggest_better_nvcc(patient, &diagnosis.plan, diags);
+    if (given->request->fleet.count) {
+        diagnosis.plan = plan_make(given->request, diags);
+        suggest_better_nvcc(given, &diagnosis.plan, diags);
     }
-    examine_driver_library(patient, diags);
-    examine_ptx(setup, diags);
-    examine_gpus(&setup->gpus, diags);
-    doctor_examine_torch(patient, &diagnosis, diags);
-    diagnosis.lists = examine_lists(patient, diags);
+    examine_driver_library(given, diags);
+    examine_toolkits_against_fleet(given, diagnosis.plan.outcomes, diags);
+    examine_local_gpus(&setup->gpus, diags);
+    // A PyTorch without CUDA is a finding of the environment's.
+    if (version_known(setup->torch.cuda))
+        torch_install_compare(&setup->torch, setup->toolkits.for_torch.version, diags);
+    diagnosis.environment = environment_check(setup, given->request, diags);
+    extension_cache_check(setup, given->request, diags);
+    diagnosis.lists = examine_inherited_lists(given, diags);
+    diagnosis.unchecked = list_unchecked(given, &diagnosis.environment);
     return diagnosis;
 }
 
@@ -284,10 +259,13 @@ const char *doctor_conclusion(const Diagnosis *diagnosis, const Diagnostics *dia
     if (warnings)
         return text_format("Found %s, which may be the cause of an error here.",
                            text_counted(warnings, "warning"));
-    if (!diagnosis->plan.outcomes.count)
-        return "Nothing conflicts, but there is no GPU to check against: name one with --gpu or "
-               "-i.";
-    return "Nothing conflicts: architecture flags are not the cause of an error in what is built "
-           "here. Binaries and the other installed packages were not judged: `gpuarch check` does "
-           "that.";
+    if (diagnosis->unchecked.count)
+        return text_format("Found no conflict in what could be looked at, but %s.",
+                           strings_join(diagnosis->unchecked, "; "));
+    const char *scope = diagnosis->environment.folders.count
+                            ? "what is built here, or in this Python's packages"
+                            : "what is built here";
+    return text_format("Nothing conflicts: architecture flags are not the cause of an error in %s. "
+                       "Other binaries were not judged: `gpuarch check` does that.",
+                       scope);
 }

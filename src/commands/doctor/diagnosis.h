@@ -1,14 +1,13 @@
-// What conflicts between this machine's toolkits, driver, PyTorch and variables, and the fleet.
+// What conflicts between this machine's toolkits, driver, packages and variables, and the fleet.
 #pragma once
 
-#include "commands/doctor/setup.h"
+#include "commands/doctor/environment.h"
 #include "core/plan/plan.h"
 
 typedef struct {
     const Setup *setup;
     const Request *request;
-    bool fleet_is_local; // the visible GPUs are in the fleet
-} Patient;
+} DoctorCase;
 
 typedef struct {
     const char *name;
@@ -20,12 +19,12 @@ typedef VEC(ListFinding) ListFindings;
 
 typedef struct {
     Plan plan; // for the fleet, with the chosen toolkit
-    Targets torch_targets;
-    Outcomes torch_kernels;
+    EnvironmentCheck environment;
     ListFindings lists;
+    Strings unchecked; // what could not be looked at, each as a clause
 } Diagnosis;
 
 // A conflict is an error in `diags`.
-Diagnosis doctor_diagnose(const Patient *patient, Diagnostics *diags);
+Diagnosis doctor_diagnose(const DoctorCase *given, Diagnostics *diags);
 // The report's last sentence, once all of the diagnostics are in.
 const char *doctor_conclusion(const Diagnosis *diagnosis, const Diagnostics *diags);

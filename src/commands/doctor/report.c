@@ -1,10 +1,11 @@
 #include "commands/doctor/report.h"
 
+#include "core/plan/compile_rules.h"
 #include "core/report/plan_report.h"
 
 #define NO_LABEL "          "
 
-enum { MOST_GROUPS_NAMED = 8 };
+enum { MOST_GROUPS_ON_LINE = 8, MOST_FOLDERS_NAMED = 3 };
 
 // ": T4 native and H100 jit", or nothing when there is no fleet.
 static const char *verdicts_text(Outcomes outcomes) {
@@ -14,7 +15,7 @@ static const char *verdicts_text(Outcomes outcomes) {
                                     verdict_name(outcome->judgement.verdict)));
     if (!parts.count)
         return "";
-    return text_format(": %s", strings_sentence(parts, "and", MOST_GROUPS_NAMED));
+    return text_format(": %s", strings_sentence(parts, "and", MOST_GROUPS_ON_LINE));
 }
 
 static const char *users_text(const FoundNvcc *nvcc) {
@@ -61,7 +62,7 @@ static void write_chosen_toolkit(const Setup *setup, Page *page) {
     page_paragraph(page, "Host      ", text_format("%s: nvcc %s with it", compiler, result));
 }
 
-static const char *driver_text(const GpuSetup *gpus) {
+static const char *driver_line_text(const GpuSetup *gpus) {
     if (!gpus->driver.count && !version_known(gpus->level))
         return "none found";
     return text_format("%s, at CUDA level %s. That is the \"CUDA Version\" of nvidia-smi: the "
@@ -89,7 +90,7 @@ static const char *index_text(int index) {
     return text_format("%d", index);
 }
 
-static void write_gpus(const GpuSetup *gpus, Page *page) {
+static void write_gpu_lines(const GpuSetup *gpus, Page *page) {
     const char *label = "GPUs      ";
     if (!gpus->cards.count) {
         page_paragraph(page, label, text_format("none found; %s", visibility_text(gpus)));
@@ -112,45 +113,53 @@ static void write_gpus(const GpuSetup *gpus, Page *page) {
     page_table(page, table);
 }
 
-static const char *fleet_text(const DoctorReport *report) {
+static const char *fleet_line_text(const DoctorReport *report) {
     Outcomes outcomes = report->diagnosis->plan.outcomes;
     if (!outcomes.count)
         return "none named";
     return text_format("%s%s", report->fleet_origin, verdicts_text(outcomes));
 }
 
-static const char *torch_text(const TorchSetup *torch) {
-    if (!torch->version)
+static const char *torch_text(const TorchInstall *torch) {
+    if (!torch->folder)
         return "none found";
     if (!version_known(torch->cuda))
-        return text_format("%s, built without CUDA, in %s", torch->version, torch->folder);
-    return text_format("%s, built with CUDA %s, in %s", torch->version, version_text(torch->cuda),
-                       torch->folder);
-}
-
-static void write_compilers(const TorchSetup *torch, Page *page) {
-    Strings parts = {0};
-    FOR_EACH (nvrtc, torch->nvrtcs)
-        VEC_PUSH(parts, text_format("NVRTC %s", version_text(nvrtc->version)));
-    FOR_EACH (ptxas, torch->ptxases)
-        VEC_PUSH(parts, text_format("Triton's ptxas %s", version_text(ptxas->version)));
-    if (parts.count)
-        page_paragraph(page, NO_LABEL,
-                       text_format("it compiles at run time with %s",
-                                   strings_sentence(parts, "and", parts.count)));
+        return text_format("%s, built without CUDA, in %s", torch->full_version, torch->folder);
+    return text_format("%s, built with CUDA %s, in %s", torch->full_version,
+                       version_text(torch->cuda), torch->folder);
 }
 
 static void write_torch(const DoctorReport *report, Page *page) {
-    const Diagnosis *diagnosis = report->diagnosis;
+    const EnvironmentCheck *environment = &report->diagnosis->environment;
     page_paragraph(page, "PyTorch   ", torch_text(&report->setup->torch));
-    if (diagnosis->torch_targets.count)
+    if (environment->torch_targets.count)
         page_paragraph(page, NO_LABEL,
-                       text_format("its kernels are %s%s", targets_text(diagnosis->torch_targets),
-                                   verdicts_text(diagnosis->torch_kernels)));
-    write_compilers(&report->setup->torch, page);
+                       text_format("its kernels are %s%s", targets_text(environment->torch_targets),
+                                   verdicts_text(environment->torch_kernels)));
 }
 
-static void write_lists(ListFindings findings, Page *page) {
+static const char *compiler_row_name(const CompilerRow *row) {
+    return row->package ? package_title(row->package) : row->path;
+}
+
+static void write_package_lines(const EnvironmentCheck *environment, Page *page) {
+    const Inspection *inspection = &environment->inspection;
+    if (!environment->folders.count) {
+        page_paragraph(page, "Packages  ", "none were checked");
+        return;
+    }
+    page_paragraph(page, "Packages  ",
+                   text_format("%s with GPU code in %s%s",
+                               text_counted(inspection->files.count, "file"),
+                               strings_sentence(environment->folders, "and", MOST_FOLDERS_NAMED),
+                               verdicts_text(inspection_outcomes(inspection))));
+    FOR_EACH (row, inspection->compiler_rows)
+        page_paragraph(page, NO_LABEL,
+                       text_format("%s compiles at run time with %s%s", compiler_row_name(row),
+                                   row->label, verdicts_text(row->outcomes)));
+}
+
+static void write_inherited_lists(ListFindings findings, Page *page) {
     const char *label = "Inherited ";
     if (!findings.count)
         page_paragraph(page, label, "no TORCH_CUDA_ARCH_LIST, CUDAARCHS or NVCC_APPEND_FLAGS");
@@ -166,18 +175,19 @@ void doctor_report_page(const DoctorReport *report, Page *page) {
     const Setup *setup = report->setup;
     write_nvccs(&setup->toolkits, page);
     write_chosen_toolkit(setup, page);
-    page_paragraph(page, "Driver    ", driver_text(&setup->gpus));
-    write_gpus(&setup->gpus, page);
-    page_paragraph(page, "Fleet     ", fleet_text(report));
+    page_paragraph(page, "Driver    ", driver_line_text(&setup->gpus));
+    write_gpu_lines(&setup->gpus, page);
+    page_paragraph(page, "Fleet     ", fleet_line_text(report));
     write_torch(report, page);
-    write_lists(report->diagnosis->lists, page);
+    write_package_lines(&report->diagnosis->environment, page);
+    write_inherited_lists(report->diagnosis->lists, page);
     page_blank_line(page);
     page_diagnostics(page, report->diags);
     page_blank_line(page);
     page_paragraph(page, "", doctor_conclusion(report->diagnosis, report->diags));
 }
 
-static void write_nvcc(Json *json, const FoundNvcc *nvcc) {
+static void json_found_nvcc(Json *json, const FoundNvcc *nvcc) {
     json_open(json, NULL, '{');
     json_string(json, "path", nvcc->path);
     json_string(json, "version", version_text(nvcc->toolkit.version));
@@ -187,11 +197,11 @@ static void write_nvcc(Json *json, const FoundNvcc *nvcc) {
     json_close(json, '}');
 }
 
-static void write_toolkits(Json *json, const Setup *setup) {
+static void json_toolkits(Json *json, const Setup *setup) {
     const ToolkitSetup *toolkits = &setup->toolkits;
     json_open(json, "nvcc", '[');
     FOR_EACH (nvcc, toolkits->nvccs)
-        write_nvcc(json, nvcc);
+        json_found_nvcc(json, nvcc);
     json_close(json, ']');
     plan_json_toolkit(json, &toolkits->chosen);
     json_string(json, "nvrtc", version_text(toolkits->nvrtc));
@@ -202,7 +212,7 @@ static void write_toolkits(Json *json, const Setup *setup) {
     json_close(json, '}');
 }
 
-static void write_card(Json *json, const FoundGpu *card) {
+static void json_card(Json *json, const FoundGpu *card) {
     const char *cc = NULL;
     if (card->cc.major)
         cc = capability_text(card->cc);
@@ -225,34 +235,59 @@ static void json_gpus(Json *json, const GpuSetup *gpus) {
     json_string(json, "cuda_device_order", gpus->device_order);
     json_open(json, "gpus", '[');
     FOR_EACH (card, gpus->cards)
-        write_card(json, card);
+        json_card(json, card);
     json_close(json, ']');
 }
 
-static void json_compilers(Json *json, const char *key, BundledCompilers compilers) {
+static void json_found_compilers(Json *json, const char *key, FoundCompilers compilers) {
     json_open(json, key, '[');
     FOR_EACH (compiler, compilers) {
         json_open(json, NULL, '{');
+        json_string(json, "name", compiler_title(compiler->kind));
         json_string(json, "path", compiler->path);
-        json_string(json, "version", version_text(compiler->version));
+        json_string(json, "version", version_text(compiler->release));
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-static void json_torch(Json *json, const TorchSetup *torch, const Diagnosis *diagnosis) {
+static FoundCompilers compilers_taken_by(CompilerRows rows, const char *packages) {
+    FOR_EACH (row, rows)
+        if (row->package && text_is_among(package_name_normalised(row->package->name), packages))
+            return row->compilers;
+    return (FoundCompilers){0};
+}
+
+static void json_torch(Json *json, const TorchInstall *torch, const EnvironmentCheck *environment) {
+    CompilerRows rows = environment->inspection.compiler_rows;
     json_open(json, "torch", '{');
-    json_string(json, "version", torch->version);
+    json_string(json, "version", torch->full_version);
     json_string(json, "cuda", version_text(torch->cuda));
     json_string(json, "path", torch->folder);
-    json_strings(json, "targets", targets_names(diagnosis->torch_targets));
-    json_compilers(json, "nvrtc", torch->nvrtcs);
-    json_compilers(json, "ptxas", torch->ptxases);
-    plan_json_groups(json, diagnosis->torch_kernels);
+    json_strings(json, "targets", targets_names(environment->torch_targets));
+    json_found_compilers(json, "nvrtc", compilers_taken_by(rows, "torch pytorch"));
+    json_found_compilers(json, "ptxas", compilers_taken_by(rows, "triton pytorch-triton"));
+    plan_json_groups(json, environment->torch_kernels);
     json_close(json, '}');
 }
 
-static void json_lists(Json *json, ListFindings findings) {
+static void json_environment(Json *json, const EnvironmentCheck *environment) {
+    json_open(json, "environment", '{');
+    json_strings(json, "folders", environment->folders);
+    plan_json_groups(json, inspection_outcomes(&environment->inspection));
+    json_open(json, "compiling", '[');
+    FOR_EACH (row, environment->inspection.compiler_rows) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", row->package ? row->package->name : row->path);
+        json_found_compilers(json, "compilers", row->compilers);
+        plan_json_groups(json, row->outcomes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void json_inherited_lists(Json *json, ListFindings findings) {
     json_open(json, "inherited", '[');
     FOR_EACH (finding, findings) {
         json_open(json, NULL, '{');
@@ -267,11 +302,13 @@ static void json_lists(Json *json, ListFindings findings) {
 void doctor_report_json(const DoctorReport *report, Buffer *out) {
     const Diagnosis *diagnosis = report->diagnosis;
     Json json = json_begin(out);
-    write_toolkits(&json, report->setup);
+    json_toolkits(&json, report->setup);
     json_gpus(&json, &report->setup->gpus);
     plan_json_groups(&json, diagnosis->plan.outcomes);
-    json_torch(&json, &report->setup->torch, diagnosis);
-    json_lists(&json, diagnosis->lists);
+    json_torch(&json, &report->setup->torch, &diagnosis->environment);
+    json_environment(&json, &diagnosis->environment);
+    json_inherited_lists(&json, diagnosis->lists);
+    json_strings(&json, "unchecked", diagnosis->unchecked);
     json_string(&json, "conclusion", doctor_conclusion(diagnosis, report->diags));
     json_end(&json, report->diags);
 }

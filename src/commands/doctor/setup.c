@@ -10,17 +10,10 @@
 #include "os/env.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "read/scan/scan.h"
 
-// Sets *name to the compiler's own words for itself, or NULL. Reports a failure with what nvcc
-// needs.
-bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags);
+enum { HOST_TEST_SECONDS = 120 };
 
-// Whether nvcc really compiles with this machine's C++ compiler.
-
-enum { COMPILE_SECONDS = 120 };
-
-static const char *default_compiler(void) {
+static const char *default_host_compiler(void) {
     if (system_kind() == SYSTEM_WINDOWS)
         return "cl.exe";
     return "gcc";
@@ -28,7 +21,7 @@ static const char *default_compiler(void) {
 
 // The last -ccbin wins, wherever it stands: conda puts one into NVCC_PREPEND_FLAGS. It outranks
 // NVCC_CCBIN, and names either a compiler or the folder that holds one.
-static const char *chosen_compiler(const Toolkit *toolkit) {
+static const char *chosen_host_compiler(const Toolkit *toolkit) {
     const char *named = env_get("NVCC_CCBIN");
     Strings words = nvcc_words(text_or(env_get("NVCC_PREPEND_FLAGS"), ""), NULL);
     strings_add_all(&words, nvcc_command(toolkit->nvcc));
@@ -38,15 +31,15 @@ static const char *chosen_compiler(const Toolkit *toolkit) {
         if (text_is_among(argument->name, "-ccbin --compiler-bindir"))
             named = argument->value;
     if (!named)
-        return default_compiler();
-    const char *inside = path_join(named, default_compiler());
+        return default_host_compiler();
+    const char *inside = path_join(named, default_host_compiler());
     if (path_is_program(inside))
         return inside;
     return named;
 }
 
 // The compiler's own words for itself, or NULL. cl.exe has no --version, but always names itself.
-static const char *ask_name(const char *compiler) {
+static const char *ask_host_compiler_name(const char *compiler) {
     Child child = {.command = command_of(compiler, NULL)};
     if (system_kind() != SYSTEM_WINDOWS)
         VEC_PUSH(child.command, "--version");
@@ -56,7 +49,8 @@ static const char *ask_name(const char *compiler) {
     return text_excerpt(buffer_text(&child.output));
 }
 
-static const char *fix_for(const char *cause, const char *name, const Toolkit *toolkit) {
+static const char *fix_for_host_compiler(const char *cause, const char *name,
+                                         const Toolkit *toolkit) {
     if (strstr(cause, "gpu architecture"))
         return "correct NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS";
     if (system_kind() == SYSTEM_WINDOWS)
@@ -74,9 +68,9 @@ static const char *fix_for(const char *cause, const char *name, const Toolkit *t
                        release->gcc, release->clang, release->gcc);
 }
 
-static void report_failure(const Child *compile, const char *name, const Toolkit *toolkit,
-                           Diagnostics *diags) {
-    const char *missing = text_format("%s, which is missing", chosen_compiler(toolkit));
+static void report_host_compiler_failure(const Child *compile, const char *name,
+                                         const Toolkit *toolkit, Diagnostics *diags) {
+    const char *missing = text_format("%s, which is missing", chosen_host_compiler(toolkit));
     Diagnostic *error =
         diag_add(diags, "host-compiler", "nvcc %s cannot compile an empty file with %s",
                  version_text(toolkit->version), text_or(name, missing));
@@ -86,20 +80,21 @@ static void report_failure(const Child *compile, const char *name, const Toolkit
         return;
     }
     error->detail = nvcc_first_error(buffer_text(&compile->output));
-    error->fix = fix_for(error->detail, name, toolkit);
+    error->fix = fix_for_host_compiler(error->detail, name, toolkit);
 }
 
-// An empty file is enough: nvcc includes the runtime's headers, and those test the compiler.
-bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags) {
-    *name = ask_name(chosen_compiler(toolkit));
-    Child compile = nvcc_compile_nothing(toolkit->nvcc, COMPILE_SECONDS);
+// Sets *name to the host compiler's own words for itself, or NULL. An empty file is test enough:
+// nvcc includes the runtime's headers, and those test the host compiler.
+static bool host_compiler_works(const Toolkit *toolkit, const char **name, Diagnostics *diags) {
+    *name = ask_host_compiler_name(chosen_host_compiler(toolkit));
+    Child compile = nvcc_compile_nothing(toolkit->nvcc, HOST_TEST_SECONDS);
     if (child_succeeded(&compile))
         return true;
-    report_failure(&compile, *name, toolkit, diags);
+    report_host_compiler_failure(&compile, *name, toolkit, diags);
     return false;
 }
 
-static bool is_same_device(const Device *a, const Device *b) {
+static bool is_same_card(const Device *a, const Device *b) {
     if (*a->pci && *b->pci)
         return text_equal_nocase(a->pci, b->pci);
     if (*a->uuid && *b->uuid)
@@ -107,9 +102,9 @@ static bool is_same_device(const Device *a, const Device *b) {
     return a->index == b->index;
 }
 
-static int position_among(Devices devices, const Device *wanted) {
+static int card_position_among(Devices devices, const Device *wanted) {
     for (size_t i = 0; i < devices.count; i++)
-        if (is_same_device(wanted, &devices.items[i]))
+        if (is_same_card(wanted, &devices.items[i]))
             return (int)i;
     return NO_INDEX;
 }
@@ -130,14 +125,14 @@ static void list_cards(GpuSetup *setup, Devices all, Devices in_cuda_order) {
             .uuid = text_or_null(device->uuid),
             .cc = device->cc,
             .physical_index = device->index,
-            .cuda_index = position_among(in_cuda_order, device),
+            .cuda_index = card_position_among(in_cuda_order, device),
         };
         VEC_PUSH(setup->cards, card);
     }
 }
 
 // A driver that has hung once is not asked again.
-static DeviceList ask_runtime(const LocalGpus *gpus, const Toolkit *toolkit) {
+static DeviceList ask_cuda_runtime(const LocalGpus *gpus, const Toolkit *toolkit) {
     if (gpus->worst == PROBE_HUNG)
         return (DeviceList){.status.state = PROBE_HUNG};
     return cudart_devices(toolkit, DRIVER_SECONDS);
@@ -148,7 +143,7 @@ static bool is_runtime_fault(ProbeState state) {
     return state != PROBE_OK && state != PROBE_NO_LIBRARY && state != PROBE_OLD_DRIVER;
 }
 
-// NVML can work without it, as in a container that was given only the driver's utilities.
+// NVML can work without libcuda, as in a container that was given only the driver's utilities.
 static bool lacks_driver_library(const LocalGpus *gpus) {
     if (!gpus->all.count || gpus->worst == PROBE_HUNG)
         return false;
@@ -156,7 +151,7 @@ static bool lacks_driver_library(const LocalGpus *gpus) {
 }
 
 static GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
-    DeviceList runtime = ask_runtime(gpus, toolkit);
+    DeviceList runtime = ask_cuda_runtime(gpus, toolkit);
     ProbeState state = runtime.status.state;
     GpuSetup setup = {
         .visible = gpus_fleet(gpus),
@@ -187,11 +182,11 @@ static GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
     return setup;
 }
 
-static bool is_chosen(NvccLocation choice, const char *path) {
+static bool is_chosen_nvcc(NvccLocation choice, const char *path) {
     return choice.path && path_same_file(choice.path, path);
 }
 
-static FoundNvcc ask_nvcc(const NvccLocation *location) {
+static FoundNvcc ask_found_nvcc(const NvccLocation *location) {
     FoundNvcc nvcc = {.path = location->path, .origin = location->origin};
     Diagnostics faults = {0};
     if (!nvcc_ask(location->path, &nvcc.toolkit, &faults)) {
@@ -220,9 +215,9 @@ static ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
 
     NvccLocations locations = nvcc_find_all(clues->named_nvcc, clues->torch->search_path);
     FOR_EACH (location, locations) {
-        FoundNvcc nvcc = ask_nvcc(location);
-        nvcc.for_cmake = is_chosen(for_cmake, nvcc.path);
-        nvcc.for_torch = is_chosen(for_torch, nvcc.path);
+        FoundNvcc nvcc = ask_found_nvcc(location);
+        nvcc.for_cmake = is_chosen_nvcc(for_cmake, nvcc.path);
+        nvcc.for_torch = is_chosen_nvcc(for_torch, nvcc.path);
         if (nvcc.for_torch && !nvcc.failure && was_searched_for)
             setup.for_torch = nvcc.toolkit;
         VEC_PUSH(setup.nvccs, nvcc);
@@ -236,102 +231,11 @@ static ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
     return setup;
 }
 
-// From site-packages up to the prefix of a conda environment, where its libraries are.
-#define CONDA_PREFIX "../../.."
-
-static CodeFiles read_libraries(const char *folder, Fleet fleet) {
-    Diagnostics ignored = {0};
-    Scan scan = {.diags = &ignored, .fleet = fleet, .skips_libraries = true};
-    Strings paths = folder_find(path_join(folder, "lib"), "libtorch_cuda");
-    strings_add_all(&paths, folder_find(path_join(folder, "lib"), "torch_cuda.dll"));
-    scan_paths(&scan, paths);
-    CodeFiles libraries = {0};
-    FOR_EACH (file, scan.found)
-        VEC_PUSH(libraries, file->code);
-    return libraries;
-}
-
-// The NVRTC of PyTorch's own major version, in the folders where its packages put it; or NULL.
-static const char *find_nvrtc(const char *site, const TorchSetup *torch) {
-    int major = torch->cuda.major;
-    Strings folders = {0};
-    VEC_PUSH(folders, text_format("nvidia/cu%d/lib", major));
-    VEC_PUSH(folders, "nvidia/cuda_nvrtc/lib");
-    VEC_PUSH(folders, "torch/lib");
-    if (torch->is_from_conda)
-        VEC_PUSH(folders, CONDA_PREFIX "/lib");
-    FOR_EACH (folder, folders) {
-        const char *place = path_join(site, *folder);
-        Strings found = folder_find(place, text_format("libnvrtc.so.%d", major));
-        strings_add_all(&found, folder_find(place, text_format("nvrtc64_%d", major)));
-        if (found.count)
-            return found.items[0];
-    }
-    return NULL;
-}
-
-static BundledCompilers ask_nvrtc(const char *library) {
-    BundledCompilers compilers = {0};
-    if (!library)
-        return compilers;
-    NvrtcResult result = nvrtc_ask_version(library);
-    if (result.end == NVRTC_COMPILED)
-        VEC_PUSH(compilers, (BundledCompiler){library, version_of(result.text)});
-    return compilers;
-}
-
-// Each variable replaces one of the programs that Triton brings.
-static Strings find_ptxases(const char *site) {
-    Strings programs = folder_find(path_join(site, "triton/backends/nvidia/bin"), "ptxas");
-    FOR_EACH (program, programs) {
-        const char *variable = "TRITON_PTXAS_PATH";
-        if (text_starts(path_name(*program), "ptxas-blackwell"))
-            variable = "TRITON_PTXAS_BLACKWELL_PATH";
-        *program = text_or(env_get(variable), *program);
-    }
-    return programs;
-}
-
-static BundledCompilers ask_ptxases(Strings programs) {
-    BundledCompilers compilers = {0};
-    FOR_EACH (program, programs) {
-        Child child = {.command = command_of(*program, "--version", NULL)};
-        children_run(&child, 1, NVCC_SECONDS);
-        const char *number = text_past(buffer_text(&child.output), "release ");
-        BundledCompiler compiler = {.path = *program};
-        if (child_succeeded(&child) && number && version_scan(&number, &compiler.version))
-            VEC_PUSH(compilers, compiler);
-    }
-    return compilers;
-}
-
-static TorchSetup setup_find_torch(const TorchInstall *install, const Toolkit *toolkit,
-                                   Fleet fleet) {
-    TorchSetup torch = {
-        .version = install->full_version,
-        .folder = install->folder,
-        .release = install->release,
-        .cuda = install->cuda,
-    };
-    if (!install->folder)
-        return torch;
-    torch_install_compare(install, toolkit->version, &torch.toolkit_faults);
-    const char *site = path_parent(install->folder);
-    torch.is_from_conda =
-        folder_find(path_join(site, CONDA_PREFIX "/conda-meta"), "pytorch-").count > 0;
-    torch.libraries = read_libraries(install->folder, fleet);
-    if (version_known(torch.cuda)) {
-        torch.nvrtcs = ask_nvrtc(find_nvrtc(site, &torch));
-        torch.ptxases = ask_ptxases(find_ptxases(site));
-    }
-    return torch;
-}
-
 Setup setup_find(const SetupClues *clues) {
     Setup setup = {0};
     setup.toolkits = setup_find_toolkits(clues);
     setup.gpus = setup_find_gpus(clues->gpus, clues->toolkit);
-    setup.torch = setup_find_torch(clues->torch, &setup.toolkits.for_torch, clues->fleet);
+    setup.torch = *clues->torch;
     setup.environment = env_all();
     return setup;
 }

@@ -5,7 +5,6 @@
 #include "core/model/toolkit.h"
 #include "core/probe/gpus/gpus.h"
 #include "core/probe/torch_install.h"
-#include "read/binary/code_file.h"
 
 enum { NO_INDEX = -1 };
 
@@ -59,40 +58,17 @@ typedef struct {
     const char *runtime_fix;
 } GpuSetup;
 
-// A compiler that PyTorch or Triton brings along, for kernels that are made at run time.
-typedef struct {
-    const char *path;
-    Version version;
-} BundledCompiler;
-
-typedef VEC(BundledCompiler) BundledCompilers;
-
-typedef struct {
-    const char *version; // NULL when there is no PyTorch
-    const char *folder;
-    Version release;
-    Version cuda;
-    CodeFiles libraries; // those that hold its own kernels
-    bool is_from_conda;
-    BundledCompilers nvrtcs;
-    BundledCompilers ptxases; // Triton's, of which it picks one for each GPU
-    Diagnostics toolkit_faults;
-} TorchSetup;
-
 typedef struct {
     ToolkitSetup toolkits;
     GpuSetup gpus;
-    TorchSetup torch;
+    TorchInstall torch;
     Strings environment; // NAME=VALUE
 } Setup;
-
-// Gathers the facts that `doctor` draws its conclusions from.
 
 // What the command has found already, on its way to a fleet and a toolkit.
 typedef struct {
     const char *named_nvcc; // --nvcc; optional
     const Toolkit *toolkit;
-    Fleet fleet;
     const LocalGpus *gpus;
     const TorchInstall *torch;
 } SetupClues;

@@ -1,10 +1,10 @@
 #include "commands/flags/installer.h"
 
+#include "core/names/catalogue.h"
 #include "core/plan/torch_builds.h"
 #include "core/report/output.h"
 #include "core/report/plan_report.h"
 #include "core/request/resolve.h"
-#include "os/machine.h"
 #include "os/process.h"
 
 enum { MOST_GROUPS_IN_ANSWER = 6 };
@@ -21,13 +21,12 @@ bool installer_is_named(const char *name) {
     return name && text_is_among(name, "pip uv conda");
 }
 
-static const char *wheel_platform(const Options *options) {
-    const char *platform = options->platform;
-    if (!platform)
-        return system_kind() == SYSTEM_WINDOWS ? "windows" : machine_cpu();
-    if (text_starts(platform, "windows"))
-        return "windows";
-    return strstr(platform, "arm64") || strstr(platform, "aarch64") ? "aarch64" : "x86_64";
+static const char *wheel_platform(const Options *options, const Request *request) {
+    bool is_windows = options->platform ? text_starts(options->platform, "windows")
+                                        : system_kind() == SYSTEM_WINDOWS;
+    if (text_equal(request->processor, "arm64"))
+        return "aarch64";
+    return is_windows ? "windows" : "x86_64";
 }
 
 static const char *names_of_groups(Fleet groups) {
@@ -35,6 +34,37 @@ static const char *names_of_groups(Fleet groups) {
     FOR_EACH (group, groups)
         VEC_PUSH(names, group->name);
     return strings_sentence(names, "and", MOST_GROUPS_IN_ANSWER);
+}
+
+// An environment is for one processor, and some GPUs come only with an Arm one. A fleet of those
+// alone is answered for Arm, unless a platform is stated. Otherwise they are left out.
+static void keep_to_one_processor(Request *request, Diagnostics *diags) {
+    Fleet here = {0};
+    Fleet elsewhere = {0};
+    const char *other = NULL;
+    FOR_EACH (group, request->fleet) {
+        const char *processor = product_line_of(group).processor;
+        if (!processor || text_equal(processor, request->processor)) {
+            VEC_PUSH(here, *group);
+        } else {
+            VEC_PUSH(elsewhere, *group);
+            other = processor;
+        }
+    }
+    if (!other)
+        return;
+    const char *fix = text_format("--platform linux/%s", other);
+    const char *message = text_format("the hosts of %s are %s, and this answer is for %s",
+                                      names_of_groups(elsewhere), other, request->processor);
+    if (here.count) {
+        diag_add(diags, "other-processor", "%s", message)->fix =
+            text_format("ask again with %s", fix);
+        request->fleet = here;
+    } else if (request->processor_is_stated) {
+        options_reject(diags, message, fix);
+    } else {
+        request->processor = other;
+    }
 }
 
 // The command that answers for one part of a fleet, where its groups can be selected.
@@ -86,7 +116,7 @@ static const TorchBuild *build_of_largest_share(TorchShares shares) {
 static const TorchBuild *choose_wheel(const Options *options, const Request *request,
                                       Diagnostics *diags) {
     const Policy *policy = &request->policy;
-    const char *platform = wheel_platform(options);
+    const char *platform = wheel_platform(options, request);
     TorchBuilds all = torch_builds_for(platform);
     TorchBuilds builds = all;
     if (version_known(policy->torch))
@@ -161,6 +191,15 @@ static Version highest_cuda_for(const Group *group, Version ceiling) {
     return ceiling;
 }
 
+// The least that can be assumed of unknown drivers: that they know the level's major version, and
+// the GPUs.
+static Version least_cuda_of_major(Version level, Fleet fleet) {
+    Version least = {level.major, 0};
+    FOR_EACH (group, fleet)
+        least = version_newer(least, architecture_of(group->cc)->first);
+    return version_compare(least, level) < 0 ? least : level;
+}
+
 static void report_conda_split(const Options *options, const Request *request, Version level,
                                Diagnostics *diags) {
     Fleet served = {0};
@@ -216,10 +255,13 @@ static InstallerAnswer answer_for_conda(const Options *options, const Request *r
     }
     if (!version_known(answer.torch))
         report_conda_split(options, request, answer.cuda, diags);
+    bool is_stated = version_known(answer.torch) || version_known(request->policy.cuda);
+    if (without_driver.count && !is_stated)
+        answer.cuda = least_cuda_of_major(answer.cuda, request->fleet);
     if (without_driver.count)
-        diag_add(diags, "driver-assumed", "the driver of %s is not known; assumed %s, for CUDA %d",
-                 names_of_groups(without_driver), release_driver_to_start(answer.cuda),
-                 answer.cuda.major)
+        diag_add(diags, "driver-assumed", "the driver of %s is not known; assumed %s, for CUDA %s",
+                 names_of_groups(without_driver), release_driver_of_level(answer.cuda),
+                 version_text(answer.cuda))
             ->fix = "state it with --driver, or with `driver:` in the inventory";
     diag_add(
         diags, "builds-unknown",
@@ -265,6 +307,8 @@ int command_installer(const Options *options, Diagnostics *diags) {
         options_reject(diags, text_format("--for %s has one spelling", options->project),
                        "leave -f and --separator out, or use -f json");
     Request request = request_resolve(options, &(RequestHints){0}, diags);
+    if (can_go_on(diags))
+        keep_to_one_processor(&request, diags);
     InstallerAnswer answer = {0};
     if (can_go_on(diags) && text_equal(options->project, "conda"))
         answer = answer_for_conda(options, &request, diags);

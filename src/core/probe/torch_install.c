@@ -1,5 +1,6 @@
 #include "core/probe/torch_install.h"
 
+#include "core/probe/python_sites.h"
 #include "os/child.h"
 #include "os/file.h"
 
@@ -7,7 +8,7 @@ enum { PYTHON_SECONDS = 20 };
 
 // The first entry of sys.path is the current folder, which a build will not have. An editable
 // install is not on the path, so the import system is asked where torch would come from.
-static const char SCRIPT[] =
+static const char SEARCH_PATH_SCRIPT[] =
     "import sys\n"
     "sys.path[:] = [p for p in sys.path if p]\n"
     "import importlib.util, os\n"
@@ -16,7 +17,7 @@ static const char SCRIPT[] =
     "for p in found + sys.path: sys.stdout.buffer.write(b'path:' + os.fsencode(p) + b'\\n')\n";
 
 static Strings ask_interpreter(const char *python, Diagnostics *diags) {
-    Child child = {.command = command_of(python, "-c", SCRIPT, NULL)};
+    Child child = {.command = command_of(python, "-c", SEARCH_PATH_SCRIPT, NULL)};
     children_run(&child, 1, PYTHON_SECONDS);
     if (child.end != CHILD_EXITED) {
         Diagnostic *warning =
@@ -34,19 +35,12 @@ static Strings ask_interpreter(const char *python, Diagnostics *diags) {
 }
 
 // An environment that was copied from another machine has its packages, but no working python.
-static Strings search_environment(const char *prefix, const char *python, Diagnostics *diags) {
+static Strings search_path_of_environment(const char *prefix, const char *python,
+                                          Diagnostics *diags) {
     Strings folders = {0};
     if (path_is_program(python))
         folders = ask_interpreter(python, diags);
-    if (folders.count)
-        return folders;
-    Strings versions = folder_find(path_join(prefix, "lib"), "python3");
-    FOR_EACH (version, versions)
-        VEC_PUSH(folders, path_join(*version, "site-packages"));
-    const char *on_windows = path_join(prefix, "Lib/site-packages");
-    if (path_is_folder(on_windows))
-        VEC_PUSH(folders, on_windows);
-    return folders;
+    return folders.count ? folders : python_sites_under(prefix);
 }
 
 // On Windows a venv keeps its python in Scripts, and conda at the top of the environment.
@@ -58,14 +52,14 @@ static Strings search_path_of_prefix(const char *prefix, Diagnostics *diags) {
         if (path_is_program(python))
             break;
     }
-    return search_environment(prefix, python, diags);
+    return search_path_of_environment(prefix, python, diags);
 }
 
 static Strings search_path_of_interpreter(const char *python, Diagnostics *diags) {
     const char *prefix = path_parent(python);
     if (!path_is_folder(path_join(prefix, "Lib")))
         prefix = path_parent(prefix);
-    return search_environment(prefix, python, diags);
+    return search_path_of_environment(prefix, python, diags);
 }
 
 static Strings search_path_of_named(const char *named, Diagnostics *diags) {
@@ -103,7 +97,7 @@ static const char *assigned_text(Strings lines, const char *name) {
 }
 
 // Returns false when the folder holds no PyTorch.
-static bool read_package(const char *package, TorchInstall *torch) {
+static bool read_torch_package(const char *package, TorchInstall *torch) {
     const char *text = file_text(path_join(package, "version.py"));
     if (!text)
         return false;
@@ -125,7 +119,7 @@ TorchInstall torch_install_find(const char *python, Diagnostics *diags) {
     else
         torch.search_path = search_path_of_active(diags);
     FOR_EACH (folder, torch.search_path)
-        if (read_package(path_join(*folder, "torch"), &torch))
+        if (read_torch_package(path_join(*folder, "torch"), &torch))
             break;
     return torch;
 }

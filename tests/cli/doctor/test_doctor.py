@@ -1,4 +1,7 @@
+import os
+
 import pytest
+from compilers import cupy_wheel, install, nvrtc_wheel, openmm_wheel, torch_wheel, triton_wheel
 from fatbins import program
 from packages import diagnostics
 
@@ -13,7 +16,7 @@ def toolkit(machine):
 
 def add_torch(machine, cuda, kernels):
     package = machine.add_torch("2.9.0", cuda)
-    machine.write(package / "lib/libtorch_cuda.so", program(kernels))
+    install(machine, torch_wheel("2.9.0", cuda, kernels), nvrtc_wheel(cuda))
     return package
 
 
@@ -78,7 +81,7 @@ def test_torch_conflicts(machine):
     add_torch(machine, "12.8", "sm_75 sm_90")
     machine.run("doctor").expect(1, "built with CUDA 12.8, but the toolkit is 13.0")
     add_torch(machine, "13.0", "sm_75 sm_80")
-    machine.run("doctor").expect(1, "PyTorch's own kernels: NVIDIA H100 PCIe (9.0) is not served")
+    machine.run("doctor").expect(1, "libtorch_cuda.so: NVIDIA H100 PCIe (9.0) is not served")
 
 
 def test_what_is_merely_absent_is_no_conflict(machine):
@@ -121,27 +124,98 @@ def test_a_card_without_a_driver_library(machine):
     stated.expect(0, "warning: this machine has an NVIDIA GPU")
 
 
-def test_the_nvrtc_that_pytorch_brings(machine):
-    package = add_torch(machine, "13.0", "sm_70 sm_75 sm_90 sm_100")
-    machine.install("nvrtc", package.parent / "nvidia/cu13/lib")
-    machine.run("doctor").expect(0, "compiles at run time with NVRTC 13.0", ALL_CLEAR)
-    result = machine.run("doctor", "-g", "Vera Rubin")
-    result.expect(1, "PyTorch's NVRTC 13.0 cannot compile for Vera Rubin (10.7)")
+@pytest.mark.parametrize(
+    ("wheels", "fleet"),
+    [
+        ([torch_wheel("2.9.0", "13.0"), nvrtc_wheel("13.0")], ["-g", "10.7", "--driver", "615"]),
+        ([torch_wheel("2.9.0", "13.0"), nvrtc_wheel("13.0")], ["-g", "V100", "--driver", "580"]),
+        ([openmm_wheel(), nvrtc_wheel("12.9")], ["-g", "H100", "--driver", "550"]),
+        ([cupy_wheel(), nvrtc_wheel("12.6")], ["-g", "RTX 5080", "--driver", "580"]),
+    ],
+)
+def test_it_has_the_findings_of_check(machine, wheels, fleet):
+    install(machine, *wheels)
+    environment = machine.work / "venv"
+    checked = machine.run("check", *fleet, "-f", "json", environment).expect(1)
+    diagnosed = machine.run("doctor", *fleet, "-f", "json", "--python", environment).expect(1)
+    for finding in checked.json["diagnostics"]:
+        assert finding in diagnosed.json["diagnostics"]
 
 
-def test_the_ptxas_that_triton_brings(machine):
-    def add_ptxas(path, release):
-        script = f"#!/bin/sh\necho 'Cuda compilation tools, release {release}, V{release}.1'\n"
-        return machine.write(path, script, executable=True)
-
+def test_pytorch_1_13_falls_back_on_ptx(machine):
+    install(machine, torch_wheel("1.13.1", "11.7", "sm_86"), nvrtc_wheel("11.7"))
+    machine.add_toolkit("11.8", "86 89", name="old")
     machine.env["FAKE_GPUS"] = ""
-    programs = add_torch(machine, "13.0", "sm_90 sm_120").parent / "triton/backends/nvidia/bin"
-    add_ptxas(programs / "ptxas", "12.8")
-    machine.run("doctor", "-g", "H100").expect(0, "Triton's ptxas 12.8", ALL_CLEAR)
-    machine.run("doctor", "-g", "GB10").expect(1, "ptxas 12.8 cannot compile for GB10 (12.1)")
-    machine.run("doctor", "-g", "GB10", TRITON_PTXAS_PATH=add_ptxas("newer", "13.0")).expect(0)
-    add_ptxas(programs / "ptxas-blackwell", "13.0")
-    machine.run("doctor", "-g", "GB10").expect(0)
+    result = machine.run("doctor", "-g", "RTX 4090", "--python", "venv")
+    result.expect(0, "compiles at run time with NVRTC 11.7: RTX 4090 jit")
+
+
+def test_each_variable_replaces_one_ptxas_of_triton(machine):
+    script = "#!/bin/sh\necho 'Cuda compilation tools, release 13.0, V13.0.1'\n"
+    newer = machine.write("newer", script, executable=True)
+    install(machine, triton_wheel("3.6.0", "12.8", "12.9"))
+    doctor = ("doctor", "-g", "11.0", "--python", "venv")
+    machine.run(*doctor, TRITON_PTXAS_PATH=newer).expect(1, "ptxas 12.9, and so fails")
+    result = machine.run(*doctor, "-f", "json", TRITON_PTXAS_BLACKWELL_PATH=newer).expect(0)
+    assert [ptxas["path"] for ptxas in result.json["torch"]["ptxas"]] == [str(newer)]
+
+
+def test_it_leads_triton_to_the_ptxas_of_the_toolkit(machine, toolkit):
+    script = "#!/bin/sh\necho 'Cuda compilation tools, release 13.0, V13.0.1'\n"
+    machine.write(toolkit / "bin/ptxas", script, executable=True)
+    install(machine, triton_wheel("3.6.0", "12.8", "12.9"))
+    doctor = "gpuarch doctor -g 11.0 --python venv -f json"
+    (error,) = diagnostics(machine.shell(doctor).expect(1), "compiler-unfit")
+    machine.shell(f"{error['fix']}; {doctor}").expect(0)
+
+
+def test_the_compilers_of_this_machine_are_judged(machine):
+    install(machine, ("flashinfer_python", "0.7.8", {}), cupy_wheel(13))
+    doctor = ("doctor", "--python", "venv")
+    machine.run(*doctor).expect(0, "with nvcc 13.0", "with NVRTC 13.0", ALL_CLEAR)
+    older = machine.add_toolkit("12.4", "90", name="older", on_path=False)
+    machine.run(*doctor, "-g", "B200", CUDA_HOME=older).expect(1, "nvcc 12.4, and so fails on B200")
+    assert "compiler-missing" in machine.run(*doctor, "-f", "json", PATH=machine.root / "bin").codes
+
+
+def test_without_nvcc_it_does_not_say_that_nothing_conflicts(machine):
+    result = machine.run("doctor", PATH=machine.root / "bin").expect(0, "there is no nvcc to try")
+    assert "Nothing conflicts" not in result.said
+
+
+def test_nor_where_it_did_not_find_the_kernels_of_pytorch(machine):
+    machine.add_torch("2.9.0", "13.0")
+    result = machine.run("doctor").expect(0, "PyTorch's own kernels were not found")
+    assert "Nothing conflicts" not in result.said
+
+
+def test_a_toolkit_whose_ptx_the_driver_cannot_read(machine):
+    machine.add_toolkit("13.2", name="newer")
+    result = machine.run("doctor").expect(0, "CUDA 13.2 is newer than the driver", "(222)")
+    assert "Nothing conflicts" not in result.said
+
+
+def test_an_nvcc_that_lacks_the_target_of_the_card(machine):
+    result = machine.run("doctor", "-g", "10.7", "--driver", "615", "-f", "json").expect(0)
+    assert "nvcc-lacks-target" in result.codes
+
+
+def test_a_stale_extension_cache_and_its_fix(machine):
+    def cache(folder, targets):
+        machine.write(f"../home/.cache/torch_extensions/{folder}/my op/build.ninja", "")
+        return machine.write(f"../home/.cache/torch_extensions/{folder}/my op/my op.so", targets)
+
+    add_torch(machine, "13.0", "sm_75 sm_90")
+    of_another_torch = cache("py311_cu128", program("sm_80"))
+    cache("py311_cu130", program("sm_75 sm_90"))
+    machine.run("doctor").expect(0, ALL_CLEAR)
+    cache("py311_cu130", program("sm_90"))
+    (warning,) = diagnostics(machine.run("doctor", "-f", "json").expect(0), "stale-extension")
+    assert "does not serve Tesla T4" in warning["message"]
+    machine.shell(warning["fix"], PATH=os.defpath).expect(0)
+    machine.run("doctor").expect(0, ALL_CLEAR)
+    named = {"TORCH_EXTENSIONS_DIR": of_another_torch.parents[1]}
+    assert "stale-extension" in machine.run("doctor", "-f", "json", **named).codes
 
 
 def test_it_names_the_pytorch_to_install(machine):

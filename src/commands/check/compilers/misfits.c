@@ -1,6 +1,7 @@
 #include "commands/check/compilers/misfits.h"
 
 #include "commands/check/torch_advice.h"
+#include "os/path.h"
 
 enum { MOST_GROUPS_IN_MISFIT = 6 };
 
@@ -53,6 +54,9 @@ void compile_failure_describe(Outcome *outcome, const CompileRule *rule, Version
     } else if (is_below_lowest(rule, group)) {
         outcome->why =
             text_format("it needs capability %s or higher", capability_text(rule->lowest));
+        outcome->cuda_error = NULL;
+    } else if (judgement->obstacle == OBSTACLE_DRIVER_TOO_OLD) {
+        // That message is the runtime's, and the driver refuses a cubin in other words.
         outcome->cuda_error = NULL;
     } else if (judgement->obstacle == OBSTACLE_NO_CODE) {
         if (is_older_than_gpu(release, group))
@@ -108,6 +112,25 @@ static const char *command_to_replace(const CompilerUser *user, const FoundCompi
     return text_format("pip install %s", text_shell_quoted(requirement));
 }
 
+// The command that leads the package to a compiler of this machine that serves; or NULL.
+static const char *command_to_redirect(const Surroundings *around, const CompileRule *rule,
+                                       CompilerReleases serving) {
+    if (!around->machine || !rule->variable)
+        return NULL;
+    FOR_EACH (compiler, *around->machine) {
+        bool serves = false;
+        FOR_EACH (release, serving)
+            serves = serves || version_compare(*release, compiler->release) == 0;
+        if (!serves || compiler->kind != compiler_titled(rule->compiler))
+            continue;
+        bool names_program = text_ends(rule->variable, "_PATH");
+        const char *value =
+            names_program ? compiler->path : path_parent(path_parent(compiler->path));
+        return text_format("export %s=%s", rule->variable, text_shell_quoted(value));
+    }
+    return NULL;
+}
+
 static const char *advise_on_torch_compiler(const Surroundings *around, Fleet fleet) {
     Strings names = {0};
     PackageList neighbours = surroundings_neighbours(around);
@@ -134,6 +157,7 @@ static const char *advise_on_compiler(const CompilerUser *user, CompileTrials tr
     if (serving.count && can_be_given) {
         const char *command =
             trial->compiler ? command_to_replace(user, trial->compiler, serving) : NULL;
+        command = text_or(command, command_to_redirect(around, rule, serving));
         if (command)
             return command;
         const char *range = release_range_text(serving);
@@ -222,7 +246,7 @@ static void report_absent_compiler(const CompilerUser *user, CompileTrials trial
     else if (around->image)
         lacking = "the image has none that it can take";
     else if (around->machine)
-        lacking = "this machine has none that it can take";
+        lacking = "none that it can take was found on this machine";
 
     Diagnostic *entry;
     if (lacking && !user->is_in_doubt) {

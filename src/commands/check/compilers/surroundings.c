@@ -213,7 +213,7 @@ void surroundings_mark_finding(const Surroundings *around, Diagnostic *entry) {
     // Several images, or several environments, may hold the same package.
     size_t namesakes = 0;
     FOR_EACH (other, around->scan->records.packages)
-        namesakes += text_equal((*other)->name, package->name);
+        namesakes += (*other)->is_scanned && text_equal((*other)->name, package->name);
     if (namesakes > 1)
         entry->place = package->root.text;
 }
