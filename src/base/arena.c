@@ -16,7 +16,7 @@ enum { LARGEST_SHARED_BLOCK = 16 << 10 };
 #endif
 
 // Chunks double in size, so that an arena which holds little costs little.
-enum { FIRST_CHUNK_SIZE = 1 << 10, LARGEST_CHUNK_SIZE = 64 << 10, ALIGNMENT = 8 };
+enum { FIRST_CHUNK_SIZE = 1 << 10, LARGEST_CHUNK_SIZE = 64 << 10, ARENA_ALIGNMENT = 8 };
 
 typedef struct Chunk {
     struct Chunk *previous;
@@ -62,7 +62,7 @@ void *arena_alloc(size_t size) {
     // A large block gets a chunk of its own, so that the rest of the shared one is not wasted.
     if (size > LARGEST_SHARED_BLOCK || size == 0)
         return add_chunk(size);
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size = (size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
     if (size > current->free_size)
         add_shared_chunk(size);
     void *block = current->free_start;

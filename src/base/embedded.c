@@ -17,7 +17,7 @@ const char *embedded_text(const char *path) {
     embedded_fail(path, "it is missing");
 }
 
-static Strings parse_row(const char *path, char *line, size_t columns) {
+static Strings parse_table_row(const char *path, char *line, size_t columns) {
     Strings cells = {arena_array(columns, sizeof(char *)), 0, columns};
     while (line) {
         const char *cell = text_cut(&line, '\t');
@@ -38,7 +38,7 @@ static Rows parse_table(const char *path, size_t columns) {
         char *line = text_cut(&rest, '\n');
         if (*line == '#' || !*line)
             continue;
-        Strings cells = parse_row(path, line, columns);
+        Strings cells = parse_table_row(path, line, columns);
         if (past_heading)
             VEC_PUSH(rows, cells);
         past_heading = true;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 // A capacity is a power of two, and at least half of the slots are empty.
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_MAP_CAPACITY = 16 };
 
 typedef struct MapSlot {
     const char *key;
@@ -26,7 +26,7 @@ void *map_get(const Map *map, const char *key) {
 }
 
 static void grow(Map *map) {
-    Map grown = {.count = map->count, .capacity = size_max(map->capacity * 2, FIRST_CAPACITY)};
+    Map grown = {.count = map->count, .capacity = size_max(map->capacity * 2, FIRST_MAP_CAPACITY)};
     grown.slots = arena_array(grown.capacity, sizeof(MapSlot));
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key)

@@ -3,7 +3,7 @@
 #include "base/arena.h"
 
 // Any number of this many digits fits in an int.
-enum { MOST_DIGITS = 9 };
+enum { MOST_NUMBER_DIGITS = 9 };
 
 const char *text_or(const char *value, const char *fallback) {
     if (value)
@@ -176,7 +176,7 @@ bool text_scan_number(const char **cursor, int *value) {
     int number = 0;
     int size = 0;
     for (; is_digit((*cursor)[size]); size++) {
-        if (size == MOST_DIGITS)
+        if (size == MOST_NUMBER_DIGITS)
             return false;
         number = number * 10 + ((*cursor)[size] - '0');
     }

@@ -7,12 +7,12 @@ enum { CONTINUATION_MASK = 0xc0, CONTINUATION_TAG = 0x80, BITS_PER_CONTINUATION 
 typedef struct {
     uint32_t first;
     uint32_t last;
-} Range;
+} CodePointRange;
 
 // How UTF-8 writes the characters of each length: the range of the first byte, and of the values.
 static const struct {
-    Range lead;
-    Range values;
+    CodePointRange lead;
+    CodePointRange values;
 } ENCODINGS[LONGEST_CHARACTER] = {
     {{0x00, 0x7f}, {0x0000, 0x007f}},
     {{0xc0, 0xdf}, {0x0080, 0x07ff}},
@@ -20,13 +20,13 @@ static const struct {
     {{0xf0, 0xf7}, {0x10000, 0x10ffff}},
 };
 
-static const Range SURROGATES = {0xd800, 0xdfff};
-static const Range CONTROLS[] = {{0x00, 0x1f}, {0x7f, 0x9f}};
+static const CodePointRange SURROGATES = {0xd800, 0xdfff};
+static const CodePointRange CONTROLS[] = {{0x00, 0x1f}, {0x7f, 0x9f}};
 // These reorder or break a line without being seen, so that one name could pass for another.
-static const Range UNSEEN[] = {{0x061c, 0x061c}, {0x200b, 0x200b}, {0x200e, 0x200f},
-                               {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}};
+static const CodePointRange UNSEEN[] = {{0x061c, 0x061c}, {0x200b, 0x200b}, {0x200e, 0x200f},
+                                        {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}};
 // YAML takes these for blanks, line breaks or marks, or refuses them.
-static const Range SPECIAL_IN_YAML[] = {
+static const CodePointRange SPECIAL_IN_YAML[] = {
     {0xa0, 0xa0}, {0x2028, 0x2029}, {0xfeff, 0xfeff}, {0xfffe, 0xffff}};
 
 typedef struct {
@@ -35,11 +35,11 @@ typedef struct {
     bool is_valid;
 } Character;
 
-static bool is_within(uint32_t value, Range range) {
+static bool is_within(uint32_t value, CodePointRange range) {
     return value >= range.first && value <= range.last;
 }
 
-static bool is_within_any(uint32_t value, const Range *ranges, size_t count) {
+static bool is_within_any(uint32_t value, const CodePointRange *ranges, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (is_within(value, ranges[i]))
             return true;

@@ -3,12 +3,12 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { FIRST_CAPACITY = 2 };
+enum { FIRST_VEC_CAPACITY = 2 };
 
 void *vec_reserve(void *items, size_t count, size_t *capacity, size_t item_size) {
     if (count < *capacity)
         return items;
-    *capacity = size_max(count * 2, FIRST_CAPACITY);
+    *capacity = size_max(count * 2, FIRST_VEC_CAPACITY);
     void *grown = arena_array(*capacity, item_size);
     if (count)
         memcpy(grown, items, count * item_size);

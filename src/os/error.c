@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-static OsErrorKind kind_of(int number) {
+static OsErrorKind kind_of_error(int number) {
     switch (number) {
     case ENOENT:
         return OS_ERROR_NOT_FOUND;
@@ -27,7 +27,7 @@ static OsErrorKind kind_of(int number) {
 
 OsError os_error(void) {
     int number = errno;
-    OsError error = {kind_of(number), text_copy(strerror(number))};
+    OsError error = {kind_of_error(number), text_copy(strerror(number))};
     errno = number;
     return error;
 }

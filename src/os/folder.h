@@ -30,7 +30,8 @@ const char *folder_for_caches(void);
 
 typedef struct FolderLock FolderLock;
 
-// Waits for its turn. NULL where the file system has no locks. Hold only one at a time.
+// Waits for its turn. NULL where the file system has no locks. Take several in the order of their
+// real paths, so that two processes never wait for each other.
 FolderLock *folder_lock(const char *path);
 // Leaves os_error() as it was. NULL is passed over.
 void folder_unlock(FolderLock *lock);

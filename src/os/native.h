@@ -12,7 +12,7 @@ const char *native_program_at(const char *path);
 bool native_folder_entries(const char *path, FolderEntries *entries);
 // Makes one folder, whose parent exists.
 bool native_folder_create(const char *path);
-// Writes a new file beside the path, and renames it over the path.
+// For the program's own files: writes a new file beside the path, and renames it over the path.
 bool native_file_replace(const char *path, const Buffer *contents, FileUse use);
 // Writes to something that cannot be replaced, such as /dev/stdout.
 bool native_device_write(const char *path, const Buffer *contents);

@@ -4,6 +4,9 @@
 
 #include "os/handle.h"
 
+// How the name of an unfinished replacement starts.
+#define REPLACEMENT_PREFIX ".gpuarch-new-"
+
 typedef struct Replacement Replacement;
 
 // Starts an empty file in the folder of this path, with the permissions of any new file.
@@ -15,11 +18,19 @@ File *replacement_file(Replacement *replacement);
 bool replacement_inherit(Replacement *replacement, File *old);
 // Gives it only the old file's bits for reading, writing and running, as a copy would get them.
 bool replacement_inherit_mode(Replacement *replacement, File *old);
-// Makes it durable, and puts it at each of these paths, which become hard links of one another.
-// Close the old file first: Windows does not replace one that is open.
-bool replacement_finish(Replacement *replacement, Strings paths);
+// Waits until it is on the disk. That can take seconds, so it is a step of its own.
+bool replacement_flush(Replacement *replacement);
+// Puts the flushed file at each of these paths, which become hard links of one another, and returns
+// at how many of the first ones it now stands. A folder that cannot be written is found out before
+// any path changes. Close the old file first: Windows does not replace one that is open.
+size_t replacement_put(Replacement *replacement, Strings paths);
+// Both of those, for one path.
+bool replacement_finish(Replacement *replacement, const char *path);
 // A replacement that was not finished leaves nothing behind. NULL is passed over.
 void replacement_close(Replacement *replacement);
+
+// Removes the file if it is a replacement that a killed process left behind.
+void replacement_remove_if_abandoned(const char *path);
 
 // What was never written of a file reads as zeros, and is a hole where the file system has them.
 bool file_set_size(File *file, uint64_t size);

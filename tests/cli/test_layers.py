@@ -11,7 +11,7 @@ STANDARD_HEADERS = "assert inttypes limits stdarg stdbool stddef stdint stdio st
 INCLUDED_ANYWHERE = {"os/compiler.h"}
 
 # Each folder may include the ones before it.
-LAYERS = "base os core read commands cli".split()
+LAYERS = "base os core read change commands cli".split()
 WITHOUT_IO = "core/model core/names core/consumer core/plan".split()
 WITH_IO = "os/", "core/inventory/", "core/probe/", "core/request/", "core/report/"
 # Readers give facts. They know no plan and no report.

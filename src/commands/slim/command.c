@@ -1,14 +1,13 @@
 // `gpuarch slim`: drops the GPU code that the fleet cannot use.
-#include "commands/slim/slim.h"
-#include "core/request/resolve.h"
-
 #include "commands/check/check_files.h"
 #include "commands/commands.h"
-#include "commands/slim/jobs.h"
+#include "commands/slim/copy.h"
+#include "commands/slim/in_place.h"
 #include "commands/slim/report.h"
 #include "core/report/output.h"
+#include "core/request/resolve.h"
 
-static void reject_bad_operands(const Options *options, Diagnostics *diags) {
+static void reject_bad_slim_operands(const Options *options, Diagnostics *diags) {
     if (!options->operands.count)
         options_reject(diags, "slim needs a file or a folder",
                        "for example: gpuarch slim /opt/venv");
@@ -23,90 +22,162 @@ static void reject_bad_operands(const Options *options, Diagnostics *diags) {
                            text_format("-o is for a file or a wheel, but %s is a folder", *path),
                            "copy the folder, and slim the copy without -o");
     }
-    if (options->output && options->operands.count > 1)
-        options_reject(diags, "-o is for one file or wheel", "run slim once for each");
 }
 
 // pip takes a wheel only under a wheel's name, so any other -o for one is a folder.
-static bool names_a_folder(const char *output, const char *original) {
-    if (path_is_folder(output) || text_ends(output, "/"))
-        return true;
-    return text_ends(original, ".whl") && !text_ends(output, ".whl");
-}
-
-static const char *path_of_copy(const Options *options, Diagnostics *diags) {
+static bool output_is_a_folder(const Options *options) {
     const char *output = options->output;
-    if (!output || options->operands.count != 1)
-        return output;
-    const char *original = options->operands.items[0];
-    bool can_be_written = !text_equal(output, "-");
-    const char *path = output;
-    if (names_a_folder(output, original)) {
-        can_be_written &= path_is_folder(output) || !path_exists(output);
-        path = path_join(output, path_name(original));
-    }
-    if (!can_be_written || (path_exists(path) && !path_is_file(path)))
+    if (options->operands.count > 1 || path_is_folder(output) || text_ends(output, "/"))
+        return true;
+    return text_ends(options->operands.items[0], ".whl") && !text_ends(output, ".whl");
+}
+
+static void reject_bad_copy(const Options *options, const char *path, Strings earlier,
+                            Diagnostics *diags) {
+    bool lacks_folder = output_is_a_folder(options) && path_exists(options->output) &&
+                        !path_is_folder(options->output);
+    if (lacks_folder || text_equal(options->output, "-") ||
+        (path_exists(path) && !path_is_file(path)))
         options_reject(diags, text_format("-o cannot write %s", path), "name a folder or a file");
-    return path;
+    if (strings_contain(earlier, path))
+        options_reject(diags, text_format("two files would both be copied to %s", path),
+                       "run slim once for each, with another -o");
+    // The request does the same for an -o that names a file.
+    FOR_EACH (original, options->operands)
+        if (output_is_a_folder(options) && path_same_file(*original, path))
+            options_reject(diags, text_format("-o would overwrite %s, which is also read", path),
+                           "give -o another folder");
 }
 
-static void show_progress(size_t file_number, const char *path) {
-    progress_show("slimming", file_number, path);
+// Where each operand is copied to. There are none without -o.
+static Strings paths_of_copies(const Options *options, Diagnostics *diags) {
+    Strings copies = {0};
+    if (!options->output)
+        return copies;
+    FOR_EACH (original, options->operands) {
+        const char *path = options->output;
+        if (output_is_a_folder(options))
+            path = path_join(options->output, path_name(*original));
+        reject_bad_copy(options, path, copies, diags);
+        VEC_PUSH(copies, path);
+    }
+    return copies;
 }
 
-static bool goes_to_a_copy(const Options *options) {
-    return options->output ||
-           (options->operands.count == 1 && slim_is_wheel(options->operands.items[0]));
+// What is dropped cannot be brought back, so only a fleet that was named for this run decides.
+static void reject_default_fleet(const FleetOrigin *origin, Diagnostics *diags) {
+    FleetSource source = origin->source;
+    bool is_default =
+        source == FLEET_FROM_USER || source == FLEET_FROM_SITE || source == FLEET_FROM_EXEC;
+    if (!is_default || origin->has_visible)
+        return;
+    const char *path = origin->inventories.items[0];
+    options_reject(
+        diags,
+        text_format("slim changes files for good, so it takes %s only when it is named", path),
+        text_format("add -i %s", text_shell_quoted(path)));
 }
 
-static SlimResults slim_paths(const Options *options, const Request *request, Diagnostics *diags) {
+static bool fleet_has_chip(Fleet fleet, Capability cc) {
+    FOR_EACH (group, fleet)
+        if (capability_same_chip(group->cc, cc))
+            return true;
+    return false;
+}
+
+static Diagnostics find_local_losses(const Slimming *slimming, SlimOrders orders,
+                                     const Request *request) {
+    Diagnostics losses = diag_like(slimming->diags);
+    if (request->origin.has_visible || !orders.count)
+        return losses;
+    LocalGpus gpus = gpus_find(&request->toolkit, LOOK_TO_COMPARE, &(Diagnostics){0});
+    Fleet visible = gpus_fleet(&gpus);
+    FOR_EACH (gpu, visible) {
+        if (fleet_has_chip(slimming->needs.fleet, gpu->cc))
+            continue;
+        const char *path = in_place_first_loss(orders, &slimming->needs, gpu);
+        if (path)
+            diag_add(&losses, "slim-local",
+                     "this machine's %s is not in the fleet, and loses its code, first in %s",
+                     group_describe(gpu), path)
+                ->fix = "add --local to keep it";
+    }
+    return losses;
+}
+
+// The warning is printed before anything changes. Under --strict, nothing does.
+static SlimResults slim_in_place(Slimming *slimming, const Options *options,
+                                 const Request *request) {
+    SlimResults results = slim_first_results(slimming->inspection);
+    SlimOrders orders = in_place_orders(slimming, results);
+    Diagnostics losses = find_local_losses(slimming, orders, request);
+    if (losses.count && request->policy.strict)
+        slimming->is_dry_run = true;
+    if (!slimming->is_dry_run)
+        output_diagnostics(options, &losses);
+    if (slimming->is_dry_run || text_equal(options->format, "json"))
+        diag_merge(slimming->diags, &losses);
+
+    in_place_run(slimming, orders);
+    slim_report_results(slimming, results);
+    slim_report_side_effects(slimming, results);
+    return results;
+}
+
+static bool goes_to_copies(const Options *options) {
+    FOR_EACH (path, options->operands)
+        if (!options->output && !slim_is_wheel(*path))
+            return false;
+    return true;
+}
+
+static SlimReport slim_paths(const Options *options, Strings copies, const Request *request,
+                             Diagnostics *diags) {
+    if (!options->dry_run && !copies.count)
+        in_place_remove_leftovers(options->operands);
     // The libraries that a file needs may be the system's, and were not named.
     CheckOrder order = {.paths = options->operands, .skips_libraries = true};
     Inspection inspection = check_paths(&order, request, diags);
     Slimming slimming = {
         .inspection = &inspection,
-        .policy = &request->policy,
+        .needs = {inspection.fleet, &request->policy},
         .paths = options->operands,
         .is_dry_run = options->dry_run,
-        .progress = show_progress,
-        .side_by_side = slim_jobs_run,
         .diags = diags,
     };
-    SlimResults results = {0};
-    if (!goes_to_a_copy(options))
-        results = slim_in_place(&slimming);
+    SlimReport report = {
+        .fleet = inspection.fleet,
+        .fleet_origin = request->origin.text,
+        .policy = &request->policy,
+        .diags = diags,
+    };
+    if (!goes_to_copies(options))
+        report.results = slim_in_place(&slimming, options, request);
     else if (diag_status(diags) == STATUS_OK)
-        results = slim_to_copy(&slimming, options->output);
-    progress_clear();
-    return results;
+        report.results = slim_to_copies(&slimming, copies);
+    report.is_dry_run = slimming.is_dry_run;
+    return report;
 }
 
-int command_slim(const Options *given, Diagnostics *diags) {
-    Options own = *given;
-    Options *options = &own;
+int command_slim(const Options *options, Diagnostics *diags) {
     bool as_json = output_wants_json(options, diags);
-    reject_bad_operands(options, diags);
-    options->output = path_of_copy(options, diags);
-    // What is dropped cannot be brought back, so the GPU that happens to be here never decides.
+    reject_bad_slim_operands(options, diags);
+    Strings copies = paths_of_copies(options, diags);
     Request request = request_resolve(options, &(RequestHints){.fleet = NEED_STATED_FLEET}, diags);
+    if (can_go_on(diags) && !options->dry_run && !copies.count)
+        reject_default_fleet(&request.origin, diags);
     if (!can_go_on(diags))
         return (int)output_diagnostics(options, diags);
 
-    SlimReport report = {
-        .results = slim_paths(options, &request, diags),
-        .fleet = request.fleet,
-        .fleet_origin = request.origin.text,
-        .policy = &request.policy,
-        .is_dry_run = options->dry_run,
-        .diags = diags,
-    };
+    SlimReport report = slim_paths(options, copies, &request, diags);
     diag_apply_strict(diags);
     // Here -o names the slimmed copy, and the report goes to standard output.
-    options->output = NULL;
-    Page page = output_page(options);
+    Options printing = *options;
+    printing.output = NULL;
+    Page page = output_page(&printing);
     if (as_json)
         slim_report_json(&report, &page.text);
     else
         slim_report_page(&report, &page);
-    return (int)output_report(options, &page.text, diags);
+    return (int)output_report(&printing, &page.text, diags);
 }

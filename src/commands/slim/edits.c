@@ -7,7 +7,11 @@
 #include "read/binary/fatbin/container.h"
 #include "read/binary/fatbin/slim_mark.h"
 
-enum { COLUMN_LIBRARY, COLUMN_PROVEN_ON, COLUMN_COUNT };
+enum { THOROUGH_LIBRARY, THOROUGH_PROVEN_ON, THOROUGH_COLUMNS };
+
+typedef struct {
+    bool keeps[MOST_ENTRIES]; // in the order of the container's entries
+} EntryChoice;
 
 static bool is_proven_for(const char *capabilities, Fleet fleet) {
     FOR_EACH (group, fleet)
@@ -17,11 +21,11 @@ static bool is_proven_for(const char *capabilities, Fleet fleet) {
 }
 
 Reach choice_reach(const char *name, Fleet fleet) {
-    Rows rows = embedded_table("data/slim-libraries.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/slim-libraries.tsv", THOROUGH_COLUMNS);
     FOR_EACH (row, rows) {
-        const char *rest = text_after(name, row->items[COLUMN_LIBRARY]);
+        const char *rest = text_after(name, row->items[THOROUGH_LIBRARY]);
         bool is_that_library = rest && (*rest == '\0' || *rest == '.');
-        if (is_that_library && is_proven_for(row->items[COLUMN_PROVEN_ON], fleet))
+        if (is_that_library && is_proven_for(row->items[THOROUGH_PROVEN_ON], fleet))
             return REACH_THOROUGH;
     }
     return REACH_USUAL;
@@ -35,18 +39,18 @@ const Container *next_within_reach(Index *index, Reach reach) {
     return index_next_in_data(index);
 }
 
-static void keep_code(Choice *choice, const Container *container, size_t code_index) {
+static void keep_code(EntryChoice *choice, const Container *container, size_t code_index) {
     choice->keeps[container_entry_of(container, code_index) - container->entries] = true;
 }
 
 // Of several entries for one target, nothing tells which the driver takes.
-static void keep_target(Choice *choice, const Container *container, Target target) {
+static void keep_target(EntryChoice *choice, const Container *container, Target target) {
     for (size_t i = 0; i < container->code_count; i++)
         if (target_compare(container->codes[i].target, target) == 0)
             keep_code(choice, container, i);
 }
 
-static void keep_for_group(Choice *choice, const Container *container, Targets targets,
+static void keep_for_group(EntryChoice *choice, const Container *container, Targets targets,
                            const Group *group) {
     for (size_t i = 0; i < container->code_count; i++)
         if (compat_may_choose(container_codes(container), i, group))
@@ -67,7 +71,7 @@ static bool is_ptx_for_the_future(Target target, const Policy *policy) {
     return capability_compare(target.cc, policy->ptx_target.cc) <= 0;
 }
 
-static void keep_for_the_future(Choice *choice, const Container *container, Targets targets,
+static void keep_for_the_future(EntryChoice *choice, const Container *container, Targets targets,
                                 const Policy *policy) {
     const Target *highest = NULL;
     FOR_EACH (target, targets)
@@ -78,7 +82,7 @@ static void keep_for_the_future(Choice *choice, const Container *container, Targ
 }
 
 // Marks what the fleet needs, and what is not understood. That may be nothing.
-static void choice_make(Choice *choice, const Container *container, const Needs *needs) {
+static void choice_make(EntryChoice *choice, const Container *container, const Needs *needs) {
     for (size_t i = 0; i < container->entry_count; i++) {
         const Entry *entry = &container->entries[i];
         choice->keeps[i] = entry->code_count == 0 || entry->kind == ENTRY_TILE_IR;
@@ -91,7 +95,7 @@ static void choice_make(Choice *choice, const Container *container, const Needs 
 
 // Marks every cubin that some group can run. A device link takes the target that it is told to,
 // which need not be the best one for any group.
-static void choice_keep_runnable(Choice *choice, const Container *container, Fleet fleet) {
+static void choice_keep_runnable(EntryChoice *choice, const Container *container, Fleet fleet) {
     for (size_t i = 0; i < container->code_count; i++) {
         Target target = container->codes[i].target;
         FOR_EACH (group, fleet)
@@ -101,7 +105,7 @@ static void choice_keep_runnable(Choice *choice, const Container *container, Fle
 }
 
 // Marks the smallest cubin or PTX, unless one is marked already.
-static void choice_keep_one(Choice *choice, const Container *container) {
+static void choice_keep_one(EntryChoice *choice, const Container *container) {
     const Entry *smallest = NULL;
     for (size_t i = 0; i < container->entry_count; i++) {
         const Entry *entry = &container->entries[i];
@@ -153,7 +157,7 @@ uint64_t edit_new_size(const Edit *edit) {
     return size;
 }
 
-static SlimRecord record_of(const Container *container, const Choice *choice) {
+static SlimRecord record_of(const Container *container, const EntryChoice *choice) {
     SlimRecord record = {0};
     for (size_t i = 0; i < container->code_count; i++) {
         size_t entry = (size_t)(container_entry_of(container, i) - container->entries);
@@ -165,7 +169,7 @@ static SlimRecord record_of(const Container *container, const Choice *choice) {
     return record;
 }
 
-static Draft draft_of(const Container *container, const Choice *choice) {
+static Draft draft_of(const Container *container, const EntryChoice *choice) {
     Draft draft = {.edit = {.offset = container->bytes.start, .old_size = container->bytes.size}};
     for (size_t i = 0; i < container->entry_count; i++) {
         const Entry *entry = &container->entries[i];
@@ -194,7 +198,7 @@ static ObjectDraft draft_object(const Object *object, const Needs *needs, Reach 
     const Container *container;
     while ((container = next_within_reach(index, reach))) {
         whole.bytes += container->bytes.size;
-        Choice choice;
+        EntryChoice choice;
         choice_make(&choice, container, needs);
         if (object->is_unlinked && container->role == ROLE_RELOCATABLE)
             choice_keep_runnable(&choice, container, needs->fleet);
@@ -266,7 +270,7 @@ EditList edits_for(Objects objects, const Needs *needs, Reach reach) {
     return list;
 }
 
-enum { BLOCK_SIZE = 256 << 10, PAGE_SIZE = 4 << 10 };
+enum { REWRITE_BLOCK_SIZE = 256 << 10, PAGE_SIZE = 4 << 10 };
 
 // Edits count their offsets from the start of the file that holds `old`.
 typedef struct {
@@ -303,7 +307,7 @@ static bool put_all_but_zeros(Writer *writer, const unsigned char *bytes, size_t
 
 static bool copy(Writer *writer, uint64_t from, uint64_t end) {
     while (from < end) {
-        size_t size = BLOCK_SIZE;
+        size_t size = REWRITE_BLOCK_SIZE;
         if (end - from < size)
             size = (size_t)(end - from);
         if (!blob_read(writer->old, from - writer->old.start, writer->block, size) ||
@@ -351,7 +355,7 @@ static bool write_all(Writer *writer, Edits edits) {
 }
 
 bool rewrite_with_edits(Blob old, Edits edits, File *output) {
-    Writer writer = {old, output, old.start, heap_resize(NULL, BLOCK_SIZE)};
+    Writer writer = {old, output, old.start, heap_resize(NULL, REWRITE_BLOCK_SIZE)};
     bool ok = file_set_size(output, old.size) && write_all(&writer, edits);
     free(writer.block);
     return ok;

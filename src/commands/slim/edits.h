@@ -5,8 +5,6 @@
 #include "read/archive/objects.h"
 #include "read/binary/index.h"
 
-// Which entries of a container `slim` keeps. The judge decides what a group loads.
-
 typedef enum {
     REACH_USUAL,    // the usual sections, where every container keeps at least one entry
     REACH_THOROUGH, // see data/slim-libraries.tsv
@@ -16,10 +14,6 @@ typedef struct {
     Fleet fleet;
     const Policy *policy; // for the PTX that is kept for future GPUs
 } Needs;
-
-typedef struct {
-    bool keeps[MOST_ENTRIES]; // in the order of the container's entries
-} Choice;
 
 // `name` is that of the file, without its folder.
 Reach choice_reach(const char *name, Fleet fleet);
@@ -55,7 +49,6 @@ EditList edits_for(Objects objects, const Needs *needs, Reach reach);
 uint64_t edit_new_size(const Edit *edit);
 
 // Writes a file anew with its edits made. No byte outside an edited container moves or changes.
-
 // The output starts empty. Runs of zeros are left unwritten, so that they become holes.
 // After a failure, os_error() gives the cause.
 bool rewrite_with_edits(Blob old, Edits edits, File *output);

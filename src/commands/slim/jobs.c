@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "commands/slim/in_place.h"
+
 #include "core/probe/job_serve.h"
 
 enum { SLIM_SECONDS = 3600 };
@@ -70,7 +70,7 @@ void slim_serve(Job *job, Buffer *reply) {
     }
 }
 
-static void read_reply(const Child *child, const Batch *batch) {
+static void read_slim_reply(const Child *child, const Batch *batch) {
     if (!child_succeeded(child) || child->output.size != batch->orders.count * sizeof(SlimResult))
         return;
     for (size_t i = 0; i < batch->orders.count; i++) {
@@ -115,5 +115,5 @@ void slim_jobs_run(SlimOrders orders, const Needs *needs) {
         children[i] = child_for(large.items[i], needs);
     children_run(children, large.count, SLIM_SECONDS);
     for (size_t i = 0; i < large.count; i++)
-        read_reply(&children[i], large.items[i]);
+        read_slim_reply(&children[i], large.items[i]);
 }

@@ -2,7 +2,7 @@
 // keeps a processor busy for a second or more.
 #pragma once
 
-#include "commands/slim/slim.h"
+#include "commands/slim/in_place.h"
 
 // Fills in the results of the files that it got an answer for. The others keep theirs.
 void slim_jobs_run(SlimOrders orders, const Needs *needs);

@@ -2,32 +2,25 @@
 #pragma once
 
 #include "commands/check/files/inspection.h"
-#include "commands/slim/edits.h"
 #include "commands/slim/task.h"
-
-// A file on a disk that is to be slimmed.
-typedef struct {
-    Strings names;
-    SlimResult *result;
-} SlimOrder;
-
-typedef VEC(SlimOrder) SlimOrders;
 
 typedef struct {
     const Inspection *inspection;
-    const Policy *policy;
+    Needs needs;
     Strings paths; // as the user named them; nothing outside them is changed
     bool is_dry_run;
-    void (*progress)(size_t file_number, const char *path);
-    // Does as many of the orders as it likes. What it leaves or fails at is done afterwards.
-    void (*side_by_side)(SlimOrders orders, const Needs *needs);
     Diagnostics *diags;
 } Slimming;
 
-// Each gives a result for every inspected file, and reports those that were left as they are.
-SlimResults slim_in_place(const Slimming *slimming);
-// For one named file or wheel, which stays as it is.
-SlimResults slim_to_copy(const Slimming *slimming, const char *output);
+// A result for each inspected file, in their order. A file that serves the fleet counts as out of
+// reach until a way to it is found.
+SlimResults slim_first_results(const Inspection *inspection);
+const InspectedFile *slim_file_of(const Slimming *slimming, SlimResults results,
+                                  const SlimResult *result);
+// Says which files were left as they are, and why.
+void slim_report_results(const Slimming *slimming, SlimResults results);
+// Says what else a change in place has touched.
+void slim_report_side_effects(const Slimming *slimming, SlimResults results);
 
 // Whether the file is a ZIP archive, which is only ever slimmed to a copy.
 bool slim_is_wheel(const char *path);

@@ -6,7 +6,7 @@
 #include "os/replacement.h"
 #include "read/binary/kind.h"
 
-enum { BLOCK_SIZE = 64 << 10 };
+enum { COMPARED_BLOCK_SIZE = 64 << 10 };
 
 static Blob payload_of(const Container *container, const Entry *entry) {
     Blob payload = container->bytes;
@@ -16,12 +16,12 @@ static Blob payload_of(const Container *container, const Entry *entry) {
 }
 
 static bool are_same_bytes(Blob a, Blob b) {
-    static unsigned char block_a[BLOCK_SIZE];
-    static unsigned char block_b[BLOCK_SIZE];
+    static unsigned char block_a[COMPARED_BLOCK_SIZE];
+    static unsigned char block_b[COMPARED_BLOCK_SIZE];
     if (a.size != b.size)
         return false;
-    for (uint64_t at = 0; at < a.size; at += BLOCK_SIZE) {
-        size_t size = blob_read_some(a, at, block_a, BLOCK_SIZE);
+    for (uint64_t at = 0; at < a.size; at += COMPARED_BLOCK_SIZE) {
+        size_t size = blob_read_some(a, at, block_a, COMPARED_BLOCK_SIZE);
         if (size == 0 || !blob_read(b, at, block_b, size) || memcmp(block_a, block_b, size) != 0)
             return false;
     }
@@ -89,6 +89,9 @@ static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed
     for (size_t i = 0; i < fleet.count; i++) {
         Verdict was = before.items[i].judgement.verdict;
         Verdict is = after.items[i].judgement.verdict;
+        // The file may be another than the one that `check` judged.
+        if (was == VERDICT_FAILS)
+            return text_format("it does not serve %s", group_describe(&fleet.items[i]));
         if (was != is)
             return text_format("the verdict for %s would go from %s to %s",
                                group_describe(&fleet.items[i]), verdict_name(was),
@@ -98,7 +101,8 @@ static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed
 }
 
 // False when it is damaged.
-static bool read_file(Blob file, const char *path, Fleet fleet, Objects *objects, CodeFile *code) {
+static bool read_for_comparing(Blob file, const char *path, Fleet fleet, Objects *objects,
+                               CodeFile *code) {
     Fault fault = {0};
     Reading reading = {.fleet = fleet};
     *objects = objects_of(file, path, &fault);
@@ -114,8 +118,9 @@ const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet flee
     Objects after;
     CodeFile old_code;
     CodeFile slimmed_code;
-    if (!read_file(old, path, fleet, &before, &old_code) ||
-        !read_file(slimmed, path, fleet, &after, &slimmed_code) || before.count != after.count)
+    if (!read_for_comparing(old, path, fleet, &before, &old_code) ||
+        !read_for_comparing(slimmed, path, fleet, &after, &slimmed_code) ||
+        before.count != after.count)
         return "it could not be read back";
     if (slimmed_code.slimmed.count == 0)
         return "`check` would not see that it was slimmed";
@@ -138,7 +143,7 @@ bool result_failed(SlimResult *result, const char *doing) {
     return result_left(result, SLIM_FAILED, text_format("cannot %s: %s", doing, error));
 }
 
-static bool is_signed(Objects objects) {
+static bool has_signed_object(Objects objects) {
     FOR_EACH (object, objects)
         if (binary_is_signed(object->bytes, object->kind))
             return true;
@@ -174,7 +179,7 @@ bool task_prepare(Task *task, const Needs *needs, Blob old, SlimResult *result) 
     result->end = SLIM_DONE;
     if (list.edits.count == 0)
         return result_left(result, SLIM_NOTHING_TO_DROP, "");
-    if (is_signed(objects))
+    if (has_signed_object(objects))
         return result_left(result, SLIM_SIGNED, "");
     task->new_size = size_after(old, objects, list.edits);
     return true;

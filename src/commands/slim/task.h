@@ -6,7 +6,6 @@
 #include "read/archive/objects.h"
 
 // What `gpuarch slim` did with one file. Unless it is done, the file is as it was.
-
 typedef enum {
     SLIM_DONE, // or would be, in a dry run
     SLIM_NOTHING_TO_DROP,
@@ -24,7 +23,7 @@ typedef struct {
     const char *path;
     const char *package; // its name and version; optional
     SlimEnd end;
-    char cause[SLIM_CAUSE_SIZE]; // with SLIM_DIFFERS and SLIM_FAILED
+    char cause[SLIM_CAUSE_SIZE]; // why it was left, or why one of its names was
     uint64_t bytes_before;       // of GPU code
     uint64_t bytes_after;
     bool has_links_elsewhere; // hard links outside the named paths, which keep the old content
@@ -35,7 +34,6 @@ typedef VEC(SlimResult) SlimResults;
 
 // Reads a slimmed file back, and compares it with the old one by the judge alone. It knows nothing
 // of the edits, so a mistake in making them cannot hide.
-
 // NULL when each group has the same verdict and loads the same bytes. Otherwise, what differs.
 const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach);
 

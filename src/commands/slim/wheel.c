@@ -1,24 +1,24 @@
 #include "commands/slim/wheel.h"
 
 #include "base/arena.h"
-#include "commands/slim/record.h"
+#include "change/record.h"
 #include "read/archive/zip_writer.h"
 
 #define RECORD_ENDING ".dist-info/RECORD"
 
-enum { LARGEST_RECORD = 64 << 20, BLOCK_SIZE = 128 << 10 };
+enum { LARGEST_WHEEL_RECORD = 64 << 20, UNPACK_BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     const char *name;
     const char *fields;
-} NewRow;
+} NewRecordRow;
 
 typedef struct {
     const Wheel *wheel;
     ZipWriter writer;
-    VEC(NewRow) rows;
+    VEC(NewRecordRow) rows;
     VEC(ZipMember) records; // they are written last, when all hashes are known
-} Copy;
+} WheelCopy;
 
 bool wheel_is_signed(Blob archive) {
     bool is_signed = false;
@@ -32,8 +32,8 @@ bool wheel_is_signed(Blob archive) {
 }
 
 // Close the contents even after a failure.
-static bool prepare(Task *task, const Wheel *wheel, Members *members, Contents *contents,
-                    SlimResult *result) {
+static bool prepare_member(Task *task, const Wheel *wheel, Members *members, Contents *contents,
+                           SlimResult *result) {
     Blob old;
     if (!members_open(members, contents) || !contents_as_blob(contents, &old))
         return result_left(result, SLIM_FAILED, contents->fault.message);
@@ -46,7 +46,7 @@ static File *slim_member(const Wheel *wheel, Members *members, SlimResult *resul
     Contents contents;
     Task task = {0};
     File *slimmed = NULL;
-    if (prepare(&task, wheel, members, &contents, result)) {
+    if (prepare_member(&task, wheel, members, &contents, result)) {
         *size = task.new_size;
         slimmed = file_open_temporary();
         if (!slimmed) {
@@ -61,7 +61,7 @@ static File *slim_member(const Wheel *wheel, Members *members, SlimResult *resul
     return slimmed;
 }
 
-static bool add_member(Copy *copy, Members *members, const char *name) {
+static bool copy_or_slim_member(WheelCopy *copy, Members *members, const char *name) {
     const ZipMember *member = zip_member(members);
     SlimResult *result = map_get(&copy->wheel->wanted, name);
     File *slimmed = NULL;
@@ -72,12 +72,14 @@ static bool add_member(Copy *copy, Members *members, const char *name) {
         return zip_writer_copy(&copy->writer, member);
 
     Blob contents = blob_in_file(slimmed, size);
-    const char *fields = record_fields_of(contents, result);
+    const char *trouble = NULL;
+    const char *fields = record_fields_of(contents, &trouble);
     bool ok;
     if (fields) {
-        VEC_PUSH(copy->rows, (NewRow){text_copy(name), fields});
+        VEC_PUSH(copy->rows, (NewRecordRow){text_copy(name), fields});
         ok = zip_writer_replace(&copy->writer, member, contents);
     } else {
+        result_left(result, SLIM_FAILED, trouble);
         ok = zip_writer_copy(&copy->writer, member);
     }
     file_close(slimmed);
@@ -85,7 +87,7 @@ static bool add_member(Copy *copy, Members *members, const char *name) {
 }
 
 static char *load_member(const ZipMember *member) {
-    if (member->size > LARGEST_RECORD)
+    if (member->size > LARGEST_WHEEL_RECORD)
         return NULL;
     Contents contents;
     Blob blob;
@@ -96,7 +98,7 @@ static char *load_member(const ZipMember *member) {
     return text;
 }
 
-static bool add_record(Copy *copy, const ZipMember *member) {
+static bool add_record(WheelCopy *copy, const ZipMember *member) {
     if (copy->rows.count == 0)
         return zip_writer_copy(&copy->writer, member);
     char *old = load_member(member);
@@ -111,13 +113,13 @@ static bool add_record(Copy *copy, const ZipMember *member) {
 }
 
 // A RECORD further down is that of a bundled package, and is listed in the wheel's own as it is.
-static bool is_record(const char *name) {
+static bool is_own_record(const char *name) {
     return text_ends(name, RECORD_ENDING) && strchr(name, '/') == strrchr(name, '/');
 }
 
 // Unpacking a member to its end compares it with its checksum.
 static bool unpacks(Members *members) {
-    static unsigned char block[BLOCK_SIZE];
+    static unsigned char block[UNPACK_BLOCK_SIZE];
     Contents contents;
     if (members_open(members, &contents))
         while (contents_read(&contents, block, sizeof block) == sizeof block)
@@ -127,26 +129,45 @@ static bool unpacks(Members *members) {
     return ok;
 }
 
-static bool reads_back(const Copy *copy) {
+static bool reads_back(const WheelCopy *copy) {
     Members *members = members_of_zip(blob_in_file(copy->writer.output, copy->writer.size));
     Member member;
     bool ok = true;
     while (ok && members_next(members, &member))
-        if (map_get(&copy->wheel->wanted, member.name) || is_record(member.name))
+        if (map_get(&copy->wheel->wanted, member.name) || is_own_record(member.name))
             ok = unpacks(members);
     return members_close(members).kind == FAULT_NONE && ok;
 }
 
+// What stands before the first member, such as the #! line of a zipapp.
+static Blob stub_of(Blob archive) {
+    Blob stub = archive;
+    Members *members = members_of_zip(archive);
+    Member member;
+    while (members_next(members, &member)) {
+        uint64_t offset = zip_member(members)->record.start - archive.start;
+        if (offset < stub.size)
+            stub.size = offset;
+    }
+    members_close(members);
+    if (stub.size == archive.size)
+        stub.size = 0;
+    return stub;
+}
+
 bool wheel_slim(const Wheel *wheel, File *output) {
-    Copy copy = {.wheel = wheel, .writer.output = output};
+    Blob stub = stub_of(wheel->archive);
+    if (stub.size && !rewrite_with_edits(stub, (Edits){0}, output))
+        return false;
+    WheelCopy copy = {.wheel = wheel, .writer = {.output = output, .size = stub.size}};
     Members *members = members_of_zip(wheel->archive);
     Member member;
     bool ok = true;
     while (ok && members_next(members, &member)) {
-        if (is_record(member.name))
+        if (is_own_record(member.name))
             VEC_PUSH(copy.records, *zip_member(members));
         else
-            ok = add_member(&copy, members, member.name);
+            ok = copy_or_slim_member(&copy, members, member.name);
     }
     if (members_close(members).kind != FAULT_NONE)
         return false;
@@ -165,7 +186,7 @@ void wheel_foresee(const Wheel *wheel) {
         Arena *scratch = arena_mark();
         Contents contents;
         Task task;
-        prepare(&task, wheel, members, &contents, result);
+        prepare_member(&task, wheel, members, &contents, result);
         contents_close(&contents);
         arena_release(scratch);
     }

@@ -10,14 +10,11 @@
 #include "os/posix/descriptor.h"
 #include "os/posix/signals.h"
 
-enum { ALL_PERMISSIONS = 0777, READ_AND_WRITE = 0666 };
+enum { ALL_PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666 };
 
 // A network file system may report a failed write only when the file is closed.
-static bool write_and_close(int fd, const Buffer *contents, FileUse use) {
-    bool ok = file_write(&(File){fd}, contents->data, contents->size);
-    if (ok && use == FILE_DURABLE)
-        ok = fsync(fd) == 0;
-    if (ok)
+static bool write_and_close(int fd, const Buffer *contents) {
+    if (file_write(&(File){fd}, contents->data, contents->size))
         return close(fd) == 0;
     int cause = errno;
     close(fd);
@@ -27,7 +24,7 @@ static bool write_and_close(int fd, const Buffer *contents, FileUse use) {
 
 bool native_device_write(const char *path, const Buffer *contents) {
     int fd = open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && write_and_close(fd, contents, FILE_DISPOSABLE);
+    return fd >= 0 && write_and_close(fd, contents);
 }
 
 // A file keeps its permissions, and a new one gets those that the umask allows.
@@ -39,7 +36,7 @@ static mode_t permissions_for(const char *path, FileUse use) {
     umask(mask);
     if (use == FILE_PROGRAM)
         return ALL_PERMISSIONS & ~mask;
-    return READ_AND_WRITE & ~mask;
+    return NEW_FILE_PERMISSIONS & ~mask;
 }
 
 static bool write_and_rename(const char *path, const Buffer *contents, FileUse use) {
@@ -48,7 +45,7 @@ static bool write_and_rename(const char *path, const Buffer *contents, FileUse u
     if (fd < 0)
         return false;
     fchmod(fd, permissions_for(path, use));
-    if (write_and_close(fd, contents, use) && rename(temporary, path) == 0)
+    if (write_and_close(fd, contents) && rename(temporary, path) == 0)
         return true;
     int cause = errno;
     unlink(temporary);
@@ -64,12 +61,12 @@ bool native_file_replace(const char *path, const Buffer *contents, FileUse use) 
     return ok;
 }
 
-enum { NS_PER_SECOND = 1000000000, PAUSE_NS = 500000, MOST_PAUSES = 40 };
+enum { CLOCK_NS_PER_SECOND = 1000000000, PAUSE_NS = 500000, MOST_PAUSES = 40 };
 
 static int64_t read_clock(clockid_t clock) {
     struct timespec time = {0};
     clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+    return (int64_t)time.tv_sec * CLOCK_NS_PER_SECOND + time.tv_nsec;
 }
 
 // Files are dated by the coarse clock, which lags behind the exact one by up to a tick.

@@ -39,7 +39,7 @@ const char *path_real(const char *path) {
     return text_copy(real);
 }
 
-static PathKind kind_of(mode_t mode) {
+static PathKind kind_of_mode(mode_t mode) {
     if (S_ISREG(mode))
         return PATH_FILE;
     if (S_ISDIR(mode))
@@ -57,7 +57,7 @@ static int64_t nanoseconds(struct timespec time) {
 
 FileInfo file_info_from_stat(const struct stat *status) {
     return (FileInfo){
-        .kind = kind_of(status->st_mode),
+        .kind = kind_of_mode(status->st_mode),
         .size = (uint64_t)status->st_size,
         .identity = {status->st_dev, status->st_ino},
         .link_count = status->st_nlink,

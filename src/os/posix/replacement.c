@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -23,7 +24,8 @@ struct Replacement {
 
 static const char *temporary_beside(const char *path) {
     static unsigned count;
-    return text_format("%s/.gpuarch-%ld-%u", path_parent(path), (long)getpid(), count++);
+    return text_format("%s/" REPLACEMENT_PREFIX "%ld-%u", path_parent(path), (long)getpid(),
+                       count++);
 }
 
 // A file without a name vanishes even when the process is killed. It takes /proc to name it later.
@@ -42,14 +44,26 @@ static bool open_without_name(Replacement *replacement, const char *folder) {
 
 Replacement *replacement_start(const char *path) {
     Replacement *replacement = arena_alloc(sizeof *replacement);
-    if (open_without_name(replacement, path_parent(path)))
-        return replacement;
-    replacement->temporary = temporary_beside(path);
-    replacement->file = file_from_descriptor(
-        open(replacement->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, READ_AND_WRITE));
+    if (!open_without_name(replacement, path_parent(path))) {
+        replacement->temporary = temporary_beside(path);
+        replacement->source = replacement->temporary;
+        replacement->file = file_from_descriptor(
+            open(replacement->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, READ_AND_WRITE));
+    }
     if (!replacement->file)
         return NULL;
+    // The lock ends with the process, and so tells a file in the making from an abandoned one.
+    flock(replacement->file->fd, LOCK_EX | LOCK_NB);
     return replacement;
+}
+
+void replacement_remove_if_abandoned(const char *path) {
+    if (!text_starts(path_name(path), REPLACEMENT_PREFIX))
+        return;
+    File *file = file_open(path);
+    if (file && flock(file->fd, LOCK_SH | LOCK_NB) == 0)
+        unlink(path);
+    file_close(file);
 }
 
 File *replacement_file(Replacement *replacement) {
@@ -107,37 +121,42 @@ static void remove_keeping_errno(const char *path) {
     errno = cause;
 }
 
-// A link cannot replace a file, so it is made under another name and renamed.
-static bool link_over(const char *source, const char *path) {
-    const char *temporary = temporary_beside(path);
-    if (linkat(AT_FDCWD, source, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
-        return false;
-    if (rename(temporary, path) == 0)
-        return true;
-    remove_keeping_errno(temporary);
-    return false;
+bool replacement_flush(Replacement *replacement) {
+    return fsync(replacement->file->fd) == 0;
 }
 
-static bool take_name(Replacement *replacement, const char *path) {
-    if (!replacement->temporary)
-        return link_over(replacement->source, path);
-    if (rename(replacement->temporary, path) != 0)
-        return false;
-    replacement->temporary = NULL;
-    replacement->source = path;
-    return true;
+// A link cannot replace a file, so the new file first gets a name beside the path. Returns that
+// name, or NULL.
+static const char *name_beside(Replacement *replacement, const char *path, bool is_first) {
+    const char *name = replacement->temporary;
+    if (is_first && name) {
+        replacement->temporary = NULL;
+        return name;
+    }
+    name = temporary_beside(path);
+    if (linkat(AT_FDCWD, replacement->source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+        return NULL;
+    return name;
 }
 
-bool replacement_finish(Replacement *replacement, Strings paths) {
-    if (fsync(replacement->file->fd) != 0)
-        return false;
+size_t replacement_put(Replacement *replacement, Strings paths) {
     // Signals wait, so that none parts the links or leaves a temporary name behind.
     sigset_t before = signals_block();
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths.count; i++)
-        ok = take_name(replacement, paths.items[i]);
+    Strings beside = {0};
+    FOR_EACH (path, paths) {
+        const char *name = name_beside(replacement, *path, path == paths.items);
+        if (!name)
+            break;
+        VEC_PUSH(beside, name);
+    }
+    size_t done = 0;
+    if (beside.count == paths.count)
+        while (done < beside.count && rename(beside.items[done], paths.items[done]) == 0)
+            done++;
+    for (size_t i = done; i < beside.count; i++)
+        remove_keeping_errno(beside.items[i]);
     signals_restore(&before);
-    return ok;
+    return done;
 }
 
 void replacement_close(Replacement *replacement) {

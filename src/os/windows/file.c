@@ -5,11 +5,10 @@
 #include "os/windows/rename.h"
 #include "os/windows/win32.h"
 
-static bool write_over(const char *path, const Buffer *contents, FileUse use) {
+static bool write_over(const char *path, const Buffer *contents) {
     File *file = file_open_with(path, GENERIC_WRITE, OPEN_EXISTING, 0);
     bool ok = file && file_write(file, contents->data, contents->size);
-    if (ok && use == FILE_DURABLE)
-        ok = FlushFileBuffers(file->handle) || fail_with_last_error();
+
     file_close(file);
     return ok;
 }
@@ -19,14 +18,15 @@ bool native_device_write(const char *path, const Buffer *contents) {
         errno = EISDIR;
         return false;
     }
-    return write_over(path, contents, FILE_DISPOSABLE);
+    return write_over(path, contents);
 }
 
 bool native_file_replace(const char *path, const Buffer *contents, FileUse use) {
+    (void)use; // A name says whether a file may be run.
     const char *temporary = file_create_unique(path_join(path_parent(path), ".gpuarch-"));
     if (!temporary)
         return false;
-    if (write_over(temporary, contents, use) && rename_over(temporary, path))
+    if (write_over(temporary, contents) && rename_over(temporary, path))
         return true;
     int cause = errno;
     path_remove(temporary);

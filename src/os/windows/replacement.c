@@ -12,7 +12,7 @@ struct Replacement {
 };
 
 static const char *temporary_beside(const char *path) {
-    return file_create_unique(path_join(path_parent(path), ".gpuarch-"));
+    return file_create_unique(path_join(path_parent(path), REPLACEMENT_PREFIX));
 }
 
 static void remove_keeping_errno(const char *path) {
@@ -61,31 +61,48 @@ bool replacement_inherit_mode(Replacement *replacement, File *old) {
     return true;
 }
 
-// A link cannot replace a file, so it is made under another name and renamed.
-static bool link_over(const char *source, const char *path) {
-    const char *temporary = temporary_beside(path);
-    if (!temporary || !path_remove(temporary))
-        return false;
-    if (!CreateHardLinkW(wide_path(temporary), wide_path(source), NULL))
-        return fail_with_last_error();
-    if (rename_over(temporary, path))
-        return true;
-    remove_keeping_errno(temporary);
-    return false;
+bool replacement_flush(Replacement *replacement) {
+    return FlushFileBuffers(replacement->file->handle) || fail_with_last_error();
 }
 
-bool replacement_finish(Replacement *replacement, Strings paths) {
-    if (!FlushFileBuffers(replacement->file->handle))
-        return fail_with_last_error();
-    for (size_t i = 1; i < paths.count; i++)
-        if (!link_over(replacement->temporary, paths.items[i]))
-            return false;
-    if (paths.count == 0)
-        return true;
-    if (!rename_over(replacement->temporary, paths.items[0]))
-        return false;
+// A link cannot replace a file, so it is made under another name, which is returned.
+static const char *link_beside(const char *source, const char *path) {
+    const char *temporary = temporary_beside(path);
+    if (!temporary || !path_remove(temporary))
+        return NULL;
+    if (CreateHardLinkW(wide_path(temporary), wide_path(source), NULL))
+        return temporary;
+    fail_with_last_error();
+    return NULL;
+}
+
+size_t replacement_put(Replacement *replacement, Strings paths) {
+    Strings beside = {0};
+    VEC_PUSH(beside, replacement->temporary);
     replacement->temporary = NULL;
-    return true;
+    while (beside.count < paths.count) {
+        const char *name = link_beside(beside.items[0], paths.items[beside.count]);
+        if (!name)
+            break;
+        VEC_PUSH(beside, name);
+    }
+    size_t done = 0;
+    if (beside.count == paths.count)
+        while (done < beside.count && rename_over(beside.items[done], paths.items[done]))
+            done++;
+    for (size_t i = done; i < beside.count; i++)
+        remove_keeping_errno(beside.items[i]);
+    return done;
+}
+
+// Opening a file without sharing fails for as long as its maker has it open.
+void replacement_remove_if_abandoned(const char *path) {
+    if (!text_starts(path_name(path), REPLACEMENT_PREFIX))
+        return;
+    HANDLE file = CreateFileW(wide_path(path), DELETE, 0, NULL, OPEN_EXISTING,
+                              FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (file != INVALID_HANDLE_VALUE)
+        CloseHandle(file);
 }
 
 void replacement_close(Replacement *replacement) {

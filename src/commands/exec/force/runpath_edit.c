@@ -106,8 +106,7 @@ const char *runpath_restore(const char *path, const StandIn *stand_in) {
         else if (!write_unmasked_file(old, copy, stand_in) ||
                  !reads_back_unmasked(old, blob_in_file(copy, info.size), stand_in))
             why_not = "its RUNPATH cannot be changed safely";
-        else if (!replacement_inherit(replacement, file) ||
-                 !replacement_finish(replacement, (Strings){.items = &path, .count = 1}))
+        else if (!replacement_inherit(replacement, file) || !replacement_finish(replacement, path))
             why_not = os_error_text();
     }
     file_close(file);

@@ -1,16 +1,16 @@
-#include "commands/slim/record.h"
+#include "change/record.h"
 
 #include "base/arena.h"
 #include "os/digest.h"
 #include "os/file.h"
 #include "os/folder.h"
-#include "os/replacement.h"
+
 #include "read/archive/contents.h"
 #include "read/packages/wheel_record.h"
 
 #include <inttypes.h>
 
-enum { BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
+enum { DIGEST_BLOCK_SIZE = 256 << 10, BITS_IN_A_DIGIT = 6, DIGIT_MASK = 63 };
 
 // Base64 for URLs, without padding.
 static const char *spell_digest(const unsigned char *digest) {
@@ -31,15 +31,15 @@ static const char *spell_digest(const unsigned char *digest) {
 
 // Reading a hole would fill the system's cache with zeros, which costs more than hashing them.
 static bool add_to_digest(Digest *digest, Blob contents) {
-    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
+    unsigned char *block = heap_resize(NULL, DIGEST_BLOCK_SIZE);
     uint64_t offset = 0;
     size_t size = 0;
     do {
-        size = size_at_most(blob_hole_at(contents, offset), BLOCK_SIZE);
+        size = size_at_most(blob_hole_at(contents, offset), DIGEST_BLOCK_SIZE);
         if (size > 0)
             memset(block, 0, size);
         else
-            size = blob_read_some(contents, offset, block, BLOCK_SIZE);
+            size = blob_read_some(contents, offset, block, DIGEST_BLOCK_SIZE);
         digest_add(digest, block, size);
         offset += size;
     } while (size > 0);
@@ -47,11 +47,10 @@ static bool add_to_digest(Digest *digest, Blob contents) {
     return offset == contents.size;
 }
 
-const char *record_fields_of(Blob contents, SlimResult *result) {
+const char *record_fields_of(Blob contents, const char **trouble) {
     Digest *digest = digest_start();
     if (!digest) {
-        result_left(result, SLIM_FAILED,
-                    text_format("its package's RECORD needs SHA-256; install %s", DIGEST_PACKAGE));
+        *trouble = text_format("its package's RECORD needs SHA-256; install %s", DIGEST_PACKAGE);
         return NULL;
     }
     bool is_whole = add_to_digest(digest, contents);
@@ -59,8 +58,15 @@ const char *record_fields_of(Blob contents, SlimResult *result) {
     digest_finish(digest, sum);
     if (is_whole)
         return text_format("%s,%" PRIu64, spell_digest(sum), contents.size);
-    result_failed(result, "read the new file back");
+    *trouble = text_format("cannot read the new file back: %s", os_error_text());
     return NULL;
+}
+
+const char *record_fields_in(const char *text, const char *name) {
+    RecordRow row;
+    if (!wheel_record_find(text, name, &row))
+        return NULL;
+    return text_slice(row.fields, row.fields_size);
 }
 
 const char *record_with_fields(const char *text, const char *name, const char *fields) {
@@ -71,7 +77,7 @@ const char *record_with_fields(const char *text, const char *name, const char *f
                        row.fields + row.fields_size);
 }
 
-static void search_folder(const char *folder, const char *name, Listings *listings) {
+static void search_site_packages(const char *folder, const char *name, RecordListings *listings) {
     Strings entries = {0};
     folder_list(folder, &entries);
     FOR_EACH (entry, entries) {
@@ -83,13 +89,13 @@ static void search_folder(const char *folder, const char *name, Listings *listin
         bool lists_it = text && wheel_record_find(text, name, &(RecordRow){0});
         arena_release(scratch);
         if (lists_it)
-            VEC_PUSH(*listings, (Listing){path, name});
+            VEC_PUSH(*listings, (RecordListing){.record = path, .name = name});
     }
 }
 
 // Searches folders such as lib/python3.12/site-packages. The name is relative to the prefix.
 static void search_library_folder(const char *prefix, const char *library, const char *name,
-                                  Listings *listings) {
+                                  RecordListings *listings) {
     const char *listed = path_join("../../..", name);
     const char *in_library = text_after(name, text_format("%s/", library));
     if (in_library)
@@ -97,29 +103,30 @@ static void search_library_folder(const char *prefix, const char *library, const
     // Both python3.12 and pypy3.10 start so.
     Strings versions = folder_find(path_join(prefix, library), "py");
     FOR_EACH (version, versions) {
-        search_folder(path_join(*version, "site-packages"), listed, listings);
-        search_folder(path_join(*version, "dist-packages"), listed, listings);
+        search_site_packages(path_join(*version, "site-packages"), listed, listings);
+        search_site_packages(path_join(*version, "dist-packages"), listed, listings);
     }
 }
 
 // A package may also put files into the bin and lib folders of its environment.
-static void search_environment(const char *prefix, const char *name, Listings *listings) {
+static void search_prefix(const char *prefix, const char *name, RecordListings *listings) {
     search_library_folder(prefix, "lib", name, listings);
     // In a virtual environment, lib64 is a link to lib.
     if (!link_read(path_join(prefix, "lib64")))
         search_library_folder(prefix, "lib64", name, listings);
-    search_folder(path_join(prefix, "Lib/site-packages"), path_join("../..", name), listings);
+    search_site_packages(path_join(prefix, "Lib/site-packages"), path_join("../..", name),
+                         listings);
 }
 
 // A package may bundle another with its RECORD. That one must stay as the outer RECORD lists it.
-void record_find_listings(const char *real_path, Listings *listings) {
-    Listings outermost = {0};
+void record_find_listings(const char *real_path, RecordListings *listings) {
+    RecordListings outermost = {0};
     const char *name = path_name(real_path);
     const char *folder = path_parent(real_path);
     while (true) {
-        Listings here = {0};
-        search_folder(folder, name, &here);
-        search_environment(folder, name, &here);
+        RecordListings here = {0};
+        search_site_packages(folder, name, &here);
+        search_prefix(folder, name, &here);
         if (here.count > 0)
             outermost = here;
         if (text_equal(path_parent(folder), folder))
@@ -127,39 +134,8 @@ void record_find_listings(const char *real_path, Listings *listings) {
         name = path_join(path_name(folder), name);
         folder = path_parent(folder);
     }
-    FOR_EACH (listing, outermost)
+    FOR_EACH (listing, outermost) {
+        listing->file = real_path;
         VEC_PUSH(*listings, *listing);
-}
-
-const char *record_listed_fields(const Listing *listing) {
-    RecordRow row;
-    if (!wheel_record_find(text_or(file_text(listing->path), ""), listing->name, &row))
-        return NULL;
-    return text_slice(row.fields, row.fields_size);
-}
-
-static bool replace_fields(const Listing *listing, const char *fields) {
-    const char *text = file_text(listing->path);
-    if (text)
-        text = record_with_fields(text, listing->name, fields);
-    if (!text)
-        return false;
-    Strings names = {0};
-    VEC_PUSH(names, listing->path);
-    File *old = file_open(listing->path);
-    Replacement *replacement = replacement_start(listing->path);
-    bool ok = old && replacement && file_write(replacement_file(replacement), text, strlen(text)) &&
-              replacement_inherit(replacement, old);
-    file_close(old);
-    ok = ok && replacement_finish(replacement, names);
-    replacement_close(replacement);
-    return ok;
-}
-
-// Another run may be slimming another file of the same package.
-bool record_update(const Listing *listing, const char *fields) {
-    FolderLock *lock = folder_lock(path_parent(listing->path));
-    bool ok = replace_fields(listing, fields);
-    folder_unlock(lock);
-    return ok;
+    }
 }
