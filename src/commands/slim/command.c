@@ -136,7 +136,12 @@ static SlimReport slim_paths(const Options *options, Strings copies, const Reque
     if (!options->dry_run && !copies.count)
         in_place_remove_leftovers(options->operands);
     // The libraries that a file needs may be the system's, and were not named.
-    CheckOrder order = {.paths = options->operands, .skips_libraries = true};
+    CheckOrder order = {
+        .paths = options->operands,
+        .platform = options->platform,
+        .skips_libraries = true,
+        .needs_gpu_code = true,
+    };
     Inspection inspection = check_paths(&order, request, diags);
     Slimming slimming = {
         .inspection = &inspection,

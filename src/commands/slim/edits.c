@@ -61,24 +61,33 @@ static void keep_for_group(EntryChoice *choice, const Container *container, Targ
         keep_target(choice, container, best);
 }
 
-static bool is_ptx_for_the_future(Target target, const Policy *policy) {
-    if (target.kind != CODE_PTX || policy->ptx == PTX_NONE)
-        return false;
-    if (policy->ptx == PTX_HIGHEST)
-        return target.variant == VARIANT_PLAIN;
-    if (target.variant != VARIANT_PLAIN)
-        return target_compare(target, policy->ptx_target) == 0;
-    return capability_compare(target.cc, policy->ptx_target.cc) <= 0;
+// The highest PTX that the container has up to the wanted one. `a` and `f` PTX count only as named.
+static void keep_ptx_up_to(EntryChoice *choice, const Container *container, Targets ptx,
+                           Target wanted) {
+    const Target *highest = NULL;
+    FOR_EACH (target, ptx) {
+        bool is_below =
+            target->variant == VARIANT_PLAIN && capability_compare(target->cc, wanted.cc) <= 0;
+        if (is_below || target_compare(*target, wanted) == 0)
+            highest = target;
+    }
+    if (highest)
+        keep_target(choice, container, *highest);
 }
 
 static void keep_for_the_future(EntryChoice *choice, const Container *container, Targets targets,
                                 const Policy *policy) {
-    const Target *highest = NULL;
-    FOR_EACH (target, targets)
-        if (is_ptx_for_the_future(*target, policy))
-            highest = target;
-    if (highest)
-        keep_target(choice, container, *highest);
+    Targets ptx = targets_of_kind(targets, CODE_PTX);
+    Targets wanted = policy->ptx_targets;
+    if (policy->ptx == PTX_HIGHEST) {
+        Targets plain = {0};
+        FOR_EACH (target, ptx)
+            if (target->variant == VARIANT_PLAIN)
+                VEC_PUSH(plain, *target);
+        wanted = targets_for_future_gpus(plain);
+    }
+    FOR_EACH (target, wanted)
+        keep_ptx_up_to(choice, container, ptx, *target);
 }
 
 // Marks what the fleet needs, and what is not understood. That may be nothing.

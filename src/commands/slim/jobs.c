@@ -19,7 +19,7 @@ typedef VEC(Batch *) Batches;
 
 static void add_needs(Job *job, const Needs *needs) {
     job_add_number(job, (int)needs->policy->ptx);
-    job_add_bytes(job, &needs->policy->ptx_target, sizeof(Target));
+    job_add_text(job, targets_text(needs->policy->ptx_targets));
     job_add_number(job, (int)needs->fleet.count);
     FOR_EACH (group, needs->fleet) {
         job_add_text(job, group->name);
@@ -32,7 +32,7 @@ static void add_needs(Job *job, const Needs *needs) {
 static Needs next_needs(Job *job) {
     Policy *policy = arena_alloc(sizeof *policy);
     policy->ptx = (PtxMode)job_next_number(job);
-    job_next_struct(job, &policy->ptx_target, sizeof(Target));
+    policy->ptx_targets = targets_from_text(job_next_text(job));
     Needs needs = {.policy = policy};
     for (int left = job_next_number(job); left > 0; left--) {
         Group group = {.name = job_next_text(job)};

@@ -69,9 +69,9 @@ static const char *describe_ptx(const Policy *policy) {
     if (policy->ptx == PTX_NONE)
         return "none is kept for future GPUs";
     if (policy->ptx == PTX_HIGHEST)
-        return "the highest of each container is kept for future GPUs; --ptx none drops it";
-    return text_format("the highest up to %s of each container is kept for future GPUs",
-                       target_name(policy->ptx_target));
+        return "the highest of each fat binary is kept for future GPUs; --ptx none drops it";
+    return text_format("the highest up to %s of each fat binary is kept for future GPUs",
+                       strings_join(targets_names(policy->ptx_targets), " and up to "));
 }
 
 static const char *conclusion(const SlimReport *report) {
@@ -105,6 +105,7 @@ void slim_report_page(const SlimReport *report, Page *page) {
     if (sums.count)
         page_table(page, table);
     page_diagnostics(page, report->diags);
+    page_entries_to_accept(page, report->diags);
     page_blank_line(page);
     page_paragraph(page, "", conclusion(report));
 }
@@ -114,7 +115,7 @@ static const char *ptx_name(const Policy *policy) {
         return "none";
     if (policy->ptx == PTX_HIGHEST)
         return "highest";
-    return target_name(policy->ptx_target);
+    return strings_join(targets_names(policy->ptx_targets), ",");
 }
 
 void slim_report_json(const SlimReport *report, Buffer *out) {

@@ -83,7 +83,7 @@ const InspectedFile *slim_file_of(const Slimming *slimming, SlimResults results,
 // An image may be a folder. In a wheel, only what is packed once more is out of reach.
 static bool is_in_named_archive(const ScannedFile *file) {
     if (path_is_file(file->operand))
-        return !slim_is_wheel(file->operand);
+        return !slim_is_wheel(file->operand) && !link_read(file->operand);
     return file->location.archive && text_equal(location_disk_path(file->location), file->operand);
 }
 
@@ -107,7 +107,7 @@ static void report_out_of_reach(const Slimming *slimming, SlimResults results) {
                        "run it on the files, in the step that installs them");
     if (others.count)
         diag_add(slimming->diags, "slim-out-of-reach",
-                 "not slimmed, being packed or outside the named paths: %s",
+                 "not slimmed, being packed or behind a link that leads elsewhere: %s",
                  some_of_the_files(others))
             ->fix = "name the target of a link or an editable install; slim a wheel with -o";
 }

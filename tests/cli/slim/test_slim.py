@@ -156,7 +156,7 @@ def test_slimming_again_for_fewer_gpus_remembers_both_times(machine):
         (program("sm_80 sm_90", "sm_75 sm_80"), 1, "left whole"),
         (program("sm_80 sm_90", container("sm_80 sm_90")[:-8]), 2, "damaged"),
         (dll({".nv_fatb": container("sm_80 sm_90")}, signature=bytes(16)), 0, "signature"),
-        (b"text", 1, "no GPU code"),
+        (b"text", 0, "no GPU code"),
     ],
     ids=["fails", "partial", "damaged", "signed", "text"],
 )

@@ -10,7 +10,7 @@ from slimming import held, large_container
 LIBRARY = program(large_container("sm_80 sm_90"))
 HOPPER = "groups:\n  - {name: hopper, gpu: H100, driver: '580'}\n"
 SLIM = ["slim", "-g", "H100", "--driver", "580"]
-A100 = "NVIDIA A100-SXM4-80GB,8.0"
+A100 = "NVIDIA A100-SXM4-80GB|8.0"
 
 
 @pytest.mark.parametrize("place", ["../home/.config/gpuarch", "../sysroot/etc/gpuarch"])
@@ -48,7 +48,7 @@ def test_a_visible_gpu_that_loses_its_code(machine):
 
 
 def test_a_visible_gpu_that_loses_nothing(machine):
-    machine.add_gpus("NVIDIA A10,8.6")
+    machine.add_gpus("NVIDIA A10|8.6")
     library = machine.write("site/a.so", LIBRARY)
     machine.run("slim", "-g", "A100", "--driver", "580", "--strict", "site").expect(0)
     assert held(library.read_bytes()) == ["sm_80"]
@@ -107,3 +107,18 @@ def test_several_wheels_go_to_one_folder(machine):
     machine.run(*SLIM, "-o", "out", "a.whl", "b.whl").expect(0)
     assert [held_in(machine.work / "out" / name) for name in ("a.whl", "b.whl")] == [["sm_90"]] * 2
     assert held_in(machine.work / "a.whl") == ["sm_80 sm_90"]
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ("-g A100", "sm_80 compute_100 compute_120"),
+        ("-g A100 --ptx 9.0,12.0", "sm_80 compute_90 compute_120"),
+        ("-g Hopper+ --ptx none", "sm_90 sm_100 sm_120"),
+    ],
+)
+def test_open_fleets_and_ptx_for_both_branches(machine, options, kept):
+    code = "sm_80 sm_90 compute_90 sm_100 compute_100 sm_120 compute_120"
+    library = machine.write("a.so", program(large_container(code)))
+    machine.run("slim", *options.split(), "--driver", "580", "a.so").expect(0)
+    assert held(library.read_bytes()) == [kept]

@@ -49,7 +49,7 @@ def test_links_inside_stay_linked_and_those_outside_keep_the_old_content(machine
     assert (site / "alias.so").is_symlink()
     assert held((site / "alias.so").read_bytes()) == ["sm_90"]
 
-    machine.run(*SLIM, "site/b.so").expect(0, "it is a link", str(elsewhere))
+    machine.run(*SLIM, elsewhere).expect(0)
     assert (site / "b.so").is_symlink()
     assert held(elsewhere.read_bytes()) == ["sm_90"]
 
@@ -236,7 +236,7 @@ def test_a_library_may_go_to_a_copy_too(machine):
         ("site/a.whl -o a.tar", "-o cannot write"),
         ("site/a.whl -o /dev/null", "-o cannot write"),
         ("site -o copy", "is a folder"),
-        ("site/a.whl a.tar -o copy", "one file or wheel"),
+        ("site/a.whl a.tar -o layout/index.json", "-o cannot write"),
         ("a.tar", "does not write into images and packages"),
         ("a.tar -o copy", "does not write into images and packages"),
         ("layout", "does not write into images and packages"),
