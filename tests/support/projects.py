@@ -2,6 +2,16 @@
 
 KERNEL = "__global__ void store(int *out) { *out = 1; }\n"
 
+# Before Hopper, its body is what a test puts in place of OTHERWISE.
+HOPPER_KERNEL = """extern "C" __global__ void store(int *out) {
+#if __CUDA_ARCH__ >= 900
+    *out = 1;
+#else
+    OTHERWISE
+#endif
+}
+"""
+
 # Prints the __CUDA_ARCH__ that each of its two source files ran, or the error.
 SOURCE = """#include <cstdio>
 static __global__ void store(int *out) {

@@ -199,3 +199,22 @@ Traces machine_code_traces(const Encoding *encoding, Blob code) {
     }
     return traces;
 }
+
+// The compiler puts no code after a __trap(), so two in a row are __brkpt(). Libraries put that in
+// place of each instruction that an architecture lacks, and leave the rest of the kernel as it is.
+bool machine_code_has_breakpoints(const Encoding *encoding, Blob code) {
+    uint64_t mask = 0;
+    uint64_t value = 1;
+    FOR_EACH (pattern, encoding->patterns) {
+        if (pattern->effect == EFFECT_TRAP) {
+            mask = pattern->mask;
+            value = pattern->value;
+        }
+    }
+    const unsigned char *bytes = blob_bytes(code);
+    size_t size = (size_t)encoding->size;
+    for (size_t at = size; at + size <= code.size; at += size)
+        if ((read_u64(bytes + at) & mask) == value && (read_u64(bytes + at - size) & mask) == value)
+            return true;
+    return false;
+}

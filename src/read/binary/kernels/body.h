@@ -13,7 +13,7 @@ typedef enum {
     BODY_TRAPS,
     BODY_IDLE,     // it stores nothing, though it may compute
     BODY_PRINTS,   // it stores nothing, but may print
-    BODY_MAY_TRAP, // it stores nothing, and traps on some path
+    BODY_MAY_TRAP, // it traps on some path, and stores nothing or no result
     BODY_UNCLEAR,  // it does something, but no store was seen: a function that it calls may store
     BODY_WORKS,    // it stores something
     BODY_UNKNOWN,  // its instructions are of an encoding that data/instructions.tsv lacks
@@ -75,3 +75,5 @@ const Encoding *encoding_of(Capability cc);
 RunEnd machine_code_run(const Encoding *encoding, Blob code);
 // Leaves calls out, since an instruction does not say what it calls.
 Traces machine_code_traces(const Encoding *encoding, Blob code);
+// Whether traps stand in for the instructions that do its work, though it may still store.
+bool machine_code_has_breakpoints(const Encoding *encoding, Blob code);

@@ -98,6 +98,8 @@ static Body body_in_section(Cubin *cubin, size_t section, const Encoding *encodi
     RunEnd end = machine_code_run(encoding, code);
     if (end == RUN_GOES_ON)
         return BODY_UNKNOWN;
+    if (end == RUN_OTHER && machine_code_has_breakpoints(encoding, code))
+        return BODY_MAY_TRAP;
     Traces traces = machine_code_traces(encoding, code);
     if (traces.stores && end != RUN_CALLS)
         return body_of(end, traces);
