@@ -1,7 +1,7 @@
 #include "commands/exec/force/runpath_edit.h"
 
+#include "change/file_change.h"
 #include "commands/exec/force/folder.h"
-#include "os/replacement.h"
 #include "read/binary/host/elf_file.h"
 #include "read/binary/host/linkage.h"
 
@@ -91,25 +91,23 @@ static bool reads_back_unmasked(Blob old, Blob copy, const StandIn *stand_in) {
            text_equal(before.soname, after.soname);
 }
 
-const char *runpath_restore(const char *path, const StandIn *stand_in) {
-    File *file = file_open(path);
-    FileInfo info;
-    Replacement *replacement = NULL;
-    const char *why_not = NULL;
-    if (!file || !file_info(file, &info) || !(replacement = replacement_start(path))) {
-        why_not = os_error_text();
-    } else {
-        Blob old = blob_in_file(file, info.size);
-        File *copy = replacement_file(replacement);
-        if (info.link_count > 1)
-            why_not = "it has other hard links";
-        else if (!write_unmasked_file(old, copy, stand_in) ||
-                 !reads_back_unmasked(old, blob_in_file(copy, info.size), stand_in))
-            why_not = "its RUNPATH cannot be changed safely";
-        else if (!replacement_inherit(replacement, file) || !replacement_finish(replacement, path))
-            why_not = os_error_text();
-    }
-    file_close(file);
-    replacement_close(replacement);
+static const char *restore_in_change(FileChange *change, const StandIn *stand_in) {
+    if (change->has_other_names)
+        return "it has hard links outside this build";
+    File *copy = change_start_writing(change);
+    if (!copy)
+        return change->trouble;
+    if (!write_unmasked_file(change->old, copy, stand_in) ||
+        !reads_back_unmasked(change->old, blob_in_file(copy, change->old.size), stand_in))
+        return "its RUNPATH could not be changed safely";
+    change_commit(change);
+    return change->trouble;
+}
+
+const char *runpath_restore(Strings names, const StandIn *stand_in) {
+    FileChange change;
+    const char *why_not =
+        change_open(&change, names) ? restore_in_change(&change, stand_in) : change.trouble;
+    change_close(&change);
     return why_not;
 }

@@ -6,5 +6,5 @@
 
 // Whether the file is a program or a library that looks for libraries in the stand-in's folder.
 bool runpath_names_stand_in(Blob file, const StandIn *stand_in);
-// Returns NULL when it is done, and otherwise why the file was left as it is.
-const char *runpath_restore(const char *path, const StandIn *stand_in);
+// `names` are the hard links of one file. Returns NULL when it is done, and otherwise why not.
+const char *runpath_restore(Strings names, const StandIn *stand_in);

@@ -13,6 +13,7 @@ static const char *const PACKAGE_DESCRIPTIONS[] = {
 
 // The files that name the stand-in's folder, by what became of them.
 typedef struct {
+    Strings all_paths; // of the build's files, without symbolic links
     Strings restored;
     Strings in_build_folder; // left for CMake or Meson, which set the RUNPATH when they install
     Strings shipped;
@@ -76,6 +77,18 @@ static bool was_written_under(const Force *force, const char *path) {
     return path_info(path, &info) && info.modified_ns >= force->started;
 }
 
+static Strings hard_links_among(Strings paths, const char *path) {
+    FileInfo info;
+    Strings names = {0};
+    VEC_PUSH(names, path);
+    if (!path_info(path, &info) || info.link_count == 1)
+        return names;
+    FOR_EACH (other, paths)
+        if (path_same_file(*other, path))
+            strings_add_unique(&names, *other);
+    return names;
+}
+
 static void unmask_linked_file(const char *path, const Force *force, MaskedFiles *masked) {
     if (is_in_configured_folder(path)) {
         strings_add_unique(&masked->in_build_folder, path_name(path));
@@ -83,7 +96,7 @@ static void unmask_linked_file(const char *path, const Force *force, MaskedFiles
     }
     const char *why_not = "this command did not write it";
     if (was_written_under(force, path))
-        why_not = runpath_restore(path, &force->stand_in);
+        why_not = runpath_restore(hard_links_among(masked->all_paths, path), &force->stand_in);
     if (!why_not) {
         strings_add_unique(&masked->restored, path_name(path));
         return;
@@ -119,7 +132,7 @@ void shipped_files_unmask(const Force *force, const ForcedBuild *build, Diagnost
         if (path_is_file(*path))
             VEC_PUSH(paths, text_or(path_real(*path), *path));
     strings_sort_unique(&paths);
-    MaskedFiles masked = {0};
+    MaskedFiles masked = {.all_paths = paths};
     FOR_EACH (path, paths) {
         size_t shipped_before = masked.shipped.count;
         unmask_built_file(*path, force, &masked);
