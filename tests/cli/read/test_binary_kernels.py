@@ -90,7 +90,7 @@ def test_code_that_cannot_be_unpacked_is_reported(machine):
 def nested_pairs(depth):
     """The name of k<pair<P, P>>, where each P is such a pair again."""
     digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-    numbers = (f"{digits[n // 36]}{digits[n % 36]}" for n in range(depth, 2 * depth - 1))
+    numbers = (f"{digits[n // 36]}{digits[n % 36]}" for n in range(2, depth + 1))
     closings = "".join(f"S{number.lstrip('0')}_E" for number in numbers)
     return f"_ZN3ops1kI4pairI{'S1_I' * (depth - 1)}iiE{closings}EEvv"
 
