@@ -18,15 +18,15 @@ static ExaminedMember *read_entry(const char *line) {
 }
 
 // Whatever is left can be found again by its own path, and is no whiteout.
-static void check_tree(Tree *tree) {
-    Nodes nodes = node_children(&tree->top);
+static void check_tree(ImageTree *tree) {
+    ImageNodes nodes = node_children(&tree->top);
     for (size_t i = 0; i < nodes.count; i++) {
-        const Node *node = nodes.items[i];
+        const ImageNode *node = nodes.items[i];
         REQUIRE(node->kind != MEMBER_HARD_LINK);
         REQUIRE(node->kind == MEMBER_FOLDER || !text_starts(node->name, ".wh."));
-        const Node *found = tree_find(tree, node_path(node));
+        const ImageNode *found = tree_find(tree, node_path(node));
         REQUIRE(node->kind == MEMBER_LINK || found == node);
-        Nodes children = node_children(node);
+        ImageNodes children = node_children(node);
         FOR_EACH (child, children)
             VEC_PUSH(nodes, *child);
     }
@@ -37,7 +37,7 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size_min(size, LONGEST_INPUT));
     Strings lines = text_words(text, "\n");
     VEC_PUSH(lines, "end");
-    Tree *tree = tree_create();
+    ImageTree *tree = tree_create();
     ExaminedMember *first = NULL;
     ExaminedMember **last = &first;
     FOR_EACH (line, lines) {

@@ -16,9 +16,9 @@ static ExaminedFile *find_part(void *state, const char *name) {
     return NULL;
 }
 
-static void choose(Manifests manifests, const char *platform) {
+static void choose(ImageManifests manifests, const char *platform) {
     Diagnostics diags = {0};
-    Manifests chosen = platform_choose(manifests, platform, "image", &diags);
+    ImageManifests chosen = platform_choose(manifests, platform, "image", &diags);
     bool is_refused = diag_status(&diags) != STATUS_OK;
     REQUIRE(is_refused == (chosen.count == 0));
     FOR_EACH (manifest, chosen) {
@@ -30,7 +30,7 @@ static void choose(Manifests manifests, const char *platform) {
 void fuzz_one(const uint8_t *bytes, size_t size) {
     Strings lines = text_words(text_slice((const char *)bytes, size), "\n");
     ImageParts parts = {find_part, &lines};
-    Manifests manifests = {0};
+    ImageManifests manifests = {0};
     Fault fault = {0};
     if (!manifests_exist(&parts))
         return;

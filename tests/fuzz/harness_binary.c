@@ -12,7 +12,7 @@ static void check_container(const Container *container, size_t file_size) {
     uint64_t offset = container->bytes.start + CONTAINER_HEADER_SIZE;
     size_t codes = 0;
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         REQUIRE(entry->offset == offset && entry->first_code == codes);
         offset += entry->header_size + entry->payload_size;
         codes += entry->code_count;

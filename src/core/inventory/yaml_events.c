@@ -4,7 +4,7 @@
 // escapes, \ud83d\ude00, and it may hold DEL and the controls from U+0080 to U+009F as they are.
 
 enum {
-    HEXADECIMAL = 16,
+    ESCAPE_BASE = 16,
     ESCAPE_DIGITS = 4,
     ESCAPE_SIZE = 6,
     FIRST_HIGH_HALF = 0xd800,
@@ -21,7 +21,7 @@ static long half_at(const char *text, long first) {
         return NO_HALF;
     char number[ESCAPE_DIGITS + 1] = "";
     memcpy(number, digits, ESCAPE_DIGITS);
-    long half = strtol(number, NULL, HEXADECIMAL) - first;
+    long half = strtol(number, NULL, ESCAPE_BASE) - first;
     if (half < 0 || half >= VALUES_OF_A_HALF)
         return NO_HALF;
     return half;
@@ -77,7 +77,7 @@ static Source *json_escapes_for_yaml(Source *json) {
 }
 
 // libyaml calls this for more text. An error of the source is reported after the event.
-static int read_more(void *context, unsigned char *out, size_t capacity, size_t *size) {
+static int read_more_yaml(void *context, unsigned char *out, size_t capacity, size_t *size) {
     Source *source = context;
     const char *text = source_peek(source);
     *size = size_min(strlen(text), capacity);
@@ -97,7 +97,7 @@ void yaml_events_open(YamlEvents *events, Source *source, Diagnostics *diags) {
     if (events->is_json)
         events->source = json_escapes_for_yaml(source);
     yaml_parser_initialize(&events->parser);
-    yaml_parser_set_input(&events->parser, read_more, events->source);
+    yaml_parser_set_input(&events->parser, read_more_yaml, events->source);
     yaml_parser_set_encoding(&events->parser, YAML_UTF8_ENCODING);
 }
 
@@ -106,13 +106,13 @@ void yaml_events_close(YamlEvents *events) {
     yaml_parser_delete(&events->parser);
 }
 
-static const char *place_of(const YamlEvents *events, yaml_mark_t mark) {
+static const char *yaml_mark_place(const YamlEvents *events, yaml_mark_t mark) {
     return text_format("%s:%zu:%zu", source_name(events->source), events->first_line + mark.line,
                        mark.column + 1);
 }
 
 const char *yaml_events_place(const YamlEvents *events) {
-    return place_of(events, events->event.start_mark);
+    return yaml_mark_place(events, events->event.start_mark);
 }
 
 void yaml_events_fail(YamlEvents *events, const char *message, const char *fix) {
@@ -138,7 +138,7 @@ static void report_parser_error(const YamlEvents *events) {
                        "save the file as UTF-8, without control characters");
         return;
     }
-    const char *place = place_of(events, parser->problem_mark);
+    const char *place = yaml_mark_place(events, parser->problem_mark);
     const char *cause = problem;
     if (parser->context)
         cause = text_format("%s %s", problem, parser->context);

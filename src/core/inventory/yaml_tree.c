@@ -4,24 +4,24 @@
 #include "base/map.h"
 #include "core/inventory/yaml_events.h"
 
-enum { MOST_NODES = 4000000, BYTES_TO_A_NODE = 64, FEW_KEYS = 16 };
+enum { MOST_YAML_NODES = 4000000, BYTES_TO_A_NODE = 64, FEW_KEYS = 16 };
 
 typedef struct {
     YamlEvents events;
     Map anchors;
     size_t weight;
-} Reader;
+} YamlTreeReader;
 
-static YamlNode *read_node(Reader *reader);
+static YamlNode *read_yaml_node(YamlTreeReader *reader);
 
 // Aliases let a small file stand for a huge tree, so the limit is on the expanded size.
-static void add_weight(Reader *reader, size_t weight) {
+static void add_weight(YamlTreeReader *reader, size_t weight) {
     reader->weight += weight;
-    if (reader->weight <= MOST_NODES)
+    if (reader->weight <= MOST_YAML_NODES)
         return;
     const char *message = text_format(
         "with its aliases expanded, the file has more than %d values, which is the limit",
-        MOST_NODES);
+        MOST_YAML_NODES);
     yaml_events_fail(&reader->events, message, NULL);
 }
 
@@ -38,7 +38,8 @@ static bool add_if_new(YamlNode *mapping, Map *index, YamlEntry entry) {
     return true;
 }
 
-static void merge_into(Reader *reader, YamlNode *mapping, Map *index, const YamlNode *from) {
+static void merge_into(YamlTreeReader *reader, YamlNode *mapping, Map *index,
+                       const YamlNode *from) {
     if (from->kind != NODE_MAPPING) {
         diag_bad_input(reader->events.diags, from->place, "'<<' can only merge mappings",
                        "write `<<: *name`, where &name marks a mapping");
@@ -49,14 +50,14 @@ static void merge_into(Reader *reader, YamlNode *mapping, Map *index, const Yaml
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep
-static void read_mapping(Reader *reader, YamlNode *mapping) {
+static void read_yaml_mapping(YamlTreeReader *reader, YamlNode *mapping) {
     Map index = {0};
     VEC(YamlEntry) merges = {0};
     while (yaml_events_next_inside(&reader->events)) {
-        const YamlNode *key = read_node(reader);
+        const YamlNode *key = read_yaml_node(reader);
         if (!yaml_events_next(&reader->events))
             return;
-        YamlEntry entry = {key, read_node(reader)};
+        YamlEntry entry = {key, read_yaml_node(reader)};
         if (key->kind != NODE_SCALAR)
             diag_bad_input(reader->events.diags, key->place, "a key must be text", "quote it");
         else if (text_equal(key->text, "<<"))
@@ -76,7 +77,7 @@ static void read_mapping(Reader *reader, YamlNode *mapping) {
     }
 }
 
-static void read_scalar(Reader *reader, YamlNode *node) {
+static void read_yaml_scalar(YamlTreeReader *reader, YamlNode *node) {
     const yaml_event_t *event = &reader->events.event;
     node->text = text_copy(yaml_events_scalar(&reader->events));
     bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
@@ -89,7 +90,7 @@ static void read_scalar(Reader *reader, YamlNode *node) {
 }
 
 // NULL after an error.
-static YamlNode *follow_alias(Reader *reader) {
+static YamlNode *follow_alias(YamlTreeReader *reader) {
     const char *name = (const char *)reader->events.event.data.alias.anchor;
     YamlNode *node = map_get(&reader->anchors, name);
     if (node)
@@ -112,7 +113,7 @@ static const char *anchor_of(const yaml_event_t *event) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep
-static YamlNode *read_node(Reader *reader) {
+static YamlNode *read_yaml_node(YamlTreeReader *reader) {
     YamlEvents *events = &reader->events;
     YamlNode *node = arena_alloc(sizeof *node);
     node->place = yaml_events_place(events);
@@ -126,14 +127,14 @@ static YamlNode *read_node(Reader *reader) {
     size_t weight_before = reader->weight;
     add_weight(reader, 1);
     if (events->event.type == YAML_SCALAR_EVENT) {
-        read_scalar(reader, node);
+        read_yaml_scalar(reader, node);
     } else if (yaml_events_at_mapping(events)) {
         node->kind = NODE_MAPPING;
-        read_mapping(reader, node);
+        read_yaml_mapping(reader, node);
     } else {
         node->kind = NODE_SEQUENCE;
         while (yaml_events_next_inside(events)) {
-            YamlEntry item = {NULL, read_node(reader)};
+            YamlEntry item = {NULL, read_yaml_node(reader)};
             VEC_PUSH(node->entries, item);
         }
     }
@@ -144,10 +145,10 @@ static YamlNode *read_node(Reader *reader) {
 }
 
 bool yaml_tree_read(Source *source, YamlDocuments *documents, Diagnostics *diags) {
-    Reader reader = {0};
+    YamlTreeReader reader = {0};
     yaml_events_open(&reader.events, source, diags);
     while (yaml_events_next_document(&reader.events)) {
-        const YamlNode *root = read_node(&reader);
+        const YamlNode *root = read_yaml_node(&reader);
         VEC_PUSH(*documents, *root);
     }
     yaml_events_close(&reader.events);

@@ -9,6 +9,8 @@
 #include "os/process.h"
 #include "read/binary/reading.h"
 
+enum { CONTENTS_BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
+
 bool fault_set(Fault *fault, FaultKind kind, const char *message, const char *fix) {
     if (fault->kind != FAULT_NONE)
         return false;
@@ -43,9 +45,8 @@ bool fault_denied(Fault *fault) {
     return fault_set(fault, FAULT_DENIED, message, "check the path and its permissions");
 }
 
-enum { BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
-
-static size_t read_source(Contents *contents, uint64_t offset, unsigned char *out, size_t size) {
+static size_t read_contents_source(Contents *contents, uint64_t offset, unsigned char *out,
+                                   size_t size) {
     if (contents->stream.read && offset > LONGEST_STREAM) {
         fault_past_limit(&contents->fault, "it unpacks to more than 512 GiB");
         return 0;
@@ -59,19 +60,20 @@ static size_t read_source(Contents *contents, uint64_t offset, unsigned char *ou
     return 0;
 }
 
-static bool read_start(Contents *contents) {
-    contents->start_size = read_source(contents, 0, contents->start, sizeof contents->start);
+static bool read_contents_start(Contents *contents) {
+    contents->start_size =
+        read_contents_source(contents, 0, contents->start, sizeof contents->start);
     return contents->fault.kind == FAULT_NONE;
 }
 
 bool contents_open_blob(Contents *contents, Blob blob) {
     *contents = (Contents){.size = blob.size, .blob = blob};
-    return read_start(contents);
+    return read_contents_start(contents);
 }
 
 bool contents_open_stream(Contents *contents, Stream stream, uint64_t size) {
     *contents = (Contents){.size = size, .stream = stream};
-    return read_start(contents);
+    return read_contents_start(contents);
 }
 
 bool contents_open_file(Contents *contents, const char *path) {
@@ -89,7 +91,7 @@ bool contents_open_file(Contents *contents, const char *path) {
     return true;
 }
 
-static size_t read_pipe(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+static size_t read_input_pipe(void *state, unsigned char *out, size_t capacity, Fault *fault) {
     size_t size = 0;
     if (!file_read_next(state, out, capacity, &size))
         fault_denied(fault);
@@ -97,7 +99,7 @@ static size_t read_pipe(void *state, unsigned char *out, size_t capacity, Fault 
 }
 
 bool contents_open_standard_input(Contents *contents) {
-    Stream stream = {.read = read_pipe, .state = file_standard_input()};
+    Stream stream = {.read = read_input_pipe, .state = file_standard_input()};
     return contents_open_stream(contents, stream, CONTENTS_SIZE_UNKNOWN);
 }
 
@@ -124,7 +126,8 @@ size_t contents_read(Contents *contents, unsigned char *out, size_t capacity) {
         memcpy(out, contents->start + contents->position, size);
     }
     if (size < capacity)
-        size += read_source(contents, contents->position + size, out + size, capacity - size);
+        size +=
+            read_contents_source(contents, contents->position + size, out + size, capacity - size);
     if (contents->digest)
         digest_add(contents->digest, out, size);
     contents->position += size;
@@ -147,9 +150,9 @@ uint64_t contents_skip(Contents *contents, uint64_t size) {
 void contents_drain(Contents *contents) {
     if (!must_be_read_in_turn(contents))
         return;
-    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
-    for (size_t drained = 0; drained < MOST_DRAINED; drained += BLOCK_SIZE) {
-        if (contents_read(contents, block, BLOCK_SIZE) < BLOCK_SIZE)
+    unsigned char *block = heap_resize(NULL, CONTENTS_BLOCK_SIZE);
+    for (size_t drained = 0; drained < MOST_DRAINED; drained += CONTENTS_BLOCK_SIZE) {
+        if (contents_read(contents, block, CONTENTS_BLOCK_SIZE) < CONTENTS_BLOCK_SIZE)
             break;
     }
     free(block);
@@ -164,9 +167,9 @@ bool contents_expect_end(Contents *contents, const unsigned char *unused, size_t
                          Fault *fault) {
     uint64_t end = contents->position - unused_size;
     bool is_padding = bytes_are_zeros(unused, unused_size);
-    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
-    for (size_t size = BLOCK_SIZE; is_padding && size == BLOCK_SIZE;) {
-        size = contents_read(contents, block, BLOCK_SIZE);
+    unsigned char *block = heap_resize(NULL, CONTENTS_BLOCK_SIZE);
+    for (size_t size = CONTENTS_BLOCK_SIZE; is_padding && size == CONTENTS_BLOCK_SIZE;) {
+        size = contents_read(contents, block, CONTENTS_BLOCK_SIZE);
         is_padding = bytes_are_zeros(block, size) && contents->position - end <= MOST_DRAINED;
     }
     free(block);
@@ -206,7 +209,7 @@ char *contents_text(Contents *contents) {
     return text;
 }
 
-static bool report_too_large(Contents *contents) {
+static bool report_packed_too_large(Contents *contents) {
     return fault_past_limit(&contents->fault, "it is a packed file of more than 16 GiB");
 }
 
@@ -229,25 +232,25 @@ static bool unpack_to_memory(Contents *contents) {
 
 static bool unpack_to_file(Contents *contents) {
     if (contents->size != CONTENTS_SIZE_UNKNOWN && contents->size > LARGEST_UNPACKED)
-        return report_too_large(contents);
+        return report_packed_too_large(contents);
     contents->own_file = file_open_temporary();
     if (!contents->own_file)
         return report_no_room(contents);
-    unsigned char *block = heap_resize(NULL, BLOCK_SIZE);
-    size_t size = BLOCK_SIZE;
-    while (size == BLOCK_SIZE) {
-        size = contents_read(contents, block, BLOCK_SIZE);
+    unsigned char *block = heap_resize(NULL, CONTENTS_BLOCK_SIZE);
+    size_t size = CONTENTS_BLOCK_SIZE;
+    while (size == CONTENTS_BLOCK_SIZE) {
+        size = contents_read(contents, block, CONTENTS_BLOCK_SIZE);
         if (!file_write(contents->own_file, block, size))
             report_no_room(contents);
         if (contents->position > LARGEST_UNPACKED)
-            report_too_large(contents);
+            report_packed_too_large(contents);
     }
     free(block);
     contents->blob = blob_in_file(contents->own_file, contents->position);
     return contents->fault.kind == FAULT_NONE;
 }
 
-static bool unpack(Contents *contents) {
+static bool unpack_contents(Contents *contents) {
     if (contents->size <= LARGEST_IN_MEMORY)
         return unpack_to_memory(contents);
     return unpack_to_file(contents);
@@ -255,7 +258,7 @@ static bool unpack(Contents *contents) {
 
 bool contents_as_blob(Contents *contents, Blob *blob) {
     if (contents->stream.read) {
-        if (!unpack(contents))
+        if (!unpack_contents(contents))
             return false;
         close_stream(contents);
         contents->size = contents->blob.size;

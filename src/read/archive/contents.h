@@ -5,7 +5,6 @@
 #include "read/binary/blob.h"
 
 // Why a file, or a member of an archive, could not be read.
-
 typedef enum {
     FAULT_NONE,
     FAULT_DAMAGED,       // its bytes are wrong, or some are missing

@@ -7,9 +7,9 @@
 #include "read/archive/zip_layout.h"
 #include "read/binary/kind.h"
 
-enum { COLUMN_ROLE, COLUMN_ENDINGS, COLUMN_COUNT };
+enum { ENDING_COLUMN_ROLE, ENDING_COLUMN_ENDINGS, ENDING_COLUMNS };
 
-static const char *const ROLES[ENDING_COUNT] = {
+static const char *const ENDING_ROLES[ENDING_COUNT] = {
     [ENDING_SOURCE] = "source",     [ENDING_DATA] = "data",
     [ENDING_ZIP] = "zip",           [ENDING_PACKAGE] = "package",
     [ENDING_TAR] = "tar",           [ENDING_COMPRESSION] = "compression",
@@ -17,14 +17,15 @@ static const char *const ROLES[ENDING_COUNT] = {
     [ENDING_GPU_CODE] = "gpu-code",
 };
 
-static Strings endings[ENDING_COUNT];
+static Strings endings_by_role[ENDING_COUNT];
 
 static void load_endings(void) {
-    Rows rows = embedded_table("data/file-endings.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/file-endings.tsv", ENDING_COLUMNS);
     FOR_EACH (row, rows) {
         for (Ending role = 0; role < ENDING_COUNT; role++) {
-            if (text_equal(row->items[COLUMN_ROLE], ROLES[role]))
-                strings_add_all(&endings[role], text_words(row->items[COLUMN_ENDINGS], " "));
+            if (text_equal(row->items[ENDING_COLUMN_ROLE], ENDING_ROLES[role]))
+                strings_add_all(&endings_by_role[role],
+                                text_words(row->items[ENDING_COLUMN_ENDINGS], " "));
         }
     }
 }
@@ -35,7 +36,7 @@ static bool has_ending(const char *name, Ending role) {
     const char *dot = strrchr(name, '.');
     if (!dot)
         return false;
-    FOR_EACH (ending, endings[role]) {
+    FOR_EACH (ending, endings_by_role[role]) {
         if (text_equal_nocase(dot, *ending))
             return true;
     }
@@ -97,13 +98,13 @@ typedef struct {
     size_t offset;
     const char *bytes;
     size_t size;
-} Magic;
+} FileMagic;
 
-#define MAGIC(offset, bytes)                                                                       \
+#define FILE_MAGIC(offset, bytes)                                                                  \
     { offset, bytes, sizeof(bytes) - 1 }
 
 typedef struct {
-    Magic magic;
+    FileMagic magic;
     const char *what;
     const char *fix;
 } ClosedFormat;
@@ -113,54 +114,56 @@ static const char UNPACK_IT[] = "unpack it, and check the folder";
 static const char INSTALL_IT[] = "install it into a folder, and check that";
 
 static const ClosedFormat closed_formats[] = {
-    {MAGIC(0, "!<thin>\n"), "a thin archive only names its objects", "check those objects"},
-    {MAGIC(32, "SIF_MAGIC"), "it is a SIF image", RUN_INSIDE_SIF},
-    {MAGIC(0, "hsqs"), "it is a squashfs image", "unpack it with unsquashfs, and check the folder"},
-    {MAGIC(8, "AI\2"), "it is an AppImage", "unpack it with --appimage-extract, and check that"},
-    {MAGIC(0, "7z\xbc\xaf\x27\x1c"), "it is a 7-Zip archive", UNPACK_IT},
-    {MAGIC(0, "Rar!\x1a\7"), "it is a RAR archive", UNPACK_IT},
-    {MAGIC(0, "MSCF\0\0\0\0"), "it is a cabinet file", UNPACK_IT},
-    {MAGIC(0, "QFI\xfb"), "it is a QCOW disk image", "mount it, and check the folder"},
-    {MAGIC(10, "# This script was generated using Makeself"), "it is a Makeself installer",
+    {FILE_MAGIC(0, "!<thin>\n"), "a thin archive only names its objects", "check those objects"},
+    {FILE_MAGIC(32, "SIF_MAGIC"), "it is a SIF image", RUN_INSIDE_SIF},
+    {FILE_MAGIC(0, "hsqs"), "it is a squashfs image",
+     "unpack it with unsquashfs, and check the folder"},
+    {FILE_MAGIC(8, "AI\2"), "it is an AppImage",
+     "unpack it with --appimage-extract, and check that"},
+    {FILE_MAGIC(0, "7z\xbc\xaf\x27\x1c"), "it is a 7-Zip archive", UNPACK_IT},
+    {FILE_MAGIC(0, "Rar!\x1a\7"), "it is a RAR archive", UNPACK_IT},
+    {FILE_MAGIC(0, "MSCF\0\0\0\0"), "it is a cabinet file", UNPACK_IT},
+    {FILE_MAGIC(0, "QFI\xfb"), "it is a QCOW disk image", "mount it, and check the folder"},
+    {FILE_MAGIC(10, "# This script was generated using Makeself"), "it is a Makeself installer",
      INSTALL_IT},
-    {MAGIC(12, "# Created by constructor"), "it is a conda installer", INSTALL_IT},
+    {FILE_MAGIC(12, "# Created by constructor"), "it is a conda installer", INSTALL_IT},
 };
 
 // These count only where a compressed file would be opened.
 static const ClosedFormat closed_compressions[] = {
-    {MAGIC(0, "\4\x22\x4d\x18"), "it is compressed with LZ4", UNPACK_IT},
-    {MAGIC(0, "LZIP"), "it is compressed with lzip", UNPACK_IT},
-    {MAGIC(0, "\x1f\x9d"), "it is compressed with compress", UNPACK_IT},
+    {FILE_MAGIC(0, "\4\x22\x4d\x18"), "it is compressed with LZ4", UNPACK_IT},
+    {FILE_MAGIC(0, "LZIP"), "it is compressed with lzip", UNPACK_IT},
+    {FILE_MAGIC(0, "\x1f\x9d"), "it is compressed with compress", UNPACK_IT},
 };
 
 // This counts only under the name of a library or an archive, since most such files are data.
-static const ClosedFormat LFS_POINTER = {MAGIC(0, "version https://git-lfs."),
+static const ClosedFormat LFS_POINTER = {FILE_MAGIC(0, "version https://git-lfs."),
                                          "it is a Git LFS pointer, and not the file itself",
                                          "fetch the file with `git lfs pull`"};
 
-static const Magic compressions[] = {
-    MAGIC(0, "\x1f\x8b\x08"),     // gzip
-    MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
-    MAGIC(1, "\x2a\x4d\x18"),     // zstd, starting with a frame to skip
-    MAGIC(0, "\xfd\x37zXZ\0"),    // xz
-    MAGIC(0, "\x5d\0\0\x80\0"),   // LZMA, as xz writes it by default
-    MAGIC(4, "1AY&SY"),           // bzip2
+static const FileMagic compression_magics[] = {
+    FILE_MAGIC(0, "\x1f\x8b\x08"),     // gzip
+    FILE_MAGIC(0, "\x28\xb5\x2f\xfd"), // zstd
+    FILE_MAGIC(1, "\x2a\x4d\x18"),     // zstd, starting with a frame to skip
+    FILE_MAGIC(0, "\xfd\x37zXZ\0"),    // xz
+    FILE_MAGIC(0, "\x5d\0\0\x80\0"),   // LZMA, as xz writes it by default
+    FILE_MAGIC(4, "1AY&SY"),           // bzip2
 };
 
-static const Magic AR = MAGIC(0, "!<arch>\n");
-static const Magic DEB = MAGIC(0, "!<arch>\ndebian-binary");
-static const Magic RPM = MAGIC(0, "\xed\xab\xee\xdb");
-static const Magic CPIO = MAGIC(0, "07070");
-static const Magic SCRIPT = MAGIC(0, "#!");
-static const Magic ZIP_MEMBER = MAGIC(0, LOCAL_SIGNATURE);
+static const FileMagic AR_START = FILE_MAGIC(0, "!<arch>\n");
+static const FileMagic DEB_START = FILE_MAGIC(0, "!<arch>\ndebian-binary");
+static const FileMagic RPM_START = FILE_MAGIC(0, "\xed\xab\xee\xdb");
+static const FileMagic CPIO_START = FILE_MAGIC(0, "07070");
+static const FileMagic SCRIPT_START = FILE_MAGIC(0, "#!");
+static const FileMagic ZIP_MEMBER = FILE_MAGIC(0, LOCAL_SIGNATURE);
 
-static bool has_magic(const Contents *contents, Magic magic) {
+static bool has_magic(const Contents *contents, FileMagic magic) {
     return contents->start_size >= magic.offset + magic.size &&
            memcmp(contents->start + magic.offset, magic.bytes, magic.size) == 0;
 }
 
-static const ClosedFormat *find_format(const Contents *contents, const ClosedFormat *formats,
-                                       size_t count) {
+static const ClosedFormat *find_closed_format(const Contents *contents, const ClosedFormat *formats,
+                                              size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (has_magic(contents, formats[i].magic))
             return &formats[i];
@@ -169,11 +172,11 @@ static const ClosedFormat *find_format(const Contents *contents, const ClosedFor
 }
 
 static FileType type_of_compression(const Contents *contents) {
-    for (size_t i = 0; i < COUNT_OF(compressions); i++) {
-        if (has_magic(contents, compressions[i]))
+    for (size_t i = 0; i < COUNT_OF(compression_magics); i++) {
+        if (has_magic(contents, compression_magics[i]))
             return TYPE_COMPRESSED;
     }
-    if (find_format(contents, closed_compressions, COUNT_OF(closed_compressions)))
+    if (find_closed_format(contents, closed_compressions, COUNT_OF(closed_compressions)))
         return TYPE_CLOSED;
     return TYPE_OTHER;
 }
@@ -186,14 +189,14 @@ static bool starts_as_zip(const Contents *contents) {
 
 // A Python application in one file is a line for the shell and then a ZIP archive.
 static bool is_zip_behind_script(const Contents *contents) {
-    return has_magic(contents, SCRIPT) &&
+    return has_magic(contents, SCRIPT_START) &&
            bytes_find(contents->start, contents->start_size, ZIP_MEMBER.bytes, ZIP_MEMBER.size);
 }
 
 // The oldest tar archives have no magic, but each header holds the sum of its bytes, in octal.
 static bool starts_as_tar(const Contents *contents) {
     enum { HEADER_SIZE = 512, CHECKSUM_OFFSET = 148, CHECKSUM_SIZE = 8, OCTAL = 8 };
-    static const Magic USTAR = MAGIC(257, "ustar");
+    static const FileMagic USTAR = FILE_MAGIC(257, "ustar");
     char field[CHECKSUM_SIZE + 1] = "";
     memcpy(field, contents->start + CHECKSUM_OFFSET, CHECKSUM_SIZE);
     if (!text_is_made_of(field, " 01234567"))
@@ -243,13 +246,13 @@ static FileType type_of_compressed_member(const Contents *contents, const char *
 FileType type_of_member(const Contents *contents, const char *name) {
     if (starts_as_tar(contents))
         return TYPE_TAR;
-    if (has_magic(contents, DEB))
+    if (has_magic(contents, DEB_START))
         return TYPE_DEB;
-    if (has_magic(contents, AR))
+    if (has_magic(contents, AR_START))
         return TYPE_STATIC_ARCHIVE;
-    if (has_magic(contents, RPM))
+    if (has_magic(contents, RPM_START))
         return TYPE_COMPRESSED;
-    if (find_format(contents, closed_formats, COUNT_OF(closed_formats)))
+    if (find_closed_format(contents, closed_formats, COUNT_OF(closed_formats)))
         return TYPE_CLOSED;
     if (binary_kind(contents->start, contents->start_size, name) != BINARY_NONE)
         return TYPE_BINARY;
@@ -259,7 +262,7 @@ FileType type_of_member(const Contents *contents, const char *name) {
         return TYPE_CLOSED;
     if (starts_as_zip(contents))
         return type_of_zip(contents, name);
-    if (has_magic(contents, CPIO) && (text_ends(name, ".cpio") || text_ends(name, ".rpm")))
+    if (has_magic(contents, CPIO_START) && (text_ends(name, ".cpio") || text_ends(name, ".rpm")))
         return TYPE_CPIO;
     return type_of_compressed_member(contents, name);
 }
@@ -274,7 +277,8 @@ FileType type_of_named_file(const Contents *contents, const char *name) {
     if (starts_as_empty_tar(contents) && name_is_of_archive(name))
         return TYPE_TAR;
     const char *header = text_slice((const char *)contents->start, CPIO_HEADER_DIGITS);
-    if (has_magic(contents, CPIO) && strspn(header, DIGITS "abcdefABCDEFX") > CPIO.size * 2)
+    if (has_magic(contents, CPIO_START) &&
+        strspn(header, DIGITS "abcdefABCDEFX") > CPIO_START.size * 2)
         return TYPE_CPIO;
     return type_of_compression(contents);
 }
@@ -289,24 +293,25 @@ FileType type_of_image_part(const Contents *contents, const char *name) {
 }
 
 void explain_closed_file(const Contents *contents, Fault *fault) {
-    const ClosedFormat *format = find_format(contents, closed_formats, COUNT_OF(closed_formats));
+    const ClosedFormat *format =
+        find_closed_format(contents, closed_formats, COUNT_OF(closed_formats));
     if (has_magic(contents, LFS_POINTER.magic))
         format = &LFS_POINTER;
     if (!format)
-        format = find_format(contents, closed_compressions, COUNT_OF(closed_compressions));
+        format = find_closed_format(contents, closed_compressions, COUNT_OF(closed_compressions));
     fault_set(fault, FAULT_NOT_OPENED, text_format("not opened: %s", format->what), format->fix);
 }
 
 // These have the name of a library on purpose, and hold no GPU code.
 static bool stands_for_library(const Contents *contents) {
-    static const Magic marks[] = {
-        MAGIC(0, "\xcf\xfa\xed\xfe"), // a library for macOS
-        MAGIC(0, "\xca\xfe\xba\xbe"), // the same for several processors
-        MAGIC(0, "\0\5\x16\7"),       // the attributes that macOS packs beside a file
-        MAGIC(0, "/*"),               // a script for the linker
-        MAGIC(0, "INPUT"),
-        MAGIC(0, "GROUP"),
-        MAGIC(0, "OUTPUT_FORMAT"),
+    static const FileMagic marks[] = {
+        FILE_MAGIC(0, "\xcf\xfa\xed\xfe"), // a library for macOS
+        FILE_MAGIC(0, "\xca\xfe\xba\xbe"), // the same for several processors
+        FILE_MAGIC(0, "\0\5\x16\7"),       // the attributes that macOS packs beside a file
+        FILE_MAGIC(0, "/*"),               // a script for the linker
+        FILE_MAGIC(0, "INPUT"),
+        FILE_MAGIC(0, "GROUP"),
+        FILE_MAGIC(0, "OUTPUT_FORMAT"),
     };
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (has_magic(contents, marks[i]))

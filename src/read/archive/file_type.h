@@ -1,12 +1,9 @@
 // What a file is, by its first bytes and its name.
 #pragma once
 
-#include <stdbool.h>
-
 #include "read/archive/contents.h"
 
 // What the name of a file says of it: data/file-endings.tsv.
-
 typedef enum {
     ENDING_UNKNOWN,
     ENDING_SOURCE,

@@ -11,11 +11,12 @@
 #include "read/archive/libarchive_abi.h"
 #include "read/archive/members.h"
 
+enum { READER_BLOCK_SIZE = 128 << 10 };
+enum { TAR_BLOCK_SIZE = 512, LONGEST_TAR_NAME = 4096 };
+
 typedef struct {
     LIBARCHIVE_FUNCTIONS(LIBRARY_FIELD)
 } Libarchive;
-
-enum { READER_BLOCK_SIZE = 128 << 10 };
 
 typedef struct {
     struct archive *archive;
@@ -31,7 +32,7 @@ typedef int EnableCodec(struct archive *archive);
 
 // Its functions may be called once a reader has been created.
 static Libarchive libarchive;
-static const char *load_error;
+static const char *libarchive_load_error;
 static VEC(EnableCodec *) built_in_codecs;
 
 // For a codec that it was built without, libarchive offers to run a program, and says so with a
@@ -54,7 +55,7 @@ static void find_built_in_codecs(void) {
 // The loader does not search an active conda environment, and older builds there have higher
 // numbers.
 static void *open_libarchive(const char *name) {
-    void *library = library_open(name, &load_error);
+    void *library = library_open(name, &libarchive_load_error);
     const char *prefix = env_get("CONDA_PREFIX");
     if (library || !prefix)
         return library;
@@ -65,7 +66,7 @@ static void *open_libarchive(const char *name) {
     return library;
 }
 
-static void load(void) {
+static void load_libarchive(void) {
     Libarchive *api = &libarchive;
     const LibrarySymbol symbols[] = {LIBARCHIVE_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *name = "libarchive.so.13";
@@ -74,15 +75,15 @@ static void load(void) {
     void *library = open_libarchive(name);
     if (!library)
         return;
-    load_error = NULL;
+    libarchive_load_error = NULL;
     const char *missing = library_bind(library, symbols, COUNT_OF(symbols));
     if (missing)
-        load_error = text_format("%s is too old to have %s", name, missing);
+        libarchive_load_error = text_format("%s is too old to have %s", name, missing);
     else
         find_built_in_codecs();
 }
 
-static const char *how_to_install(void) {
+static const char *how_to_install_libarchive(void) {
     if (system_kind() == SYSTEM_WINDOWS)
         return "install libarchive (conda, vcpkg), and put the folder of its archive.dll on PATH";
     return "install libarchive13 (Debian, Ubuntu) or libarchive (RHEL, Fedora, conda)";
@@ -91,11 +92,11 @@ static const char *how_to_install(void) {
 // NULL when the library is missing. Enable the formats and the codecs, then open it.
 static ArchiveReader *reader_create(Contents *source, Fault *fault) {
     static bool tried;
-    arena_load_once(&tried, load);
-    if (load_error) {
+    arena_load_once(&tried, load_libarchive);
+    if (libarchive_load_error) {
         fault_set(fault, FAULT_LACKS_LIBRARY,
-                  text_format("cannot be unpacked without libarchive: %s", load_error),
-                  how_to_install());
+                  text_format("cannot be unpacked without libarchive: %s", libarchive_load_error),
+                  how_to_install_libarchive());
         return NULL;
     }
     struct archive *archive = libarchive.archive_read_new();
@@ -117,7 +118,7 @@ static void reader_enable_codecs(ArchiveReader *reader) {
         (*enable)(reader->archive);
 }
 
-static ptrdiff_t read_block(struct archive *archive, void *state, const void **block) {
+static ptrdiff_t read_archive_block(struct archive *archive, void *state, const void **block) {
     (void)archive;
     ArchiveReader *reader = state;
     size_t size = contents_read(reader->source, reader->block, sizeof reader->block);
@@ -131,7 +132,7 @@ static ptrdiff_t read_block(struct archive *archive, void *state, const void **b
     return 0;
 }
 
-static int64_t skip_bytes(struct archive *archive, void *state, int64_t size) {
+static int64_t skip_archive_bytes(struct archive *archive, void *state, int64_t size) {
     (void)archive;
     ArchiveReader *reader = state;
     uint64_t skipped = contents_skip(reader->source, (uint64_t)size);
@@ -142,8 +143,8 @@ static int64_t skip_bytes(struct archive *archive, void *state, int64_t size) {
 
 static bool reader_open(ArchiveReader *reader, Fault *fault) {
     libarchive.archive_read_set_callback_data(reader->archive, reader);
-    libarchive.archive_read_set_read_callback(reader->archive, read_block);
-    libarchive.archive_read_set_skip_callback(reader->archive, skip_bytes);
+    libarchive.archive_read_set_read_callback(reader->archive, read_archive_block);
+    libarchive.archive_read_set_skip_callback(reader->archive, skip_archive_bytes);
     if (libarchive.archive_read_open1(reader->archive) != ABI_ARCHIVE_OK)
         return reader_failed(reader, fault);
     return true;
@@ -274,8 +275,6 @@ bool decompress_zip_record(Blob record, uint64_t size, Contents *unpacked) {
 
 // The members of a tar archive, or of the cpio archive in an RPM package, read by libarchive.
 
-enum { TAR_BLOCK_SIZE = 512, LONGEST_NAME = 4096 };
-
 typedef struct {
     Members members;
     ArchiveReader *reader;
@@ -285,7 +284,7 @@ typedef struct {
     uint64_t data_end; // where in the archive it ends
 } TarMembers;
 
-static MemberKind kind_of(struct archive_entry *entry) {
+static MemberKind tar_member_kind(struct archive_entry *entry) {
     // In cpio, one of a file's hard links holds the data.
     if (libarchive.archive_entry_hardlink(entry) && libarchive.archive_entry_size(entry) == 0)
         return MEMBER_HARD_LINK;
@@ -310,17 +309,18 @@ static const char *without_leading_marks(const char *name) {
     return name;
 }
 
-static bool describe(TarMembers *tar, struct archive_entry *entry, Member *member) {
+static bool describe_tar_member(TarMembers *tar, struct archive_entry *entry, Member *member) {
     const char *name = libarchive.archive_entry_pathname(entry);
     if (!name)
         return fault_damaged(&tar->members.fault, "damaged: one of its members has no name");
     member->name = without_leading_marks(name);
-    member->kind = kind_of(entry);
+    member->kind = tar_member_kind(entry);
     if (member->kind == MEMBER_LINK)
         member->target = text_or(libarchive.archive_entry_symlink(entry), "");
     if (member->kind == MEMBER_HARD_LINK)
         member->target = without_leading_marks(libarchive.archive_entry_hardlink(entry));
-    if (strlen(member->name) > LONGEST_NAME || strlen(text_or(member->target, "")) > LONGEST_NAME)
+    if (strlen(member->name) > LONGEST_TAR_NAME ||
+        strlen(text_or(member->target, "")) > LONGEST_TAR_NAME)
         return fault_past_limit(&tar->members.fault, "a member's path is longer than 4,096 bytes");
     tar->size = (uint64_t)libarchive.archive_entry_size(entry);
     bool must_be_unpacked =
@@ -362,7 +362,7 @@ static bool tar_next(Members *members, Member *member) {
     int code = libarchive.archive_read_next_header(tar->reader->archive, &entry);
     // A name that the locale cannot spell gives a warning, and comes as its bytes.
     if (code == ABI_ARCHIVE_OK || code == ABI_ARCHIVE_WARN)
-        return describe(tar, entry, member);
+        return describe_tar_member(tar, entry, member);
     if (code == ABI_ARCHIVE_EOF)
         check_end_mark(tar);
     else if (ends_unpadded(tar))
@@ -373,7 +373,7 @@ static bool tar_next(Members *members, Member *member) {
 }
 
 // A fault in one member's bytes is the archive's too, since nothing after it can be found.
-static size_t read_member(void *state, unsigned char *out, size_t capacity, Fault *fault) {
+static size_t read_tar_member(void *state, unsigned char *out, size_t capacity, Fault *fault) {
     TarMembers *tar = state;
     if (capacity > tar->unread)
         capacity = (size_t)tar->unread;
@@ -385,14 +385,15 @@ static size_t read_member(void *state, unsigned char *out, size_t capacity, Faul
 
 static bool tar_open(Members *members, Contents *contents) {
     TarMembers *tar = (TarMembers *)members;
-    return contents_open_stream(contents, (Stream){.read = read_member, .state = tar}, tar->size);
+    return contents_open_stream(contents, (Stream){.read = read_tar_member, .state = tar},
+                                tar->size);
 }
 
 static void tar_close(Members *members) {
     reader_free(((TarMembers *)members)->reader);
 }
 
-static TarMembers *create(Contents *archive) {
+static TarMembers *create_tar_members(Contents *archive) {
     static const MemberFormat format = {tar_next, tar_open, tar_close};
     TarMembers *tar = (TarMembers *)members_create(&format, sizeof *tar);
     tar->reader = reader_create(archive, &tar->members.fault);
@@ -400,7 +401,7 @@ static TarMembers *create(Contents *archive) {
 }
 
 Members *members_of_tar(Contents *archive) {
-    TarMembers *tar = create(archive);
+    TarMembers *tar = create_tar_members(archive);
     tar->needs_end_mark = true;
     if (tar->reader) {
         libarchive.archive_read_support_format_tar(tar->reader->archive);
@@ -411,7 +412,7 @@ Members *members_of_tar(Contents *archive) {
 }
 
 Members *members_of_cpio(Contents *archive) {
-    TarMembers *cpio = create(archive);
+    TarMembers *cpio = create_tar_members(archive);
     if (cpio->reader) {
         libarchive.archive_read_support_format_cpio(cpio->reader->archive);
         reader_open(cpio->reader, &cpio->members.fault);

@@ -5,21 +5,23 @@
 #include "read/archive/libarchive.h"
 #include "read/archive/zip_layout.h"
 
+enum { ZIP_INPUT_BLOCK_SIZE = 128 << 10, ZIP_FIRST_BLOCK_SIZE = 1 << 10 };
+
 typedef struct {
     uint64_t next_entry;
     uint64_t entries_left;
     uint64_t size;
     uint64_t stub_size; // to be added to every offset
     uint64_t end;       // of the end record and its comment
-} Directory;
+} ZipDirectory;
 
 typedef struct {
     Members members;
     Blob archive;
-    Directory directory;
+    ZipDirectory directory;
     uint64_t packed_total;
     ZipMember current;
-    char name[LONGEST_TEXT + 1];
+    char name[ZIP_LONGEST_TEXT + 1];
 } ZipMembers;
 
 // The numbers that ZIP64 widens, in the order in which it stores them.
@@ -27,26 +29,27 @@ typedef struct {
     uint64_t unpacked_size;
     uint64_t packed_size;
     uint64_t local_offset;
-} Extent;
+} ZipExtent;
 
-static bool read_record(Blob archive, uint64_t offset, const char *signature, unsigned char *record,
-                        size_t size) {
+static bool read_zip_signed_record(Blob archive, uint64_t offset, const char *signature,
+                                   unsigned char *record, size_t size) {
     return blob_read(archive, offset, record, size) &&
-           memcmp(record, signature, SIGNATURE_SIZE) == 0;
+           memcmp(record, signature, ZIP_SIGNATURE_SIZE) == 0;
 }
 
 // The end record is the last thing in the archive, but for a comment.
-static bool find_end(Blob archive, uint64_t *offset) {
+static bool find_zip_end(Blob archive, uint64_t *offset) {
     uint64_t tail_start = 0;
-    if (archive.size > END_SIZE + LONGEST_TEXT)
-        tail_start = archive.size - END_SIZE - LONGEST_TEXT;
+    if (archive.size > END_SIZE + ZIP_LONGEST_TEXT)
+        tail_start = archive.size - END_SIZE - ZIP_LONGEST_TEXT;
     Blob tail = archive;
     blob_slice(archive, tail_start, archive.size - tail_start, &tail);
     unsigned char *bytes = blob_load(tail);
     if (!bytes)
         return false;
     uint64_t end = tail.size;
-    while (end >= END_SIZE && memcmp(bytes + end - END_SIZE, END_SIGNATURE, SIGNATURE_SIZE) != 0)
+    while (end >= END_SIZE &&
+           memcmp(bytes + end - END_SIZE, END_SIGNATURE, ZIP_SIGNATURE_SIZE) != 0)
         end--;
     free(bytes);
     *offset = tail_start + end - END_SIZE;
@@ -55,19 +58,19 @@ static bool find_end(Blob archive, uint64_t *offset) {
 
 // An archive that was appended to a stub may still count its offsets from its own start. The
 // directory ends where the end records begin, which tells by how much they are off.
-static void allow_for_stub(Blob archive, Directory *directory, uint64_t end_offset) {
+static void allow_for_stub(Blob archive, ZipDirectory *directory, uint64_t end_offset) {
     unsigned char entry[ENTRY_SIZE];
     uint64_t start = end_offset - directory->size;
     if (start > directory->next_entry &&
-        read_record(archive, start, ENTRY_SIGNATURE, entry, sizeof entry)) {
+        read_zip_signed_record(archive, start, ENTRY_SIGNATURE, entry, sizeof entry)) {
         directory->stub_size = start - directory->next_entry;
         directory->next_entry = start;
     }
 }
 
-static bool read_directory64(Blob archive, uint64_t end64_offset, Directory *directory) {
+static bool read_directory64(Blob archive, uint64_t end64_offset, ZipDirectory *directory) {
     unsigned char end64[END64_SIZE];
-    if (!read_record(archive, end64_offset, END64_SIGNATURE, end64, sizeof end64))
+    if (!read_zip_signed_record(archive, end64_offset, END64_SIGNATURE, end64, sizeof end64))
         return false;
     directory->next_entry = read_u64(end64 + END64_DIRECTORY_OFFSET);
     directory->size = read_u64(end64 + END64_DIRECTORY_SIZE);
@@ -76,16 +79,17 @@ static bool read_directory64(Blob archive, uint64_t end64_offset, Directory *dir
     return true;
 }
 
-static bool find_directory(Blob archive, Directory *directory, Fault *fault) {
+static bool find_zip_directory(Blob archive, ZipDirectory *directory, Fault *fault) {
     uint64_t end_offset = 0;
     unsigned char end[END_SIZE];
-    if (!find_end(archive, &end_offset) || !blob_read(archive, end_offset, end, sizeof end))
+    if (!find_zip_end(archive, &end_offset) || !blob_read(archive, end_offset, end, sizeof end))
         return fault_damaged_at(fault, archive, archive.size,
                                 "the ZIP directory is missing; the file may be cut short");
     directory->end = end_offset + END_SIZE + read_u16(end + END_SIZE - sizeof(uint16_t));
     uint64_t locator_offset = end_offset - LOCATOR_SIZE;
     unsigned char locator[LOCATOR_SIZE];
-    if (read_record(archive, locator_offset, LOCATOR_SIGNATURE, locator, sizeof locator)) {
+    if (read_zip_signed_record(archive, locator_offset, LOCATOR_SIGNATURE, locator,
+                               sizeof locator)) {
         if (read_directory64(archive, read_u64(locator + LOCATOR_END64_OFFSET), directory) ||
             read_directory64(archive, locator_offset - END64_SIZE, directory))
             return true;
@@ -100,18 +104,18 @@ static bool find_directory(Blob archive, Directory *directory, Fault *fault) {
 }
 
 bool zip_is_at_end(Blob file) {
-    Directory directory = {0};
+    ZipDirectory directory = {0};
     Fault fault = {0};
     unsigned char entry[ENTRY_SIZE];
-    return find_directory(file, &directory, &fault) &&
-           read_record(file, directory.next_entry, ENTRY_SIGNATURE, entry, sizeof entry);
+    return find_zip_directory(file, &directory, &fault) &&
+           read_zip_signed_record(file, directory.next_entry, ENTRY_SIGNATURE, entry, sizeof entry);
 }
 
 static bool find_zip64_field(Blob extra, Blob *field) {
     uint64_t at = 0;
-    unsigned char header[FIELD_HEADER_SIZE];
+    unsigned char header[ZIP_FIELD_HEADER_SIZE];
     while (blob_read(extra, at, header, sizeof header)) {
-        uint64_t size = read_u16(header + FIELD_DATA_SIZE);
+        uint64_t size = read_u16(header + ZIP_FIELD_DATA_SIZE);
         if (read_u16(header) == FIELD_ZIP64)
             return blob_slice(extra, at + sizeof header, size, field);
         at += sizeof header + size;
@@ -120,8 +124,8 @@ static bool find_zip64_field(Blob extra, Blob *field) {
 }
 
 // The ZIP64 field holds only those numbers that did not fit in the entry.
-static Extent read_extent(const unsigned char *entry, Blob extra) {
-    Extent extent = {
+static ZipExtent read_extent(const unsigned char *entry, Blob extra) {
+    ZipExtent extent = {
         .unpacked_size = read_u32(entry + ENTRY_UNPACKED_SIZE),
         .packed_size = read_u32(entry + ENTRY_PACKED_SIZE),
         .local_offset = read_u32(entry + ENTRY_LOCAL_OFFSET),
@@ -150,16 +154,18 @@ static uint64_t descriptor_size(const ZipMembers *zip, uint64_t offset, Blob loc
     Blob field;
     if (find_zip64_field(local_extra, &field) || member->size >= UINT32_MAX)
         size = DESCRIPTOR64_SIZE;
-    unsigned char signature[SIGNATURE_SIZE];
-    if (read_record(zip->archive, offset, DESCRIPTOR_SIGNATURE, signature, sizeof signature))
+    unsigned char signature[ZIP_SIGNATURE_SIZE];
+    if (read_zip_signed_record(zip->archive, offset, DESCRIPTOR_SIGNATURE, signature,
+                               sizeof signature))
         size += sizeof signature;
     return size;
 }
 
-static bool locate_record(ZipMembers *zip, Extent extent) {
+static bool locate_record(ZipMembers *zip, ZipExtent extent) {
     ZipMember *member = &zip->current;
     unsigned char local[LOCAL_SIZE];
-    if (!read_record(zip->archive, extent.local_offset, LOCAL_SIGNATURE, local, sizeof local))
+    if (!read_zip_signed_record(zip->archive, extent.local_offset, LOCAL_SIGNATURE, local,
+                                sizeof local))
         return false;
     uint64_t extra_offset = extent.local_offset + LOCAL_SIZE + read_u16(local + LOCAL_NAME_SIZE);
     Blob extra;
@@ -177,10 +183,10 @@ static bool locate_record(ZipMembers *zip, Extent extent) {
     return zip->packed_total <= zip->archive.size;
 }
 
-static bool read_entry(ZipMembers *zip, Extent *extent) {
+static bool read_zip_entry(ZipMembers *zip, ZipExtent *extent) {
     uint64_t offset = zip->directory.next_entry;
     unsigned char entry[ENTRY_SIZE];
-    if (!read_record(zip->archive, offset, ENTRY_SIGNATURE, entry, sizeof entry))
+    if (!read_zip_signed_record(zip->archive, offset, ENTRY_SIGNATURE, entry, sizeof entry))
         return false;
     size_t name_size = read_u16(entry + ENTRY_NAME_SIZE);
     size_t extra_size = read_u16(entry + ENTRY_EXTRA_SIZE);
@@ -206,10 +212,10 @@ static bool read_entry(ZipMembers *zip, Extent *extent) {
 
 // Old writers let the count wrap at 65,536, and Python and Java go by the entries themselves.
 static bool has_more_entries(const ZipMembers *zip) {
-    unsigned char signature[SIGNATURE_SIZE];
+    unsigned char signature[ZIP_SIGNATURE_SIZE];
     return zip->directory.entries_left > 0 ||
-           read_record(zip->archive, zip->directory.next_entry, ENTRY_SIGNATURE, signature,
-                       sizeof signature);
+           read_zip_signed_record(zip->archive, zip->directory.next_entry, ENTRY_SIGNATURE,
+                                  signature, sizeof signature);
 }
 
 static bool zip_next(Members *members, Member *member) {
@@ -217,8 +223,8 @@ static bool zip_next(Members *members, Member *member) {
     if (!has_more_entries(zip))
         return false;
     uint64_t offset = zip->directory.next_entry;
-    Extent extent;
-    if (!read_entry(zip, &extent))
+    ZipExtent extent;
+    if (!read_zip_entry(zip, &extent))
         return fault_damaged_at(&members->fault, zip->archive, offset,
                                 "expected an entry of the ZIP directory");
     if (!locate_record(zip, extent)) {
@@ -245,9 +251,9 @@ static bool zip_open(Members *members, Contents *contents) {
 
 // A program or a script may stand before an archive, and a signature after that. An archive that
 // starts as one must be all of the file.
-static void check_zip_is_alone(Blob archive, const Directory *directory, Fault *fault) {
-    unsigned char start[SIGNATURE_SIZE];
-    if (!read_record(archive, 0, LOCAL_SIGNATURE, start, sizeof start))
+static void check_zip_is_alone(Blob archive, const ZipDirectory *directory, Fault *fault) {
+    unsigned char start[ZIP_SIGNATURE_SIZE];
+    if (!read_zip_signed_record(archive, 0, LOCAL_SIGNATURE, start, sizeof start))
         return;
     if (directory->stub_size > 0) {
         fault_damaged_at(fault, archive, directory->stub_size,
@@ -265,14 +271,12 @@ Members *members_of_zip(Blob archive) {
     ZipMembers *zip = (ZipMembers *)members_create(&format, sizeof *zip);
     zip->archive = archive;
     Fault *fault = &zip->members.fault;
-    if (zlib_load(fault) && find_directory(archive, &zip->directory, fault))
+    if (zlib_load(fault) && find_zip_directory(archive, &zip->directory, fault))
         check_zip_is_alone(archive, &zip->directory, fault);
     return &zip->members;
 }
 
 // Unpacks the stored and deflated members of a ZIP archive, with the system's zlib.
-
-enum { BLOCK_SIZE = 128 << 10, FIRST_BLOCK_SIZE = 1 << 10 };
 
 typedef struct {
     const Zlib *zlib;
@@ -285,10 +289,10 @@ typedef struct {
 } ZipUnpacker;
 
 // Of most members only the start is looked at, so the first block is small.
-static bool refill(ZipUnpacker *unpacker) {
-    size_t block_size = BLOCK_SIZE;
+static bool refill_zip_input(ZipUnpacker *unpacker) {
+    size_t block_size = ZIP_INPUT_BLOCK_SIZE;
     if (unpacker->packed_read == 0)
-        block_size = FIRST_BLOCK_SIZE;
+        block_size = ZIP_FIRST_BLOCK_SIZE;
     Blob packed = unpacker->member.packed;
     size_t size = size_at_most(packed.size - unpacker->packed_read, block_size);
     if (!blob_read(packed, unpacker->packed_read, unpacker->input, size))
@@ -305,7 +309,7 @@ static bool inflate_exactly(ZipUnpacker *unpacker, unsigned char *out, size_t si
     stream->avail_out = (unsigned)size;
     int code = ABI_ZLIB_OK;
     while (stream->avail_out > 0 && code == ABI_ZLIB_OK) {
-        if (stream->avail_in == 0 && !refill(unpacker))
+        if (stream->avail_in == 0 && !refill_zip_input(unpacker))
             return false;
         code = unpacker->zlib->inflate(stream, 0);
     }
@@ -367,7 +371,7 @@ bool zip_unpack(const ZipMember *member, Contents *contents) {
     const Zlib *zlib = zlib_load(&contents->fault);
     if (!zlib)
         return false;
-    size_t input_size = size_at_most(member->packed.size, BLOCK_SIZE);
+    size_t input_size = size_at_most(member->packed.size, ZIP_INPUT_BLOCK_SIZE);
     ZipUnpacker *unpacker = heap_resize(NULL, sizeof *unpacker + input_size);
     *unpacker = (ZipUnpacker){.zlib = zlib, .member = *member};
     int code = zlib->inflateInit2_(&unpacker->stream, ABI_ZLIB_RAW_WINDOW, "1", sizeof(ZlibStream));

@@ -4,7 +4,7 @@
 #include "read/archive/zip.h"
 #include "read/archive/zip_layout.h"
 
-enum { BLOCK_SIZE = 128 << 10 };
+enum { ZIP_OUTPUT_BLOCK_SIZE = 128 << 10 };
 // The other flags say how the old contents were packed.
 enum { FLAG_UTF8_NAME = 0x800 };
 enum { VERSION_WITH_ZIP64 = 45, ENTRY_VERSION_NEEDED = 6 };
@@ -23,9 +23,9 @@ typedef struct {
     uint64_t size;
     uint64_t packed_size;
     uint64_t offset;
-} Placed;
+} WrittenMember;
 
-static bool put(ZipWriter *writer, const void *bytes, size_t size) {
+static bool zip_put(ZipWriter *writer, const void *bytes, size_t size) {
     writer->size += size;
     return file_write_at(writer->output, writer->size - size, bytes, size);
 }
@@ -54,8 +54,9 @@ static void add_zip64_field(Buffer *extra, const Buffer *wide) {
 }
 
 static void add_fields_but_zip64(Buffer *extra, const unsigned char *fields, size_t size) {
-    while (size >= FIELD_HEADER_SIZE) {
-        size_t field_size = size_min(FIELD_HEADER_SIZE + read_u16(fields + FIELD_DATA_SIZE), size);
+    while (size >= ZIP_FIELD_HEADER_SIZE) {
+        size_t field_size =
+            size_min(ZIP_FIELD_HEADER_SIZE + read_u16(fields + ZIP_FIELD_DATA_SIZE), size);
         if (read_u16(fields) != FIELD_ZIP64)
             buffer_add_bytes(extra, fields, field_size);
         fields += field_size;
@@ -63,7 +64,7 @@ static void add_fields_but_zip64(Buffer *extra, const unsigned char *fields, siz
     }
 }
 
-static void describe(unsigned char *entry, const Placed *placed, Buffer *wide) {
+static void fill_directory_entry(unsigned char *entry, const WrittenMember *placed, Buffer *wide) {
     write_u16(entry + ENTRY_METHOD, (uint16_t)placed->method);
     write_u16(entry + ENTRY_FLAGS, (uint16_t)placed->flags);
     write_u32(entry + ENTRY_CRC, placed->crc);
@@ -75,13 +76,13 @@ static void describe(unsigned char *entry, const Placed *placed, Buffer *wide) {
 }
 
 // `entry` is the old one, which is changed on the way.
-static void add_to_directory(ZipWriter *writer, unsigned char *entry, const Placed *placed) {
+static void add_to_directory(ZipWriter *writer, unsigned char *entry, const WrittenMember *placed) {
     size_t name_size = read_u16(entry + ENTRY_NAME_SIZE);
     size_t old_extra_size = read_u16(entry + ENTRY_EXTRA_SIZE);
     const unsigned char *old_extra = entry + ENTRY_SIZE + name_size;
     Buffer wide = {0};
     Buffer extra = {0};
-    describe(entry, placed, &wide);
+    fill_directory_entry(entry, placed, &wide);
     add_zip64_field(&extra, &wide);
     add_fields_but_zip64(&extra, old_extra, old_extra_size);
     write_u16(entry + ENTRY_EXTRA_SIZE, (uint16_t)extra.size);
@@ -94,17 +95,17 @@ static void add_to_directory(ZipWriter *writer, unsigned char *entry, const Plac
 }
 
 static bool put_blob(ZipWriter *writer, Blob blob) {
-    static unsigned char block[BLOCK_SIZE];
-    for (uint64_t at = 0; at < blob.size; at += BLOCK_SIZE) {
+    static unsigned char block[ZIP_OUTPUT_BLOCK_SIZE];
+    for (uint64_t at = 0; at < blob.size; at += ZIP_OUTPUT_BLOCK_SIZE) {
         size_t size = blob_read_some(blob, at, block, sizeof block);
-        if (size == 0 || !put(writer, block, size))
+        if (size == 0 || !zip_put(writer, block, size))
             return false;
     }
     return true;
 }
 
 bool zip_writer_copy(ZipWriter *writer, const ZipMember *member) {
-    Placed placed = {
+    WrittenMember placed = {
         .method = member->method,
         .flags = member->flags,
         .crc = member->crc,
@@ -121,26 +122,26 @@ bool zip_writer_copy(ZipWriter *writer, const ZipMember *member) {
 }
 
 static bool put_deflated_input(ZipWriter *writer, const Zlib *zlib, ZlibStream *stream, int flush) {
-    static unsigned char block[BLOCK_SIZE];
+    static unsigned char block[ZIP_OUTPUT_BLOCK_SIZE];
     do {
         stream->next_out = block;
         stream->avail_out = sizeof block;
         zlib->deflate(stream, flush);
-        if (!put(writer, block, sizeof block - stream->avail_out))
+        if (!zip_put(writer, block, sizeof block - stream->avail_out))
             return false;
     } while (stream->avail_out == 0);
     return true;
 }
 
 static bool put_contents(ZipWriter *writer, unsigned method, Blob contents, uint32_t *crc) {
-    static unsigned char block[BLOCK_SIZE];
+    static unsigned char block[ZIP_OUTPUT_BLOCK_SIZE];
     const Zlib *zlib = zlib_load(&(Fault){0});
     ZlibStream stream = {0};
     if (!zlib || zlib->deflateInit2_(&stream, DEFLATE_LEVEL, ZIP_DEFLATED, ABI_ZLIB_RAW_WINDOW,
                                      DEFLATE_MEMORY, 0, "1", sizeof stream) != ABI_ZLIB_OK)
         return false;
     bool ok = true;
-    for (uint64_t at = 0; ok && at < contents.size; at += BLOCK_SIZE) {
+    for (uint64_t at = 0; ok && at < contents.size; at += ZIP_OUTPUT_BLOCK_SIZE) {
         size_t size = blob_read_some(contents, at, block, sizeof block);
         *crc = (uint32_t)zlib->crc32(*crc, block, (unsigned)size);
         stream.next_in = block;
@@ -148,7 +149,7 @@ static bool put_contents(ZipWriter *writer, unsigned method, Blob contents, uint
         if (size == 0)
             ok = false;
         else if (method == ZIP_STORED)
-            ok = put(writer, block, size);
+            ok = zip_put(writer, block, size);
         else
             ok = put_deflated_input(writer, zlib, &stream, 0);
     }
@@ -160,12 +161,12 @@ static bool put_contents(ZipWriter *writer, unsigned method, Blob contents, uint
 
 // Its length depends on the unpacked size alone, so its room is known before the contents are
 // packed.
-static Buffer local_header(const unsigned char *old_entry, const Placed *placed) {
+static Buffer local_header(const unsigned char *old_entry, const WrittenMember *placed) {
     unsigned char entry[ENTRY_SIZE];
     memcpy(entry, old_entry, sizeof entry);
-    describe(entry, placed, &(Buffer){0});
+    fill_directory_entry(entry, placed, &(Buffer){0});
     unsigned char local[LOCAL_SIZE];
-    memcpy(local, LOCAL_SIGNATURE, SIGNATURE_SIZE);
+    memcpy(local, LOCAL_SIGNATURE, ZIP_SIGNATURE_SIZE);
     memcpy(local + LOCAL_VERSION_NEEDED, entry + ENTRY_VERSION_NEEDED,
            LOCAL_EXTRA_SIZE - LOCAL_VERSION_NEEDED);
 
@@ -192,7 +193,7 @@ bool zip_writer_replace(ZipWriter *writer, const ZipMember *member, Blob content
     unsigned char *entry = blob_load(member->directory_entry);
     if (!entry)
         return false;
-    Placed placed = {
+    WrittenMember placed = {
         .method = ZIP_DEFLATED,
         .flags = member->flags & FLAG_UTF8_NAME,
         .size = contents.size,
@@ -229,7 +230,7 @@ static void add_directory_extent(Buffer *end, const ZipWriter *writer, size_t co
 
 static void add_zip64_end(Buffer *end, const ZipWriter *writer) {
     buffer_add(end, END64_SIGNATURE);
-    add_number(end, END64_SIZE - SIGNATURE_SIZE - sizeof(uint64_t), sizeof(uint64_t));
+    add_number(end, END64_SIZE - ZIP_SIGNATURE_SIZE - sizeof(uint64_t), sizeof(uint64_t));
     add_number(end, VERSION_WITH_ZIP64, sizeof(uint16_t)); // made by
     add_number(end, VERSION_WITH_ZIP64, sizeof(uint16_t)); // needed
     add_number(end, 0, 2 * sizeof(uint32_t));              // this disk, and the directory's
@@ -249,6 +250,6 @@ bool zip_writer_finish(ZipWriter *writer) {
     add_number(&end, 0, 2 * sizeof(uint16_t)); // this disk, and the directory's
     add_directory_extent(&end, writer, sizeof(uint16_t), sizeof(uint32_t));
     add_number(&end, 0, sizeof(uint16_t)); // the size of the comment
-    return put(writer, writer->directory.data, writer->directory.size) &&
-           put(writer, end.data, end.size);
+    return zip_put(writer, writer->directory.data, writer->directory.size) &&
+           zip_put(writer, end.data, end.size);
 }

@@ -129,11 +129,11 @@ unsigned char *blob_load_part(Blob blob, uint64_t offset, uint64_t size) {
     return blob_load(part);
 }
 
-Records records_of(Blob table, size_t record_size) {
-    return (Records){.table = table, .record_size = record_size};
+RowCursor rows_of_table(Blob table, size_t record_size) {
+    return (RowCursor){.table = table, .record_size = record_size};
 }
 
-const unsigned char *records_next(Records *records) {
+const unsigned char *rows_next(RowCursor *records) {
     if (records->used == records->filled) {
         size_t whole_records = sizeof records->block / records->record_size * records->record_size;
         records->filled =

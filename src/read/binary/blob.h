@@ -54,11 +54,11 @@ typedef struct {
     size_t used;
     size_t filled;
     unsigned char block[8 << 10];
-} Records;
+} RowCursor;
 
-Records records_of(Blob table, size_t record_size);
+RowCursor rows_of_table(Blob table, size_t record_size);
 // NULL after the last whole record. The bytes are valid until the next call.
-const unsigned char *records_next(Records *records);
+const unsigned char *rows_next(RowCursor *records);
 
 // Little-endian, at any alignment.
 static inline uint16_t read_u16(const unsigned char *bytes) {
@@ -85,7 +85,6 @@ static inline void write_u64(unsigned char *bytes, uint64_t value) {
 }
 
 // Where a file stops making sense. Recording it takes no memory.
-
 typedef struct {
     const char *what; // NULL while there is none
     uint64_t offset;  // from the start of the file

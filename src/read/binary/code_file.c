@@ -46,7 +46,7 @@ bool slimmed_lost_code(SlimRecords records, Capability gpu, Target *lost) {
     return false;
 }
 
-static bool runs(const Shape *shape, const Group *group, Judgement *judgement) {
+static bool shape_runs_on(const Shape *shape, const Group *group, Judgement *judgement) {
     *judgement = compat_judge(shape->codes, (Version){0}, group);
     return judgement->verdict != VERDICT_FAILS;
 }
@@ -55,7 +55,7 @@ static bool runs(const Shape *shape, const Group *group, Judgement *judgement) {
 static bool loads_linked_code(const CodeFile *file, const Group *group) {
     Judgement judgement;
     FOR_EACH (shape, file->shapes)
-        if (shape->role == ROLE_LINKED && runs(shape, group, &judgement))
+        if (shape->role == ROLE_LINKED && shape_runs_on(shape, group, &judgement))
             return true;
     return false;
 }
@@ -65,7 +65,7 @@ static FlawedKernels kernels_loaded_by(const CodeFile *file, const Group *group,
     FOR_EACH (shape, file->shapes) {
         FlawedKernels kernels = bodiless ? shape->bodiless_kernels : shape->flawed_kernels;
         Judgement judgement;
-        if (!kernels.count || !runs(shape, group, &judgement))
+        if (!kernels.count || !shape_runs_on(shape, group, &judgement))
             continue;
         if (shape->role == ROLE_RELOCATABLE && loads_linked_code(file, group))
             continue;

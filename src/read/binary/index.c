@@ -4,20 +4,23 @@
 
 enum { PADDING_BLOCK_SIZE = 16 << 10 };
 
+// Of the bytes that a container starts with, this one is the rarest in ordinary data.
+enum { RARE_BYTE = 1 };
+
 typedef struct {
     size_t region;
     uint64_t offset;
-} Position;
+} IndexPosition;
 
 struct Index {
-    Layout layout;
-    Position in_sections;
-    Position in_data;
+    HostLayout layout;
+    IndexPosition in_sections;
+    IndexPosition in_data;
     Container container;
     ReadAhead read_ahead;
 };
 
-static bool find_layout(Layout *layout, Blob file, BinaryKind kind, Damage *damage) {
+static bool find_layout(HostLayout *layout, Blob file, BinaryKind kind, Damage *damage) {
     if (kind == BINARY_ELF)
         return layout_of_elf(layout, file, damage);
     if (kind == BINARY_PE)
@@ -33,7 +36,7 @@ static bool find_layout(Layout *layout, Blob file, BinaryKind kind, Damage *dama
 }
 
 // Sections that overlap would have the same bytes read over and over.
-static bool regions_fit(const Layout *layout, Blob file, Damage *damage) {
+static bool regions_fit(const HostLayout *layout, Blob file, Damage *damage) {
     uint64_t total = 0;
     for (size_t i = 0; i < layout->region_count; i++) {
         total += layout->regions[i].bytes.size;
@@ -46,9 +49,9 @@ static bool regions_fit(const Layout *layout, Blob file, Damage *damage) {
 Index *index_open(Blob file, BinaryKind kind, Damage *damage) {
     // Most of it is room that a small file never touches, so it is not zeroed as a whole.
     Index *index = heap_resize(NULL, sizeof(Index));
-    index->layout = (Layout){0};
-    index->in_sections = (Position){0};
-    index->in_data = (Position){0};
+    index->layout = (HostLayout){0};
+    index->in_sections = (IndexPosition){0};
+    index->in_data = (IndexPosition){0};
     blob_start_reading_ahead(&file, &index->read_ahead);
     if (find_layout(&index->layout, file, kind, damage) &&
         regions_fit(&index->layout, file, damage))
@@ -62,7 +65,7 @@ void index_close(Index *index) {
     free(index);
 }
 
-const Layout *index_layout(const Index *index) {
+const HostLayout *index_layout(const Index *index) {
     return &index->layout;
 }
 
@@ -85,10 +88,10 @@ static uint64_t skip_padding(Blob region, uint64_t offset) {
 }
 
 const Container *index_next(Index *index, Damage *damage) {
-    Position *at = &index->in_sections;
+    IndexPosition *at = &index->in_sections;
     Container *container = &index->container;
-    for (; at->region < index->layout.region_count; *at = (Position){at->region + 1, 0}) {
-        const Region *region = &index->layout.regions[at->region];
+    for (; at->region < index->layout.region_count; *at = (IndexPosition){at->region + 1, 0}) {
+        const HostRegion *region = &index->layout.regions[at->region];
         if (region->role == ROLE_DATA)
             continue;
         at->offset = skip_padding(region->bytes, at->offset);
@@ -104,9 +107,6 @@ const Container *index_next(Index *index, Damage *damage) {
     }
     return NULL;
 }
-
-// Of the bytes that a container starts with, this one is the rarest in ordinary data.
-enum { RARE_BYTE = 1 };
 
 static const unsigned char *find_in_block(const unsigned char *from, const unsigned char *end) {
     while (end - from >= CONTAINER_START_SIZE) {
@@ -150,9 +150,9 @@ static bool find_in_data(Index *index, Blob region, uint64_t *offset) {
 }
 
 const Container *index_next_in_data(Index *index) {
-    Position *at = &index->in_data;
-    for (; at->region < index->layout.region_count; *at = (Position){at->region + 1, 0}) {
-        const Region *region = &index->layout.regions[at->region];
+    IndexPosition *at = &index->in_data;
+    for (; at->region < index->layout.region_count; *at = (IndexPosition){at->region + 1, 0}) {
+        const HostRegion *region = &index->layout.regions[at->region];
         if (region->role == ROLE_DATA && find_in_data(index, region->bytes, &at->offset))
             return &index->container;
     }

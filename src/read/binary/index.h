@@ -12,7 +12,7 @@ typedef struct Index Index;
 // The blobs that come from an index must not be read once it is closed.
 Index *index_open(Blob file, BinaryKind kind, Damage *damage);
 void index_close(Index *index);
-const Layout *index_layout(const Index *index);
+const HostLayout *index_layout(const Index *index);
 
 // The next container in the sections that are meant for them, which is valid until the next call.
 // NULL at the end, and at damage.

@@ -17,7 +17,7 @@ enum {
 enum { IMAGE_KIND = 0, IMAGE_LANGUAGE = 2, IMAGE_OFFSET = 24, IMAGE_LENGTH = 32, IMAGE_SIZE = 40 };
 enum { KIND_BITCODE = 2, KIND_PTX = 5, LANGUAGE_CUDA = 2 };
 
-typedef enum { STEP_ADDED, STEP_NEXT_SOURCE, STEP_DAMAGED } Step;
+typedef enum { OFFLOAD_ADDED, OFFLOAD_NEXT_SOURCE, OFFLOAD_DAMAGED } OffloadStep;
 
 static bool has_target(const Container *container, size_t among, Target target) {
     for (size_t i = 0; i < among; i++)
@@ -26,13 +26,14 @@ static bool has_target(const Container *container, size_t among, Target target) 
     return false;
 }
 
-static bool add_code(Container *container, Entry *entry, Blob image, CodeKind kind) {
+static bool add_offloaded_code(Container *container, FatbinEntry *entry, Blob image,
+                               CodeKind kind) {
     CodeFacts facts;
     if (container->code_count == MOST_CODES || !code_facts_of_image(image, kind, &facts) ||
         !capability_valid(facts.code.target.cc))
         return false;
     facts.code.size = image.size;
-    container->places[container->code_count] = (Place){0, image.size};
+    container->places[container->code_count] = (CodeSpan){0, image.size};
     container->codes[container->code_count++] = facts.code;
     entry->code_count = 1;
     return true;
@@ -43,21 +44,21 @@ static bool add_image(Container *container, Blob package, const unsigned char *r
     if (container->entry_count == MOST_ENTRIES ||
         !blob_slice(package, read_u64(row + IMAGE_OFFSET), read_u64(row + IMAGE_LENGTH), &image))
         return false;
-    Entry entry = {.offset = image.start,
-                   .payload_size = image.size,
-                   .packed = image,
-                   .unpacked_size = image.size,
-                   .first_code = container->code_count};
+    FatbinEntry entry = {.offset = image.start,
+                         .payload_size = image.size,
+                         .packed = image,
+                         .unpacked_size = image.size,
+                         .first_code = container->code_count};
     unsigned char start[BINARY_START_SIZE];
     size_t size = blob_read_some(image, 0, start, sizeof start);
     unsigned kind = read_u16(row + IMAGE_KIND);
     bool ok = true;
     if (binary_kind(start, size, "") == BINARY_CUBIN) {
         entry.kind = ENTRY_CUBIN;
-        ok = add_code(container, &entry, image, CODE_CUBIN);
+        ok = add_offloaded_code(container, &entry, image, CODE_CUBIN);
     } else if (kind == KIND_PTX) {
         entry.kind = ENTRY_PTX;
-        ok = add_code(container, &entry, image, CODE_PTX);
+        ok = add_offloaded_code(container, &entry, image, CODE_PTX);
     } else if (kind == KIND_BITCODE && read_u16(row + IMAGE_LANGUAGE) == LANGUAGE_CUDA) {
         entry.kind = ENTRY_LTO;
     } else {
@@ -83,19 +84,20 @@ static bool add_images(Container *container, Blob package, const unsigned char *
 }
 
 // `ld -r` joins the sections of several objects. A target that comes again starts the next one.
-static Step add_package(Container *container, Blob package, const unsigned char *header) {
+static OffloadStep add_offload_package(Container *container, Blob package,
+                                       const unsigned char *header) {
     size_t entries_before = container->entry_count;
     size_t codes_before = container->code_count;
     if (!add_images(container, package, header))
-        return STEP_DAMAGED;
+        return OFFLOAD_DAMAGED;
     for (size_t i = codes_before; i < container->code_count; i++) {
         if (has_target(container, codes_before, container->codes[i].target)) {
             container->entry_count = entries_before;
             container->code_count = codes_before;
-            return STEP_NEXT_SOURCE;
+            return OFFLOAD_NEXT_SOURCE;
         }
     }
-    return STEP_ADDED;
+    return OFFLOAD_ADDED;
 }
 
 bool offload_read(Container *container, Blob section, uint64_t *offset, Damage *damage) {
@@ -112,10 +114,10 @@ bool offload_read(Container *container, Blob section, uint64_t *offset, Damage *
         if (read_u32(header + PACKAGE_VERSION) > NEWEST_VERSION)
             return damage_at(damage, package, PACKAGE_VERSION,
                              "clang's device code is in a newer form than gpuarch knows");
-        Step step = add_package(container, package, header);
-        if (step == STEP_DAMAGED)
+        OffloadStep step = add_offload_package(container, package, header);
+        if (step == OFFLOAD_DAMAGED)
             return damage_at(damage, package, 0, "an image of clang's device code cannot be read");
-        if (step == STEP_NEXT_SOURCE)
+        if (step == OFFLOAD_NEXT_SOURCE)
             break;
         *offset += (package.size + PACKAGE_ALIGNMENT - 1) / PACKAGE_ALIGNMENT * PACKAGE_ALIGNMENT;
     }

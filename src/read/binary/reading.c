@@ -16,11 +16,13 @@
 #include "read/binary/plain_code.h"
 #include "read/binary/sources.h"
 
-typedef enum { CONTENT_NONE, CONTENT_SOME, CONTENT_DAMAGED } Content;
+enum { LARGEST_INSPECTED = 16 << 20 };
+enum { MOST_SHAPES = 1024 };
+enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
+
+typedef enum { CONTENT_NONE, CONTENT_SOME, CONTENT_DAMAGED } ContainerContent;
 
 // Tells a container that holds kernels from a stub, and learns which toolkit built the file.
-
-enum { LARGEST_INSPECTED = 16 << 20 };
 
 // A cubin tells the toolkit, and the smallest is the quickest to look into.
 static size_t choose_sample(const Container *container) {
@@ -37,7 +39,7 @@ static size_t choose_sample(const Container *container) {
 }
 
 static bool can_look_into(const Container *container, size_t index, ContentNotes *notes) {
-    const Entry *entry = container_entry_of(container, index);
+    const FatbinEntry *entry = container_entry_of(container, index);
     if (entry->packing == PACKING_OBFUSCATED)
         return false;
     if (entry->unpacked_size > LARGEST_INSPECTED || entry->packed.size > LARGEST_INSPECTED)
@@ -57,8 +59,8 @@ static bool look_into(const Container *container, size_t index, CodeFacts *facts
 }
 
 // One target holds nothing. Another may still hold kernels that a guard kept from that one.
-static Content content_of_the_rest(const Container *container, size_t sample, ContentNotes *notes,
-                                   Damage *damage) {
+static ContainerContent content_of_the_rest(const Container *container, size_t sample,
+                                            ContentNotes *notes, Damage *damage) {
     for (size_t i = 0; i < container->code_count; i++) {
         if (i == sample)
             continue;
@@ -74,7 +76,8 @@ static Content content_of_the_rest(const Container *container, size_t sample, Co
 }
 
 // What cannot be looked into counts as holding kernels.
-static Content container_content(const Container *container, ContentNotes *notes, Damage *damage) {
+static ContainerContent container_content(const Container *container, ContentNotes *notes,
+                                          Damage *damage) {
     if (container->entry_count == 0)
         return CONTENT_NONE;
     if (container->code_count == 0)
@@ -100,9 +103,7 @@ static Content container_content(const Container *container, ContentNotes *notes
 
 // Sorts a file's containers by what they hold, since a library has thousands of a few shapes.
 
-enum { MOST_SHAPES = 1024 };
-
-static int compare_codes(const void *first, const void *second) {
+static int compare_shape_codes(const void *first, const void *second) {
     const Code *a = first;
     const Code *b = second;
     int order = target_compare(a->target, b->target);
@@ -120,12 +121,12 @@ static bool is_same_shape(const Shape *a, const Shape *b) {
         a->codes.count != b->codes.count)
         return false;
     for (size_t i = 0; i < a->codes.count; i++)
-        if (compare_codes(&a->codes.items[i], &b->codes.items[i]) != 0)
+        if (compare_shape_codes(&a->codes.items[i], &b->codes.items[i]) != 0)
             return false;
     return true;
 }
 
-static Shape *add_sorted(Shapes *shapes, const Shape *own) {
+static Shape *add_sorted_shape(Shapes *shapes, const Shape *own) {
     FOR_EACH (shape, *shapes) {
         if (!is_same_shape(shape, own))
             continue;
@@ -153,15 +154,13 @@ static Shape *shapes_add(Shapes *shapes, const Shape *own) {
         room[i] = own->codes.items[i];
     Shape sorted = *own;
     sorted.codes.items = room;
-    VEC_SORT(sorted.codes, compare_codes);
-    return add_sorted(shapes, &sorted);
+    VEC_SORT(sorted.codes, compare_shape_codes);
+    return add_sorted_shape(shapes, &sorted);
 }
-
-enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
 
 // What is held while the containers of one file are read.
 typedef struct {
-    Sources sources;
+    SourceFinder sources;
     Unpacker unpacker;
 } ContainerTools;
 
@@ -193,7 +192,7 @@ static void note_unknown_kind(CodeFile *file, unsigned kind) {
 static bool note_entries_without_code(CodeFile *file, const Container *container) {
     size_t unknown_before = file->unknown_entries;
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         if (entry->kind == ENTRY_LTO)
             file->unread_entries++;
         else if (entry->code_count == 0)
@@ -211,8 +210,8 @@ static void note_dialects(Reading *reading, Codes codes) {
     }
 }
 
-static const char *source_of(const Reading *reading, ContainerTools *tools,
-                             const Container *container) {
+static const char *container_source(const Reading *reading, ContainerTools *tools,
+                                    const Container *container) {
     const char *source = text_or(sources_find(&tools->sources, container), reading->object_name);
     return source ? name_for_showing(source) : NULL;
 }
@@ -229,7 +228,7 @@ static void name_source(Reading *reading, Shape *shape, ContainerTools *tools,
     if (shape->count > MOST_SOURCES || shape->role == ROLE_DATA ||
         !fails_somewhere(shape, reading->fleet))
         return;
-    const char *source = source_of(reading, tools, container);
+    const char *source = container_source(reading, tools, container);
     if (source)
         strings_add_unique(&shape->sources, source);
 }
@@ -239,8 +238,8 @@ static void set_sources_from(FlawedKernels kernels, size_t first, const char *so
         kernels.items[i].source = source;
 }
 
-static void examine_kernels(Reading *reading, Shape *shape, ContainerTools *tools,
-                            const Container *container) {
+static void examine_container_kernels(Reading *reading, Shape *shape, ContainerTools *tools,
+                                      const Container *container) {
     size_t flawed_before = shape->flawed_kernels.count;
     size_t bodiless_before = shape->bodiless_kernels.count;
     bool wants_kernel_set = reading->file.is_bare || shape->role == ROLE_DATA;
@@ -249,7 +248,7 @@ static void examine_kernels(Reading *reading, Shape *shape, ContainerTools *tool
     if (shape->flawed_kernels.count == flawed_before &&
         shape->bodiless_kernels.count == bodiless_before)
         return;
-    const char *source = source_of(reading, tools, container);
+    const char *source = container_source(reading, tools, container);
     set_sources_from(shape->flawed_kernels, flawed_before, source);
     set_sources_from(shape->bodiless_kernels, bodiless_before, source);
 }
@@ -264,7 +263,7 @@ static void note_empty_link(Reading *reading, const Container *container) {
 static bool add_container(Reading *reading, ContainerTools *tools, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
-    Content content = container_content(container, &reading->notes, damage);
+    ContainerContent content = container_content(container, &reading->notes, damage);
     if (content == CONTENT_DAMAGED)
         return false;
     if (content == CONTENT_NONE) {
@@ -284,11 +283,12 @@ static bool add_container(Reading *reading, ContainerTools *tools, const Contain
     reading->containers++;
     name_source(reading, shape, tools, container);
     if (reading->depth == DEPTH_KERNELS)
-        examine_kernels(reading, shape, tools, container);
+        examine_container_kernels(reading, shape, tools, container);
     return true;
 }
 
-static void add_offloaded(Reading *reading, ContainerTools *tools, Region region, Damage *damage) {
+static void add_offloaded(Reading *reading, ContainerTools *tools, HostRegion region,
+                          Damage *damage) {
     if (region.bytes.size == 0)
         return;
     Container *container = heap_resize(NULL, sizeof(Container));
@@ -301,7 +301,7 @@ static void add_offloaded(Reading *reading, ContainerTools *tools, Region region
     free(container);
 }
 
-static void add_plain_code(Reading *reading, const Layout *layout) {
+static void add_plain_code(Reading *reading, const HostLayout *layout) {
     for (size_t i = 0; i < layout->region_count; i++) {
         if (layout->regions[i].role != ROLE_DATA)
             continue;
@@ -342,7 +342,7 @@ static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage
     Index *index = index_open(file, kind, damage);
     if (!index)
         return;
-    const Layout *layout = index_layout(index);
+    const HostLayout *layout = index_layout(index);
     reading->file.cpu = layout->cpu;
     reading->file.is_for_windows = layout->is_for_windows;
     reading->file.mapped_size = layout->mapped_size;
@@ -357,9 +357,10 @@ static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage
 static void examine_lone_kernels(Reading *reading, Shape *shape, Code code, Blob file) {
     Container *container = heap_resize(NULL, sizeof *container);
     container->entry_count = container->code_count = 1;
-    container->entries[0] = (Entry){.packed = file, .unpacked_size = file.size, .code_count = 1};
+    container->entries[0] =
+        (FatbinEntry){.packed = file, .unpacked_size = file.size, .code_count = 1};
     container->codes[0] = code;
-    container->places[0] = (Place){.size = file.size};
+    container->places[0] = (CodeSpan){.size = file.size};
     Unpacker unpacker = {0};
     reading->file.unexamined_entries +=
         container_examine_kernels(container, reading->fleet, true, &unpacker, shape);
@@ -379,7 +380,7 @@ static void add_lone_code(Reading *reading, const CodeFacts *facts, Blob file) {
         examine_lone_kernels(reading, shape, code, file);
 }
 
-static void read_cubin(Reading *reading, Blob file, Damage *damage) {
+static void read_cubin_file(Reading *reading, Blob file, Damage *damage) {
     ElfFile cubin;
     if (elf_open(&cubin, file, damage)) {
         CodeFacts facts = cubin_facts(&cubin);
@@ -391,7 +392,7 @@ static void read_cubin(Reading *reading, Blob file, Damage *damage) {
     elf_close(&cubin);
 }
 
-static void read_ptx(Reading *reading, Blob file) {
+static void read_ptx_file(Reading *reading, Blob file) {
     CodeFacts facts;
     if (code_facts_of_image(file, CODE_PTX, &facts))
         add_lone_code(reading, &facts, file);
@@ -404,9 +405,9 @@ bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
     if (kind == BINARY_FATBIN || kind == BINARY_PTX)
         reading->file.is_bare = true;
     if (kind == BINARY_CUBIN)
-        read_cubin(reading, bytes, &damage);
+        read_cubin_file(reading, bytes, &damage);
     else if (kind == BINARY_PTX)
-        read_ptx(reading, bytes);
+        read_ptx_file(reading, bytes);
     else if (kind == BINARY_LTO_IR)
         reading->file.unread_entries++;
     else

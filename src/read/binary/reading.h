@@ -16,13 +16,13 @@ typedef struct {
 typedef enum {
     DEPTH_CONTAINERS, // their headers, and a look into a few small entries
     DEPTH_KERNELS,    // also unpacks the code to find the flawed kernels, and searches all data
-} Depth;
+} ReadingDepth;
 
 // A zeroed one is ready for use.
 typedef struct {
     // What to look for. Source files and kernels are looked up only for the groups of the fleet.
     Fleet fleet;
-    Depth depth;
+    ReadingDepth depth;
     bool skips_data;         // only the usual sections are read
     const char *object_name; // in a static archive, stands in for an unknown source; optional
 

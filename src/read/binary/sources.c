@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "read/binary/host/elf_file.h"
 
-enum { LONGEST_NAME = 1024, FIRST_CAPACITY = 64 };
+enum { LONGEST_SYMBOL_NAME = 1024, FIRST_MARK_CAPACITY = 64 };
 
 typedef struct SourceMark {
     uint64_t container; // its file offset
@@ -14,8 +14,8 @@ typedef struct SourceMark {
 
 // Empty when it cannot be read.
 static char *short_text_at(Blob bytes, uint64_t offset) {
-    char text[LONGEST_NAME + 1];
-    text[blob_read_some(bytes, offset, text, LONGEST_NAME)] = '\0';
+    char text[LONGEST_SYMBOL_NAME + 1];
+    text[blob_read_some(bytes, offset, text, LONGEST_SYMBOL_NAME)] = '\0';
     return text_copy(text);
 }
 
@@ -47,16 +47,16 @@ static const ElfSection *code_section_of(const ElfFile *elf, const unsigned char
     return section;
 }
 
-static void read_marks(Sources *sources, const ElfFile *elf) {
+static void read_marks(SourceFinder *sources, const ElfFile *elf) {
     Blob table;
     if (!elf_find_symbols(elf, &table, &sources->names))
         return;
     size_t capacity = 0;
     uint32_t object = 0;
-    Records symbols = records_of(table, SYMBOL_SIZE);
+    RowCursor symbols = rows_of_table(table, SYMBOL_SIZE);
     const unsigned char *symbol;
     // The local symbols come first, and their binding is 0.
-    while ((symbol = records_next(&symbols)) && symbol[SYMBOL_INFO] <= SYMBOL_TYPE_MASK) {
+    while ((symbol = rows_next(&symbols)) && symbol[SYMBOL_INFO] <= SYMBOL_TYPE_MASK) {
         if (symbol[SYMBOL_INFO] == SYMBOL_TYPE_FILE)
             object = read_u32(symbol + SYMBOL_NAME);
         if (symbol[SYMBOL_INFO] > SYMBOL_TYPE_OBJECT)
@@ -65,7 +65,7 @@ static void read_marks(Sources *sources, const ElfFile *elf) {
         if (!section)
             continue;
         if (sources->mark_count == capacity) {
-            capacity = capacity * 2 + FIRST_CAPACITY;
+            capacity = capacity * 2 + FIRST_MARK_CAPACITY;
             sources->marks = heap_resize(sources->marks, capacity * sizeof(SourceMark));
         }
         uint64_t offset = read_u64(symbol + SYMBOL_VALUE) - section->address;
@@ -79,7 +79,7 @@ static int compare_marks(const void *first, const void *second) {
     return (a->container > b->container) - (a->container < b->container);
 }
 
-static void read_symbols(Sources *sources) {
+static void read_symbols(SourceFinder *sources) {
     ElfFile elf;
     Damage damage;
     if (elf_open(&elf, sources->file, &damage))
@@ -89,7 +89,7 @@ static void read_symbols(Sources *sources) {
         qsort(sources->marks, sources->mark_count, sizeof(SourceMark), compare_marks);
 }
 
-const char *sources_find(Sources *sources, const Container *container) {
+const char *sources_find(SourceFinder *sources, const Container *container) {
     // The result of a device link lists the names of all its pieces.
     if (container->role == ROLE_LINKED)
         return NULL;
@@ -109,6 +109,6 @@ const char *sources_find(Sources *sources, const Container *container) {
     return source_of_host_text(short_text_at(sources->names, mark->name));
 }
 
-void sources_release(Sources *sources) {
+void sources_release(SourceFinder *sources) {
     free(sources->marks);
 }

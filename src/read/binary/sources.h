@@ -13,8 +13,8 @@ typedef struct {
     Blob names;
     struct SourceMark *marks;
     size_t mark_count;
-} Sources;
+} SourceFinder;
 
 // NULL where the binary does not tell.
-const char *sources_find(Sources *sources, const Container *container);
-void sources_release(Sources *sources);
+const char *sources_find(SourceFinder *sources, const Container *container);
+void sources_release(SourceFinder *sources);

@@ -9,7 +9,7 @@
 #define SETUPTOOLS_MAPPING "MAPPING"
 #define EDITABLES_FINDER "_editable_impl_"
 #define EDITABLES_MAPPING "F.map_module("
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define PYTHON_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { DEEPEST_NAMESPACE = 4 };
 
@@ -20,16 +20,16 @@ bool python_is_path_file(const char *path) {
     return python_is_site(folder);
 }
 
-static Strings lines_of(const char *path) {
+static Strings python_file_lines(const char *path) {
     const char *text = text_or(file_text(path), "");
-    return text_words(text_or(text_after(text, BYTE_ORDER_MARK), text), "\r\n");
+    return text_words(text_or(text_after(text, PYTHON_BYTE_ORDER_MARK), text), "\r\n");
 }
 
-static bool is_extension(const char *name) {
+static bool is_python_extension(const char *name) {
     return text_ends(name, ".so") || text_ends_nocase(name, ".pyd");
 }
 
-static bool is_package(const char *folder) {
+static bool is_python_package(const char *folder) {
     return path_is_file(path_join(folder, "__init__.py"));
 }
 
@@ -46,11 +46,11 @@ static void add_search_folder(Strings *imports, const char *folder, int depth) {
     folder_entries(folder, &entries);
     FOR_EACH (entry, entries) {
         const char *name = entry->name;
-        bool is_module = is_extension(name) && (depth == 0 || !text_starts(name, "lib"));
+        bool is_module = is_python_extension(name) && (depth == 0 || !text_starts(name, "lib"));
         if (!is_module && (entry->kind == PATH_FILE || !can_be_imported(name)))
             continue;
         const char *path = path_join(folder, name);
-        if (is_module || is_package(path))
+        if (is_module || is_python_package(path))
             VEC_PUSH(*imports, path);
         else if (depth < DEEPEST_NAMESPACE && (depth == 0 || entry->kind == PATH_FOLDER))
             add_search_folder(imports, path, depth + 1);
@@ -62,13 +62,13 @@ static void add_search_folder(Strings *imports, const char *folder, int depth) {
 static void add_mapped(Strings *imports, const char *path) {
     if (text_equal(path_name(path), "__init__.py"))
         path = path_parent(path);
-    if (path_is_folder(path) || is_extension(path)) {
+    if (path_is_folder(path) || is_python_extension(path)) {
         VEC_PUSH(*imports, path);
         return;
     }
     Strings files = folder_find(path_parent(path), text_format("%s.", path_name(path)));
     FOR_EACH (file, files) {
-        if (is_extension(*file))
+        if (is_python_extension(*file))
             VEC_PUSH(*imports, *file);
     }
 }
@@ -94,7 +94,7 @@ static Strings python_strings_in(const char *line) {
 // The line is `MAPPING: dict[str, str] = {'name': '/path', ...}`, or
 // `F.map_module('name', '/path/__init__.py')`.
 static void add_finder(Strings *imports, const char *finder) {
-    Strings lines = lines_of(finder);
+    Strings lines = python_file_lines(finder);
     FOR_EACH (line, lines) {
         if (!text_starts(*line, SETUPTOOLS_MAPPING) && !text_starts(*line, EDITABLES_MAPPING))
             continue;
@@ -109,7 +109,7 @@ static void add_finder(Strings *imports, const char *finder) {
 Strings python_imports_of(const char *path_file, Fault *fault) {
     const char *site = path_parent(path_file);
     Strings imports = {0};
-    Strings lines = lines_of(path_file);
+    Strings lines = python_file_lines(path_file);
     FOR_EACH (each, lines) {
         const char *line = text_trim(*each);
         const char *module = text_after(line, "import ");
@@ -131,7 +131,7 @@ Strings python_imports_of(const char *path_file, Fault *fault) {
     return imports;
 }
 
-static const char *setting_of(Strings lines, const char *key) {
+static const char *venv_setting(Strings lines, const char *key) {
     FOR_EACH (line, lines) {
         const char *equals = strchr(*line, '=');
         if (equals && text_equal(text_trim(text_until(*line, "=")), key))
@@ -150,15 +150,15 @@ static Strings sites_of_python(const char *home) {
 }
 
 Strings python_shared_sites(const char *configuration) {
-    Strings lines = lines_of(configuration);
+    Strings lines = python_file_lines(configuration);
     Strings found = {0};
-    if (!text_equal_nocase(setting_of(lines, "include-system-site-packages"), "true"))
+    if (!text_equal_nocase(venv_setting(lines, "include-system-site-packages"), "true"))
         return found;
     Strings libraries = folder_find(path_join(path_parent(configuration), "lib"), "python3");
     const char *library = "python3";
     if (libraries.count)
         library = path_name(libraries.items[0]);
-    Strings sites = sites_of_python(path_with_slashes(setting_of(lines, "home")));
+    Strings sites = sites_of_python(path_with_slashes(venv_setting(lines, "home")));
     FOR_EACH (site, sites) {
         // The prefix may hold the packages of other releases of Python too.
         const char *release = path_name(path_parent(*site));

@@ -11,8 +11,6 @@ ExaminedFile *examine_file(Scan *scan, Contents *contents, const char *path,
 ExaminedFile *examine_image_part(Scan *scan, Contents *contents, const char *path,
                                  const ScanOrigin *origin);
 
-// Files on disk, which links make appear under several names.
-
 // Gives the same result for each name of one file. A file that holds nothing of interest gives
 // NULL, and leaves nothing behind in memory.
 ExaminedFile *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin);

@@ -46,7 +46,7 @@ static void scan_standard_input(Scan *scan) {
     contents_close(&contents);
 }
 
-static const char *locate(Scan *scan, const char *path, ScanOrigin *origin) {
+static const char *locate_named_path(Scan *scan, const char *path, ScanOrigin *origin) {
     const char *folder = enclosing_root_folder(path);
     origin->root = scan->state->host;
     if (!folder)
@@ -69,7 +69,7 @@ static bool may_name_image(const char *name) {
 
 static void scan_named_path(Scan *scan, const char *named) {
     ScanOrigin origin = origin_of_named(named);
-    const char *path = locate(scan, named, &origin);
+    const char *path = locate_named_path(scan, named, &origin);
     if (!path)
         return;
     FileInfo info;

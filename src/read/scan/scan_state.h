@@ -5,7 +5,7 @@
 #include "read/scan/examined.h"
 #include "read/scan/scan.h"
 
-typedef struct Root Root;
+typedef struct FileSystemRoot FileSystemRoot;
 
 // How the scan came to a file.
 typedef struct {
@@ -13,26 +13,27 @@ typedef struct {
     const char *operand;
     const char *container;
     Location needed_by;
-    Root *root;        // where its libraries are looked for; NULL in a package
-    bool is_asked_for; // it was named, or is part of a named package, so it must not go unread
-    bool is_in_system; // in the root of a file system, where some files are always private
+    FileSystemRoot *root; // where its libraries are looked for; NULL in a package
+    bool is_asked_for;    // it was named, or is part of a named package, so it must not go unread
+    bool is_in_system;    // in the root of a file system, where some files are always private
 } ScanOrigin;
 
 // A scanned program or library whose needs are still to be followed.
 typedef struct {
-    Root *root;
+    FileSystemRoot *root;
     const char *path; // in that root
     const char *operand;
     const Linkage *linkage;
 } LinkedFile;
 
+// A link, or a Python setting, that is followed once all folders are scanned.
 typedef struct {
     const char *path;
     ScanOrigin origin;
 } FolderLink;
 
 typedef struct ScanState {
-    Root *host;
+    FileSystemRoot *host;
     Map examined_files; // of files on disk, by identity; files that hold nothing are left out
     Strings folders;    // the real paths of those that were named
     Strings caches;     // of installers, which were left out

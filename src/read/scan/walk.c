@@ -10,13 +10,16 @@
 #include "read/scan/loader/root.h"
 #include "read/scan/results.h"
 
-enum { COLUMN_PATH, COLUMN_COUNT };
-enum { MOST_NAMED = 3 };
+enum { CACHE_COLUMN_PATH, CACHE_COLUMNS };
+enum { MOST_CACHES_NAMED = 3 };
+
+#define VENV_CONFIGURATION "pyvenv.cfg"
+enum { MOST_SITES_NAMED = 4 };
 
 size_t cache_path_size(const char *path) {
-    Rows rows = embedded_table("data/installer-caches.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/installer-caches.tsv", CACHE_COLUMNS);
     FOR_EACH (row, rows) {
-        const char *part = row->items[COLUMN_PATH];
+        const char *part = row->items[CACHE_COLUMN_PATH];
         const char *at = strstr(path, part);
         if (at)
             return (size_t)(text_find_or_end(at + strlen(part), '/') - path);
@@ -34,7 +37,7 @@ void caches_report(Scan *scan) {
         return;
     diag_add(scan->diags, "installer-cache",
              "assumed that nothing is loaded from an installer's cache, and left out %s",
-             strings_sentence(*caches, "and", MOST_NAMED));
+             strings_sentence(*caches, "and", MOST_CACHES_NAMED));
     *caches = (Strings){0};
 }
 
@@ -47,8 +50,6 @@ static void scan_folder_file(Scan *scan, const char *path, const ScanOrigin *ori
     if (examined)
         results_add(scan, examined, location_on_disk(path), origin);
 }
-
-#define VENV_CONFIGURATION "pyvenv.cfg"
 
 // Keeps the file for later, if it is a .pth file or a pyvenv.cfg.
 // In a root, whatever such a file names lies in the root too.
@@ -82,7 +83,7 @@ static bool leads_into_named_folder(const FolderLink *link) {
 
 // What to open for the link, or NULL when it leads nowhere or to something that is scanned anyway.
 static const char *link_destination(const Scan *scan, const FolderLink *link) {
-    const Root *root = link->origin.root;
+    const FileSystemRoot *root = link->origin.root;
     const char *destination = link->path;
     if (root->name) {
         const char *real =
@@ -151,8 +152,6 @@ void scan_links(Scan *scan) {
     report_dangling(scan, dangling);
     scan->state->links.count = 0;
 }
-
-enum { MOST_SITES_NAMED = 4 };
 
 // They are not judged, since the environment's own packages hide those of the same name.
 static void report_shared_sites(Scan *scan, const char *configuration) {
@@ -226,7 +225,7 @@ static bool is_inner_root(const FolderScan *walk, const Members *members, const 
     return folder_is_surely_root(folder);
 }
 
-static bool is_entered(FolderScan *walk, const Members *members, const char *folder) {
+static bool is_folder_entered(FolderScan *walk, const Members *members, const char *folder) {
     if (walk->origin.is_in_system && is_kernel_folder(folder, walk->top))
         return false;
     if (map_get(&walk->blob_folders, folder))
@@ -267,7 +266,7 @@ static void scan_members(FolderScan *walk) {
     Members *members = members_of_folder(walk->top);
     Member member;
     while (members_next(members, &member)) {
-        if (member.kind == MEMBER_FOLDER && !is_entered(walk, members, member.name))
+        if (member.kind == MEMBER_FOLDER && !is_folder_entered(walk, members, member.name))
             members_skip_folder(members);
         else if (member.fault.kind != FAULT_NONE)
             results_add_fault(scan, &member.fault, location_on_disk(text_copy(member.name)),
@@ -283,7 +282,7 @@ static void scan_members(FolderScan *walk) {
 }
 
 static void scan_root(Scan *scan, const char *path, const char *operand) {
-    Root *root = root_of_folder(scan, path);
+    FileSystemRoot *root = root_of_folder(scan, path);
     ScanOrigin inside = {FOUND_IN_IMAGE, operand, .container = path, .root = root,
                          .is_in_system = true};
     FolderScan walk = {.scan = scan, .top = path, .top_origin = &inside, .origin = inside};

@@ -5,15 +5,23 @@
 #include "read/binary/fatbin/unpack.h"
 
 // Both lists of names start with an empty one, and then this.
-#define FIRST_NAME ".shstrtab"
+#define FIRST_SECTION_NAME ".shstrtab"
 
 enum { SYMBOL_ALIGNMENT = 8 };
 // A kernel without a body takes a few hundred bytes, with its padding and any message.
 enum { SHORTEST_LONG_KERNEL = 2 << 10 };
 
+enum { REMEMBERED_PIECES = 32, PTX_START_SIZE = 4 << 20 };
+// The ELF header of a cubin has had two layouts.
+enum { OLD_LAYOUT_LAST_ABI = 7, OLD_LAYOUT_SPECIFIC = 0x800, NEW_LAYOUT_SHIFT = 8 };
+enum { ARCHITECTURE_MASK = 0xff, OLD_LAYOUT_VIRTUAL_SHIFT = 16, NOTE_VIRTUAL_FIELD = 26 };
+// The old layout gives the toolkit as 10 * major + minor.
+enum { OLD_LAYOUT_FIRST_TOOLKIT = 90, OLD_LAYOUT_LAST_TOOLKIT = 129 };
+enum { TOOLKIT_NOTE_SIZE = 1024 };
+
 // Each of the readers takes one item, and is false when the bytes end within it.
-static bool read_header(CubinStart *start, const unsigned char *bytes, size_t size) {
-    static const char FIRST_NAMES[] = "\0" FIRST_NAME;
+static bool read_cubin_start_header(CubinStart *start, const unsigned char *bytes, size_t size) {
+    static const char FIRST_NAMES[] = "\0" FIRST_SECTION_NAME;
     if (size < ELF_HEADER_SIZE + sizeof FIRST_NAMES)
         return false;
     start->is_unfamiliar = memcmp(bytes + ELF_HEADER_SIZE, FIRST_NAMES, sizeof FIRST_NAMES) != 0;
@@ -23,7 +31,7 @@ static bool read_header(CubinStart *start, const unsigned char *bytes, size_t si
 }
 
 // The names of the symbols end where the zeros of the first symbol begin.
-static bool read_name(CubinStart *start, const unsigned char *bytes, size_t size) {
+static bool read_cubin_start_name(CubinStart *start, const unsigned char *bytes, size_t size) {
     const char *name = (const char *)bytes + start->at;
     const char *end = memchr(name, '\0', size - start->at);
     if (!end)
@@ -36,7 +44,7 @@ static bool read_name(CubinStart *start, const unsigned char *bytes, size_t size
     }
     if (start->part == PART_SECTION_NAMES && text_starts(name, ".text."))
         VEC_PUSH(start->functions, start->at + strlen(".text."));
-    if (start->part == PART_SECTION_NAMES && text_equal(name, FIRST_NAME)) {
+    if (start->part == PART_SECTION_NAMES && text_equal(name, FIRST_SECTION_NAME)) {
         start->symbol_names = start->at - 1;
         start->part = PART_SYMBOL_NAMES;
     }
@@ -51,7 +59,7 @@ static bool is_long_kernel(const unsigned char *symbol) {
 }
 
 // Nothing gives the count of the symbols, so they end at what does not point to a name's start.
-static bool read_symbol(CubinStart *start, const unsigned char *bytes, size_t size) {
+static bool read_cubin_start_symbol(CubinStart *start, const unsigned char *bytes, size_t size) {
     if (start->at + SYMBOL_SIZE > size)
         return false;
     const unsigned char *symbol = bytes + start->at;
@@ -66,38 +74,36 @@ static bool read_symbol(CubinStart *start, const unsigned char *bytes, size_t si
     return true;
 }
 
-static bool read_item(CubinStart *start, const unsigned char *bytes, size_t size) {
+static bool read_cubin_start_item(CubinStart *start, const unsigned char *bytes, size_t size) {
     if (start->part == PART_HEADER)
-        return read_header(start, bytes, size);
+        return read_cubin_start_header(start, bytes, size);
     if (start->part == PART_SYMBOLS)
-        return read_symbol(start, bytes, size);
-    return read_name(start, bytes, size);
+        return read_cubin_start_symbol(start, bytes, size);
+    return read_cubin_start_name(start, bytes, size);
 }
 
 bool cubin_start_read(CubinStart *start, const unsigned char *bytes, size_t size, CubinPart goal) {
     while (!start->is_unfamiliar && start->part < goal)
-        if (!read_item(start, bytes, size))
+        if (!read_cubin_start_item(start, bytes, size))
             return false;
     return !start->is_unfamiliar;
 }
 
-enum { REMEMBERED = 32, PTX_START_SIZE = 4 << 20 };
-
 // One code in an entry.
 typedef struct {
-    Entry entry;
-    Place place;
+    FatbinEntry entry;
+    CodeSpan place;
     CodeKind kind;
-} Piece;
+} EntryPiece;
 
 // A large library repeats a few small entries thousands of times, so their facts are kept.
 typedef struct {
-    Piece piece;
+    EntryPiece piece;
     CodeFacts facts;
     unsigned char packed[LARGEST_STUB];
-} Remembered;
+} RememberedFacts;
 
-static Remembered recent[REMEMBERED];
+static RememberedFacts recent_facts[REMEMBERED_PIECES];
 
 static bool facts_of_cubin(Blob image, CodeFacts *facts) {
     ElfFile cubin;
@@ -127,7 +133,7 @@ bool code_facts_of_image(Blob image, CodeKind kind, CodeFacts *facts) {
     return facts_of_cubin(image, facts);
 }
 
-static bool is_same(const Piece *a, const Piece *b) {
+static bool is_same_piece(const EntryPiece *a, const EntryPiece *b) {
     if (a->kind != b->kind || a->entry.kind != b->entry.kind)
         return false;
     if (a->place.offset != b->place.offset || a->place.size != b->place.size)
@@ -136,10 +142,10 @@ static bool is_same(const Piece *a, const Piece *b) {
            a->entry.unpacked_size == b->entry.unpacked_size;
 }
 
-static bool recall(const Piece *piece, const unsigned char *packed, CodeFacts *facts) {
-    for (size_t i = 0; i < REMEMBERED; i++) {
-        const Remembered *seen = &recent[i];
-        if (is_same(&seen->piece, piece) &&
+static bool recall_facts(const EntryPiece *piece, const unsigned char *packed, CodeFacts *facts) {
+    for (size_t i = 0; i < REMEMBERED_PIECES; i++) {
+        const RememberedFacts *seen = &recent_facts[i];
+        if (is_same_piece(&seen->piece, piece) &&
             memcmp(seen->packed, packed, piece->entry.packed.size) == 0) {
             *facts = seen->facts;
             return true;
@@ -148,12 +154,12 @@ static bool recall(const Piece *piece, const unsigned char *packed, CodeFacts *f
     return false;
 }
 
-static void remember(const Piece *piece, const unsigned char *packed, CodeFacts facts) {
+static void remember_facts(const EntryPiece *piece, const unsigned char *packed, CodeFacts facts) {
     static size_t next;
-    recent[next].piece = *piece;
-    recent[next].facts = facts;
-    memcpy(recent[next].packed, packed, piece->entry.packed.size);
-    next = (next + 1) % REMEMBERED;
+    recent_facts[next].piece = *piece;
+    recent_facts[next].facts = facts;
+    memcpy(recent_facts[next].packed, packed, piece->entry.packed.size);
+    next = (next + 1) % REMEMBERED_PIECES;
 }
 
 // Tile IR is not decoded, but the names of its kernels stand in it as plain text.
@@ -162,7 +168,8 @@ static CodeFacts facts_of_tile_ir(const unsigned char *bytes, size_t size) {
     return (CodeFacts){.has_content = has_kernel, .has_kernel = has_kernel};
 }
 
-static bool facts_of_unpacked(const Piece *piece, const unsigned char *bytes, CodeFacts *facts) {
+static bool facts_of_unpacked(const EntryPiece *piece, const unsigned char *bytes,
+                              CodeFacts *facts) {
     if (piece->entry.kind == ENTRY_TILE_IR) {
         *facts = facts_of_tile_ir(bytes, piece->place.size);
         return true;
@@ -171,7 +178,7 @@ static bool facts_of_unpacked(const Piece *piece, const unsigned char *bytes, Co
     return code_facts_of_image(image, piece->kind, facts);
 }
 
-static bool read_facts(const Piece *piece, CodeFacts *facts) {
+static bool read_piece_facts(const EntryPiece *piece, CodeFacts *facts) {
     Unpacker unpacker = {0};
     const unsigned char *bytes = unpack_whole(&unpacker, &piece->entry);
     bool ok = bytes && facts_of_unpacked(piece, bytes, facts);
@@ -180,29 +187,22 @@ static bool read_facts(const Piece *piece, CodeFacts *facts) {
 }
 
 bool code_facts_in_container(const Container *container, size_t index, CodeFacts *facts) {
-    Piece piece = {*container_entry_of(container, index), container->places[index],
-                   container->codes[index].target.kind};
+    EntryPiece piece = {*container_entry_of(container, index), container->places[index],
+                        container->codes[index].target.kind};
     size_t size = piece.entry.packed.size;
     if (size == 0 || size > LARGEST_STUB)
-        return read_facts(&piece, facts);
+        return read_piece_facts(&piece, facts);
     unsigned char packed[LARGEST_STUB];
     if (!blob_read(piece.entry.packed, 0, packed, size))
         return false;
-    if (recall(&piece, packed, facts))
+    if (recall_facts(&piece, packed, facts))
         return true;
     piece.entry.packed = blob_in_memory(packed, size);
-    if (!read_facts(&piece, facts))
+    if (!read_piece_facts(&piece, facts))
         return false;
-    remember(&piece, packed, *facts);
+    remember_facts(&piece, packed, *facts);
     return true;
 }
-
-// The ELF header of a cubin has had two layouts.
-enum { OLD_LAYOUT_LAST_ABI = 7, OLD_LAYOUT_SPECIFIC = 0x800, NEW_LAYOUT_SHIFT = 8 };
-enum { ARCHITECTURE_MASK = 0xff, OLD_LAYOUT_VIRTUAL_SHIFT = 16, NOTE_VIRTUAL_FIELD = 26 };
-// The old layout gives the toolkit as 10 * major + minor.
-enum { OLD_LAYOUT_FIRST_TOOLKIT = 90, OLD_LAYOUT_LAST_TOOLKIT = 129 };
-enum { NOTE_SIZE = 1024 };
 
 static void read_cubin_header(const ElfFile *cubin, CodeFacts *facts) {
     Target *target = &facts->code.target;
@@ -222,8 +222,8 @@ static void read_cubin_header(const ElfFile *cubin, CodeFacts *facts) {
 
 // The note holds ptxas's version and options. Since 13.0, nothing else in a cubin shows its suffix.
 static void read_toolkit_note(Blob note, CodeFacts *facts) {
-    char text[NOTE_SIZE + 1];
-    size_t size = blob_read_some(note, 0, text, NOTE_SIZE);
+    char text[TOOLKIT_NOTE_SIZE + 1];
+    size_t size = blob_read_some(note, 0, text, TOOLKIT_NOTE_SIZE);
     for (size_t i = 0; i < size; i++)
         if (text[i] == '\0')
             text[i] = ' ';

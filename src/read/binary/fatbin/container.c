@@ -57,7 +57,7 @@ static bool read_code(const unsigned char *header, Code *code) {
 }
 
 // False when the lengths contradict each other.
-static bool read_packing(const unsigned char *header, Blob payload, Entry *entry) {
+static bool read_packing(const unsigned char *header, Blob payload, FatbinEntry *entry) {
     uint32_t packed_size = read_u32(header + FIELD_PACKED_SIZE);
     if (payload.size == 0 || packed_size > payload.size)
         return false;
@@ -71,7 +71,7 @@ static bool read_packing(const unsigned char *header, Blob payload, Entry *entry
     return true;
 }
 
-static Form form_of(const Entry *entry) {
+static Form form_of(const FatbinEntry *entry) {
     if (entry->kind == ENTRY_TILE_IR)
         return FORM_TILE_IR;
     if (entry->kind == ENTRY_CONCATENATED)
@@ -82,8 +82,8 @@ static Form form_of(const Entry *entry) {
 }
 
 // `rest` is the bytes from the header's start on, among which its texts are.
-static bool add_code(Container *container, Entry *entry, const unsigned char *header, Blob rest,
-                     Place place) {
+static bool add_entry_code(Container *container, FatbinEntry *entry, const unsigned char *header,
+                           Blob rest, CodeSpan place) {
     Code code;
     if (container->code_count == MOST_CODES || !read_code(header, &code))
         return false;
@@ -115,23 +115,24 @@ static uint64_t member_header_size(const unsigned char *header, Blob rest) {
 }
 
 // Adds the member whose header starts the list, and moves the list past it.
-static bool add_member(Container *container, Entry *entry, Blob *list) {
+static bool add_concatenated_member(Container *container, FatbinEntry *entry, Blob *list) {
     unsigned char header[SHORTEST_HEADER];
     if (!blob_read(*list, 0, header, sizeof header))
         return false;
     unsigned kind = read_u16(header + FIELD_KIND);
     if (kind != ENTRY_CUBIN && kind != ENTRY_PTX)
         return false;
-    Place place = {read_u32(header + FIELD_MEMBER_OFFSET), read_u64(header + FIELD_PAYLOAD_SIZE)};
+    CodeSpan place = {read_u32(header + FIELD_MEMBER_OFFSET),
+                      read_u64(header + FIELD_PAYLOAD_SIZE)};
     if (place.size > entry->unpacked_size || place.offset > entry->unpacked_size - place.size)
         return false;
     uint64_t size = member_header_size(header, *list);
-    return add_code(container, entry, header, *list, place) &&
+    return add_entry_code(container, entry, header, *list, place) &&
            blob_slice(*list, size, list->size - size, list);
 }
 
-static bool add_members(Container *container, Entry *entry, const unsigned char *header,
-                        Blob whole_header) {
+static bool add_concatenated_members(Container *container, FatbinEntry *entry,
+                                     const unsigned char *header, Blob whole_header) {
     uint64_t offset = read_u32(header + FIELD_OPTIONS_OFFSET);
     unsigned char start[LIST_FIRST_MEMBER];
     Blob list;
@@ -140,13 +141,13 @@ static bool add_members(Container *container, Entry *entry, const unsigned char 
                     read_u32(start + LIST_BYTE_COUNT) - sizeof start, &list))
         return false;
     for (uint32_t left = read_u32(start + LIST_COUNT); left > 0; left--)
-        if (!add_member(container, entry, &list))
+        if (!add_concatenated_member(container, entry, &list))
             return false;
     return list.size == 0;
 }
 
 // The codes of one entry share its bytes equally.
-static void share_size(Container *container, const Entry *entry) {
+static void share_size(Container *container, const FatbinEntry *entry) {
     uint64_t left = entry->header_size + entry->payload_size;
     for (size_t i = 0; i < entry->code_count; i++) {
         uint64_t share = left / (entry->code_count - i);
@@ -155,30 +156,32 @@ static void share_size(Container *container, const Entry *entry) {
     }
 }
 
-static bool add_codes(Container *container, Entry *entry, const unsigned char *header,
+static bool add_codes(Container *container, FatbinEntry *entry, const unsigned char *header,
                       Blob whole_header) {
     if (entry->kind != ENTRY_CONCATENATED)
-        return add_code(container, entry, header, whole_header, (Place){0, entry->unpacked_size});
+        return add_entry_code(container, entry, header, whole_header,
+                              (CodeSpan){0, entry->unpacked_size});
     // A list that is laid out in some other way makes this an entry that is not understood.
-    if (!add_members(container, entry, header, whole_header)) {
+    if (!add_concatenated_members(container, entry, header, whole_header)) {
         container->code_count = entry->first_code;
         entry->code_count = 0;
     }
     return true;
 }
 
-static bool holds_code(unsigned kind) {
+static bool entry_kind_holds_code(unsigned kind) {
     return kind == ENTRY_PTX || kind == ENTRY_CUBIN || kind == ENTRY_TILE_IR ||
            kind == ENTRY_CONCATENATED;
 }
 
-static bool read_entry(Container *container, uint64_t offset, Entry *entry, Damage *damage) {
+static bool read_fatbin_entry(Container *container, uint64_t offset, FatbinEntry *entry,
+                              Damage *damage) {
     static const char *const MISFIT = "a fat binary entry does not fit its container";
     Blob bytes = container->bytes;
     unsigned char header[SHORTEST_HEADER];
     if (!blob_read(bytes, offset, header, sizeof header))
         return damage_at(damage, bytes, offset, MISFIT);
-    *entry = (Entry){
+    *entry = (FatbinEntry){
         .kind = read_u16(header + FIELD_KIND),
         .offset = bytes.start + offset,
         .header_size = read_u32(header + FIELD_HEADER_SIZE),
@@ -191,7 +194,7 @@ static bool read_entry(Container *container, uint64_t offset, Entry *entry, Dama
         !blob_slice(bytes, offset, entry->header_size, &whole_header) ||
         !blob_slice(bytes, offset + entry->header_size, entry->payload_size, &payload))
         return damage_at(damage, bytes, offset, MISFIT);
-    if (!holds_code(entry->kind))
+    if (!entry_kind_holds_code(entry->kind))
         return true;
     if (!read_packing(header, payload, entry) || !add_codes(container, entry, header, whole_header))
         return damage_at(damage, bytes, offset,
@@ -206,8 +209,8 @@ static bool read_entries(Container *container, Damage *damage) {
         if (container->entry_count == MOST_ENTRIES)
             return damage_at(damage, container->bytes, offset,
                              "a fat binary container has more entries than any real one");
-        Entry *entry = &container->entries[container->entry_count];
-        if (!read_entry(container, offset, entry, damage))
+        FatbinEntry *entry = &container->entries[container->entry_count];
+        if (!read_fatbin_entry(container, offset, entry, damage))
             return false;
         container->entry_count++;
         offset += entry->header_size + entry->payload_size;
@@ -239,9 +242,9 @@ Codes container_codes(const Container *container) {
     return (Codes){(Code *)container->codes, container->code_count, container->code_count};
 }
 
-const Entry *container_entry_of(const Container *container, size_t code_index) {
+const FatbinEntry *container_entry_of(const Container *container, size_t code_index) {
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         if (code_index < entry->first_code + entry->code_count)
             return entry;
     }

@@ -41,21 +41,22 @@ typedef struct {
     // Its code, among the container's. The count is 0 for LTO IR and for what is not understood.
     size_t first_code;
     size_t code_count;
-} Entry;
+} FatbinEntry;
+typedef FatbinEntry Entry;
 
 // Where a code lies in its entry, once that is unpacked.
 typedef struct {
     uint64_t offset;
     uint64_t size;
-} Place;
+} CodeSpan;
 
 typedef struct {
     ContainerRole role;
     Blob bytes; // from its header to the end of its last entry; `start` is the file offset
-    Entry entries[MOST_ENTRIES];
+    FatbinEntry entries[MOST_ENTRIES];
     size_t entry_count;
     Code codes[MOST_CODES]; // in the order of the entries
-    Place places[MOST_CODES];
+    CodeSpan places[MOST_CODES];
     size_t code_count;
     Blob identifier; // the name of its source file; mostly empty
 } Container;
@@ -66,7 +67,7 @@ bool container_read(Container *container, Blob region, uint64_t offset, Damage *
 // What compat_judge() takes. The list is the container's own, and must not be changed.
 Codes container_codes(const Container *container);
 // The entry that holds a code, such as the one that a Judgement has chosen.
-const Entry *container_entry_of(const Container *container, size_t code_index);
+const FatbinEntry *container_entry_of(const Container *container, size_t code_index);
 
 // The header of an entry. A longer one goes on with text, such as the options of ptxas.
 enum {

@@ -90,7 +90,7 @@ bool unpack_has_zstd(void) {
     return zstd.context != NULL;
 }
 
-static unsigned char *room_for(Room *room, size_t size) {
+static unsigned char *room_for(UnpackBuffer *room, size_t size) {
     if (!room->bytes || size > room->capacity) {
         room->bytes = heap_resize(room->bytes, size);
         room->capacity = size;
@@ -98,11 +98,12 @@ static unsigned char *room_for(Room *room, size_t size) {
     return room->bytes;
 }
 
-static bool read_into(Room *room, Blob blob, uint64_t offset, size_t size) {
+static bool read_into(UnpackBuffer *room, Blob blob, uint64_t offset, size_t size) {
     return blob_read(blob, offset, room_for(room, size), size);
 }
 
-static bool decode_whole(const Entry *entry, const unsigned char *packed, unsigned char *out) {
+static bool decode_whole(const FatbinEntry *entry, const unsigned char *packed,
+                         unsigned char *out) {
     size_t size = entry->unpacked_size;
     if (entry->packing == PACKING_LZ4)
         return unpack_lz4(packed, entry->packed.size, out, size);
@@ -112,7 +113,7 @@ static bool decode_whole(const Entry *entry, const unsigned char *packed, unsign
     return false;
 }
 
-const unsigned char *unpack_whole(Unpacker *unpacker, const Entry *entry) {
+const unsigned char *unpack_whole(Unpacker *unpacker, const FatbinEntry *entry) {
     unsigned char *out = room_for(&unpacker->unpacked, entry->unpacked_size);
     bool ok;
     if (entry->packing == PACKING_NONE)
@@ -125,7 +126,7 @@ const unsigned char *unpack_whole(Unpacker *unpacker, const Entry *entry) {
     return out;
 }
 
-void unpack_begin(Unpacker *unpacker, const Entry *entry) {
+void unpack_begin(Unpacker *unpacker, const FatbinEntry *entry) {
     unpacker->entry = entry;
     unpacker->size = 0;
     unpacker->packed_done = 0;
@@ -162,7 +163,7 @@ static void decode_lz4_to(Unpacker *unpacker, size_t goal) {
 }
 
 bool unpack_step(Unpacker *unpacker) {
-    const Entry *entry = unpacker->entry;
+    const FatbinEntry *entry = unpacker->entry;
     size_t before = unpacker->size;
     size_t doubled = size_min(2 * before + SHORTEST_STEP, entry->unpacked_size);
     if (before >= entry->unpacked_size)

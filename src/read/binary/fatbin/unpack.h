@@ -11,26 +11,26 @@ bool unpack_has_zstd(void);
 typedef struct {
     unsigned char *bytes;
     size_t capacity;
-} Room;
+} UnpackBuffer;
 
 // Keeps its memory from one entry to the next, since fresh pages cost a tenth of the unpacking.
 // A zeroed one is ready for use.
 typedef struct {
-    Room packed;
-    Room unpacked;
+    UnpackBuffer packed;
+    UnpackBuffer unpacked;
     size_t size; // of what is unpacked
 
     // Of an entry that is unpacked in steps.
-    const Entry *entry;
+    const FatbinEntry *entry;
     uint64_t packed_done;
     size_t packed_wanted;
 } Unpacker;
 
 // The entry's `unpacked_size` bytes, valid until the unpacker's next use. NULL when they are
 // damaged or obfuscated, or need a libzstd that is not there. The caller limits the size.
-const unsigned char *unpack_whole(Unpacker *unpacker, const Entry *entry);
+const unsigned char *unpack_whole(Unpacker *unpacker, const FatbinEntry *entry);
 // For a look at an entry's start. Each step adds to the unpacked bytes, and may move them. It is
 // false when it can add none.
-void unpack_begin(Unpacker *unpacker, const Entry *entry);
+void unpack_begin(Unpacker *unpacker, const FatbinEntry *entry);
 bool unpack_step(Unpacker *unpacker);
 void unpacker_release(Unpacker *unpacker);

@@ -4,7 +4,7 @@
 #include "read/binary/host/pe_file.h"
 
 // No real file comes near these.
-enum { MOST_NEEDED = 1024, LONGEST_TEXT = 64 << 10, LARGEST_DYNAMIC_TABLE = 1 << 20 };
+enum { MOST_NEEDED = 1024, LONGEST_DYNAMIC_TEXT = 64 << 10, LARGEST_DYNAMIC_TABLE = 1 << 20 };
 
 // An ELF file is read by its segments, as the loader does, so it needs no section table.
 enum {
@@ -35,13 +35,13 @@ typedef struct {
     Blob file;
     Blob segments;
     Blob dynamic;
-} Image;
+} ElfSegments;
 
 // The text that starts at this offset, or NULL when it does not end.
 static const char *text_at(Blob bytes, uint64_t offset) {
     Buffer text = {0};
     char block[256];
-    while (text.size < LONGEST_TEXT) {
+    while (text.size < LONGEST_DYNAMIC_TEXT) {
         size_t size = blob_read_some(bytes, offset + text.size, block, sizeof block);
         if (size == 0)
             return NULL;
@@ -68,10 +68,10 @@ static bool segment_bytes(Blob file, const unsigned char *segment, Blob *bytes) 
 }
 
 // The bytes from an address to the end of its segment.
-static bool bytes_at(const Image *image, uint64_t address, Blob *bytes) {
-    Records segments = records_of(image->segments, SEGMENT_SIZE);
+static bool bytes_at(const ElfSegments *image, uint64_t address, Blob *bytes) {
+    RowCursor segments = rows_of_table(image->segments, SEGMENT_SIZE);
     const unsigned char *segment;
-    while ((segment = records_next(&segments))) {
+    while ((segment = rows_next(&segments))) {
         Blob all;
         if (read_u32(segment + SEGMENT_TYPE) != SEGMENT_LOADED ||
             !segment_bytes(image->file, segment, &all))
@@ -84,10 +84,10 @@ static bool bytes_at(const Image *image, uint64_t address, Blob *bytes) {
 }
 
 // Leaves the blob alone where the file has no strings.
-static void find_strings(const Image *image, Blob *strings) {
-    Records entries = records_of(image->dynamic, DYNAMIC_SIZE);
+static void find_strings(const ElfSegments *image, Blob *strings) {
+    RowCursor entries = rows_of_table(image->dynamic, DYNAMIC_SIZE);
     const unsigned char *entry;
-    while ((entry = records_next(&entries)) && read_u64(entry + DYNAMIC_TAG) != TAG_END) {
+    while ((entry = rows_next(&entries)) && read_u64(entry + DYNAMIC_TAG) != TAG_END) {
         if (read_u64(entry + DYNAMIC_TAG) == TAG_STRINGS) {
             bytes_at(image, read_u64(entry + DYNAMIC_VALUE), strings);
             return;
@@ -122,12 +122,12 @@ static bool read_dynamic_entry(Linkage *linkage, Blob strings, uint64_t tag, uin
     }
 }
 
-static bool read_dynamic(const Image *image, Linkage *linkage) {
+static bool read_dynamic(const ElfSegments *image, Linkage *linkage) {
     Blob strings = blob_in_memory("", 0);
     find_strings(image, &strings);
-    Records entries = records_of(image->dynamic, DYNAMIC_SIZE);
+    RowCursor entries = rows_of_table(image->dynamic, DYNAMIC_SIZE);
     const unsigned char *entry;
-    while ((entry = records_next(&entries))) {
+    while ((entry = rows_next(&entries))) {
         uint64_t tag = read_u64(entry + DYNAMIC_TAG);
         if (tag == TAG_END)
             break;
@@ -147,13 +147,13 @@ static bool read_elf(Blob file, Linkage *linkage) {
     linkage->machine = elf.machine;
     linkage->is_program = elf.type == ELF_PROGRAM;
 
-    Image image = {.file = file, .dynamic = blob_in_memory("", 0)};
+    ElfSegments image = {.file = file, .dynamic = blob_in_memory("", 0)};
     if (!blob_slice(file, elf.segments_offset, elf.segment_count * SEGMENT_SIZE, &image.segments))
         return false;
     bool has_interpreter = false;
-    Records segments = records_of(image.segments, SEGMENT_SIZE);
+    RowCursor segments = rows_of_table(image.segments, SEGMENT_SIZE);
     const unsigned char *segment;
-    while ((segment = records_next(&segments))) {
+    while ((segment = rows_next(&segments))) {
         uint32_t type = read_u32(segment + SEGMENT_TYPE);
         if (type == SEGMENT_INTERPRETER)
             has_interpreter = true;
@@ -176,9 +176,9 @@ static bool read_imports(const PeFile *pe, PeDirectoryKind kind, size_t row_size
     Blob table;
     if (!pe_bytes_at(pe, address, &table))
         return false;
-    Records rows = records_of(table, row_size);
+    RowCursor rows = rows_of_table(table, row_size);
     const unsigned char *row;
-    while ((row = records_next(&rows)) && read_u32(row + name_field) != 0) {
+    while ((row = rows_next(&rows)) && read_u32(row + name_field) != 0) {
         Blob name;
         if (!pe_bytes_at(pe, read_u32(row + name_field), &name) ||
             !add_needed(linkage, text_at(name, 0)))

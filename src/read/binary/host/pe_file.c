@@ -6,18 +6,18 @@
 #define PE_SIGNATURE "PE\0\0"
 #define BIG_OBJECT_ID "\xc7\xa1\xba\xd1\xee\xba\xa9\x4b\xaf\x20\xfa\xf6\x6a\xa4\xdc\xb8"
 
-enum { DOS_SIGNATURE_OFFSET = 60, DOS_HEADER_SIZE = 64, SIGNATURE_SIZE = 4 };
+enum { DOS_SIGNATURE_OFFSET = 60, DOS_HEADER_SIZE = 64, PE_SIGNATURE_SIZE = 4 };
 
 // The header that images and ordinary objects share.
 enum {
-    HEADER_MACHINE = 0,
-    HEADER_SECTION_COUNT = 2,
-    HEADER_SYMBOLS_OFFSET = 8,
-    HEADER_SYMBOL_COUNT = 12,
-    HEADER_OPTIONAL_SIZE = 16,
-    HEADER_FLAGS = 18,
-    HEADER_SIZE = 20,
-    SYMBOL_SIZE = 18,
+    PE_HEADER_MACHINE = 0,
+    PE_HEADER_SECTION_COUNT = 2,
+    PE_HEADER_SYMBOLS_OFFSET = 8,
+    PE_HEADER_SYMBOL_COUNT = 12,
+    PE_HEADER_OPTIONAL_SIZE = 16,
+    PE_HEADER_FLAGS = 18,
+    PE_HEADER_SIZE = 20,
+    PE_SYMBOL_SIZE = 18,
 };
 
 enum {
@@ -45,12 +45,12 @@ enum {
 
 // A row of the section table.
 enum {
-    ROW_MAPPED_SIZE = 8,
-    ROW_ADDRESS = 12,
-    ROW_STORED_SIZE = 16,
-    ROW_OFFSET = 20,
-    ROW_FLAGS = 36,
-    ROW_SIZE = 40,
+    PE_ROW_MAPPED_SIZE = 8,
+    PE_ROW_ADDRESS = 12,
+    PE_ROW_STORED_SIZE = 16,
+    PE_ROW_OFFSET = 20,
+    PE_ROW_FLAGS = 36,
+    PE_ROW_SIZE = 40,
 };
 
 enum { MAGIC_64_BIT = 0x20b, FILE_IS_LIBRARY = 0x2000 };
@@ -61,12 +61,12 @@ typedef struct {
     uint64_t offset;
     uint64_t count;
     uint64_t long_names; // the offset of the names that do not fit a row; 0 when there are none
-} Table;
+} PeSectionTable;
 
 bool coff_start_is_plausible(const unsigned char *start, size_t size) {
-    if (size < HEADER_SIZE || read_u16(start + HEADER_OPTIONAL_SIZE) != 0)
+    if (size < PE_HEADER_SIZE || read_u16(start + PE_HEADER_OPTIONAL_SIZE) != 0)
         return false;
-    unsigned machine = read_u16(start + HEADER_MACHINE);
+    unsigned machine = read_u16(start + PE_HEADER_MACHINE);
     return machine == PE_MACHINE_X86_64 || machine == PE_MACHINE_AARCH64;
 }
 
@@ -75,7 +75,8 @@ bool coff_start_is_big_object(const unsigned char *start, size_t size) {
 }
 
 // A row says "/123" for a name that stands at that offset among the long names.
-static void read_name(Blob file, const Table *table, const unsigned char *row, char *name) {
+static void read_pe_section_name(Blob file, const PeSectionTable *table, const unsigned char *row,
+                                 char *name) {
     memcpy(name, row, PE_NAME_SIZE);
     name[PE_NAME_SIZE] = '\0';
     int offset;
@@ -83,37 +84,38 @@ static void read_name(Blob file, const Table *table, const unsigned char *row, c
         blob_read_some(file, table->long_names + (uint64_t)offset, name, PE_NAME_SIZE);
 }
 
-static bool read_section(Blob file, const unsigned char *row, PeSection *section) {
-    uint32_t flags = read_u32(row + ROW_FLAGS);
+static bool read_pe_section(Blob file, const unsigned char *row, PeSection *section) {
+    uint32_t flags = read_u32(row + PE_ROW_FLAGS);
     section->holds_plain_data = (flags & HOLDS_DATA) && !(flags & (IS_DISCARDED | IS_EXECUTABLE));
-    section->address = read_u32(row + ROW_ADDRESS);
+    section->address = read_u32(row + PE_ROW_ADDRESS);
 
     // An image rounds the stored size up, and leaves trailing zeros out of it.
-    uint32_t size = read_u32(row + ROW_STORED_SIZE);
-    uint32_t mapped_size = read_u32(row + ROW_MAPPED_SIZE);
+    uint32_t size = read_u32(row + PE_ROW_STORED_SIZE);
+    uint32_t mapped_size = read_u32(row + PE_ROW_MAPPED_SIZE);
     if (mapped_size && mapped_size < size)
         size = mapped_size;
-    uint32_t offset = read_u32(row + ROW_OFFSET);
+    uint32_t offset = read_u32(row + PE_ROW_OFFSET);
     if (offset == 0 || size == 0)
         return blob_slice(file, 0, 0, &section->bytes);
     return blob_slice(file, offset, size, &section->bytes);
 }
 
-static bool read_table(PeFile *pe, Blob file, const Table *table, Damage *damage) {
+static bool read_pe_section_table(PeFile *pe, Blob file, const PeSectionTable *table,
+                                  Damage *damage) {
     Blob bytes;
     if (table->count > MOST_SECTIONS ||
-        !blob_slice(file, table->offset, table->count * ROW_SIZE, &bytes))
+        !blob_slice(file, table->offset, table->count * PE_ROW_SIZE, &bytes))
         return damage_at(damage, file, table->offset,
                          "the section table runs past the end; the file may be cut short");
     pe->sections.items = heap_resize(NULL, table->count * sizeof(PeSection));
-    Records rows = records_of(bytes, ROW_SIZE);
+    RowCursor rows = rows_of_table(bytes, PE_ROW_SIZE);
     for (size_t i = 0; i < table->count; i++) {
-        const unsigned char *row = records_next(&rows);
+        const unsigned char *row = rows_next(&rows);
         PeSection *section = &pe->sections.items[i];
-        if (!row || !read_section(file, row, section))
-            return damage_at(damage, bytes, i * ROW_SIZE,
+        if (!row || !read_pe_section(file, row, section))
+            return damage_at(damage, bytes, i * PE_ROW_SIZE,
                              "a section lies outside the file, which may be cut short");
-        read_name(file, table, row, section->name);
+        read_pe_section_name(file, table, row, section->name);
         pe->sections.count++;
     }
     return true;
@@ -126,12 +128,12 @@ static uint64_t end_of_symbols(uint64_t offset, uint64_t count, uint64_t symbol_
 }
 
 // The table follows the header, which starts at this offset, and the optional header.
-static Table table_after(const unsigned char *header, uint64_t offset) {
-    return (Table){
-        .offset = offset + HEADER_SIZE + read_u16(header + HEADER_OPTIONAL_SIZE),
-        .count = read_u16(header + HEADER_SECTION_COUNT),
-        .long_names = end_of_symbols(read_u32(header + HEADER_SYMBOLS_OFFSET),
-                                     read_u32(header + HEADER_SYMBOL_COUNT), SYMBOL_SIZE),
+static PeSectionTable table_after(const unsigned char *header, uint64_t offset) {
+    return (PeSectionTable){
+        .offset = offset + PE_HEADER_SIZE + read_u16(header + PE_HEADER_OPTIONAL_SIZE),
+        .count = read_u16(header + PE_HEADER_SECTION_COUNT),
+        .long_names = end_of_symbols(read_u32(header + PE_HEADER_SYMBOLS_OFFSET),
+                                     read_u32(header + PE_HEADER_SYMBOL_COUNT), PE_SYMBOL_SIZE),
     };
 }
 
@@ -157,11 +159,11 @@ static uint64_t find_header(Blob file) {
     if (!blob_read(file, 0, dos, sizeof dos))
         return 0;
     uint64_t offset = read_u32(dos + DOS_SIGNATURE_OFFSET);
-    unsigned char signature[SIGNATURE_SIZE];
+    unsigned char signature[PE_SIGNATURE_SIZE];
     if (!blob_read(file, offset, signature, sizeof signature) ||
         memcmp(signature, PE_SIGNATURE, sizeof signature) != 0)
         return 0;
-    return offset + SIGNATURE_SIZE;
+    return offset + PE_SIGNATURE_SIZE;
 }
 
 bool pe_open_image(PeFile *pe, Blob file, Damage *damage) {
@@ -169,34 +171,35 @@ bool pe_open_image(PeFile *pe, Blob file, Damage *damage) {
     uint64_t offset = find_header(file);
     if (offset == 0)
         return true;
-    unsigned char header[HEADER_SIZE];
+    unsigned char header[PE_HEADER_SIZE];
     if (!blob_read(file, offset, header, sizeof header))
         return damage_at(damage, file, offset, "the PE header is cut short");
-    pe->machine = read_u16(header + HEADER_MACHINE);
-    pe->is_library = read_u16(header + HEADER_FLAGS) & FILE_IS_LIBRARY;
-    read_optional_header(pe, file, offset + HEADER_SIZE, read_u16(header + HEADER_OPTIONAL_SIZE));
-    Table table = table_after(header, offset);
-    return read_table(pe, file, &table, damage);
+    pe->machine = read_u16(header + PE_HEADER_MACHINE);
+    pe->is_library = read_u16(header + PE_HEADER_FLAGS) & FILE_IS_LIBRARY;
+    read_optional_header(pe, file, offset + PE_HEADER_SIZE,
+                         read_u16(header + PE_HEADER_OPTIONAL_SIZE));
+    PeSectionTable table = table_after(header, offset);
+    return read_pe_section_table(pe, file, &table, damage);
 }
 
 bool pe_open_object(PeFile *pe, Blob file, Damage *damage) {
     *pe = (PeFile){0};
     unsigned char header[BIG_HEADER_SIZE];
     size_t size = blob_read_some(file, 0, header, sizeof header);
-    Table table;
+    PeSectionTable table;
     if (coff_start_is_big_object(header, size)) {
         pe->machine = read_u16(header + BIG_MACHINE);
         table.offset = BIG_HEADER_SIZE;
         table.count = read_u32(header + BIG_SECTION_COUNT);
         table.long_names = end_of_symbols(read_u32(header + BIG_SYMBOLS_OFFSET),
                                           read_u32(header + BIG_SYMBOL_COUNT), BIG_SYMBOL_SIZE);
-    } else if (size >= HEADER_SIZE) {
-        pe->machine = read_u16(header + HEADER_MACHINE);
+    } else if (size >= PE_HEADER_SIZE) {
+        pe->machine = read_u16(header + PE_HEADER_MACHINE);
         table = table_after(header, 0);
     } else {
         return damage_at(damage, file, 0, "the COFF header is cut short");
     }
-    return read_table(pe, file, &table, damage);
+    return read_pe_section_table(pe, file, &table, damage);
 }
 
 void pe_close(PeFile *pe) {

@@ -4,7 +4,23 @@
 #include "base/embedded.h"
 #include "base/text.h"
 
-Effect effect_named(const char *name) {
+enum {
+    INSTRUCTION_COLUMN_FROM,
+    INSTRUCTION_COLUMN_SIZE,
+    INSTRUCTION_COLUMN_BUNDLE,
+    INSTRUCTION_COLUMN_MASK,
+    INSTRUCTION_COLUMN_VALUE,
+    INSTRUCTION_COLUMN_EFFECT,
+    INSTRUCTION_COLUMN_PROLOGUE,
+    INSTRUCTION_COLUMN_NAME,
+    INSTRUCTION_COLUMN_COUNT
+};
+enum { INSTRUCTION_MASK_BASE = 16 };
+// A kernel that gives up does so at once, after at most a message.
+enum { LONGEST_RUN = 128 };
+enum { LONGEST_SEARCH = 1024 };
+
+InstructionEffect effect_named(const char *name) {
     static const char *const names[] = {
         [EFFECT_NONE] = "none", [EFFECT_LOCAL] = "local", [EFFECT_PRINT] = "print",
         [EFFECT_WORK] = "work", [EFFECT_CALL] = "call",   [EFFECT_BRANCH] = "branch",
@@ -12,11 +28,11 @@ Effect effect_named(const char *name) {
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(name, names[i]))
-            return (Effect)i;
+            return (InstructionEffect)i;
     return EFFECT_WORK;
 }
 
-Effect effect_of_calling(const char *function) {
+InstructionEffect effect_of_calling(const char *function) {
     if (text_is_among(function, "__trap __assertfail __assert_fail"))
         return EFFECT_TRAP;
     if (text_equal(function, "vprintf"))
@@ -24,7 +40,7 @@ Effect effect_of_calling(const char *function) {
     return EFFECT_CALL;
 }
 
-static RunEnd end_at_exit(const Run *run) {
+static RunEnd end_at_exit(const StraightRun *run) {
     if (run->has_called)
         return RUN_CALLS;
     if (run->has_worked)
@@ -32,7 +48,7 @@ static RunEnd end_at_exit(const Run *run) {
     return RUN_EMPTY;
 }
 
-void run_step(Run *run, Effect effect) {
+void run_step(StraightRun *run, InstructionEffect effect) {
     if (run->end != RUN_GOES_ON)
         return;
     switch (effect) {
@@ -59,7 +75,7 @@ void run_step(Run *run, Effect effect) {
     }
 }
 
-void traces_add(Traces *traces, Effect effect) {
+void traces_add(KernelTraces *traces, InstructionEffect effect) {
     if (effect == EFFECT_WORK)
         traces->stores = true;
     if (effect == EFFECT_PRINT)
@@ -70,7 +86,7 @@ void traces_add(Traces *traces, Effect effect) {
         traces->hides_more = true;
 }
 
-Body body_of(RunEnd end, Traces traces) {
+KernelBody body_of(RunEnd end, KernelTraces traces) {
     if (end == RUN_EMPTY)
         return BODY_EMPTY;
     if (end == RUN_TRAPS)
@@ -86,75 +102,60 @@ Body body_of(RunEnd end, Traces traces) {
     return BODY_IDLE;
 }
 
-enum {
-    COLUMN_FROM,
-    COLUMN_SIZE,
-    COLUMN_BUNDLE,
-    COLUMN_MASK,
-    COLUMN_VALUE,
-    COLUMN_EFFECT,
-    COLUMN_PROLOGUE,
-    COLUMN_NAME,
-    COLUMN_COUNT
-};
-enum { HEXADECIMAL = 16 };
-// A kernel that gives up does so at once, after at most a message.
-enum { LONGEST_RUN = 128 };
-enum { LONGEST_SEARCH = 1024 };
-
 typedef struct {
     uint64_t mask;
     uint64_t value;
-    Effect effect;
+    InstructionEffect effect;
     int prologue;
-} Pattern;
+} InstructionPattern;
 
-struct Encoding {
+struct InstructionEncoding {
     int first_major;
     int size;
     int bundle;
-    VEC(Pattern) patterns;
+    VEC(InstructionPattern) patterns;
 };
 
-static VEC(Encoding) encodings;
+static VEC(InstructionEncoding) encodings;
 
 static void load_encodings(void) {
-    Rows rows = embedded_table("data/instructions.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/instructions.tsv", INSTRUCTION_COLUMN_COUNT);
     FOR_EACH (row, rows) {
         const char **cells = row->items;
-        Encoding encoding = {0};
-        text_to_number(cells[COLUMN_FROM], &encoding.first_major);
-        text_to_number(cells[COLUMN_SIZE], &encoding.size);
-        text_to_number(cells[COLUMN_BUNDLE], &encoding.bundle);
+        InstructionEncoding encoding = {0};
+        text_to_number(cells[INSTRUCTION_COLUMN_FROM], &encoding.first_major);
+        text_to_number(cells[INSTRUCTION_COLUMN_SIZE], &encoding.size);
+        text_to_number(cells[INSTRUCTION_COLUMN_BUNDLE], &encoding.bundle);
         if (!encodings.count || VEC_LAST(encodings)->first_major != encoding.first_major)
             VEC_PUSH(encodings, encoding);
-        Pattern pattern = {
-            .mask = strtoull(cells[COLUMN_MASK], NULL, HEXADECIMAL),
-            .value = strtoull(cells[COLUMN_VALUE], NULL, HEXADECIMAL),
-            .effect = effect_named(cells[COLUMN_EFFECT]),
+        InstructionPattern pattern = {
+            .mask = strtoull(cells[INSTRUCTION_COLUMN_MASK], NULL, INSTRUCTION_MASK_BASE),
+            .value = strtoull(cells[INSTRUCTION_COLUMN_VALUE], NULL, INSTRUCTION_MASK_BASE),
+            .effect = effect_named(cells[INSTRUCTION_COLUMN_EFFECT]),
         };
-        text_to_number(cells[COLUMN_PROLOGUE], &pattern.prologue);
+        text_to_number(cells[INSTRUCTION_COLUMN_PROLOGUE], &pattern.prologue);
         VEC_PUSH(VEC_LAST(encodings)->patterns, pattern);
     }
 }
 
-const Encoding *encoding_of(Capability cc) {
+const InstructionEncoding *encoding_of(Capability cc) {
     static bool loaded;
     arena_load_once(&loaded, load_encodings);
-    const Encoding *found = NULL;
+    const InstructionEncoding *found = NULL;
     FOR_EACH (encoding, encodings)
         if (encoding->first_major <= cc.major)
             found = encoding;
     return found;
 }
 
-static size_t instruction_count(const Encoding *encoding, Blob code) {
+static size_t instruction_count(const InstructionEncoding *encoding, Blob code) {
     return (size_t)code.size / (size_t)encoding->size;
 }
 
-static const Pattern *pattern_at(const Encoding *encoding, Blob code, size_t index) {
-    static const Pattern SCHEDULE = {.effect = EFFECT_NONE};
-    static const Pattern ANY_OTHER = {.effect = EFFECT_WORK};
+static const InstructionPattern *pattern_at(const InstructionEncoding *encoding, Blob code,
+                                            size_t index) {
+    static const InstructionPattern SCHEDULE = {.effect = EFFECT_NONE};
+    static const InstructionPattern ANY_OTHER = {.effect = EFFECT_WORK};
     if (encoding->bundle && index % (size_t)encoding->bundle == 0)
         return &SCHEDULE;
     uint64_t instruction = read_u64(blob_bytes(code) + index * (size_t)encoding->size);
@@ -165,16 +166,16 @@ static const Pattern *pattern_at(const Encoding *encoding, Blob code, size_t ind
 }
 
 // The index of the first instruction that is the kernel's own.
-static size_t first_own(const Encoding *encoding, Blob code) {
+static size_t first_own(const InstructionEncoding *encoding, Blob code) {
     if (instruction_count(encoding, code) == 0)
         return 0;
     return (size_t)pattern_at(encoding, code, 0)->prologue;
 }
 
-RunEnd machine_code_run(const Encoding *encoding, Blob code) {
+RunEnd machine_code_run(const InstructionEncoding *encoding, Blob code) {
     size_t first = first_own(encoding, code);
     size_t count = instruction_count(encoding, code);
-    Run run = {0};
+    StraightRun run = {0};
     for (size_t i = first; i < count && run.end == RUN_GOES_ON; i++) {
         if (i - first == LONGEST_RUN)
             return RUN_OTHER;
@@ -184,16 +185,16 @@ RunEnd machine_code_run(const Encoding *encoding, Blob code) {
 }
 
 // It goes backwards, since most kernels store their result last.
-Traces machine_code_traces(const Encoding *encoding, Blob code) {
+KernelTraces machine_code_traces(const InstructionEncoding *encoding, Blob code) {
     size_t first = first_own(encoding, code);
     size_t count = instruction_count(encoding, code);
-    Traces traces = {0};
+    KernelTraces traces = {0};
     for (size_t left = count; left > first && !traces.stores; left--) {
         if (count - left == LONGEST_SEARCH) {
             traces.hides_more = true;
             break;
         }
-        Effect effect = pattern_at(encoding, code, left - 1)->effect;
+        InstructionEffect effect = pattern_at(encoding, code, left - 1)->effect;
         if (effect != EFFECT_CALL)
             traces_add(&traces, effect);
     }
@@ -202,7 +203,7 @@ Traces machine_code_traces(const Encoding *encoding, Blob code) {
 
 // The compiler puts no code after a __trap(), so two in a row are __brkpt(). Libraries put that in
 // place of each instruction that an architecture lacks, and leave the rest of the kernel as it is.
-bool machine_code_has_breakpoints(const Encoding *encoding, Blob code) {
+bool machine_code_has_breakpoints(const InstructionEncoding *encoding, Blob code) {
     uint64_t mask = 0;
     uint64_t value = 1;
     FOR_EACH (pattern, encoding->patterns) {

@@ -17,7 +17,7 @@ typedef enum {
     BODY_UNCLEAR,  // it does something, but no store was seen: a function that it calls may store
     BODY_WORKS,    // it stores something
     BODY_UNKNOWN,  // its instructions are of an encoding that data/instructions.tsv lacks
-} Body;
+} KernelBody;
 
 typedef enum {
     EFFECT_NONE,
@@ -29,7 +29,7 @@ typedef enum {
     EFFECT_EXIT,
     EFFECT_TRAP,
     EFFECT_MAY_TRAP,
-} Effect;
+} InstructionEffect;
 
 // How a kernel's first straight run of instructions ends.
 typedef enum {
@@ -45,7 +45,7 @@ typedef struct {
     bool has_worked;
     bool has_called;
     RunEnd end;
-} Run;
+} StraightRun;
 
 // What is among a kernel's instructions, in any order, and among the functions that it calls.
 typedef struct {
@@ -53,27 +53,27 @@ typedef struct {
     bool prints;
     bool traps;
     bool hides_more; // a call to a function that may store, or instructions that were not read
-} Traces;
+} KernelTraces;
 
 // By its name in the tables of data/.
-Effect effect_named(const char *name);
+InstructionEffect effect_named(const char *name);
 // Of a call to the device function of this name: a trap, printing, or a call like any other.
-Effect effect_of_calling(const char *function);
+InstructionEffect effect_of_calling(const char *function);
 
 // Takes the next instruction, unless the run has ended.
-void run_step(Run *run, Effect effect);
-void traces_add(Traces *traces, Effect effect);
-Body body_of(RunEnd end, Traces traces);
+void run_step(StraightRun *run, InstructionEffect effect);
+void traces_add(KernelTraces *traces, InstructionEffect effect);
+KernelBody body_of(RunEnd end, KernelTraces traces);
 
 // Reads a kernel's instructions in a cubin, by data/instructions.tsv. The code is in memory.
 
-typedef struct Encoding Encoding;
+typedef struct InstructionEncoding InstructionEncoding;
 
 // NULL for a capability whose instructions are not known.
-const Encoding *encoding_of(Capability cc);
+const InstructionEncoding *encoding_of(Capability cc);
 // RUN_GOES_ON when the code ends before the run does.
-RunEnd machine_code_run(const Encoding *encoding, Blob code);
+RunEnd machine_code_run(const InstructionEncoding *encoding, Blob code);
 // Leaves calls out, since an instruction does not say what it calls.
-Traces machine_code_traces(const Encoding *encoding, Blob code);
+KernelTraces machine_code_traces(const InstructionEncoding *encoding, Blob code);
 // Whether traps stand in for the instructions that do its work, though it may still store.
-bool machine_code_has_breakpoints(const Encoding *encoding, Blob code);
+bool machine_code_has_breakpoints(const InstructionEncoding *encoding, Blob code);

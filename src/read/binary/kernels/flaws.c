@@ -46,7 +46,7 @@ static bool mark_loaded(KernelSurvey *survey, Fleet fleet) {
     return is_any_loaded;
 }
 
-static bool is_wanted(const KernelSurvey *survey, size_t index) {
+static bool is_code_wanted(const KernelSurvey *survey, size_t index) {
     Codes codes = container_codes(survey->container);
     const Code *code = &codes.items[index];
     if (code->form == FORM_TILE_IR)
@@ -59,9 +59,9 @@ static bool is_wanted(const KernelSurvey *survey, size_t index) {
     return true;
 }
 
-static bool list_code(KernelSurvey *survey, size_t index, const unsigned char *unpacked) {
+static bool list_code_kernels(KernelSurvey *survey, size_t index, const unsigned char *unpacked) {
     Target target = survey->container->codes[index].target;
-    Place place = survey->container->places[index];
+    CodeSpan place = survey->container->places[index];
     Blob bytes = blob_in_memory(unpacked + place.offset, place.size);
     if (target.kind == CODE_PTX)
         return kernel_table_add_ptx(&survey->table, index, bytes);
@@ -71,25 +71,25 @@ static bool list_code(KernelSurvey *survey, size_t index, const unsigned char *u
     return kernel_table_add_cubin(&survey->table, index, bytes, target.cc);
 }
 
-static bool is_too_large(const Entry *entry) {
+static bool is_entry_too_large(const FatbinEntry *entry) {
     return entry->unpacked_size > LARGEST_EXAMINED || entry->packed.size > LARGEST_EXAMINED;
 }
 
-static bool is_entry_wanted(const KernelSurvey *survey, const Entry *entry) {
+static bool is_entry_wanted(const KernelSurvey *survey, const FatbinEntry *entry) {
     for (size_t i = 0; i < entry->code_count; i++)
-        if (is_wanted(survey, entry->first_code + i))
+        if (is_code_wanted(survey, entry->first_code + i))
             return true;
     return false;
 }
 
-static void list_entry(KernelSurvey *survey, const Entry *entry) {
+static void list_entry_kernels(KernelSurvey *survey, const FatbinEntry *entry) {
     const unsigned char *unpacked = NULL;
-    if (is_entry_wanted(survey, entry) && !is_too_large(entry))
+    if (is_entry_wanted(survey, entry) && !is_entry_too_large(entry))
         unpacked = unpack_whole(survey->unpacker, entry);
     for (size_t i = entry->first_code; i < entry->first_code + entry->code_count; i++) {
-        if (!is_wanted(survey, i))
+        if (!is_code_wanted(survey, i))
             continue;
-        survey->is_listed[i] = unpacked && list_code(survey, i, unpacked);
+        survey->is_listed[i] = unpacked && list_code_kernels(survey, i, unpacked);
         if (!survey->is_listed[i])
             survey->unexamined++;
     }
@@ -108,7 +108,7 @@ static bool find_flaw(const KernelSurvey *survey, const KernelRow *row, size_t i
                       KernelFlaw *flaw) {
     if (!survey->is_loaded[index] || !survey->is_listed[index])
         return false;
-    Body body = (Body)row->bodies[index];
+    KernelBody body = (KernelBody)row->bodies[index];
     if (body == BODY_ABSENT)
         *flaw = KERNEL_ABSENT;
     else if (body == BODY_EMPTY || body == BODY_IDLE || body == BODY_PRINTS)
@@ -122,7 +122,7 @@ static bool find_flaw(const KernelSurvey *survey, const KernelRow *row, size_t i
 
 // Some kernels only print or only check, on every target. So a kernel that does more than return or
 // trap at once lacks its body only beside one that surely stores.
-static bool has_more(Body body, Body flawed) {
+static bool has_more_body(KernelBody body, KernelBody flawed) {
     bool is_hollow = flawed == BODY_ABSENT || flawed == BODY_EMPTY;
     switch (body) {
     case BODY_WORKS:
@@ -146,7 +146,7 @@ static const Code *find_working(const KernelSurvey *survey, const KernelRow *row
     for (size_t i = 0; i < survey->container->code_count; i++) {
         if (!survey->is_listed[i] || is_same_compile(&codes[i], &codes[index]))
             continue;
-        if (!has_more((Body)row->bodies[i], (Body)row->bodies[index]))
+        if (!has_more_body((KernelBody)row->bodies[i], (KernelBody)row->bodies[index]))
             continue;
         if (!working || target_compare(codes[i].target, working->target) < 0)
             working = &codes[i];
@@ -155,7 +155,7 @@ static const Code *find_working(const KernelSurvey *survey, const KernelRow *row
 }
 
 // Whether all is known about this kernel, so that no further target can change what is reported.
-static bool is_settled(const KernelSurvey *survey, const char *name) {
+static bool is_kernel_settled(const KernelSurvey *survey, const char *name) {
     KernelRow row = {name, map_get(&survey->table.bodies_by_name, name)};
     if (!row.bodies)
         return false;
@@ -166,13 +166,13 @@ static bool is_settled(const KernelSurvey *survey, const char *name) {
     return true;
 }
 
-static const char *name_at(const Unpacker *unpacker, size_t offset) {
+static const char *unpacked_name_at(const Unpacker *unpacker, size_t offset) {
     return (const char *)unpacker->unpacked.bytes + offset;
 }
 
-static bool are_settled(const KernelSurvey *survey, NameOffsets names) {
+static bool are_kernels_settled(const KernelSurvey *survey, NameOffsets names) {
     FOR_EACH (name, names)
-        if (!is_settled(survey, name_at(survey->unpacker, *name)))
+        if (!is_kernel_settled(survey, unpacked_name_at(survey->unpacker, *name)))
             return false;
     return true;
 }
@@ -187,44 +187,45 @@ static bool read_up_to(CubinPart part, CubinStart *start, Unpacker *unpacker) {
 
 // Whether the start of a cubin tells all that its whole would. Mostly its names show that there is
 // nothing to look for, or its symbols that it has the bodies that are looked for.
-static bool settle_by_start(KernelSurvey *survey, const Entry *entry) {
+static bool settle_by_start(KernelSurvey *survey, const FatbinEntry *entry) {
     if (entry->kind != ENTRY_CUBIN || entry->unpacked_size < SHORTEST_WORTH_A_LOOK ||
-        is_too_large(entry))
+        is_entry_too_large(entry))
         return false;
     Unpacker *unpacker = survey->unpacker;
     unpack_begin(unpacker, entry);
     CubinStart start = {0};
     if (!read_up_to(PART_SYMBOL_NAMES, &start, unpacker))
         return false;
-    if (are_settled(survey, start.functions))
+    if (are_kernels_settled(survey, start.functions))
         return true;
 
     if (!read_up_to(PART_REST, &start, unpacker))
         return false;
     FOR_EACH (name, start.long_kernels)
-        kernel_table_set(&survey->table, name_at(unpacker, *name), entry->first_code, BODY_UNCLEAR);
+        kernel_table_set(&survey->table, unpacked_name_at(unpacker, *name), entry->first_code,
+                         BODY_UNCLEAR);
     survey->is_listed[entry->first_code] = true;
-    return are_settled(survey, start.functions);
+    return are_kernels_settled(survey, start.functions);
 }
 
 static void list_loaded(KernelSurvey *survey) {
     const Container *container = survey->container;
     for (size_t i = 0; i < container->code_count; i++) {
-        const Entry *entry = container_entry_of(container, i);
+        const FatbinEntry *entry = container_entry_of(container, i);
         bool *is_done = &survey->is_done[entry - container->entries];
         if (survey->is_loaded[i] && !*is_done) {
-            list_entry(survey, entry);
+            list_entry_kernels(survey, entry);
             *is_done = true;
         }
     }
 }
 
 // The largest entry is the likeliest to have the bodies. NULL when all are done.
-static const Entry *take_largest(KernelSurvey *survey) {
+static const FatbinEntry *take_largest(KernelSurvey *survey) {
     const Container *container = survey->container;
-    const Entry *largest = NULL;
+    const FatbinEntry *largest = NULL;
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         if (!survey->is_done[i] && (!largest || entry->unpacked_size > largest->unpacked_size))
             largest = entry;
     }
@@ -239,7 +240,7 @@ static void add_flaws(const KernelSurvey *survey, size_t index, Shape *shape) {
         if (!find_flaw(survey, row, index, &kernel.flaw))
             continue;
         const Code *working = find_working(survey, row, index);
-        Body body = (Body)row->bodies[index];
+        KernelBody body = (KernelBody)row->bodies[index];
         if (!working && body != BODY_EMPTY && body != BODY_TRAPS)
             continue;
         kernel.name = demangle(row->name);
@@ -281,10 +282,10 @@ size_t container_examine_kernels(const Container *container, Fleet fleet, bool w
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
     list_loaded(&survey);
-    const Entry *entry;
+    const FatbinEntry *entry;
     while ((entry = take_largest(&survey)))
         if (!settle_by_start(&survey, entry))
-            list_entry(&survey, entry);
+            list_entry_kernels(&survey, entry);
 
     arena_use(outer);
     for (size_t i = 0; i < container->code_count; i++) {

@@ -4,7 +4,13 @@
 #include "base/embedded.h"
 #include "read/binary/host/elf_file.h"
 
-void kernel_table_set(KernelTable *table, const char *name, size_t column, Body body) {
+enum { SECTION_PLAIN_RELOCATIONS = 9, PLAIN_RELOCATION_SIZE = 16 };
+enum { CALL_CALLER = 0, CALL_CALLEE = 4, CALL_SIZE = 8 };
+#define ENTRY_DIRECTIVE ".entry"
+enum { OPERATION_COLUMN_EFFECT, OPERATION_COLUMN_NAMES, OPERATION_COLUMNS };
+enum { LONGEST_OPERATION = 31 };
+
+void kernel_table_set(KernelTable *table, const char *name, size_t column, KernelBody body) {
     unsigned char *bodies = map_get(&table->bodies_by_name, name);
     if (!bodies) {
         bodies = arena_alloc(table->columns);
@@ -17,18 +23,15 @@ void kernel_table_set(KernelTable *table, const char *name, size_t column, Body 
 
 // The kernels of a cubin. Each is a marked symbol, with a section of code to itself.
 
-enum { SECTION_PLAIN_RELOCATIONS = 9, PLAIN_RELOCATION_SIZE = 16 };
-enum { CALL_CALLER = 0, CALL_CALLEE = 4, CALL_SIZE = 8 };
-
 typedef struct {
     ElfFile elf;
     const unsigned char *symbols;
     size_t symbol_count;
     Blob names;
-    Traces *calls; // of what each section calls; NULL until they are needed
-} Cubin;
+    KernelTraces *calls; // of what each section calls; NULL until they are needed
+} OpenCubin;
 
-static const char *symbol_name(const Cubin *cubin, size_t index) {
+static const char *symbol_name(const OpenCubin *cubin, size_t index) {
     if (index >= cubin->symbol_count)
         return "";
     uint32_t offset = read_u32(cubin->symbols + index * SYMBOL_SIZE + SYMBOL_NAME);
@@ -37,13 +40,13 @@ static const char *symbol_name(const Cubin *cubin, size_t index) {
     return (const char *)blob_bytes(cubin->names) + offset;
 }
 
-static size_t symbol_section(const Cubin *cubin, size_t index) {
+static size_t symbol_section(const OpenCubin *cubin, size_t index) {
     if (index >= cubin->symbol_count)
         return 0;
     return read_u16(cubin->symbols + index * SYMBOL_SIZE + SYMBOL_SECTION);
 }
 
-static bool is_function(const Cubin *cubin, size_t index) {
+static bool is_function(const OpenCubin *cubin, size_t index) {
     if (index >= cubin->symbol_count)
         return false;
     unsigned info = cubin->symbols[index * SYMBOL_SIZE + SYMBOL_INFO];
@@ -51,20 +54,20 @@ static bool is_function(const Cubin *cubin, size_t index) {
 }
 
 // A function in the caller's own section is read along with the caller.
-static void note_call(Cubin *cubin, size_t caller_section, size_t callee) {
+static void note_call(OpenCubin *cubin, size_t caller_section, size_t callee) {
     if (caller_section >= cubin->elf.sections.count || !is_function(cubin, callee) ||
         symbol_section(cubin, callee) == caller_section)
         return;
     traces_add(&cubin->calls[caller_section], effect_of_calling(symbol_name(cubin, callee)));
 }
 
-static void note_relocations(Cubin *cubin, const ElfSection *section, size_t relocation_size) {
+static void note_relocations(OpenCubin *cubin, const ElfSection *section, size_t relocation_size) {
     const unsigned char *bytes = blob_bytes(section->bytes);
     for (size_t at = 0; at + relocation_size <= section->bytes.size; at += relocation_size)
         note_call(cubin, section->info, read_u32(bytes + at + RELOCATION_SYMBOL));
 }
 
-static void note_call_graph(Cubin *cubin, const ElfSection *section) {
+static void note_call_graph(OpenCubin *cubin, const ElfSection *section) {
     const unsigned char *bytes = blob_bytes(section->bytes);
     for (size_t at = 0; at + CALL_SIZE <= section->bytes.size; at += CALL_SIZE)
         note_call(cubin, symbol_section(cubin, read_u32(bytes + at + CALL_CALLER)),
@@ -72,8 +75,8 @@ static void note_call_graph(Cubin *cubin, const ElfSection *section) {
 }
 
 // Some toolkits show a call as a relocation in the caller, and others in a table of all calls.
-static void find_calls(Cubin *cubin) {
-    cubin->calls = arena_array(cubin->elf.sections.count, sizeof(Traces));
+static void find_calls(OpenCubin *cubin) {
+    cubin->calls = arena_array(cubin->elf.sections.count, sizeof(KernelTraces));
     uint64_t read = 0;
     FOR_EACH (section, cubin->elf.sections) {
         // Only sections that overlap could add up to more than the file.
@@ -91,7 +94,8 @@ static void find_calls(Cubin *cubin) {
     }
 }
 
-static Body body_in_section(Cubin *cubin, size_t section, const Encoding *encoding) {
+static KernelBody body_in_section(OpenCubin *cubin, size_t section,
+                                  const InstructionEncoding *encoding) {
     if (!encoding || section >= cubin->elf.sections.count)
         return BODY_UNKNOWN;
     Blob code = cubin->elf.sections.items[section].bytes;
@@ -100,13 +104,13 @@ static Body body_in_section(Cubin *cubin, size_t section, const Encoding *encodi
         return BODY_UNKNOWN;
     if (end == RUN_OTHER && machine_code_has_breakpoints(encoding, code))
         return BODY_MAY_TRAP;
-    Traces traces = machine_code_traces(encoding, code);
+    KernelTraces traces = machine_code_traces(encoding, code);
     if (traces.stores && end != RUN_CALLS)
         return body_of(end, traces);
 
     if (!cubin->calls)
         find_calls(cubin);
-    Traces calls = cubin->calls[section];
+    KernelTraces calls = cubin->calls[section];
     if (end == RUN_CALLS && calls.traps)
         return BODY_TRAPS;
     traces.prints |= calls.prints;
@@ -115,7 +119,7 @@ static Body body_in_section(Cubin *cubin, size_t section, const Encoding *encodi
     return body_of(end, traces);
 }
 
-static bool find_symbols(Cubin *cubin) {
+static bool find_symbols(OpenCubin *cubin) {
     Blob symbols;
     if (!elf_find_symbols(&cubin->elf, &symbols, &cubin->names))
         return false;
@@ -124,8 +128,8 @@ static bool find_symbols(Cubin *cubin) {
     return cubin->names.size > 0 && blob_bytes(cubin->names)[cubin->names.size - 1] == '\0';
 }
 
-static bool add_kernels(KernelTable *table, size_t column, Cubin *cubin, Capability cc) {
-    const Encoding *encoding = encoding_of(cc);
+static bool add_kernels(KernelTable *table, size_t column, OpenCubin *cubin, Capability cc) {
+    const InstructionEncoding *encoding = encoding_of(cc);
     uint64_t name_bytes = 0;
     for (size_t i = 0; i < cubin->symbol_count; i++) {
         const unsigned char *symbol = cubin->symbols + i * SYMBOL_SIZE;
@@ -143,7 +147,7 @@ static bool add_kernels(KernelTable *table, size_t column, Cubin *cubin, Capabil
 }
 
 bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capability cc) {
-    Cubin opened = {0};
+    OpenCubin opened = {0};
     Damage damage;
     bool ok = elf_open(&opened.elf, cubin, &damage) && find_symbols(&opened) &&
               add_kernels(table, column, &opened, cc);
@@ -153,29 +157,24 @@ bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capab
 
 // The kernels of a piece of PTX: ".entry NAME (PARAMETERS) { STATEMENTS }".
 
-#define ENTRY_DIRECTIVE ".entry"
-
-enum { COLUMN_EFFECT, COLUMN_OPERATIONS, COLUMN_COUNT };
-enum { LONGEST_OPERATION = 31 };
-
-static bool is_name_character(char c) {
+static bool is_ptx_name_character(char c) {
     return is_alphanumeric(c) || is_one_of(c, "_$%");
 }
 
-static size_t name_length(const char *text) {
+static size_t ptx_name_length(const char *text) {
     size_t length = 0;
-    while (is_name_character(text[length]))
+    while (is_ptx_name_character(text[length]))
         length++;
     return length;
 }
 
-static const char *end_of_line(const char *text) {
+static const char *end_of_ptx_line(const char *text) {
     return text_find_or_end(text, '\n');
 }
 
 static const char *end_of_comment(const char *text) {
     if (text_starts(text, "//"))
-        return end_of_line(text);
+        return end_of_ptx_line(text);
     const char *end = strstr(text, "*/");
     if (!end)
         return text + strlen(text);
@@ -190,11 +189,11 @@ static bool starts_comment(const char *text) {
 static const char *next_statement(const char *text) {
     while (true) {
         text += strspn(text, BLANKS "{");
-        size_t name = name_length(text);
+        size_t name = ptx_name_length(text);
         if (starts_comment(text))
             text = end_of_comment(text);
         else if (text_starts(text, ".loc") && is_one_of(text[strlen(".loc")], BLANKS))
-            text = end_of_line(text);
+            text = end_of_ptx_line(text);
         else if (name && text[name] == ':')
             text += name + 1;
         else
@@ -205,18 +204,18 @@ static const char *next_statement(const char *text) {
 static Map effects_by_operation;
 
 static void load_operations(void) {
-    Rows rows = embedded_table("data/ptx-operations.tsv", COLUMN_COUNT);
+    Rows rows = embedded_table("data/ptx-operations.tsv", OPERATION_COLUMNS);
     FOR_EACH (row, rows) {
-        Effect *effect = arena_alloc(sizeof *effect);
-        *effect = effect_named(row->items[COLUMN_EFFECT]);
-        Strings operations = text_words(row->items[COLUMN_OPERATIONS], " ");
+        InstructionEffect *effect = arena_alloc(sizeof *effect);
+        *effect = effect_named(row->items[OPERATION_COLUMN_EFFECT]);
+        Strings operations = text_words(row->items[OPERATION_COLUMN_NAMES], " ");
         FOR_EACH (operation, operations)
             map_set(&effects_by_operation, *operation, effect);
     }
 }
 
 // NULL when the table lacks it.
-static const Effect *find_operation(const char *start, size_t length) {
+static const InstructionEffect *find_operation(const char *start, size_t length) {
     static bool loaded;
     arena_load_once(&loaded, load_operations);
     char operation[LONGEST_OPERATION + 1];
@@ -227,25 +226,25 @@ static const Effect *find_operation(const char *start, size_t length) {
     return map_get(&effects_by_operation, operation);
 }
 
-static const char *skip_blanks(const char *text) {
+static const char *skip_ptx_blanks(const char *text) {
     return text + strspn(text, BLANKS);
 }
 
 // "call.uni (RESULT), NAME, (ARGUMENTS);", where the result is optional.
-static Effect effect_of_call(const char *statement) {
-    const char *callee = skip_blanks(statement + strcspn(statement, BLANKS "(;"));
+static InstructionEffect effect_of_call(const char *statement) {
+    const char *callee = skip_ptx_blanks(statement + strcspn(statement, BLANKS "(;"));
     if (*callee == '(') {
         callee += strcspn(callee, ");");
         callee += strspn(callee, BLANKS "),");
     }
-    return effect_of_calling(text_slice(callee, name_length(callee)));
+    return effect_of_calling(text_slice(callee, ptx_name_length(callee)));
 }
 
-static Effect effect_of_operation(const char *statement) {
-    size_t length = name_length(statement);
-    const Effect *effect = NULL;
+static InstructionEffect effect_of_operation(const char *statement) {
+    size_t length = ptx_name_length(statement);
+    const InstructionEffect *effect = NULL;
     if (statement[length] == '.')
-        effect = find_operation(statement, length + 1 + name_length(statement + length + 1));
+        effect = find_operation(statement, length + 1 + ptx_name_length(statement + length + 1));
     if (!effect)
         effect = find_operation(statement, length);
     if (!effect)
@@ -255,14 +254,14 @@ static Effect effect_of_operation(const char *statement) {
     return *effect;
 }
 
-static void add_statement(Run *run, Traces *traces, const char *statement) {
+static void add_statement(StraightRun *run, KernelTraces *traces, const char *statement) {
     if (*statement == '.')
         return; // a declaration
     if (*statement == '@') {
         run_step(run, EFFECT_BRANCH); // whatever it does, it may not happen
-        statement = skip_blanks(statement + strcspn(statement, BLANKS ";"));
+        statement = skip_ptx_blanks(statement + strcspn(statement, BLANKS ";"));
     }
-    Effect effect = effect_of_operation(statement);
+    InstructionEffect effect = effect_of_operation(statement);
     run_step(run, effect);
     traces_add(traces, effect);
 }
@@ -282,9 +281,9 @@ static size_t count_openings(const char *from, const char *to) {
 }
 
 // The cursor is at the body's opening brace, and is left where the walk stopped.
-static Body walk_body(const char **cursor) {
-    Run run = {0};
-    Traces traces = {0};
+static KernelBody walk_body(const char **cursor) {
+    StraightRun run = {0};
+    KernelTraces traces = {0};
     size_t depth = 0;
     while (run.end == RUN_GOES_ON || !traces.stores) {
         const char *statement = next_statement(*cursor);
@@ -309,8 +308,8 @@ static Body walk_body(const char **cursor) {
 
 // The cursor is just past the directive. A kernel that is only declared has no body.
 static void add_kernel(KernelTable *table, size_t column, const char **cursor) {
-    const char *name = skip_blanks(*cursor);
-    size_t length = name_length(name);
+    const char *name = skip_ptx_blanks(*cursor);
+    size_t length = ptx_name_length(name);
     *cursor = name + strcspn(name, "{;");
     if (length && **cursor == '{')
         kernel_table_set(table, text_slice(name, length), column, walk_body(cursor));

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *name;      // as the compiler mangled it
-    unsigned char *bodies; // a Body for each column
+    unsigned char *bodies; // a KernelBody for each column
 } KernelRow;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } KernelTable;
 
 // The name is copied.
-void kernel_table_set(KernelTable *table, const char *name, size_t column, Body body);
+void kernel_table_set(KernelTable *table, const char *name, size_t column, KernelBody body);
 
 // Each fills one column from code that is in memory. False when the code is damaged.
 bool kernel_table_add_cubin(KernelTable *table, size_t column, Blob cubin, Capability cc);

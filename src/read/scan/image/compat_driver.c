@@ -5,19 +5,19 @@
 #include "read/binary/host/elf_file.h"
 #include "read/scan/loader/root.h"
 
-#define NAME_START "libcuda.so."
+#define COMPAT_NAME_START "libcuda.so."
 
-enum { LARGEST_NOTE = 64 << 10 };
+enum { LARGEST_COMPAT_NOTE = 64 << 10 };
 
 bool compat_driver_has_name(const char *name) {
-    const char *version = text_after(name, NAME_START);
+    const char *version = text_after(name, COMPAT_NAME_START);
     return version && strchr(version, '.');
 }
 
 // A header and the owner's name stand before the JSON, and padding after it.
 static const char *json_in_note(Blob note) {
     enum { HEADER_SIZE = 12 };
-    if (note.size < HEADER_SIZE || note.size > LARGEST_NOTE)
+    if (note.size < HEADER_SIZE || note.size > LARGEST_COMPAT_NOTE)
         return NULL;
     char *bytes = arena_alloc(note.size + 1);
     if (!blob_read(note, 0, bytes, note.size))
@@ -39,7 +39,7 @@ const char *compat_driver_note(Blob library) {
 }
 
 // The hook takes these keys in any letter case.
-static void read_note(const char *json, CompatDriver *compat) {
+static void read_compat_note(const char *json, CompatDriver *compat) {
     const char *why = NULL;
     const YamlNode *note = json_text_read("note", json, &why);
     if (!note || note->kind != NODE_MAPPING)
@@ -57,7 +57,8 @@ static void read_note(const char *json, CompatDriver *compat) {
     }
 }
 
-static CompatDriver compat_driver_in(Root *root, const char *folder, const ScanOrigin *origin) {
+static CompatDriver compat_driver_in(FileSystemRoot *root, const char *folder,
+                                     const ScanOrigin *origin) {
     CompatDriver compat = {0};
     Strings libraries = {0};
     Strings names = root_list(root, folder);
@@ -71,13 +72,13 @@ static CompatDriver compat_driver_in(Root *root, const char *folder, const ScanO
     if (!root_find_file(root, path_join(folder, libraries.items[0]), origin, &file))
         return compat;
     compat.path = root_location(root, file.path).text;
-    compat.driver = text_after(libraries.items[0], NAME_START);
+    compat.driver = text_after(libraries.items[0], COMPAT_NAME_START);
     if (file.examined && file.examined->compat_note)
-        read_note(file.examined->compat_note, &compat);
+        read_compat_note(file.examined->compat_note, &compat);
     return compat;
 }
 
-void compat_drivers_find(Root *root, const ScanOrigin *origin, ImageFacts *image) {
+void compat_drivers_find(FileSystemRoot *root, const ScanOrigin *origin, ImageFacts *image) {
     image->compat = compat_driver_in(root, "/usr/local/cuda/compat", origin);
     image->tested_compat = compat_driver_in(root, "/usr/local/cuda/compat/lib.real", origin);
     image->orin_compat = compat_driver_in(root, "/usr/local/cuda/compat_orin", origin);

@@ -8,4 +8,4 @@ bool compat_driver_has_name(const char *name);
 // The JSON in the library's note, or NULL.
 const char *compat_driver_note(Blob library);
 // Fills in the image's drivers. A folder counts if it holds exactly one, as for NVIDIA's hook.
-void compat_drivers_find(Root *root, const ScanOrigin *origin, ImageFacts *image);
+void compat_drivers_find(FileSystemRoot *root, const ScanOrigin *origin, ImageFacts *image);

@@ -12,16 +12,16 @@
 #include "read/scan/results.h"
 #include "read/scan/walk.h"
 
-// Container images: what is left after all of their layers is reported as one file system.
-
 #define SAVE_AGAIN "pull the image, and save it again"
 
-static const char *stated_digest(const Layer *layer) {
+enum { DIGEST_DIGITS = 64, MOST_IMAGES = 1024 };
+
+static const char *stated_digest(const ImageLayer *layer) {
     return text_or(digest_in_blob_name(layer->name), layer->tar_digest);
 }
 
 // A layer without an end mark is whole when it has the size or the digest that is stated for it.
-static bool is_whole(const ExaminedFile *part, const Layer *layer) {
+static bool is_layer_whole(const ExaminedFile *part, const ImageLayer *layer) {
     if (!part->fault)
         return true;
     bool has_digest = part->digest && text_equal(part->digest, stated_digest(layer));
@@ -30,19 +30,19 @@ static bool is_whole(const ExaminedFile *part, const Layer *layer) {
 
 // Zeros read as a tar archive without files, but a download that stopped early leaves them too. A
 // layer that is meant to be empty is a few bytes when packed, and else whole blocks of one record.
-static bool is_blank(const ExaminedFile *part) {
+static bool is_layer_blank(const ExaminedFile *part) {
     enum { TAR_BLOCK_SIZE = 512, TAR_RECORD_SIZE = 20 * TAR_BLOCK_SIZE };
     if (part->fault || part->first_entry || part->size < TAR_BLOCK_SIZE)
         return false;
     return part->size > TAR_RECORD_SIZE || part->size % TAR_BLOCK_SIZE != 0;
 }
 
-static bool is_altered(const ExaminedFile *part, const Layer *layer) {
+static bool is_layer_altered(const ExaminedFile *part, const ImageLayer *layer) {
     const char *stated = stated_digest(layer);
     return part->digest && stated && !text_equal(part->digest, stated);
 }
 
-static bool check_layer(const ExaminedFile *part, const Layer *layer, Fault *fault) {
+static bool check_layer(const ExaminedFile *part, const ImageLayer *layer, Fault *fault) {
     if (!part || (!part->is_tar && !part->fault))
         return fault_set(fault, FAULT_DAMAGED, "it is missing, or is no tar archive", SAVE_AGAIN);
     if (layer->size != 0 && layer->size != part->size) {
@@ -50,26 +50,26 @@ static bool check_layer(const ExaminedFile *part, const Layer *layer, Fault *fau
             "it has %" PRIu64 " bytes, and the manifest says %" PRIu64, part->size, layer->size);
         return fault_set(fault, FAULT_DAMAGED, message, SAVE_AGAIN);
     }
-    if (is_blank(part))
+    if (is_layer_blank(part))
         return fault_set(fault, FAULT_DAMAGED, "it holds zeros in place of its files", SAVE_AGAIN);
-    if (!is_whole(part, layer))
+    if (!is_layer_whole(part, layer))
         return fault_copy(fault, part->fault);
-    if (is_altered(part, layer))
+    if (is_layer_altered(part, layer))
         return fault_set(fault, FAULT_DAMAGED, "its bytes do not match its digest", SAVE_AGAIN);
     return true;
 }
 
 // NULL after a fault, since the files of an image that lacks a layer say nothing about it.
-static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, size_t *node_count,
-                          Fault *fault) {
+static ImageTree *merge_layers(const ImageParts *parts, const ImageManifest *manifest,
+                               size_t *node_count, Fault *fault) {
     if (manifest->lack) {
         fault_set(fault, FAULT_DAMAGED, text_format("damaged: %s", manifest->lack), SAVE_AGAIN);
         return NULL;
     }
-    Tree *tree = tree_create();
+    ImageTree *tree = tree_create();
     tree->node_count = *node_count;
     for (size_t i = 0; i < manifest->layers.count; i++) {
-        const Layer *layer = &manifest->layers.items[i];
+        const ImageLayer *layer = &manifest->layers.items[i];
         const ExaminedFile *part = parts->find(parts->state, layer->name);
         Fault cause = {0};
         if (check_layer(part, layer, &cause) && tree_add_layer(tree, part->first_entry, &cause))
@@ -86,10 +86,10 @@ static Tree *merge_layers(const ImageParts *parts, const Manifest *manifest, siz
 }
 
 // Whatever else a link leads to is met under its own name.
-static ExaminedFile *examined_file_of(Tree *tree, const Node *node) {
+static ExaminedFile *examined_file_of(ImageTree *tree, const ImageNode *node) {
     if (node->kind != MEMBER_LINK || cache_path_size(node->target) == 0)
         return node->examined;
-    const Node *target = tree_find(tree, node_path(node));
+    const ImageNode *target = tree_find(tree, node_path(node));
     if (!target)
         return NULL;
     return target->examined;
@@ -103,7 +103,7 @@ typedef struct {
 
 typedef VEC(ImageFile) ImageFiles;
 
-static void list_image_file(Root *root, const Node *node, ImageFiles *files) {
+static void list_image_file(FileSystemRoot *root, const ImageNode *node, ImageFiles *files) {
     ExaminedFile *examined = examined_file_of(root->tree, node);
     if (!examined)
         return;
@@ -114,12 +114,12 @@ static void list_image_file(Root *root, const Node *node, ImageFiles *files) {
         VEC_PUSH(*files, (ImageFile){examined, location});
 }
 
-static void add_image_files(Root *root, const ScanOrigin *origin) {
+static void add_image_files(FileSystemRoot *root, const ScanOrigin *origin) {
     ImageFiles files = {0};
-    Nodes folders = {0};
+    ImageNodes folders = {0};
     VEC_PUSH(folders, &root->tree->top);
     for (size_t i = 0; i < folders.count; i++) {
-        Nodes children = node_children(folders.items[i]);
+        ImageNodes children = node_children(folders.items[i]);
         FOR_EACH (child, children) {
             if ((*child)->kind == MEMBER_FOLDER)
                 VEC_PUSH(folders, *child);
@@ -134,7 +134,7 @@ static void add_image_files(Root *root, const ScanOrigin *origin) {
 }
 
 // Two images in one archive may share a layer, and each reports the files that it is left with.
-static void forget_reports(const ImageParts *parts, const Manifest *manifest) {
+static void forget_reports(const ImageParts *parts, const ImageManifest *manifest) {
     FOR_EACH (layer, manifest->layers)
         results_forget(parts->find(parts->state, layer->name));
 }
@@ -149,7 +149,7 @@ static Strings library_path_in(Strings environment) {
     return folders;
 }
 
-static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest *manifest,
+static void note_unverified(Scan *scan, const ImageParts *parts, const ImageManifest *manifest,
                             const char *path) {
     FOR_EACH (layer, manifest->layers) {
         if (parts->find(parts->state, layer->name)->digest)
@@ -162,18 +162,18 @@ static void note_unverified(Scan *scan, const ImageParts *parts, const Manifest 
     }
 }
 
-static void report_image(Scan *scan, const ImageParts *parts, const Manifest *manifest,
+static void report_image(Scan *scan, const ImageParts *parts, const ImageManifest *manifest,
                          Location location, const ScanOrigin *origin) {
     const char *path = location.text;
     Fault fault = {0};
-    Tree *tree = merge_layers(parts, manifest, &scan->state->node_count, &fault);
+    ImageTree *tree = merge_layers(parts, manifest, &scan->state->node_count, &fault);
     if (!tree) {
         results_add_fault(scan, &fault, location, origin);
         return;
     }
     note_unverified(scan, parts, manifest, path);
     forget_reports(parts, manifest);
-    Root *root = root_of_image(scan, location, tree);
+    FileSystemRoot *root = root_of_image(scan, location, tree);
     root->library_path = library_path_in(manifest->environment);
     ScanOrigin inside = {FOUND_IN_IMAGE, origin->operand, .container = path, .root = root};
     add_image_files(root, &inside);
@@ -183,7 +183,8 @@ static void report_image(Scan *scan, const ImageParts *parts, const Manifest *ma
 }
 
 // What lies beside the layers is reported as it would be anywhere else, but they are not.
-static void set_layers_aside(const ImageParts *parts, const Manifest *manifest, Location image) {
+static void set_layers_aside(const ImageParts *parts, const ImageManifest *manifest,
+                             Location image) {
     FOR_EACH (layer, manifest->layers) {
         ExaminedFile *part = parts->find(parts->state, layer->name);
         if (part)
@@ -195,15 +196,15 @@ static void image_report(Scan *scan, const ImageParts *parts, Location location,
                          const ScanOrigin *origin) {
     const char *path = location.text;
     scan->state->node_count = 0;
-    Manifests all = {0};
+    ImageManifests all = {0};
     Fault fault = {0};
     if (!manifests_read(parts, &all, &fault)) {
         results_add_fault(scan, &fault, location, origin);
         return;
     }
-    Manifests chosen = platform_choose(all, scan->platform, path, scan->diags);
+    ImageManifests chosen = platform_choose(all, scan->platform, path, scan->diags);
     for (size_t i = 0; i < chosen.count; i++) {
-        const Manifest *manifest = &chosen.items[i];
+        const ImageManifest *manifest = &chosen.items[i];
         Location image = location;
         if (chosen.count > 1)
             image =
@@ -217,16 +218,14 @@ static void image_report(Scan *scan, const ImageParts *parts, Location location,
         set_layers_aside(parts, manifest, location);
 }
 
-enum { DIGEST_DIGITS = 64, MOST_IMAGES = 1024 };
-
 typedef struct {
-    Tree *tree;
+    ImageTree *tree;
     const char *folder; // in the archive
 } ArchiveParts;
 
 static ExaminedFile *find_in_archive(void *state, const char *name) {
     const ArchiveParts *archive = state;
-    const Node *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
+    const ImageNode *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
     if (!node)
         return NULL;
     return node->examined;
@@ -250,7 +249,7 @@ static bool is_named_as_top_layer(const char *name) {
            text_is_among(name + DIGEST_DIGITS, ".tar /layer.tar");
 }
 
-static bool has_entry(const ExaminedFile *archive, bool (*fits)(const char *name)) {
+static bool archive_has_member(const ExaminedFile *archive, bool (*fits)(const char *name)) {
     for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
         if (fits(entry->name))
             return true;
@@ -258,25 +257,25 @@ static bool has_entry(const ExaminedFile *archive, bool (*fits)(const char *name
     return false;
 }
 
-static Tree *tree_of(const ExaminedFile *archive) {
-    Tree *tree = tree_create();
+static ImageTree *tree_of(const ExaminedFile *archive) {
+    ImageTree *tree = tree_create();
     // Should an entry not fit, the manifests that lack it say so.
     Fault ignored = {0};
-    if (has_entry(archive, is_top_document))
+    if (archive_has_member(archive, is_top_document))
         tree_add_layer(tree, archive->first_entry, &ignored);
     return tree;
 }
 
 // Someone may have packed the image together with the folder that it was in.
-static const char *top_folder(const Tree *tree) {
-    Nodes top = node_children(&tree->top);
+static const char *top_folder(const ImageTree *tree) {
+    ImageNodes top = node_children(&tree->top);
     if (top.count == 1 && top.items[0]->kind == MEMBER_FOLDER)
         return text_format("%s/", top.items[0]->name);
     return "";
 }
 
 // Each is empty or ends with a slash. Below the top, only an OCI layout is taken for an image.
-static Strings image_folders(const ExaminedFile *archive, Tree *tree) {
+static Strings image_folders(const ExaminedFile *archive, ImageTree *tree) {
     Strings folders = {0};
     ArchiveParts top = {tree, top_folder(tree)};
     if (manifests_exist(&(ImageParts){find_in_archive, &top}))
@@ -292,7 +291,7 @@ static Strings image_folders(const ExaminedFile *archive, Tree *tree) {
     return folders;
 }
 
-static Location location_of_image(const Tree *tree, const char *folder, Location archive) {
+static Location location_of_image(const ImageTree *tree, const char *folder, Location archive) {
     if (folder[0] == '\0' || text_equal(folder, top_folder(tree)))
         return archive;
     return location_in_archive(archive, text_slice(folder, strlen(folder) - 1));
@@ -312,11 +311,11 @@ static void set_blobs_aside(const ExaminedFile *archive, const char *folder, Loc
 static Fault fault_of_images(const ExaminedFile *archive, Strings folders) {
     Fault fault = {0};
     if (archive->fault) {
-        if (folders.count > 0 || has_entry(archive, is_named_as_layer))
+        if (folders.count > 0 || archive_has_member(archive, is_named_as_layer))
             fault = *archive->fault;
     } else if (folders.count > MOST_IMAGES) {
         fault_past_limit(&fault, "it holds more than 1,024 images");
-    } else if (folders.count == 0 && has_entry(archive, is_named_as_top_layer)) {
+    } else if (folders.count == 0 && archive_has_member(archive, is_named_as_top_layer)) {
         fault_set(&fault, FAULT_DAMAGED, "damaged: it holds layers of an image, but no manifest",
                   "save or download it again");
     }
@@ -325,7 +324,7 @@ static Fault fault_of_images(const ExaminedFile *archive, Strings folders) {
 
 bool image_report_archive(Scan *scan, const ExaminedFile *archive, Location location,
                           const ScanOrigin *origin) {
-    Tree *tree = tree_of(archive);
+    ImageTree *tree = tree_of(archive);
     Strings folders = image_folders(archive, tree);
     Fault fault = fault_of_images(archive, folders);
     if (fault.kind != FAULT_NONE) {

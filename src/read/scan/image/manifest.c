@@ -7,21 +7,23 @@
 
 enum { MOST_DESCRIPTORS = 1024, MOST_LAYERS = 1024, MOST_JSON_BYTES = 8 << 20 };
 
+enum { MOST_PLATFORMS_NAMED = 8 };
+
 typedef struct {
     const ImageParts *parts;
-    Manifests *manifests;
+    ImageManifests *manifests;
     Fault *fault;
     uint64_t json_bytes;
-} Reader;
+} ManifestReader;
 
 // An entry of an index, with what the indexes above it said.
 typedef struct {
     const char *digest;
     const char *tag;
     const char *platform;
-} Descriptor;
+} OciDescriptor;
 
-typedef VEC(Descriptor) Descriptors;
+typedef VEC(OciDescriptor) OciDescriptors;
 
 static const char *text_of_part(const ImageParts *parts, const char *name) {
     const ExaminedFile *part = parts->find(parts->state, name);
@@ -51,7 +53,8 @@ bool manifests_exist(const ImageParts *parts) {
 }
 
 // NULL when it cannot be read, with the reason in *lack.
-static const YamlNode *read_json(Reader *reader, const char *name, const char **lack) {
+static const YamlNode *read_image_json(ManifestReader *reader, const char *name,
+                                       const char **lack) {
     const char *text = text_of_part(reader->parts, name);
     if (!text) {
         *lack = text_format("%s is missing, or is not JSON of at most 4 MiB", text_excerpt(name));
@@ -67,7 +70,7 @@ static const YamlNode *read_json(Reader *reader, const char *name, const char **
 }
 
 // A layout keeps a blob under blobs/ALGORITHM, and skopeo's `dir:` beside the manifest.
-static const char *blob_name(const Reader *reader, const char *digest) {
+static const char *blob_name(const ManifestReader *reader, const char *digest) {
     const char *algorithm = text_until(text_or(digest, ""), ":");
     const char *hash = text_or(text_past(text_or(digest, ""), ":"), "");
     if (!text_is_made_of(algorithm, DIGITS "abcdefghijklmnopqrstuvwxyz") ||
@@ -89,8 +92,9 @@ static const char *platform_in(const YamlNode *object) {
     return text_format("%s/%s", text_or(system, "linux"), processor);
 }
 
-static void read_configuration(Reader *reader, const char *name, Manifest *manifest) {
-    const YamlNode *configuration = read_json(reader, name, &manifest->lack);
+static void read_image_configuration(ManifestReader *reader, const char *name,
+                                     ImageManifest *manifest) {
+    const YamlNode *configuration = read_image_json(reader, name, &manifest->lack);
     manifest->platform = text_or(manifest->platform, platform_in(configuration));
     FOR_EACH (item, json_list(yaml_get(configuration, "config"), "Env")->entries) {
         if (item->value->text)
@@ -109,7 +113,7 @@ static void read_configuration(Reader *reader, const char *name, Manifest *manif
     }
 }
 
-static void add_manifest(Reader *reader, Manifest manifest) {
+static void add_image_manifest(ManifestReader *reader, ImageManifest manifest) {
     if (manifest.layers.count > MOST_LAYERS)
         fault_past_limit(reader->fault, "it has more than 1,024 layers");
     // Attestations stand in an index as images for this platform.
@@ -130,20 +134,21 @@ static uint64_t size_in(const YamlNode *descriptor) {
     return strtoull(text_or(yaml_get_text(descriptor, "size"), "0"), NULL, DECIMAL);
 }
 
-static void read_oci_manifest(Reader *reader, const YamlNode *document, Descriptor descriptor) {
+static void read_oci_manifest(ManifestReader *reader, const YamlNode *document,
+                              OciDescriptor descriptor) {
     if (!describes_image(document))
         return;
-    Manifest manifest = {.tag = descriptor.tag, .platform = descriptor.platform};
+    ImageManifest manifest = {.tag = descriptor.tag, .platform = descriptor.platform};
     FOR_EACH (item, json_list(document, "layers")->entries) {
         const char *name = blob_name(reader, yaml_get_text(item->value, "digest"));
-        VEC_PUSH(manifest.layers, (Layer){name, size_in(item->value)});
+        VEC_PUSH(manifest.layers, (ImageLayer){name, size_in(item->value)});
     }
     const char *digest = yaml_get_text(yaml_get(document, "config"), "digest");
-    read_configuration(reader, blob_name(reader, digest), &manifest);
-    add_manifest(reader, manifest);
+    read_image_configuration(reader, blob_name(reader, digest), &manifest);
+    add_image_manifest(reader, manifest);
 }
 
-static bool is_listed(Descriptors descriptors, const char *digest) {
+static bool is_descriptor_listed(OciDescriptors descriptors, const char *digest) {
     FOR_EACH (descriptor, descriptors) {
         if (text_equal(descriptor->digest, digest))
             return true;
@@ -163,15 +168,16 @@ static bool is_manifest_or_index(const YamlNode *descriptor) {
     return !type || strstr(type, ".manifest.") || strstr(type, ".index.");
 }
 
-static void add_descriptors(Reader *reader, const YamlNode *index, Descriptor above,
-                            Descriptors *descriptors) {
+static void add_descriptors(ManifestReader *reader, const YamlNode *index, OciDescriptor above,
+                            OciDescriptors *descriptors) {
     FOR_EACH (item, json_list(index, "manifests")->entries) {
-        Descriptor descriptor = {
+        OciDescriptor descriptor = {
             .digest = yaml_get_text(item->value, "digest"),
             .tag = text_or(above.tag, tag_in(item->value)),
             .platform = text_or(platform_in(yaml_get(item->value, "platform")), above.platform),
         };
-        if (!is_manifest_or_index(item->value) || is_listed(*descriptors, descriptor.digest))
+        if (!is_manifest_or_index(item->value) ||
+            is_descriptor_listed(*descriptors, descriptor.digest))
             continue;
         if (descriptors->count == MOST_DESCRIPTORS) {
             fault_past_limit(reader->fault, "it lists more than 1,024 manifests");
@@ -181,16 +187,16 @@ static void add_descriptors(Reader *reader, const YamlNode *index, Descriptor ab
     }
 }
 
-static void read_index(Reader *reader, const YamlNode *index) {
-    Descriptors descriptors = {0};
-    add_descriptors(reader, index, (Descriptor){0}, &descriptors);
+static void read_image_index(ManifestReader *reader, const YamlNode *index) {
+    OciDescriptors descriptors = {0};
+    add_descriptors(reader, index, (OciDescriptor){0}, &descriptors);
     for (size_t i = 0; i < descriptors.count; i++) {
-        Descriptor descriptor = descriptors.items[i];
-        Manifest lacking = {.tag = descriptor.tag, .platform = descriptor.platform};
+        OciDescriptor descriptor = descriptors.items[i];
+        ImageManifest lacking = {.tag = descriptor.tag, .platform = descriptor.platform};
         const YamlNode *document =
-            read_json(reader, blob_name(reader, descriptor.digest), &lacking.lack);
+            read_image_json(reader, blob_name(reader, descriptor.digest), &lacking.lack);
         if (!document)
-            add_manifest(reader, lacking);
+            add_image_manifest(reader, lacking);
         else if (yaml_get(document, "manifests"))
             add_descriptors(reader, document, descriptor, &descriptors);
         else
@@ -198,36 +204,37 @@ static void read_index(Reader *reader, const YamlNode *index) {
     }
 }
 
-static void read_docker_manifest(Reader *reader, const YamlNode *image) {
-    Manifest manifest = {0};
+static void read_docker_manifest(ManifestReader *reader, const YamlNode *image) {
+    ImageManifest manifest = {0};
     const YamlNode *tags = json_list(image, "RepoTags");
     if (tags->entries.count > 0)
         manifest.tag = tags->entries.items[0].value->text;
     FOR_EACH (item, json_list(image, "Layers")->entries)
-        VEC_PUSH(manifest.layers, (Layer){.name = text_or(item->value->text, "(no name)")});
-    read_configuration(reader, text_or(yaml_get_text(image, "Config"), "(no name)"), &manifest);
-    add_manifest(reader, manifest);
+        VEC_PUSH(manifest.layers, (ImageLayer){.name = text_or(item->value->text, "(no name)")});
+    read_image_configuration(reader, text_or(yaml_get_text(image, "Config"), "(no name)"),
+                             &manifest);
+    add_image_manifest(reader, manifest);
 }
 
-static void read_top_document(Reader *reader, const char *name) {
+static void read_top_document(ManifestReader *reader, const char *name) {
     const char *lack = NULL;
-    const YamlNode *document = read_json(reader, name, &lack);
+    const YamlNode *document = read_image_json(reader, name, &lack);
     if (!document) {
         fault_damaged(reader->fault, text_format("damaged: %s", lack));
     } else if (document->kind == NODE_SEQUENCE) {
         FOR_EACH (image, document->entries)
             read_docker_manifest(reader, image->value);
     } else if (yaml_get(document, "layers")) {
-        read_oci_manifest(reader, document, (Descriptor){0});
+        read_oci_manifest(reader, document, (OciDescriptor){0});
     } else {
-        read_index(reader, document);
+        read_image_index(reader, document);
     }
 }
 
 // Docker writes both formats side by side. Only the index tells every platform, but it is empty
 // for an image without a tag.
-bool manifests_read(const ImageParts *parts, Manifests *manifests, Fault *fault) {
-    Reader reader = {.parts = parts, .manifests = manifests, .fault = fault};
+bool manifests_read(const ImageParts *parts, ImageManifests *manifests, Fault *fault) {
+    ManifestReader reader = {.parts = parts, .manifests = manifests, .fault = fault};
     bool has_docker_manifest = text_of_part(parts, "manifest.json") != NULL;
     if (text_of_part(parts, "index.json") || !has_docker_manifest)
         read_top_document(&reader, "index.json");
@@ -238,9 +245,7 @@ bool manifests_read(const ImageParts *parts, Manifests *manifests, Fault *fault)
     return fault->kind == FAULT_NONE;
 }
 
-enum { MOST_NAMED = 8 };
-
-static const char *processor_name(const char *name) {
+static const char *docker_processor_name(const char *name) {
     if (text_is_among(name, "x86_64 x86-64"))
         return "amd64";
     if (text_equal(name, "aarch64"))
@@ -249,13 +254,13 @@ static const char *processor_name(const char *name) {
 }
 
 // As Docker reads it: "arm64" is linux/arm64, and arm64's variant v8 goes without saying.
-static const char *normal_form(const char *platform) {
+static const char *normal_platform(const char *platform) {
     Strings parts = text_words(text_lower(platform), "/");
     if (parts.count == 0)
         return platform;
     if (parts.count == 1)
-        return text_format("linux/%s", processor_name(parts.items[0]));
-    parts.items[1] = processor_name(parts.items[1]);
+        return text_format("linux/%s", docker_processor_name(parts.items[0]));
+    parts.items[1] = docker_processor_name(parts.items[1]);
     const char *joined = strings_join(parts, "/");
     if (text_ends(joined, "/arm64/v8") || text_ends(joined, "/amd64/v1"))
         return text_slice(joined, (size_t)(strrchr(joined, '/') - joined));
@@ -263,21 +268,21 @@ static const char *normal_form(const char *platform) {
 }
 
 // An exact match comes before the first variant of the wanted processor.
-static const char *find_fitting(Strings platforms, const char *wanted) {
-    const char *normal = normal_form(wanted);
+static const char *find_fitting_platform(Strings platforms, const char *wanted) {
+    const char *normal = normal_platform(wanted);
     FOR_EACH (platform, platforms) {
-        if (text_equal(normal_form(*platform), normal))
+        if (text_equal(normal_platform(*platform), normal))
             return *platform;
     }
     FOR_EACH (platform, platforms) {
-        if (text_starts(normal_form(*platform), text_format("%s/", normal)))
+        if (text_starts(normal_platform(*platform), text_format("%s/", normal)))
             return *platform;
     }
     return NULL;
 }
 
 // `docker save` lists every platform of an image, but holds only those that were pulled.
-static const char *find_default(Manifests manifests, Strings platforms) {
+static const char *find_default_platform(ImageManifests manifests, Strings platforms) {
     Strings present = {0};
     FOR_EACH (manifest, manifests) {
         if (manifest->platform && !manifest->lack)
@@ -287,31 +292,31 @@ static const char *find_default(Manifests manifests, Strings platforms) {
         return present.items[0];
     if (platforms.count == 1)
         return platforms.items[0];
-    return find_fitting(platforms, machine_cpu());
+    return find_fitting_platform(platforms, machine_cpu());
 }
 
-static void note_choice(const char *chosen, Strings platforms, const char *path,
-                        Diagnostics *diags) {
+static void note_platform_choice(const char *chosen, Strings platforms, const char *path,
+                                 Diagnostics *diags) {
     Strings others = {0};
     FOR_EACH (platform, platforms) {
-        if (!text_equal(normal_form(*platform), normal_form(chosen)))
+        if (!text_equal(normal_platform(*platform), normal_platform(chosen)))
             VEC_PUSH(others, *platform);
     }
     Diagnostic *note = NULL;
     if (others.count > 0) {
         note = diag_add(diags, "image-platform", "judged for %s; it also lists %s", chosen,
-                        strings_sentence(others, "and", MOST_NAMED));
+                        strings_sentence(others, "and", MOST_PLATFORMS_NAMED));
         note->fix = "choose another with --platform";
-    } else if (!find_fitting(platforms, machine_cpu())) {
+    } else if (!find_fitting_platform(platforms, machine_cpu())) {
         note = diag_add(diags, "image-platform", "it is for %s, and this machine is %s", chosen,
-                        normal_form(machine_cpu()));
+                        normal_platform(machine_cpu()));
     }
     if (note)
         note->place = path;
 }
 
-Manifests platform_choose(Manifests manifests, const char *wanted, const char *path,
-                          Diagnostics *diags) {
+ImageManifests platform_choose(ImageManifests manifests, const char *wanted, const char *path,
+                               Diagnostics *diags) {
     Strings platforms = {0};
     FOR_EACH (manifest, manifests) {
         if (manifest->platform)
@@ -321,20 +326,21 @@ Manifests platform_choose(Manifests manifests, const char *wanted, const char *p
         return manifests;
     const char *chosen = NULL;
     if (wanted)
-        chosen = find_fitting(platforms, wanted);
+        chosen = find_fitting_platform(platforms, wanted);
     else
-        chosen = find_default(manifests, platforms);
-    Manifests fitting = {0};
+        chosen = find_default_platform(manifests, platforms);
+    ImageManifests fitting = {0};
     if (!chosen) {
         const char *message = text_format("it has no image for %s, but for %s",
-                                          normal_form(text_or(wanted, machine_cpu())),
-                                          strings_sentence(platforms, "and", MOST_NAMED));
+                                          normal_platform(text_or(wanted, machine_cpu())),
+                                          strings_sentence(platforms, "and", MOST_PLATFORMS_NAMED));
         diag_bad_input(diags, path, message, "name one of those with --platform");
         return fitting;
     }
-    note_choice(chosen, platforms, path, diags);
+    note_platform_choice(chosen, platforms, path, diags);
     FOR_EACH (manifest, manifests) {
-        if (!manifest->platform || text_equal(normal_form(manifest->platform), normal_form(chosen)))
+        if (!manifest->platform ||
+            text_equal(normal_platform(manifest->platform), normal_platform(chosen)))
             VEC_PUSH(fitting, *manifest);
     }
     return fitting;

@@ -5,35 +5,35 @@
 #include "base/map.h"
 #include "read/scan/examined.h"
 
-typedef struct Node Node;
+typedef struct ImageNode ImageNode;
 
-struct Node {
+struct ImageNode {
     const char *name;
     MemberKind kind;
     unsigned layer;         // the last one that wrote it, or something below it
     unsigned opaque_since;  // the last layer that hid all that lower ones had put in it
     const char *target;     // of a link
     ExaminedFile *examined; // of a file, if it holds anything of interest
-    Node *parent;
+    ImageNode *parent;
     Map *children; // by name; a removed child is NULL
-    Node *last_child;
-    Node *earlier_sibling; // this list also holds the children that were removed
+    ImageNode *last_child;
+    ImageNode *earlier_sibling; // this list also holds the children that were removed
 };
 
 typedef struct {
-    Node top;
+    ImageNode top;
     unsigned layer_count;
     size_t node_count;
-} Tree;
+} ImageTree;
 
-typedef VEC(Node *) Nodes;
+typedef VEC(ImageNode *) ImageNodes;
 
-Tree *tree_create(void);
+ImageTree *tree_create(void);
 // Applies the replacements, whiteouts, opaque folders and hard links of the next layer.
-bool tree_add_layer(Tree *tree, const ExaminedMember *first_entry, Fault *fault);
+bool tree_add_layer(ImageTree *tree, const ExaminedMember *first_entry, Fault *fault);
 // Follows links, none of which can lead out of the tree. NULL when nothing is there.
-Node *tree_find(Tree *tree, const char *path);
+ImageNode *tree_find(ImageTree *tree, const char *path);
 // In the order in which a folder on disk is listed.
-Nodes node_children(const Node *folder);
+ImageNodes node_children(const ImageNode *folder);
 // From the top, with a leading slash.
-const char *node_path(const Node *node);
+const char *node_path(const ImageNode *node);

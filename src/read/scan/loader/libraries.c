@@ -7,15 +7,15 @@
 #include "read/scan/loader/loader_settings.h"
 #include "read/scan/results.h"
 
-enum { COLUMN_START, COLUMN_ROLE, COLUMN_COUNT };
+enum { SONAME_COLUMN_START, SONAME_COLUMN_ROLE, SONAME_COLUMNS };
 
-static Rows rows;
+static Rows soname_rows;
 
-static void load_rows(void) {
-    rows = embedded_table("data/cuda-sonames.tsv", COLUMN_COUNT);
+static void load_soname_rows(void) {
+    soname_rows = embedded_table("data/cuda-sonames.tsv", SONAME_COLUMNS);
 }
 
-static SonameRole role_named(const char *word) {
+static SonameRole soname_role_named(const char *word) {
     if (text_equal(word, "cuda"))
         return SONAME_CUDA;
     if (text_equal(word, "driver"))
@@ -25,10 +25,10 @@ static SonameRole role_named(const char *word) {
 
 SonameRole soname_role(const char *name) {
     static bool loaded;
-    arena_load_once(&loaded, load_rows);
-    FOR_EACH (row, rows) {
-        if (text_starts_nocase(name, row->items[COLUMN_START]))
-            return role_named(row->items[COLUMN_ROLE]);
+    arena_load_once(&loaded, load_soname_rows);
+    FOR_EACH (row, soname_rows) {
+        if (text_starts_nocase(name, row->items[SONAME_COLUMN_START]))
+            return soname_role_named(row->items[SONAME_COLUMN_ROLE]);
     }
     return SONAME_OTHER;
 }
@@ -39,28 +39,28 @@ bool soname_is_followed(const char *name) {
 }
 
 // A program or a library in the process that is being imagined.
-typedef struct Loaded {
+typedef struct LoadedObject {
     Location location;
     const char *folder; // its $ORIGIN
     const Linkage *linkage;
-    const struct Loaded *loader; // what needed it; NULL for the first
-} Loaded;
+    const struct LoadedObject *loader; // what needed it; NULL for the first
+} LoadedObject;
 
 typedef struct {
     Scan *scan;
     Arena *results; // the scan's; the process itself lives in a shorter-lived one
     const LinkedFile *first;
-    VEC(const Loaded *) loaded;
+    VEC(const LoadedObject *) loaded;
     Map names; // that have been loaded, or looked for in vain
-} Process;
+} ImaginedProcess;
 
 typedef struct {
     bool exists;
     RootFile file;
-} Candidate;
+} LibraryCandidate;
 
 // Windows does not tell the letter cases apart.
-static const char *name_key(const Linkage *linkage, const char *name) {
+static const char *library_name_key(const Linkage *linkage, const char *name) {
     if (linkage->is_pe)
         return text_lower(name);
     return name;
@@ -68,19 +68,19 @@ static const char *name_key(const Linkage *linkage, const char *name) {
 
 void libraries_add(Scan *scan, const Linkage *linkage, Location location,
                    const ScanOrigin *origin) {
-    Root *root = origin->root;
+    FileSystemRoot *root = origin->root;
     if (scan->skips_libraries || !root)
         return;
     const char *inner_path = root_inner_path(root, location);
     VEC_PUSH(scan->state->unresolved, (LinkedFile){root, inner_path, origin->operand, linkage});
     if (linkage->is_program)
         return;
-    map_set(&root->libraries_at_hand, name_key(linkage, path_name(inner_path)), root);
+    map_set(&root->libraries_at_hand, library_name_key(linkage, path_name(inner_path)), root);
     if (linkage->soname)
-        map_set(&root->libraries_at_hand, name_key(linkage, linkage->soname), root);
+        map_set(&root->libraries_at_hand, library_name_key(linkage, linkage->soname), root);
 }
 
-static ScanOrigin origin_of_library(const Process *process, const Loaded *loader) {
+static ScanOrigin origin_of_library(const ImaginedProcess *process, const LoadedObject *loader) {
     return (ScanOrigin){
         .how = FOUND_NEEDED,
         .operand = process->first->operand,
@@ -90,10 +90,10 @@ static ScanOrigin origin_of_library(const Process *process, const Loaded *loader
     };
 }
 
-static const Candidate *look_at(const Process *process, const char *path,
-                                const ScanOrigin *origin) {
-    Root *root = process->first->root;
-    Candidate *candidate = map_get(&root->candidates, path);
+static const LibraryCandidate *look_at_candidate(const ImaginedProcess *process, const char *path,
+                                                 const ScanOrigin *origin) {
+    FileSystemRoot *root = process->first->root;
+    LibraryCandidate *candidate = map_get(&root->candidates, path);
     if (candidate)
         return candidate;
     Arena *scratch = arena_use(process->results);
@@ -105,7 +105,7 @@ static const Candidate *look_at(const Process *process, const char *path,
 }
 
 // The loader passes over a file that it cannot open, or that is for another processor.
-static bool would_be_taken(const Candidate *candidate, const Linkage *loader) {
+static bool would_be_taken(const LibraryCandidate *candidate, const Linkage *loader) {
     const ExaminedFile *examined = candidate->file.examined;
     if (!candidate->exists || !examined)
         return candidate->exists;
@@ -115,10 +115,11 @@ static bool would_be_taken(const Candidate *candidate, const Linkage *loader) {
     return !linkage || (linkage->is_pe == loader->is_pe && linkage->machine == loader->machine);
 }
 
-static void load(Process *process, const Loaded *loader, const char *path, RootFile file) {
+static void load_into_process(ImaginedProcess *process, const LoadedObject *loader,
+                              const char *path, RootFile file) {
     if (!file.examined)
         return;
-    Root *root = process->first->root;
+    FileSystemRoot *root = process->first->root;
     ScanOrigin origin = origin_of_library(process, loader);
     const Linkage *linkage = file.examined->linkage;
     Arena *scratch = arena_use(process->results);
@@ -129,26 +130,27 @@ static void load(Process *process, const Loaded *loader, const char *path, RootF
     arena_use(scratch);
     if (!linkage)
         return;
-    Loaded *library = arena_alloc(sizeof *library);
-    *library = (Loaded){file.examined->shown_at, path_parent(path), linkage, loader};
+    LoadedObject *library = arena_alloc(sizeof *library);
+    *library = (LoadedObject){file.examined->shown_at, path_parent(path), linkage, loader};
     VEC_PUSH(process->loaded, library);
     if (linkage->soname)
-        map_set(&process->names, name_key(linkage, linkage->soname), process);
+        map_set(&process->names, library_name_key(linkage, linkage->soname), process);
 }
 
-static bool try_paths(Process *process, const Loaded *loader, Strings paths) {
+static bool try_paths(ImaginedProcess *process, const LoadedObject *loader, Strings paths) {
     ScanOrigin origin = origin_of_library(process, loader);
     FOR_EACH (path, paths) {
-        const Candidate *candidate = look_at(process, *path, &origin);
+        const LibraryCandidate *candidate = look_at_candidate(process, *path, &origin);
         if (would_be_taken(candidate, loader->linkage)) {
-            load(process, loader, *path, candidate->file);
+            load_into_process(process, loader, *path, candidate->file);
             return true;
         }
     }
     return false;
 }
 
-static const char *substitute(const char *text, const char *variable, const char *value) {
+static const char *substitute_loader_variable(const char *text, const char *variable,
+                                              const char *value) {
     const char *spellings[] = {text_format("${%s}", variable), text_format("$%s", variable)};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const char *at = strstr(text, spellings[i]);
@@ -160,7 +162,7 @@ static const char *substitute(const char *text, const char *variable, const char
 }
 
 // What $LIB and $PLATFORM stand for depends on the system, so each usual meaning is tried.
-static void add_expanded(Strings *paths, const char *path, const Loaded *owner) {
+static void add_expanded_library_path(Strings *paths, const char *path, const LoadedObject *owner) {
     static const char *const meanings[][2] = {
         {"lib/x86_64-linux-gnu", "x86_64"},
         {"lib/aarch64-linux-gnu", "aarch64"},
@@ -168,19 +170,21 @@ static void add_expanded(Strings *paths, const char *path, const Loaded *owner) 
         {"lib64", "aarch64"},
     };
     if (strchr(path, '$'))
-        path = substitute(path, "ORIGIN", owner->folder);
+        path = substitute_loader_variable(path, "ORIGIN", owner->folder);
     if (!strchr(path, '$')) {
         VEC_PUSH(*paths, path);
         return;
     }
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
         VEC_PUSH(*paths,
-                 substitute(substitute(path, "LIB", meanings[i][0]), "PLATFORM", meanings[i][1]));
+                 substitute_loader_variable(substitute_loader_variable(path, "LIB", meanings[i][0]),
+                                            "PLATFORM", meanings[i][1]));
 }
 
-static void add_folders(Strings *paths, Strings folders, const char *name, const Loaded *owner) {
+static void add_library_folders(Strings *paths, Strings folders, const char *name,
+                                const LoadedObject *owner) {
     FOR_EACH (folder, folders)
-        add_expanded(paths, path_join(*folder, name), owner);
+        add_expanded_library_path(paths, path_join(*folder, name), owner);
 }
 
 // The loader takes an empty entry for the current folder, but ignores a list that is all empty.
@@ -194,24 +198,26 @@ static Strings search_path_folders(const char *list) {
 }
 
 // RPATH holds for all that its file brings in, and RUNPATH for the file's own needs alone.
-static Strings own_elf_paths(const Process *process, const Loaded *loader, const char *name) {
+static Strings own_elf_paths(const ImaginedProcess *process, const LoadedObject *loader,
+                             const char *name) {
     Strings paths = {0};
     if (strchr(name, '/')) {
-        add_expanded(&paths, name, loader);
+        add_expanded_library_path(&paths, name, loader);
         return paths;
     }
     const char *runpath = loader->linkage->runpath;
-    for (const Loaded *owner = loader; owner && !runpath; owner = owner->loader) {
+    for (const LoadedObject *owner = loader; owner && !runpath; owner = owner->loader) {
         if (owner->linkage->rpath && !owner->linkage->runpath)
-            add_folders(&paths, search_path_folders(owner->linkage->rpath), name, owner);
+            add_library_folders(&paths, search_path_folders(owner->linkage->rpath), name, owner);
     }
-    add_folders(&paths, process->first->root->library_path, name, process->loaded.items[0]);
+    add_library_folders(&paths, process->first->root->library_path, name, process->loaded.items[0]);
     if (runpath)
-        add_folders(&paths, search_path_folders(runpath), name, loader);
+        add_library_folders(&paths, search_path_folders(runpath), name, loader);
     return paths;
 }
 
-static void add_dll_in(Strings *paths, const Root *root, const char *folder, const char *name) {
+static void add_dll_in(Strings *paths, const FileSystemRoot *root, const char *folder,
+                       const char *name) {
     Strings names = root_list(root, folder);
     FOR_EACH (each, names) {
         if (text_equal_nocase(*each, name))
@@ -219,7 +225,7 @@ static void add_dll_in(Strings *paths, const Root *root, const char *folder, con
     }
 }
 
-static Strings own_windows_paths(const Process *process, const char *name) {
+static Strings own_windows_paths(const ImaginedProcess *process, const char *name) {
     Strings paths = {0};
     add_dll_in(&paths, process->first->root, process->loaded.items[0]->folder, name);
     return paths;
@@ -244,7 +250,8 @@ static Strings windows_system_paths(const LinkedFile *first, const char *name) {
     return paths;
 }
 
-static Strings system_paths(const Process *process, const Loaded *loader, const char *name) {
+static Strings system_paths(const ImaginedProcess *process, const LoadedObject *loader,
+                            const char *name) {
     if (loader->linkage->is_pe)
         return windows_system_paths(process->first, name);
     if (loader->linkage->skips_system_folders || strchr(name, '/'))
@@ -254,19 +261,19 @@ static Strings system_paths(const Process *process, const Loaded *loader, const 
 
 // A library runs in someone else's process, which may have loaded its needs already: PyTorch does
 // so for NVIDIA's libraries. So one that is judged anyway counts before the system's.
-static bool is_loaded_by_others(const Process *process, const char *key) {
+static bool is_loaded_by_others(const ImaginedProcess *process, const char *key) {
     const LinkedFile *first = process->first;
     return !first->linkage->is_program && map_get(&first->root->libraries_at_hand, key);
 }
 
-static bool is_named(const LinkedFile *linked) {
+static bool is_named_binary(const LinkedFile *linked) {
     return text_equal(root_location(linked->root, linked->path).text, linked->operand);
 }
 
 // Environments and images are full of plugins for libraries that nobody installed. A program
 // cannot start without its own, which a multi-stage build may have left behind.
 static bool is_users_own(const LinkedFile *linked) {
-    if (is_named(linked))
+    if (is_named_binary(linked))
         return true;
     if (python_path_is_in_site(linked->path))
         return false;
@@ -276,7 +283,7 @@ static bool is_users_own(const LinkedFile *linked) {
 static MissingKind kind_of_missing(const LinkedFile *first, const char *name) {
     if (soname_role(name) == SONAME_CUDA)
         return MISSING_CUDA;
-    if (is_named(first) && first->linkage->is_program && !first->linkage->is_pe)
+    if (is_named_binary(first) && first->linkage->is_program && !first->linkage->is_pe)
         return MISSING_FROM_PROGRAM;
     return MISSING_OTHER;
 }
@@ -286,10 +293,11 @@ static bool is_worth_telling(const LinkedFile *first, const char *name) {
     if (soname_role(name) == SONAME_CUDA)
         return true;
     return is_users_own(first) &&
-           !map_get(&first->root->libraries_at_hand, name_key(first->linkage, name));
+           !map_get(&first->root->libraries_at_hand, library_name_key(first->linkage, name));
 }
 
-static void note_missing(const Process *process, const Loaded *loader, const char *name) {
+static void note_missing(const ImaginedProcess *process, const LoadedObject *loader,
+                         const char *name) {
     Scan *scan = process->scan;
     const char *key = text_format("%s\n%s", name, loader->location.text);
     if (!is_worth_telling(process->first, name) || map_get(&scan->state->missing, key))
@@ -302,8 +310,9 @@ static void note_missing(const Process *process, const Loaded *loader, const cha
     arena_use(scratch);
 }
 
-static void find_library(Process *process, const Loaded *loader, const char *name) {
-    const char *key = name_key(loader->linkage, name);
+static void find_needed_library(ImaginedProcess *process, const LoadedObject *loader,
+                                const char *name) {
+    const char *key = library_name_key(loader->linkage, name);
     if (!soname_is_followed(name) || map_get(&process->names, key))
         return;
     map_set(&process->names, key, process);
@@ -327,17 +336,17 @@ static const char *origin_folder(const LinkedFile *linked) {
 }
 
 // The loader goes breadth first, and takes the first library of each name.
-static void follow(Scan *scan, const LinkedFile *linked) {
+static void follow_needs(Scan *scan, const LinkedFile *linked) {
     loader_read_settings(linked->root);
     Location location = root_location(linked->root, linked->path);
-    Process process = {.scan = scan, .results = arena_current(), .first = linked};
+    ImaginedProcess process = {.scan = scan, .results = arena_current(), .first = linked};
     Arena *scratch = arena_mark();
-    Loaded first = {location, origin_folder(linked), linked->linkage, NULL};
+    LoadedObject first = {location, origin_folder(linked), linked->linkage, NULL};
     VEC_PUSH(process.loaded, &first);
     for (size_t i = 0; i < process.loaded.count; i++) {
-        const Loaded *loader = process.loaded.items[i];
+        const LoadedObject *loader = process.loaded.items[i];
         FOR_EACH (name, loader->linkage->needed)
-            find_library(&process, loader, *name);
+            find_needed_library(&process, loader, *name);
     }
     arena_release(scratch);
 }
@@ -345,7 +354,7 @@ static void follow(Scan *scan, const LinkedFile *linked) {
 static void follow_libraries_of_programs(Scan *scan) {
     FOR_EACH (linked, scan->state->unresolved) {
         if (linked->linkage->is_program)
-            follow(scan, linked);
+            follow_needs(scan, linked);
     }
 }
 
@@ -354,7 +363,7 @@ void libraries_follow(Scan *scan) {
     follow_libraries_of_programs(scan);
     FOR_EACH (linked, scan->state->unresolved) {
         if (!linked->linkage->is_program)
-            follow(scan, linked);
+            follow_needs(scan, linked);
     }
     scan->state->unresolved.count = 0;
 }

@@ -1,12 +1,9 @@
 // Follows what programs and libraries need, as the loader would, but loads and runs nothing.
 #pragma once
 
-#include <stdbool.h>
-
 #include "read/scan/scan_state.h"
 
 // What is known about a library by the name under which it is needed: data/cuda-sonames.tsv.
-
 typedef enum {
     SONAME_OTHER,
     SONAME_CUDA,    // a part of the toolkit, or a library of NVIDIA's that goes with it

@@ -23,7 +23,7 @@ bool loader_is_setting(const char *path) {
     return strstr(path, "etc/ld.so.c") != NULL;
 }
 
-static void add_to_cache(Map *cache, const char *name, const char *path) {
+static void add_to_loader_cache(Map *cache, const char *name, const char *path) {
     Strings *paths = map_get(cache, name);
     if (!paths) {
         paths = arena_alloc(sizeof *paths);
@@ -33,7 +33,7 @@ static void add_to_cache(Map *cache, const char *name, const char *path) {
 }
 
 // Before glibc 2.32, a table in an older format stands first. Offsets count from the magic.
-static void read_cache(const Root *root, Map *cache) {
+static void read_loader_cache(const FileSystemRoot *root, Map *cache) {
     size_t file_size = 0;
     const char *file = root_setting(root, "/etc/ld.so.cache", &file_size);
     if (!file)
@@ -52,12 +52,12 @@ static void read_cache(const Root *root, Map *cache) {
         uint32_t name = read_u32(entry + CACHE_ENTRY_NAME);
         uint32_t path = read_u32(entry + CACHE_ENTRY_PATH);
         if (name < size && path < size)
-            add_to_cache(cache, table + name, table + path);
+            add_to_loader_cache(cache, table + name, table + path);
     }
 }
 
 // The pattern may have wildcards in its last name.
-static void add_included_files(const Root *root, const char *pattern, Strings *files) {
+static void add_included_files(const FileSystemRoot *root, const char *pattern, Strings *files) {
     if (pattern[0] != '/')
         pattern = path_join("/etc", pattern);
     const char *name = path_name(pattern);
@@ -71,7 +71,7 @@ static void add_included_files(const Root *root, const char *pattern, Strings *f
     }
 }
 
-static void read_configuration(const Root *root, Strings *folders) {
+static void read_loader_configuration(const FileSystemRoot *root, Strings *folders) {
     Strings files = {0};
     VEC_PUSH(files, "/etc/ld.so.conf");
     for (size_t i = 0; i < files.count && i < MOST_CONFIGURATIONS; i++) {
@@ -88,18 +88,18 @@ static void read_configuration(const Root *root, Strings *folders) {
     }
 }
 
-void loader_read_settings(Root *root) {
+void loader_read_settings(FileSystemRoot *root) {
     if (root->settings)
         return;
     root->settings = arena_alloc(sizeof *root->settings);
-    read_cache(root, &root->settings->cache);
+    read_loader_cache(root, &root->settings->cache);
     // NVIDIA's container runtime makes the cache again as a container starts, from these folders.
     if (root->name)
-        read_configuration(root, &root->settings->folders);
+        read_loader_configuration(root, &root->settings->folders);
     strings_add_all(&root->settings->folders, text_words(DEFAULT_FOLDERS, " "));
 }
 
-Strings loader_system_paths(Root *root, const char *name) {
+Strings loader_system_paths(FileSystemRoot *root, const char *name) {
     Strings paths = {0};
     const Strings *cached = map_get(&root->settings->cache, name);
     if (cached)

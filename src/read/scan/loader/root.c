@@ -6,13 +6,15 @@
 #include "os/path.h"
 #include "read/scan/examine.h"
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS_IN_ROOT = 40 };
 
 #define STANDARD_FOLDERS                                                                           \
     "bin boot dev etc home lib lib32 lib64 libx32 media mnt opt proc root run sbin srv sys tmp "   \
     "usr var"
 
-static bool has_entry(const char *folder, const char *name) {
+enum { LARGEST_SETTING = 64 << 20 };
+
+static bool folder_has_entry(const char *folder, const char *name) {
     Arena *scratch = arena_mark();
     bool exists = path_is_entry(path_join(folder, name));
     arena_release(scratch);
@@ -35,15 +37,15 @@ bool folder_is_called_root(const char *folder) {
 }
 
 bool folder_is_surely_root(const char *folder) {
-    return folder_is_called_root(folder) || has_entry(folder, "etc/os-release");
+    return folder_is_called_root(folder) || folder_has_entry(folder, "etc/os-release");
 }
 
 // A home folder or a project may have a `usr` too.
 bool folder_is_likely_root(const char *folder) {
     if (folder_is_surely_root(folder))
         return true;
-    return has_entry(folder, "usr") &&
-           (has_entry(folder, "etc/passwd") || has_only_standard_folders(folder));
+    return folder_has_entry(folder, "usr") &&
+           (folder_has_entry(folder, "etc/passwd") || has_only_standard_folders(folder));
 }
 
 bool folder_is_host_root(const char *folder) {
@@ -72,7 +74,7 @@ static const char *without_last_name(const char *path) {
 // Goes one name at a time, as the kernel would after chroot.
 static const char *root_folder_resolve(const char *folder, const char *path) {
     const char *resolved = "";
-    int links_left = MOST_LINKS;
+    int links_left = MOST_LINKS_IN_ROOT;
     while (path[0] != '\0') {
         const char *name = text_until(path, "/");
         path += strlen(name);
@@ -111,10 +113,8 @@ const char *root_folder_locate(const char *path) {
     return path_join(folder, real + 1);
 }
 
-enum { LARGEST_SETTING = 64 << 20 };
-
-static Root *root_create(Scan *scan, const char *name) {
-    Root *root = arena_alloc(sizeof *root);
+static FileSystemRoot *root_create(Scan *scan, const char *name) {
+    FileSystemRoot *root = arena_alloc(sizeof *root);
     root->scan = scan;
     root->name = name;
     return root;
@@ -136,26 +136,26 @@ static Strings host_library_path(void) {
     return folders;
 }
 
-Root *root_of_host(Scan *scan) {
-    Root *root = root_create(scan, NULL);
+FileSystemRoot *root_of_host(Scan *scan) {
+    FileSystemRoot *root = root_create(scan, NULL);
     root->library_path = host_library_path();
     return root;
 }
 
-Root *root_of_folder(Scan *scan, const char *folder) {
-    Root *root = root_create(scan, folder);
+FileSystemRoot *root_of_folder(Scan *scan, const char *folder) {
+    FileSystemRoot *root = root_create(scan, folder);
     root->top = location_on_disk(folder);
     return root;
 }
 
-Root *root_of_image(Scan *scan, Location image, Tree *tree) {
-    Root *root = root_create(scan, image.text);
+FileSystemRoot *root_of_image(Scan *scan, Location image, ImageTree *tree) {
+    FileSystemRoot *root = root_create(scan, image.text);
     root->top = image;
     root->tree = tree;
     return root;
 }
 
-Location root_location(const Root *root, const char *path) {
+Location root_location(const FileSystemRoot *root, const char *path) {
     if (!root->name)
         return location_on_disk(path);
     const char *relative = path + strspn(path, "/");
@@ -164,7 +164,7 @@ Location root_location(const Root *root, const char *path) {
     return location_on_disk(path_join(root->top.path, relative));
 }
 
-const char *root_inner_path(const Root *root, Location location) {
+const char *root_inner_path(const FileSystemRoot *root, Location location) {
     if (!root->name)
         return location.path;
     if (root->tree)
@@ -172,22 +172,22 @@ const char *root_inner_path(const Root *root, Location location) {
     return text_format("/%s", text_or(location_below(location, root->top), location.path));
 }
 
-const char *root_real_path(const Root *root, const char *path) {
+const char *root_real_path(const FileSystemRoot *root, const char *path) {
     if (!root->name)
         return path_real(path);
     if (!root->tree)
         return root_folder_resolve(root->name, path);
-    const Node *node = tree_find(root->tree, path);
+    const ImageNode *node = tree_find(root->tree, path);
     if (!node)
         return NULL;
     return node_path(node);
 }
 
-Strings root_list(const Root *root, const char *folder) {
+Strings root_list(const FileSystemRoot *root, const char *folder) {
     Strings names = {0};
     const char *real = root_real_path(root, folder);
     if (real && root->tree) {
-        Nodes children = node_children(tree_find(root->tree, real));
+        ImageNodes children = node_children(tree_find(root->tree, real));
         FOR_EACH (child, children)
             VEC_PUSH(names, (*child)->name);
     } else if (real) {
@@ -196,9 +196,9 @@ Strings root_list(const Root *root, const char *folder) {
     return names;
 }
 
-const char *root_setting(const Root *root, const char *path, size_t *size) {
+const char *root_setting(const FileSystemRoot *root, const char *path, size_t *size) {
     if (root->tree) {
-        const Node *node = tree_find(root->tree, path);
+        const ImageNode *node = tree_find(root->tree, path);
         if (!node || !node->examined || !node->examined->text)
             return NULL;
         *size = (size_t)node->examined->size;
@@ -213,13 +213,14 @@ const char *root_setting(const Root *root, const char *path, size_t *size) {
     return buffer_text(&text);
 }
 
-bool root_find_file(Root *root, const char *path, const ScanOrigin *origin, RootFile *file) {
+bool root_find_file(FileSystemRoot *root, const char *path, const ScanOrigin *origin,
+                    RootFile *file) {
     const char *real = root_real_path(root, path);
     if (!real)
         return false;
     *file = (RootFile){.path = real};
     if (root->tree) {
-        const Node *node = tree_find(root->tree, real);
+        const ImageNode *node = tree_find(root->tree, real);
         file->examined = node->examined;
         return node->kind == MEMBER_FILE;
     }

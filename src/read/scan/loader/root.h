@@ -7,8 +7,7 @@
 #include "read/scan/image/tree.h"
 #include "read/scan/scan_state.h"
 
-// Which folders are taken for the unpacked root of a file system, and where paths lead in them.
-
+// These tell whether a folder is taken for the unpacked root of a file system.
 bool folder_is_called_root(const char *folder);
 bool folder_is_surely_root(const char *folder);
 // A folder that the user names needs less proof than one that is come upon.
@@ -23,11 +22,11 @@ const char *root_folder_locate(const char *path);
 
 typedef struct LoaderSettings LoaderSettings;
 
-struct Root {
+struct FileSystemRoot {
     Scan *scan;
     const char *name;         // as the user knows it; NULL for this machine's
     Location top;             // of an image or an unpacked root
-    Tree *tree;               // of an image
+    ImageTree *tree;          // of an image
     Strings library_path;     // its LD_LIBRARY_PATH
     LoaderSettings *settings; // read on first use
     Map libraries_at_hand; // the names of those that were scanned, or that a scanned program loads
@@ -39,17 +38,18 @@ typedef struct {
     ExaminedFile *examined; // NULL when it holds nothing of interest
 } RootFile;
 
-Root *root_of_host(Scan *scan);
-Root *root_of_folder(Scan *scan, const char *folder);
-Root *root_of_image(Scan *scan, Location image, Tree *tree);
+FileSystemRoot *root_of_host(Scan *scan);
+FileSystemRoot *root_of_folder(Scan *scan, const char *folder);
+FileSystemRoot *root_of_image(Scan *scan, Location image, ImageTree *tree);
 
 // A path in the root as the user sees it, and the other way round.
-Location root_location(const Root *root, const char *path);
-const char *root_inner_path(const Root *root, Location location);
+Location root_location(const FileSystemRoot *root, const char *path);
+const char *root_inner_path(const FileSystemRoot *root, Location location);
 // With links resolved; NULL when nothing is there.
-const char *root_real_path(const Root *root, const char *path);
-Strings root_list(const Root *root, const char *folder);
+const char *root_real_path(const FileSystemRoot *root, const char *path);
+Strings root_list(const FileSystemRoot *root, const char *folder);
 // One of the loader's settings, with a NUL after it; NULL when there is no such file.
-const char *root_setting(const Root *root, const char *path, size_t *size);
+const char *root_setting(const FileSystemRoot *root, const char *path, size_t *size);
 // False when there is no such file. One on disk is examined, unless it has been already.
-bool root_find_file(Root *root, const char *path, const ScanOrigin *origin, RootFile *file);
+bool root_find_file(FileSystemRoot *root, const char *path, const ScanOrigin *origin,
+                    RootFile *file);
