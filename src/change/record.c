@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "os/folder.h"
 
+#include "core/probe/python_sites.h"
 #include "read/archive/contents.h"
 #include "read/packages/wheel_record.h"
 
@@ -93,29 +94,25 @@ static void search_site_packages(const char *folder, const char *name, RecordLis
     }
 }
 
-// Searches folders such as lib/python3.12/site-packages. The name is relative to the prefix.
-static void search_library_folder(const char *prefix, const char *library, const char *name,
-                                  RecordListings *listings) {
-    const char *listed = path_join("../../..", name);
-    const char *in_library = text_after(name, text_format("%s/", library));
-    if (in_library)
-        listed = path_join("../..", in_library);
-    // Both python3.12 and pypy3.10 start so.
-    Strings versions = folder_find(path_join(prefix, library), "py");
-    FOR_EACH (version, versions) {
-        search_site_packages(path_join(*version, "site-packages"), listed, listings);
-        search_site_packages(path_join(*version, "dist-packages"), listed, listings);
-    }
+// The way from one folder to a file, where both are given from the same folder above them.
+static const char *path_between(const char *folder, const char *file) {
+    Strings from = text_words(folder, "/");
+    size_t shared = 0;
+    while (shared < from.count && text_starts(file, text_format("%s/", from.items[shared])))
+        file += strlen(from.items[shared++]) + strlen("/");
+    for (size_t i = shared; i < from.count; i++)
+        file = path_join("..", file);
+    return file;
 }
 
 // A package may also put files into the bin and lib folders of its environment.
 static void search_prefix(const char *prefix, const char *name, RecordListings *listings) {
-    search_library_folder(prefix, "lib", name, listings);
-    // In a virtual environment, lib64 is a link to lib.
-    if (!link_read(path_join(prefix, "lib64")))
-        search_library_folder(prefix, "lib64", name, listings);
-    search_site_packages(path_join(prefix, "Lib/site-packages"), path_join("../..", name),
-                         listings);
+    Strings sites = python_sites_under(prefix);
+    FOR_EACH (site, sites) {
+        const char *listed = path_between(*site + strlen(prefix), name);
+        if (text_starts(listed, "../"))
+            search_site_packages(*site, listed, listings);
+    }
 }
 
 // A package may bundle another with its RECORD. That one must stay as the outer RECORD lists it.

@@ -1,6 +1,7 @@
 // The readers of cubins and PTX, without a container whose lengths a change would break.
 #include "harness.h"
 #include "read/binary/fatbin/code_facts.h"
+#include "read/binary/kernels/names.h"
 #include "read/binary/kernels/table.h"
 
 enum { OLD_CUBIN, NEW_CUBIN, PTX, COLUMNS };
@@ -29,4 +30,5 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
         REQUIRE((row->bodies[OLD_CUBIN] == BODY_ABSENT) == (row->bodies[NEW_CUBIN] == BODY_ABSENT));
     }
     try_start(bytes, size);
+    REQUIRE(!strchr(demangle(text_slice((const char *)bytes, size)), '\n'));
 }
