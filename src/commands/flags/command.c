@@ -9,7 +9,7 @@
 #include "core/request/consumer_choice.h"
 #include "core/request/planning.h"
 
-// A report has no reader of its own, so the options may give it one.
+// A report is planned for nvcc, unless --torch or --python says that the list is for PyTorch.
 static Format format_for_report(const Options *options) {
     Format format = *format_find("json");
     const Consumer *of_package = consumer_of_stated_package(options);

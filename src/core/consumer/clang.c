@@ -26,8 +26,8 @@ static void remove_architectures(const char *value, ArchList *list) {
     list->targets = kept;
 }
 
-// The last word about a target counts. clang's default for PTX has changed between releases, so
-// it counts only where clang has been asked.
+// The last option that names a target decides. clang's default for PTX has changed between
+// releases, so it counts only where clang has been asked.
 static bool includes_ptx(Strings words, const Toolkit *toolkit, Target cubin) {
     bool is_included = toolkit->clang_adds_ptx;
     FOR_EACH (word, words) {

@@ -73,7 +73,7 @@ Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Target
         if (consumer->ptx == PTX_RULE_EACH || consumer_needs_ptx(consumer))
             targets_add(&built, target_as(target, CODE_PTX));
     }
-    // This PTX is meant for GPUs to come, so it is that of the entry as it was written.
+    // This PTX is for future GPUs, so it keeps the variant that the list gives, without promotion.
     if (consumer->ptx == PTX_RULE_HIGHEST)
         targets_add(&built, target_as(*VEC_LAST(listed), CODE_PTX));
     if (builds_through_cmake_with_clang(consumer, toolkit))

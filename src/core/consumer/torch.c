@@ -3,6 +3,17 @@
 #include "base/embedded.h"
 #include "core/consumer/spelling.h"
 
+enum { EXTENSION_NAME, EXTENSION_RELEASE, EXTENSION_ENTRIES, EXTENSION_COUNT };
+enum { LOWEST_TWO_DIGIT_MAJOR = 10 };
+enum {
+    TORCH_CMAKE_NAME,
+    TORCH_CMAKE_RELEASE,
+    TORCH_CMAKE_TOOLKIT,
+    TORCH_CMAKE_ENTRIES,
+    TORCH_CMAKE_PTX,
+    TORCH_CMAKE_COUNT
+};
+
 typedef enum { TORCH_RELEASE, TORCH_ADDS, TORCH_REMOVES, TORCH_COUNT } Column;
 
 static Rows torch_releases(void) {
@@ -42,7 +53,7 @@ static bool torch_knows_target(Version release, Target target) {
     return version_compare(release, added) >= 0;
 }
 
-// These two serve as the `remedy` and the `write` of both parsers.
+// Both of PyTorch's parsers share the next two functions, as their `remedy` and `write`.
 static const char *torch_remedy(const Consumer *consumer, Target refused) {
     Version added = first_listing(TORCH_ADDS, refused);
     if (!version_known(added))
@@ -65,8 +76,6 @@ static const char *torch_write(const Consumer *consumer, Targets targets) {
 }
 
 // torch.utils.cpp_extension, which takes a closed set of entries such as 8.0, 9.0a and 9.0+PTX.
-
-enum { EXTENSION_NAME, EXTENSION_RELEASE, EXTENSION_ENTRIES, EXTENSION_COUNT };
 
 static const Version FIRST_WITH_NATIVE = {2, 9};
 
@@ -147,16 +156,6 @@ const Consumer CONSUMER_TORCH_EXTENSION = {
 static const Version FIRST_WITH_SPECIFIC = {2, 4};
 static const Version FIRST_WITH_TWO_DIGITS = {2, 6};
 static const Version FIRST_WITH_FAMILY = {2, 9};
-
-enum { LOWEST_TWO_DIGIT_MAJOR = 10 };
-enum {
-    TORCH_CMAKE_NAME,
-    TORCH_CMAKE_RELEASE,
-    TORCH_CMAKE_TOOLKIT,
-    TORCH_CMAKE_ENTRIES,
-    TORCH_CMAKE_PTX,
-    TORCH_CMAKE_COUNT
-};
 
 static Version first_release_parsing(Target target) {
     if (target.variant == VARIANT_FAMILY)

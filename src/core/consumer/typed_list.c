@@ -6,7 +6,7 @@
 #define QUOTES "\"'"
 #define SPACES " \t"
 
-// A second list already makes the text unclear.
+// A text with two lists is refused, so the search stops at the second.
 enum { MOST_VALUES = 2 };
 
 static const char CMAKE_PROPERTY[] = "CUDA_ARCHITECTURES";
@@ -112,7 +112,8 @@ static const char *list_at(const char *start) {
         return text_until(start + 1, text_slice(start, 1));
     if (*start == '[')
         return text_trim(text_until(start + 1, "]"));
-    // The readers of flags pass over other words, such as those of the lines that add to them.
+    // A consumer of flags passes over words that are not flags, so it can be given all the rest of
+    // the text.
     if (*start != '-')
         return unquoted_list(start);
     char *flags = text_trim(start);
@@ -144,7 +145,8 @@ static Strings switch_values(const ListVariable *variable, const char *text) {
     return values;
 }
 
-// A name after "$" or "${" is being read, and one after a letter or "-" is the end of another.
+// A name after "$" or "${" is a use of the variable. After a letter or "-", it is only the end of a
+// longer name.
 static bool starts_a_name(const char *text, const char *name) {
     if (name - text >= 2 && text_starts(name - 2, "-D"))
         name -= 2;

@@ -1,15 +1,15 @@
 #include "core/inventory/gpu_range.h"
 
-static const char *const WORDS_BEFORE_A_FLOOR[] = {">=", "\xe2\x89\xa5", "at least "};
-static const char *const WORDS_BETWEEN_BOUNDS[] = {" to ", " through ", "..", "\xe2\x80\x93"};
 // After "or" or "and", these make a floor of what stands before.
 #define UPWARD_WORDS "newer later higher above up better greater"
 // The catalogue would pass over these, and take the one GPU beside them.
 #define COMPARING_WORDS                                                                            \
     UPWARD_WORDS " older earlier lower below under least most since from onward onwards plus"
-
 // Each hyphen is tried as the middle, so a longer text is left to the catalogue.
 enum { LONGEST_RANGE = 200 };
+
+static const char *const WORDS_BEFORE_A_FLOOR[] = {">=", "\xe2\x89\xa5", "at least "};
+static const char *const WORDS_BETWEEN_BOUNDS[] = {" to ", " through ", "..", "\xe2\x80\x93"};
 
 typedef enum { BOUND_UNKNOWN, BOUND_CAPABILITY, BOUND_GENERATION, BOUND_MODEL } BoundKind;
 

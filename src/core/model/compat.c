@@ -2,7 +2,7 @@
 
 #include "core/model/toolkit.h"
 
-// From here on, a runtime starts on any driver of its own major version.
+// From this major version on, a runtime starts on any driver of its own major version.
 enum { FIRST_MINOR_COMPATIBLE_MAJOR = 11 };
 // The numbers of a branch's Windows drivers run a little past the branch's own.
 enum { BRANCH_WIDTH = 10 };
@@ -78,7 +78,8 @@ bool compat_driver_assumed(const Group *group, Version toolkit) {
     return level_is_open_ended(group) && version_compare(toolkit, level) > 0;
 }
 
-// False on a Jetson, and where a compatibility package raises the level.
+// Whether the CUDA level follows from the driver's number. It does not on a Jetson, or where a
+// compatibility package raises the level.
 static bool level_is_the_drivers(const Group *group) {
     if (!group->driver.count || architecture_of(group->cc)->tegra)
         return false;
@@ -162,7 +163,7 @@ static bool can_take(const Chooser *chooser, const Code *code) {
         misfit = MISFIT_NONE;
     if (misfit != MISFIT_NONE)
         return false;
-    // An entry of a kind that the driver does not know is as good as not there.
+    // A driver passes over an entry whose kind it does not know.
     bool is_new_kind = code->form == FORM_CONCATENATED || code->form == FORM_TILE_IR;
     if (!is_new_kind || !version_known(chooser->level))
         return true;
@@ -191,18 +192,21 @@ bool compat_may_choose(Codes codes, size_t index, const Group *group) {
     const Code *code = &codes.items[index];
     Chooser chooser = chooser_of(group);
     if (!level_is_certain(group)) {
-        // Of the drivers that can take it, the oldest sees the fewest rivals.
+        // Assume the oldest driver that reads this code's form. A newer driver sees more entries,
+        // and so can only be less likely to choose this one.
         chooser.level = version_newer(code_form_level(code), releases_all().items[0].version);
         chooser.gives_orin_desktop_cubins = true;
     }
     if (is_a_best_choice(codes, code, &chooser))
         return true;
-    // That an Orin takes desktop cubins is never certain.
+    // NVIDIA does not promise that an Orin takes desktop cubins, so its choice without them counts
+    // too.
     chooser.gives_orin_desktop_cubins = false;
     return is_a_best_choice(codes, code, &chooser);
 }
 
-// The reason is that of the highest target below the GPU, where there is one.
+// Judges a container in which nothing fits. The reason given is that of the highest target below
+// the GPU, if there is such a target.
 static Judgement judge_misfits(Codes codes, Capability gpu) {
     Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
     bool found_older = false;
@@ -234,7 +238,8 @@ Judgement compat_judge(Codes codes, Version toolkit, const Group *group) {
     const Code *best = driver_choice(codes, &knowing_all);
     if (!best)
         return judge_misfits(codes, group->cc);
-    // When the driver sees nothing that fits, the obstacle is what hides the best code from it.
+    // If the driver is too old to see any entry that fits, judge the best entry, so that the
+    // obstacle names the form which hides that entry.
     const Code *chosen = driver_choice(codes, &chooser);
     if (!chosen)
         chosen = best;

@@ -38,7 +38,7 @@ static int padded_size(int number, int width) {
     return snprintf(NULL, 0, "%0*d", width, number);
 }
 
-// This and the next two functions return NULL, or what is wrong with the text.
+// Each of the read_ functions returns NULL, or else what is wrong with the text.
 static const char *read_range(const char **cursor, HostNumberRange *range) {
     const char *start = *cursor;
     if (!text_scan_number(cursor, &range->first))
@@ -103,7 +103,7 @@ static const char *read_pattern(const char **cursor, HostPattern *pattern) {
     }
 }
 
-// False at the end of the list, and at an error.
+// Returns false at the end of the list, and at an error.
 static bool next_pattern(PatternReader *reader) {
     reader->cursor += strspn(reader->cursor, SEPARATORS);
     if (!*reader->cursor)

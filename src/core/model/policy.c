@@ -82,7 +82,7 @@ static const char *set_verify(Policy *policy, const char *value) {
     return fix;
 }
 
-// The table also has CUDA levels that only a driver ever had, and those name no host compiler.
+// The table also has CUDA levels that only a driver ever had, and their rows name no host compiler.
 static bool is_toolkit(const Release *release) {
     return release->gcc != 0;
 }

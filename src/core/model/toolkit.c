@@ -19,6 +19,8 @@ enum {
     RELEASE_COLUMNS
 };
 
+enum { DRIVER_FEATURE_COLUMN_FEATURE, DRIVER_FEATURE_COLUMN_LEVEL, DRIVER_FEATURE_COLUMN_COUNT };
+
 static const Version LEVEL_BEFORE_THE_TABLE = {8, 0};
 
 static Release release_from_row(const char **cells) {
@@ -56,7 +58,8 @@ const Release *release_find(Version version) {
     return NULL;
 }
 
-// A number does not say which system it is from, and the two never contradict each other.
+// A driver's number does not say whether it is for Linux or Windows. It reaches a CUDA level if it
+// reaches that level's first driver on either system.
 static bool reaches_level(Driver driver, const Release *release) {
     if (driver_compare(driver, release->driver) >= 0)
         return true;
@@ -75,7 +78,8 @@ Version release_level_of(Driver driver) {
 bool release_starts_on(const Release *release, Driver driver) {
     if (driver_compare(driver, release->oldest_driver) < 0)
         return false;
-    // The numbers between the oldest Linux branch and the oldest Windows driver are Windows' alone.
+    // A number above the oldest Linux branch, and below the oldest Windows driver, can only be that
+    // of a Windows driver which is too old.
     if (driver.parts[0] == release->oldest_driver.parts[0])
         return true;
     return driver_compare(driver, release->oldest_windows_driver) >= 0;
@@ -126,7 +130,7 @@ const char *release_driver_in_place_of(Driver refused, Version toolkit) {
     return release_driver_to_start(toolkit);
 }
 
-// An unknown version has reached every first release, and has passed no last one.
+// An unknown version stands for any toolkit, so it counts as having reached every release.
 static bool toolkit_has_reached(Version version, Version first) {
     if (!version_known(first))
         return false;
@@ -172,8 +176,6 @@ const char *toolkit_limit_of_clang(const Toolkit *toolkit, Target target) {
     return text_format("clang %d has no target %s", toolkit->clang_version.major,
                        target_name(cubin));
 }
-
-enum { DRIVER_FEATURE_COLUMN_FEATURE, DRIVER_FEATURE_COLUMN_LEVEL, DRIVER_FEATURE_COLUMN_COUNT };
 
 static const char *const NAMES[DRIVER_FEATURE_COUNT] = {
     [DRIVER_READS_ZSTD] = "zstd",

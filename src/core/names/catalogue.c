@@ -11,6 +11,17 @@ enum {
     CATALOGUE_COLUMNS
 };
 
+enum { SMALLEST_DISTINCTIVE_NUMBER = 1000 };
+enum { LONGEST_CATALOGUE_QUERY = 200, SMALLEST_LONE_MODEL_NUMBER = 100, MOST_CANDIDATES = 6 };
+#define CUT_MARK "..."
+enum {
+    CATALOGUE_COLUMN_STARTS,
+    CATALOGUE_COLUMN_BRANDS,
+    CATALOGUE_COLUMN_FORWARD,
+    CATALOGUE_COLUMN_PROCESSOR,
+    PRODUCT_LINE_COLUMNS
+};
+
 static CatalogueRows all_rows;
 
 static void load_catalogue_rows(void) {
@@ -94,8 +105,6 @@ static Resolution catalogue_rows_starting(const char *compact) {
 }
 
 // The rules that resolve a name which is not spelled as any row of the catalogue is.
-
-enum { SMALLEST_DISTINCTIVE_NUMBER = 1000 };
 
 typedef bool (*Test)(const Match *match, const GpuName *query);
 
@@ -298,16 +307,12 @@ static Resolution catalogue_rules_resolve(const GpuName *query) {
     return unknown;
 }
 
-// For the start of a name, in which a generation or a brand alone settles nothing.
+// Resolves a name that was cut short. There, a generation or a brand alone settles nothing.
 static Resolution catalogue_rules_resolve_start(const GpuName *query) {
     if (query->names)
         return resolve_names(query);
     return resolve_numbers(query);
 }
-
-enum { LONGEST_GPU_NAME = 200, SMALLEST_LONE_MODEL_NUMBER = 100, MOST_CANDIDATES = 6 };
-
-#define CUT_MARK "..."
 
 // nvidia-smi's table cuts long names. Every model whose name starts that way must agree.
 static Resolution resolve_cut_name(const char *name, const char *mark) {
@@ -334,7 +339,7 @@ static Resolution resolve_name(const char *name) {
 }
 
 Resolution catalogue_resolve(const char *name) {
-    if (strlen(name) > LONGEST_GPU_NAME || text_starts(name, UNKNOWN_GPU_PREFIX))
+    if (strlen(name) > LONGEST_CATALOGUE_QUERY || text_starts(name, UNKNOWN_GPU_PREFIX))
         return (Resolution){0};
     const char *in_cloud = cloud_gpu_of(name);
     if (in_cloud)
@@ -370,7 +375,7 @@ static bool may_mean_something_else(const char *word) {
 }
 
 Resolution catalogue_resolve_word(const char *word) {
-    if (strlen(word) > LONGEST_GPU_NAME || may_mean_something_else(word))
+    if (strlen(word) > LONGEST_CATALOGUE_QUERY || may_mean_something_else(word))
         return (Resolution){0};
     Resolution resolution = resolve_name(word);
     bool may_be_any_model = resolution.outcome == NAME_AMBIGUOUS && !resolution.candidates.count;
@@ -461,14 +466,6 @@ bool catalogue_names_differ(const char *a, const char *b) {
            !model_numbers_agree(first, second);
 }
 
-enum {
-    CATALOGUE_COLUMN_STARTS,
-    CATALOGUE_COLUMN_BRANDS,
-    CATALOGUE_COLUMN_FORWARD,
-    CATALOGUE_COLUMN_PROCESSOR,
-    PRODUCT_LINE_COLUMNS
-};
-
 // The catalogue's name for the group's GPU, or NULL.
 static const char *model_of(const Group *group) {
     if (!group->gpu)
@@ -482,7 +479,7 @@ static const char *model_of(const Group *group) {
     return NULL;
 }
 
-// A start never ends within a number, so that T4 does not take in the T400.
+// A prefix matches only up to the end of a number, so that T4 does not match the T400.
 static bool name_starts_with_any(const char *model, const char *starts) {
     Strings choices = text_words(starts, ",");
     FOR_EACH (start, choices) {

@@ -7,6 +7,9 @@
 enum { LONGEST_GPU_WORD = 16, SHORTEST_MODEL_WITH_MEMORY = 5 };
 enum { GPU_WORD_COLUMN_KIND, GPU_WORD_COLUMN_WORDS, GPU_WORD_COLUMNS };
 
+// A number below this is a model only with a letter, a brand or a generation before it.
+enum { SMALLEST_LONG_NUMBER = 100 };
+
 static Map vocabulary;
 
 static void load_vocabulary(void) {
@@ -131,9 +134,6 @@ GpuTokens gpu_words_split(const char *name) {
     }
     return tokens;
 }
-
-// A number below this is a model only with a letter, a brand or a generation before it.
-enum { SMALLEST_LONG_NUMBER = 100 };
 
 // A number and the tokens around it. Those that the name lacks are NULL.
 typedef struct {

@@ -22,7 +22,7 @@ void request_expand_fleet(Request *request, const Toolkit *builder) {
     FOR_EACH (group, expanded)
         if (!is_left_out_of_all(request, group))
             VEC_PUSH(request->fleet, *group);
-    // Where no GPU has the features, the plan is to say so for each.
+    // Where no GPU has the features, all of them stay, so that the plan reports each.
     if (!request->fleet.count)
         request->fleet = expanded;
 }

@@ -17,7 +17,8 @@ static Shortfall shortfall_of(const Request *request, Target entry) {
     Codes codes = codes_built_by(built, request->toolkit.version);
     Shortfall shortfall = {0};
     FOR_EACH (group, request->fleet) {
-        // The driver is left out: one that is too old is so for every entry, and is reported later.
+        // The driver is left out here. A driver that is too old fails every entry alike, and is
+        // reported later.
         Group gpu_alone = {.cc = group->cc};
         Verdict verdict = compat_judge(codes, request->toolkit.version, &gpu_alone).verdict;
         if (verdict == VERDICT_FAILS)
@@ -38,7 +39,8 @@ static bool is_less(Shortfall a, Shortfall b) {
     return a.compatible < b.compatible;
 }
 
-// Only an entry that some group would choose for itself can be the best for all.
+// The entries to try. The best entry for the fleet is always one that some group would choose for
+// itself.
 static Targets candidates_for(const Request *request) {
     Targets candidates = {0};
     FOR_EACH (group, request->fleet) {

@@ -11,6 +11,9 @@
 
 enum { FIRST_NAMED_BY_MAJOR = 12 };
 
+// An entry is a line with the checksum of the rest, a heading with the key, and then the value.
+enum { CHECKSUM_LINE_SIZE = 17 };
+
 const char *system_path(const char *path) {
     return text_format("%s%s", text_or(env_get("GPUARCH_SYSROOT"), ""), path);
 }
@@ -186,9 +189,6 @@ Strings system_toolkit_includes(const Toolkit *toolkit) {
         VEC_PUSH(found, "/usr/include");
     return found;
 }
-
-// An entry is a line with the checksum of the rest, a heading with the key, and then the value.
-enum { CHECKSUM_LINE_SIZE = 17 };
 
 const char *cache_folder(void) {
     const char *chosen = env_get("GPUARCH_CACHE_DIR");

@@ -6,6 +6,9 @@
 
 enum { MOST_LINKS_TO_A_DESCRIPTOR = 40 };
 
+#define ERASE_LINE "\r\033[K"
+enum { DELAY_MS = 300, INTERVAL_MS = 100, LONGEST_PATH = 50 };
+
 static bool is_file_behind(File *stream, const char *path) {
     FileInfo named;
     FileInfo opened;
@@ -160,10 +163,6 @@ bool output_wants_json(const Options *options, Diagnostics *diags) {
     return text_equal(options->format, "json");
 }
 
-#define ERASE_LINE "\r\033[K"
-
-enum { DELAY_MS = 300, INTERVAL_MS = 100, LONGEST_PATH = 50 };
-
 static bool progress_has_started;
 static bool progress_is_wanted;
 static bool is_on_screen;
@@ -173,7 +172,7 @@ static void print(const char *text) {
     file_write(file_standard_error(), text, strlen(text));
 }
 
-// A line that wrapped could not be erased.
+// Shortens the path, since a progress line that wrapped could not be erased.
 static const char *end_of_path(const char *path) {
     size_t size = strlen(path);
     if (size <= LONGEST_PATH)

@@ -42,7 +42,7 @@ static bool format_is_for_a_package(const Format *format) {
     return false;
 }
 
-// The other commands always have a use for PyTorch's release.
+// Only `flags` and `check` can lack such a list. The other commands always use PyTorch's release.
 static bool has_list_for_a_package(const Options *options) {
     if (options->project)
         return true;
@@ -58,7 +58,8 @@ static bool has_list_for_a_package(const Options *options) {
     return reader->package || reader == &CONSUMER_DOTTED;
 }
 
-// These have always been accepted, so scripts that give them must go on working.
+// An option that merely has no effect gets a note and not an error, so that a script can pass one
+// set of options to several runs.
 static void note_idle_options(const Options *options, const Policy *policy, Diagnostics *diags) {
     FOR_EACH (name, options->replaced)
         diag_add(diags, "option-unused", "--%s was given more than once; the last value counts",

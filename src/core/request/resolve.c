@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "core/inventory/inventory.h"
+#include "core/plan/reconcile.h"
 #include "core/report/output.h"
 #include "core/request/consumer_choice.h"
 #include "core/request/inventory_places.h"

@@ -124,7 +124,8 @@ static void take_named_toolkit(ToolkitChoice *choice) {
                  version_text(stated), toolkit_name(toolkit));
 }
 
-// The one that the build would take comes first, so that an equal release never displaces it.
+// Finds an installed toolkit of this release. The toolkit that the build would take is tried first,
+// so that another copy never displaces it.
 static bool find_release(Version release, NvccSearch search, Toolkit *toolkit) {
     NvccLocations locations = {0};
     VEC_PUSH(locations, nvcc_find(search));
@@ -153,7 +154,8 @@ static void compare_stated_with_real(ToolkitChoice *choice, NvccSearch search, c
 }
 
 // `exec` builds here and now, so it looks for the stated release among those installed. For the
-// other commands --cuda means a toolkit elsewhere, while an inventory's `cuda:` may be forgotten.
+// other commands, --cuda means a toolkit on another machine. An inventory's `cuda:` is easily
+// forgotten, so a note says when this machine has another release.
 static void find_stated_toolkit(ToolkitChoice *choice, NvccSearch search) {
     Version stated = choice->policy->cuda;
     bool builds_here = choice->hints->build.runs_here;

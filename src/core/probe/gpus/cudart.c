@@ -142,7 +142,7 @@ static Device describe_runtime_result(const Cudart *api, int index, Version runt
     return device;
 }
 
-// Returns 0 after a failure.
+// Returns the number of devices, or 0 after a failure.
 static int count_devices(const Cudart *api, DeviceList *list) {
     int count = 0;
     int code = api->cudaGetDeviceCount(&count);

@@ -6,6 +6,10 @@
 #include "core/probe/system.h"
 #include "os/file.h"
 
+enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03, CLASS_SHIFT = 16, DEVICE_NUMBER_BASE = 16 };
+#define GPU_PREFIX "GPU-"
+#define MIG_PREFIX "MIG-"
+
 void device_list_fail(DeviceList *list, ProbeState state, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -20,7 +24,7 @@ void device_list_reply(const DeviceList *list, Buffer *reply) {
     buffer_add_bytes(reply, list->devices.items, list->devices.count * sizeof(Device));
 }
 
-// A driver may fill a text to its last byte.
+// A driver may leave out the NUL of a text that fills its array.
 static Device read_device(const char *bytes) {
     Device device;
     memcpy(&device, bytes, sizeof device);
@@ -59,8 +63,6 @@ DeviceList device_list_ask(Job job, int seconds) {
     return list;
 }
 
-enum { NVIDIA_VENDOR = 0x10de, DISPLAY_CLASS = 0x03, CLASS_SHIFT = 16, DEVICE_NUMBER_BASE = 16 };
-
 static unsigned read_device_number(const char *device, const char *name) {
     const char *text = text_or(file_text(path_join(device, name)), "");
     return (unsigned)strtoul(text, NULL, DEVICE_NUMBER_BASE);
@@ -72,7 +74,7 @@ static bool is_nvidia_gpu(const char *device) {
            read_device_number(device, "class") >> CLASS_SHIFT == DISPLAY_CLASS;
 }
 
-// They are hexadecimal and of one width, so the order of their bytes is that of the bus.
+// PCI addresses are hexadecimal and of equal width, so comparing their bytes gives the bus's order.
 static int compare_addresses(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -102,9 +104,6 @@ DeviceList pci_list(void) {
 }
 
 // Reads CUDA_VISIBLE_DEVICES as the driver does.
-
-#define GPU_PREFIX "GPU-"
-#define MIG_PREFIX "MIG-"
 
 typedef enum { ENTRY_INDEX, ENTRY_GPU, ENTRY_MIG } EntryKind;
 
@@ -189,7 +188,7 @@ Visibility devices_visible(Devices all, const char *value) {
             result.cut_at = *entry;
             break;
         }
-        // Naming a card twice hides them all.
+        // If the variable names a card twice, the driver shows no card at all.
         if (kind != ENTRY_MIG && holds_card(result.visible, device))
             return (Visibility){.cut_at = *entry};
         VEC_PUSH(result.visible, *device);

@@ -170,7 +170,8 @@ static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose pur
         return;
     if (system_kind() == SYSTEM_WINDOWS) // It has no sysfs.
         return;
-    // Where a working driver shows no card, those on the bus are not this process's to use.
+    // Where a working driver shows no card, this process may not use the cards on the PCI bus
+    // either.
     if (nvml.status.state == PROBE_NO_DEVICE)
         return;
     if (runtime.status.state == PROBE_NO_DEVICE && version_known(runtime.status.level))

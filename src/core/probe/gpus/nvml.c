@@ -60,7 +60,8 @@ static void read_driver(const Nvml *api, ProbeStatus *status) {
     if (!api->nvmlSystemGetDriverVersion ||
         api->nvmlSystemGetDriverVersion(status->driver, ABI_NVML_DRIVER_SIZE) != 0)
         status->driver[0] = '\0';
-    // The newer call comes first. It asks libcuda, and so sees a forward-compatibility package.
+    // The newer of NVML's two calls is tried first. It asks libcuda, and so sees a
+    // forward-compatibility package.
     int (*const calls[])(int *) = {api->nvmlSystemGetCudaDriverVersion_v2,
                                    api->nvmlSystemGetCudaDriverVersion};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {

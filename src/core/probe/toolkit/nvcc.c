@@ -11,7 +11,7 @@
 // The lines of a cache entry. The stamp is that of the real nvcc, which may be behind a wrapper.
 enum { ENTRY_VERSION, ENTRY_TARGETS, ENTRY_ROOT, ENTRY_STAMP, ENTRY_LINES };
 
-// The questions that are put to nvcc side by side. Only a wrapper is asked the last.
+// The questions that are put to nvcc side by side. The dry run is only for a wrapper.
 enum { ASK_LIST, ASK_HELP, ASK_DRY_RUN, ASK_COUNT };
 
 const char *nvcc_under(const char *root) {
@@ -243,7 +243,8 @@ static Child ask_about(const char *clang, Target target) {
                                          architecture_option(target), "-", NULL)};
 }
 
-// Some releases exit with 0 after refusing a target, so only a step for it counts.
+// Some releases exit with 0 after refusing a target, so a target counts as known only if a step
+// builds it.
 static bool has_step_for(const Child *child, Target target) {
     const char *step = text_format("\"-target-cpu\" \"%s\"", target_name(target));
     return strstr(buffer_text(&child->output), step) != NULL;

@@ -37,7 +37,7 @@ Child nvrtc_child(const NvrtcJob *compile) {
     return job_child(job);
 }
 
-// The counterpart of nvrtc_child().
+// Reads the fields that nvrtc_child() wrote.
 static NvrtcJob read_compile(Job *job) {
     NvrtcJob compile = {0};
     compile.library = job_next_text(job);
@@ -84,7 +84,7 @@ static void load_builtins(const char *library, Version version) {
         library_open(builtins, &ignored);
 }
 
-// Returns NULL after writing the reply that says why it cannot be used.
+// Returns NULL after writing the reply that says why the library cannot be used.
 static void *load_nvrtc(const char *name, Nvrtc *api, Version *version, Buffer *reply) {
     const LibrarySymbol symbols[] = {NVRTC_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *error = NULL;
@@ -131,7 +131,7 @@ static Strings options_for(const NvrtcJob *compile, Version version) {
     return options;
 }
 
-// Empty when NVRTC does not hand it over.
+// The result is empty when NVRTC does not hand it over.
 static Buffer fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *)) {
     size_t size = 0;
     if (!program || !get_size || !get)
@@ -189,7 +189,7 @@ void nvrtc_serve_compile(Job *job, Buffer *reply) {
     }
     load_builtins(library_path(library), version);
 
-    // Before 11.1 it can only write PTX.
+    // Before 11.1, NVRTC can only write PTX.
     if (compile.target.kind != CODE_CUBIN || !api.nvrtcGetCUBINSize || !api.nvrtcGetCUBIN)
         compile.target = target_as(compile.target, CODE_PTX);
     Strings options = options_for(&compile, version);

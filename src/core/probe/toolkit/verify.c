@@ -12,6 +12,9 @@
 
 enum { LARGEST_KERNEL = 16 << 20, LOG_LINES = 12, NVCC_PROBE_SECONDS = 120 };
 
+// __CUDA_ARCH__ is ten times the number in a target's name.
+enum { LAUNCH_SECONDS = 60, CUDA_ARCH_SCALE = 10 };
+
 // What one compiler made of the code, for each target.
 typedef struct {
     const char *compiler;
@@ -41,7 +44,7 @@ static Targets as_cubins(Targets targets, Targets also) {
     return cubins;
 }
 
-// One child for each target, and room for one more after them.
+// Makes one child for each target. The array has room for one more, which the caller may add.
 static Child *compile_children(NvrtcJob job, Targets targets) {
     Child *children = arena_array(targets.count + 1, sizeof *children);
     for (size_t i = 0; i < targets.count; i++) {
@@ -120,7 +123,7 @@ static bool check_dry_run(const char *nvcc, const Child *with_list, Diagnostics 
     return false;
 }
 
-// All that nvcc's part in the proof depends on.
+// The cache key for nvcc's part of the verification, which holds all that the result depends on.
 static const char *nvcc_key(const Toolkit *toolkit, const char *source, Targets listed,
                             Targets compiled) {
     static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
@@ -137,7 +140,8 @@ static const char *nvcc_key(const Toolkit *toolkit, const char *source, Targets 
     return key.data;
 }
 
-// NULL when the loader chooses the library, since its choice cannot be foreseen.
+// The same for NVRTC's part. It is NULL when the loader chooses the library, since that choice
+// cannot be foreseen.
 static const char *nvrtc_key(const char *key_of_nvcc, const NvrtcJob *job, Version version) {
     if (!path_is_absolute(job->library))
         return NULL;
@@ -295,9 +299,6 @@ void verify_user_kernel(const Request *request, const Plan *plan, const char *pa
 
 // --verify run: builds the test kernel from the plan's targets, and launches it.
 
-// __CUDA_ARCH__ is ten times the number in a target's name.
-enum { LAUNCH_SECONDS = 60, CUDA_ARCH_SCALE = 10 };
-
 // The test kernel as it is to be built for the GPUs of one capability.
 typedef struct {
     const Group *group;
@@ -313,7 +314,8 @@ static bool has_trial(Trials trials, Capability cc) {
     return false;
 }
 
-// A visible GPU that the plan does not serve has had its warning from reconciliation.
+// A visible GPU that the plan does not serve is passed over, since reconcile_plan() has warned of
+// it.
 static Trials plan_trials(const Request *request, const Plan *plan, Fleet local) {
     Trials trials = {0};
     FOR_EACH (group, local) {
