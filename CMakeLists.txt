@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.18...3.31)
 # Under FetchContent or add_subdirectory, only offer the module: it builds the tool apart, so that
 # the project's languages, flags and toolchain play no part.
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-  set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${CMAKE_CURRENT_SOURCE_DIR}/cmake" PARENT_SCOPE)
+  include(cmake/build/offer_module.cmake)
   return()
 endif()
 
@@ -15,8 +15,12 @@ option(GPUARCH_BUILD_TESTS "Build the tests, which need cmocka and pytest" OFF)
 option(GPUARCH_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUARCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GPUARCH_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
+option(GPUARCH_QUICK_BUILD "Build the program alone, in the least time and unoptimised" OFF)
+option(GPUARCH_BUNDLE "Compile the libraries that unpack files into the program" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(GPUARCH_QUICK_BUILD)
+  set(CMAKE_BUILD_TYPE None) # a type with no flags
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -38,7 +42,7 @@ include(cmake/build/libyaml.cmake)
 
 if(MSVC)
   add_compile_options(/W3 /utf-8 $<$<BOOL:${GPUARCH_WERROR}>:/WX>)
-else()
+elseif(NOT GPUARCH_QUICK_BUILD)
   # Rows of the built-in tables leave out the fields that are zero. MSVC has no variable arrays.
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
                -Wmissing-prototypes -Wno-missing-field-initializers -Wvla
@@ -78,9 +82,15 @@ set_target_properties(gpuarch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT
 if(WIN32)
   include(cmake/build/windows.cmake)
 endif()
+if(WIN32 OR GPUARCH_BUNDLE)
+  include(cmake/build/bundle.cmake)
+endif()
+if(GPUARCH_QUICK_BUILD)
+  include(cmake/build/large_units.cmake)
+endif()
 
 # A copy in a user's tree may leave these folders out.
-if(EXISTS "${PROJECT_SOURCE_DIR}/packaging")
+if(EXISTS "${PROJECT_SOURCE_DIR}/packaging" AND NOT GPUARCH_QUICK_BUILD)
   include(cmake/build/install.cmake)
 endif()
 if(GPUARCH_BUILD_TESTS OR GPUARCH_FUZZ)

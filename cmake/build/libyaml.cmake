@@ -45,6 +45,7 @@ else()
                                   "${libyaml}/src/scanner.c" "${libyaml}/src/parser.c")
   target_include_directories(gpuarch_yaml SYSTEM PUBLIC "${libyaml}/include")
   target_compile_options(gpuarch_yaml PRIVATE -w)
+  list(APPEND bundled_notices "${libyaml}/License")
   target_compile_definitions(gpuarch_yaml PUBLIC YAML_DECLARE_STATIC)
   target_compile_definitions(gpuarch_yaml PRIVATE YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2
                                                   YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")

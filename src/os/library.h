@@ -4,6 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// The names of the libraries that the build has put into the program, which exports their
+// functions.
+#ifndef GPUARCH_BUNDLED
+#define GPUARCH_BUNDLED ""
+#endif
+
 // A library's interface is a list of X(required, result, name, parameters). With these it becomes
 // a struct of function pointers, and the table that fills the struct.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration

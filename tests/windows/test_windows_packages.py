@@ -22,7 +22,7 @@ message(STATUS "architectures: <${{CMAKE_CUDA_ARCHITECTURES}}>")
 
 @pytest.fixture(scope="module")
 def packaged():
-    subprocess.run([REPOSITORY / "scripts/package-windows"], check=True)
+    subprocess.run([REPOSITORY / "scripts/package", "windows"], check=True)
 
 
 def unpack_zip(machine):

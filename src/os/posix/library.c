@@ -15,6 +15,8 @@ const char *library_locate(const char *name) {
 }
 
 void *library_open(const char *name, const char **error) {
+    if (text_is_among(name, GPUARCH_BUNDLED))
+        return dlopen(NULL, RTLD_LAZY);
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         *error = text_format("%s", dlerror());

@@ -7,9 +7,6 @@
 
 enum { LONGEST_PATH = 32768 };
 
-// Windows lacks these, so the build puts them into the program, which exports their functions.
-#define BUILT_IN "libz.so.1 libzstd.so.1"
-
 static void *load(const char *name, const char **error) {
     // This also binds the DLLs that a library opens for itself.
     SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);
@@ -50,7 +47,7 @@ static void *open_libarchive(const char **error) {
 }
 
 void *library_open(const char *name, const char **error) {
-    if (text_is_among(name, BUILT_IN))
+    if (text_is_among(name, GPUARCH_BUNDLED))
         return GetModuleHandleW(NULL);
     if (text_equal(name, "archive.dll"))
         return open_libarchive(error);
