@@ -4,23 +4,23 @@
 
 FROM debian:12-slim AS gpuarch
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends cmake gcc libc6-dev libyaml-dev make \
+    && apt-get install -y --no-install-recommends cmake gcc libc6-dev libyaml-dev make python3-pip \
     && rm -rf /var/lib/apt/lists/*
 COPY . /gpuarch
-RUN cmake -S /gpuarch -B /build && cmake --build /build -j 4 \
-    && cmake --install /build --prefix /out
+RUN pip wheel --no-cache-dir --wheel-dir /wheels /gpuarch
 
 FROM nvidia/cuda:13.0.1-devel-ubuntu24.04
 RUN apt-get update \
     && apt-get install -y --no-install-recommends g++ python3-dev python3-venv \
     && rm -rf /var/lib/apt/lists/*
-COPY --from=gpuarch /out /usr/local
+COPY --from=gpuarch /wheels /wheels
 WORKDIR /app
 COPY examples/torch-extension/gpuarch.yaml .
 ARG GPUS=
 ENV PATH=/venv/bin:$PATH
 # The layer shrinks only if slim runs in the step that installs.
-RUN python3 -m venv /venv && pip install --no-cache-dir torch==2.11.0 wheel==0.45.1 \
+RUN python3 -m venv /venv \
+    && pip install --no-cache-dir torch==2.11.0 wheel==0.45.1 /wheels/*.whl \
     && gpuarch slim ${GPUS:+--gpu="$GPUS"} --ptx none /venv
 COPY examples/torch-extension .
 RUN gpuarch exec ${GPUS:+--gpu="$GPUS"} -- pip wheel --no-build-isolation --no-deps -w dist . \
