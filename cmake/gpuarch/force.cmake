@@ -3,9 +3,11 @@
 # Sets `result` to flags or options without those that choose architectures.
 function(_gpuarch_without_architectures text result)
   _gpuarch_flag_pattern(pattern)
-  # Each round leaves the character before a flag, which may be the end of the flag before it.
-  while(text MATCHES "(^|[ ;:,])${pattern}")
-    string(REGEX REPLACE "(^|[ ;:,])${pattern}" "\\1" text "${text}")
+  # Each round leaves the characters around a flag, which its neighbours need in the next one. A
+  # flag whose value goes on in a generator expression stays, and is judged.
+  set(pattern "(^|[ ;:,])${pattern}([ ;>]|$)")
+  while(text MATCHES "${pattern}")
+    string(REGEX REPLACE "${pattern}" "\\1\\5" text "${text}")
   endwhile()
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
@@ -64,19 +66,34 @@ function(_gpuarch_force_property target property)
   endif()
 endfunction()
 
-# Gives the target this list. It reads the target's CUDA `sources`, its `cxx_command` and its
-# `dependencies` from the caller's scope. The global property _GPUARCH_MADE_PLAIN lists the targets
-# that lose `a` or `f` code.
+# Sets `result` to whether the target has C++ sources, and flags for C++ that name a GPU.
+function(_gpuarch_has_cxx_for_gpus target result)
+  set(expressions "")
+  set(cxx_sources "")
+  _gpuarch_target_flags("${target}" CXX flags)
+  if(NOT flags STREQUAL "" OR expressions MATCHES "CXX[^;]*(sm_|compute_)")
+    _gpuarch_sources_in(CXX "\\.(cpp|cc|cxx|C)$" "${target}" cxx_sources)
+  endif()
+  string(COMPARE NOTEQUAL "${cxx_sources}" "" has_sources)
+  set(${result} ${has_sources} PARENT_SCOPE)
+endfunction()
+
+# Gives the target this list. It reads the target's CUDA `sources` and its `dependencies` from the
+# caller's scope. The global property _GPUARCH_MADE_PLAIN lists the targets that lose `a` or `f`
+# code.
 function(_gpuarch_force_target target architectures)
   get_property(own TARGET "${target}" PROPERTY CUDA_ARCHITECTURES)
-  _gpuarch_target_flags("${target}" flags)
+  set(expressions "")
+  _gpuarch_target_flags("${target}" CUDA flags)
   set(special "(^|;|sm_|compute_)[0-9]+[af]")
-  if("${own};${flags}" MATCHES "${special}" AND NOT architectures MATCHES "${special}")
+  if("${own};${flags};${expressions}" MATCHES "${special}"
+     AND NOT architectures MATCHES "${special}")
     set_property(GLOBAL APPEND PROPERTY _GPUARCH_MADE_PLAIN "${target}")
   endif()
   set_property(TARGET "${target}" PROPERTY CUDA_ARCHITECTURES "${architectures}")
   # The flags may be all that its C++ sources have, since CUDA_ARCHITECTURES does not reach those.
-  if(NOT cxx_command STREQUAL "")
+  _gpuarch_has_cxx_for_gpus("${target}" has_cxx_for_gpus)
+  if(has_cxx_for_gpus)
     return()
   endif()
   _gpuarch_force_property("${target}" COMPILE_FLAGS)

@@ -18,6 +18,14 @@ function(_gpuarch_environment result)
   if(EXISTS "${copy}")
     list(APPEND words "GPUARCH_EXEC_INVENTORY=${copy}")
   endif()
+  if(GPUARCH_REMEMBERED_INVENTORY)
+    list(APPEND words "GPUARCH_INVENTORY=${GPUARCH_REMEMBERED_INVENTORY}")
+  endif()
+  # What is built for another processor cannot run on this machine's GPUs.
+  _gpuarch_cross_platform(platform)
+  if(platform AND NOT GPUARCH_LOCAL)
+    list(APPEND words "CUDA_VISIBLE_DEVICES=-1")
+  endif()
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND words "CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER}")
   endif()
@@ -52,76 +60,176 @@ function(_gpuarch_likely_compiler result)
   set(${result} "${compiler}" PARENT_SCOPE)
 endfunction()
 
-# Runs the program with the fleet's arguments and the further ones, which start with its command. In
-# the caller's scope it sets `status`, `report` (its JSON), `messages` (the text for people), and
-# the `severities`, `codes` and `assumptions` of its diagnostics.
-function(_gpuarch_run arguments)
-  # Unlike ARGN, this keeps a list of architectures in one argument.
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "")
-  _gpuarch_tool(tool)
+# Sets `result` to the command line that runs one of the program's commands for this build.
+function(_gpuarch_command_for command arguments result)
+  _gpuarch_tool_at_hand(tool)
+  _gpuarch_environment(assignments)
   _gpuarch_compiler(compiler)
   if(compiler)
     list(APPEND arguments "--nvcc=${compiler}")
   endif()
-  _gpuarch_watch("${compiler}" "${tool}")
-  _gpuarch_environment(assignments)
+  if(command STREQUAL "check")
+    _gpuarch_for_check("${arguments}" arguments)
+  endif()
+  foreach(path IN LISTS compiler tool)
+    if(EXISTS "${path}" AND NOT CMAKE_SCRIPT_MODE_FILE)
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    endif()
+  endforeach()
   set(launcher "")
   if(assignments)
     set(launcher "${CMAKE_COMMAND}" -E env ${assignments})
   endif()
-  execute_process(COMMAND ${launcher} ${tool} ${given_UNPARSED_ARGUMENTS} ${arguments}
-                  WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" RESULT_VARIABLE status
-                  OUTPUT_VARIABLE report ERROR_VARIABLE messages ENCODING UTF8)
-  _gpuarch_json_diagnostics("${report}")
-  if(NOT status MATCHES "^[0-9]+$")
-    set(messages "${tool} did not run: ${status}")
-  elseif(messages STREQUAL "")
-    set(messages "${described}")
+  set(${result} ${launcher} ${tool} ${command} ${arguments} PARENT_SCOPE)
+endfunction()
+
+# Names the variables of an answer, which src/core/report/cmake_variables.c writes.
+macro(_gpuarch_name_answers)
+  set(answers architectures plain_architectures gencode torch fleet errors warnings assumptions
+              messages)
+  list(TRANSFORM answers PREPEND answer_)
+endmacro()
+
+# Runs a command line in a folder, with the further arguments. In the caller's scope it sets
+# `status`, and the variables of the answer, which are empty where the program gave none.
+function(_gpuarch_ask command_line folder)
+  # Unlike ARGN, this keeps a list of architectures in one argument.
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "")
+  execute_process(COMMAND ${command_line} --format=cmake-variables ${given_UNPARSED_ARGUMENTS}
+                  WORKING_DIRECTORY "${folder}" RESULT_VARIABLE status OUTPUT_VARIABLE script
+                  ERROR_VARIABLE errors ENCODING UTF8)
+  _gpuarch_name_answers()
+  foreach(name IN LISTS answers)
+    set(${name} "")
+  endforeach()
+  if(NOT status MATCHES "^[0-3]$")
+    set(answer_messages "gpuarch did not run to its end: ${status}\n${errors}")
+  elseif(script STREQUAL "")
+    set(answer_messages "${errors}")
+  else()
+    cmake_language(EVAL CODE "${script}")
   endif()
-  foreach(name status report messages severities codes assumptions)
+  foreach(name IN LISTS answers ITEMS status)
     set(${name} "${${name}}" PARENT_SCOPE)
   endforeach()
 endfunction()
 
-# Indents the text, which keeps CMake from wrapping it.
+# Runs one of the program's commands with the fleet's arguments and the further ones. The program
+# must be at hand. The caller's scope gets what _gpuarch_ask() sets.
+function(_gpuarch_run command arguments)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "")
+  _gpuarch_command_for(${command} "${arguments}" command_line)
+  _gpuarch_ask("${command_line}" "${CMAKE_SOURCE_DIR}" ${given_UNPARSED_ARGUMENTS})
+  _gpuarch_name_answers()
+  foreach(name IN LISTS answers ITEMS status)
+    set(${name} "${${name}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# Writes what a step of the build needs to run `gpuarch check`: see check_step.cmake. The arguments
+# travel in a file, where neither make nor a shell can take them for its own syntax. The file
+# changes only with its text, so that the step runs again only then.
+function(_gpuarch_write_step path arguments consequence)
+  _gpuarch_command_for(check "${arguments}" command_line)
+  set(text "${consequence};${CMAKE_SOURCE_DIR};${command_line}")
+  _gpuarch_write_if_different("${path}" "${text}")
+endfunction()
+
+# Writes the file unless it already holds the text.
+function(_gpuarch_write_if_different path text)
+  set(earlier "")
+  if(EXISTS "${path}")
+    file(READ "${path}" earlier)
+  endif()
+  if(NOT earlier STREQUAL text)
+    file(WRITE "${path}" "${text}")
+  endif()
+endfunction()
+
+# Indents a warning or an error, which keeps CMake from wrapping it.
 function(_gpuarch_message level text)
   string(STRIP "${text}" text)
-  string(REPLACE "\n" "\n " text "${text}")
-  message(${level} " ${text}")
+  if(NOT level STREQUAL "STATUS")
+    string(REPLACE "\n" "\n " text " ${text}")
+  endif()
+  message(${level} "${text}")
+endfunction()
+
+# The same, but only the first time, however many libraries of the build have it to say.
+function(_gpuarch_say_once level text)
+  string(MD5 mark "${level} ${text}")
+  get_property(is_said GLOBAL PROPERTY _GPUARCH_SAID_${mark})
+  set_property(GLOBAL PROPERTY _GPUARCH_SAID_${mark} TRUE)
+  if(NOT is_said)
+    _gpuarch_message(${level} "${text}")
+  endif()
+endfunction()
+
+# Sets `result` to the program's messages without the word "error", which scanners of build logs
+# would take for a failure.
+function(_gpuarch_soften messages result)
+  string(REGEX REPLACE "(\n(gpuarch: )?)error: " "\\1warning: " messages "\n${messages}")
+  string(SUBSTRING "${messages}" 1 -1 messages)
+  set(${result} "${messages}" PARENT_SCOPE)
 endfunction()
 
 # Tells of the last _gpuarch_run(), which succeeded. The status line carries what was assumed, and
 # warnings are shown whole.
 function(_gpuarch_announce summary)
-  message(STATUS "gpuarch: ${summary}${assumptions}")
-  if("warning" IN_LIST severities)
-    _gpuarch_message(WARNING "${messages}")
-  elseif(NOT messages STREQUAL "")
-    _gpuarch_message(VERBOSE "${messages}")
+  message(STATUS "gpuarch: ${summary}${answer_assumptions}")
+  if(answer_warnings)
+    _gpuarch_say_once(WARNING "${answer_messages}")
+  elseif(NOT answer_messages STREQUAL "")
+    _gpuarch_message(VERBOSE "${answer_messages}")
   endif()
 endfunction()
 
-# Sets `gencode` and `torch_list` in the caller's scope, from the `report` in scope.
-function(_gpuarch_read_spellings)
-  _gpuarch_json_text("${report}" gencode flags)
-  separate_arguments(flags UNIX_COMMAND "${flags}")
-  _gpuarch_json_text("${report}" torch torch_list)
-  set(gencode "${flags}" PARENT_SCOPE)
-  set(torch_list "${torch_list}" PARENT_SCOPE)
+# Tells of the plan of the last _gpuarch_run(), after `prefix`. Where there is none, it stops the
+# configure step, unless this machine lacks something and GPUARCH_OPTIONAL is set.
+function(_gpuarch_announce_plan prefix)
+  set(fix "In CMake, -DGPUARCH_GPUS=A100,H100 or -DGPUARCH_INVENTORY=FILE names the GPUs, and each \
+other option is GPUARCH_<OPTION>.")
+  string(STRIP "${answer_messages}" reason)
+  _gpuarch_stated_fallback(fallback)
+  if(status EQUAL 3)
+    _gpuarch_give_up("${reason}" "${fix}")
+  elseif(NOT status EQUAL 0)
+    _gpuarch_message(FATAL_ERROR "${reason}\n${fix}")
+  elseif(NOT answer_fleet STREQUAL "fallback")
+    _gpuarch_announce("${prefix}${answer_architectures}")
+  elseif(NOT fallback STREQUAL "")
+    _gpuarch_announce("${prefix}${answer_architectures}, for GPUARCH_FALLBACK=${fallback}, as no \
+GPU is named or visible")
+  else()
+    _gpuarch_announce("${prefix}${answer_architectures}")
+    set(level WARNING)
+    if(GPUARCH_STRICT)
+      set(level FATAL_ERROR)
+    endif()
+    _gpuarch_say_once(${level} "No GPU is named or visible, so gpuarch plans for all that the \
+toolkit supports, which takes long to compile.\nName yours, as in -DGPUARCH_GPUS=A100,H100 or \
+-DGPUARCH_GPUS=8.0+. A project sets its own default in GPUARCH_FALLBACK.")
+  endif()
 endfunction()
 
-# Takes the plan of the last _gpuarch_run(), or stops the configure step if it made none. Sets
-# `architectures`, `plain_architectures` (the same without `a` and `f`), `gencode` and `torch_list`
-# in the caller's scope.
-function(_gpuarch_take_plan)
-  if(NOT status EQUAL 0)
-    _gpuarch_message(FATAL_ERROR "${messages}\nIn CMake, -DGPUARCH_GPUS=A100,H100 or \
--DGPUARCH_INVENTORY=FILE names the GPUs, and each other option is GPUARCH_<OPTION>.")
+# Says why something did not pass, as an error or, where the `consequence` is WARN, as a warning.
+function(_gpuarch_report_failure consequence text)
+  if(consequence STREQUAL "FAIL")
+    _gpuarch_message(SEND_ERROR "${text}")
+  else()
+    _gpuarch_soften("${text}" text)
+    _gpuarch_message(WARNING "${text}")
   endif()
-  _gpuarch_json_text("${report}" cudaarchs architectures)
-  _gpuarch_json_text("${report}" cudaarchs_plain plain_architectures)
-  _gpuarch_read_spellings()
-  foreach(name architectures plain_architectures gencode torch_list)
-    set(${name} "${${name}}" PARENT_SCOPE)
-  endforeach()
+endfunction()
+
+# Tells what the last run made of a project's targets: `summary` if they passed, and else why not.
+function(_gpuarch_report_targets consequence summary further_fix)
+  if(status EQUAL 0)
+    _gpuarch_announce("${summary}")
+    return()
+  endif()
+  _gpuarch_report_failure(${consequence} "The project gives its targets architectures that did not \
+pass the check.\n${answer_messages}Set the project's own variable for them, or override it with \
+-DGPUARCH_FORCE=ON.\n${further_fix}Name a target that is meant for some GPUs alone in \
+GPUARCH_UNCHECKED_TARGETS.")
 endfunction()

@@ -1,10 +1,11 @@
-# What a target compiles, and with which flags, as far as that is known while configuring.
+# What a target compiles, and with which flags, as far as its properties state that literally. Only
+# CMake can evaluate a generator expression, so these functions merely notice where one may matter.
 
-# Sets `result` to a pattern for one flag that chooses architectures, together with its value. The
-# module only notices and removes such flags; the program reads them.
+# Sets `result` to a pattern for one literal flag that chooses architectures, together with its
+# value. The module only notices and removes such flags; the program reads them.
 function(_gpuarch_flag_pattern result)
   set(names "gencode|generate-code|arch|gpu-architecture|code|gpu-code|cuda-gpu-arch|offload-arch")
-  set(value "[\\\\\"'[]*(arch=|sm_|compute_|lto_|native|all)[^ ;>]*")
+  set(value "[\\\\\"'[]*(arch=|sm_|compute_|lto_|native|all)[^ ;>$]*")
   set(${result} "(SHELL:)?--?(${names})[= ;]+${value}" PARENT_SCOPE)
 endfunction()
 
@@ -18,22 +19,77 @@ function(_gpuarch_may_choose_architectures flags result)
   endif()
 endfunction()
 
-# Sets `result` to the targets that one property of a target names.
-function(_gpuarch_linked_by target property result)
-  get_property(text TARGET "${target}" PROPERTY ${property})
-  _gpuarch_evaluate("${text}" items)
-  set(linked "")
+# Divides a list into the items outside generator expressions, `literal`, and the text of the
+# others, `conditional`, in the caller's scope. An expression may span several items.
+function(_gpuarch_divide items)
+  set(literal "${items}" PARENT_SCOPE)
+  set(conditional "" PARENT_SCOPE)
+  if(NOT items MATCHES "\\$<")
+    return()
+  endif()
+  set(outside "")
+  set(inside "")
+  set(depth 0)
   foreach(item IN LISTS items)
-    if(TARGET "${item}")
-      list(APPEND linked "${item}")
+    if(depth LESS_EQUAL 0 AND NOT item MATCHES "\\$<")
+      list(APPEND outside "${item}")
+      continue()
+    endif()
+    list(APPEND inside "${item}")
+    string(REGEX MATCHALL "\\$<" openings "${item}")
+    string(REGEX MATCHALL ">" closings "${item}")
+    list(LENGTH openings opened)
+    list(LENGTH closings closed)
+    math(EXPR depth "${depth} + ${opened} - ${closed}")
+    if(depth LESS 0)
+      set(depth 0)
     endif()
   endforeach()
-  set(${result} "${linked}" PARENT_SCOPE)
+  set(literal "${outside}" PARENT_SCOPE)
+  set(conditional "${inside}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to all the targets whose usage requirements reach this one.
-function(_gpuarch_dependencies target result)
-  _gpuarch_linked_by("${target}" LINK_LIBRARIES waiting)
+# Sets `result` to every name or path that the expressions could give, whatever their conditions.
+function(_gpuarch_words_of expressions result)
+  string(REGEX REPLACE "\\$<[A-Z_01]*:?|>:?|," ";" words "${expressions}")
+  list(REMOVE_ITEM words "")
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Sets `linked` in the caller's scope to the targets that one property of a target may name, and
+# `is_conditional` to whether an expression names any.
+function(_gpuarch_linked_by target property)
+  # A large project asks this about one library hundreds of times.
+  set(memo "_GPUARCH_${property}_${target}")
+  get_property(is_known GLOBAL PROPERTY "${memo}" SET)
+  if(NOT is_known)
+    get_property(text TARGET "${target}" PROPERTY ${property})
+    # No usage requirement comes through these.
+    string(REGEX REPLACE "\\$<(LINK_ONLY|INSTALL_INTERFACE):[^<>]*>" "" text "${text}")
+    _gpuarch_divide("${text}")
+    _gpuarch_words_of("${conditional}" possible)
+    set_property(GLOBAL PROPERTY "${memo}" "")
+    foreach(item IN LISTS literal possible)
+      if(TARGET "${item}")
+        set_property(GLOBAL APPEND PROPERTY "${memo}" "${item}")
+      endif()
+      if(TARGET "${item}" AND NOT item IN_LIST literal)
+        set_property(GLOBAL PROPERTY "${memo}_IS_CONDITIONAL" TRUE)
+      endif()
+    endforeach()
+  endif()
+  get_property(linked GLOBAL PROPERTY "${memo}")
+  get_property(is_conditional GLOBAL PROPERTY "${memo}_IS_CONDITIONAL")
+  set(linked "${linked}" PARENT_SCOPE)
+  set(is_conditional "${is_conditional}" PARENT_SCOPE)
+endfunction()
+
+# Sets `dependencies` in the caller's scope to all the targets whose usage requirements may reach
+# this one, and `has_conditional_links` to whether some may not.
+function(_gpuarch_dependencies target)
+  _gpuarch_linked_by("${target}" LINK_LIBRARIES)
+  set(waiting "${linked}")
+  set(has_conditional_links "${is_conditional}")
   set(found "")
   while(NOT waiting STREQUAL "")
     list(POP_FRONT waiting next)
@@ -41,24 +97,25 @@ function(_gpuarch_dependencies target result)
       continue()
     endif()
     list(APPEND found "${next}")
-    # A large project asks this about one library hundreds of times.
-    set(memo "_GPUARCH_LINKS_${configuration}_${next}")
-    get_property(is_known GLOBAL PROPERTY "${memo}" SET)
-    if(NOT is_known)
-      _gpuarch_linked_by("${next}" INTERFACE_LINK_LIBRARIES further)
-      set_property(GLOBAL PROPERTY "${memo}" "${further}")
+    _gpuarch_linked_by("${next}" INTERFACE_LINK_LIBRARIES)
+    list(APPEND waiting ${linked})
+    if(is_conditional)
+      set(has_conditional_links TRUE)
     endif()
-    get_property(further GLOBAL PROPERTY "${memo}")
-    list(APPEND waiting ${further})
   endwhile()
-  set(${result} "${found}" PARENT_SCOPE)
+  set(dependencies "${found}" PARENT_SCOPE)
+  set(has_conditional_links "${has_conditional_links}" PARENT_SCOPE)
 endfunction()
 
 # Sets `result` to a property of the target, followed by its INTERFACE_ form in the `dependencies`.
+# What may not arrive is marked as conditional, with an expression that always holds.
 function(_gpuarch_inherited target property result)
   get_property(all TARGET "${target}" PROPERTY ${property})
   foreach(dependency IN LISTS dependencies)
     get_property(more TARGET "${dependency}" PROPERTY INTERFACE_${property})
+    if(has_conditional_links AND NOT "${more}" STREQUAL "")
+      set(more "$<1:${more}>")
+    endif()
     string(APPEND all ";${more}")
   endforeach()
   set(${result} "${all}" PARENT_SCOPE)
@@ -73,41 +130,46 @@ function(_gpuarch_source_property target source property result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the full paths of the sources that CMake compiles in one language for the target.
-# A source that states no language is told by the pattern.
+# Sets `result` to the full paths of the sources that CMake may compile in one language for the
+# target. A source that states no language is told by the pattern. Where an expression names one of
+# them, it sets `has_conditional_sources` in the caller's scope.
 function(_gpuarch_sources_in wanted pattern target result)
   get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
   _gpuarch_inherited("${target}" SOURCES text)
-  _gpuarch_evaluate("${text}" sources)
-  list(REMOVE_ITEM sources "")
+  _gpuarch_divide("${text}")
+  _gpuarch_words_of("${conditional}" possible)
+  list(FILTER possible INCLUDE REGEX "\\.")
+  list(REMOVE_ITEM literal "")
   set(found "")
-  foreach(source IN LISTS sources)
-    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
+  foreach(item IN LISTS literal possible)
+    get_filename_component(source "${item}" ABSOLUTE BASE_DIR "${folder}")
     get_source_file_property(stated "${source}" TARGET_DIRECTORY "${target}" LANGUAGE)
-    if(stated STREQUAL wanted OR (NOT stated AND source MATCHES "${pattern}"))
-      _gpuarch_source_property("${target}" "${source}" HEADER_FILE_ONLY is_header)
-      if(NOT is_header)
-        list(APPEND found "${source}")
-      endif()
+    if(NOT stated STREQUAL wanted AND (stated OR NOT source MATCHES "${pattern}"))
+      continue()
+    endif()
+    _gpuarch_source_property("${target}" "${source}" HEADER_FILE_ONLY is_header)
+    if(NOT is_header)
+      list(APPEND found "${source}")
+    endif()
+    if(item IN_LIST possible)
+      set(has_conditional_sources TRUE PARENT_SCOPE)
     endif()
   endforeach()
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to COMPILE_FLAGS and COMPILE_OPTIONS as one command line, or to nothing when they
-# choose no architecture. Where one hangs on an expression that the module cannot evaluate, it sets
-# `is_undecided` as well.
+# Sets `result` to the literal part of COMPILE_FLAGS and COMPILE_OPTIONS as one command line, or to
+# nothing when that chooses no architecture. It appends the rest to `expressions` in the caller's
+# scope.
 function(_gpuarch_command_line flags options result)
   set(${result} "" PARENT_SCOPE)
-  if(NOT "${flags};${options}" MATCHES "arch|code|-optf|-options-file")
+  _gpuarch_divide("SHELL:${flags};${options}")
+  set(expressions "${expressions}${conditional};" PARENT_SCOPE)
+  if(NOT literal MATCHES "arch|code|-optf|-options-file")
     return()
   endif()
-  _gpuarch_evaluate("SHELL:${flags};${options}" items)
-  if(guessed MATCHES "sm_|compute_|lto_|-arch")
-    set(is_undecided TRUE PARENT_SCOPE)
-  endif()
   set(line "")
-  foreach(item IN LISTS items)
+  foreach(item IN LISTS literal)
     if(item MATCHES "^SHELL:(.*)")
       string(APPEND line " ${CMAKE_MATCH_1}")
     elseif(item MATCHES "^[^ \"']*$")
@@ -123,9 +185,9 @@ function(_gpuarch_command_line flags options result)
   endif()
 endfunction()
 
-# Sets `result` to the flags of all the target's sources in the `language` and `configuration` in
-# scope, or to nothing when they cannot bear on architectures. It may set `is_undecided`.
-function(_gpuarch_target_flags target result)
+# The same for the flags of all the target's sources in one language, in the `configuration` in
+# scope.
+function(_gpuarch_target_flags target language result)
   get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
   string(TOUPPER "${configuration}" suffix)
   set(flags "")
@@ -137,7 +199,7 @@ function(_gpuarch_target_flags target result)
   _gpuarch_inherited("${target}" COMPILE_OPTIONS options)
   _gpuarch_command_line("${flags} ${more}" "${options}" line)
   set(${result} "${line}" PARENT_SCOPE)
-  set(is_undecided "${is_undecided}" PARENT_SCOPE)
+  set(expressions "${expressions}" PARENT_SCOPE)
 endfunction()
 
 # The same for the flags that one source has beyond its target's.
@@ -146,5 +208,5 @@ function(_gpuarch_source_flags target source result)
   _gpuarch_source_property("${target}" "${source}" COMPILE_OPTIONS options)
   _gpuarch_command_line("${flags}" "${options}" line)
   set(${result} "${line}" PARENT_SCOPE)
-  set(is_undecided "${is_undecided}" PARENT_SCOPE)
+  set(expressions "${expressions}" PARENT_SCOPE)
 endfunction()

@@ -58,11 +58,11 @@ function(_gpuarch_report_unseen)
   if(GPUARCH_STRICT)
     set(level SEND_ERROR)
   endif()
-  set(fix "Have the built files checked, with gpuarch_check() or by building under `gpuarch exec`.")
-  _gpuarch_say_of(UNDECIDED ${level} "gpuarch cannot tell the architectures of TARGETS, which come \
-from a generator expression or from find_package(CUDA). ${fix}")
-  _gpuarch_say_of(DEFAULTED ${level} "gpuarch sees no architecture for TARGETS, and assumed the \
-compiler's default. CMake does not show it the flags of add_definitions(). ${fix}")
+  _gpuarch_say_of(UNTOLD ${level} "gpuarch cannot tell the architectures of TARGETS, which come \
+from find_package(CUDA), or need a compile_commands.json that this CMake or generator does not \
+write. Have the built files checked, with gpuarch_check() or by building under `gpuarch exec`.")
+  _gpuarch_say_of(AWAITING STATUS "gpuarch will judge TARGETS before the first compile, from what \
+CMake generates")
   _gpuarch_say_of(OUTSIDE STATUS "gpuarch neither planned nor judged TARGETS: include \
 GpuArchDetect in their folder, or in one above it")
   _gpuarch_say_of(HIDDEN STATUS "gpuarch cannot judge the custom commands or external projects of \

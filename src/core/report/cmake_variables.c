@@ -3,7 +3,7 @@
 #include "core/report/page.h"
 
 // Beside those whose code ends in "-assumed", the module shows these notes on its status line.
-#define NOTES_FOR_THE_STATUS_LINE "thor-renamed toolkit-differs"
+#define NOTES_FOR_THE_STATUS_LINE "inventory-hidden thor-renamed toolkit-differs"
 
 // Whatever the value holds, CMake reads it as text.
 static void write_cmake_variable(Buffer *out, const char *name, const char *value) {
@@ -49,9 +49,22 @@ static void write_cmake_findings(Buffer *out, const Diagnostics *diags) {
     write_cmake_variable(out, "messages", buffer_text(&messages.text));
 }
 
+static const char *fleet_kind_for_cmake(FleetSource source) {
+    switch (source) {
+    case FLEET_FROM_NOWHERE:
+        return "unknown";
+    case FLEET_FROM_VISIBLE:
+        return "visible";
+    case FLEET_FROM_FALLBACK:
+        return "fallback";
+    default:
+        return "listed";
+    }
+}
+
 void cmake_variables_write_check(CmakeSpellings spellings, const Request *request,
                                  const Diagnostics *diags, Buffer *out) {
-    (void)request;
+    write_cmake_variable(out, "fleet", fleet_kind_for_cmake(request->origin.source));
     write_cmake_spellings(out, spellings);
     write_cmake_findings(out, diags);
 }

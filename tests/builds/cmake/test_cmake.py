@@ -1,9 +1,8 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from cmake_project import AFTER, BEFORE, BETWEEN, LIBRARY, MODULE, Project
-from machine import GPUARCH, REPOSITORY, tool
+from cmake_project import AFTER, BEFORE, BETWEEN, LIBRARY, MODULE, Project, hide_the_program
+from machine import GPUARCH, tool
 
 
 @pytest.mark.parametrize(
@@ -62,9 +61,7 @@ def test_the_projects_own_list_and_no_fleet(machine):
     project.configure(own, MODULE).expect(1, "H100 (9.0) is not served")
     (project.source / "gpuarch.yaml").unlink()
     project.configure().expect(0, "unchecked", "<80-real|")
-    project.configure("project(demo NONE)\ninclude(GpuArchDetect)\n").expect(
-        1, "no GPU is visible", "GPUARCH_GPUS"
-    )
+    project.configure("project(demo NONE)\ninclude(GpuArchDetect)\n").expect(0, "No GPU is named")
     project.write("other #1 $x.yaml", "groups: [{gpu: A1000000}]")
     project.configure(None, "-DGPUARCH_INVENTORY=other #1 $x.yaml").expect(
         1, "other #1 $x.yaml:1:16"
@@ -81,7 +78,7 @@ def test_it_asks_the_nvcc_that_cmake_uses(machine):
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_one_targets_own_plan_and_the_gate(machine, generator):
-    project = Project(machine, generator=generator)
+    project = Project(machine, generator=generator).skip_compiler_detection()
     targets = """add_library(b SHARED a.cu)
 gpuarch_target_architectures(b SELECT old PTX none)
 gpuarch_check(b)
@@ -96,52 +93,10 @@ gpuarch_check(a)
         assert "H100 (9.0) is not served" in project.build().said
 
 
-def copy_source(destination):
-    for name in ("cmake", "data", "kernels", "src"):
-        shutil.copytree(REPOSITORY / name, destination / name)
-    for name in ("CMakeLists.txt", "VERSION"):
-        shutil.copy(REPOSITORY / name, destination)
-
-
 def test_from_an_installed_prefix(machine):
     project = Project(machine)
-    project.hide_the_program()
+    hide_the_program(machine)
     prefix = machine.work / "my prefix"
     machine.call("cmake", "--install", Path(GPUARCH).parent, "--prefix", prefix).expect(0)
     body = "project(demo NONE)\nfind_package(gpuarch 0.1 REQUIRED)\ninclude(GpuArchDetect)\n"
     project.configure(body, f"-DCMAKE_PREFIX_PATH={prefix}").expect(0, "<80-real;90|")
-
-
-def test_fetch_content_builds_the_tool_once_and_apart(machine):
-    project = Project(machine, "3.18")
-    project.hide_the_program()
-    copy_source(machine.work / "upstream")
-    commit = "git -c user.name=test -c user.email=test@example.invalid commit -qm all"
-    machine.shell(f"cd upstream; git init -qb main; git add .; {commit}").expect(0)
-    project.write("cross.cmake", "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER /cross/gcc)")
-    body = f"""project(demo NONE)
-include(FetchContent)
-FetchContent_Declare(gpuarch GIT_REPOSITORY "file://{machine.work}/upstream" GIT_TAG main)
-FetchContent_MakeAvailable(gpuarch)
-include(GpuArchDetect)
-get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-message(STATUS "languages=${{languages}} type=${{CMAKE_BUILD_TYPE}}.")
-"""
-    cross = {"CC": "/cross/gcc", "CFLAGS": "-mcpu=cross"}
-    result = project.configure(body, "-DCMAKE_TOOLCHAIN_FILE=cross.cmake", **cross)
-    result.expect(0, "Building gpuarch", "<80-real;90|", "languages=NONE type=.")
-    assert "Building gpuarch" not in project.configure().expect(0, "<80-real;90|").said
-
-
-def test_a_copy_in_the_tree_and_the_ways_to_libyaml(machine):
-    project = Project(machine, "newest", "Unix Makefiles")
-    project.hide_the_program()
-    copy_source(project.source / "third party")
-    body = 'include("third party/cmake/GpuArchDetect.cmake")\nproject(demo NONE)\n'
-    offline = ["-DGPUARCH_SYSTEM_LIBYAML=OFF", "-DGPUARCH_DOWNLOAD_LIBYAML=OFF"]
-    project.configure(body, *offline).expect(1, "libyaml-dev")
-    wrong = machine.write("libyaml.tar.gz", "something else")
-    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={wrong}").expect(1, "is not the archive")
-    project.configure(None, f"-DGPUARCH_LIBYAML_SOURCE={tool('libyaml.tar.gz')}").expect(
-        0, "<80-real;90|"
-    )

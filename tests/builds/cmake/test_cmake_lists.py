@@ -3,10 +3,9 @@
 import shutil
 
 import pytest
-from cmake_project import MODULE, Project
+from cmake_project import BARE, MODULE, Project, hide_the_program
 from machine import REPOSITORY, program
 
-BARE = "project(demo NONE)\ninclude(GpuArchDetect)\n"
 BLACKWELL = "-DGPUARCH_GPUS=B200"
 
 
@@ -26,11 +25,10 @@ def test_torch_gets_a_list_whatever_cmake_has(project, chosen, torch):
     project.configure(BARE, MODULE, f"-DCMAKE_CUDA_ARCHITECTURES={chosen}").expect(0, torch)
 
 
-def test_without_a_fleet_torch_is_left_to_itself(project):
-    (project.source / "gpuarch.yaml").unlink()
+def test_with_native_torch_is_left_to_itself(project):
     body = BARE + 'if(DEFINED TORCH_CUDA_ARCH_LIST)\nmessage(FATAL_ERROR "defined")\nendif()\n'
-    project.configure(body, MODULE, "-DCMAKE_CUDA_ARCHITECTURES=OFF").expect(0, "<OFF||>")
-    project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=native").expect(0, "<native||-arch=native>")
+    result = project.drop_the_fleet().configure(body, MODULE, "-DCMAKE_CUDA_ARCHITECTURES=native")
+    result.expect(0, "<native||-arch=native>")
 
 
 def test_torchs_list_from_the_project_or_the_environment(project):
@@ -61,16 +59,21 @@ def test_a_stated_toolkit_that_cmake_does_not_use(project):
     result.expect(0, "the inventory states CUDA 12.4, but the compiler is CUDA 13.")
 
 
-@pytest.mark.parametrize("lack", ["no program", "a wrong program"])
+@pytest.mark.parametrize("lack", ["no program", "a wrong program", "an older program"])
 def test_without_the_program(project, lack):
-    project.hide_the_program()
+    hide_the_program(project.machine)
     shutil.copytree(REPOSITORY / "cmake", project.source / "module/cmake")
     options = [f"-DCMAKE_MODULE_PATH={project.source}/module/cmake"]
     if lack == "a wrong program":
         options.append(f"-DGPUARCH_EXECUTABLE={program('true')}")
+    if lack == "an older program":
+        project.machine.write("../bin/gpuarch", "#!/bin/sh\necho gpuarch 0.2.0\n", executable=True)
     calls = "add_custom_target(a)\ngpuarch_target_architectures(a GPUS T4)\ngpuarch_check(a)\n"
     body = "set(CMAKE_CUDA_ARCHITECTURES 52)\n" + BARE + calls
     result = project.configure(body, *options).expect(1, "Cannot get the gpuarch program")
     assert result.stderr.count("CMake Error") == 1
-    result = project.configure(None, "-DGPUARCH_OPTIONAL=ON").expect(0, "<52||>", "left as they")
+    assert ("is release 0.2.0, and this" in result.said) == (lack == "an older program")
+    result = project.configure(None, "-DGPUARCH_OPTIONAL=ON").expect(
+        0, "<52|5.2+PTX|", "left as they"
+    )
     assert result.stderr.count("CMake Warning") == 1

@@ -1,9 +1,10 @@
 """The judgement of each target's real architectures when configuring ends, and GPUARCH_FORCE."""
 
 import json
+import re
 
 import pytest
-from cmake_project import AFTER, LIBRARY, MODULE, Project
+from cmake_project import AFTER, INVENTORY, LIBRARY, MODULE, Project
 from machine import REPOSITORY
 from projects import KERNEL
 
@@ -44,7 +45,7 @@ def compiled_for(project):
 
 @pytest.mark.parametrize("version", ["system", "newest"])
 def test_each_way_to_lose_a_gpu_fails_and_force_mends_it(machine, version):
-    project = Project(machine, version)
+    project = Project(machine, version).skip_compiler_detection()
     body = AFTER
     for number, way in enumerate(LOSING_THE_A100):
         own = way.replace("(a ", f"(t{number} ").replace(" a ", f" t{number} ")
@@ -52,7 +53,8 @@ def test_each_way_to_lose_a_gpu_fails_and_force_mends_it(machine, version):
         project.write(f"d{number}/a.cu", KERNEL)
         project.write(f"d{number}/a.cpp", KERNEL)
         body += f"add_subdirectory(d{number})\n"
-    project.configure(body, MODULE, EXPORT).expect(1, "A100 (8.0) is not served", "GPUARCH_FORCE")
+    result = project.configure(body, MODULE, EXPORT)
+    result.expect(1, "A100 (8.0) is not served", "GPUARCH_FORCE")
     described = project.binary / "CMakeFiles/gpuarch-targets.json"
     report = machine.run("check", "-g", "A100", "-f", "json", described).json
     failing = [
@@ -61,18 +63,19 @@ def test_each_way_to_lose_a_gpu_fails_and_force_mends_it(machine, version):
         for source in compiles["sources"]
         if compiles["groups"][0]["verdict"] == "fails"
     ]
-    assert sorted(failing) == [f"t{number}" for number in range(len(LOSING_THE_A100))]
+    literal = [number for number, way in enumerate(LOSING_THE_A100) if "$<" not in way]
+    assert sorted(failing) == [f"t{number}" for number in literal]
+    assert "will judge t4, t6 before the first compile" in result.said
 
     project.configure(None, "-DGPUARCH_FORCE=ON").expect(0, "gave the plan to t0, t1")
     assert compiled_for(project) == {PLAN}
 
 
 def test_what_is_no_loss_passes(machine):
-    project = Project(machine)
+    project = Project(machine).skip_compiler_detection()
     body = f"""{LIBRARY}
 set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 80-real)
-target_compile_options(a PRIVATE {HOPPER} $<$<CONFIG:Debug>:-arch=sm_50>
-                                 $<$<NOT:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>:-arch=sm_50>)
+target_compile_options(a PRIVATE {HOPPER} "$<$<COMPILE_LANGUAGE:CUDA>:-G;-Xcompiler=-march=native>")
 add_library(planned STATIC a.cu)
 gpuarch_target_architectures(planned SELECT old)
 add_custom_target(listing SOURCES a.cu)
@@ -81,26 +84,80 @@ add_custom_target(listing SOURCES a.cu)
     assert result.stderr == ""
 
     hopper = "(hopper a.cu)\nset_property(TARGET hopper PROPERTY CUDA_ARCHITECTURES 90a-real)\n"
-    for others in (LIBRARY, body):
+    for others in ("", body):
         result = project.configure(f"{AFTER}{others}add_library{hopper}")
         result.expect(0, "target hopper: A100 (8.0) cannot run sm_90a; assumed")
     project.configure(f"{AFTER}{body}add_executable{hopper}").expect(1, "target hopper: A100")
     project.configure(None, "-DGPUARCH_FORCE=ON").expect(0, "`f` architectures from hopper.")
     project.configure(None, "-DGPUARCH_FORCE=OFF", "-DGPUARCH_UNCHECKED_TARGETS=hopper").expect(0)
 
-    project.configure(AFTER + OFF + LIBRARY).expect(0, "target a: H100 (9.0) has no ready cubin")
-    project.configure(None, "-DGPUARCH_STRICT=ON").expect(1, "--strict")
+
+# Only CMake knows what each of these gives the target `a`, where GPU is a number.
+TOLD_BY_CMAKE = [
+    """set_property(TARGET a PROPERTY X GPU)
+target_compile_options(a PRIVATE -arch=sm_$<TARGET_PROPERTY:X>)""",
+    "add_definitions(-arch=sm_GPU)",
+    """set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 120-real X -arch=sm_GPU)
+target_compile_options(a PRIVATE $<TARGET_PROPERTY:X>)""",
+    """add_library(a_on INTERFACE)
+add_library(a_off INTERFACE)
+target_compile_options(a_on INTERFACE -arch=sm_GPU)
+target_compile_options(a_off INTERFACE -arch=sm_50)
+target_link_libraries(a PRIVATE $<IF:$<STREQUAL:x,x>,a_on,a_off>)""",
+]
 
 
-def test_what_cannot_be_told_is_said(machine):
-    project = Project(machine)
-    hidden = f"target_compile_options(a PRIVATE $<$<STREQUAL:x,$<TARGET_PROPERTY:b>>:{HOPPER}>)\n"
-    result = project.configure(AFTER + LIBRARY + hidden, MODULE)
-    result.expect(0, "cannot tell the architectures of a,")
-    (project.source / "gpuarch.yaml").unlink()
-    own = AFTER + "set(CMAKE_CUDA_ARCHITECTURES 90)\n" + LIBRARY
-    result = project.configure(own, "-DCMAKE_CUDA_ARCHITECTURES=80")
-    result.expect(0, "the architectures of a are unchecked")
+@pytest.mark.parametrize(
+    ("version", "generator"), [("system", "Unix Makefiles"), ("newest", "Ninja")]
+)
+def test_expressions_are_judged_before_the_first_compile(machine, version, generator):
+    project = Project(machine, version, generator).skip_compiler_detection()
+    project.write("gpuarch.yaml", "groups: [{gpu: A100, driver: 595}]")
+    body = AFTER + OFF
+    for number, way in enumerate(TOLD_BY_CMAKE):
+        own = re.sub(r"\ba(?=[ _])", f"t{number}", LIBRARY + way.replace("GPU", "${GPU}"))
+        project.write(f"d{number}/CMakeLists.txt", own)
+        project.write(f"d{number}/a.cu", KERNEL)
+        body += f"add_subdirectory(d{number})\n"
+    result = project.configure(body, MODULE, "-DGPU=90").expect(0, "will judge t0, t1, t2, t3")
+    assert "passed" not in result.said
+    for _ in range(2):
+        result = project.build()
+        assert result.status != 0
+        assert all(f"a.cu of target t{n}" in result.said for n in range(len(TOLD_BY_CMAKE)))
+    assert not list(project.binary.glob("d*/**/*.o"))
+
+    project.configure(None, "-DGPU=80").expect(0)
+    build = [project.cmake, "--build", project.binary, "--target", "t0"]
+    machine.call(*build).expect(0, "that CMake generated passed the check")
+    assert "Judging" not in machine.call(*build).expect(0).said
+
+
+def test_a_source_that_an_expression_leaves_out_is_not_judged(machine):
+    project = Project(machine).skip_compiler_detection()
+    project.write("b.cu", KERNEL)
+    body = """add_library(a STATIC a.cu $<$<BOOL:${WITH_B}>:b.cu>)
+set_property(TARGET a PROPERTY CUDA_ARCHITECTURES 90-real)
+set_property(SOURCE a.cu PROPERTY COMPILE_OPTIONS -arch=sm_80)
+"""
+    project.configure(AFTER + body, MODULE, "-DWITH_B=ON").expect(0)
+    project.build().expect(1, "b.cu of target a: A100 (8.0)")
+    project.configure(None, "-DWITH_B=OFF").expect(0)
+    project.build().expect(0)
+
+
+def test_the_inventory_accepts_a_target_that_is_for_one_gpu(machine):
+    project = Project(machine).skip_compiler_detection()
+    body = f"""{AFTER}{LIBRARY}add_library(hopper SHARED a.cu)
+set_property(TARGET hopper PROPERTY CUDA_ARCHITECTURES 90-real)
+gpuarch_check(hopper)
+"""
+    project.configure(body, MODULE).expect(1, "target hopper: A100 (8.0)")
+    accept = "accept:\n  - {file: '*hopper*', reason: loaded on an H100 alone}\n"
+    project.write("gpuarch.yaml", INVENTORY + accept)
+    project.configure().expect(0)
+    build = [project.cmake, "--build", project.binary, "--target", "hopper"]
+    machine.call(*build).expect(0, "loaded on an H100 alone")
 
 
 def test_cxx_sources_that_a_wrapper_compiles_for_gpus(machine):
@@ -111,17 +168,23 @@ include(GpuArchDetect)
 add_library(a STATIC a.cpp)
 target_compile_options(a PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-arch=sm_90>)
 """
-    project.configure(body, MODULE, "-DGPUARCH_FORCE=ON").expect(1, "target a: A100 (8.0)")
+    project.configure(body, MODULE, "-DGPUARCH_FORCE=ON").expect(0)
+    project.build().expect(1, "a.cpp of target a: A100 (8.0)")
+    literal = body.replace("$<$<COMPILE_LANGUAGE:CXX>:-arch=sm_90>", "-arch=sm_90")
+    project.configure(literal).expect(1, "target a: A100 (8.0)")
 
 
 def test_each_configuration_is_judged(machine):
-    project = Project(machine, generator="Ninja Multi-Config")
+    project = Project(machine, generator="Ninja Multi-Config").skip_compiler_detection()
     options = "target_compile_options(a PRIVATE -arch=$<IF:$<CONFIG:Release>,sm_90,sm_80>)\n"
-    project.configure(AFTER + OFF + LIBRARY + options, MODULE).expect(1, "target a: A100 (8.0)")
+    project.configure(AFTER + OFF + LIBRARY + options, MODULE).expect(0)
+    project.build().expect(1, "target a: A100 (8.0)")
+    literal = "set(CMAKE_CUDA_FLAGS -arch=sm_80)\nset(CMAKE_CUDA_FLAGS_RELEASE -arch=sm_50)\n"
+    project.configure(AFTER + OFF + LIBRARY + literal).expect(1, "sm_50")
 
 
 def test_someone_elses_project_with_the_users_inventory(machine):
-    project = Project(machine)
+    project = Project(machine).skip_compiler_detection()
     (project.source / "gpuarch.yaml").unlink()
     machine.write("../sysroot/etc/gpuarch/gpuarch.yaml", "groups: [{gpu: A100}]")
     theirs = "project(demo CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 90)\n" + LIBRARY
@@ -141,14 +204,14 @@ def test_cmake_3_18_says_that_it_cannot(machine):
 
 
 def test_text_in_flags_stays_text(machine):
-    project = Project(machine)
+    project = Project(machine).skip_compiler_detection()
     odd = r"""target_compile_options(a PRIVATE [[-DX="a \ b"]] [[-DY=it's]] -arch=sm_90)"""
     project.configure(f"{AFTER}{OFF}{LIBRARY}{odd}\n", MODULE).expect(1, "(sm_90 compute_90)")
     assert json.loads((project.binary / "CMakeFiles/gpuarch-targets.json").read_text())
 
 
 def test_a_device_link_and_a_late_fleet(machine):
-    project = Project(machine)
+    project = Project(machine).skip_compiler_detection()
     body = f"""{AFTER}{LIBRARY}
 set_property(TARGET a PROPERTY CUDA_SEPARABLE_COMPILATION ON)
 add_library(linked SHARED a.h)
@@ -158,11 +221,11 @@ set_target_properties(linked PROPERTIES CUDA_ARCHITECTURES 90 LINKER_LANGUAGE CU
     project.write("a.h", "")
     project.configure(body, MODULE).expect(1, "device link of target linked: A100")
     assert "was set after" not in project.configure(None, "-DGPUARCH_FORCE=ON").expect(0).said
-    project.configure(body + "set(GPUARCH_GPUS T4)\n").expect(0, "GPUARCH_GPUS was set after")
+    project.configure(body + "set(GPUARCH_GPUS T4)\n").expect(1, "GPUARCH_GPUS was set after")
 
 
 def test_what_is_out_of_sight_is_named(machine):
-    project = Project(machine)
+    project = Project(machine).skip_compiler_detection()
     project.write(
         "sub/CMakeLists.txt",
         f"""include(GpuArchDetect)
@@ -176,7 +239,7 @@ add_library(defined STATIC ../a.cu)
     )
     result = project.configure(f"project(demo CUDA)\nadd_subdirectory(sub)\n{LIBRARY}", MODULE)
     result.expect(0, "neither planned nor judged a:", "external projects of theirs, by_hand;")
-    result.expect(0, "sees no architecture for defined,")
+    result.expect(0, "will judge defined before the first compile")
 
 
 @pytest.mark.parametrize("version", ["system", "newest"])
