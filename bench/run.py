@@ -15,6 +15,7 @@ import binaries
 import checking
 import exec_verdict
 import importing
+import logs
 import planning
 import scans
 import slimming
@@ -28,6 +29,7 @@ ROWS = [
     *scans.ROWS,
     *importing.ROWS,
     *slimming.ROWS,
+    *logs.ROWS,
 ]
 
 

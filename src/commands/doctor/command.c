@@ -1,4 +1,5 @@
 // `gpuarch doctor`: what this machine has, and what conflicts.
+#include "commands/doctor/log/command.h"
 #include "commands/commands.h"
 #include "commands/doctor/report.h"
 #include "commands/doctor/setup.h"
@@ -6,6 +7,8 @@
 #include "core/request/resolve.h"
 
 int command_doctor(const Options *options, Diagnostics *diags) {
+    if (options->operands.count)
+        return doctor_explain_log(options, diags);
     bool as_json = output_wants_json(options, diags);
     TorchInstall torch = {0};
     Request request = request_resolve(options, &(RequestHints){.fleet = NEED_NO_FLEET}, diags);

@@ -1,0 +1,317 @@
+#include "commands/doctor/log/explanation.h"
+
+#include "commands/check/torch_advice.h"
+#include "core/consumer/nvcc.h"
+#include "core/plan/advice.h"
+#include "core/plan/plan.h"
+#include "core/plan/torch_builds.h"
+
+enum { MOST_GPUS_IN_EXPLANATION = 6 };
+
+typedef struct {
+    const char *why;  // NULL where the facts do not explain the message
+    const char *lead; // what the fix is for; optional
+    const char *fix;  // optional
+} Explanation;
+
+// Code that the log shows was built or installed.
+typedef struct {
+    Targets targets;
+    Version toolkit;
+    const char *title;
+    bool is_torch;
+} LoggedCode;
+
+typedef VEC(LoggedCode) LoggedCodes;
+
+static Version version_in_log(const Log *log, const char *kind) {
+    return version_of(text_or(log_only_fact(log, kind), ""));
+}
+
+static Request request_of_log(const Log *log) {
+    Version toolkit = version_in_log(log, "toolkit");
+    return (Request){
+        .fleet = log->gpus,
+        .toolkit = version_known(toolkit) ? toolkit_from_table(toolkit) : toolkit_any(),
+        .consumer = CONSUMER_NVCC,
+    };
+}
+
+static const char *platform_of_log(const Log *log) {
+    return log->is_from_arm ? "aarch64" : "x86_64";
+}
+
+static const TorchBuild *torch_build_in_log(const Log *log) {
+    const char *version = log_only_fact(log, "torch");
+    Version cuda = version_in_log(log, "torch-cuda");
+    if (!version)
+        return NULL;
+    // A build from source or from NVIDIA's images has a longer number, and other targets.
+    const char *release = text_until(version, "+");
+    if (!text_is_made_of(release, DIGITS "."))
+        return NULL;
+    if (!strchr(version, '+') && version_known(cuda))
+        version = text_format("%s+cu%d%d", release, cuda.major, cuda.minor);
+    return torch_build_named(torch_builds_for(platform_of_log(log)), version);
+}
+
+static LoggedCodes code_in_log(const Log *log) {
+    LoggedCodes codes = {0};
+    FOR_EACH (fact, log->facts) {
+        LoggedCode code = {targets_from_text(fact->value),
+                           .title = text_format("the list of line %zu", fact->line)};
+        code.is_torch = text_equal(fact->kind, "torch-list");
+        code.toolkit = version_in_log(log, code.is_torch ? "torch-cuda" : "toolkit");
+        // Code of only `a` or `f` targets is meant for some GPUs alone.
+        if (code.is_torch ||
+            (text_equal(fact->kind, "list") && !targets_are_specialised(code.targets)))
+            VEC_PUSH(codes, code);
+    }
+    const TorchBuild *build = torch_build_in_log(log);
+    if (build && !log_only_fact(log, "torch-list"))
+        VEC_PUSH(codes, (LoggedCode){build->cubins, build->cuda, torch_build_title(build), true});
+    return codes;
+}
+
+static bool every_gpu_gets_a_cubin(const Plan *plan) {
+    FOR_EACH (outcome, plan->outcomes)
+        if (outcome->judgement.verdict >= VERDICT_JIT)
+            return false;
+    return true;
+}
+
+static Explanation advise_a_rebuild(const Log *log, const char *why) {
+    Request request = request_of_log(log);
+    Plan plan = plan_make(&request, &(Diagnostics){0});
+    if (!every_gpu_gets_a_cubin(&plan))
+        return (Explanation){why, .fix = advice_for_fleet(&request)};
+    return (Explanation){why, "Build it again with these flags.",
+                         consumer_write(&CONSUMER_NVCC, plan.targets)};
+}
+
+static Explanation advise_another_torch(const Log *log, const char *why) {
+    Package torch = {
+        .name = "torch", .version = log_only_fact(log, "torch"), .platform = platform_of_log(log)};
+    return (Explanation){why, .fix = torch_advice(&torch, log->gpus)};
+}
+
+static Explanation explain_missing_code(const Log *log) {
+    LoggedCodes codes = code_in_log(log);
+    FOR_EACH (code, codes) {
+        FOR_EACH (gpu, log->gpus) {
+            Outcome outcome = outcome_of_targets(code->targets, code->toolkit, gpu);
+            if (outcome.judgement.obstacle != OBSTACLE_NO_CODE)
+                continue;
+            const char *why = text_format("%s does not serve %s: %s.", code->title,
+                                          group_describe(gpu), outcome.why);
+            return code->is_torch ? advise_another_torch(log, why) : advise_a_rebuild(log, why);
+        }
+    }
+    return (Explanation){0};
+}
+
+// A build that detects its GPU takes one of them, and the other then finds no code.
+static Explanation explain_unlike_gpus(const Log *log) {
+    FOR_EACH (fact, log->facts)
+        if (text_equal(fact->kind, "list"))
+            return (Explanation){0};
+    if (log->gpus.count < 2)
+        return (Explanation){0};
+    Strings names = {0};
+    FOR_EACH (gpu, log->gpus)
+        VEC_PUSH(names, group_describe(gpu));
+    return advise_a_rebuild(
+        log, text_format("%s are unlike, so a build for one of them may lack code for another.",
+                         strings_sentence(names, "and", MOST_GPUS_IN_EXPLANATION)));
+}
+
+// Judges PTX of this toolkit for each GPU, which any obstacle of a driver would stop.
+static Outcome first_driver_obstacle(const Log *log, Version toolkit, bool of_ptx) {
+    FOR_EACH (gpu, log->gpus) {
+        Targets ptx = {0};
+        targets_add(&ptx, (Target){CODE_PTX, gpu->cc});
+        Outcome outcome = outcome_of_targets(ptx, toolkit, gpu);
+        Obstacle obstacle = outcome.judgement.obstacle;
+        if (of_ptx ? obstacle == OBSTACLE_PTX_TOO_NEW : obstacle > OBSTACLE_PTX_TOO_NEW)
+            return outcome;
+    }
+    return (Outcome){0};
+}
+
+static Explanation explain_old_driver(const Log *log, bool of_ptx) {
+    const TorchBuild *build = torch_build_in_log(log);
+    Version of_torch = build ? build->cuda : version_in_log(log, "torch-cuda");
+    Outcome outcome = first_driver_obstacle(log, of_torch, false);
+    if (outcome.group && !of_ptx && version_known(of_torch))
+        return advise_another_torch(
+            log, text_format("For %s, %s.", group_describe(outcome.group), outcome.why));
+
+    Version toolkit = version_in_log(log, "toolkit");
+    outcome = first_driver_obstacle(log, toolkit, of_ptx);
+    if (!outcome.group)
+        return (Explanation){0};
+    if (!of_ptx)
+        return (Explanation){text_format("For %s, %s.", group_describe(outcome.group), outcome.why),
+                             .fix = outcome.fix};
+    const char *why = text_format(
+        "The PTX of CUDA %s is too new for %s. It needs %s, or else a cubin for the GPU.",
+        version_text(toolkit), group_describe_driver(outcome.group),
+        release_driver_to_read(release_ptx_of(toolkit)));
+    return advise_a_rebuild(log, why);
+}
+
+static const char *toolkits_that_build(Target target) {
+    Version first = {0};
+    Version last = {0};
+    Releases releases = releases_all();
+    FOR_EACH (release, releases) {
+        Toolkit toolkit = toolkit_from_table(release->version);
+        if (!toolkit_builds(&toolkit, target))
+            continue;
+        last = release->version;
+        if (!version_known(first))
+            first = last;
+    }
+    if (!version_known(first))
+        return "no known toolkit has it";
+    if (version_compare(last, VEC_LAST(releases)->version) == 0)
+        return text_format("CUDA %s and newer have it", version_text(first));
+    return text_format("CUDA %s was the last to have it", version_text(last));
+}
+
+static Explanation explain_refused_target(const Log *log, const char *name, bool is_bundled) {
+    Target target;
+    if (!name || !target_parse(name, &target))
+        return (Explanation){0};
+    Explanation explanation = {
+        text_format("The target is %s, and %s.", name, toolkits_that_build(target))};
+    if (is_bundled)
+        return explanation;
+    Request request = request_of_log(log);
+    bool knows_toolkit =
+        version_known(request.toolkit.version) && !toolkit_builds(&request.toolkit, target);
+    if (knows_toolkit)
+        explanation.why = text_format("%s lacks %s; %s.", toolkit_name(&request.toolkit), name,
+                                      toolkits_that_build(target));
+    Plan plan = plan_make(&request, &(Diagnostics){0});
+    bool is_needed = knows_toolkit && !every_gpu_gets_a_cubin(&plan);
+    FOR_EACH (gpu, log->gpus)
+        is_needed |= !knows_toolkit && capability_same_chip(gpu->cc, target.cc);
+    if (is_needed)
+        explanation.fix = advice_for_fleet(&request);
+    else if (!log->gpus.count)
+        explanation.lead = "The log names no GPU. For one that does not need this target, the "
+                           "build can leave it out.";
+    return explanation;
+}
+
+static Explanation explain_by_facts(const Log *log, const LogMessage *message) {
+    const char *facts = message->row[MESSAGE_FACTS];
+    if (text_is_among(facts, "target bundled"))
+        return explain_refused_target(log, message->target, text_equal(facts, "bundled"));
+    if (text_is_among(facts, "ptx driver"))
+        return explain_old_driver(log, text_equal(facts, "ptx"));
+    if (text_equal(facts, "no-gpu") && !log->gpus.count)
+        return (Explanation){
+            .lead = "Name the GPUs that the result must run on, in place of A100,H100."};
+    if (!text_equal(facts, "code"))
+        return (Explanation){0};
+    Explanation explanation = explain_missing_code(log);
+    if (!explanation.why && !text_equal(message->row[MESSAGE_CAUSE], "other"))
+        explanation = explain_unlike_gpus(log);
+    return explanation;
+}
+
+// The table's command, for the log's GPUs. Only capabilities go into it, never the log's own text.
+static const char *next_command(const Log *log, const char *command) {
+    const char *rest = text_after(command, "gpuarch ");
+    if (!rest || text_starts(rest, "doctor") || !log->gpus.count)
+        return command;
+    Strings capabilities = {0};
+    FOR_EACH (gpu, log->gpus)
+        VEC_PUSH(capabilities, capability_text(gpu->cc));
+    Strings words = {0};
+    Strings given = text_words(command, " ");
+    FOR_EACH (word, given)
+        if (!text_is_among(*word, "--gpu A100,H100 --"))
+            VEC_PUSH(words, *word);
+    return text_format("%s --gpu %s%s", strings_join(words, " "), strings_join(capabilities, ","),
+                       text_ends(command, " --") ? " --" : "");
+}
+
+// What the log would have to show for the facts to explain this kind of message.
+static const char *missing_facts(const Log *log, const char *facts) {
+    if (!text_is_among(facts, "code ptx driver"))
+        return "The log cannot show which it is.";
+    if (!log->gpus.count)
+        return "The log names no GPU; `nvidia-smi` lists them, and --gpu adds one here.";
+    if (text_equal(facts, "code"))
+        return "The log does not show which file lacks code for its GPU, if any does.";
+    if (!log->gpus.items[0].driver.count)
+        return "The log names no driver; `nvidia-smi` shows it.";
+    return "The log does not show a toolkit that is too new for its driver.";
+}
+
+static Strings detail_of(const Log *log, const LogMessage *message, const Explanation *explanation,
+                         const char *fix) {
+    Strings lines = {0};
+    VEC_PUSH(lines, message->row[MESSAGE_MEANING]);
+    const char *facts = message->row[MESSAGE_FACTS];
+    const char *cause = message->row[MESSAGE_CAUSE];
+    bool wants_facts = text_equal(cause, "unknown") || (text_equal(cause, "architecture") &&
+                                                        text_is_among(facts, "code ptx driver"));
+    if (explanation->why)
+        VEC_PUSH(lines, explanation->why);
+    else if (wants_facts)
+        VEC_PUSH(lines, missing_facts(log, facts));
+    if (explanation->lead)
+        VEC_PUSH(lines, explanation->lead);
+    if (text_ends(fix, " --"))
+        VEC_PUSH(lines, "Put the fix before the build's own command.");
+    else if (text_starts(fix, "gpuarch check"))
+        VEC_PUSH(lines, "Run the fix in the folder of the program, or of the Python environment.");
+    else if (text_equal(fix, "gpuarch doctor"))
+        VEC_PUSH(lines, "Run the fix on the machine that failed.");
+    return lines;
+}
+
+const char *log_explain(const Log *log, Diagnostics *diags) {
+    VEC(Explanation) explanations = {0};
+    Strings causes = {0};
+    FOR_EACH (message, log->messages) {
+        Explanation explanation = explain_by_facts(log, message);
+        VEC_PUSH(explanations, explanation);
+        VEC_PUSH(causes, explanation.why ? "architecture" : message->row[MESSAGE_CAUSE]);
+    }
+    const char *whole = "other";
+    if (strings_contain(causes, "architecture"))
+        whole = "architecture";
+    else if (strings_contain(causes, "unknown") || !causes.count)
+        whole = "unknown";
+
+    for (size_t i = 0; i < causes.count; i++) {
+        const LogMessage *message = &log->messages.items[i];
+        const Explanation *explanation = &explanations.items[i];
+        Diagnostic *entry;
+        if (text_equal(causes.items[i], "architecture"))
+            entry = diag_add(diags, "cause-architecture", "%s", message->text);
+        else if (text_equal(causes.items[i], "other"))
+            entry = diag_add(diags, "cause-other", "%s", message->text);
+        else
+            entry = diag_add_about(diags, "cause-unknown",
+                                   text_equal(whole, "unknown") ? NULL : "beside-a-known-cause",
+                                   "%s", message->text);
+        const char *fix = text_or(explanation->fix, next_command(log, message->row[MESSAGE_NEXT]));
+        entry->place = text_format("%s:%zu", log->name, message->line);
+        entry->detail = strings_join(detail_of(log, message, explanation, fix), "\n");
+        entry->fix = *fix ? fix : NULL;
+    }
+    if (!causes.count) {
+        Diagnostic *entry =
+            diag_add(diags, "cause-unknown", "it holds no message that gpuarch knows");
+        entry->place = log->name;
+        entry->detail = "The fix looks for conflicts on the machine that failed.";
+        entry->fix = "gpuarch doctor";
+    }
+    return whole;
+}
