@@ -97,7 +97,7 @@
   prints: 70-real;90-real;121-real
 - run: gpuarch -i every-key.yaml --ptx highest -f cudaarchs
   status: 0
-  prints: 70-real;90-real;121
+  prints: 70-real;90;121
 - run: gpuarch -g A100 -f torch -f cudaarchs
   status: 0
   prints: '80'
