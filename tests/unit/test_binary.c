@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "read/binary/blob.h"
-#include "read/binary/kernels/flaws.h"
+#include "read/binary/kernels/names.h"
 
 TEST(names_are_demangled) {
     static const char *const cases[][2] = {
