@@ -20,8 +20,9 @@ int main(int count, char **arguments) {
     if (cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context))
         return 1;
     nvrtcCreateProgram(&program, "__global__ void k(int *p) { *p = 1; }", "k.cu", 0, NULL, NULL);
-    if (nvrtcCompileProgram(program, count - 1, (const char **)arguments + 1) || TAKE(program, code))
+    if (nvrtcCompileProgram(program, count - 1, (const char **)arguments + 1))
         return 2;
+    TAKE(program, code);
     printf("%d\n", cuModuleLoadData(&module, code));
     return 0;
 }

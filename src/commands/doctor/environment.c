@@ -14,7 +14,7 @@
 
 enum { OLDEST_NVRTC_MAJOR = 11, MOST_GROUPS_OF_EXTENSION = 6 };
 
-static void add_toolkit_compiler(FoundCompilers *compilers, CompilerKind kind, const char *path,
+static void add_toolkit_compiler(FoundCompilers *compilers, CudaTool kind, const char *path,
                                  const Toolkit *toolkit) {
     if (path_is_file(path))
         VEC_PUSH(*compilers,
@@ -31,7 +31,7 @@ static void add_loadable_nvrtcs(FoundCompilers *compilers, const Toolkit *toolki
             library = system_library_to_load(toolkit, "nvrtc");
         NvrtcResult result = nvrtc_ask_version(library);
         if (result.end == NVRTC_COMPILED)
-            VEC_PUSH(*compilers, (FoundCompiler){.kind = COMPILER_NVRTC,
+            VEC_PUSH(*compilers, (FoundCompiler){.kind = CUDA_TOOL_NVRTC,
                                                  .release = version_of(result.text),
                                                  .path = library});
     }
@@ -63,9 +63,9 @@ static FoundCompilers find_machine_compilers(const Toolkit *toolkit) {
     FoundCompilers compilers = {0};
     if (toolkit->nvcc) {
         const char *ptxas = path_join(path_join(toolkit->root, "bin"), program_file_name("ptxas"));
-        add_toolkit_compiler(&compilers, COMPILER_NVCC, toolkit->nvcc, toolkit);
-        add_toolkit_compiler(&compilers, COMPILER_PTXAS, ptxas, toolkit);
-        add_toolkit_compiler(&compilers, COMPILER_NVJITLINK,
+        add_toolkit_compiler(&compilers, CUDA_TOOL_NVCC, toolkit->nvcc, toolkit);
+        add_toolkit_compiler(&compilers, CUDA_TOOL_PTXAS, ptxas, toolkit);
+        add_toolkit_compiler(&compilers, CUDA_TOOL_NVJITLINK,
                              system_library_to_load(toolkit, "nvJitLink"), toolkit);
     }
     add_loadable_nvrtcs(&compilers, toolkit);

@@ -17,21 +17,21 @@ enum { CONSTANTS_BLOCK = 64 << 10, LONGEST_CONSTANT = 64 };
 enum { FIRST_MAJOR_IN_NAMES = 9 };
 
 static const char *const COMPILER_TITLES[] = {
-    [COMPILER_NVRTC] = "NVRTC",
-    [COMPILER_NVJITLINK] = "nvJitLink",
-    [COMPILER_PTXAS] = "ptxas",
-    [COMPILER_NVCC] = "nvcc",
+    [CUDA_TOOL_NVRTC] = "NVRTC",
+    [CUDA_TOOL_NVJITLINK] = "nvJitLink",
+    [CUDA_TOOL_PTXAS] = "ptxas",
+    [CUDA_TOOL_NVCC] = "nvcc",
 };
 
-const char *compiler_title(CompilerKind kind) {
+const char *compiler_title(CudaTool kind) {
     return COMPILER_TITLES[kind];
 }
 
-CompilerKind compiler_titled(const char *title) {
-    for (size_t kind = COMPILER_NVRTC; kind < COUNT_OF(COMPILER_TITLES); kind++)
+CudaTool compiler_titled(const char *title) {
+    for (size_t kind = CUDA_TOOL_NVRTC; kind < COUNT_OF(COMPILER_TITLES); kind++)
         if (text_equal_nocase(title, COMPILER_TITLES[kind]))
-            return (CompilerKind)kind;
-    return COMPILER_NONE;
+            return (CudaTool)kind;
+    return CUDA_TOOL_NONE;
 }
 
 // Whether this is how auditwheel and delvewheel end the names of their copies: "-8e20a9c9".
@@ -78,14 +78,14 @@ static void add_wanted_library(CudaTies *ties, const char *file_name) {
     VEC_PUSH(ties->wanted, library);
 }
 
-static CompilerKind compiler_by_name(const char *name, VersionedLibrary identity) {
+static CudaTool compiler_by_name(const char *name, VersionedLibrary identity) {
     if (identity.name)
         return compiler_titled(identity.name);
     if (text_is_among(name, "nvcc nvcc.exe"))
-        return COMPILER_NVCC;
+        return CUDA_TOOL_NVCC;
     if (text_is_among(name, "ptxas ptxas.exe ptxas-blackwell ptxas-blackwell.exe"))
-        return COMPILER_PTXAS;
-    return COMPILER_NONE;
+        return CUDA_TOOL_PTXAS;
+    return CUDA_TOOL_NONE;
 }
 
 // `text` is one of the file's constants, from the start of the mark that was looked for.
@@ -104,7 +104,7 @@ static void read_nvrtc_call(CudaTies *ties, const char *text) {
 
 static void read_nvrtc_inside(CudaTies *ties, const char *text) {
     (void)text;
-    ties->compiler = COMPILER_NVRTC;
+    ties->compiler = CUDA_TOOL_NVRTC;
 }
 
 static const struct {
@@ -173,7 +173,7 @@ const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, con
         add_wanted_library(&ties, *needed);
 
     // The constants of NVIDIA's and PyTorch's libraries are large, and hold nothing that is asked.
-    bool is_compiler = ties.compiler != COMPILER_NONE;
+    bool is_compiler = ties.compiler != CUDA_TOOL_NONE;
     bool may_use_cuda = (holds_gpu_code || ties.wanted.count) && !ties.identity.name;
     if (is_compiler || (may_use_cuda && !library_find(name))) {
         if (kind == BINARY_PE)

@@ -6,12 +6,12 @@
 #include "read/binary/host/linkage.h"
 
 typedef enum {
-    COMPILER_NONE,
-    COMPILER_NVRTC,
-    COMPILER_NVJITLINK,
-    COMPILER_PTXAS,
-    COMPILER_NVCC,
-} CompilerKind;
+    CUDA_TOOL_NONE,
+    CUDA_TOOL_NVRTC,
+    CUDA_TOOL_NVJITLINK,
+    CUDA_TOOL_PTXAS,
+    CUDA_TOOL_NVCC,
+} CudaTool;
 
 // A library whose name carries the major version of its toolkit: libcublas.so.12, cublas64_12.dll.
 typedef struct {
@@ -22,8 +22,8 @@ typedef struct {
 typedef VEC(VersionedLibrary) VersionedLibraries;
 
 typedef struct {
-    CompilerKind compiler; // that the file is, or has linked in
-    Version release;       // of that compiler; unknown where its bytes do not say
+    CudaTool compiler; // that the file is, or has linked in
+    Version release;   // of that compiler; unknown where its bytes do not say
 
     // What the file asks of NVRTC.
     bool takes_ptx;
@@ -37,6 +37,6 @@ typedef struct {
 const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, const Linkage *linkage,
                                bool holds_gpu_code);
 // "NVRTC", "ptxas"
-const char *compiler_title(CompilerKind kind);
-// The reverse, in any letter case. Any other word gives COMPILER_NONE.
-CompilerKind compiler_titled(const char *title);
+const char *compiler_title(CudaTool kind);
+// The reverse, in any letter case. Any other word gives CUDA_TOOL_NONE.
+CudaTool compiler_titled(const char *title);

@@ -128,7 +128,7 @@ def test_a_compiler_that_is_linked_in_serves_its_library_alone(machine):
 def test_the_compiler_of_the_machine_is_assumed_wherever_the_check_runs(machine):
     install(machine, FLASHINFER)
     machine.add_toolkit("12.0", "90")
-    result = check(machine, "T4,12.1", "venv", "--strict").expect(0, "one of CUDA 12.9 to")
+    result = check(machine, "T4,12.1", "venv", "--strict").expect(0, "one from CUDA 12.9 to")
     assert findings(result) == ["note compiler-assumed"]
 
 
@@ -169,7 +169,7 @@ def test_wheels(machine):
         return machine.write(path, zipped(pip_files(name, version, files)))
 
     openmm = wheel(*openmm_wheel())
-    check(machine, "H100", openmm, driver="550").expect(0, "one of CUDA 12.0 to 12.4")
+    check(machine, "H100", openmm, driver="550").expect(0, "one from CUDA 12.0 to 12.4")
     misfit(check(machine, "H100", openmm, wheel(*nvrtc_wheel("12.9")), driver="550").expect(1))
     # No NVRTC of its major version could do.
     error = misfit(check(machine, "P100", wheel(*cupy_wheel(13))).expect(1))

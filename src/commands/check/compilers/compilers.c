@@ -67,7 +67,7 @@ static const CompileRule *rule_told_by_files(const Surroundings *around) {
         return NULL;
     CompileRule *rule = arena_alloc(sizeof *rule);
     *rule = (CompileRule){
-        .compiler = compiler_title(COMPILER_NVRTC),
+        .compiler = compiler_title(CUDA_TOOL_NVRTC),
         .looks_in = text_words("own wheels conda system", " "),
         .makes = takes_cubins ? MAKES_CUBIN : MAKES_PTX,
         .what = "kernels",

@@ -7,7 +7,7 @@
 #include "read/scan/scan.h"
 
 typedef struct {
-    CompilerKind kind;
+    CudaTool kind;
     Version release;
     const char *path;
     const Package *package; // optional

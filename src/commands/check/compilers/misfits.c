@@ -19,16 +19,16 @@ CompilerReleases compiler_releases_serving(const CompileRule *rule, CudaMajors m
     return serving;
 }
 
-static const char *refusal_of_target(CompilerKind kind) {
+static const char *refusal_of_target(CudaTool kind) {
     switch (kind) {
-    case COMPILER_NVRTC:
+    case CUDA_TOOL_NVRTC:
         return "nvrtc: error: invalid value for --gpu-architecture (-arch)";
-    case COMPILER_PTXAS:
+    case CUDA_TOOL_PTXAS:
         return "ptxas fatal: Value 'sm_...' is not defined for option 'gpu-name'";
-    case COMPILER_NVCC:
+    case CUDA_TOOL_NVCC:
         return "nvcc fatal: Unsupported gpu architecture";
-    case COMPILER_NVJITLINK:
-    case COMPILER_NONE:
+    case CUDA_TOOL_NVJITLINK:
+    case CUDA_TOOL_NONE:
         break;
     }
     return NULL;
@@ -238,7 +238,7 @@ static void report_absent_compiler(const CompilerUser *user, CompileTrials trial
     const CompileRule *rule = trial->rule;
     CompilerReleases serving =
         compiler_releases_serving(rule, trial->majors, groups_sharing_compiler(trials, trial));
-    const char *needed = serving.count ? text_format("one of %s", release_range_text(serving))
+    const char *needed = serving.count ? text_format("one from %s", release_range_text(serving))
                                        : "one that suits its own GPU";
     const char *lacking = NULL;
     if (!strings_contain(rule->looks_in, "system"))

@@ -128,7 +128,7 @@ static bool offers_compiler(const ScannedFile *file, const CompileRule *rule, bo
     if (ties->compiler != compiler_titled(rule->compiler) || !version_known(ties->release))
         return false;
     if (!is_own)
-        return ties->compiler != COMPILER_NVRTC || ties->identity.name;
+        return ties->compiler != CUDA_TOOL_NVRTC || ties->identity.name;
     return !rule->file || text_equal(text_until(location_name(file->location), "."), rule->file);
 }
 
