@@ -9,9 +9,6 @@
 #include "os/folder.h"
 #include "os/process.h"
 
-// What a conda environment holds of its own. Its other folders may be further environments.
-#define CONDA_FOLDERS "conda-meta bin lib targets Lib Library"
-
 enum { OLDEST_NVRTC_MAJOR = 11, MOST_GROUPS_OF_EXTENSION = 6 };
 
 static void add_toolkit_compiler(FoundCompilers *compilers, CudaTool kind, const char *path,
@@ -92,6 +89,19 @@ static void add_folder_once(Strings *folders, const char *folder) {
         VEC_PUSH(*folders, folder);
 }
 
+// conda's base holds the other environments and their packages, which are left out.
+static void add_conda_environment(Strings *folders, const char *prefix) {
+    if (!path_is_folder(path_join(prefix, "envs"))) {
+        add_folder_once(folders, prefix);
+        return;
+    }
+    Strings names = {0};
+    folder_list(prefix, &names);
+    FOR_EACH (name, names)
+        if (!text_is_among(*name, "envs pkgs"))
+            add_folder_once(folders, path_join(prefix, *name));
+}
+
 static Strings folders_of_environment(const TorchInstall *torch) {
     Strings folders = {0};
     bool covers_torch = !torch->folder;
@@ -100,10 +110,9 @@ static Strings folders_of_environment(const TorchInstall *torch) {
             continue;
         covers_torch = covers_torch || text_equal(path_parent(torch->folder), *site);
         const char *prefix = conda_prefix_of(*site);
-        Strings names = text_words(prefix ? CONDA_FOLDERS : "", " ");
-        FOR_EACH (name, names)
-            add_folder_once(&folders, path_join(prefix, *name));
-        if (!prefix)
+        if (prefix)
+            add_conda_environment(&folders, prefix);
+        else
             add_folder_once(&folders, *site);
     }
     if (!covers_torch)

@@ -263,10 +263,13 @@ static InstallerAnswer answer_for_conda(const Options *options, const Request *r
                  names_of_groups(without_driver), release_driver_of_level(answer.cuda),
                  version_text(answer.cuda))
             ->fix = "state it with --driver, or with `driver:` in the inventory";
-    diag_add(
-        diags, "builds-unknown",
-        "conda's channels do not say which GPUs a build holds code for; run `gpuarch check` on "
-        "the environment afterwards");
+    diag_add(diags, "builds-unknown",
+             "conda keeps to CUDA %d, but may take a later release of it, and its channels do not "
+             "say which GPUs a build has code for",
+             answer.cuda.major)
+        ->fix = text_format("run `gpuarch check` on the result; for a package that hands the "
+                            "driver PTX, such as OpenMM, also ask for cuda-version=%s",
+                            version_text(answer.cuda));
     VEC_PUSH(answer.variables, text_format("CONDA_OVERRIDE_CUDA=%s", version_text(answer.cuda)));
     VEC_PUSH(answer.variables, text_format("CONDA_OVERRIDE_CUDA_ARCH=%s", capability_text(lowest)));
     return answer;

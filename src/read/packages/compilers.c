@@ -10,11 +10,13 @@
 // Every one of NVIDIA's compilers holds this, and PTX repeats it in a comment.
 #define RELEASE_BANNER "Cuda compilation tools, release "
 #define NVRTC_OWN_TEXT "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"
-// The others, such as cuFFT and cuSOLVER, are numbered in ways of their own.
-#define LIBRARIES_OF_ONE_MAJOR "cudart cublas cublasLt nvrtc nvJitLink"
 
 enum { CONSTANTS_BLOCK = 64 << 10, LONGEST_CONSTANT = 64 };
-enum { FIRST_MAJOR_IN_NAMES = 9 };
+enum { FIRST_MAJOR_IN_NAMES = 9, LAST_MAJOR_IN_NAMES = 89 };
+
+// The others, such as cuFFT and cuSOLVER, are numbered in ways of their own.
+static const char *const LIBRARIES_NAMED_BY_MAJOR[] = {"cudart", "cublas", "cublasLt", "nvrtc",
+                                                       "nvJitLink"};
 
 static const char *const COMPILER_TITLES[] = {
     [CUDA_TOOL_NVRTC] = "NVRTC",
@@ -48,20 +50,17 @@ static bool read_major_after(const char *rest, int *major) {
         number = text_or(text_after(rest, "64_"), text_after(rest, "_"));
     if (!number || !text_scan_number(&number, major))
         return false;
-    if (*major >= FIRST_MAJOR_IN_NAMES * 10)
+    if (*major > LAST_MAJOR_IN_NAMES)
         *major /= 10;
-    return *major >= FIRST_MAJOR_IN_NAMES;
+    return *major >= FIRST_MAJOR_IN_NAMES && *major <= LAST_MAJOR_IN_NAMES;
 }
 
 // The name of the result is NULL for any other file.
 static VersionedLibrary versioned_library_of(const char *file_name) {
     const char *stem = text_or(text_after(file_name, "lib"), file_name);
-    if (!text_starts(stem, "cu") && !text_starts(stem, "nv"))
-        return (VersionedLibrary){0};
-    Strings names = text_words(LIBRARIES_OF_ONE_MAJOR, " ");
-    FOR_EACH (name, names) {
-        VersionedLibrary library = {.name = *name};
-        const char *rest = text_after(stem, *name);
+    for (size_t i = 0; i < COUNT_OF(LIBRARIES_NAMED_BY_MAJOR); i++) {
+        VersionedLibrary library = {.name = LIBRARIES_NAMED_BY_MAJOR[i]};
+        const char *rest = text_after(stem, library.name);
         if (rest && read_major_after(rest, &library.major))
             return library;
     }
@@ -116,27 +115,34 @@ static const struct {
     {"libnv", add_wanted_library},         {"cublas64_", add_wanted_library},
 };
 
+// What starts past CONSTANTS_BLOCK is left for the next block, which overlaps this one.
+static void search_block_for_mark(CudaTies *ties, const char *block, size_t size, size_t which) {
+    const char *mark = CONSTANT_MARKS[which].mark;
+    for (size_t start = 0; start < size; start++) {
+        const char *found = bytes_find(block + start, size - start, mark, strlen(mark));
+        if (!found || found >= block + CONSTANTS_BLOCK)
+            return;
+        start = (size_t)(found - block);
+        char text[LONGEST_CONSTANT + 1] = {0};
+        memcpy(text, found, size_min(size - start, LONGEST_CONSTANT));
+        bool is_inside_sentence = start > 0 && found[-1] == ' ';
+        if (!is_inside_sentence)
+            CONSTANT_MARKS[which].read(ties, text);
+    }
+}
+
 // A compiler is searched for the first mark alone.
 static void search_constants(CudaTies *ties, Blob constants, bool is_compiler) {
-    char block[CONSTANTS_BLOCK + LONGEST_CONSTANT + 1];
+    char block[CONSTANTS_BLOCK + LONGEST_CONSTANT];
     size_t mark_count = is_compiler ? 1 : COUNT_OF(CONSTANT_MARKS);
     for (uint64_t offset = 0; offset < constants.size; offset += CONSTANTS_BLOCK) {
-        size_t size = blob_read_some(constants, offset, block, sizeof block - 1);
-        if (size == 0 || (is_compiler && version_known(ties->release)))
+        uint64_t hole = blob_hole_at(constants, offset);
+        if (hole >= constants.size - offset || (is_compiler && version_known(ties->release)))
             return;
-        block[size] = '\0';
-        for (size_t i = 0; i < mark_count; i++) {
-            const char *mark = CONSTANT_MARKS[i].mark;
-            const char *at = block;
-            // What starts in the overlap is read with the next block.
-            while ((at = bytes_find(at, size - (size_t)(at - block), mark, strlen(mark))) &&
-                   at < block + CONSTANTS_BLOCK) {
-                bool is_in_comment = at > block && at[-1] == ' ';
-                if (!is_in_comment)
-                    CONSTANT_MARKS[i].read(ties, at);
-                at++;
-            }
-        }
+        offset += hole;
+        size_t size = blob_read_some(constants, offset, block, sizeof block);
+        for (size_t which = 0; which < mark_count; which++)
+            search_block_for_mark(ties, block, size, which);
     }
 }
 

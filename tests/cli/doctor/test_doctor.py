@@ -1,9 +1,17 @@
 import os
 
 import pytest
-from compilers import cupy_wheel, install, nvrtc_wheel, openmm_wheel, torch_wheel, triton_wheel
+from compilers import (
+    compiler,
+    cupy_wheel,
+    install,
+    nvrtc_wheel,
+    openmm_wheel,
+    torch_wheel,
+    triton_wheel,
+)
 from fatbins import program
-from packages import diagnostics
+from packages import conda_install, diagnostics
 
 ALL_CLEAR = "architecture flags are not the cause"
 
@@ -140,6 +148,20 @@ def test_it_has_the_findings_of_check(machine, wheels, fleet):
     diagnosed = machine.run("doctor", *fleet, "-f", "json", "--python", environment).expect(1)
     for finding in checked.json["diagnostics"]:
         assert finding in diagnosed.json["diagnostics"]
+
+
+def test_a_conda_base_is_judged_without_its_other_environments(machine):
+    def add_cupy(prefix, nvrtc):
+        (module,) = cupy_wheel()[2].values()
+        files = {"lib/python3.11/site-packages/cupy/thrust.so": module}
+        conda_install(machine, "cupy-core", "14.3.0", files, prefix)
+        conda_install(machine, "cuda-nvrtc", nvrtc, {"lib/libnvrtc.so.12": compiler(nvrtc)}, prefix)
+
+    add_cupy("base", "12.9")
+    add_cupy("base/envs/old", "12.6")
+    doctor = ("doctor", "-g", "B200", "--python")
+    machine.run(*doctor, "base").expect(0, "cupy-core 14.3.0 compiles at run time with NVRTC 12.9")
+    machine.run(*doctor, "base/envs/old").expect(1, "conda install cuda-version=12.8")
 
 
 def test_pytorch_1_13_falls_back_on_ptx(machine):
