@@ -16,6 +16,7 @@ def extension(machine, gpu):
     if not importlib.util.find_spec("torch"):
         pytest.skip("needs a GPU machine with PyTorch")
     machine.env["PATH"] = f"{Path(sys.executable).parent}:{machine.env['PATH']}"
+    machine.env.update(PYTHONPATH=str(REPOSITORY / "python"), PYTHONDONTWRITEBYTECODE="1")
     for name in ("setup.py", "arch_demo.cu"):
         machine.write(name, (EXAMPLE / name).read_text())
     machine.write("gpuarch.yaml", f"groups: [{{cc: {gpu['cc']}, driver: {gpu['driver']}}}]")
@@ -27,8 +28,13 @@ def assert_runs(machine, gpu):
 
 
 def test_built_with_the_gpus_hidden(machine, gpu):
-    script = f"TORCH_CUDA_ARCH_LIST=$(gpuarch -f torch) python {' '.join(BUILD)}"
-    machine.shell(script, CUDA_VISIBLE_DEVICES="").expect(0)
+    machine.call(sys.executable, *BUILD, CUDA_VISIBLE_DEVICES="").expect(0)
+    assert_runs(machine, gpu)
+
+
+def test_built_by_a_stranger_with_a_gpu(machine, gpu):
+    (machine.work / "gpuarch.yaml").unlink()
+    machine.call(sys.executable, *BUILD).expect(0)
     assert_runs(machine, gpu)
 
 
