@@ -19,7 +19,7 @@ def project(machine):
 def test_with_a_gpu(project):
     project.machine.add_gpus("NVIDIA L4|8.9")
     assert project.configure().expect(0, "gpuarch: 89").stderr == ""
-    project.build().expect(0, "Checking that squares runs on the fleet")
+    project.build().expect(0, "NVIDIA L4", "native")
     assert project.built("libsquares.so") == "sm_89 compute_89"
 
 
@@ -33,8 +33,8 @@ def test_with_no_gpu(project):
 def test_a_packager_offline_on_a_host_with_another_gpu(project):
     hide_the_program(project.machine)
     project.machine.add_gpus("Tesla T4|7.5")
-    offline = ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON", "-DGPUARCH_SYSTEM_LIBYAML=OFF"]
-    result = project.configure(None, *offline, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
+    offline = "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"
+    result = project.configure(None, offline, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
     assert result.expect(0, "kept your").stderr == ""
     assert project.built("libsquares.so") == "sm_80 sm_90"
     assert not (project.binary / "_gpuarch").exists()
