@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-enum { CHILDREN_PER_PROCESSOR = 2, MILLISECONDS_PER_SECOND = 1000, BLOCK_SIZE = 16 << 10 };
+enum { CHILDREN_PER_PROCESSOR = 2, DEADLINE_MS_PER_SECOND = 1000, REQUEST_BLOCK_SIZE = 16 << 10 };
 enum { LONG_WINDED_OUTPUT_LIMIT = 512 << 20 };
 
 // This follows a reply. It shows that the reply is whole, and sets it apart from anything that was
@@ -22,7 +22,7 @@ static const uint64_t REPLY_MARK = 0x796c706572617067;
 typedef struct {
     Child *child; // NULL when the slot is free
     int64_t deadline;
-} Slot;
+} ChildSlot;
 
 typedef struct {
     Child *children;
@@ -30,7 +30,7 @@ typedef struct {
     size_t next; // the first child that has not been started
     size_t running;
     int seconds;
-    Slot slots[MOST_CHILDREN_AT_ONCE];
+    ChildSlot slots[MOST_CHILDREN_AT_ONCE];
 } Run;
 
 Strings command_of(const char *program, ...) {
@@ -53,7 +53,7 @@ Child child_restart(const char *argument, Buffer request) {
 
 static Buffer read_request(void) {
     Buffer request = {0};
-    char block[BLOCK_SIZE];
+    char block[REQUEST_BLOCK_SIZE];
     size_t size = 0;
     while (file_read_next(file_standard_input(), block, sizeof block, &size) && size)
         buffer_add_bytes(&request, block, size);
@@ -94,8 +94,8 @@ static void start_next(Run *run, size_t slot) {
         child->code = errno;
         return;
     }
-    int64_t deadline = clock_milliseconds() + (int64_t)run->seconds * MILLISECONDS_PER_SECOND;
-    run->slots[slot] = (Slot){child, deadline};
+    int64_t deadline = clock_milliseconds() + (int64_t)run->seconds * DEADLINE_MS_PER_SECOND;
+    run->slots[slot] = (ChildSlot){child, deadline};
     run->running++;
 }
 

@@ -1,19 +1,20 @@
 #include "commands/exec/command_line.h"
 
-#include "commands/exec/presets.h"
-#include "os/env.h"
-#include "os/path.h"
+#include "os/file.h"
 #include "os/process.h"
 #include "read/compiles/build_names.h"
 #include "read/compiles/shell_script.h"
 
 static const char SHELLS[] = "sh bash dash zsh ksh";
-static const char LAUNCHERS[] = "env nice nohup time timeout taskset stdbuf srun";
+static const char LAUNCHERS[] = "env nice nohup time timeout taskset stdbuf srun sudo exec command";
 static const char WHOLE_PROJECT_GOALS[] = "all install ALL_BUILD INSTALL";
-// Their value is the next word, which is then no goal.
-static const char OPTIONS_WITH_A_VALUE[] =
-    "-C --directory -f --file --makefile -I -o -W --config --preset -r --requirement -c "
-    "--constraint -i --index-url --extra-index-url --find-links --python -w --wheel-dir --prefix";
+// The value of each of these is the next word, which is then no goal.
+static const char MAKE_OPTIONS_WITH_A_VALUE[] =
+    "-C --directory -f --file --makefile -I --include-dir -o -W -E --eval";
+static const char NINJA_OPTIONS_WITH_A_VALUE[] = "-C -f -d -w";
+static const char PIP_OPTIONS_WITH_A_VALUE[] =
+    "-r --requirement -c --constraint -i --index-url --extra-index-url -f --find-links --python -w "
+    "--wheel-dir --prefix -t --target --root -C --config-settings --no-binary --only-binary";
 // With one of these, make and ninja build nothing.
 static const char IDLE_OPTIONS[] = "-n --dry-run --just-print -q --question --version --help -h -t";
 
@@ -21,8 +22,8 @@ static const char CMAKE_OPTIONS_WITH_A_VALUE[] =
     "-S -B -C -D -U -G -T -A --preset --toolchain --install-prefix";
 static const char CMAKE_OTHER_MODES[] = "--install --open --find-package -E -P --version --help";
 
-static const char *program_name(const char *word) {
-    const char *name = path_name(word);
+const char *program_name_of(const char *path) {
+    const char *name = path_name(path);
     // Windows takes a program's name in any letter case.
     if (text_ends_nocase(name, ".exe"))
         return text_lower(text_slice(name, strlen(name) - strlen(".exe")));
@@ -31,14 +32,13 @@ static const char *program_name(const char *word) {
     return name;
 }
 
-// True for "pip", "pip3" and "pip3.12" alike.
-static bool is_versioned_name(const char *name, const char *program) {
-    const char *version = text_after(name, program);
+bool program_name_is(const char *name, const char *unversioned) {
+    const char *version = text_after(name, unversioned);
     return version && (!*version || text_is_made_of(version, DIGITS "."));
 }
 
 // The word that follows one of the options, or NULL.
-static const char *value_of(Strings words, const char *options) {
+static const char *option_value_in(Strings words, const char *options) {
     for (size_t i = 0; i < words.count; i++) {
         const char *name = text_until(words.items[i], "=");
         if (!text_is_among(name, options))
@@ -52,8 +52,8 @@ static const char *value_of(Strings words, const char *options) {
 }
 
 // The same for a short option, whose value may be attached, as in -Bbuild.
-static const char *short_value_of(Strings words, const char *option) {
-    const char *value = value_of(words, option);
+static const char *short_option_value_in(Strings words, const char *option) {
+    const char *value = option_value_in(words, option);
     FOR_EACH (word, words)
         value = text_or(value, text_after(*word, option));
     return value;
@@ -70,45 +70,72 @@ static Strings words_after(Strings words, size_t index) {
     return (Strings){.items = words.items + index + 1, .count = words.count - index - 1};
 }
 
-static void read_operands(Step *step, Strings arguments) {
+static void read_operands(Step *step, Strings arguments, const char *options_with_a_value) {
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
-        if (text_is_among(word, OPTIONS_WITH_A_VALUE))
+        if (text_is_among(word, options_with_a_value))
             i++;
-        else if (word[0] == '-' || text_is_made_of(word, DIGITS) || strpbrk(word, "$`"))
-            continue;
-        else if (step->tool != TOOL_PIP && strchr(word, '='))
-            VEC_PUSH(step->assignments, word);
-        else
+        else if (word[0] != '-' && step->tool == TOOL_MAKE && strchr(word, '='))
+            VEC_PUSH(step->settings, word);
+        else if (word[0] != '-' && !text_is_made_of(word, DIGITS ".") && !strpbrk(word, "$`"))
+            VEC_PUSH(step->goals, word);
+        else if (step->tool == TOOL_PIP && word[0] == '.')
             VEC_PUSH(step->goals, word);
     }
 }
 
-// Each -C of make and ninja starts from the one before it.
-static void follow_folder_options(Step *step, Strings arguments) {
+// The values of an option that may be repeated: -f FILE, -fFILE, --file FILE or --file=FILE.
+static Strings all_values_of(Strings arguments, const char *short_name, const char *long_names) {
+    Strings values = {0};
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
-        const char *folder = text_or(text_after(word, "--directory="), text_after(word, "-C"));
-        if (text_is_among(word, "-C --directory") && i + 1 < arguments.count)
-            folder = arguments.items[i + 1];
-        if (folder)
-            step->folder = path_from(step->folder, folder);
+        bool is_alone = text_equal(word, short_name) || text_is_among(word, long_names);
+        if (is_alone && i + 1 < arguments.count)
+            VEC_PUSH(values, arguments.items[++i]);
+        else if (!is_alone && text_is_among(text_until(word, "="), long_names))
+            VEC_PUSH(values, text_past(word, "="));
+        else if (!is_alone && text_starts(word, short_name))
+            VEC_PUSH(values, text_after(word, short_name));
     }
+    return values;
+}
+
+static bool has_only_idle_goals(const Step *step) {
+    FOR_EACH (goal, step->goals)
+        if (!name_is(NAME_IDLE_GOAL, *goal))
+            return false;
+    return step->goals.count > 0;
+}
+
+static void read_make_settings(Step *step, Strings arguments) {
+    Strings folders = all_values_of(arguments, "-I", "--include-dir");
+    FOR_EACH (folder, folders)
+        VEC_PUSH(step->settings, text_format("-I%s", *folder));
+    Strings texts = all_values_of(arguments, "-E", "--eval");
+    FOR_EACH (text, texts)
+        VEC_PUSH(step->settings, text_format("--eval=%s", *text));
+    if (has_word_among(arguments, "-e --environment-overrides"))
+        VEC_PUSH(step->settings, "-e");
 }
 
 static void read_make_or_ninja(Step *step, Tool tool, Strings arguments) {
-    follow_folder_options(step, arguments);
-    if (has_word_among(arguments, IDLE_OPTIONS))
-        return;
     step->tool = tool;
-    step->makefile =
-        text_or(value_of(arguments, "--file --makefile"), short_value_of(arguments, "-f"));
-    read_operands(step, arguments);
+    // Each -C starts from the one before it.
+    Strings folders = all_values_of(arguments, "-C", "--directory");
+    FOR_EACH (folder, folders)
+        step->folder = path_from(step->folder, *folder);
+    step->rule_files = all_values_of(arguments, "-f", "--file --makefile");
+    read_operands(step, arguments,
+                  tool == TOOL_MAKE ? MAKE_OPTIONS_WITH_A_VALUE : NINJA_OPTIONS_WITH_A_VALUE);
+    if (tool == TOOL_MAKE)
+        read_make_settings(step, arguments);
+    if (has_word_among(arguments, IDLE_OPTIONS) || has_only_idle_goals(step))
+        step->tool = TOOL_IDLE;
 }
 
 static void take_preset(Step *step, Preset preset) {
     step->folder = text_or(preset.folder, step->folder);
-    step->preset_compiler = preset.cuda_compiler;
+    step->preset = preset;
 }
 
 // --target takes every word up to the next option, and may be repeated.
@@ -127,14 +154,18 @@ static Strings cmake_targets(Strings arguments) {
 }
 
 static void read_cmake_build(Step *step, Strings arguments) {
-    step->tool = TOOL_GENERATED;
-    const char *folder = value_of(arguments, "--build");
-    const char *preset = value_of(arguments, "--preset");
+    step->tool = TOOL_CMAKE_BUILD;
+    const char *folder = option_value_in(arguments, "--build");
+    const char *preset = option_value_in(arguments, "--preset");
     if (folder && folder[0] != '-')
         step->folder = path_from(step->folder, folder);
     else if (preset)
         take_preset(step, preset_for_building(step->folder, preset));
     step->goals = cmake_targets(arguments);
+    if (!step->goals.count)
+        step->goals = step->preset.goals;
+    if (has_only_idle_goals(step))
+        step->tool = TOOL_IDLE;
 }
 
 // An operand of cmake is a source folder, or one that it has configured before.
@@ -153,13 +184,13 @@ static void read_cmake_configure(Step *step, Strings arguments) {
     step->tool = TOOL_CMAKE_CONFIGURE;
     const char *start = step->folder;
     const char *configured = operand_with(arguments, start, "CMakeCache.txt");
-    const char *source =
-        text_or(short_value_of(arguments, "-S"), operand_with(arguments, start, "CMakeLists.txt"));
+    const char *source = text_or(short_option_value_in(arguments, "-S"),
+                                 operand_with(arguments, start, "CMakeLists.txt"));
     step->source = path_from(start, text_or(source, text_or(configured, ".")));
-    const char *preset = value_of(arguments, "--preset");
+    const char *preset = option_value_in(arguments, "--preset");
     if (preset)
         take_preset(step, preset_for_configuring(step->source, preset));
-    const char *folder = text_or(short_value_of(arguments, "-B"), configured);
+    const char *folder = text_or(short_option_value_in(arguments, "-B"), configured);
     if (folder)
         step->folder = path_from(start, folder);
 }
@@ -168,9 +199,9 @@ static void read_cmake(Step *step, Strings arguments) {
     if (strings_contain(arguments, "--build")) {
         read_cmake_build(step, arguments);
     } else if (strings_contain(arguments, "--workflow")) {
-        step->tool = TOOL_GENERATED;
-        const char *name =
-            text_or(value_of(arguments, "--preset"), value_of(arguments, "--workflow"));
+        step->tool = TOOL_CMAKE_BUILD;
+        const char *name = text_or(option_value_in(arguments, "--preset"),
+                                   option_value_in(arguments, "--workflow"));
         take_preset(step, preset_for_workflow(step->folder, name));
     } else if (!has_word_among(arguments, CMAKE_OTHER_MODES)) {
         read_cmake_configure(step, arguments);
@@ -179,25 +210,28 @@ static void read_cmake(Step *step, Strings arguments) {
 
 // Returns false when the word names no program that is known here.
 static bool read_tool(Step *step, const char *word, Strings arguments) {
-    const char *name = program_name(word);
+    const char *name = program_name_of(word);
     if (text_is_among(name, "make gmake mingw32-make")) {
         read_make_or_ninja(step, TOOL_MAKE, arguments);
     } else if (text_is_among(name, "ninja ninja-build samu")) {
-        read_make_or_ninja(step, TOOL_GENERATED, arguments);
+        read_make_or_ninja(step, TOOL_NINJA, arguments);
     } else if (text_equal(name, "meson") && arguments.count) {
         if (text_is_among(arguments.items[0], "compile install"))
-            read_make_or_ninja(step, TOOL_GENERATED, words_after(arguments, 0));
-    } else if (is_versioned_name(name, "cmake")) {
+            read_make_or_ninja(step, TOOL_NINJA, words_after(arguments, 0));
+    } else if (program_name_is(name, "cmake")) {
         read_cmake(step, arguments);
     } else if (text_equal(name, "setup.py")) {
         if (has_word_among(arguments, "build build_ext install develop bdist_wheel"))
             step->tool = TOOL_SETUP_PY;
-    } else if (is_versioned_name(name, "pip")) {
-        if (has_word_among(arguments, "install wheel download"))
+    } else if (program_name_is(name, "python") &&
+               text_equal(option_value_in(arguments, "-m"), "build")) {
+        step->tool = TOOL_SETUP_PY;
+    } else if (program_name_is(name, "pip") || text_is_among(name, "uv poetry pdm")) {
+        if (has_word_among(arguments, "install wheel download sync add build"))
             step->tool = TOOL_PIP;
-        read_operands(step, arguments);
+        read_operands(step, arguments, PIP_OPTIONS_WITH_A_VALUE);
     } else {
-        return text_equal(name, "ctest");
+        return false;
     }
     return true;
 }
@@ -233,69 +267,79 @@ static void add_places(CommandLine *command, Strings words, const char *folder) 
     }
 }
 
-static void add_step(CommandLine *command, Strings words, const char *folder) {
+// The index of the first word that is no launcher, none of its options, and no assignment.
+static size_t skip_launchers(Strings words) {
+    size_t i = 0;
+    while (i + 1 < words.count &&
+           (text_is_among(program_name_of(words.items[i]), LAUNCHERS) ||
+            is_one_of(words.items[i][0], "-" DIGITS) || strchr(words.items[i], '=')))
+        i++;
+    return i;
+}
+
+Step step_read(Strings words, const char *folder) {
     Step step = {.words = words, .folder = folder};
-    bool only_prints = words.count && text_is_among(words.items[0], "echo printf");
-    for (size_t i = 0; i < words.count && !only_prints; i++) {
-        if (read_tool(&step, words.items[i], words_after(words, i))) {
-            step.has_known_program = true;
-            step.program = i;
-            break;
-        }
+    if (!words.count)
+        return step;
+    size_t first = skip_launchers(words);
+    for (size_t i = 0; i < first; i++)
+        if (words.items[i][0] != '-' && strchr(words.items[i], '='))
+            VEC_PUSH(step.environment, words.items[i]);
+    const char *name = program_name_of(words.items[first]);
+    if (name_is(NAME_IDLE_PROGRAM, name) || strchr(name, '=')) {
+        step.tool = TOOL_IDLE;
+        step.has_known_program = text_equal(name, "ctest");
+        return step;
     }
-    FOR_EACH (word, words) {
-        const char *name = program_name(*word);
-        if (!is_versioned_name(name, "python") && !is_versioned_name(name, "pip"))
-            continue;
-        if (path_has_folder(*word))
-            VEC_PUSH(command->pythons, path_from(folder, *word));
-        else
-            VEC_PUSH(command->pythons, *word);
+    for (size_t i = first; i < words.count && !step.has_known_program; i++) {
+        step.has_known_program = read_tool(&step, words.items[i], words_after(words, i));
+        step.program = step.has_known_program ? i : 0;
     }
+    return step;
+}
+
+static void add_step(CommandLine *command, Step step, const char *start) {
     VEC_PUSH(command->steps, step);
     VEC_PUSH(command->places, step.folder);
     // CMake takes its paths from where it was started, and leaves custom outputs in the sources.
-    if (step.tool == TOOL_CMAKE_CONFIGURE || value_of(words, "--preset")) {
-        VEC_PUSH(command->places, folder);
-        add_places(command, words, folder);
+    if (step.tool == TOOL_CMAKE_CONFIGURE || option_value_in(step.words, "--preset")) {
+        VEC_PUSH(command->places, start);
+        add_places(command, step.words, start);
     } else {
-        add_places(command, words, step.folder);
+        add_places(command, step.words, step.folder);
     }
 }
 
-static void add_script(CommandLine *command, const char *script, const char *folder) {
-    ScriptPrograms programs = shell_script_read(script, folder);
-    FOR_EACH (program, programs)
-        add_step(command, program->words, program->folder);
-    FOR_EACH (step, command->steps)
-        step->is_in_script = true;
-}
-
-// cmd.exe takes all that follows /C for its script, whether that is one word or several.
-static const char *script_of_cmd(Strings words) {
-    if (words.count == 1)
-        return windows_line_as_posix(words.items[0]);
-    Buffer line = {0};
-    FOR_EACH (word, words) {
-        const char *posix = windows_line_as_posix(*word);
-        if (strchr(posix, ' '))
-            posix = text_format("\"%s\"", posix);
-        buffer_add_item(&line, " ", posix);
+static void add_script_steps(CommandLine *command, const char *script, const Step *shell) {
+    ScriptPrograms programs = shell_script_read(script, command->folder, SCRIPT_TO_RUN);
+    FOR_EACH (program, programs) {
+        Step step = step_read(program->words, program->folder);
+        Strings environment = {0};
+        strings_add_all(&environment, shell->environment);
+        strings_add_all(&environment, program->exported);
+        strings_add_all(&environment, step.environment);
+        step.environment = environment;
+        step.is_in_script = true;
+        add_step(command, step, program->folder);
     }
-    return buffer_text(&line);
 }
 
 // The text that follows `sh -c` or `cmd /c`, or NULL.
-static const char *script_of(Strings words) {
-    bool is_cmd = words.count && text_equal(program_name(words.items[0]), "cmd");
+static const char *script_in_command(Strings words) {
+    if (words.count && text_equal(program_name_of(words.items[0]), "cmd")) {
+        Buffer line = {0};
+        buffer_add(&line, "cmd");
+        Strings arguments = words_after(words, 0);
+        FOR_EACH (word, arguments)
+            buffer_printf(&line, strchr(*word, ' ') ? " \"%s\"" : " %s", *word);
+        return windows_cmd_script(buffer_text(&line));
+    }
     bool is_in_shell = false;
     for (size_t i = 0; i + 1 < words.count; i++) {
         const char *word = words.items[i];
-        if (is_cmd && text_equal_nocase(word, "/c"))
-            return script_of_cmd(words_after(words, i));
         if (is_in_shell && word[0] == '-' && word[1] != '-' && strchr(word, 'c'))
             return words.items[i + 1];
-        if (text_is_among(program_name(word), SHELLS))
+        if (text_is_among(program_name_of(word), SHELLS))
             is_in_shell = true;
     }
     return NULL;
@@ -305,13 +349,21 @@ const char *command_start_folder(void) {
     return path_from(text_or(path_real("."), "/"), ".");
 }
 
+const char *path_as_shown(const char *path) {
+    const char *relative = text_after(path_join(path, ""), path_join(command_start_folder(), ""));
+    if (!relative || relative[0] == '-')
+        return path;
+    return *relative ? text_slice(relative, strlen(relative) - 1) : ".";
+}
+
 CommandLine command_line_read(Strings words, const char *folder) {
-    CommandLine command = {0};
-    const char *script = script_of(words);
+    CommandLine command = {.folder = folder};
+    Step whole = step_read(words, folder);
+    const char *script = script_in_command(words);
     if (script)
-        add_script(&command, script, folder);
+        add_script_steps(&command, script, &whole);
     else
-        add_step(&command, words, folder);
+        add_step(&command, whole, folder);
     Strings variables = name_patterns(NAME_PLACE_ENVIRONMENT);
     FOR_EACH (variable, variables)
         if (env_get(*variable))
@@ -319,20 +371,26 @@ CommandLine command_line_read(Strings words, const char *folder) {
     return command;
 }
 
+bool step_starts_its_program(const Step *step) {
+    if (!step->has_known_program)
+        return false;
+    return step->program == skip_launchers(step->words) ||
+           text_is_among(program_name_of(step->words.items[0]), LAUNCHERS);
+}
+
 bool step_builds_everything(const Step *step) {
     return !step->goals.count || has_word_among(step->goals, WHOLE_PROJECT_GOALS);
 }
 
 bool step_takes_cmake_options(const Step *step) {
-    if (step->tool != TOOL_CMAKE_CONFIGURE || step->is_in_script)
-        return false;
-    return step->program == 0 || text_is_among(program_name(step->words.items[0]), LAUNCHERS);
+    return step->tool == TOOL_CMAKE_CONFIGURE && !step->is_in_script &&
+           step_starts_its_program(step);
 }
 
-Strings step_with_option(const Step *step, const char *option) {
+Strings step_with_option(const Step *step, Strings command, const char *option) {
     Strings words = {0};
-    for (size_t i = 0; i < step->words.count; i++) {
-        VEC_PUSH(words, step->words.items[i]);
+    for (size_t i = 0; i < command.count; i++) {
+        VEC_PUSH(words, command.items[i]);
         if (i == step->program)
             VEC_PUSH(words, option);
     }
@@ -340,7 +398,7 @@ Strings step_with_option(const Step *step, const char *option) {
 }
 
 // "flash_attn" for both Flash-Attn==2.8 and git+https://host/owner/flash-attn.git@main.
-static const char *package_of(const char *requirement) {
+static const char *requirement_name(const char *requirement) {
     const char *address = text_past(requirement, "://");
     if (address) {
         const char *path = text_or(text_past(address, "/"), "");
@@ -357,11 +415,17 @@ bool step_names_package(const Step *step, const char *name) {
     if (step->tool != TOOL_PIP)
         return false;
     FOR_EACH (goal, step->goals)
-        if (text_equal(package_of(*goal), package_of(name)))
+        if (text_equal(requirement_name(*goal), requirement_name(name)))
             return true;
     return false;
 }
 
-const char *step_option_value(const Step *step, const char *option) {
-    return value_of(step->words, option);
+const char *step_option_value(const Step *step, const char *options) {
+    return option_value_in(step->words, options);
+}
+
+const char *cmake_cache_value(const char *folder, const char *name) {
+    const char *cache = text_or(file_text(path_join(folder, "CMakeCache.txt")), "");
+    const char *entry = strstr(cache, text_format("\n%s:", name));
+    return entry ? text_past(text_until(entry + 1, "\r\n"), "=") : NULL;
 }

@@ -1,13 +1,11 @@
 #include "commands/exec/environment.h"
 
-#include "base/embedded.h"
 #include "core/inventory/inventory_write.h"
 #include "core/probe/system.h"
+#include "core/request/build_environment.h"
 #include "os/file.h"
 
 #include <inttypes.h>
-
-typedef enum { COLUMN_NAME, COLUMN_HOLDS, COLUMN_CHOSEN, COLUMN_FORCED, COLUMN_READERS } Column;
 
 void environment_export(Assignments assignments, Diagnostics *diags) {
     FOR_EACH (variable, assignments) {
@@ -19,72 +17,23 @@ void environment_export(Assignments assignments, Diagnostics *diags) {
     }
 }
 
-void environment_pass_fleet_on(Fleet fleet) {
-    if (!cache_folder())
+// A fleet that is only this machine's GPUs is found again, and so is passed on only for its policy.
+void environment_pass_request_on(const Request *request) {
+    Settings settings = policy_settings(&request->policy);
+    if (!cache_folder() || (!request->origin.stated.count && !settings.count &&
+                            request->origin.source != FLEET_FROM_FALLBACK))
         return;
     Buffer inventory = {0};
-    inventory_write(fleet, &(Aliases){0}, &inventory);
+    inventory_write(request->unexpanded, &(Aliases){0}, &inventory);
+    if (settings.count)
+        buffer_add(&inventory, "policy:\n");
+    FOR_EACH (setting, settings)
+        buffer_printf(&inventory, "  %s: %s\n", setting->key, yaml_block_text(setting->value));
     const char *name =
         text_format("%016" PRIx64 ".yaml", bytes_hash(inventory.data, inventory.size));
     const char *path = path_join(path_join(cache_folder(), "fleets"), name);
     if (folder_create(path_parent(path)) && file_replace(path, &inventory, FILE_DISPOSABLE))
         env_set(EXEC_INVENTORY_VARIABLE, path);
-}
-
-// A launcher such as ccache may stand before the program, and options after it. Both stay, and so
-// does a choice of clang, which takes its toolkit from CUDA_PATH.
-static const char *with_program(const char *inherited, const char *nvcc) {
-    if (!inherited)
-        return nvcc;
-    Strings words = text_words(inherited, " ");
-    if (path_exists(inherited) || !words.count) {
-        words.count = 0;
-        VEC_PUSH(words, inherited);
-    }
-    if (strstr(path_name(words.items[0]), "clang"))
-        return inherited;
-    size_t program = 0;
-    while (program < words.count && !strstr(path_name(words.items[program]), "nvcc"))
-        program++;
-    if (program == words.count)
-        program = 0;
-    words.items[program] = nvcc;
-    return strings_join(words, " ");
-}
-
-static Assignments toolkit_assignments(Column when, const char *folder, const char *nvcc) {
-    Assignments assignments = {0};
-    Rows rows = embedded_table("data/toolkit-variables.tsv", COLUMN_READERS + 1);
-    FOR_EACH (row, rows) {
-        Assignment assignment = {.name = row->items[COLUMN_NAME], .value = folder};
-        const char *inherited = env_get(assignment.name);
-        if (text_equal(row->items[COLUMN_HOLDS], "program"))
-            assignment.value = with_program(inherited, nvcc);
-        const char *rule = row->items[when];
-        if (text_equal(rule, "always") || (text_equal(rule, "if-set") && inherited))
-            VEC_PUSH(assignments, assignment);
-    }
-    return assignments;
-}
-
-static Strings variables_holding(const char *kind) {
-    Strings names = {0};
-    Rows rows = embedded_table("data/toolkit-variables.tsv", COLUMN_READERS + 1);
-    FOR_EACH (row, rows) {
-        // Those that --force leaves alone lead to the libraries, and not to the compiler.
-        bool leads_to_nvcc = !text_equal(row->items[COLUMN_FORCED], "-");
-        if (leads_to_nvcc && text_equal(row->items[COLUMN_HOLDS], kind))
-            VEC_PUSH(names, row->items[COLUMN_NAME]);
-    }
-    return names;
-}
-
-Strings environment_program_variables(void) {
-    return variables_holding("program");
-}
-
-Strings environment_folder_variables(void) {
-    return variables_holding("folder");
 }
 
 // The folder may hold a Python or a C++ compiler too, as conda's does. So it goes no further to
@@ -108,19 +57,12 @@ static void put_on_path(const char *nvcc) {
 }
 
 void environment_choose_toolkit(const Toolkit *toolkit, Diagnostics *diags) {
-    const char *nvcc = path_absolute(toolkit->nvcc);
-    environment_export(toolkit_assignments(COLUMN_CHOSEN, toolkit->root, nvcc), diags);
-    const char *cudacxx = text_or(env_get("CUDACXX"), "");
-    if (toolkit->clang && !strstr(cudacxx, path_name(toolkit->clang)))
-        env_set("CUDACXX", toolkit->clang);
-    // A wrapper of another name would not answer to "nvcc".
-    if (!text_equal(path_name(nvcc), program_file_name("nvcc")))
-        nvcc = path_join(path_join(toolkit->root, "bin"), program_file_name("nvcc"));
-    put_on_path(nvcc);
+    environment_export(variables_of_chosen_toolkit(toolkit), diags);
+    put_on_path(path_join(toolkit_folder_for_path(toolkit), program_file_name("nvcc")));
 }
 
 void environment_choose_stand_in(const char *folder, const char *nvcc) {
-    Assignments assignments = toolkit_assignments(COLUMN_FORCED, folder, nvcc);
+    Assignments assignments = toolkit_variables(TOOLKIT_IS_FORCED, folder, nvcc);
     FOR_EACH (variable, assignments)
         env_set(variable->name, variable->value);
 }

@@ -1,10 +1,9 @@
 #include "commands/exec/named_nvcc.h"
 
-#include "commands/exec/environment.h"
-#include "commands/exec/evidence/generated.h"
 #include "core/consumer/clang.h"
 #include "core/consumer/typed_list.h"
 #include "core/model/toolkit.h"
+#include "core/request/build_environment.h"
 #include "os/child.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
@@ -20,7 +19,7 @@ static const char *assigned_name(const char *word) {
     return text_until(text_or(text_after(word, "-D"), word), ":=");
 }
 
-static const char *last_value(Strings words, Strings names) {
+static const char *last_assigned_value(Strings words, Strings names) {
     const char *value = NULL;
     FOR_EACH (word, words)
         if (strings_contain(names, assigned_name(*word)))
@@ -56,42 +55,24 @@ static const char *set_in_script(const char *path, const char *name) {
     return values.items[0];
 }
 
-static bool uses_configured_folder(const Step *step) {
-    return step->tool != TOOL_OTHER && !strings_contain(step->words, "--fresh");
+// A value in the cache of the folder that the step goes on using, or NULL.
+static const char *value_kept_by_cmake(const Step *step, const char *name) {
+    bool uses_folder = step->has_known_program && !strings_contain(step->words, "--fresh");
+    return uses_folder ? cmake_cache_value(step->folder, name) : NULL;
 }
 
-// What CMake found out about the compiler when it configured the folder, or NULL.
-static const char *recorded_finding(const Step *step, const char *name) {
-    if (!uses_configured_folder(step) || !path_exists(path_join(step->folder, "CMakeCache.txt")))
-        return NULL;
-    const char *value = NULL;
-    Strings releases = folder_find(path_join(step->folder, "CMakeFiles"), "");
-    FOR_EACH (release, releases)
-        value = text_or(set_in_script(path_join(*release, "CMakeCUDACompiler.cmake"), name), value);
-    return value;
-}
-
-// The compiler that CMake keeps using in a folder that it has configured, or NULL. One that a
-// toolchain file has set is not in the cache.
-static const char *recorded_compiler(const Step *step) {
-    if (!uses_configured_folder(step))
-        return NULL;
-    const char *cached = generated_cmake_setting(step->folder, CMAKE_COMPILER);
-    if (cached)
-        return cached;
-    return recorded_finding(step, CMAKE_COMPILER);
-}
-
+// A compiler that a toolchain file sets does not get into the cache.
 static const char *compiler_of_toolchain(const Step *step) {
     static const char variable[] = "CMAKE_TOOLCHAIN_FILE";
-    if (step->tool != TOOL_CMAKE_CONFIGURE)
-        return NULL;
-    const char *file = text_or(step_option_value(step, "--toolchain"),
-                               last_value(step->words, command_of(variable, NULL)));
-    file = text_or(file, env_get(variable));
+    const char *file = value_kept_by_cmake(step, variable);
+    if (!file && step->tool == TOOL_CMAKE_CONFIGURE) {
+        file = text_or(step_option_value(step, "--toolchain"),
+                       last_assigned_value(step->words, command_of(variable, NULL)));
+        file = text_or(file, env_get(variable));
+    }
     if (!file)
         return NULL;
-    return set_in_script(path_from(step->source, file), CMAKE_COMPILER);
+    return set_in_script(path_from(text_or(step->source, step->folder), file), CMAKE_COMPILER);
 }
 
 // clang is also a compiler of plain C++, for which it needs no toolkit.
@@ -105,7 +86,7 @@ static bool runs_clang_on_cuda(const Step *step) {
 }
 
 // A bare "nvcc" leaves the choice to PATH, and what does not exist is the build's to report.
-static void offer(NvccLocation *chosen, const char *compiler, const char *origin) {
+static void offer_compiler(NvccLocation *chosen, const char *compiler, const char *origin) {
     if (chosen->path || !compiler || text_is_among(compiler, "nvcc nvcc.exe"))
         return;
     NvccLocation found = nvcc_find_in_command(compiler, origin);
@@ -114,35 +95,36 @@ static void offer(NvccLocation *chosen, const char *compiler, const char *origin
 }
 
 static void offer_path_variable(NvccLocation *chosen, const Step *step) {
-    const char *list = last_value(step->words, command_of("PATH", NULL));
+    const char *list = last_assigned_value(step->words, command_of("PATH", NULL));
     Strings folders = text_words(text_or(list, ""), env_list_separator());
     FOR_EACH (folder, folders)
-        offer(chosen, path_join(*folder, program_file_name("nvcc")), "the command's PATH");
+        offer_compiler(chosen, path_join(*folder, program_file_name("nvcc")), "the command's PATH");
 }
 
 // A project that uses find_package(CUDA) has no CMAKE_CUDA_COMPILER.
 static void offer_toolkit_of_find_cuda(NvccLocation *chosen, const Step *step) {
     static const char name[] = "CUDA_TOOLKIT_ROOT_DIR";
-    offer(chosen, last_value(step->words, command_of(name, NULL)), "the command");
-    if (uses_configured_folder(step))
-        offer(chosen, generated_cmake_setting(step->folder, name), "CMakeCache.txt");
+    offer_compiler(chosen, last_assigned_value(step->words, command_of(name, NULL)), "the command");
+    offer_compiler(chosen, value_kept_by_cmake(step, name), "CMakeCache.txt");
 }
 
 // In the order in which they outrank each other.
 static void offer_step(NvccLocation *chosen, const Step *step) {
     static const char own[] = "the command";
-    offer(chosen, last_value(step->words, command_of(CMAKE_COMPILER, NULL)), own);
-    offer(chosen, step->preset_compiler, "the preset");
-    offer(chosen, recorded_compiler(step), "CMakeCache.txt");
-    offer(chosen, compiler_of_toolchain(step), "the toolchain file");
+    offer_compiler(chosen, last_assigned_value(step->words, command_of(CMAKE_COMPILER, NULL)), own);
+    offer_compiler(chosen, step->preset.cuda_compiler, "the preset");
+    offer_compiler(chosen, value_kept_by_cmake(step, CMAKE_COMPILER), "CMakeCache.txt");
+    offer_compiler(chosen, compiler_of_toolchain(step), "the toolchain file");
     if (runs_clang_on_cuda(step))
-        offer(chosen, step->words.items[0], own);
+        offer_compiler(chosen, step->words.items[0], own);
     FOR_EACH (word, step->words)
         if (is_path_of_nvcc(*word))
-            offer(chosen, *word, own);
-    offer(chosen, last_value(step->words, environment_program_variables()), own);
+            offer_compiler(chosen, *word, own);
+    offer_compiler(chosen, last_assigned_value(step->words, toolkit_variable_names("program")),
+                   own);
     if (step->tool != TOOL_CMAKE_CONFIGURE)
-        offer(chosen, last_value(step->words, environment_folder_variables()), own);
+        offer_compiler(chosen, last_assigned_value(step->words, toolkit_variable_names("folder")),
+                       own);
     offer_toolkit_of_find_cuda(chosen, step);
     offer_path_variable(chosen, step);
 }
@@ -150,8 +132,9 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
 const char *named_nvcc_clang_root(Steps steps) {
     FOR_EACH (step, steps) {
         const char *root = clang_cuda_path(step->words);
-        root = text_or(root, recorded_finding(step, "CMAKE_CUDA_COMPILER_TOOLKIT_ROOT"));
-        root = text_or(root, last_value(step->words, command_of("CUDAToolkit_ROOT", NULL)));
+        root = text_or(root, value_kept_by_cmake(step, "CUDAToolkit_ROOT"));
+        root =
+            text_or(root, last_assigned_value(step->words, command_of("CUDAToolkit_ROOT", NULL)));
         if (root)
             return root;
     }
@@ -168,36 +151,36 @@ NvccLocation named_nvcc_find(Steps steps) {
 }
 
 // When it is given another compiler than the one it recorded, CMake deletes the folder's settings.
-static bool has_recorded(Strings command, const char *nvcc) {
-    Steps steps = command_line_read(command, command_start_folder()).steps;
+static bool has_recorded(Steps steps, const char *nvcc) {
     FOR_EACH (step, steps)
-        if (path_same_file(text_or(recorded_compiler(step), ""), nvcc))
+        if (path_same_file(text_or(value_kept_by_cmake(step, CMAKE_COMPILER), ""), nvcc))
             return true;
     return false;
 }
 
-static const char *word_with_stand_in(const char *word, const Shim *shim) {
-    const char *stand_in = shim_toolkit_nvcc(shim->folder);
-    if (is_path_of_nvcc(word) && is_same_program(word, shim->nvcc))
-        return stand_in;
+static const char *word_with_stand_in(const char *word, const StandIn *stand_in) {
+    const char *replacement = toolkit_nvcc_in(stand_in->folder);
+    if (is_path_of_nvcc(word) && is_same_program(word, stand_in->nvcc))
+        return replacement;
     const char *name = assigned_name(word);
     if (!*name)
         return word;
     const char *value = text_past(word, "=");
-    bool holds_program =
-        text_equal(name, CMAKE_COMPILER) || strings_contain(environment_program_variables(), name);
-    if (holds_program && is_same_program(value, shim->nvcc))
-        return text_format("%s=%s", text_until(word, "="), stand_in);
-    if (strings_contain(environment_folder_variables(), name) && path_same_file(value, shim->root))
-        return text_format("%s=%s", text_until(word, "="), shim_toolkit_folder(shim));
+    bool holds_program = text_equal(name, CMAKE_COMPILER) ||
+                         strings_contain(toolkit_variable_names("program"), name);
+    if (holds_program && is_same_program(value, stand_in->nvcc))
+        return text_format("%s=%s", text_until(word, "="), replacement);
+    if (strings_contain(toolkit_variable_names("folder"), name) &&
+        path_same_file(value, stand_in->root))
+        return text_format("%s=%s", text_until(word, "="), stand_in_toolkit_folder(stand_in));
     return word;
 }
 
-Strings named_nvcc_replace(Strings command, const Shim *shim) {
-    if (has_recorded(command, shim->nvcc))
+Strings named_nvcc_replace(Strings command, Steps steps, const StandIn *stand_in) {
+    if (has_recorded(steps, stand_in->nvcc))
         return command;
     Strings replaced = {0};
     FOR_EACH (word, command)
-        VEC_PUSH(replaced, word_with_stand_in(*word, shim));
+        VEC_PUSH(replaced, word_with_stand_in(*word, stand_in));
     return replaced;
 }

@@ -1,6 +1,7 @@
 #include "commands/exec/project.h"
 
 #include "base/map.h"
+#include "commands/exec/advice.h"
 #include "commands/exec/named_nvcc.h"
 #include "core/consumer/entry_list.h"
 #include "core/consumer/projects.h"
@@ -10,18 +11,16 @@
 #include "os/file.h"
 #include "read/compiles/build_names.h"
 
+enum { LARGEST_BUILD_FILE = 4 << 20 };
+
 typedef struct {
     const Project *project; // NULL where none is recognised.
     const char *evidence;   // The file that gave it away, or "the command".
 } FoundProject;
 
-// Recognises the project that a command builds, by the markers of data/projects.tsv.
-
-enum { LARGEST_BUILD_FILE = 4 << 20 };
-
 // Several projects look into the same file, so `known` keeps what has been read. A file that is not
 // there, or cannot be read, is empty.
-static const char *read_build_file(const char *path, Map *known) {
+static const char *read_marker_file(const char *path, Map *known) {
     char *text = map_get(known, path);
     if (text)
         return text;
@@ -35,21 +34,12 @@ static const char *read_build_file(const char *path, Map *known) {
 }
 
 // A place may be the sources' folder, a script in it, or a folder that CMake has configured.
-static const char *source_folder(const char *place, Map *known) {
+static const char *source_folder(const char *place) {
     if (path_is_file(place) && text_ends(place, ".py"))
         return path_parent(place);
     if (!path_is_folder(place))
         return NULL;
-    const char *cache = read_build_file(path_join(place, "CMakeCache.txt"), known);
-    const char *home = text_past(cache, "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
-    if (home)
-        return text_until(home, "\r\n");
-    return place;
-}
-
-static const char *shown_path(const char *path) {
-    const char *start = text_format("%s/", command_start_folder());
-    return text_or(text_after(path, start), path);
+    return text_or(cmake_cache_value(place, "CMAKE_HOME_DIRECTORY"), place);
 }
 
 static FoundProject recognise_folder(const char *folder, Map *known) {
@@ -59,8 +49,8 @@ static FoundProject recognise_folder(const char *folder, Map *known) {
             if (marker->place != MARKER_IN_FILE)
                 continue;
             const char *path = path_join(folder, marker->file);
-            if (marker_is_in(marker, read_build_file(path, known)))
-                return (FoundProject){project, shown_path(path)};
+            if (marker_is_in(marker, read_marker_file(path, known)))
+                return (FoundProject){project, path_as_shown(path)};
         }
     }
     return (FoundProject){0};
@@ -90,7 +80,7 @@ static Strings source_places(const Step *step) {
         return places;
     }
     // pip writes the extras of a project after its path, as in .[cuda].
-    if (step->tool != TOOL_MAKE && step->tool != TOOL_GENERATED)
+    if (step->tool != TOOL_MAKE && step->tool != TOOL_NINJA && step->tool != TOOL_CMAKE_BUILD)
         FOR_EACH (word, step->words)
             if (**word && **word != '-')
                 VEC_PUSH(places, path_from(step->folder, text_until(*word, "[")));
@@ -104,7 +94,7 @@ static FoundProject recognise_step(const Step *step, Map *known) {
     FoundProject found = recognise_words(step);
     Strings places = source_places(step);
     for (size_t i = 0; i < places.count && !found.project; i++) {
-        const char *folder = source_folder(places.items[i], known);
+        const char *folder = source_folder(places.items[i]);
         if (folder)
             found = recognise_folder(folder, known);
     }
@@ -121,13 +111,12 @@ static FoundProject project_recognise(Steps steps) {
     return (FoundProject){0};
 }
 
-// The plan of `gpuarch exec`: which project its command builds, and how that gets its list.
-
 // The project that is to be given its variable.
 typedef struct {
     const ListVariable *variable; // NULL where there is none.
     const char *reason;           // Why it is taken to be the project.
-} Choice;
+    bool has_own_list;            // The command sets the project's variable itself.
+} ProjectChoice;
 
 // Only a command that is no script takes an option, and such a command has just one step.
 static bool can_be_given(const ListVariable *variable, Steps steps) {
@@ -147,12 +136,22 @@ static bool may_configure(Steps steps) {
     return false;
 }
 
-static bool command_sets(const ListVariable *variable, Steps steps) {
-    FOR_EACH (step, steps)
-        FOR_EACH (word, step->words)
-            if (pasted_values(variable, *word).count)
-                return true;
+// A project may take its list through several variables.
+static bool command_sets(const ListVariable *chosen, Steps steps) {
+    ListVariables variables = list_variables_all();
+    FOR_EACH (variable, variables)
+        FOR_EACH (step, steps)
+            FOR_EACH (word, step->words)
+                if (variable->consumer == chosen->consumer && pasted_values(variable, *word).count)
+                    return true;
     return false;
+}
+
+static bool only_builds_cmake_folders(Steps steps) {
+    FOR_EACH (step, steps)
+        if (!path_exists(path_join(step->folder, "CMakeCache.txt")))
+            return false;
+    return !may_configure(steps);
 }
 
 static bool is_always_exported(const Consumer *consumer) {
@@ -183,60 +182,63 @@ static void note_fixed_list(const Options *options, const FoundProject *found, D
             diag_add(diags, "project-fixed",
                      "recognised %s by %s; it has a fixed list, which no variable changes",
                      project->consumer.name, found->evidence);
-        note->fix = "add --force to build for the fleet alone";
+        note->fix = advice_own_line(options, "--force");
     }
     advise_on_project(project->consumer.id, diags);
 }
 
-static Choice choose_recognised(const Options *options, Steps steps, Diagnostics *diags) {
+static ProjectChoice choose_recognised(const Options *options, Steps steps, Diagnostics *diags) {
     FoundProject found = project_recognise(steps);
     if (!found.project)
-        return (Choice){0};
+        return (ProjectChoice){0};
     const Consumer *consumer = &found.project->consumer;
     const ListVariable *variable = variable_of_project(consumer);
     if (!variable) {
         if (may_configure(steps))
             note_fixed_list(options, &found, diags);
-        return (Choice){0};
+        return (ProjectChoice){0};
     }
-    if (can_be_given(variable, steps) || is_always_exported(consumer))
-        return (Choice){variable, text_format("recognised by %s", found.evidence)};
+    bool is_given = can_be_given(variable, steps) || is_always_exported(consumer);
+    if (is_given && only_builds_cmake_folders(steps))
+        return (ProjectChoice){0};
+    if (is_given)
+        return (ProjectChoice){variable, text_format("recognised by %s", found.evidence)};
     if (may_configure(steps)) {
         Diagnostic *note =
             diag_add(diags, "project-unset/recognised",
                      "recognised %s by %s, but cannot add its option to this command",
                      consumer->name, found.evidence);
-        note->fix = how_to_give(variable);
+        note->detail = how_to_give(variable);
     } else if (can_serve_any_fleet(consumer)) {
-        return (Choice){variable, NULL};
+        return (ProjectChoice){variable, NULL};
     }
-    return (Choice){0};
+    return (ProjectChoice){0};
 }
 
 // A step after the configure step takes no option, but is still judged by the project's plan.
-static Choice choose_named(const Options *options, Steps steps, Format *format,
-                           Diagnostics *diags) {
+static ProjectChoice choose_named(const Options *options, Steps steps, Format *format,
+                                  Diagnostics *diags) {
     const Consumer *consumer = consumer_named(options->project, diags);
     if (!consumer)
-        return (Choice){0};
+        return (ProjectChoice){0};
     const ListVariable *variable = variable_of_project(consumer);
     if (!variable) {
         format->reader = consumer;
-        return (Choice){0};
+        return (ProjectChoice){0};
     }
     bool is_given = can_be_given(variable, steps) || is_always_exported(consumer) ||
                     command_sets(variable, steps);
     if (!is_given && may_configure(steps)) {
         Diagnostic *warning = diag_add(
             diags, "project-unset", "cannot add the option of %s to this command", consumer->name);
-        warning->fix = how_to_give(variable);
+        warning->detail = how_to_give(variable);
     }
-    return (Choice){variable, "named by --for"};
+    return (ProjectChoice){variable, "named by --for"};
 }
 
-static Choice choose_project(const Options *options, Steps steps, Format *format,
-                             Diagnostics *diags) {
-    Choice choice;
+static ProjectChoice choose_project(const Options *options, Steps steps, Format *format,
+                                    Diagnostics *diags) {
+    ProjectChoice choice;
     if (options->project)
         choice = choose_named(options, steps, format, diags);
     else
@@ -246,7 +248,7 @@ static Choice choose_project(const Options *options, Steps steps, Format *format
     diag_add(diags, "project-unset/recognised",
              "the command gives %s a list of its own, which is kept",
              choice.variable->consumer->name);
-    return (Choice){0};
+    return (ProjectChoice){.has_own_list = true};
 }
 
 static void export_assignment(Report *report, Assignment assignment) {
@@ -259,12 +261,11 @@ static void export_assignment(Report *report, Assignment assignment) {
     VEC_PUSH(report->assignments, assignment);
 }
 
-static void give_variable(Choice choice, Steps steps, ExecPlan *plan, Diagnostics *diags) {
+static void give_variable(ProjectChoice choice, Steps steps, ExecPlan *plan, Diagnostics *diags) {
     const ListVariable *variable = choice.variable;
     Assignment assignment = plan->report.project_assignment;
     if (!assignment.name)
         assignment = report_assign_on_the_side(&plan->report, variable);
-    plan->project = variable->consumer->id;
     if (!*assignment.value || !can_be_given(variable, steps))
         return;
     const char *deed = "added";
@@ -277,7 +278,7 @@ static void give_variable(Choice choice, Steps steps, ExecPlan *plan, Diagnostic
         export_assignment(&plan->report, assignment);
         deed = "set";
     } else {
-        plan->command = step_with_option(&steps.items[0], assignment_text(&assignment));
+        plan->command = step_with_option(steps.items, plan->command, assignment_text(&assignment));
     }
     diag_add(diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
              variable->consumer->name, choice.reason);
@@ -286,12 +287,16 @@ static void give_variable(Choice choice, Steps steps, ExecPlan *plan, Diagnostic
 
 // The command may run the python or pip of another environment than the active one.
 static const char *python_of_command(const CommandLine *line) {
-    FOR_EACH (program, line->pythons) {
-        if (!path_has_folder(*program) || !path_is_program(*program))
-            continue;
-        if (text_starts(path_name(*program), "python"))
-            return *program;
-        return path_parent(path_parent(*program));
+    FOR_EACH (step, line->steps) {
+        FOR_EACH (word, step->words) {
+            const char *program = path_from(step->folder, *word);
+            if (!path_has_folder(*word) || !path_is_program(program))
+                continue;
+            if (program_name_is(program_name_of(program), "python"))
+                return program;
+            if (program_name_is(program_name_of(program), "pip"))
+                return path_parent(path_parent(program));
+        }
     }
     return NULL;
 }
@@ -313,6 +318,18 @@ static BuildHints hints_of_command(const CommandLine *line) {
     return hints;
 }
 
+// CMake reads CUDAARCHS only when it first meets CUDA, and some projects set a default before that.
+static bool wants_cmake_list(const Step *step) {
+    if (!step_takes_cmake_options(step) || step->preset.sets_architectures)
+        return false;
+    FOR_EACH (word, step->words)
+        if (strstr(*word, "CMAKE_CUDA_ARCHITECTURES") || text_starts(*word, "CUDAARCHS=") ||
+            text_starts(*word, "-C"))
+            return false;
+    return strings_contain(step->words, "--fresh") ||
+           !path_exists(path_join(step->folder, "CMakeCache.txt"));
+}
+
 ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags) {
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
@@ -320,12 +337,21 @@ ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnos
     BuildHints hints = hints_of_command(line);
     if (hints.configures_cmake)
         format.reader = &CONSUMER_CMAKE;
-    Choice choice = choose_project(options, steps, &format, diags);
+    ProjectChoice choice = choose_project(options, steps, &format, diags);
     // --force replaces the project's flags, and so is not bound by the limits of its list.
     if (!options->force)
         format.project = choice.variable;
     plan.report = report_make(options, &hints, &format, diags);
-    if (choice.variable && !diag_status(diags))
+    if (diag_status(diags))
+        return plan;
+    FOR_EACH (assignment, plan.report.assignments)
+        if (text_equal(assignment->name, "CUDAARCHS"))
+            plan.cmake_list = assignment->value;
+    if (choice.variable)
         give_variable(choice, steps, &plan, diags);
+    else if (!choice.has_own_list && steps.count && wants_cmake_list(steps.items))
+        plan.command =
+            step_with_option(steps.items, plan.command,
+                             text_format("-DCMAKE_CUDA_ARCHITECTURES=%s", plan.cmake_list));
     return plan;
 }

@@ -5,9 +5,9 @@
 #include "core/request/planning.h"
 
 typedef struct {
-    Report report;       // Its assignments are all the variables to export.
-    Strings command;     // The user's, with the project's option where it takes one.
-    const char *project; // The id of the project that was given its variable, or NULL.
+    Report report;          // Its assignments are all the variables to export.
+    Strings command;        // The user's, with the project's option where it takes one.
+    const char *cmake_list; // The plan as CMake takes it.
 } ExecPlan;
 
 // The plan is for the project that --for names or that is recognised, and notes say what is set for

@@ -1,76 +1,261 @@
 #include "commands/exec/verdict.h"
 
-#include "read/packages/library.h"
+#include "commands/check/check_files.h"
+#include "commands/check/lists/compile_check.h"
+#include "commands/exec/advice.h"
+#include "commands/exec/evidence/changes.h"
+#include "os/child.h"
+#include "read/compiles/build_names.h"
 
-static const char *remedy_for(const Piece *piece, const Built *built, const BuildIntent *intent);
+enum { MOST_NAMED_IN_VERDICT = 3, MOST_OTHER_FILES_WARNED_OF = 5 };
 
-enum { MOST_NAMED = 3 };
+// The findings of `check` that say that a group lacks code.
+static const char SHORTFALL_CODES[] = "unserved partial jit rejected-entry lacks-feature";
 
-// How the pieces fare on one group.
+// A file with GPU code, or the compiles that are configured with one list.
 typedef struct {
-    const Outcome *worst;
-    bool runs_something;
-    Strings troubled; // the pieces that fare as badly as the worst
-} Tally;
+    const char *name;      // for people
+    const BuildFile *file; // NULL for compiles
+    const char *path;      // absolute
+    size_t compile_count;
+    Targets targets;
+    VEC(Targets) lists; // of each kind of container in it
+    Outcomes outcomes;  // without the groups that load an alternative in its place
+    Version toolkit;
+    bool is_alternative;
+    bool is_refused;
+} JudgedCode;
 
-static bool is_worse(const Outcome *outcome, const Outcome *than) {
-    return outcome->judgement.verdict > than->judgement.verdict;
-}
+typedef VEC(JudgedCode) JudgedCodes;
 
-// There must be at least one piece.
-static Tally tally_group(Pieces pieces, size_t group) {
-    Tally tally = {.worst = &pieces.items[0].outcomes.items[group]};
-    FOR_EACH (piece, pieces) {
-        const Outcome *outcome = &piece->outcomes.items[group];
-        if (is_worse(outcome, tally.worst)) {
-            tally.worst = outcome;
-            tally.troubled = (Strings){0};
-        }
-        if (outcome->judgement.verdict == tally.worst->judgement.verdict)
-            VEC_PUSH(tally.troubled, piece->name);
-        if (outcome->judgement.verdict != VERDICT_FAILS)
-            tally.runs_something = true;
+typedef struct {
+    const ExecRun *build;
+    const BuildEvidence *evidence;
+    Fleet fleet;
+    JudgedCodes judged;
+    Diagnostics findings; // of `check`
+} BuildJudgement;
+
+static Inspection check_build_files(BuildFiles files, const Request *request, Diagnostics *diags) {
+    CheckOrder order = {.are_own = true, .skips_libraries = true};
+    FOR_EACH (file, files) {
+        if (!file->is_linked)
+            VEC_PUSH(order.paths, path_as_shown(file->path));
+        if (file->is_published)
+            order.are_own = false;
     }
-    return tally;
+    return order.paths.count ? check_paths(&order, request, diags) : (Inspection){0};
 }
 
-static void add_judged(Strings *parts, Strings names, const char *noun) {
-    if (names.count)
-        VEC_PUSH(*parts, text_format("%s (%s)", text_counted(names.count, noun),
-                                     strings_sentence(names, "and", MOST_NAMED)));
+static Map files_by_shown_path(BuildFiles files) {
+    Map by_path = {0};
+    FOR_EACH (file, files)
+        map_set(&by_path, path_as_shown(file->path), file);
+    return by_path;
 }
 
-static const char *describe_judged(const Built *built) {
-    Strings names[PIECE_CONFIGURED + 1] = {0};
-    FOR_EACH (piece, built->pieces)
-        VEC_PUSH(names[piece->kind], piece->name);
+static JudgedCode judged_file(const InspectedFile *file, const Map *by_operand) {
+    JudgedCode code = {
+        .name = file->found->code.path,
+        .file = map_get(by_operand, file->found->operand),
+        .targets = file->check.targets,
+        .toolkit = file->found->code.toolkit,
+        .is_alternative = name_is(NAME_PER_TARGET, file->found->code.path),
+    };
+    code.path = code.file->path;
+    FOR_EACH (shape, file->found->code.shapes)
+        VEC_PUSH(code.lists, codes_targets(shape->codes));
+    for (size_t group = 0; group < file->check.outcomes.count; group++) {
+        if (file_is_used(file, group))
+            VEC_PUSH(code.outcomes, file->check.outcomes.items[group]);
+        else
+            code.is_alternative = true;
+    }
+    return code;
+}
+
+static Strings groups_lost_by_code(const JudgedCode *code) {
+    Strings groups = {0};
+    FOR_EACH (outcome, code->outcomes)
+        if (!outcome_runs(outcome))
+            VEC_PUSH(groups, group_describe(outcome->group));
+    return groups;
+}
+
+static const char *first_few_of(Strings names) {
+    return strings_sentence(names, "and", MOST_NAMED_IN_VERDICT);
+}
+
+// Other GPU code is only warned of. Returns those of its files whose failure decides.
+static BuildFiles weigh_other_files(const BuildJudgement *judgement, Diagnostics *diags) {
+    BuildFiles others = judgement->evidence->others;
+    Diagnostics unheard = diag_like(diags);
+    Inspection inspection = check_build_files(others, judgement->build->request, &unheard);
+    Map by_operand = files_by_shown_path(others);
+    BuildFiles deciding = {0};
+    size_t failing = 0;
+    FOR_EACH (file, inspection.files) {
+        JudgedCode code = judged_file(file, &by_operand);
+        Strings lost = groups_lost_by_code(&code);
+        if (!lost.count)
+            continue;
+        if (code.file->may_decide) {
+            if (!deciding.count || !text_equal(VEC_LAST(deciding)->path, code.path))
+                VEC_PUSH(deciding, *code.file);
+        } else if (++failing <= MOST_OTHER_FILES_WARNED_OF) {
+            diag_add(diags, "other-code",
+                     "%s cannot run it (%s); assumed that it is no output of this command",
+                     first_few_of(lost), targets_text(code.targets))
+                ->place = code.name;
+        }
+    }
+    if (failing > MOST_OTHER_FILES_WARNED_OF)
+        diag_add(diags, "other-code", "the same holds for %zu more in the build's folders",
+                 failing - MOST_OTHER_FILES_WARNED_OF);
+    return deciding;
+}
+
+static void drop_findings(Diagnostics *findings, const char *code, const char *place) {
+    size_t kept = 0;
+    FOR_EACH (entry, *findings)
+        if (!text_equal(entry->code, code) || !text_equal(entry->place, place))
+            findings->items[kept++] = *entry;
+    findings->count = kept;
+}
+
+// A kernel that `check` only warns of is a failure in a target that --force added.
+static void judge_forced_kernels(JudgedCode *code, const CodeFile *file, const ForceResult *forced,
+                                 Diagnostics *findings) {
+    FOR_EACH (outcome, code->outcomes) {
+        Verdict before = outcome->judgement.verdict;
+        force_judge_kernels(forced, file, outcome);
+        if (outcome->judgement.verdict == before)
+            continue;
+        drop_findings(findings, "empty-kernel", code->name);
+        outcome_diagnose(outcome, code->name, NULL, findings);
+    }
+}
+
+static void judge_build_files(BuildJudgement *judgement, BuildFiles files,
+                              const ForceResult *forced) {
+    Inspection inspection =
+        check_build_files(files, judgement->build->request, &judgement->findings);
+    if (inspection.files.count)
+        judgement->fleet = inspection.fleet;
+    Map by_operand = files_by_shown_path(files);
+    FOR_EACH (file, inspection.files) {
+        JudgedCode code = judged_file(file, &by_operand);
+        if (judgement->build->options->force && file->is_own)
+            judge_forced_kernels(&code, &file->found->code, forced, &judgement->findings);
+        VEC_PUSH(judgement->judged, code);
+    }
+}
+
+static void judge_configured_compiles(BuildJudgement *judgement) {
+    const Request *request = judgement->build->request;
+    if (!judgement->evidence->configured.count)
+        return;
+    FleetKind kind = request->origin.stated.count ? FLEET_IS_NAMED : FLEET_IS_THIS_MACHINE;
+    CompileCheck check =
+        compile_check(judgement->evidence->configured, request, kind, &judgement->findings);
+    diag_apply_accepted(&judgement->findings);
+    FOR_EACH (set, check.sets) {
+        JudgedCode code = {
+            .name = path_as_shown(set->first->source),
+            .path = path_join(path_absolute(set->first->directory), "compile"),
+            .compile_count = set->sources.count,
+            .targets = set->targets,
+            .outcomes = set->outcomes,
+            .toolkit = set->first->toolkit->version,
+            .is_alternative = set->first->is_one_image,
+            .is_refused = set->is_refused,
+        };
+        VEC_PUSH(code.lists, set->targets);
+        VEC_PUSH(judgement->judged, code);
+    }
+}
+
+static void add_judged_part(Strings *parts, Strings names, size_t count, const char *noun) {
+    if (!count)
+        return;
+    const char *listed = first_few_of(names);
+    if (count > names.count)
+        listed = text_format("%s and %zu more", names.items[0], count - 1);
+    VEC_PUSH(*parts, text_format("%s (%s)", text_counted(count, noun), listed));
+}
+
+static const char *describe_judged(const BuildJudgement *judgement) {
+    static const char *const NOUNS[] = {
+        [FILE_IS_NEW] = "new file",
+        [FILE_IS_INSTALLED] = "installed file",
+        [FILE_IS_UP_TO_DATE] = "unchanged file",
+        [FILE_IS_OTHER] = "older file",
+    };
+    Strings names[COUNT_OF(NOUNS)] = {0};
+    Strings sources = {0};
+    size_t compiles = 0;
+    FOR_EACH (code, judgement->judged) {
+        Strings *list = code->file ? &names[code->file->provenance] : &sources;
+        VEC_PUSH(*list, code->name);
+        compiles += code->compile_count;
+    }
     Strings parts = {0};
-    add_judged(&parts, names[PIECE_WRITTEN], "new file");
-    add_judged(&parts, names[PIECE_INSTALLED], "installed file");
-    add_judged(&parts, names[PIECE_UP_TO_DATE], "unchanged file");
-    add_judged(&parts, names[PIECE_WATCHED], "watched compile");
-    add_judged(&parts, names[PIECE_CONFIGURED], "configured compile");
-    if (built->linked_objects)
-        VEC_PUSH(parts, text_counted(built->linked_objects, "linked object"));
+    for (size_t i = 0; i < COUNT_OF(NOUNS); i++)
+        add_judged_part(&parts, names[i], names[i].count, NOUNS[i]);
+    add_judged_part(&parts, sources, compiles, "configured compile");
+    size_t linked = 0;
+    FOR_EACH (file, judgement->evidence->files)
+        if (file->is_linked)
+            linked++;
+    if (linked)
+        VEC_PUSH(parts, text_counted(linked, "linked object"));
     return text_format("judged %s", strings_sentence(parts, "and", parts.count));
 }
 
-static const char *describe_group(const Tally *tally, size_t pieces) {
-    const char *group = group_describe(tally->worst->group);
-    const char *verdict = verdict_name(tally->worst->judgement.verdict);
-    if (tally->worst->judgement.verdict < VERDICT_JIT || tally->troubled.count == pieces)
-        return text_format("  %s: %s", group, verdict);
-    return text_format("  %s: %s in %zu of %zu", group, verdict, tally->troubled.count, pieces);
+static const Outcome *outcome_for_group(Outcomes outcomes, const Group *group) {
+    FOR_EACH (outcome, outcomes)
+        if (text_equal(outcome->group->name, group->name) &&
+            capability_compare(outcome->group->cc, group->cc) == 0)
+            return outcome;
+    return NULL;
 }
 
-static void report_group(const Tally *tally, Diagnostics *diags) {
-    const char *about = tally->runs_something ? "part-of-build" : NULL;
-    Outcome outcome = *tally->worst;
-    // Where code is missing, the fix is the same for every group, and is given once.
-    Obstacle obstacle = outcome.judgement.obstacle;
-    if (obstacle == OBSTACLE_NONE || obstacle == OBSTACLE_NO_CODE)
-        outcome.fix = NULL;
-    outcome_diagnose(&outcome, strings_sentence(tally->troubled, "and", MOST_NAMED), about, diags);
+// The worst verdict, and how much of the code has it.
+static const char *describe_verdict_of(const Group *group, JudgedCodes judged) {
+    Verdict worst = VERDICT_NATIVE;
+    size_t troubled = 0;
+    size_t all = 0;
+    FOR_EACH (code, judged) {
+        const Outcome *outcome = outcome_for_group(code->outcomes, group);
+        if (!outcome)
+            continue;
+        Verdict verdict = code->is_refused ? VERDICT_FAILS : outcome->judgement.verdict;
+        size_t weight = size_max(code->compile_count, 1);
+        if (verdict > worst) {
+            worst = verdict;
+            troubled = 0;
+        }
+        troubled += verdict == worst ? weight : 0;
+        all += weight;
+    }
+    if (worst < VERDICT_JIT || troubled == all)
+        return verdict_name(worst);
+    return text_format("%s in %zu of %zu", verdict_name(worst), troubled, all);
+}
+
+static Strings describe_judgement(const BuildJudgement *judgement) {
+    Strings lines = command_of(describe_judged(judgement), NULL);
+    Strings verdicts = {0};
+    FOR_EACH (group, judgement->fleet)
+        VEC_PUSH(verdicts, describe_verdict_of(group, judgement->judged));
+    GroupFolds folds = fleet_fold(judgement->fleet, verdicts);
+    FOR_EACH (fold, folds) {
+        size_t first = fold->members.items[0];
+        const Group *group = &judgement->fleet.items[first];
+        const char *label = group->range ? fold->label : group_describe(group);
+        VEC_PUSH(lines, text_format("  %s: %s", label, verdicts.items[first]));
+    }
+    return lines;
 }
 
 static bool differ_only_by_suffix(Target a, Target b) {
@@ -78,279 +263,315 @@ static bool differ_only_by_suffix(Target a, Target b) {
 }
 
 // A target with more features does as well as the planned one.
-static bool meets(Targets held, Target planned) {
+static bool targets_meet(Targets held, Target planned) {
     FOR_EACH (target, held)
         if (differ_only_by_suffix(*target, planned) && target->variant >= planned.variant)
             return true;
     return false;
 }
 
-static bool is_like_planned(Target held, const Plan *plan) {
+static bool is_planned_or_used(Target held, const JudgedCode *code, const Plan *plan) {
     FOR_EACH (planned, plan->targets)
         if (differ_only_by_suffix(held, *planned))
             return true;
+    FOR_EACH (outcome, code->outcomes)
+        if (outcome_runs(outcome) && target_compare(outcome->judgement.code.target, held) == 0)
+            return true;
     return false;
 }
 
-static bool is_used(const Piece *piece, Target target) {
-    FOR_EACH (outcome, piece->outcomes) {
-        bool runs = outcome->judgement.verdict != VERDICT_FAILS;
-        if (runs && target_compare(outcome->judgement.code.target, target) == 0)
+// Whether some group fares worse with the code than the plan would have it.
+static bool falls_short_of_plan(const JudgedCode *code, const Plan *plan) {
+    FOR_EACH (outcome, code->outcomes) {
+        const Outcome *planned = outcome_for_group(plan->outcomes, outcome->group);
+        Verdict verdict = outcome->judgement.verdict;
+        if (planned && verdict >= VERDICT_JIT && verdict > planned->judgement.verdict)
             return true;
     }
-    return false;
+    return code->is_refused;
 }
 
-static bool has_cubin(Targets targets) {
-    FOR_EACH (target, targets)
-        if (target->kind == CODE_CUBIN)
-            return true;
-    return false;
-}
-
-// Whether some group fares worse with the piece than the plan would have it.
-static bool falls_short(const Piece *piece, const Plan *plan) {
-    for (size_t g = 0; g < piece->outcomes.count; g++) {
-        const Outcome *outcome = &piece->outcomes.items[g];
-        if (outcome->judgement.verdict >= VERDICT_JIT &&
-            is_worse(outcome, &plan->outcomes.items[g]))
-            return true;
-    }
-    return false;
-}
-
-// How the targets of the pieces differ from the plan's.
+// How the targets of the judged code differ from the plan's.
 typedef struct {
     Targets lacking;
     Targets surplus;
-    const Piece *example; // one that did not get the plan, and that falls short if any does
+    const JudgedCode *example; // some code that did not get the plan, and falls short if any does
+    Targets example_list;
     bool falls_short;
-} Departure;
+    Map other_lists; // each list that is not the plan's, as text
+    Map explained;   // the names of the code that falls short for nothing but its list
+} PlanDifference;
 
-static void compare_piece(Departure *departure, const Piece *piece, const BuildIntent *intent) {
-    const Plan *plan = intent->plan;
-    bool is_short = falls_short(piece, plan);
-    bool is_narrowed = intent->forced && intent->forced->rule == FORCE_RULE_NARROW;
-    bool may_lack = is_narrowed || piece->is_per_target || targets_are_specialised(piece->targets);
-    Targets differing = {0};
-    FOR_EACH (planned, plan->targets) {
-        if (!meets(piece->targets, *planned) && (is_short || !may_lack)) {
-            targets_add(&departure->lacking, *planned);
-            targets_add(&differing, *planned);
-        }
-    }
-    FOR_EACH (held, piece->targets) {
-        if (!is_like_planned(*held, plan) && !is_used(piece, *held) && !piece->is_per_target) {
-            targets_add(&departure->surplus, *held);
-            targets_add(&differing, *held);
-        }
-    }
-    if ((is_short && !departure->falls_short) || (!departure->example && has_cubin(differing)))
-        departure->example = piece;
-    if (is_short)
-        departure->falls_short = true;
+static bool needs_other_driver(const JudgedCode *code) {
+    FOR_EACH (outcome, code->outcomes)
+        if (outcome->judgement.obstacle > OBSTACLE_NO_CODE)
+            return true;
+    return false;
 }
 
-static const char *describe_departure(const Departure *departure) {
+static void compare_with_plan(PlanDifference *difference, const JudgedCode *code, Targets list,
+                              const ExecRun *build) {
+    bool is_short = falls_short_of_plan(code, build->plan);
+    bool may_lack = build->options->force == FORCE_NARROW || code->is_alternative ||
+                    targets_are_specialised(list);
+    Targets lacking = {0};
+    FOR_EACH (planned, build->plan->targets)
+        if (!targets_meet(list, *planned) && (is_short || !may_lack))
+            targets_add(&lacking, *planned);
+    Targets surplus = {0};
+    FOR_EACH (held, list)
+        if (!is_planned_or_used(*held, code, build->plan) && !code->is_alternative)
+            targets_add(&surplus, *held);
+    targets_add_all(&difference->lacking, lacking);
+    targets_add_all(&difference->surplus, surplus);
+    is_short = is_short && (lacking.count || code->is_refused);
+    bool has_other_cubins =
+        targets_of_kind(lacking, CODE_CUBIN).count || targets_of_kind(surplus, CODE_CUBIN).count;
+    if (!is_short && !has_other_cubins)
+        return;
+    map_set(&difference->other_lists, targets_text(list), difference);
+    if (is_short && !needs_other_driver(code))
+        map_set(&difference->explained, code->name, difference);
+    if (!difference->example || (is_short && !difference->falls_short)) {
+        difference->example = code;
+        difference->example_list = list;
+        difference->falls_short = is_short;
+    }
+}
+
+static PlanDifference difference_from_plan(const BuildJudgement *judgement) {
+    PlanDifference difference = {0};
+    FOR_EACH (code, judgement->judged)
+        if (!code->file || !code->file->is_published)
+            FOR_EACH (list, code->lists)
+                compare_with_plan(&difference, code, *list, judgement->build);
+    return difference;
+}
+
+static const char *describe_difference(const PlanDifference *difference) {
     Buffer text = {0};
-    if (departure->lacking.count)
-        buffer_printf(&text, "; missing: %s", targets_text(departure->lacking));
-    if (departure->surplus.count)
-        buffer_printf(&text, "; surplus: %s", targets_text(departure->surplus));
+    if (difference->lacking.count)
+        buffer_printf(&text, "; missing: %s", targets_text(difference->lacking));
+    if (difference->surplus.count)
+        buffer_printf(&text, "; surplus: %s", targets_text(difference->surplus));
     return buffer_text(&text);
 }
 
-// The note must not be lost to --quiet when it holds the fix for a warning or an error.
-static void report_departure(const Departure *departure, const Built *built,
-                             const BuildIntent *intent, Diagnostics *diags) {
-    const char *message =
-        text_format("the build ignored the plan (%s)%s", targets_text(intent->plan->targets),
-                    describe_departure(departure));
-    Diagnostic *entry;
-    if (departure->falls_short)
-        entry = diag_add(diags, "plan-ignored", "%s", message);
-    else
-        entry = diag_add(diags, "plan-ignored/harmless", "%s", message);
-    entry->fix = remedy_for(departure->example, built, intent);
+static bool holds_list_among(const BuildFile *file, const Map *lists) {
+    FOR_EACH (code, file->code)
+        FOR_EACH (shape, code->shapes)
+            if (map_get(lists, targets_text(codes_targets(shape->codes))))
+                return true;
+    return false;
 }
 
-static void report_left_out(const Built *built, Diagnostics *diags) {
-    if (built->left_out.count)
-        diag_add(diags, "left-out/ready-made", "did not judge %s, which came ready-made",
-                 strings_sentence(built->left_out, "and", MOST_NAMED))
-            ->fix = "name a path with --built to judge it too";
+static Departure departure_of(const PlanDifference *difference, const BuildJudgement *judgement) {
+    const JudgedCode *example = difference->example;
+    Departure departure = {
+        .path = example->path,
+        .targets = difference->example_list,
+        .is_one_image =
+            name_is(NAME_PER_TARGET, example->path) || (!example->file && example->is_alternative),
+        .was_configured_only = !example->file,
+    };
+    FOR_EACH (file, judgement->evidence->files)
+        if (holds_list_among(file, &difference->other_lists))
+            VEC_PUSH(departure.to_remake, file->path);
+    departure.has_other_file = example->file && example->file->provenance == FILE_IS_OTHER;
+    FOR_EACH (compile, judgement->build->watch.compiles)
+        if (map_get(&difference->other_lists, targets_text(compile->targets)))
+            departure.was_compiled_now = true;
+    return departure;
 }
 
-// Names the pieces that some group could not run, and those groups. NULL when there is none.
-static const char *describe_failing(Pieces pieces) {
-    Strings names = {0};
-    Strings groups = {0};
-    FOR_EACH (piece, pieces) {
-        FOR_EACH (outcome, piece->outcomes) {
-            if (outcome_runs(outcome))
-                continue;
-            strings_add_unique(&names, piece->name);
-            strings_add_unique(&groups, group_describe(outcome->group));
+static bool is_shortfall(const Diagnostic *entry) {
+    return text_is_among(entry->code, SHORTFALL_CODES) && entry->severity > SEVERITY_NOTE;
+}
+
+// The files of a build mostly fail alike, so each message is given once, for all of them. Where the
+// list is the cause, the one fix comes with the finding on the plan.
+static void report_findings_of_check(Diagnostics findings, const PlanDifference *difference,
+                                     Diagnostics *diags) {
+    Map places_by_message = {0};
+    Diagnostics distinct = diag_like(diags);
+    FOR_EACH (entry, findings) {
+        if (!is_shortfall(entry) || !entry->place) {
+            VEC_PUSH(distinct, *entry);
+            continue;
         }
+        if (!map_get(&places_by_message, entry->message)) {
+            map_set(&places_by_message, entry->message, arena_alloc(sizeof(Strings)));
+            VEC_PUSH(distinct, *entry);
+        }
+        Strings *places = map_get(&places_by_message, entry->message);
+        VEC_PUSH(*places, entry->place);
     }
-    if (!names.count)
-        return NULL;
-    return text_format("%s could not run what nvcc made of %s",
-                       strings_sentence(groups, "and", MOST_NAMED),
-                       strings_sentence(names, "and", MOST_NAMED));
+    bool has_compiles_short = difference->falls_short && !difference->example->file;
+    FOR_EACH (entry, distinct) {
+        if (is_shortfall(entry) && entry->place) {
+            if (has_compiles_short || map_get(&difference->explained, entry->place))
+                entry->fix = NULL;
+            entry->place = first_few_of(*(Strings *)map_get(&places_by_message, entry->message));
+        }
+        VEC_PUSH(*diags, *entry);
+    }
 }
 
-static void report_gone(const Built *built, Diagnostics *diags) {
-    const char *discarded = describe_failing(built->discarded);
-    if (discarded)
-        diag_add(diags, "output-gone",
-                 "%s; the output is gone, and was not judged in whatever it was packed into",
-                 discarded)
-            ->fix = "give that compile the plan, or use --force; --built names an archive to judge";
-    const char *trials = describe_failing(built->trials);
-    if (trials)
-        diag_add(diags, "trial-assumed", "%s; assumed that the build only tried the compiler",
-                 trials);
+// The finding is a warning where it holds the fix for another, so that --quiet does not hide it.
+static void report_difference(const PlanDifference *difference, const BuildJudgement *judgement,
+                              Diagnostics *diags) {
+    bool matters = false;
+    FOR_EACH (entry, judgement->findings)
+        if (is_shortfall(entry) && difference->falls_short)
+            matters = true;
+    const ExecRun *build = judgement->build;
+    Diagnostic *entry = diag_add_about(
+        diags, "plan-ignored", matters ? NULL : "harmless", "the build ignored the plan (%s)%s",
+        targets_text(build->plan->targets), describe_difference(difference));
+    Departure departure = departure_of(difference, judgement);
+    if (matters)
+        advice_on_departure(entry, build, &departure);
 }
 
 // The planner has said what it assumed of the drivers, but that was for its own toolkit.
-static void report_newer_toolkit(Pieces pieces, const Request *request, Diagnostics *diags) {
-    FOR_EACH (piece, pieces) {
-        if (version_compare(piece->toolkit, request->toolkit.version) <= 0)
+static void report_newer_toolkit(const BuildJudgement *judgement, Diagnostics *diags) {
+    const Toolkit *planned = &judgement->build->request->toolkit;
+    FOR_EACH (code, judgement->judged) {
+        if (version_compare(code->toolkit, planned->version) <= 0)
             continue;
-        FOR_EACH (group, request->fleet) {
-            if (!compat_driver_assumed(group, piece->toolkit))
+        FOR_EACH (group, judgement->fleet) {
+            if (!compat_driver_assumed(group, code->toolkit))
                 continue;
-            Diagnostic *warning =
-                diag_add(diags, "built-with-other-toolkit",
-                         "it comes from CUDA %s and needs %s, but the plan is for %s",
-                         version_text(piece->toolkit), release_driver_to_start(piece->toolkit),
-                         toolkit_name(&request->toolkit));
-            warning->place = piece->name;
-            warning->fix = "choose the build's toolkit with --nvcc, or state the drivers";
+            diag_add(diags, "built-with-other-toolkit",
+                     "it comes from CUDA %s and needs %s, but the plan is for %s; --nvcc chooses "
+                     "the toolkit of a build",
+                     version_text(code->toolkit), release_driver_to_start(code->toolkit),
+                     toolkit_name(planned))
+                ->place = code->name;
             return;
         }
     }
 }
 
-// That a published library picks its code at run time is known. Of any other file it is a guess.
-static void report_assumptions(Pieces pieces, Diagnostics *diags) {
-    FOR_EACH (piece, pieces) {
-        if (!piece->assumption)
-            continue;
-        if (library_find(piece->name)) {
-            diag_add(diags, "picks-at-run-time/known-library", "%s", piece->assumption)->place =
-                piece->name;
-            continue;
+static Departure departure_of_compile(const WatchedCompile *compile) {
+    return (Departure){compile->output, compile->targets, .was_compiled_now = true};
+}
+
+// An output that is gone was either packed into something, or served the build itself, as a trial
+// compile does. A build writes the sources of its trials, and makes them while it configures.
+static void report_gone_compiles(const BuildJudgement *judgement, Diagnostics *diags) {
+    const ExecRun *build = judgement->build;
+    const BuildEvidence *evidence = judgement->evidence;
+    bool only_configures = evidence->configured_folders.count || !evidence->may_build;
+    Changes run = {.since = build->since};
+    Strings packed = {0};
+    Strings trials = {0};
+    Strings groups = {0};
+    const WatchedCompile *example = NULL;
+    FOR_EACH (compile, evidence->gone) {
+        Strings lost = watch_groups_lost_by(&build->watch, compile);
+        bool has_old_source =
+            path_exists(compile->source) && !changes_include(&run, compile->source);
+        bool is_trial = only_configures || (judgement->judged.count && !has_old_source);
+        if (lost.count)
+            strings_add_unique(is_trial ? &trials : &packed, path_as_shown(compile->source));
+        if (lost.count && !is_trial && !example) {
+            example = compile;
+            groups = lost;
         }
-        Diagnostic *warning = diag_add(diags, "picks-at-run-time", "%s", piece->assumption);
-        warning->place = piece->name;
-        warning->fix = "`gpuarch check` on it names the GPUs and the source files";
+    }
+    if (trials.count)
+        diag_add(diags, "trial-assumed",
+                 "some group could not run what nvcc made of %s; assumed that the build only tried "
+                 "the compiler",
+                 first_few_of(trials));
+    if (!example)
+        return;
+    Diagnostic *entry = diag_add(
+        diags, judgement->judged.count ? "output-gone" : "unserved",
+        "%s could not run what nvcc made of %s (%s); the output is gone, and was not judged in "
+        "whatever it was packed into",
+        first_few_of(groups), first_few_of(packed), targets_text(example->targets));
+    Departure departure = departure_of_compile(example);
+    departure.is_one_image = example->is_one_image;
+    advice_on_departure(entry, build, &departure);
+}
+
+static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *diags) {
+    Diagnostic *entry = diag_add(diags, "nothing-built",
+                                 "found no GPU code from this command, so nothing was judged");
+    entry->detail = "--built PATH names code that lies elsewhere, or that an earlier run built";
+    FOR_EACH (folder, judgement->evidence->configured_folders) {
+        if (!cmake_cache_value(*folder, "CMAKE_GENERATOR"))
+            continue;
+        entry->detail = "the folder's compile_commands.json shows no CUDA compile, so only its "
+                        "build can be judged";
+        Strings building = command_of("cmake", "--build", path_as_shown(*folder), NULL);
+        entry->fix = advice_line_for(judgement->build->options, NULL, building);
     }
 }
 
-BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Diagnostics *diags) {
-    BuildVerdict verdict = {0};
-    report_left_out(built, diags);
-    if (!built->pieces.count) {
-        diag_add(diags, "nothing-built/command",
-                 "found no GPU code from this command, so nothing was judged")
-            ->fix = "if it has some elsewhere or from an earlier run, name that with --built PATH";
-        return verdict;
+Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
+                         const ForceResult *forced, Diagnostics *diags) {
+    BuildJudgement judgement = {build, evidence, build->request->fleet};
+    judgement.findings = diag_like(diags);
+    BuildFiles files = weigh_other_files(&judgement, diags);
+    FOR_EACH (file, evidence->files)
+        VEC_PUSH(files, *file);
+    judge_build_files(&judgement, files, forced);
+    judge_configured_compiles(&judgement);
+
+    PlanDifference difference = difference_from_plan(&judgement);
+    report_findings_of_check(judgement.findings, &difference, diags);
+    if (difference.example)
+        report_difference(&difference, &judgement, diags);
+    report_newer_toolkit(&judgement, diags);
+    report_gone_compiles(&judgement, diags);
+    if (evidence->hollow_packages.count)
+        advice_on_hollow_package(diag_add(diags, "built-without-gpu-code",
+                                          "%s has CUDA sources, but its native code was built "
+                                          "without any GPU code",
+                                          first_few_of(evidence->hollow_packages)),
+                                 build);
+    if (evidence->left_out.count)
+        diag_add(diags, "left-out/ready-made",
+                 "did not judge %s, which came ready-made; `gpuarch check` judges any path",
+                 first_few_of(evidence->left_out));
+
+    Strings lines = {0};
+    if (judgement.judged.count)
+        lines = describe_judgement(&judgement);
+    else if (!diag_status(diags))
+        report_no_evidence(&judgement, diags);
+    if (judgement.judged.count && !difference.example && !diag_status(diags))
+        VEC_PUSH(lines,
+                 text_format("the build followed the plan%s", describe_difference(&difference)));
+    return lines;
+}
+
+void verdict_on_failure(const ExecRun *build, Diagnostics *diags) {
+    const Watch *watch = &build->watch;
+    const WatchedCompile *cause = watch->was_stopped ? &watch->loss : &watch->refusal;
+    Diagnostic *entry;
+    if (watch->was_stopped) {
+        entry = diag_add(diags, "stopped", "stopped the build: %s cannot run %s",
+                         first_few_of(watch->lost_groups), targets_text(cause->targets));
+    } else if (cause->refused) {
+        entry = diag_add(diags, "rejected-entry", "nvcc refused %s, which %s does not build",
+                         cause->refused, toolkit_name(cause->toolkit));
+    } else {
+        diag_add(diags, "command-failed",
+                 "the command failed, so nothing was judged; `gpuarch doctor LOG` tells from its "
+                 "output whether an architecture is the cause");
+        return;
     }
-    VEC_PUSH(verdict.lines, describe_judged(built));
-    for (size_t group = 0; group < intent->request->fleet.count; group++) {
-        Tally tally = tally_group(built->pieces, group);
-        VEC_PUSH(verdict.lines, describe_group(&tally, built->pieces.count));
-        report_group(&tally, diags);
-    }
-    report_assumptions(built->pieces, diags);
-    report_gone(built, diags);
-    report_newer_toolkit(built->pieces, intent->request, diags);
-    Departure departure = {0};
-    FOR_EACH (piece, built->pieces)
-        compare_piece(&departure, piece, intent);
-    verdict.follows_plan = !departure.example;
-    if (verdict.follows_plan)
-        VEC_PUSH(verdict.lines,
-                 text_format("the build followed the plan%s", describe_departure(&departure)));
-    else
-        report_departure(&departure, built, intent, diags);
-    return verdict;
-}
-
-// Why a piece of a build did not get the plan, and what would give it the plan.
-
-static const char *for_own_list(const BuildIntent *intent) {
-    if (intent->request->toolkit.clang)
-        return "change the project's own list; `gpuarch -f clang` gives clang's flags";
-    if (intent->project)
-        return text_format("%s did not take its variable, so use --force", intent->project);
-    return "set the project's own variable with --for PROJECT (see `gpuarch --for list`), or "
-           "override its list with --force";
-}
-
-static bool has_other_toolkit(const Piece *piece) {
-    FOR_EACH (outcome, piece->outcomes) {
-        Obstacle obstacle = outcome->judgement.obstacle;
-        if (obstacle == OBSTACLE_DRIVER_TOO_OLD || obstacle == OBSTACLE_PTX_TOO_NEW)
-            return true;
-    }
-    return false;
-}
-
-static bool lacks_no_target(const Piece *piece, const Plan *plan) {
-    FOR_EACH (planned, plan->targets)
-        if (!targets_contain(piece->targets, *planned))
-            return false;
-    return true;
-}
-
-static const char *under_force(const Piece *piece, const BuildIntent *intent) {
-    if (targets_are_specialised(piece->targets))
-        return "its sources name only a or f targets, which --force leaves alone: turn on the "
-               "project's general kernels, or leave the other GPUs out of the fleet";
-    if (intent->request->toolkit.clang)
-        return "--force stands in front of nvcc alone: change the project's list, or build with "
-               "nvcc";
-    if (piece->is_per_target && intent->stand_in_was_reached)
-        return "a cubin takes one architecture: have the build make one for each GPU, or a fat "
-               "binary with -fatbin";
-    if (intent->forced->rule == FORCE_RULE_NARROW && intent->stand_in_was_reached)
-        return "--force=narrow adds no target: add it to the project's own list, or use --force";
-    return "part of it did not go through --force: build in a clean folder, and give the build "
-           "$CUDACXX wherever it names nvcc by its full path";
-}
-
-static const char *for_ready_made(const Piece *piece) {
-    if (piece->kind == PIECE_INSTALLED || strstr(piece->name, ".whl!"))
-        return "nothing was compiled, so it came from a wheel, a cache or an earlier build: remove "
-               "the project's build folder, and give pip --no-cache-dir and --force-reinstall "
-               "--no-deps";
-    return "nvcc did not run under exec: for clang, take the flags of `gpuarch -f clang`; for "
-           "SCons "
-           "or Bazel, pass the environment on; for old objects or a cache, build in a clean folder";
-}
-
-static const char *remedy_for(const Piece *piece, const Built *built, const BuildIntent *intent) {
-    if (has_other_toolkit(piece) && lacks_no_target(piece, intent->plan))
-        return text_format("it was not built with %s: build in a clean folder, and choose the "
-                           "toolkit with --nvcc",
-                           toolkit_name(&intent->request->toolkit));
-    bool ran_no_compiler =
-        built->was_watched && !built->saw_compile && !intent->request->toolkit.clang;
-    const char *cause = NULL;
-    if (piece->kind == PIECE_UP_TO_DATE)
-        cause = "the build kept it from an earlier run: build in a clean folder";
-    else if (piece->kind != PIECE_CONFIGURED && ran_no_compiler)
-        cause = for_ready_made(piece);
-    if (intent->forced)
-        return text_or(cause, under_force(piece, intent));
-    if (cause)
-        return text_format("%s; if it stays, %s", cause, for_own_list(intent));
-    if (built->uses_cmake_folder)
-        return text_format("configure a clean folder, since CMake keeps its first list; if it "
-                           "stays, %s there",
-                           for_own_list(intent));
-    return text_format("%s; build in a clean folder", for_own_list(intent));
+    entry->place = cause->is_probe ? NULL : path_as_shown(cause->source);
+    Departure departure = departure_of_compile(cause);
+    // A compile that was stopped may have had others with its list before it.
+    if (watch->was_stopped)
+        FOR_EACH (compile, watch->compiles)
+            if (path_exists(compile->output) &&
+                text_equal(targets_text(compile->targets), targets_text(cause->targets)))
+                VEC_PUSH(departure.to_remake, compile->output);
+    advice_on_departure(entry, build, &departure);
 }

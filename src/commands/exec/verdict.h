@@ -1,21 +1,12 @@
-// The verdict on a whole build, and what to do about it. It does no I/O.
+// What `exec` says when its command has ended. The verdict on files and compiles is that of
+// `check`.
 #pragma once
 
-#include "commands/exec/evidence/built.h"
-#include "core/plan/plan.h"
+#include "commands/exec/evidence/evidence.h"
 
-typedef struct {
-    const Request *request;
-    const Plan *plan;
-    const ForcePlan *forced; // under --force
-    bool stand_in_was_reached;
-    const char *project; // whose own variable was set; optional
-} BuildIntent;
-
-typedef struct {
-    Strings lines; // what was judged, and each group's verdict
-    bool follows_plan;
-} BuildVerdict;
-
-// A group that can run nothing of what was built is an error. Any lesser trouble is a warning.
-BuildVerdict verdict_on_build(const Built *built, const BuildIntent *intent, Diagnostics *diags);
+// For a command that succeeded. Returns the lines that say what was judged, and each group's
+// verdict. `forced` is zeroed without --force.
+Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
+                         const ForceResult *forced, Diagnostics *diags);
+// For a command that failed, or that --fail-fast stopped: one finding.
+void verdict_on_failure(const ExecRun *build, Diagnostics *diags);

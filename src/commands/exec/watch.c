@@ -1,156 +1,255 @@
 #include "commands/exec/watch.h"
 
-#include "base/arena.h"
-#include "base/map.h"
+#include "commands/exec/evidence/changes.h"
 #include "core/consumer/nvcc_args.h"
+#include "core/probe/toolkit/nvcc.h"
+#include "core/report/output.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
-#include "read/compiles/options_files.h"
+#include "read/compiles/compile_command.h"
 
-enum { LARGEST_LOG = 1 << 30 };
-enum { SOURCE, PHASE, INPUTS, OUTPUT, ARCH, TOOL, MILLISECONDS, UNIT, COLUMN_COUNT };
+enum { MOST_LOST_GROUPS_NAMED = 4, MOST_WATCHED_TOOLS = 5000 };
 
-static const char VARIABLE[] = "NVCC_APPEND_FLAGS";
-static const char SEPARATOR[] = " , ";
+static const char BRIEF_BUILD_TOOLS[] = "make gmake ninja";
+static const char *const WATCHED_NAME_STARTS[] = {
+    "nvcc", "make", "gmake", "mingw32-make", "ninja", "samu", "python", "pip", "uv", "setup.py",
+};
 
-static bool is_timed_already(void) {
-    Arguments arguments = nvcc_args_split(options_files_expand_with_variables((Strings){0}, "."));
-    FOR_EACH (argument, arguments)
-        if (text_is_among(argument->name, "-time --time"))
+static bool is_watched_name(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(WATCHED_NAME_STARTS); i++)
+        if (text_starts_nocase(name, WATCHED_NAME_STARTS[i]))
             return true;
     return false;
 }
 
-// sccache does not cache a call with --time, and nvcc takes no quotes in the variable.
-const char *watch_start(void) {
-    const char *folder = path_absolute(folder_for_temporaries());
-    if (is_timed_already() || path_find_program("sccache") || strpbrk(folder, BLANKS "\"'"))
-        return NULL;
-    const char *path = file_create_unique(path_join(folder, "gpuarch-watch-"));
-    if (!path)
-        return NULL;
-    Buffer flags = {0};
-    buffer_add(&flags, text_or(env_get(VARIABLE), ""));
-    buffer_add_item(&flags, " ", text_format("--time=%s", path));
-    env_set(VARIABLE, buffer_text(&flags));
-    return path;
+// The copy is in the current arena.
+static Strings copy_of_strings(Strings strings) {
+    Strings copy = {0};
+    FOR_EACH (text, strings)
+        VEC_PUSH(copy, text_copy(*text));
+    return copy;
 }
 
-// A file that one step wrote, and that a later step may take in.
-typedef struct {
-    WatchedCompile compile;
-    bool is_taken_in;
-} Product;
+static const char *variable_of_process(const Descendant *process, const char *name) {
+    const char *start = text_format("%s=", name);
+    FOR_EACH (variable, process->environment)
+        if (text_starts(*variable, start))
+            return text_after(*variable, start);
+    return "";
+}
 
-typedef struct {
-    VEC(Product *) products;
-    Map by_output;
-    Map awaiting_object; // a source -> its fat binary, which the host compiler is yet to take in
-} Reader;
-
-static Strings split_row(const char *line) {
-    Strings cells = {0};
-    for (const char *end = strstr(line, SEPARATOR); end; end = strstr(line, SEPARATOR)) {
-        VEC_PUSH(cells, text_trim(text_slice(line, (size_t)(end - line))));
-        line = end + strlen(SEPARATOR);
+Strings watch_groups_lost_by(const Watch *watch, const WatchedCompile *compile) {
+    Strings lost = {0};
+    FOR_EACH (planned, watch->plan->outcomes) {
+        Outcome outcome =
+            outcome_of_targets(compile->targets, compile->toolkit->version, planned->group);
+        if (outcome_runs(planned) && !outcome_runs(&outcome))
+            VEC_PUSH(lost, group_describe(planned->group));
     }
-    VEC_PUSH(cells, text_trim(line));
-    return cells;
+    return lost;
 }
 
-static Product *add_product(Reader *reader, const char *source, const char *output,
-                            Targets targets) {
-    Product *product = arena_alloc(sizeof *product);
-    product->compile = (WatchedCompile){source, output, targets};
-    VEC_PUSH(reader->products, product);
-    map_set(&reader->by_output, output, product);
-    return product;
+// Such code is meant for some GPUs alone, so only the whole build tells whether a group is lost.
+static bool is_one_of_alternatives(const Watch *watch, const WatchedCompile *compile) {
+    return compile->is_one_image || targets_are_specialised(compile->targets) ||
+           watch->request->consumer.builds_alternatives;
 }
 
-// The products among a step's inputs, which are then no results in their own right.
-static Targets take_in(Reader *reader, const char *inputs) {
-    Targets targets = {0};
-    Strings names = text_words(inputs, " ");
-    VEC_PUSH(names, inputs);
-    FOR_EACH (name, names) {
-        Product *product = map_get(&reader->by_output, *name);
-        if (!product)
+// Returns false when the build is to stop.
+static bool raise_alarm_at_first_loss(Watch *watch, const WatchedCompile *compile) {
+    if (watch->loss.source || is_one_of_alternatives(watch, compile))
+        return true;
+    watch->lost_groups = watch_groups_lost_by(watch, compile);
+    if (!watch->lost_groups.count)
+        return true;
+    Diagnostics alarm = {.grading = watch->grading};
+    diag_add(&alarm, "compile-loses-group",
+             "nvcc is compiling it for %s, which %s cannot run; the build goes on, and --fail-fast "
+             "would stop it here",
+             targets_text(compile->targets),
+             strings_sentence(watch->lost_groups, "and", MOST_LOST_GROUPS_NAMED))
+        ->place = path_as_shown(compile->source);
+    diag_apply_accepted(&alarm);
+    if (alarm.items[0].accepted_for)
+        return true;
+    watch->loss = *compile;
+    watch->was_stopped = watch->options->fail_fast;
+    if (!watch->was_stopped)
+        output_diagnostics(watch->options, &alarm);
+    return !watch->was_stopped;
+}
+
+// A file that is named as CUDA goes before one that -x may declare to be CUDA.
+static const char *source_of_nvcc_call(Arguments arguments, const char *folder) {
+    const char *source = NULL;
+    FOR_EACH (argument, arguments) {
+        if (argument->name[0] == '-')
             continue;
-        product->is_taken_in = true;
-        FOR_EACH (target, product->compile.targets)
-            targets_add(&targets, *target);
+        if (name_is(NAME_SOURCE, argument->name))
+            return argument->name;
+        if (path_exists(path_from(folder, argument->name)))
+            source = text_or(source, argument->name);
     }
-    return targets;
+    return source;
 }
 
-// An object that nvcc wrote for itself lives on in what the same call links.
-static void follow_link(Reader *reader, Strings row) {
-    Strings inputs = text_words(row.items[INPUTS], " ");
-    FOR_EACH (input, inputs) {
-        Product *product = map_get(&reader->by_output, *input);
-        if (product && strstr(*input, "tmpxft_"))
-            product->compile.output = row.items[OUTPUT];
+static const char *output_of_nvcc_call(Arguments arguments, const char *source) {
+    const char *name = path_name(source);
+    const char *stem = text_slice(name, (size_t)(text_or(strrchr(name, '.'), name) - name));
+    const char *unnamed = system_kind() == SYSTEM_WINDOWS ? "a.exe" : "a.out";
+    FOR_EACH (argument, arguments) {
+        if (text_is_among(argument->name, "-o --output-file") && argument->value)
+            return argument->value;
+        if (text_is_among(argument->name, "-c -dc --compile --device-c"))
+            unnamed = text_format(system_kind() == SYSTEM_WINDOWS ? "%s.obj" : "%s.o", stem);
+        if (text_is_among(argument->name, "-ptx --ptx -cubin --cubin -fatbin --fatbin"))
+            unnamed = text_format("%s.%s", stem, argument->name + strspn(argument->name, "-"));
     }
+    return unnamed;
 }
 
-static void follow_host_compile(Reader *reader, Strings row) {
-    Product *product = map_get(&reader->awaiting_object, row.items[SOURCE]);
-    if (!product || !*row.items[ARCH])
+static const char *refused_in(const Compile *compile) {
+    Strings refused = {0};
+    FOR_EACH (target, compile->targets) {
+        bool repeats_cubin = target->kind == CODE_PTX &&
+                             targets_contain(compile->targets, target_as(*target, CODE_CUBIN));
+        if (!toolkit_builds(compile->toolkit, *target) && !repeats_cubin)
+            VEC_PUSH(refused, target_name(*target));
+    }
+    return refused.count ? strings_sentence(refused, "and", refused.count) : NULL;
+}
+
+// Returns false for a call that compiles no CUDA, or whose targets cannot be told.
+static bool read_nvcc_call(const Watch *watch, const Descendant *process, Compile *compile) {
+    Strings words = {.items = process->words.items + 1, .count = process->words.count - 1};
+    Arguments arguments = nvcc_args_split(words);
+    CommandEntry entry = {.source = source_of_nvcc_call(arguments, process->folder)};
+    if (!entry.source || strings_contain(words, "--dryrun") || strings_contain(words, "-dryrun"))
+        return false;
+    entry.directory = process->folder;
+    entry.output = output_of_nvcc_call(arguments, entry.source);
+    Strings variables = text_words("NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS", " ");
+    FOR_EACH (name, variables)
+        VEC_PUSH(entry.arguments, text_format("%s=%s", *name, variable_of_process(process, *name)));
+    VEC_PUSH(entry.arguments, process->program);
+    strings_add_all(&entry.arguments, words);
+    const Toolkit *planned = &watch->request->toolkit;
+    Compilers compilers = {.fallback = planned};
+    if (!planned->root || !path_same_file(process->program, nvcc_under(planned->root)))
+        compilers.ask = compiler_of_command;
+    if (!command_is_cuda(&entry))
+        return false;
+    *compile = command_read(&entry, &compilers);
+    return compile->targets.count && !compile->is_native;
+}
+
+// A probe that nvcc refuses explains a failure only if it is the last call.
+static bool record_compile(Watch *watch, const Descendant *process, const Compile *compile) {
+    WatchedCompile seen = {
+        .source = text_copy(path_from(process->folder, compile->source)),
+        .output = text_copy(path_from(process->folder, compile->output)),
+        .toolkit = compile->toolkit,
+        .refused = refused_in(compile),
+        .is_one_image = compile->is_one_image,
+        .names_nvcc_path = path_has_folder(process->words.items[0]),
+    };
+    targets_add_all(&seen.targets, compile->targets);
+    seen.is_probe = path_is_of_probe(seen.source) || path_is_of_probe(seen.output);
+    if (!watch->refusal.refused || watch->refusal.is_probe)
+        watch->refusal = seen;
+    if (seen.refused || seen.is_probe)
+        return true;
+    VEC_PUSH(watch->compiles, seen);
+    return raise_alarm_at_first_loss(watch, &seen);
+}
+
+// A tool that is given -C may be seen before it changes its folder, or after. $PWD, where a shell
+// has set it, is the folder in which the tool started.
+static const char *working_folder_of_tool(const Descendant *process) {
+    const char *started = variable_of_process(process, "PWD");
+    if (*started && path_same_file(step_read(process->words, started).folder, process->folder))
+        return process->folder;
+    const char *changed = step_read(process->words, process->folder).folder;
+    return path_is_folder(changed) ? changed : process->folder;
+}
+
+// The words of a Python script start with its interpreter, which tells the environment.
+static void record_tool(Watch *watch, const Descendant *process) {
+    Step seen = step_read(process->words, process->folder);
+    bool builds = (seen.tool == TOOL_MAKE || seen.tool == TOOL_NINJA) && seen.program == 0;
+    bool is_python = seen.tool == TOOL_PIP || seen.tool == TOOL_SETUP_PY;
+    if ((!builds && !is_python) || watch->tools.count == MOST_WATCHED_TOOLS)
         return;
-    product->compile.output = row.items[OUTPUT];
-    map_set(&reader->by_output, row.items[OUTPUT], product);
-    map_set(&reader->awaiting_object, row.items[SOURCE], NULL);
+    const char *folder = builds ? working_folder_of_tool(process) : process->folder;
+    const char *key = text_format("%s\n%s", folder, strings_join(process->words, "\n"));
+    if (path_is_of_probe(folder) || map_get(&watch->known_tools, key))
+        return;
+    Arena *scratch = arena_use(watch->arena);
+    map_set(&watch->known_tools, text_copy(key), watch);
+    Strings words = copy_of_strings(process->words);
+    if (builds)
+        words.items[0] = text_copy(process->program);
+    Step step = step_read(words, text_copy(process->folder));
+    step.folder = text_copy(folder);
+    step.environment = copy_of_strings(process->environment);
+    VEC_PUSH(watch->tools, step);
+    arena_use(scratch);
 }
 
-static void read_row(Reader *reader, Strings row) {
-    const char *phase = row.items[PHASE];
-    Target target;
-    if (text_is_among(phase, "cicc ptxas") && target_parse(row.items[ARCH], &target)) {
-        take_in(reader, row.items[INPUTS]);
-        Targets targets = {0};
-        targets_add(&targets, target);
-        add_product(reader, row.items[SOURCE], row.items[OUTPUT], targets);
-    } else if (text_equal(phase, "fatbinary")) {
-        Targets targets = take_in(reader, row.items[INPUTS]);
-        if (!targets.count)
+// pip deletes the sources of a project that it downloaded, so they are looked at while it builds.
+static void record_python_project(Watch *watch, const Descendant *process) {
+    bool builds_wheel = strings_contain(process->words, "build_wheel") ||
+                        strings_contain(process->words, "bdist_wheel");
+    if (!builds_wheel || !folder_has_cuda_source(process->folder))
+        return;
+    Arena *scratch = arena_use(watch->arena);
+    strings_add_unique(&watch->cuda_projects, text_copy(process->folder));
+    arena_use(scratch);
+}
+
+// A script or a cache that is named nvcc is passed over, since the real one follows it.
+static bool observe_build_process(void *context, const Descendant *process) {
+    Watch *watch = context;
+    if (!text_equal(program_name_of(process->program), "nvcc")) {
+        record_tool(watch, process);
+        record_python_project(watch, process);
+        return true;
+    }
+    Compile compile;
+    if (!read_nvcc_call(watch, process, &compile))
+        return true;
+    Arena *scratch = arena_use(watch->arena);
+    bool goes_on = record_compile(watch, process, &compile);
+    arena_use(scratch);
+    return goes_on;
+}
+
+static void add_brief_program(Observer *observer, const char *path) {
+    FOR_EACH (program, observer->brief_programs)
+        if (path && path_same_file(program->path, path))
             return;
-        Product *product = add_product(reader, row.items[SOURCE], row.items[OUTPUT], targets);
-        // LTO code is not judged before its device link.
-        product->is_taken_in = strstr(row.items[INPUTS], ".ltoir") != NULL;
-        map_set(&reader->awaiting_object, row.items[SOURCE], product);
-    } else if (strstr(phase, "(compiling)")) {
-        follow_host_compile(reader, row);
-    } else if (strstr(phase, "(linking)") || text_equal(phase, "ar")) {
-        follow_link(reader, row);
-    }
+    if (path && path_is_file(path))
+        VEC_PUSH(observer->brief_programs, (BriefProgram){path});
 }
 
-// A file of nvcc's own that nothing took in is what a failed compile leaves.
-static bool is_result(const Product *product) {
-    const WatchedCompile *compile = &product->compile;
-    return !product->is_taken_in && !strstr(compile->output, "tmpxft_") &&
-           !path_is_of_probe(compile->source) && !path_is_of_probe(compile->output);
-}
+CommandEnd watch_command(Watch *watch, Strings command, Steps steps) {
+    watch->arena = arena_current();
+    Observer observer = {is_watched_name, observe_build_process, watch};
+    Strings names = text_words(BRIEF_BUILD_TOOLS, " ");
+    FOR_EACH (name, names)
+        add_brief_program(&observer, path_find_program(*name));
+    FOR_EACH (step, steps)
+        if (step->tool == TOOL_CMAKE_BUILD)
+            add_brief_program(&observer, cmake_cache_value(step->folder, "CMAKE_MAKE_PROGRAM"));
+    size_t build_tools = observer.brief_programs.count;
+    if (watch->request->toolkit.root)
+        add_brief_program(&observer, nvcc_under(watch->request->toolkit.root));
 
-WatchedCompiles watch_read(const char *text) {
-    Reader reader = {0};
-    Strings lines = text_words(text, "\r\n");
-    FOR_EACH (line, lines) {
-        Strings row = split_row(*line);
-        // --dryrun writes the same rows, but its steps take no time.
-        if (row.count == COLUMN_COUNT && !text_starts(row.items[MILLISECONDS], "0."))
-            read_row(&reader, row);
-    }
-    WatchedCompiles compiles = {0};
-    FOR_EACH (product, reader.products)
-        if (is_result(*product))
-            VEC_PUSH(compiles, (*product)->compile);
-    return compiles;
-}
-
-WatchedCompiles watch_finish(const char *path) {
-    Buffer text = {0};
-    file_read(path, LARGEST_LOG, &text);
-    path_remove(path);
-    return watch_read(buffer_text(&text));
+    CommandEnd end = command_run_observed(command, &observer);
+    watch->could_observe = observer.could_observe;
+    watch->saw_every_build_tool = observer.could_observe;
+    for (size_t i = 0; i < build_tools; i++)
+        if (!observer.brief_programs.items[i].was_always_seen)
+            watch->saw_every_build_tool = false;
+    return end;
 }

@@ -1,20 +1,52 @@
-// Watches every nvcc of a build, however it was found. NVCC_APPEND_FLAGS gives each one the option
-// --time=FILE, and so each adds a row to that file for every step that it takes.
+// What is seen of a build while it runs: its nvcc calls, and the build tools and installers that it
+// starts. It serves early warnings, advice and the search for outputs. It is never evidence for a
+// pass, since a cache or a daemon may compile unseen.
 #pragma once
 
-#include "core/model/target.h"
+#include "base/arena.h"
+#include "base/map.h"
+#include "commands/exec/command_line.h"
+#include "core/plan/plan.h"
+#include "core/request/options.h"
+#include "os/descendants.h"
 
 typedef struct {
-    const char *source; // as nvcc was given them, so relative to a folder that is not known
+    const char *source; // absolute, as the output is
     const char *output;
     Targets targets;
+    const Toolkit *toolkit;
+    const char *refused;  // the targets or values that this nvcc does not take; optional
+    bool is_one_image;    // it makes a bare cubin or PTX file
+    bool is_probe;        // a build system only tries the compiler
+    bool names_nvcc_path; // the build did not leave it to PATH to find nvcc
 } WatchedCompile;
 
 typedef VEC(WatchedCompile) WatchedCompiles;
 
-// Returns the file's path, or NULL where watching would get in the build's way.
-const char *watch_start(void);
-// The compiles that were seen, without compiler probes. The file is removed.
-WatchedCompiles watch_finish(const char *path);
-// The same for the file's text.
-WatchedCompiles watch_read(const char *text);
+typedef struct {
+    // What to hold the compiles against.
+    const Options *options;
+    const Request *request;
+    const Plan *plan;
+    Grading grading;
+
+    // The results.
+    WatchedCompiles compiles; // those that nvcc accepts, without probes
+    WatchedCompile refusal;   // the first that it refuses; `refused` is NULL when there is none
+    WatchedCompile loss;      // the first that loses a group; `source` is NULL when there is none
+    Strings lost_groups;      // by that compile
+    Steps tools;              // each make, ninja and installer, with its whole environment
+    Strings cuda_projects;    // the folders in which Python built a project with CUDA sources
+    bool was_stopped;         // by --fail-fast
+    bool could_observe;
+    bool saw_every_build_tool;
+
+    Arena *arena;
+    Map known_tools;
+} Watch;
+
+// Runs the command. A warning is printed at the first compile that loses a group, or under
+// --fail-fast the command is stopped there.
+CommandEnd watch_command(Watch *watch, Strings command, Steps steps);
+// The groups that the plan serves and that this compile does not, as people name them.
+Strings watch_groups_lost_by(const Watch *watch, const WatchedCompile *compile);

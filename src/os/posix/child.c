@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum { READ_END, WRITE_END };
-enum { NO_FD = -1, EXEC_FAILED = 127, BLOCK_SIZE = 16 << 10 };
+enum { NO_FD = -1, EXEC_FAILED = 127, PIPE_BLOCK_SIZE = 16 << 10 };
 enum { USUAL_PAUSE_NS = 20000000, SHORT_PAUSE_NS = 50000, REAP_TRIES = 1000, REAP_PAUSE_US = 1000 };
 
 static const int FATAL_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
@@ -121,7 +121,7 @@ static void close_output(size_t slot) {
 
 static void collect_output(size_t slot, Child *child) {
     Buffer *output = &child->output;
-    char block[BLOCK_SIZE];
+    char block[PIPE_BLOCK_SIZE];
     while (outputs[slot] != NO_FD && output->size <= child_output_limit(child)) {
         ssize_t size = read(outputs[slot], block, sizeof block);
         if (size < 0)

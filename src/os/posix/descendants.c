@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { LARGEST_PROC_FILE = 16 << 20, INOTIFY_BLOCK_SIZE = 4096 };
-enum { USUAL_INTERVAL_NS = 100000000, EAGER_INTERVAL_NS = 400000 };
+enum { USUAL_INTERVAL_NS = 100000000, EAGER_INTERVAL_NS = 400000, SHORT_TIME_SLICE_NS = 300000 };
 // A file is opened some time before its process bears its name, so several quick looks follow.
 // Other users open the same files, and so the looks are few once they have cost a share of the
 // time.
@@ -244,6 +244,24 @@ static void wait_for_next_look(ProcWalk *walk, int ending) {
     ppoll(sources, COUNT_OF(sources), &interval, NULL);
 }
 
+// On a busy machine, Linux 6.12 and newer wakes a process sooner if its time slices are short. The
+// share of the processor stays the same. The command has started by now, and does not inherit this.
+static void ask_for_short_time_slices(void) {
+#ifdef SYS_sched_setattr
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } settings = {0};
+    if (syscall(SYS_sched_getattr, 0, &settings, sizeof settings, 0) != 0 || settings.policy != 0)
+        return;
+    settings.runtime_ns = SHORT_TIME_SLICE_NS;
+    syscall(SYS_sched_setattr, 0, &settings, 0);
+#endif
+}
+
 static bool child_has_ended(pid_t child) {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
@@ -264,6 +282,7 @@ ProcWalk *descendants_prepare(Observer *observer) {
 
 void descendants_observe(ProcWalk *walk, pid_t child) {
     walk->child = child;
+    ask_for_short_time_slices();
     walk->started_ms = clock_milliseconds();
     // Without this descriptor, the end is noticed one interval late.
     int ending = (int)syscall(PIDFD_OPEN_CALL, child, 0);

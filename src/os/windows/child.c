@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <io.h>
 
-enum { PIPE_SIZE = 1 << 20, BLOCK_SIZE = 16 << 10, PAUSE_MS = 5, LONGEST_KILL_MS = 1000 };
+enum { PIPE_SIZE = 1 << 20, PIPE_BLOCK_SIZE = 16 << 10, PAUSE_MS = 5, LONGEST_KILL_MS = 1000 };
 enum { OUTPUT_DESCRIPTOR = 1 };
 
 typedef struct {
@@ -86,7 +86,7 @@ bool native_child_start(size_t slot, const Child *child) {
 // A read from a pipe would wait, so only what is known to be there is asked for.
 static void collect_output(HANDLE pipe, Child *child) {
     Buffer *output = &child->output;
-    char block[BLOCK_SIZE];
+    char block[PIPE_BLOCK_SIZE];
     while (output->size <= child_output_limit(child)) {
         DWORD size = 0;
         if (!PeekNamedPipe(pipe, NULL, 0, NULL, &size, NULL) || size == 0)

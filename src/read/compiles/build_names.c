@@ -2,70 +2,52 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "base/glob.h"
 #include "os/path.h"
 
-enum { COLUMN_ROLE, COLUMN_PATTERNS, COLUMN_MEANING, COLUMN_COUNT };
+enum { NAMES_ROLE, NAMES_PATTERNS, NAMES_MEANING, NAMES_COLUMNS };
 
 static const char *const ROLE_NAMES[NAME_ROLE_COUNT] = {
     [NAME_CODE] = "code",
     [NAME_OBJECT] = "object",
     [NAME_PER_TARGET] = "per-target",
     [NAME_SOURCE] = "source",
+    [NAME_TEXT] = "text",
+    [NAME_MODULE] = "module",
     [NAME_PROBE] = "probe",
     [NAME_SKIPPED] = "skipped",
     [NAME_SKIPPED_PATH] = "skipped-path",
     [NAME_ENVIRONMENT] = "environment",
-    [NAME_SITE] = "site",
-    [NAME_GENERATED] = "generated",
     [NAME_MANIFEST] = "manifest",
-    [NAME_FINDCUDA_SCRIPT] = "findcuda-script",
+    [NAME_IDLE_PROGRAM] = "idle-program",
+    [NAME_IDLE_GOAL] = "idle-goal",
+    [NAME_RULES] = "rules",
     [NAME_FOREIGN_PACKAGE] = "foreign-package",
     [NAME_PLACE_OPTION] = "place-option",
     [NAME_PLACE_VARIABLE] = "place-variable",
     [NAME_PLACE_ENVIRONMENT] = "place-environment",
 };
 
-static Strings patterns[NAME_ROLE_COUNT];
+static Strings role_patterns[NAME_ROLE_COUNT];
 // For each role, the last character of each pattern. It rules out most of the names in a large
 // tree.
-static Buffer endings[NAME_ROLE_COUNT];
+static Buffer role_endings[NAME_ROLE_COUNT];
 
-static void load(void) {
-    Rows rows = embedded_table("data/build-names.tsv", COLUMN_COUNT);
+static void load_build_names(void) {
+    Rows rows = embedded_table("data/build-names.tsv", NAMES_COLUMNS);
     FOR_EACH (row, rows)
         for (size_t role = 0; role < NAME_ROLE_COUNT; role++)
-            if (text_equal(row->items[COLUMN_ROLE], ROLE_NAMES[role]))
-                strings_add_all(&patterns[role], text_words(row->items[COLUMN_PATTERNS], " "));
+            if (text_equal(row->items[NAMES_ROLE], ROLE_NAMES[role]))
+                strings_add_all(&role_patterns[role], text_words(row->items[NAMES_PATTERNS], " "));
     for (size_t role = 0; role < NAME_ROLE_COUNT; role++)
-        FOR_EACH (pattern, patterns[role])
-            buffer_add_char(&endings[role], (*pattern)[strlen(*pattern) - 1]);
+        FOR_EACH (pattern, role_patterns[role])
+            buffer_add_char(&role_endings[role], (*pattern)[strlen(*pattern) - 1]);
 }
 
 Strings name_patterns(NameRole role) {
     static bool loaded;
-    arena_load_once(&loaded, load);
-    return patterns[role];
-}
-
-// After a mismatch, the last star takes one more character and the match starts again from there.
-static bool matches(const char *pattern, const char *name) {
-    const char *after_star = NULL;
-    const char *retry = NULL;
-    while (*name) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            retry = name;
-        } else if (*pattern == *name) {
-            pattern++;
-            name++;
-        } else if (after_star) {
-            pattern = after_star;
-            name = ++retry;
-        } else {
-            return false;
-        }
-    }
-    return !*pattern || text_equal(pattern, "*");
+    arena_load_once(&loaded, load_build_names);
+    return role_patterns[role];
 }
 
 bool name_is(NameRole role, const char *name) {
@@ -74,8 +56,8 @@ bool name_is(NameRole role, const char *name) {
         return false;
     char last = name[strlen(name) - 1];
     for (size_t i = 0; i < candidates.count; i++) {
-        char ending = endings[role].data[i];
-        if ((ending == last || ending == '*') && matches(candidates.items[i], name))
+        char ending = role_endings[role].data[i];
+        if ((ending == last || ending == '*') && glob_matches(candidates.items[i], name))
             return true;
     }
     return false;

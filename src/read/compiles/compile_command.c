@@ -7,42 +7,24 @@
 #include "os/file.h"
 #include "read/compiles/options_files.h"
 #include "read/compiles/shell_script.h"
-#include "read/compiles/shim_folder.h"
-
-void compile_force(Compile *compile, const ForcePlan *plan) {
-    Strings arguments = {.items = compile->words.items + 1, .count = compile->words.count - 1};
-    NvccCall call = nvcc_args_read(arguments);
-    Rewrite rewrite = rewrite_decide(&call, plan);
-    if (rewrite.action != FORCE_REWRITE)
-        return;
-    compile->targets = rewrite.targets;
-    compile->faults = (Strings){0};
-    compile->is_native = false;
-}
-
-// The same for a compile that names a stand-in as its compiler. Any other stays as it is.
-static void compile_force_as_recorded(Compile *compile) {
-    Shim recorded;
-    if (shim_load_for_nvcc(compile->words.items[0], &recorded))
-        compile_force(compile, &recorded.plan);
-}
+#include "read/compiles/stand_in.h"
 
 // Response files may name each other, even in a circle.
 enum { MOST_RESPONSE_FILES = 64, LARGEST_RESPONSE_FILE = 16 << 20 };
 enum { DEFAULT_FROM, DEFAULT_TARGET, DEFAULT_COLUMNS };
 
 typedef enum {
-    COMPILER_NVCC,
-    COMPILER_CLANG,
-    COMPILER_OTHER, // a host compiler, or a script that ends in nvcc
-} CompilerKind;
+    CALL_OF_NVCC,
+    CALL_OF_CLANG,
+    CALL_OF_OTHER, // a host compiler, or a script that ends in nvcc
+} CallKind;
 
 typedef struct {
-    CompilerKind kind;
+    CallKind kind;
     Strings launcher; // what stands before the compiler, with any assignments
     Strings words;    // from the compiler on, so without launchers such as ccache
     const char *unread;
-} Call;
+} CompilerCall;
 
 bool command_is_from_windows(const CommandEntry *entry) {
     return is_letter(entry->directory[0]) && entry->directory[1] == ':';
@@ -54,26 +36,26 @@ static Strings split_command(const CommandEntry *entry, const char *text) {
     return nvcc_words(text, NULL);
 }
 
-static CompilerKind kind_of_program(const char *path) {
+static CallKind kind_of_program(const char *path) {
     Strings parts = text_words(text_lower(path), "/\\");
     if (!parts.count || path[0] == '-')
-        return COMPILER_OTHER;
+        return CALL_OF_OTHER;
     const char *name = *VEC_LAST(parts);
     if (text_is_among(name, "nvcc nvcc.exe"))
-        return COMPILER_NVCC;
+        return CALL_OF_NVCC;
     if (compiler_name_is_clang(name))
-        return COMPILER_CLANG;
-    return COMPILER_OTHER;
+        return CALL_OF_CLANG;
+    return CALL_OF_OTHER;
 }
 
-static const char *path_in(const CommandEntry *entry, const char *name) {
+static const char *path_in_entry(const CommandEntry *entry, const char *name) {
     if (path_is_absolute(name))
         return name;
     return path_join(entry->directory, name);
 }
 
 // Puts the words of each @FILE in its place.
-static void expand_response_files(const CommandEntry *entry, Call *call) {
+static void expand_response_files(const CommandEntry *entry, CompilerCall *call) {
     size_t files = 0;
     size_t next = 0;
     while (next < call->words.count) {
@@ -82,7 +64,7 @@ static void expand_response_files(const CommandEntry *entry, Call *call) {
             next++;
             continue;
         }
-        const char *path = path_in(entry, name);
+        const char *path = path_in_entry(entry, name);
         Buffer text = {0};
         files++;
         if (files > MOST_RESPONSE_FILES || !path_is_file(path) ||
@@ -102,18 +84,18 @@ static void expand_response_files(const CommandEntry *entry, Call *call) {
 }
 
 // Launchers stand before the compiler: ccache, env with its assignments, cmake -E env.
-static Call read_call(const CommandEntry *entry) {
+static CompilerCall read_compiler_call(const CommandEntry *entry) {
     Strings all = entry->arguments;
     if (!all.count)
         all = split_command(entry, entry->command);
-    Call call = {.kind = COMPILER_OTHER};
+    CompilerCall call = {.kind = CALL_OF_OTHER};
     size_t first = 0;
-    for (size_t i = 0; i < all.count && call.kind == COMPILER_OTHER; i++) {
+    for (size_t i = 0; i < all.count && call.kind == CALL_OF_OTHER; i++) {
         bool names_host_compiler =
             i > 0 && text_is_among(all.items[i - 1], "-ccbin --compiler-bindir");
         if (!names_host_compiler)
             call.kind = kind_of_program(all.items[i]);
-        if (call.kind != COMPILER_OTHER)
+        if (call.kind != CALL_OF_OTHER)
             first = i;
     }
     call.launcher = (Strings){.items = all.items, .count = first};
@@ -151,7 +133,7 @@ static bool names_architectures(Strings words) {
 }
 
 // Some builds run the compiler a second time, only to list the headers.
-static bool only_preprocesses(const Call *call) {
+static bool only_preprocesses(const CompilerCall *call) {
     bool preprocesses = false;
     FOR_EACH (word, call->words) {
         if (text_is_among(*word, "-c -dc --compile --device-c"))
@@ -159,23 +141,23 @@ static bool only_preprocesses(const Call *call) {
         if (text_is_among(*word, "-M -MM -E --generate-dependencies --preprocess"))
             preprocesses = true;
     }
-    return preprocesses && call->kind != COMPILER_OTHER;
+    return preprocesses && call->kind != CALL_OF_OTHER;
 }
 
 bool command_is_cuda(const CommandEntry *entry) {
-    Call call = read_call(entry);
+    CompilerCall call = read_compiler_call(entry);
     if (!call.words.count || is_for_amd(call.words) || only_preprocesses(&call))
         return false;
     // A wrapper such as Kokkos's compiles C++ files as CUDA, and takes nvcc's flags.
-    if (call.kind == COMPILER_OTHER && names_architectures(call.words))
+    if (call.kind == CALL_OF_OTHER && names_architectures(call.words))
         return true;
-    if (call.kind == COMPILER_OTHER && text_ends(call.words.items[0], "nvcc_wrapper"))
+    if (call.kind == CALL_OF_OTHER && text_ends(call.words.items[0], "nvcc_wrapper"))
         return true;
     const char *language = stated_language(call.words);
     if (language)
         return text_is_among(language, "cu cuda");
     // `ninja -t compdb` also lists the steps that only copy or generate a .cu file.
-    bool compiles = call.kind != COMPILER_OTHER || strings_contain(call.words, "-c");
+    bool compiles = call.kind != CALL_OF_OTHER || strings_contain(call.words, "-c");
     return compiles && text_ends(entry->source, ".cu");
 }
 
@@ -186,7 +168,7 @@ static const char *missing_options_file(const CommandEntry *entry, Strings words
             continue;
         Strings names = text_words(argument->value, ",");
         FOR_EACH (name, names)
-            if (!path_is_file(path_in(entry, *name)))
+            if (!path_is_file(path_in_entry(entry, *name)))
                 return *name;
     }
     return NULL;
@@ -220,7 +202,7 @@ static bool names_nothing(const Compile *compile) {
 }
 
 // The command's own assignment outranks this shell's value.
-static Strings variable_words(const Call *call, const char *name) {
+static Strings variable_words(const CompilerCall *call, const char *name) {
     const char *value = text_or(env_get(name), "");
     const char *start = text_format("%s=", name);
     FOR_EACH (word, call->launcher)
@@ -228,7 +210,7 @@ static Strings variable_words(const Call *call, const char *name) {
     return nvcc_words(value, NULL);
 }
 
-static void read_nvcc(const CommandEntry *entry, const Call *call, Compile *compile) {
+static void read_nvcc(const CommandEntry *entry, const CompilerCall *call, Compile *compile) {
     const char *missing = missing_options_file(entry, compile->words);
     if (missing) {
         compile->unread = text_format("its options file %s cannot be read", missing);
@@ -245,7 +227,7 @@ static void read_nvcc(const CommandEntry *entry, const Call *call, Compile *comp
     if (entry->cmake_list)
         take_list(compile, consumer_read(&CONSUMER_CMAKE, entry->cmake_list, compile->toolkit));
 
-    if (names_nothing(compile) && call->kind == COMPILER_OTHER)
+    if (names_nothing(compile) && call->kind == CALL_OF_OTHER)
         compile->unread =
             text_format("%s chooses the architecture itself", compile->words.items[0]);
     else if (names_nothing(compile) && !add_nvcc_default(compile))
@@ -284,21 +266,41 @@ static void read_clang(const CommandEntry *entry, Compile *compile) {
         compile->unread = "it names no architecture, so clang takes a default of its own";
 }
 
+void compile_force(Compile *compile, const ForcePlan *plan) {
+    Strings arguments = {.items = compile->words.items + 1, .count = compile->words.count - 1};
+    NvccCall call = nvcc_args_read(arguments);
+    Rewrite rewrite = rewrite_decide(&call, plan);
+    if (rewrite.action != FORCE_REWRITE)
+        return;
+    compile->targets = rewrite.targets;
+    compile->faults = (Strings){0};
+    compile->is_native = false;
+}
+
+// The same for a compile that names a stand-in as its compiler. Any other stays as it is.
+static void compile_force_as_recorded(Compile *compile) {
+    StandIn recorded;
+    if (stand_in_load_for_nvcc(compile->words.items[0], &recorded))
+        compile_force(compile, &recorded.plan);
+    else if (stand_in_is_outdated(compile->words.items[0]))
+        VEC_PUSH(compile->faults, STAND_IN_OUTDATED);
+}
+
 Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
-    Call call = read_call(entry);
+    CompilerCall call = read_compiler_call(entry);
     Compile compile = {
         .source = entry->source,
         .directory = entry->directory,
         .output = entry->output,
         .words = call.words,
-        .is_clang = call.kind == COMPILER_CLANG,
+        .is_clang = call.kind == CALL_OF_CLANG,
         .is_program = entry->is_program,
         .is_library = entry->is_target && !entry->is_program,
         .unread = call.unread,
     };
     if (entry->expansion && strings_contain(call.words, entry->expansion))
         compile.unread = text_format("the shell has yet to expand %s", entry->expansion);
-    if (compilers->ask && call.kind != COMPILER_OTHER) {
+    if (compilers->ask && call.kind != CALL_OF_OTHER) {
         compile.toolkit = compilers->ask(call.words, entry->directory);
         compile.is_toolkit_assumed = !compile.toolkit;
     }

@@ -5,7 +5,6 @@
 #include "read/compiles/rewrite.h"
 
 // One CUDA compile that a build is configured to run, and the code that it will make.
-
 typedef struct {
     const char *source;
     const char *directory; // where the command runs
@@ -27,7 +26,6 @@ typedef struct {
 typedef VEC(Compile) Compiles;
 
 // What a configured compile builds when the stand-in nvcc of `exec --force` gets it.
-
 void compile_force(Compile *compile, const ForcePlan *plan);
 
 // An entry of a compilation database.

@@ -2,24 +2,12 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "core/consumer/nvcc_args.h"
 #include "core/inventory/yaml_events.h"
 #include "os/path.h"
 #include "read/compiles/build_names.h"
 #include "read/compiles/shell_script.h"
 
 typedef VEC(CommandEntry) CommandEntries;
-
-// The command of a database's entry may be a small shell script, as `ninja -t compdb` gives it.
-
-// Not every tool quotes its commands for a shell, so an operator counts only as a word of its own.
-static const char OPERATORS[] = "&& || | ;";
-
-typedef struct {
-    CommandEntry next; // the program that is being read
-    Strings exported;  // assignments to nvcc's variables, which hold for the later programs
-    CommandEntries entries;
-} Script;
 
 // `raw` still has its quotes. A variable that starts a path, as in $SRC/a.cu, holds no options.
 static bool may_expand_to_architectures(const char *raw) {
@@ -33,43 +21,6 @@ static bool may_expand_to_architectures(const char *raw) {
     return names_architecture && strpbrk(raw, "$`%");
 }
 
-static void end_program(Script *script) {
-    CommandEntry program = script->next;
-    Strings words = program.arguments;
-    script->next.arguments = (Strings){0};
-    script->next.expansion = NULL;
-    if (!words.count)
-        return;
-    if (words.count > 1 && text_is_among(words.items[0], "cd (cd")) {
-        // cmd.exe's has /D before the folder.
-        script->next.directory = path_from(program.directory, *VEC_LAST(words));
-    } else if (text_equal(words.items[0], "export")) {
-        FOR_EACH (word, words)
-            if (text_starts(*word, "NVCC_"))
-                VEC_PUSH(script->exported, *word);
-    } else {
-        program.arguments = (Strings){0};
-        strings_add_all(&program.arguments, script->exported);
-        strings_add_all(&program.arguments, words);
-        VEC_PUSH(script->entries, program);
-    }
-}
-
-static void add_word(Script *script, const char *word, const char *raw) {
-    if (text_is_among(raw, OPERATORS)) {
-        end_program(script);
-        return;
-    }
-    bool is_last = text_ends(raw, ";") && !text_ends(raw, "\\;");
-    if (is_last)
-        word = text_slice(word, strlen(word) - 1);
-    if (may_expand_to_architectures(raw))
-        script->next.expansion = word;
-    VEC_PUSH(script->next.arguments, word);
-    if (is_last)
-        end_program(script);
-}
-
 // The entry names one source, but each of several programs may have its own.
 static void take_own_source(CommandEntry *program) {
     FOR_EACH (word, program->arguments)
@@ -80,44 +31,37 @@ static void take_own_source(CommandEntry *program) {
             program->source = *word;
 }
 
-// CMake wraps a custom command in `cmd.exe /C "SCRIPT"`, and does not escape the quotes inside.
-static const char *without_cmd(const char *command) {
-    const char *script = text_past(command, " /C ");
-    if (!script)
-        return command;
-    const char *program = text_lower(text_until(command, " "));
-    if (!text_equal(program, "cmd") && !text_ends(program, "cmd.exe"))
-        return command;
-    script = text_trim(script);
-    if (strlen(script) > 1 && script[0] == '"' && text_ends(script, "\""))
-        return text_slice(script + 1, strlen(script) - 2);
-    return script;
+static CommandEntry entry_of_program(const CommandEntry *whole, const ScriptProgram *program) {
+    CommandEntry entry = *whole;
+    entry.directory = program->folder;
+    FOR_EACH (assignment, program->exported)
+        if (text_starts(*assignment, "NVCC_"))
+            VEC_PUSH(entry.arguments, *assignment);
+    strings_add_all(&entry.arguments, program->words);
+    for (size_t i = 0; i < program->words.count; i++)
+        if (may_expand_to_architectures(program->written.items[i]))
+            entry.expansion = program->words.items[i];
+    return entry;
 }
 
-// One entry for each program that the command runs, in the folder that `cd` has led to.
+// An entry's command may be a small script, as `ninja -t compdb` gives it. This makes one entry for
+// each program that the script runs.
 static CommandEntries compile_script_split(const CommandEntry *entry) {
-    Script script = {.next = *entry};
+    CommandEntries entries = {0};
     if (entry->arguments.count || entry->is_target) {
-        VEC_PUSH(script.entries, *entry);
-        return script.entries;
+        VEC_PUSH(entries, *entry);
+        return entries;
     }
-    Spans spans = {0};
-    const char *command = entry->command;
+    const char *script = entry->command;
     if (command_is_from_windows(entry))
-        command = windows_line_as_posix(without_cmd(command));
-    Strings words = nvcc_words(command, &spans);
-    for (size_t i = 0; i < words.count; i++) {
-        Span span = spans.items[i];
-        const char *raw = text_slice(command + span.start, span.end - span.start);
-        if (text_starts(raw, "#"))
-            break;
-        add_word(&script, words.items[i], raw);
-    }
-    end_program(&script);
-    if (script.entries.count > 1)
-        FOR_EACH (program, script.entries)
-            take_own_source(program);
-    return script.entries;
+        script = text_or(windows_cmd_script(script), windows_line_as_posix(script));
+    ScriptPrograms programs = shell_script_read(script, entry->directory, SCRIPT_RECORDED);
+    FOR_EACH (program, programs)
+        VEC_PUSH(entries, entry_of_program(entry, program));
+    if (entries.count > 1)
+        FOR_EACH (each, entries)
+            take_own_source(each);
+    return entries;
 }
 
 enum { LARGEST_DATABASE_MIB = 1024 };

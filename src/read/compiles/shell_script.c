@@ -5,6 +5,16 @@
 #include "os/path.h"
 #include "read/compiles/build_names.h"
 
+static const char KEYWORDS_BEFORE_A_PROGRAM[] = "do then else {";
+static const char SCRIPT_OPERATORS[] = "&& || | ;";
+
+typedef struct {
+    ScriptKind kind;
+    ScriptPrograms programs;
+    ScriptProgram next;
+    Strings outer_folders; // where each open bracket began
+} ScriptReader;
+
 // By the rules of the C runtime, backslashes are special only before a double quote. There each
 // pair stands for one, and an odd one makes the quote a plain character.
 static const char *add_backslashes(Buffer *posix, const char *first) {
@@ -34,13 +44,17 @@ const char *windows_line_as_posix(const char *line) {
     return buffer_text(&posix);
 }
 
-static const char KEYWORDS_BEFORE_A_PROGRAM[] = "do then else {";
-
-typedef struct {
-    ScriptPrograms programs;
-    ScriptProgram next;
-    Strings outer_folders; // where each open bracket began
-} Reader;
+// cmd drops the quotes around its script, and those inside it are not escaped.
+const char *windows_cmd_script(const char *line) {
+    const char *script = text_past(line, " /C ");
+    const char *program = text_lower(text_until(line, " "));
+    if (!script || (!text_equal(program, "cmd") && !text_ends(program, "cmd.exe")))
+        return NULL;
+    script = text_trim(script);
+    if (strlen(script) > 1 && script[0] == '"' && text_ends(script, "\""))
+        script = text_slice(script + 1, strlen(script) - 2);
+    return windows_line_as_posix(script);
+}
 
 // Replaces the ~, $NAME or ${NAME} at the start of a path, as the shell will.
 static const char *expand_start(const char *word) {
@@ -57,73 +71,90 @@ static const char *expand_start(const char *word) {
                        dollar + strlen(reference));
 }
 
-// The words of a script, in which each operator between two programs has become ";".
-static Strings script_words(const char *script) {
+// The script without comments, and with " ; " for each operator that stands outside quotes.
+static const char *with_operators_apart(const char *script) {
     Buffer spaced = {0};
+    char quote = 0;
     for (const char *c = script; *c; c++) {
-        if (*c == '\\' && c[1] == '\n')
+        bool is_in_redirection = *c == '&' && (c[1] == '>' || (c > script && c[-1] == '>'));
+        bool starts_word = c == script || is_one_of(c[-1], BLANKS);
+        if (*c == '\\' && c[1]) {
+            if (c[1] != '\n')
+                buffer_add_bytes(&spaced, c, 2);
             c++;
-        else if (*c == '&' && (c[1] == '>' || (c > script && c[-1] == '>')))
-            continue;
-        else if (is_one_of(*c, ";&|\n"))
-            buffer_add(&spaced, " ; ");
-        else
+        } else if (!quote && *c == '#' && starts_word) {
+            c += strcspn(c, "\n") - 1;
+        } else if (!quote && is_one_of(*c, ";&|\n")) {
+            buffer_add(&spaced, is_in_redirection ? "" : " ; ");
+        } else {
+            if (is_one_of(*c, "\"'") && (!quote || *c == quote))
+                quote = quote ? '\0' : *c;
             buffer_add_char(&spaced, *c);
+        }
     }
-    return nvcc_words(buffer_text(&spaced), NULL);
+    return buffer_text(&spaced);
 }
 
-// Leaves out 2>&1, >log and their like, which would be taken for goals.
-static Strings without_redirections(Strings words) {
-    Strings kept = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (!is_one_of(word[strspn(word, DIGITS)], "<>"))
-            VEC_PUSH(kept, word);
-        else if (text_is_made_of(word + strspn(word, DIGITS), "<>"))
-            i++;
-    }
-    return kept;
-}
-
-static void end_program(Reader *reader) {
-    Strings words = reader->next.words;
+static void end_script_program(ScriptReader *reader) {
+    ScriptProgram *next = &reader->next;
+    const char *name = next->words.count ? text_lower(next->words.items[0]) : NULL;
     // An option may stand before the folder, as cmd.exe's /D does.
-    if (words.count > 1 && text_is_among(text_lower(words.items[0]), "cd pushd"))
-        reader->next.folder = path_from(reader->next.folder, *VEC_LAST(words));
-    else if (words.count)
-        VEC_PUSH(reader->programs, reader->next);
-    reader->next.words = (Strings){0};
+    if (next->words.count > 1 && text_is_among(name, "cd pushd")) {
+        next->folder = path_from(next->folder, *VEC_LAST(next->words));
+    } else if (text_equal(name, "export")) {
+        FOR_EACH (word, next->words)
+            if (strchr(*word, '='))
+                VEC_PUSH(next->exported, *word);
+    } else if (name) {
+        VEC_PUSH(reader->programs, *next);
+    }
+    next->words = (Strings){0};
+    next->written = (Strings){0};
 }
 
-static void add_word(Reader *reader, const char *word) {
-    if (!reader->next.words.count && text_is_among(word, KEYWORDS_BEFORE_A_PROGRAM))
+static void add_script_word(ScriptReader *reader, const char *word, const char *written) {
+    bool is_first = !reader->next.words.count;
+    if (is_first && text_is_among(written, KEYWORDS_BEFORE_A_PROGRAM))
         return;
-    if (!reader->next.words.count && word[0] == '(') {
+    if (is_first && written[0] == '(') {
         VEC_PUSH(reader->outer_folders, reader->next.folder);
         word++;
     }
-    bool closes = reader->outer_folders.count && text_ends(word, ")") && !strchr(word, '(');
-    if (closes)
+    bool ends_program = text_ends(written, ";") && !text_ends(written, "\\;");
+    bool closes = reader->outer_folders.count && text_ends(written, ")") && !strchr(word, '(');
+    if (*word && (ends_program || closes))
         word = text_slice(word, strlen(word) - 1);
-    if (*word)
-        VEC_PUSH(reader->next.words, expand_start(word));
+    if (*word) {
+        VEC_PUSH(reader->next.words, reader->kind == SCRIPT_TO_RUN ? expand_start(word) : word);
+        VEC_PUSH(reader->next.written, written);
+    }
+    if (ends_program || closes)
+        end_script_program(reader);
     if (closes) {
-        end_program(reader);
         reader->next.folder = *VEC_LAST(reader->outer_folders);
         reader->outer_folders.count--;
     }
 }
 
-ScriptPrograms shell_script_read(const char *script, const char *folder) {
-    Reader reader = {.next.folder = folder};
-    Strings words = without_redirections(script_words(script));
-    FOR_EACH (word, words) {
-        if (text_equal(*word, ";"))
-            end_program(&reader);
-        else
-            add_word(&reader, *word);
+ScriptPrograms shell_script_read(const char *script, const char *folder, ScriptKind kind) {
+    ScriptReader reader = {.kind = kind, .next.folder = folder};
+    if (kind == SCRIPT_TO_RUN)
+        script = with_operators_apart(script);
+    Spans spans = {0};
+    Strings words = nvcc_words(script, &spans);
+    for (size_t i = 0; i < words.count; i++) {
+        Span span = spans.items[i];
+        const char *written = text_slice(script + span.start, span.end - span.start);
+        const char *past_descriptor = written + strspn(written, DIGITS);
+        if (written[0] == '#')
+            break;
+        if (text_is_among(written, SCRIPT_OPERATORS))
+            end_script_program(&reader);
+        else if (text_is_made_of(past_descriptor, "<>"))
+            i++; // The next word is the file of a redirection.
+        else if (!is_one_of(*past_descriptor, "<>"))
+            add_script_word(&reader, words.items[i], written);
     }
-    end_program(&reader);
+    end_script_program(&reader);
     return reader.programs;
 }

@@ -1,8 +1,9 @@
+import json
 import signal
 import subprocess
 
 import pytest
-from machine import GPUARCH, wait_for
+from machine import GPUARCH, REPOSITORY, wait_for
 
 FLEET = ["-g", "A100,H100", "--driver", "580"]
 EACH_MODE = pytest.mark.parametrize("mode", [[], ["--no-check"], ["--force"]])
@@ -22,8 +23,19 @@ def test_variables(machine):
         "NVCC_GENCODE=" + machine.run(*FLEET).expect(0).out,
         "HERMETIC_CUDA_COMPUTE_CAPABILITIES=sm_80,compute_90",
         "CMAKE_EXPORT_COMPILE_COMMANDS=ON",
+        "FORCE_CUDA=1",
+        "NVCC_APPEND_FLAGS=-g",
     } <= set(result.stdout.splitlines())
-    assert "\nNVCC_APPEND_FLAGS=-g --time=" in "\n" + result.stdout
+    assert machine.run("exec", *FLEET, "sh", "-c", "echo $FORCE_CUDA", FORCE_CUDA=0).out == "0"
+
+
+def test_the_environment_is_the_same_on_every_run_and_holds_only_what_is_documented(machine):
+    runs = [machine.run("exec", *FLEET, "env").stdout.splitlines() for _ in range(2)]
+    assert runs[0] == runs[1]
+    added = {line.split("=")[0] for line in runs[0]} - set(machine.env)
+    manual = (REPOSITORY / "docs/exec.md").read_text()
+    manual += (REPOSITORY / "data/variables.tsv").read_text()
+    assert {name for name in added if name not in manual} == set()
 
 
 def test_a_gpuarch_inside_the_build_gets_the_fleet(machine):
@@ -36,17 +48,34 @@ def test_a_gpuarch_inside_the_build_gets_the_fleet(machine):
     assert machine.run("exec", *fleet, "--", GPUARCH, "-f", "cudaarchs").out == "89"
 
 
-def test_nvcc_is_not_watched_where_that_would_do_harm(machine):
-    def appended(*options, **env):
-        script = 'echo "$NVCC_APPEND_FLAGS"'
-        return machine.run("exec", *options, *FLEET, "sh", "-c", script, **env).expect(0).out
+def test_a_gpuarch_inside_the_build_gets_the_policy(machine):
+    machine.write("site.yaml", "groups: [{gpu: H100}]\npolicy: {require: [wgmma], ptx: none}")
+    inner = machine.run("exec", "-i", "site.yaml", "--", GPUARCH).expect(0).out
+    assert inner == machine.run("-i", "site.yaml").out == "-gencode=arch=compute_90a,code=sm_90a"
+    assert machine.run("exec", "-g", "8.9+", "--", GPUARCH).out == machine.run("-g", "8.9+").out
 
-    assert appended("--no-check", NVCC_APPEND_FLAGS="-g") == "-g"
-    assert appended(NVCC_APPEND_FLAGS="-time own.csv") == "-time own.csv"
-    assert appended(TMPDIR=machine.write("a b/c", "").parent) == ""
-    assert appended(TMPDIR="/proc/none") == ""
-    machine.write("../bin/sccache", "", executable=True)
-    assert appended() == ""
+
+@pytest.mark.parametrize(
+    ("arguments", "is_given"),
+    [
+        ("-B new", True),
+        ("--preset plain", True),
+        ("-B old --fresh", True),
+        ("-B old", False),
+        ("-B new -DCMAKE_CUDA_ARCHITECTURES:STRING=90", False),
+        ("-B new -C settings.cmake", False),
+        ("--preset listing", False),
+        ("--build new", False),
+    ],
+)
+def test_a_new_cmake_folder_gets_the_list_as_an_option(machine, arguments, is_given):
+    machine.write("../bin/cmake", '#!/bin/sh\necho "$@"\n', executable=True)
+    machine.write("old/CMakeCache.txt", "")
+    listing = {"name": "listing", "cacheVariables": {"CMAKE_CUDA_ARCHITECTURES": "90"}}
+    presets = {"configurePresets": [{"name": "plain", "binaryDir": "new"}, listing]}
+    machine.write("CMakePresets.json", json.dumps(presets))
+    given = machine.run("exec", *FLEET, "--", "cmake", *arguments.split()).out
+    assert given == "-DCMAKE_CUDA_ARCHITECTURES=80-real;90 " * is_given + arguments
 
 
 def test_the_chosen_toolkit_reaches_the_build(machine, toolkit):

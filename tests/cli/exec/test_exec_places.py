@@ -9,12 +9,14 @@ from machine import program
 FLEET = ["-g", "A100,H100", "--driver", "580"]
 HOPPER_ONLY = fatbins.program("sm_90 compute_90")
 RULE = "app:\n\tfalse\n"
+NINJA_RULE = "rule link\n  command = false\nbuild app: link\n"
 
 
 @pytest.fixture(autouse=True)
 def _tools(machine):
     machine.add_toolkit()
-    (machine.root / "bin/make").symlink_to(program("make"))
+    for name in ("make", "ninja", "nice"):
+        (machine.root / "bin" / name).symlink_to(program(name))
     machine.write("../bin/cmake", "#!/bin/sh\n", executable=True)
 
 
@@ -28,7 +30,8 @@ def run(machine, *command):
 )
 def test_the_folder_of_a_preset(machine, command):
     machine.env["WHERE"] = "out"
-    base = {"name": "base", "binaryDir": "${sourceParentDir}/$env{WHERE}/${presetName}"}
+    base = {"name": "base", "binaryDir": "${fileDir}/../$env{OWN}/${presetName}"}
+    base["environment"] = {"OWN": "$env{WHERE}-${hostSystemName}"}
     machine.write("more/base.json", json.dumps({"configurePresets": [base]}))
     presets = {
         "include": ["more/base.json", "CMakePresets.json"],
@@ -42,9 +45,10 @@ def test_the_folder_of_a_preset(machine, command):
     machine.write("CMakePresets.json", json.dumps(presets))
     own = {"buildPresets": [{"name": "child", "inherits": "b"}]}
     machine.write("CMakeUserPresets.json", json.dumps(own))
-    machine.write("../out/gpu/build.ninja", "build app: link\n")
-    machine.write("../out/gpu/app", HOPPER_ONLY)
-    run(machine, "cmake", *command.split()).expect(1, "out/gpu/app: A100")
+    machine.write("../out-Linux/gpu/CMakeCache.txt", "\nCMAKE_MAKE_PROGRAM:FILEPATH=ninja\n")
+    machine.write("../out-Linux/gpu/build.ninja", NINJA_RULE)
+    machine.write("../out-Linux/gpu/app", HOPPER_ONLY)
+    run(machine, "cmake", *command.split()).expect(1, "1 unchanged file", "out-Linux/gpu/app: A100")
 
 
 @pytest.mark.parametrize("text", ["", "[", "[]", '{"configurePresets": [1, {"name": []}]}'])
@@ -61,15 +65,23 @@ def test_broken_presets_are_left_to_cmake(machine, text):
         "DIRS = gone sub\nall:\n\tfor d in $(DIRS); do $(MAKE) -C $$d || true; done\n",
         "all:\n\t@for d in sub; do \\\n\t  (cd $$d && $(MAKE) app); done\n",
         "DIRS = sub\nall: $(DIRS)\n.PHONY: $(DIRS)\n$(DIRS):\n\t+$(MAKE) -C $@\n",
-        "all:\n\tcmake --build sub\n",
     ],
 )
-def test_a_build_that_a_makefile_starts(machine, makefile):
-    machine.write("Makefile", makefile + "help:\n\t@echo run make all;\n")
+@pytest.mark.parametrize("is_watched", [True, False])
+def test_a_build_that_a_makefile_starts(machine, makefile, is_watched):
+    machine.write("Makefile", "top: good all\ngood:\n" + makefile)
+    machine.write("good", fatbins.program("sm_80 sm_90 compute_90"))
     machine.write("sub/Makefile", RULE)
     machine.write("sub/app", HOPPER_ONLY)
-    run(machine, "make").expect(1, "1 unchanged file (sub/app)")
-    run(machine, "make", "help").expect(0, "nothing was judged")
+    if not is_watched:
+        hide_make(machine)
+    run(machine, "make").expect(1, "error: sub/app: A100")
+
+
+def hide_make(machine):
+    """Under another name a make is not observed, though its file is seen to be opened."""
+    (machine.root / "bin/hidden").symlink_to(program("make"))
+    machine.env["MAKEFLAGS"] = "-- MAKE=hidden"
 
 
 @pytest.mark.parametrize(
@@ -79,6 +91,7 @@ def test_a_build_that_a_makefile_starts(machine, makefile):
         "make -f gpu.mk >log 2>&1",
         "make -f gpu.mk 2> log && true",
         "(cd ../bin; true) && (make -f gpu.mk)",
+        "echo 'cd ../bin;' # cd ../bin\nnice -n 1 make -w --file=gpu.mk",
     ],
 )
 def test_spellings_of_a_make_command(machine, script):
@@ -87,11 +100,12 @@ def test_spellings_of_a_make_command(machine, script):
     run(machine, "sh", "-c", script).expect(1, "1 unchanged file (app)")
 
 
-def test_a_windows_program_in_capitals(machine):
-    machine.write("../bin/NINJA.EXE", "#!/bin/sh\n", executable=True)
-    machine.write("b/build.ninja", "build app: link\n")
+def test_a_tool_that_gives_no_answer_is_judged_by_its_folder(machine):
+    machine.write("../bin/NINJA.EXE", "#!/bin/sh\ntest $# = 2 && cat good > b/new", executable=True)
+    machine.write("good", fatbins.program("sm_80 sm_90 compute_90"))
+    machine.write("b/build.ninja", NINJA_RULE)
     machine.write("b/app", HOPPER_ONLY)
-    run(machine, "NINJA.EXE", "-C", "b").expect(1, "1 unchanged file (b/app)")
+    run(machine, "NINJA.EXE", "-C", "b").expect(1, "1 new file (b/new) and 1 older file (b/app)")
 
 
 @pytest.mark.parametrize(
@@ -108,10 +122,3 @@ def test_the_folders_of_a_script_for_cmd(machine, script):
     machine.write("../O'Brien/readme", "")
     machine.write("../bin/cmd", """#!/bin/sh\ncat ../made >"../O'Brien/app"\n""", executable=True)
     run(machine, "cmd", *script).expect(1, "app: A100")
-
-
-def test_the_rules_of_an_included_makefile(machine):
-    machine.write("Makefile", "define UNUSED\nno: rule\nendef\nMK = mk\ninclude $(MK)/rules.mk\n")
-    machine.write("mk/rules.mk", f"-include absent.mk\n{RULE}")
-    machine.write("app", HOPPER_ONLY)
-    run(machine, "make").expect(1, "1 unchanged file (app)")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 
 import fatbins
@@ -24,7 +25,7 @@ LISTS = {
 def stock(machine):
     """Binaries outside the working folder, which a command reads as $good, $hopper and so on."""
     machine.add_toolkit()
-    for name in ("make", "mkdir", "cp", "mv"):
+    for name in ("make", "ninja", "mkdir", "cp", "mv", "chmod", "touch"):
         (machine.root / "bin" / name).symlink_to(program(name))
     for name, containers in LISTS.items():
         machine.env[name] = str(machine.write(f"../stock/{name}", fatbins.program(*containers)))
@@ -53,23 +54,46 @@ def test_a_build_that_follows_the_plan(machine):
 
 def test_a_group_that_can_run_nothing_fails_the_build(machine):
     result = build(machine, "cp $hopper app", "-q")
-    result.expect(1, "error: app: A100", "ignored the plan", "missing: sm_80", "--for", "--force")
+    result.expect(1, "error: app: A100", "ignored the plan", "missing: sm_80", "--force")
+    assert "--for " not in result.said
     build(machine, "cp $hopper app", "--allow-uncovered").expect(0, "warning: app: A100")
     assert "judged" not in build(machine, "cp $hopper app", "--no-check").expect(0).said
 
 
 @pytest.mark.parametrize(
-    ("script", "line"),
+    ("script", "line", "status"),
     [
-        ("cp $ampere app", "H100 (9.0): jit"),
-        ("cp $mixed app", "A100 (8.0): partial"),
-        ("cp $good app; cp $hopper libx.so.1", "A100 (8.0): fails in 1 of 2"),
-        ("cp $good app; cp $hopper unlinked.o", "A100 (8.0): fails in 1 of 2"),
+        ("cp $ampere app", "H100 (9.0): jit", 0),
+        ("cp $mixed app", "A100 (8.0): partial", 1),
+        ("cp $picking app", "A100 (8.0): partial", 1),
+        ("cp $good app; cp $hopper libx.so.1", "A100 (8.0): fails in 1 of 2", 1),
+        ("cp $good app; cp $hopper unlinked.o", "A100 (8.0): fails in 1 of 2", 1),
     ],
 )
-def test_lesser_trouble_fails_only_under_strict(machine, script, line):
-    build(machine, script).expect(0, line, "warning")
-    build(machine, script, "--strict").expect(1)
+def test_the_status_is_that_of_check(machine, script, line, status):
+    build(machine, script).expect(status, line)
+    files = os.listdir(machine.work)
+    for option in ("-q", "--strict", "--allow-partial", "--allow-uncovered"):
+        checked = machine.run("check", *FLEET, option, *files)
+        build(machine, script, option).expect(checked.status)
+
+
+def test_an_accepted_finding_passes(machine):
+    accept = "accept: [{file: libx.so, reason: optional}]"
+    machine.write("gpuarch.yaml", f"groups: [{{gpu: A100, driver: 580}}]\n{accept}")
+    result = machine.run("exec", "--strict", "sh", "-c", "cp $good app; cp $hopper libx.so")
+    assert "matches no finding" not in result.expect(0, "optional").said
+
+
+def test_own_kernels_are_looked_into(machine):
+    entries = fatbins.entry("sm_80", {"kernel": "empty"}), fatbins.entry("sm_90")
+    machine.write("../stock/hollow", fatbins.program(fatbins.container_of(*entries)))
+    build(machine, "cp ../stock/hollow app", "--strict").expect(1, "is empty in sm_80")
+
+
+def test_files_that_fail_alike_share_one_error(machine):
+    result = build(machine, "for n in 1 2 3 4 5; do cp $hopper $n.o; done").expect(1, "and 2 more")
+    assert result.said.count("error:") == 1
 
 
 def test_surplus_is_said_but_is_no_failure(machine):
@@ -77,10 +101,9 @@ def test_surplus_is_said_but_is_no_failure(machine):
 
 
 def test_an_object_is_judged_as_part_of_what_it_is_linked_into(machine):
-    script = "cp $special fast.o; cp $good plain.o; cp $picking app"
-    result = build(machine, script).expect(0, "1 new file (app) and 2 linked objects")
-    result.expect(0, "A100 (8.0): native", "warning: app:", "only where they fit")
-    build(machine, "cp $special fast.o").expect(1, "A100")
+    script = "cp $hopper fast.o; cp $good plain.o; cp $mixed app"
+    build(machine, script).expect(1, "1 new file (app) and 2 linked objects")
+    build(machine, f"{script}; cp $hopper more.o").expect(1, "3 new files", "1 linked object")
 
 
 def test_a_required_feature_must_be_in_what_was_built(machine):
@@ -106,13 +129,33 @@ def test_modules_for_one_gpu_each_are_alternatives_where_the_project_says_so(mac
 
 
 def test_a_failed_command_is_not_judged(machine):
-    assert "judged" not in build(machine, "cp $hopper app; exit 5").expect(5).said
+    result = build(machine, "cp $hopper app; exit 5").expect(5, "nothing was judged", "doctor LOG")
+    assert len(result.stderr.splitlines()) == 1
     assert not list((machine.root / "tmp").iterdir())
 
 
+@pytest.mark.parametrize("script", ["true", "chmod -R u+x old", "make clean"])
+def test_old_code_does_not_decide_for_a_command_that_builds_nothing(machine, script):
+    machine.write("Makefile", "clean:")
+    put(machine, "old/libx.so", "hopper")
+    build(machine, script).expect(0, "nothing was judged", "old/libx.so: A100 (8.0) cannot run it")
+
+
+def test_old_code_never_supports_a_pass(machine):
+    machine.write("build.sh", "test -e app || cp $good app")
+    build(machine, "sh build.sh", "--strict").expect(0)
+    build(machine, "sh build.sh", "--strict", "-q").expect(1, "nothing was judged")
+    put(machine, "vendor/libx.so", "hopper")
+    build(machine, "cp $good app").expect(0, "warning: vendor/libx.so", "A100 (8.0): native")
+
+
+def test_a_retry_does_not_turn_green(machine):
+    machine.write("build.sh", "test -e app || cp $hopper app")
+    build(machine, "sh build.sh").expect(1, "1 new file (app)")
+    build(machine, "sh build.sh").expect(1, "1 older file (app)")
+
+
 def test_files_of_others_are_left_out(machine):
-    put(machine, "old/app", "hopper")
-    build(machine, "true", "--strict").expect(0, "note: found no GPU code", "--built")
     script = (
         "mkdir -p b/_deps/x-src b/CMakeFiles/3.25/CompilerIdCUDA env/conda-meta env/lib;"
         "cp $hopper b/_deps/x-src/libx.so; cp $hopper b/CMakeFiles/3.25/CompilerIdCUDA/a.out;"
@@ -150,9 +193,12 @@ def test_an_install_outside_the_folder(machine, command):
 
 
 def test_a_file_that_is_written_over_or_moved_in(machine):
-    put(machine, "deep/libx.so", "good")
-    machine.write("over.sh", "cat $hopper > deep/libx.so")
-    build(machine, "sh over.sh").expect(1, "deep/libx.so")
+    put(machine, "deep/app.x86_64", "good")
+    machine.write("over.sh", "cat $hopper > deep/app.x86_64")
+    build(machine, "sh over.sh").expect(1, "1 new file (deep/app.x86_64)")
+    put(machine, "../made/lib/libx.so", "ampere")
+    machine.write("folder.sh", "mv ../made .")
+    build(machine, "sh folder.sh").expect(0, "1 new file (made/lib/libx.so)")
     machine.write("move.sh", "mv $hopper deep/solver.gnu.ex")
     (machine.root / "stock/hopper").chmod(0o755)
     build(machine, "sh move.sh").expect(1, "deep/solver.gnu.ex")
@@ -173,55 +219,78 @@ def test_up_to_date_outputs_of_make(machine):
     machine.write("Makefile", MAKEFILE)
     for path in ("bin/app", "vendor/libx.so", "other"):
         put(machine, path, "hopper")
-    build(machine, "make").expect(0, "1 new file (bin/tool) and 1 unchanged file (bin/app)")
-    build(machine, "make other").expect(1, "error: other:", "earlier run", "clean folder")
-    build(machine, "make help", "--strict").expect(0, "nothing was judged")
+    result = build(machine, "make")
+    result.expect(1, "1 new file (bin/tool) and 1 unchanged file (bin/app)", "warning: other:")
+    build(machine, "make other").expect(1, "error: other:")
+    build(machine, "make help").expect(0, "nothing was judged")
     (machine.work / "new").mkdir()
-    build(machine, "make OUT=new", "--strict").expect(0, "2 new files")
+    build(machine, "make OUT=new").expect(0, "2 new files")
 
 
-def test_up_to_date_outputs_of_pattern_rules(machine):
-    machine.write("Makefile", "all: $(basename $(wildcard *.cu))\n%: %.cu\n\tcp $$good $@\n")
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "all: $(patsubst %.cu,%.o,$(wildcard *.cu))\n%.o: %.cu\n\tfalse\n",
+        ".SUFFIXES: .cu .o\nall: k.o\n.cu.o:\n\tfalse\n",
+        "define RULE\nall: $(1)\n$(1): ; false\nendef\n$(eval $(call RULE,k.o))\n",
+        "ifdef FAT\nOUT = fat.o\nelse\nOUT = k.o\nendif\nall: $(OUT)\nk.o fat.o: ; false\n",
+        "first: fat.o\n.DEFAULT_GOAL = all\nall:: my\\ part\nmy\\ part: | k.o\nk.o: ; false\n",
+        "all: k.o\nall: X = 1\nk.o: %.o: %.cu\n\tfalse \\\nnot: a rule\n",
+    ],
+)
+def test_make_is_asked_for_its_outputs(machine, makefile):
+    machine.write("Makefile", makefile)
     machine.write("k.cu", "")
-    put(machine, "k", "hopper")
-    put(machine, "unrelated", "good")
-    build(machine, "make").expect(1, "judged 1 unchanged file (k)")
-    machine.write("added.cu", "")
-    build(machine, "make", "--strict").expect(1, "1 new file (added) and 1 unchanged file (k)")
+    put(machine, "fat.o", "hopper")
+    put(machine, "k.o", "good")
+    build(machine, "make").expect(0, "judged 1 unchanged file (k.o)", "warning: fat.o")
 
 
-@pytest.mark.parametrize("tool", ["make", "ninja"])
-def test_up_to_date_outputs_of_a_configured_folder(machine, tool):
-    machine.write("b/CMakeCache.txt", "")
-    if tool == "make":
-        target = machine.work / "b/sub/CMakeFiles/app.dir"
-        machine.write("b/CMakeFiles/TargetDirectories.txt", f"{target}\n")
-        machine.write(target / "cmake_clean.cmake", 'file(REMOVE_RECURSE\n  "../../my app"\n)\n')
-    else:
-        machine.write("b/build.ninja", "build x | ../my$ app: link k.o\nbuild libx.so: phony\n")
-    (machine.root / "bin" / tool).unlink(missing_ok=True)
-    machine.write(f"../bin/{tool}", "#!/bin/sh\n", executable=True)
-    put(machine, "my app", "hopper")
-    for path in ("b/libx.so", "b/CMakeFiles/removed.dir/k.cu.o", "other/app"):
-        put(machine, path, "good")
-    build(machine, f"{tool} -C b").expect(1, "judged 1 unchanged file (my app)")
-    build(machine, f"{tool} -C b host").expect(0, "nothing was judged")
+@pytest.mark.parametrize("script", ["make FAT=1", "FAT=1 make", "export FAT=1; make"])
+def test_make_is_asked_with_the_variables_of_the_command(machine, script):
+    machine.write("Makefile", "all: $(if $(FAT),fat.o,thin.o)\nfat.o thin.o: ; false\n")
+    put(machine, "fat.o", "good")
+    put(machine, "thin.o", "hopper")
+    build(machine, script).expect(0, "judged 1 unchanged file (fat.o)")
+    build(machine, "make").expect(1, "judged 1 unchanged file (thin.o)")
 
 
-def test_what_a_script_built_last_time_is_remembered(machine):
-    machine.write("build.sh", "test -e app || cp $hopper app")
-    machine.run("exec", "-g", "H100", "sh", "build.sh").expect(0)
-    machine.run("exec", *FLEET, "sh", "build.sh").expect(1, "unchanged file (app)")
+def test_asking_make_runs_no_recipe(machine):
+    machine.write(
+        "Makefile",
+        "all: app\n\t@echo all >> ran; $(MAKE) -s -C sub\napp:\n"
+        "-include generated.mk\ngenerated.mk: FORCE\n\t@echo include >> ran\nFORCE:\n"
+        "%::\n\t@+echo any >> ran\nMakefile: ;\n",
+    )
+    machine.write("sub/Makefile", "all:\n\t@+echo sub >> ../ran\n")
+    put(machine, "app", "good")
+    machine.shell("make; mv ran expected")
+    build(machine, "make").expect(0, "1 unchanged file (app)")
+    assert (machine.work / "ran").read_text() == (machine.work / "expected").read_text()
+    assert not list((machine.root / "tmp").iterdir())
+
+
+def test_ninja_is_asked_for_its_outputs(machine):
+    machine.write(
+        "b/build.ninja",
+        "rule copy\n  command = cp $$good $out\nrule both\n  command = cp $$good k.o; touch k.d\n"
+        "build ../my$ app: copy k.o || libx.so\nbuild k.o k.d: both\nbuild libx.so: phony\n"
+        "build other.o: copy\nbuild host: phony k.d\ndefault ../my$ app\n",
+    )
+    put(machine, "b/libx.so", "hopper")
+    machine.shell("ninja -C b; ninja -C b other.o").expect(0)
+    build(machine, "ninja -C b").expect(0, "1 unchanged file (my app) and 1 linked object")
+    build(machine, "ninja -C b other.o").expect(
+        0, "1 unchanged file (b/other.o)", "b/libx.so: A100"
+    )
 
 
 def test_a_script_that_rebuilds_only_a_part(machine):
-    machine.write("sub/Makefile", "all: new old\nnew old:\n\tcp $$good $@\nother:\n")
+    machine.write("sub/Makefile", "all: new old\nnew old:\n\tcp $$good $@\n")
     machine.write("build.sh", "make -C sub")
-    for name in ("old", "other"):
-        put(machine, f"sub/{name}", "hopper")
-    result = build(machine, "sh build.sh", "--strict")
-    result.expect(1, "1 new file (sub/new) and 1 unchanged file (sub/old)")
-    build(machine, "cp $good sub/by-hand", "--strict").expect(0)
+    put(machine, "sub/old", "hopper")
+    for _ in range(2):
+        build(machine, "sh build.sh").expect(1, "error: sub/old: A100")
 
 
 def test_an_up_to_date_library_that_is_left_out_is_named(machine):
@@ -235,6 +304,7 @@ def package(machine, name, kind, tag="linux_x86_64", marks=()):
     put(machine, f"../{name}/{name}/_C.so", kind)
     records = f"../{name}/{name}-1.0.dist-info"
     machine.write(f"{records}/RECORD", f"{name}/_C.so,sha256=x,1\n{name}/__init__.py,,\n")
+    machine.write(f"{records}/METADATA", f"Name: {name}\nVersion: 1.0\n")
     machine.write(f"{records}/WHEEL", f"Tag: cp311-cp311-{tag}\n")
     for mark in marks:
         machine.write(f"{records}/{mark}", "")
@@ -254,8 +324,39 @@ def test_a_package_is_judged_but_not_its_dependencies(machine, environment):
     result = build(machine, "pip install .", "--strict")
     result.expect(0, "judged 1 installed file", "did not judge helper, listed and torch")
     machine.write("../bin/pip", "#!/bin/sh\necho already satisfied", executable=True)
-    build(machine, "pip install 'Helper>=1'").expect(1, "helper/_C.so", "--no-cache-dir")
+    build(machine, "pip install 'Helper>=1'").expect(1, "helper/_C.so", "came from a wheel")
     build(machine, "pip install dist/helper-1.0-py3-none-any.whl").expect(1, "helper/_C.so")
+
+
+def test_only_an_installer_brings_its_own_environment_in(machine):
+    for name in ("first", "second"):
+        machine.write(f"../{name}/pyvenv.cfg", "")
+        machine.write(f"../{name}/lib/python3.11/site-packages/empty.pth", "")
+    machine.env["VIRTUAL_ENV"] = str(machine.root / "first")
+    machine.env["PATH"] += f":{machine.root}/first/bin"
+    install = package(machine, "mine", "good", marks=["direct_url.json"])
+    machine.write("../first/bin/python", "", executable=True)
+    machine.write("Makefile", "all:\n\t" + install.replace("$", "$$"))
+    build(machine, "make").expect(0, "nothing was judged")
+    machine.write("../second/bin/pip", "#!/bin/sh\n", executable=True)
+    build(machine, "../second/bin/pip install mine").expect(0, "nothing was judged")
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_package_with_cuda_sources_must_not_lose_its_gpu_code(machine, in_place):
+    machine.write("../venv/lib/python3.11/site-packages/empty.pth", "")
+    machine.env["VIRTUAL_ENV"] = str(machine.root / "venv")
+    install = package(machine, "mine", "good")
+    machine.write("../mine/mine/_C.so", fatbins.elf({".text": b"host code"}))
+    origin = json.dumps({"url": machine.work.as_uri()})
+    machine.write("../mine/mine-1.0.dist-info/direct_url.json", origin)
+    script = "cat ../mine/mine/_C.so > _C.so" if in_place else install
+    machine.write("../bin/pip", f"#!/bin/sh\n{script}", executable=True)
+    command = ["exec", *FLEET, "--", "pip", "install", "."]
+    machine.run(*command).expect(0, "nothing was judged")
+    machine.write("csrc/k.cu", "")
+    machine.run(*command).expect(1, "has CUDA sources, but")
+    machine.run(*command, FORCE_CUDA=0).expect(1, "fix: export FORCE_CUDA=1")
 
 
 def test_a_wheel_is_judged_but_not_those_fetched_with_it(machine):
@@ -266,7 +367,7 @@ def test_a_wheel_is_judged_but_not_those_fetched_with_it(machine):
     copy = "#!/bin/sh\ncp ../stock/wheel ../far/{}.whl"
     (machine.root / "far").mkdir()
     machine.write("../bin/pip", copy.format("dep-1-py3-none-manylinux1_x86_64"), executable=True)
-    build(machine, "pip wheel . -w ../far", "--strict").expect(0, "did not judge dep-1")
+    build(machine, "pip wheel . -w ../far").expect(0, "did not judge dep-1")
     machine.write("../bin/pip", copy.format("p-1-py3-none-linux_x86_64"), executable=True)
     build(machine, "pip wheel . -w ../far").expect(1, ".whl!p/_C.so")
 
@@ -275,8 +376,8 @@ def test_a_wheel_is_judged_but_not_those_fetched_with_it(machine):
     ("flags", "status", "phrase"),
     [
         ("-arch=compute_80 -code=sm_80,sm_90", 0, "judged 1 configured compile (k.cu)"),
-        ("-arch=sm_50 -gencode arch=compute_80,code=sm_80", 1, "under --force"),
-        ("-arch=native", 0, "warning: cannot tell which targets k.cu"),
+        ("-arch=sm_50 -gencode arch=compute_80,code=sm_80", 1, "will fail on sm_50"),
+        ("-arch=native", 1, "whatever GPU the build machine has"),
     ],
 )
 def test_configured_compiles(machine, flags, status, phrase):
@@ -285,14 +386,13 @@ def test_configured_compiles(machine, flags, status, phrase):
     build(machine, "mkdir b; cp ../stock/commands b/compile_commands.json").expect(status, phrase)
 
 
-def test_a_damaged_output_is_a_warning(machine):
+def test_a_damaged_output_is_bad_input_as_for_check(machine):
     machine.write("../stock/cut", fatbins.program("sm_80 sm_90")[:200])
-    build(machine, "cat ../stock/cut > libx.so").expect(0, "warning: libx.so")
+    build(machine, "cat ../stock/cut > libx.so").expect(2, "libx.so: damaged")
 
 
-def test_cubins_of_unlike_names_may_all_be_needed(machine):
-    for number in (80, 90):
-        machine.write(f"../stock/{number}", fatbins.cubin(number))
-    script = "cat ../stock/90 > gemm.cubin; cat ../stock/80 > softmax.cubin"
-    build(machine, script).expect(0, "A100 (8.0) cannot run gemm.cubin; assumed")
-    build(machine, script, "--strict").expect(1)
+def test_cubins_with_different_kernels_are_no_alternatives(machine):
+    machine.write("../stock/80", fatbins.cubin_of(80, {"first": "works"}))
+    machine.write("../stock/90", fatbins.cubin_of(90, {"second": "works"}))
+    script = "cat ../stock/80 > stage1.cubin; cat ../stock/90 > stage2.cubin"
+    build(machine, script).expect(1, "stage2.cubin: A100")

@@ -1,28 +1,41 @@
 #include "commands/exec/evidence/changes.h"
 
+#include "core/probe/python_sites.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
+#include "read/packages/wheel_record.h"
 
-enum { MOST_ENTRIES = 2000000, LARGEST_MANIFEST = 64 << 20, NS_PER_SECOND = 1000000000 };
+enum { MOST_ENTRIES_LOOKED_AT = 2000000, LARGEST_INSTALL_LIST = 64 << 20 };
+enum { FILE_DATE_NS_PER_SECOND = 1000000000, MOST_SOURCE_FOLDERS = 5000 };
+// No file with GPU code is as small as this.
+enum { SMALLEST_CODE_FILE = 32 };
+
+typedef struct {
+    const char *path;
+    bool was_moved_in; // itself, or with a folder above it
+} WaitingFolder;
+
+typedef struct {
+    Changes *changes;
+    FilesWanted wanted;
+    VEC(WaitingFolder) queue;
+} ChangeSearch;
 
 // Some file systems, such as Lustre, keep whole seconds only.
-static bool is_fresh(const Changes *changes, const FileInfo *info) {
-    if (info->changed_ns % NS_PER_SECOND == 0)
-        return info->changed_ns / NS_PER_SECOND >= changes->since / NS_PER_SECOND;
-    return info->changed_ns >= changes->since;
+static bool is_date_in_run(const Changes *changes, int64_t date) {
+    if (date % FILE_DATE_NS_PER_SECOND == 0)
+        return date / FILE_DATE_NS_PER_SECOND >= changes->since / FILE_DATE_NS_PER_SECOND;
+    return date >= changes->since;
+}
+
+// A program can give a file's contents any date, but not its last change of any kind.
+static bool has_new_contents(const Changes *changes, const FileInfo *info) {
+    return is_date_in_run(changes, info->changed_ns) && is_date_in_run(changes, info->modified_ns);
 }
 
 bool changes_include(const Changes *changes, const char *path) {
     FileInfo info;
-    return path_info(path, &info) && is_fresh(changes, &info);
-}
-
-static bool has_name_of_code(const char *name) {
-    return !strchr(name, '.') || name_is(NAME_CODE, name);
-}
-
-bool may_hold_code(const char *path) {
-    return path_is_file(path) && (has_name_of_code(path_name(path)) || path_is_program(path));
+    return path_info(path, &info) && is_date_in_run(changes, info.changed_ns);
 }
 
 static bool is_first_visit(Changes *changes, const FileInfo *info) {
@@ -33,138 +46,175 @@ static bool is_first_visit(Changes *changes, const FileInfo *info) {
     return true;
 }
 
-// An install counts the files that it found up to date as well.
-static void add_manifest(Changes *changes, const char *path) {
+static Buffer read_install_list(const char *path) {
     Buffer text = {0};
-    file_read(path, LARGEST_MANIFEST, &text);
+    file_read(path, LARGEST_INSTALL_LIST, &text);
+    return text;
+}
+
+// An install counts the files that it found up to date as well.
+static void add_installed_files(Changes *changes, const char *manifest) {
+    Buffer text = read_install_list(manifest);
     Strings lines = text_words(buffer_text(&text), "\r\n");
     const char *staging = text_or(env_get("DESTDIR"), "");
     FOR_EACH (line, lines) {
         const char *installed = text_format("%s%s", staging, *line);
         if (!path_exists(installed))
             installed = *line;
-        if (path_is_absolute(*line) && may_hold_code(installed))
-            VEC_PUSH(changes->fresh, installed);
+        if (path_is_absolute(*line) && !name_is(NAME_TEXT, *line) && path_is_file(installed))
+            VEC_PUSH(changes->written, installed);
     }
 }
 
 // Notes the files that tell about a build without being its output.
-static void look_for_records(Changes *changes, const char *folder, const char *name) {
-    if (name_is(NAME_SOURCE, name)) {
-        map_set(&changes->source_stems, path_stem(name), changes);
-    } else if (name_is(NAME_FINDCUDA_SCRIPT, name)) {
-        VEC_PUSH(changes->findcuda_scripts, path_join(folder, name));
-    } else if (name_is(NAME_MANIFEST, name)) {
-        if (changes_include(changes, path_join(folder, name)))
-            add_manifest(changes, path_join(folder, name));
-    } else if (text_equal(name, "compile_commands.json")) {
-        if (changes_include(changes, path_join(folder, name)))
-            strings_add_unique(&changes->configured, folder);
-    } else if (text_equal(name, "cmake.check_cache")) {
-        // CMake writes this one on every run, and the others only when they differ.
-        if (changes_include(changes, path_join(folder, name)))
-            strings_add_unique(&changes->configured, path_parent(folder));
-    }
-}
-
-static void look_at_file(Changes *changes, const char *path) {
-    FileInfo info;
-    if (!path_info(path, &info) || info.kind != PATH_FILE || !info.size)
+static void look_for_build_records(Changes *changes, const char *folder, const char *name) {
+    // CMake writes this one on every run, and the database only when it differs.
+    bool is_cmake_stamp = text_equal(name, "cmake.check_cache");
+    bool is_database = text_equal(name, "compile_commands.json");
+    bool is_manifest = name_is(NAME_MANIFEST, name);
+    if (!is_cmake_stamp && !is_database && !is_manifest)
         return;
-    bool is_named_as_code = has_name_of_code(path_name(path));
-    if (!is_fresh(changes, &info)) {
-        if (is_named_as_code)
-            VEC_PUSH(changes->old, path);
-    } else if (!name_is(NAME_PROBE, path_name(path))) {
-        if (is_named_as_code || path_is_program(path))
-            VEC_PUSH(changes->fresh, path);
-    }
+    FileInfo info;
+    if (!path_info(path_join(folder, name), &info) || !has_new_contents(changes, &info))
+        return;
+    if (is_manifest)
+        add_installed_files(changes, path_join(folder, name));
+    else
+        strings_add_unique(&changes->configured, is_database ? folder : path_parent(folder));
 }
 
-static bool has_entry(FolderEntries entries, NameRole role) {
+static bool may_be_old_code(const char *path) {
+    const char *name = path_name(path);
+    return !strchr(name, '.') || name_is(NAME_CODE, name) || path_is_program(path);
+}
+
+// A file that changed in a folder without new entries has only had its owner or its mode changed.
+static void sort_file(const ChangeSearch *search, const char *path, bool folder_has_new_entries,
+                      bool was_moved_in) {
+    Changes *changes = search->changes;
+    FileInfo info;
+    if (!path_info(path, &info) || info.kind != PATH_FILE || info.size < SMALLEST_CODE_FILE ||
+        name_is(NAME_PROBE, path_name(path)))
+        return;
+    if (has_new_contents(changes, &info))
+        VEC_PUSH(changes->written, path);
+    else if (was_moved_in || (folder_has_new_entries && is_date_in_run(changes, info.changed_ns)))
+        VEC_PUSH(changes->placed, path);
+    else if (search->wanted == OLD_FILES_TOO && may_be_old_code(path))
+        VEC_PUSH(changes->old, path);
+}
+
+static bool is_python_environment(FolderEntries entries) {
     FOR_EACH (entry, entries)
-        if (name_is(role, entry->name))
+        if (name_is(NAME_ENVIRONMENT, entry->name))
             return true;
     return false;
 }
 
 // The names at the top of a folder that belong to the Python packages installed in it.
-static Map names_of_packages(const char *folder, FolderEntries entries) {
+static Map names_of_installed_packages(const char *folder, FolderEntries entries) {
     Map names = {0};
     FOR_EACH (entry, entries) {
         if (!text_ends(entry->name, ".dist-info"))
             continue;
-        Buffer record = {0};
-        file_read(path_join(path_join(folder, entry->name), "RECORD"), LARGEST_MANIFEST, &record);
-        Strings lines = text_words(buffer_text(&record), "\n");
-        FOR_EACH (line, lines)
-            map_set(&names, text_until(*line, "/,"), entry);
+        Buffer record = read_install_list(path_join(path_join(folder, entry->name), "RECORD"));
+        Strings paths = wheel_record_paths(buffer_text(&record));
+        FOR_EACH (path, paths)
+            map_set(&names, text_until(*path, "/"), entry);
     }
     return names;
 }
 
-static bool is_worth_entering(const char *path, const char *name) {
+static bool is_worth_entering(const char *path) {
+    const char *name = path_name(path);
     return !name_is(NAME_SKIPPED, name) && !name_is(NAME_PROBE, name) &&
            !name_is(NAME_SKIPPED_PATH, path);
 }
 
-// A new file renews the date of its folder. So in a folder with an old date only a file that was
-// written over can be fresh, and it is enough to ask about those that are named as code.
-static void look_at_entries(Changes *changes, const char *folder, FolderEntries entries,
-                            Strings *queue) {
-    bool has_new_entries = changes_include(changes, folder);
-    Map packaged = names_of_packages(folder, entries);
+// Renaming a folder changes the folder itself and its new parent, but none of the files in it.
+static bool was_folder_moved(const Changes *changes, const char *path) {
+    FileInfo info;
+    return path_info(path, &info) && is_date_in_run(changes, info.changed_ns) &&
+           !has_new_contents(changes, &info);
+}
+
+static void sort_entries(ChangeSearch *search, WaitingFolder folder, const FileInfo *info,
+                         FolderEntries entries) {
+    Changes *changes = search->changes;
+    bool has_new_entries = has_new_contents(changes, info);
+    Map packaged = names_of_installed_packages(folder.path, entries);
     if (packaged.count)
-        VEC_PUSH(changes->sites, folder);
+        VEC_PUSH(changes->sites, folder.path);
     FOR_EACH (entry, entries) {
         if (map_get(&packaged, entry->name))
             continue;
         if (entry->kind == PATH_FOLDER) {
-            const char *path = path_join(folder, entry->name);
-            if (is_worth_entering(path, entry->name))
-                VEC_PUSH(*queue, path);
+            const char *path = path_join(folder.path, entry->name);
+            bool was_moved_in =
+                folder.was_moved_in || (has_new_entries && was_folder_moved(changes, path));
+            if (is_worth_entering(path))
+                VEC_PUSH(search->queue, (WaitingFolder){path, was_moved_in});
         } else if (entry->kind == PATH_FILE) {
-            look_for_records(changes, folder, entry->name);
-            if (has_new_entries || has_name_of_code(entry->name))
-                look_at_file(changes, path_join(folder, entry->name));
+            look_for_build_records(changes, folder.path, entry->name);
+            if (!name_is(NAME_TEXT, entry->name))
+                sort_file(search, path_join(folder.path, entry->name), has_new_entries,
+                          folder.was_moved_in);
         }
     }
 }
 
 // The nearer folders come first, so that a tree which is too large loses its deepest ones.
-static void look_at_tree(Changes *changes, const char *top) {
-    Strings queue = {0};
-    VEC_PUSH(queue, top);
+static void sort_tree(ChangeSearch *search, const char *top) {
+    Changes *changes = search->changes;
+    VEC_PUSH(search->queue, (WaitingFolder){top});
     size_t seen = 0;
-    for (size_t next = 0; next < queue.count; next++) {
-        const char *folder = queue.items[next];
+    for (size_t next = 0; next < search->queue.count; next++) {
+        WaitingFolder folder = search->queue.items[next];
         FileInfo info;
-        if (!path_info(folder, &info) || !is_first_visit(changes, &info))
+        if (!path_info(folder.path, &info) || !is_first_visit(changes, &info))
             continue;
-        if (name_is(NAME_SITE, path_name(folder))) {
-            VEC_PUSH(changes->sites, folder);
+        if (python_is_site(folder.path)) {
+            VEC_PUSH(changes->sites, folder.path);
             continue;
         }
         FolderEntries entries = {0};
-        folder_entries(folder, &entries);
-        if (has_entry(entries, NAME_ENVIRONMENT)) {
-            VEC_PUSH(changes->environments, folder);
-            // It is entered only if the command names it, as the prefix of an install.
-            if (next > 0)
-                continue;
-        }
-        look_at_entries(changes, folder, entries, &queue);
+        folder_entries(folder.path, &entries);
+        // An environment is entered only if the command names it, as the prefix of an install.
+        if (next > 0 && is_python_environment(entries))
+            continue;
+        sort_entries(search, folder, &info, entries);
         seen += entries.count;
-        if (seen > MOST_ENTRIES) {
+        if (seen > MOST_ENTRIES_LOOKED_AT) {
             changes->cut_short = top;
             return;
         }
     }
 }
 
-void changes_look_at(Changes *changes, const char *path) {
+void changes_look_at(Changes *changes, const char *path, FilesWanted wanted) {
+    ChangeSearch search = {changes, wanted};
+    FileInfo parent;
     if (path_is_folder(path))
-        look_at_tree(changes, path);
-    else
-        look_at_file(changes, path);
+        sort_tree(&search, path);
+    else if (path_info(path_parent(path), &parent))
+        sort_file(&search, path, has_new_contents(changes, &parent), false);
+}
+
+bool folder_has_cuda_source(const char *folder) {
+    Strings queue = {0};
+    VEC_PUSH(queue, folder);
+    for (size_t next = 0; next < queue.count && next < MOST_SOURCE_FOLDERS; next++) {
+        FolderEntries entries = {0};
+        folder_entries(queue.items[next], &entries);
+        if (is_python_environment(entries))
+            continue;
+        FOR_EACH (entry, entries) {
+            const char *path = path_join(queue.items[next], entry->name);
+            if (entry->kind != PATH_FOLDER && name_is(NAME_SOURCE, entry->name))
+                return true;
+            if (entry->kind == PATH_FOLDER && is_worth_entering(path) && !python_is_site(path))
+                VEC_PUSH(queue, path);
+        }
+    }
+    return false;
 }

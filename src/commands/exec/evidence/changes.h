@@ -1,5 +1,4 @@
-// What a command changed in the folders that it may have written to. It goes by the date of each
-// file's last change of any kind, which copying, unpacking and renaming all renew.
+// Sorts the files in the folders that a command may have written to, by their dates.
 #pragma once
 
 #include "base/map.h"
@@ -8,20 +7,22 @@
 typedef struct {
     int64_t since; // when the command started, from file_clock_mark()
 
-    Strings fresh;            // changed files that may hold GPU code
-    Strings old;              // unchanged ones
-    Map source_stems;         // "k", for each k.cu
-    Strings configured;       // build folders that were configured
-    Strings findcuda_scripts; // changed or not
-    Strings sites;            // folders that hold Python packages, which are left to packages.h
-    Strings environments;     // Python and conda environments, which are not entered
-    const char *cut_short;    // a folder that was too large to go through; optional
+    Strings written;       // their contents are new, or a new install list names them
+    Strings placed;        // they were moved, unpacked or copied in with their old dates
+    Strings old;           // the other files that may hold code, where those were asked for
+    Strings configured;    // build folders that were configured
+    Strings sites;         // folders that hold Python packages, which are left to packages.h
+    const char *cut_short; // a folder that was too large to go through; optional
 
     Map visited;
 } Changes;
 
-// Goes through a folder and all below it, or looks at one file. Links below it are not followed.
-void changes_look_at(Changes *changes, const char *path);
+typedef enum { NEW_FILES_ALONE, OLD_FILES_TOO } FilesWanted;
+
+// Goes through a folder and all below it, or looks at one file. Links below it are not followed,
+// and nothing is looked at twice.
+void changes_look_at(Changes *changes, const char *path, FilesWanted wanted);
+// Whether anything about the file or folder changed while the command ran.
 bool changes_include(const Changes *changes, const char *path);
-// Whether it is a file whose name or permissions allow for GPU code.
-bool may_hold_code(const char *path);
+// Whether there is a CUDA source file in the folder or below it.
+bool folder_has_cuda_source(const char *folder);

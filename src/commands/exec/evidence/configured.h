@@ -1,13 +1,10 @@
 // The compiles that a command has configured without running them.
 #pragma once
 
-#include "commands/exec/evidence/built.h"
+#include "base/diag.h"
+#include "read/compiles/compile_command.h"
 
-typedef struct {
-    Strings folders;
-    Strings findcuda_scripts; // in those, and perhaps in others
-} ConfiguredFolders;
-
-// Reads the compile_commands.json and the FindCUDA scripts of each folder.
-Pieces configured_judge(const BuildRun *run, const ConfiguredFolders *configured,
-                        const Request *request, Diagnostics *diags);
+// Reads the compile_commands.json of each folder that has one.
+// `forced` is the plan of --force, or NULL.
+Compiles configured_compiles(Strings folders, const Toolkit *toolkit, const ForcePlan *forced,
+                             Diagnostics *diags);

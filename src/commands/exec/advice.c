@@ -1,0 +1,317 @@
+#include "commands/exec/advice.h"
+
+#include "commands/exec/evidence/packages.h"
+#include "core/consumer/consumer.h"
+#include "os/child.h"
+#include "os/file.h"
+#include "read/compiles/build_names.h"
+
+enum { MOST_FILES_TO_REMOVE = 40 };
+
+static const char PLAIN_IN_A_SHELL[] = "abcdefghijklmnopqrstuvwxyz" DIGITS "+,-./:=@_";
+static const char CMAKE_LIST_VARIABLE[] = "CMAKE_CUDA_ARCHITECTURES";
+static const char OWN_LIST_REASON[] = "the project has a list of its own, which --force replaces";
+
+// Either may be NULL.
+typedef struct {
+    const char *reason;
+    const char *line;
+} BuildAdvice;
+
+static const char *line_of_words(Strings words) {
+    Buffer line = {0};
+    FOR_EACH (word, words) {
+        bool is_plain = text_is_made_of(text_lower(*word), PLAIN_IN_A_SHELL);
+        buffer_add_item(&line, " ", is_plain ? *word : text_shell_quoted(*word));
+    }
+    return buffer_text(&line);
+}
+
+static const char *lines_in_turn(const char *first, const char *second) {
+    return first ? text_format("%s && %s", first, second) : second;
+}
+
+static const char *own_program_as_typed(void) {
+    const char *found = path_find_program("gpuarch");
+    return found && path_same_file(found, process_own_path()) ? "gpuarch" : process_own_path();
+}
+
+// `left_out` is an option of the user's that the line is not to have, or NULL.
+static const char *exec_line(const Options *options, const char *added, const char *left_out,
+                             Strings command) {
+    Strings own = process_own_arguments();
+    Strings words = command_of(own_program_as_typed(), NULL);
+    for (size_t i = 0; i + options->operands.count < own.count; i++)
+        if (!text_equal(own.items[i], "--") && !text_equal(own.items[i], left_out))
+            VEC_PUSH(words, own.items[i]);
+    if (added && !strings_contain(words, added))
+        VEC_PUSH(words, added);
+    VEC_PUSH(words, "--");
+    strings_add_all(&words, command);
+    return line_of_words(words);
+}
+
+const char *advice_line_for(const Options *options, const char *option, Strings command) {
+    return exec_line(options, option, NULL, command);
+}
+
+const char *advice_own_line(const Options *options, const char *option) {
+    return advice_line_for(options, option, options->operands);
+}
+
+static const char *force_option(const ExecRun *build) {
+    return build->options->force ? NULL : "--force";
+}
+
+static const char *forced_line(const ExecRun *build, Strings command) {
+    return advice_line_for(build->options, force_option(build), command);
+}
+
+// The step that is the whole command, and runs this tool itself; or NULL.
+static const Step *sole_step(const ExecRun *build, Tool tool) {
+    const Step *step = build->line->steps.items;
+    bool is_sole = build->line->steps.count == 1 && !step->is_in_script;
+    return is_sole && step->tool == tool && step_starts_its_program(step) ? step : NULL;
+}
+
+static Strings command_with_more(Strings command, Strings more) {
+    Strings words = {0};
+    strings_add_all(&words, command);
+    FOR_EACH (word, more)
+        if (!strings_contain(command, *word))
+            VEC_PUSH(words, *word);
+    return words;
+}
+
+static bool command_mentions(const ExecRun *build, const char *text) {
+    return strstr(strings_join(build->options->operands, " "), text) != NULL;
+}
+
+static bool has_stale_outputs(const Departure *departure) {
+    return departure->to_remake.count || departure->has_other_file;
+}
+
+// What --force cannot mend, or NULL.
+static const char *limit_of_force(const ExecRun *build, const Departure *departure) {
+    if (build->request->toolkit.clang)
+        return "--force stands in front of nvcc alone; `gpuarch -f clang` gives the flags for the "
+               "project's own list";
+    if (departure->is_one_image)
+        return "a cubin or PTX file takes one architecture: the build must make one for each GPU, "
+               "or a fat binary with -fatbin";
+    if (targets_are_specialised(departure->targets))
+        return "its sources name only a or f targets, which --force leaves alone: turn on the "
+               "project's general kernels, or leave the other GPUs out of the fleet";
+    if (build->options->force == FORCE_NARROW)
+        return "--force=narrow adds no target, unlike --force";
+    return NULL;
+}
+
+// The nearest folder above the path that holds this file, or else a step's folder that does.
+static const char *configured_folder_of(const ExecRun *build, const char *path, const char *mark) {
+    for (const char *folder = path_parent(path); !text_equal(folder, path_parent(folder));
+         folder = path_parent(folder))
+        if (path_exists(path_join(folder, mark)))
+            return folder;
+    FOR_EACH (step, build->line->steps)
+        if (path_exists(path_join(step->folder, mark)))
+            return step->folder;
+    return NULL;
+}
+
+static bool cached_list_explains(const ExecRun *build, const char *folder, Targets targets) {
+    const char *cached = cmake_cache_value(folder, CMAKE_LIST_VARIABLE);
+    if (!cached || text_equal(cached, build->cmake_list))
+        return false;
+    Targets listed = consumer_read(&CONSUMER_CMAKE, cached, &build->request->toolkit).targets;
+    return !listed.count || text_equal(targets_text(listed), targets_text(targets));
+}
+
+static bool sets_cmake_list_itself(const ExecRun *build) {
+    FOR_EACH (step, build->line->steps)
+        if (step->preset.sets_architectures && strings_contain(step->words, "--workflow"))
+            return true;
+    return command_mentions(build, CMAKE_LIST_VARIABLE);
+}
+
+// Without these entries CMake looks for its compilers again, and keeps every other setting.
+static Strings forgetting_compiler(const char *folder) {
+    return command_of("cmake", "-U", "CMAKE_PLATFORM_INFO_INITIALIZED", "-U", "CMAKE_CUDA_COMPILER",
+                      "-U", "CUDA_NVCC_EXECUTABLE", path_as_shown(folder), NULL);
+}
+
+static BuildAdvice advice_for_cmake(const ExecRun *build, const Departure *departure,
+                                    const char *folder) {
+    const Options *options = build->options;
+    const Step *configures = sole_step(build, TOOL_CMAKE_CONFIGURE);
+    const char *shown = path_as_shown(folder);
+    const char *list = text_format("-D%s=%s", CMAKE_LIST_VARIABLE, build->cmake_list);
+    const char *kept = "CMake keeps the list that the folder was given";
+    if (!options->force && cached_list_explains(build, folder, departure->targets)) {
+        if (configures) {
+            Strings command = command_with_more(options->operands, command_of(list, NULL));
+            return (BuildAdvice){kept, advice_line_for(options, NULL, command)};
+        }
+        const char *setting = line_of_words(command_of("cmake", list, shown, NULL));
+        if (!sets_cmake_list_itself(build))
+            return (BuildAdvice){kept, lines_in_turn(setting, advice_own_line(options, NULL))};
+    }
+    const char *limit = limit_of_force(build, departure);
+    StandIn recorded;
+    const char *compiler = text_or(cmake_cache_value(folder, "CMAKE_CUDA_COMPILER"), "");
+    bool was_forced = options->force && stand_in_load_for_nvcc(compiler, &recorded);
+    if (limit || was_forced)
+        return (BuildAdvice){limit, NULL};
+    const char *reason = options->force ? "the folder was configured with the real nvcc, and does "
+                                          "not go through --force"
+                                        : OWN_LIST_REASON;
+    // The configure step of a project that uses FindCUDA has nothing to judge.
+    const char *reset = exec_line(options, force_option(build), configures ? NULL : "--strict",
+                                  forgetting_compiler(folder));
+    if (configures)
+        return (BuildAdvice){reason, reset};
+    return (BuildAdvice){reason, lines_in_turn(reset, forced_line(build, options->operands))};
+}
+
+// setuptools compiles only what is newer than the files in these folders.
+static const char *removal_of_setuptools_folders(const Step *installer) {
+    Strings words = command_of("rm", "-r", NULL);
+    size_t without_folders = words.count;
+    Strings projects = packages_project_folders(installer);
+    FOR_EACH (project, projects) {
+        Strings kept = folder_find(path_join(*project, "build"), "temp.");
+        strings_add_all(&kept, folder_find(path_join(*project, "build"), "lib."));
+        FOR_EACH (folder, kept)
+            VEC_PUSH(words, path_as_shown(*folder));
+    }
+    return words.count > without_folders ? line_of_words(words) : NULL;
+}
+
+// Returns NULL where a script hides the installer. The dependencies of a package that was installed
+// are in place, and must not be fetched or built again.
+static const char *line_to_build_package_anew(const ExecRun *build, const char *option) {
+    Strings command = build->options->operands;
+    const Step *step = build->line->steps.items;
+    if (build->line->steps.count != 1 || step->is_in_script || !step->has_known_program)
+        return NULL;
+    bool is_pip = program_name_is(program_name_of(step->words.items[step->program]), "pip") ||
+                  strings_contain(command, "pip");
+    if (is_pip)
+        command = command_with_more(command, command_of("--no-cache-dir", NULL));
+    if (is_pip && strings_contain(command, "install"))
+        command = command_with_more(command, command_of("--force-reinstall", "--no-deps", NULL));
+    return lines_in_turn(removal_of_setuptools_folders(step),
+                         advice_line_for(build->options, option, command));
+}
+
+static BuildAdvice advice_for_python(const ExecRun *build, const Departure *departure) {
+    if (!has_stale_outputs(departure)) {
+        // The build ended before anything was installed or cached.
+        return (BuildAdvice){OWN_LIST_REASON, forced_line(build, build->options->operands)};
+    }
+    if (departure->was_compiled_now || !build->watch.could_observe)
+        return (BuildAdvice){OWN_LIST_REASON,
+                             line_to_build_package_anew(build, force_option(build))};
+    return (BuildAdvice){"nvcc did not compile it now, so it came from a wheel, a cache or an "
+                         "earlier build",
+                         line_to_build_package_anew(build, NULL)};
+}
+
+static bool calls_nvcc_by_path(const ExecRun *build) {
+    FOR_EACH (compile, build->watch.compiles)
+        if (compile->names_nvcc_path)
+            return true;
+    return build->watch.refusal.names_nvcc_path || !build->watch.compiles.count;
+}
+
+// The stand-in comes first on PATH, so a makefile reaches it once it names nvcc without a folder.
+static Strings make_command_to_force(const ExecRun *build, const Step *make,
+                                     const Departure *departure) {
+    Strings command = build->options->operands;
+    if (has_stale_outputs(departure) && !strings_contain(command, "-B"))
+        command = step_with_option(make, command, "-B");
+    if (!calls_nvcc_by_path(build))
+        return command;
+    return command_with_more(command, build_tools_ask(build->line, &build->watch).nvcc_settings);
+}
+
+static bool compiles_by_hand(const ExecRun *build) {
+    const Step *step = build->line->steps.items;
+    return build->line->steps.count == 1 &&
+           text_equal(program_name_of(step->words.items[0]), "nvcc");
+}
+
+static BuildAdvice advice_for_other_build(const ExecRun *build, const Departure *departure) {
+    Strings command = build->options->operands;
+    const Step *make = sole_step(build, TOOL_MAKE);
+    if (make)
+        return (BuildAdvice){OWN_LIST_REASON,
+                             forced_line(build, make_command_to_force(build, make, departure))};
+    const char *again = forced_line(build, command);
+    if (!has_stale_outputs(departure) || compiles_by_hand(build))
+        return (BuildAdvice){OWN_LIST_REASON, again};
+    const Step *ninja = sole_step(build, TOOL_NINJA);
+    if (ninja && !ninja->rule_files.count) {
+        Strings cleaning =
+            command_of("ninja", "-C", path_as_shown(ninja->folder), "-t", "clean", NULL);
+        return (BuildAdvice){OWN_LIST_REASON, lines_in_turn(line_of_words(cleaning), again)};
+    }
+    // A file that no compile and no rule is known to make may be the only copy.
+    bool can_be_made_again =
+        !departure->has_other_file && (departure->was_compiled_now || build->watch.tools.count);
+    if (!can_be_made_again || departure->to_remake.count > MOST_FILES_TO_REMOVE)
+        return (BuildAdvice){"once the build has been cleaned, --force gives it the plan", NULL};
+    Strings removal = command_of("rm", NULL);
+    FOR_EACH (path, departure->to_remake)
+        VEC_PUSH(removal, path_as_shown(*path));
+    return (BuildAdvice){OWN_LIST_REASON, lines_in_turn(line_of_words(removal), again)};
+}
+
+static BuildAdvice advice_by_tool(const ExecRun *build, const Departure *departure) {
+    bool runs_python = packages_installers(build->line, &build->watch).count > 0;
+    const char *cmake = configured_folder_of(build, departure->path, "CMakeCache.txt");
+    if (cmake && !runs_python)
+        return advice_for_cmake(build, departure, cmake);
+    const char *limit = limit_of_force(build, departure);
+    if (limit)
+        return (BuildAdvice){limit, NULL};
+    if (runs_python)
+        return advice_for_python(build, departure);
+    const char *meson = configured_folder_of(build, departure->path, "meson-private");
+    if (!meson)
+        return advice_for_other_build(build, departure);
+    const char *wipe =
+        forced_line(build, command_of("meson", "setup", "--wipe", path_as_shown(meson), NULL));
+    if (departure->was_configured_only)
+        return (BuildAdvice){OWN_LIST_REASON, wipe};
+    return (BuildAdvice){OWN_LIST_REASON,
+                         lines_in_turn(wipe, forced_line(build, build->options->operands))};
+}
+
+void advice_on_departure(Diagnostic *entry, const ExecRun *build, const Departure *departure) {
+    BuildAdvice advice = advice_by_tool(build, departure);
+    if (build->options->force && text_equal(advice.reason, OWN_LIST_REASON))
+        advice.reason = departure->was_compiled_now
+                            ? "the build names nvcc by its full path, past --force"
+                            : "it was compiled before, and not under --force";
+    // The line that has just been run would only do the same again.
+    const char *own = advice_own_line(build->options, NULL);
+    bool is_no_change = text_equal(advice.line, own) ||
+                        (build->options->force && departure->was_compiled_now && advice.line &&
+                         !strstr(advice.line, "=nvcc") && !strstr(advice.line, " -U "));
+    entry->detail = advice.reason;
+    entry->fix = is_no_change ? NULL : advice.line;
+}
+
+void advice_on_hollow_package(Diagnostic *entry, const ExecRun *build) {
+    const char *line = line_to_build_package_anew(build, NULL);
+    entry->detail =
+        "its setup found no CUDA: PyTorch may be a build without it, CUDA_HOME may name "
+        "no toolkit, or the project may need an option of its own";
+    if (!text_equal(env_get("FORCE_CUDA"), "1")) {
+        entry->detail = "FORCE_CUDA was set to something other than 1";
+        entry->fix = line ? text_format("export FORCE_CUDA=1 && %s", line) : NULL;
+    } else if (!build->watch.cuda_projects.count && !command_mentions(build, "--no-cache-dir")) {
+        entry->fix = line; // No build was seen, so the package may have come from a cache.
+    }
+}

@@ -1,0 +1,20 @@
+// Reads what make and ninja answer when they are asked about their rules. Both have expanded their
+// variables, functions and conditions by then.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    Strings outputs;    // absolute paths of what the goals need and some rule makes
+    Strings recursions; // the recipe lines that start another make, and that can be expanded
+    bool hides_builds;  // some other recipe line starts one as well
+    // NAME=VALUE for each variable that holds the full path of nvcc, with the bare name in its
+    // place.
+    Strings nvcc_settings;
+} ToolAnswer;
+
+// From the data base that `make -p` prints. With no goals it starts from make's default goal.
+// Returns false when the text holds no data base.
+bool answer_of_make(const char *text, const char *folder, Strings goals, ToolAnswer *answer);
+// From what `ninja -t graph` prints.
+ToolAnswer answer_of_ninja(const char *text, const char *folder);

@@ -1,0 +1,15 @@
+// Asks the build tools of a command which files are their outputs. No recipe is run. A folder that
+// CMake or Meson has configured is asked through the make or ninja that builds it.
+#pragma once
+
+#include "commands/exec/watch.h"
+
+typedef struct {
+    Strings outputs;       // the existing files that the goals need, and that some rule makes
+    Steps asked;           // the makes and ninjas that answered
+    Strings unanswered;    // the folders of those that did not
+    bool may_lack_builds;  // the command may have run one more, of which nothing is known
+    Strings nvcc_settings; // as in answers.h
+} ToolOutputs;
+
+ToolOutputs build_tools_ask(const CommandLine *line, const Watch *watch);
