@@ -106,8 +106,24 @@ static void note_other_compiler(const Toolkit *toolkit, const Format *format, Di
             ->fix = "name it with --nvcc clang++";
 }
 
+// Lmod turns a modulefile into Lua, and copies these characters into its strings as they are.
+static void reject_what_lmod_misreads(const Report *report, Diagnostics *diags) {
+    Strings values = {0};
+    VEC_PUSH(values, report->path_folder);
+    FOR_EACH (assignment, report->assignments)
+        VEC_PUSH(values, assignment->value);
+    FOR_EACH (value, values) {
+        if (!strpbrk(*value, "\"\\\n") && !strstr(*value, "]="))
+            continue;
+        options_reject(
+            diags, text_format("a modulefile cannot hold '%s'", text_excerpt(*value)),
+            "install the toolkit under a path without double quotes, backslashes or brackets");
+        return;
+    }
+}
+
 // What `exec` exports beside the lists. The toolkit is among that only where the user has named it.
-static void complete_environment(const Options *options, Report *report) {
+static void complete_environment(const Options *options, Report *report, Diagnostics *diags) {
     VEC_PUSH(report->assignments, force_cuda_assignment());
     if (!options->nvcc)
         return;
@@ -115,6 +131,8 @@ static void complete_environment(const Options *options, Report *report) {
     FOR_EACH (assignment, of_toolkit)
         VEC_PUSH(report->assignments, *assignment);
     report->path_folder = toolkit_folder_for_path(&report->request.toolkit);
+    if (text_equal(options->format, "modulefile"))
+        reject_what_lmod_misreads(report, diags);
 }
 
 int command_flags(const Options *options, Diagnostics *diags) {
@@ -132,12 +150,12 @@ int command_flags(const Options *options, Diagnostics *diags) {
     Report report = report_make(options, &(BuildHints){0}, &format, diags);
     advise_on_project(report.project_assignment.consumer_id, diags);
     note_other_compiler(&report.request.toolkit, &format, diags);
+    if (format.is_environment && !diag_status(diags))
+        complete_environment(options, &report, diags);
     diag_apply_strict(diags);
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
-    if (format.is_environment)
-        complete_environment(options, &report);
     Buffer result = {0};
     format.write(&report, &result);
     return (int)output_result(options, &result);

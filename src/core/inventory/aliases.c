@@ -75,7 +75,8 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
     GpuRange range;
     RangeReading reading =
         gpu_range_read(alias->meaning, &(Aliases){0}, alias->place, &range, diags);
-    if (reading == RANGE_READ)
+    alias->is_range = reading == RANGE_READ;
+    if (alias->is_range)
         alias->resolution.outcome = NAME_UNKNOWN;
     if (reading != RANGE_ABSENT)
         return reading == RANGE_READ;
@@ -97,7 +98,7 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
 }
 
 static bool mean_the_same(const Alias *a, const Alias *b) {
-    if (a->cards.count > 1 || b->cards.count > 1 || a->resolution.outcome == NAME_UNKNOWN)
+    if (a->cards.count > 1 || b->cards.count > 1 || a->is_range || b->is_range)
         return text_equal_nocase(a->meaning, b->meaning);
     return capability_same_chip(a->resolution.cc, b->resolution.cc);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *place;
     Strings cards;         // the meaning, split where it names several cards
     Resolution resolution; // of the first of them
+    bool is_range;         // its meaning is a range, which resolves to no one GPU
     bool is_faulty;        // its meaning has been reported
 } Alias;
 

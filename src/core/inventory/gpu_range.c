@@ -1,14 +1,16 @@
 #include "core/inventory/gpu_range.h"
 
+#include "core/names/cloud.h"
+
 // After "or" or "and", these make a floor of what stands before.
 #define UPWARD_WORDS "newer later higher above up better greater"
 // The catalogue would pass over these, and take the one GPU beside them.
-#define COMPARING_WORDS                                                                            \
-    UPWARD_WORDS " older earlier lower below under least most since from onward onwards plus"
+#define COMPARING_WORDS UPWARD_WORDS " older earlier lower below under least most since from"
 // Each hyphen is tried as the middle, so a longer text is left to the catalogue.
 enum { LONGEST_RANGE = 200 };
 
 static const char *const WORDS_BEFORE_A_FLOOR[] = {">=", "\xe2\x89\xa5", "at least "};
+static const char *const WORDS_AFTER_A_FLOOR[] = {"+", " plus", " onward", " onwards", " upwards"};
 static const char *const WORDS_BETWEEN_BOUNDS[] = {" to ", " through ", "..", "\xe2\x80\x93"};
 
 typedef enum { BOUND_UNKNOWN, BOUND_CAPABILITY, BOUND_GENERATION, BOUND_MODEL } BoundKind;
@@ -72,8 +74,9 @@ static const char *floor_in(const char *text) {
     for (size_t i = 0; i < COUNT_OF(WORDS_BEFORE_A_FLOOR); i++)
         if (text_starts_nocase(text, WORDS_BEFORE_A_FLOOR[i]))
             return text + strlen(WORDS_BEFORE_A_FLOOR[i]);
-    if (text_ends(text, "+"))
-        return text_slice(text, strlen(text) - 1);
+    for (size_t i = 0; i < COUNT_OF(WORDS_AFTER_A_FLOOR); i++)
+        if (text_ends_nocase(text, WORDS_AFTER_A_FLOOR[i]))
+            return text_slice(text, strlen(text) - strlen(WORDS_AFTER_A_FLOOR[i]));
     Strings words = text_words(text, " ");
     if (words.count < 3 || !text_is_among(text_lower(*VEC_LAST(words)), UPWARD_WORDS) ||
         !text_is_among(text_lower(words.items[words.count - 2]), "or and &"))
@@ -84,30 +87,33 @@ static const char *floor_in(const char *text) {
 
 // Names have hyphens too, as in A100-80 and ampere-a100. So a model is a bound only opposite a
 // model of a higher capability, and a bare number only where it is a known capability.
-static bool hyphen_joins_bounds(RangeBound floor, RangeBound ceiling) {
-    if (floor.kind == BOUND_UNKNOWN || ceiling.kind == BOUND_UNKNOWN)
+static bool hyphen_joins_bounds(RangeBound lower, RangeBound upper) {
+    if (lower.kind == BOUND_UNKNOWN || upper.kind == BOUND_UNKNOWN)
         return false;
-    if (floor.kind == BOUND_MODEL || ceiling.kind == BOUND_MODEL)
-        return capability_compare(floor.lowest, ceiling.highest) < 0 &&
-               (floor.kind == ceiling.kind || ceiling.kind == BOUND_GENERATION ||
-                strchr(ceiling.text, '.'));
-    return floor.kind == ceiling.kind || capability_is_known(ceiling.highest);
+    if (lower.kind == BOUND_MODEL || upper.kind == BOUND_MODEL)
+        return capability_compare(lower.lowest, upper.highest) < 0 &&
+               (lower.kind == upper.kind || upper.kind == BOUND_GENERATION ||
+                strchr(upper.text, '.'));
+    return lower.kind == upper.kind || capability_is_known(upper.highest);
 }
 
-static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *floor,
-                        RangeBound *ceiling) {
+static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *lower,
+                        RangeBound *upper) {
     for (size_t i = 0; i < COUNT_OF(WORDS_BETWEEN_BOUNDS); i++) {
         const char *middle = text_find_nocase(text, WORDS_BETWEEN_BOUNDS[i]);
         if (!middle)
             continue;
-        *floor = read_bound(text_slice(text, (size_t)(middle - text)), aliases);
-        *ceiling = read_bound(middle + strlen(WORDS_BETWEEN_BOUNDS[i]), aliases);
+        *lower = read_bound(text_slice(text, (size_t)(middle - text)), aliases);
+        *upper = read_bound(middle + strlen(WORDS_BETWEEN_BOUNDS[i]), aliases);
         return true;
     }
+    // An instance type such as p6-b200 would pass for two models.
+    if (cloud_gpu_of(text))
+        return false;
     for (const char *hyphen = strchr(text, '-'); hyphen; hyphen = strchr(hyphen + 1, '-')) {
-        *floor = read_bound(text_slice(text, (size_t)(hyphen - text)), aliases);
-        *ceiling = read_bound(hyphen + 1, aliases);
-        if (hyphen_joins_bounds(*floor, *ceiling))
+        *lower = read_bound(text_slice(text, (size_t)(hyphen - text)), aliases);
+        *upper = read_bound(hyphen + 1, aliases);
+        if (hyphen_joins_bounds(*lower, *upper))
             return true;
     }
     return false;
@@ -159,24 +165,26 @@ RangeReading gpu_range_read(const char *text, const Aliases *aliases, const char
     *range = (GpuRange){.text = text, .name = text};
     if (text_equal_nocase(text, "all"))
         return RANGE_READ;
-    if (text_starts(text, UNKNOWN_GPU_PREFIX) || strlen(text) > LONGEST_RANGE)
+    // nvidia-smi cuts a long name short with three dots.
+    if (text_starts(text, UNKNOWN_GPU_PREFIX) || strstr(text, "...") ||
+        strlen(text) > LONGEST_RANGE)
         return RANGE_ABSENT;
-    RangeBound floor;
-    RangeBound ceiling = {"", BOUND_CAPABILITY};
+    RangeBound lower = {text, BOUND_UNKNOWN};
+    RangeBound upper = {"", BOUND_CAPABILITY};
     if (floor_in(text))
-        floor = read_bound(floor_in(text), aliases);
-    else if (!find_bounds(text, aliases, &floor, &ceiling) && !has_comparison(text))
+        lower = read_bound(floor_in(text), aliases);
+    else if (!find_bounds(text, aliases, &lower, &upper) && !has_comparison(text))
         return read_generation(text, range);
     else if (has_comparison(text))
-        floor = (RangeBound){text, BOUND_UNKNOWN};
+        lower = (RangeBound){text, BOUND_UNKNOWN};
 
-    const char *fault = text_or(fault_of_bound(floor, aliases), fault_of_bound(ceiling, aliases));
+    const char *fault = text_or(fault_of_bound(lower, aliases), fault_of_bound(upper, aliases));
     if (fault)
         return reject_range(text, fault, place, diags);
-    if (capability_valid(ceiling.highest) && capability_compare(floor.lowest, ceiling.highest) > 0)
+    if (capability_valid(upper.highest) && capability_compare(lower.lowest, upper.highest) > 0)
         return reject_range(text, "the lower bound must come first", place, diags);
-    range->lowest = floor.lowest;
-    range->highest = ceiling.highest;
-    range->states_highest = ceiling.kind != BOUND_GENERATION;
+    range->lowest = lower.lowest;
+    range->highest = upper.highest;
+    range->states_highest = upper.kind != BOUND_GENERATION;
     return RANGE_READ;
 }

@@ -354,35 +354,41 @@ static void add_each_card(Fleet *fleet, const Aliases *aliases, const StatedGrou
     }
 }
 
-// Returns false where the group is not meant as a range. Beside a stated capability, a generation
-// only describes that one GPU.
+// A stated capability settles the name, as it does for one that sinfo has cut short with a "+".
+static void warn_of_range_beside_cc(const Aliases *aliases, const StatedGroup *stated,
+                                    const char *words, Diagnostics *diags) {
+    GpuRange range;
+    if (gpu_range_read(words, aliases, NULL, &range, &(Diagnostics){0}) != RANGE_READ ||
+        range.generation || aliases_split(aliases, words).count > 1)
+        return;
+    Diagnostic *warning = diag_add(
+        diags, "range-assumed/beside-cc", "took '%s' for one GPU, since its group states cc %s",
+        text_excerpt(stated->group.gpu), capability_text(stated->group.cc));
+    warning->place = stated->gpu_place;
+    warning->fix = "leave out `cc:` to make it a range, or `gpu:` to keep the one capability";
+}
+
+// Returns false where the group is not meant as a range.
 static bool add_range(Fleet *fleet, const Aliases *aliases, const StatedGroup *stated,
                       Diagnostics *diags) {
-    Group group = stated->group;
-    const Alias *alias = aliases_find(aliases, group.gpu);
-    if (alias && alias->resolution.outcome != NAME_UNKNOWN)
+    const Alias *alias = aliases_find(aliases, stated->group.gpu);
+    if (alias && !alias->is_range)
         return false;
+    const char *words = alias ? alias->meaning : stated->group.gpu;
+    if (capability_valid(stated->group.cc)) {
+        warn_of_range_beside_cc(aliases, stated, words, diags);
+        return false;
+    }
     GpuRange *range = arena_alloc(sizeof *range);
-    Diagnostics faults = diag_like(diags);
-    RangeReading reading = gpu_range_read(alias ? alias->meaning : group.gpu, aliases,
-                                          stated->gpu_place, range, &faults);
-    bool has_cc = capability_valid(group.cc);
-    if (reading == RANGE_ABSENT ||
-        (has_cc && (reading == RANGE_FAULTY || capability_valid(range->highest))))
-        return false;
-    diag_merge(diags, &faults);
-    if (has_cc)
-        diag_bad_input(diags, stated->gpu_place,
-                       text_format("'%s' is a range, but cc is %s", text_excerpt(group.gpu),
-                                   capability_text(group.cc)),
-                       "leave cc out");
-    if (has_cc || reading == RANGE_FAULTY)
-        return true;
-    add_group(fleet, group);
-    range->name = VEC_LAST(*fleet)->name;
-    VEC_LAST(*fleet)->gpu = range->text;
-    VEC_LAST(*fleet)->range = range;
-    return true;
+    RangeReading reading = gpu_range_read(words, aliases, stated->gpu_place, range, diags);
+    if (reading == RANGE_READ) {
+        add_group(fleet, stated->group);
+        Group *whole = VEC_LAST(*fleet);
+        range->name = whole->name;
+        whole->gpu = range->text;
+        whole->range = range;
+    }
+    return reading != RANGE_ABSENT;
 }
 
 Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {

@@ -48,7 +48,6 @@ static const char *set_ptx(Policy *policy, const char *value) {
             return FIX;
         targets_add(&policy->ptx_targets, target_as(target, CODE_PTX));
         policy->ptx = PTX_CHOSEN;
-        policy->ptx_target = *VEC_LAST(policy->ptx_targets);
     }
     return names.count ? NULL : FIX;
 }

@@ -11,7 +11,7 @@ typedef enum { VERIFY_COMPILE, VERIFY_NONE, VERIFY_RUN } VerifyMode;
 typedef struct {
     PtxMode ptx;
     Targets ptx_targets; // for PTX_CHOSEN
-    Target ptx_target;   // the highest of them
+
     bool minimal;
     Features required;
     bool variant_chosen; // otherwise: the plainest variant that has the required features

@@ -117,7 +117,7 @@ const char *advice_for_fleet(const Request *request) {
     if (hopeless.count)
         VEC_PUSH(builds, text_format("none known for %s",
                                      strings_sentence(hopeless, "and", MOST_GROUPS_IN_A_BUILD)));
-    return text_format(
-        "no one toolkit gives every group a cubin; split the fleet with --select: %s",
-        strings_join(builds, "; "));
+    return text_format("no one toolkit gives every group a cubin; split the fleet%s: %s",
+                       request->selectable.count ? " with --select" : "",
+                       strings_join(builds, "; "));
 }

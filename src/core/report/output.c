@@ -6,9 +6,6 @@
 
 enum { MOST_LINKS_TO_A_DESCRIPTOR = 40 };
 
-#define ERASE_LINE "\r\033[K"
-enum { DELAY_MS = 300, INTERVAL_MS = 100, LONGEST_PATH = 50 };
-
 static bool is_file_behind(File *stream, const char *path) {
     FileInfo named;
     FileInfo opened;
@@ -161,40 +158,4 @@ bool output_wants_json(const Options *options, Diagnostics *diags) {
                                    command_name(options->command), text_excerpt(options->format)),
                        diag_suggest(options->format, formats));
     return text_equal(options->format, "json");
-}
-
-static bool progress_has_started;
-static bool progress_is_wanted;
-static bool is_on_screen;
-static int64_t next_update_ms;
-
-static void print(const char *text) {
-    file_write(file_standard_error(), text, strlen(text));
-}
-
-// Shortens the path, since a progress line that wrapped could not be erased.
-static const char *end_of_path(const char *path) {
-    size_t size = strlen(path);
-    if (size <= LONGEST_PATH)
-        return text_printable(path);
-    return text_format("...%s", text_printable(path + size - LONGEST_PATH));
-}
-
-void progress_show(const char *activity, size_t file_number, const char *path) {
-    if (!progress_has_started) {
-        progress_has_started = true;
-        progress_is_wanted = output_is_terminal(file_standard_error());
-        next_update_ms = clock_milliseconds() + DELAY_MS;
-    }
-    if (!progress_is_wanted || clock_milliseconds() < next_update_ms)
-        return;
-    print(text_format(ERASE_LINE "%s file %zu: %s", activity, file_number, end_of_path(path)));
-    is_on_screen = true;
-    next_update_ms = clock_milliseconds() + INTERVAL_MS;
-}
-
-void progress_clear(void) {
-    if (is_on_screen)
-        print(ERASE_LINE);
-    is_on_screen = false;
 }

@@ -7,8 +7,6 @@
 #include "core/request/options.h"
 #include "os/handle.h"
 
-// The file that -o names. It is replaced whole, unless that would destroy something.
-
 // Refuses an -o that names something which the command reads: one of these inventories, an operand,
 // the kernel, or the file on standard input.
 void output_file_protect_inputs(const Options *options, Strings inventories, Diagnostics *diags);
@@ -27,9 +25,3 @@ void output_message(const char *text);
 Strings output_format_names(Command command);
 // Whether a report is wanted as JSON. Rejects a format that the command lacks.
 bool output_wants_json(const Options *options, Diagnostics *diags);
-
-// A line on a terminal that says how far a long job is. A short job never shows it.
-
-// Shows "checking file 12: lib/a.so", where `activity` is the first word.
-void progress_show(const char *activity, size_t file_number, const char *path);
-void progress_clear(void);

@@ -25,6 +25,9 @@ static void reject_check_conflicts(const Options *options, Diagnostics *diags) {
     if (options->command == COMMAND_CHECK && options->project && !options->archs)
         options_reject(diags, "--for says whose list --archs is, and files have none",
                        "leave --for out");
+    if (options->no_check && options->fail_fast)
+        options_reject(diags, "--fail-fast stops at a wrong compile, but --no-check watches none",
+                       "give one of them");
     if (options->no_check && options->built.count)
         options_reject(diags, "--built names what to judge, but --no-check judges nothing",
                        "give one of them");

@@ -124,7 +124,7 @@ def test_verdict(machine, gpu, cuda, verdict):
 
 
 @pytest.mark.parametrize(
-    ("name", "last_line"),
+    ("name", "line"),
     [
         ("gencode", GENCODE),
         ("ninja", f"cuda_gencode = {GENCODE}"),
@@ -142,8 +142,8 @@ def test_verdict(machine, gpu, cuda, verdict):
         ),
     ],
 )
-def test_format(machine, name, last_line):
-    assert machine.run(*PAIR, "-f", name).out.splitlines()[-1] == last_line
+def test_format(machine, name, line):
+    assert line in machine.run(*PAIR, "-f", name).out.splitlines()
 
 
 def test_json_keys(machine):
