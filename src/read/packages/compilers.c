@@ -106,20 +106,35 @@ static void read_nvrtc_inside(CudaTies *ties, const char *text) {
     ties->compiler = CUDA_TOOL_NVRTC;
 }
 
-static const struct {
-    const char *mark;
+typedef struct {
+    const char *text;
     ConstantReader *read;
-} CONSTANT_MARKS[] = {
-    {RELEASE_BANNER, read_release_banner}, {NVRTC_OWN_TEXT, read_nvrtc_inside},
-    {"nvrtcGet", read_nvrtc_call},         {"libcu", add_wanted_library},
-    {"libnv", add_wanted_library},         {"cublas64_", add_wanted_library},
+} ConstantMark;
+
+// Each list ends with a zeroed mark. Every mark costs a pass over the constants, and a short one
+// costs most.
+static const ConstantMark MARKS_OF_COMPILER[] = {{RELEASE_BANNER, read_release_banner}, {0}};
+static const ConstantMark MARKS_OF_CALLS[] = {{"nvrtcGet", read_nvrtc_call}, {0}};
+static const ConstantMark MARKS_OF_ELF_USER[] = {
+    {NVRTC_OWN_TEXT, read_nvrtc_inside},
+    {"nvrtcGet", read_nvrtc_call},
+    {"libcublas", add_wanted_library},
+    {"libnvrtc.so", add_wanted_library},
+    {0},
+};
+static const ConstantMark MARKS_OF_PE_USER[] = {
+    {NVRTC_OWN_TEXT, read_nvrtc_inside},
+    {"nvrtcGet", read_nvrtc_call},
+    {"cublas64_", add_wanted_library},
+    {"nvrtc64_", add_wanted_library},
+    {0},
 };
 
 // What starts past CONSTANTS_BLOCK is left for the next block, which overlaps this one.
-static void search_block_for_mark(CudaTies *ties, const char *block, size_t size, size_t which) {
-    const char *mark = CONSTANT_MARKS[which].mark;
+static void search_block_for_mark(CudaTies *ties, const char *block, size_t size,
+                                  const ConstantMark *mark) {
     for (size_t start = 0; start < size; start++) {
-        const char *found = bytes_find(block + start, size - start, mark, strlen(mark));
+        const char *found = bytes_find(block + start, size - start, mark->text, strlen(mark->text));
         if (!found || found >= block + CONSTANTS_BLOCK)
             return;
         start = (size_t)(found - block);
@@ -127,46 +142,67 @@ static void search_block_for_mark(CudaTies *ties, const char *block, size_t size
         memcpy(text, found, size_min(size - start, LONGEST_CONSTANT));
         bool is_inside_sentence = start > 0 && found[-1] == ' ';
         if (!is_inside_sentence)
-            CONSTANT_MARKS[which].read(ties, text);
+            mark->read(ties, text);
     }
 }
 
-// A compiler is searched for the first mark alone.
-static void search_constants(CudaTies *ties, Blob constants, bool is_compiler) {
+// The search ends once a compiler's release is known.
+static void search_constants(CudaTies *ties, Blob constants, const ConstantMark *marks) {
     char block[CONSTANTS_BLOCK + LONGEST_CONSTANT];
-    size_t mark_count = is_compiler ? 1 : COUNT_OF(CONSTANT_MARKS);
     for (uint64_t offset = 0; offset < constants.size; offset += CONSTANTS_BLOCK) {
         uint64_t hole = blob_hole_at(constants, offset);
-        if (hole >= constants.size - offset || (is_compiler && version_known(ties->release)))
+        if (hole >= constants.size - offset || version_known(ties->release))
             return;
         offset += hole;
         size_t size = blob_read_some(constants, offset, block, sizeof block);
-        for (size_t which = 0; which < mark_count; which++)
-            search_block_for_mark(ties, block, size, which);
+        for (const ConstantMark *mark = marks; mark->text; mark++)
+            search_block_for_mark(ties, block, size, mark);
     }
 }
 
-// The names of imported functions count as constants.
-static void search_elf_constants(CudaTies *ties, Blob file, bool is_compiler) {
+static void search_elf_section(CudaTies *ties, Blob file, const char *name,
+                               const ConstantMark *marks) {
     ElfFile elf;
     Damage damage;
     if (elf_open(&elf, file, &damage) && elf.is_supported) {
-        FOR_EACH (section, elf.sections)
-            if (text_is_among(section->name, ".rodata .dynstr"))
-                search_constants(ties, section->bytes, is_compiler);
+        const ElfSection *section = elf_find_section(&elf, name);
+        if (section)
+            search_constants(ties, section->bytes, marks);
     }
     elf_close(&elf);
 }
 
-static void search_pe_constants(CudaTies *ties, Blob file, bool is_compiler) {
+// The names of imported functions are among a PE file's constants.
+static void search_pe_constants(CudaTies *ties, Blob file, const ConstantMark *marks) {
     PeFile pe;
     Damage damage;
     if (pe_open_image(&pe, file, &damage)) {
         FOR_EACH (section, pe.sections)
             if (text_is_among(section->name, ".rdata .idata"))
-                search_constants(ties, section->bytes, is_compiler);
+                search_constants(ties, section->bytes, marks);
     }
     pe_close(&pe);
+}
+
+static bool wants_nvrtc(const CudaTies *ties) {
+    FOR_EACH (library, ties->wanted)
+        if (text_equal(library->name, "nvrtc"))
+            return true;
+    return false;
+}
+
+// Only a file with GPU code is searched for what it opens by name. To search every file would take
+// longer than all the rest of a scan.
+static void read_use_of_cuda(CudaTies *ties, Blob file, BinaryKind kind, bool holds_gpu_code) {
+    if (kind == BINARY_PE) {
+        if (holds_gpu_code || wants_nvrtc(ties))
+            search_pe_constants(ties, file, MARKS_OF_PE_USER);
+        return;
+    }
+    if (wants_nvrtc(ties))
+        search_elf_section(ties, file, ".dynstr", MARKS_OF_CALLS);
+    if (holds_gpu_code)
+        search_elf_section(ties, file, ".rodata", MARKS_OF_ELF_USER);
 }
 
 const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, const Linkage *linkage,
@@ -179,14 +215,13 @@ const CudaTies *cuda_ties_read(Blob file, BinaryKind kind, const char *name, con
         add_wanted_library(&ties, *needed);
 
     // The constants of NVIDIA's and PyTorch's libraries are large, and hold nothing that is asked.
-    bool is_compiler = ties.compiler != CUDA_TOOL_NONE;
-    bool may_use_cuda = (holds_gpu_code || ties.wanted.count) && !ties.identity.name;
-    if (is_compiler || (may_use_cuda && !library_find(name))) {
-        if (kind == BINARY_PE)
-            search_pe_constants(&ties, file, is_compiler);
-        else
-            search_elf_constants(&ties, file, is_compiler);
-    }
+    if (!ties.compiler && !ties.identity.name && !library_find(name))
+        read_use_of_cuda(&ties, file, kind, holds_gpu_code);
+    if (ties.compiler && kind == BINARY_PE)
+        search_pe_constants(&ties, file, MARKS_OF_COMPILER);
+    else if (ties.compiler)
+        search_elf_section(&ties, file, ".rodata", MARKS_OF_COMPILER);
+
     if (!ties.compiler && !ties.identity.name && !ties.wanted.count && !ties.takes_ptx &&
         !ties.takes_cubins)
         return NULL;
