@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import resource
 import shutil
+import statistics
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -93,6 +95,47 @@ def module_seconds(events: list[dict[str, object]]) -> float:
     raise RuntimeError("the profile is cut short")
 
 
+def cpu_seconds(command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def library() -> Iterator[Row]:
+    """What a library that fetches the source costs those who configure it, in CPU time."""
+    if shutil.which("gpuarch"):
+        raise Unavailable("needs a PATH without gpuarch")
+    os.environ.pop("TORCH_CUDA_ARCH_LIST", None)
+    example = SOURCE / "examples/library"
+    Path("plain").mkdir()
+    Path("plain/CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.19)\nproject(demo CUDA)\n"
+        f'add_library(demo SHARED "{example}/src/squares.cu")\n'
+    )
+
+    def configure(source: Path, *options: str, keeps_cache: bool = False) -> float:
+        shutil.rmtree("b", ignore_errors=True)
+        if not keeps_cache:
+            shutil.rmtree("cache", ignore_errors=True)
+        return cpu_seconds([program("cmake"), "-S", source, "-B", "b", *options])
+
+    rounds = [
+        (
+            configure(Path("plain")),
+            configure(example),
+            configure(example, keeps_cache=True),
+            configure(example, "-DCMAKE_CUDA_ARCHITECTURES=80;90"),
+        )
+        for _ in range(3)
+    ]
+    plain, *times = (statistics.median(column) for column in zip(*rounds))
+    limits = {"first folder": 5, "later folder": 1.5, "a packager's list": 1.5}
+    for (who, most), own in zip(limits.items(), times):
+        result = f"{ms(own)} of CPU; plain CUDA project {ms(plain)}: {own / plain:.2f}x"
+        yield Row(f"fetched module, {who}", result, f"at most {most}x", own <= most * plain)
+
+
 def gain() -> Iterator[Row]:
     nvcc: Command = [program("nvcc"), "-c", SOURCE / "bench/kernels.cu", "-o"]
     own, peer = medians(
@@ -120,4 +163,12 @@ def force() -> Iterator[Row]:
     yield Row("one nvcc call under --force", result, "under 5 ms", own - peer < 0.005)
 
 
-ROWS: list[Callable[[], Iterator[Row]]] = [inventory, visible, first_run, cmake, gain, force]
+ROWS: list[Callable[[], Iterator[Row]]] = [
+    inventory,
+    visible,
+    first_run,
+    cmake,
+    library,
+    gain,
+    force,
+]

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from fatbins import container, container_of, entry, program
-from wine import WINDOWS_TOOLS, user_folder, windows_path
+from wine import user_folder, windows_path
 
 PLAN = ["--cuda", "13.0", "-f", "cudaarchs"]
 FLEET = "version: 1\ngroups:\n  - name: {name}\n    gpu: {gpu}\n"
@@ -81,14 +81,12 @@ def test_wheels_and_compressed_kernels_need_no_dll(machine):
     assert not list((machine.root / "tmp").iterdir())
 
 
-def test_a_tar_file_needs_libarchive_and_says_so(machine):
+def test_a_tar_file_needs_no_dll(machine):
     library = program(container("sm_80"))
     member = tarfile.TarInfo("lib/demo.so")
     member.size = len(library)
     with tarfile.open(machine.work / "demo.tar.xz", "w:xz") as archive:
         archive.addfile(member, io.BytesIO(library))
-    machine.run("check", "-g", "A100", "demo.tar.xz").expect(3, "archive.dll")
-    machine.put_on_path(WINDOWS_TOOLS / "libarchive/Library/bin")
     machine.run("check", "-g", "A100", "demo.tar.xz").expect(0)
     machine.run("check", "-g", "T4", windows_path(machine.work / "demo.tar.xz")).expect(
         1, "demo.so"

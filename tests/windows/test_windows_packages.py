@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from machine import REPOSITORY
+from packed_code import write_packed_code
 from wine import WINDOWS_TOOLS, windows_path
 
 VERSION = (REPOSITORY / "VERSION").read_text().strip()
@@ -45,6 +46,12 @@ def test_the_program_needs_only_windows_own_dlls(machine, packaged):
     assert {"kernel32"} <= needed <= {"advapi32", "bcrypt", "kernel32", "msvcrt", "shell32"}
 
 
+def test_the_program_unpacks_by_itself(machine):
+    names = write_packed_code(machine)
+    report = machine.run("check", "--gpu", "H100", "--format", "json", *names).json
+    assert (len(report["files"]), report["unread"]) == (len(names), [])
+
+
 def test_the_zip(machine, packaged):
     machine.put_on_path(unpack_zip(machine) / "bin")
     configure(machine, "-DGPUARCH_GPUS=T4;A100").expect(0, "architectures: <75-real;80>")
@@ -56,6 +63,7 @@ def test_the_wheel(machine, packaged):
     environment = machine.root / "venv"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     subprocess.run([*pip, "--platform", "win_amd64", "--target", environment, wheel], check=True)
+    assert (environment / "gpuarch/__main__.py").exists()
     # On Windows, pip gives the folder of programs this name.
     machine.put_on_path((environment / "bin").rename(environment / "Scripts"))
     result = configure(
