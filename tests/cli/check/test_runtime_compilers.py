@@ -171,6 +171,9 @@ def test_wheels(machine):
     openmm = wheel(*openmm_wheel())
     check(machine, "H100", openmm, driver="550").expect(0, "one from CUDA 12.0 to 12.4")
     misfit(check(machine, "H100", openmm, wheel(*nvrtc_wheel("12.9")), driver="550").expect(1))
+    torch = wheel(*torch_wheel("2.16.0", "13.2"))
+    assert findings(check(machine, "H100", torch).expect(0)) == []
+    assert "NVRTC 13.2" in misfit(check(machine, "10.7", torch).expect(1))["message"]
     # No NVRTC of its major version could do.
     error = misfit(check(machine, "P100", wheel(*cupy_wheel(13))).expect(1))
     assert "install a build of cupy" in error["fix"]

@@ -21,10 +21,13 @@ static bool is_own_file(const Surroundings *around, const ScannedFile *file) {
     return location_equal(file->location, around->location);
 }
 
+static bool is_uninstalled_wheel(const Package *package) {
+    return package && package->origin == ORIGIN_ARCHIVE && package->manager == MANAGER_PIP;
+}
+
 // Wheels that are checked together are taken to be installed together.
 static bool are_both_wheels(const Package *a, const Package *b) {
-    return a && b && a->origin == ORIGIN_ARCHIVE && b->origin == ORIGIN_ARCHIVE &&
-           a->manager == MANAGER_PIP && b->manager == MANAGER_PIP;
+    return is_uninstalled_wheel(a) && is_uninstalled_wheel(b);
 }
 
 static bool is_in_nvidia_wheel(const Surroundings *around, const ScannedFile *file) {
@@ -195,12 +198,26 @@ static FoundCompilers compilers_named_by_variable(const Surroundings *around,
     return named;
 }
 
+// A wheel of PyTorch requires NVIDIA's wheels of its very release, so it will get that NVRTC.
+static FoundCompilers compilers_required_by_wheel(const Surroundings *around) {
+    FoundCompilers required = {0};
+    const Package *package = around->package;
+    if (!is_uninstalled_wheel(package) || !package_is_torch(package))
+        return required;
+    const TorchSite *torch = records_torch_beside(&around->scan->records, package);
+    if (torch && version_known(torch->cuda))
+        VEC_PUSH(required, (FoundCompiler){.kind = CUDA_TOOL_NVRTC,
+                                           .release = torch->cuda,
+                                           .path = "the NVRTC that the wheel requires"});
+    return required;
+}
+
 FoundCompilers compilers_find(const Surroundings *around, const CompileRule *rule) {
     FoundCompilers found = compilers_named_by_variable(around, rule);
     FOR_EACH (place, rule->looks_in)
         if (!found.count)
             found = compilers_in_place(around, rule, *place);
-    return found;
+    return found.count ? found : compilers_required_by_wheel(around);
 }
 
 void surroundings_mark_finding(const Surroundings *around, Diagnostic *entry) {
