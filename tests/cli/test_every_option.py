@@ -42,7 +42,7 @@ SAMPLES = {
     "--force": ("", "--force"),
     "--built": ("", "--built hopper.o"),
     "--no-check": ("", "--no-check"),
-    "--fail-fast": ("", "--fail-fast"),
+    "--fail-fast": ("--no-check", "--fail-fast"),
     "--replace": ("-o gpuarch.yaml", "--replace"),
     "--dry-run": ("", "--dry-run"),
     "--allow-uncovered": ("-i gpuarch.yaml --gpu K80", "--allow-uncovered"),
@@ -64,7 +64,11 @@ USES = {
     "check of a list": ["check OPTIONS --archs 75", "check OPTIONS --archs 90-real"],
     "import": ["import OPTIONS nodes.txt aliased.txt", "import OPTIONS changed.txt"],
     "doctor": ["doctor OPTIONS", "doctor OPTIONS --cuda 13.9"],
-    "exec": ["exec OPTIONS ./show", "exec OPTIONS --allow-uncovered -g V100,A100 ./show"],
+    "exec": [
+        "exec OPTIONS ./show",
+        "exec OPTIONS --allow-uncovered -g V100,A100 ./show",
+        "exec OPTIONS --built partial.o ./show",
+    ],
     "slim": ["slim OPTIONS good.o partial.o", "slim OPTIONS jit.o good.o"],
 }
 FLEET = "groups: [{gpu: A100}, {gpu: A10}, {name: hopper, gpu: H100, driver: 580}]"
@@ -88,7 +92,9 @@ def outcome(machine):
     flawed = container_of(entry("sm_80", {"k": "empty"}), entry("sm_90", {"k": "works"}))
     machine.write("published/libcublas.so.13", program(flawed))
     machine.write("needing.dll", dll({".nv_fatb": container("sm_80 sm_90")}, ["cudart64_12.dll"]))
-    machine.write("show", "#!/bin/sh\necho $CUDAARCHS $TORCH_CUDA_ARCH_LIST", executable=True)
+    machine.write(
+        "show", "#!/bin/sh\necho $CUDAARCHS $TORCH_CUDA_ARCH_LIST $CUDACXX", executable=True
+    )
     machine.env["TORCH_CUDA_ARCH_LIST"] = "8.0;9.0"
     shutil.copytree(machine.work, machine.root / "scene")
 

@@ -139,7 +139,10 @@ TEST(every_row_resolves_to_its_own_capability) {
     rows = embedded_table("data/cloud.tsv", 3);
     FOR_EACH (row, rows) {
         NameOutcome outcome = catalogue_resolve(row->items[2]).outcome;
-        assert_true(outcome == NAME_RESOLVED || outcome == NAME_FOREIGN);
+        // A family that is named without its cloud may stand for two GPUs.
+        bool may_be_two = text_equal(row->items[0], "any");
+        assert_true(outcome == NAME_RESOLVED || outcome == NAME_FOREIGN ||
+                    (may_be_two && outcome == NAME_AMBIGUOUS));
     }
 }
 

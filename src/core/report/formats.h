@@ -25,8 +25,8 @@ typedef struct {
     void (*write)(const Report *report, Buffer *out);
     const char *variables; // The use in data/variables.tsv whose variables it sets, or NULL.
     ReleaseSource releases;
-    const ListVariable *project; // Under --for: the variable whose consumer is planned for instead.
     bool is_environment;         // It also exports what `exec` does beside the lists.
+    const ListVariable *project; // Under --for: the variable whose consumer is planned for instead.
 } Format;
 
 // Plans for every variable that `gpuarch exec` exports. It has no writer.

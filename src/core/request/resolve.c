@@ -305,6 +305,10 @@ Request request_resolve(const Options *options, const RequestHints *hints, Diagn
     request.origin.stated =
         fleet_expand(request.origin.stated, request.processor, &request.toolkit);
     note_on_ranges(options, &request, diags);
+    if (options->drivers.count && !options->gpus.count &&
+        request.origin.source != FLEET_FROM_FALLBACK)
+        diag_add(diags, "option-unused",
+                 "--driver has no effect: it is that of the fallback, which is not taken");
     if (hints->reader)
         request.consumer = *hints->reader;
     if (request.consumer.package) {
