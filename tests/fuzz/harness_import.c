@@ -2,6 +2,7 @@
 
 #include "commands/import/import.h"
 #include "commands/import/resolve.h"
+#include "commands/import/unused_lines.h"
 #include "core/inventory/inventory.h"
 #include "core/inventory/inventory_write.h"
 
@@ -31,17 +32,19 @@ bool fuzz_has_long_range(const uint8_t *bytes, size_t size) {
     return hosts >= MOST_HOSTS;
 }
 
-static void require_round_trip(Fleet fleet) {
+static void require_round_trip(Fleet fleet, Strings missing) {
     Buffer text = {0};
     Diagnostics diags = {0};
     Inventory inventory = {0};
     inventory_write(fleet, &inventory.aliases, &text);
+    inventory_write_missing(missing, &text);
     inventory_read(&inventory, source_from_memory("written", text.data, text.size), &diags);
     REQUIRE(diags.count == 0 && inventory.groups.count == fleet.count);
+    REQUIRE(inventory.missing.count == missing.count);
     Fleet again = inventory_resolve(&inventory, &diags);
     size_t resolved = 0;
     FOR_EACH (group, fleet) {
-        if (!group->cc.major)
+        if (!group->cc.major && !group->range)
             continue;
         REQUIRE(resolved < again.count &&
                 capability_compare(again.items[resolved].cc, group->cc) == 0);
@@ -55,8 +58,9 @@ static void finish(Survey *survey) {
         return;
     survey_resolve(survey);
     Fleet fleet = survey_fold(survey);
+    Strings missing = unused_lines_judge(survey, fleet);
     if (fleet.count)
-        require_round_trip(fleet);
+        require_round_trip(fleet, missing);
 }
 
 void fuzz_import(const uint8_t *bytes, size_t size) {
@@ -66,7 +70,6 @@ void fuzz_import(const uint8_t *bytes, size_t size) {
     Aliases aliases = {0};
     Survey survey = {.aliases = &aliases, .diags = &diags};
     import_source(&survey, source_from_memory("input", bytes, size));
-    import_finish(&survey);
     finish(&survey);
 }
 

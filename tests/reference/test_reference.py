@@ -66,9 +66,17 @@ SAMPLE_HOST = re.compile(r"[a-z]+(\d+|\[[-\d,]+\])|worker-a")
 STATUSES = {"complete": {0}, "partial": {1}, "either": {0, 1}, "refuse": {2}}
 
 
-@pytest.mark.parametrize("row", rows("samples/import/EXPECTED.tsv"), ids=lambda r: r["file"])
-def test_imports(machine, row):
-    path = REFERENCE / "samples/import" / row["file"]
+IMPORTS = {
+    f"{folder}/{row['file']}": row
+    for folder in ("import", "import-0.2")
+    for row in rows(f"samples/{folder}/EXPECTED.tsv")
+}
+
+
+@pytest.mark.parametrize("name", IMPORTS)
+def test_imports(machine, name):
+    row = IMPORTS[name]
+    path = REFERENCE / "samples" / name
     result = machine.run("import", path)
     assert result.status in STATUSES[row["outcome"]], result.said
     if result.status == 2:
@@ -83,6 +91,10 @@ def test_imports(machine, row):
         assert "cc" in group or group["hosts"] in result.stderr
     stated_drivers = set(re.findall(r"\b[4-6]\d\d\.\d+\.\d+", path.read_text()))
     assert {group["driver"] for group in groups if "driver" in group} == stated_drivers
+    planned = machine.run("-i", "-", "--cuda", "12.9", "--allow-uncovered", stdin=result.out)
+    assert (planned.status == 2) == (result.status == 1), planned.said
+    if row["file"] == "headings.md":
+        assert [group["tags"] for group in groups] == [["old"], ["fast"]]
 
 
 def test_spellings(machine):

@@ -56,6 +56,10 @@ def kubernetes(hosts):
     return {"apiVersion": "v1", "items": items, "kind": "List"}
 
 
+def slurm_nodes(hosts):
+    return [{"name": host.name, "gres": GRES.format(h=host), "features": []} for host in hosts]
+
+
 RULE = "-" * 15
 GRID = "+" + "-" * 12 + "+" + "-" * 32 + "+\n"
 GRES = "gpu:{h.gres}:{h.count}"
@@ -69,6 +73,7 @@ OF_CLUSTERS = {
     ),
     "sinfo commas": lambda hosts: each(hosts, "{h.name}," + GRES),
     "scontrol": lambda hosts: each(hosts, "NodeName={h.name} Arch=x86_64\n   Gres=" + GRES + "\n"),
+    "slurm json": lambda hosts: json.dumps({"nodes": slurm_nodes(hosts)}, indent=2) + "\n",
     "slurm.conf": lambda hosts: each(hosts, "NodeName={h.name} CPUs=8 Gres=" + GRES),
     "gres.conf": lambda hosts: by_card(
         hosts, "NodeName={h.name} Name=gpu Type={h.gres} File=/dev/nvidia{i}"
@@ -146,6 +151,15 @@ OF_MACHINES = {
     "lspci": lambda host: cards(
         host, "1{i}:00.0 3D controller: NVIDIA Corporation Device {h.pci_id}"
     ),
+}
+
+# Each writes one model, without a host or a count.
+OF_CLOUDS = {
+    "karpenter": "requirements:\n  - key: karpenter.k8s.aws/instance-gpu-name\n"
+    "    operator: In\n    values: [{h.gres}]\n",
+    "ray": "node_config:\n  guestAccelerators:\n    - acceleratorType: nvidia-{h.gres}\n",
+    "skypilot": "resources:\n  accelerators: {h.gres}:{h.count}\n",
+    "terraform": 'guest_accelerator {{\n  type  = "nvidia-{h.gres}"\n  count = {h.count}\n}}\n',
 }
 
 NOISE = [

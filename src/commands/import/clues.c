@@ -1,20 +1,23 @@
 #include "commands/import/clues.h"
 
 #include "base/arena.h"
-#include "core/names/gpu_name.h"
+#include "core/names/gpu_split.h"
 
 typedef struct {
     Resolution resolution;
     Strings cards;
 } NameMeaning;
 
+static const Alias *alias_of_name(const Aliases *aliases, const char *name) {
+    const Alias *alias = aliases_find(aliases, name);
+    return alias ? alias : aliases_find(aliases, text_format(PLAIN_NAME_PREFIX "%s", name));
+}
+
 static Resolution resolve_card_name(const Aliases *aliases, const char *name) {
-    if (!text_is_made_of(name, DIGITS) || aliases_find(aliases, name))
-        return aliases_resolve(aliases, name);
-    const Alias *as_written = aliases_find(aliases, text_format(NUMBER_PREFIX "%s", name));
-    if (as_written)
-        return as_written->resolution;
-    return catalogue_resolve(name);
+    const Alias *alias = alias_of_name(aliases, name);
+    if (alias)
+        return alias->resolution;
+    return text_is_made_of(name, DIGITS) ? catalogue_resolve(name) : aliases_resolve(aliases, name);
 }
 
 // Thousands of nodes share a few names, so each is looked up once.
@@ -23,7 +26,9 @@ static const NameMeaning *meaning_of(Survey *survey, const char *name) {
     if (!meaning) {
         meaning = arena_alloc(sizeof *meaning);
         meaning->resolution = resolve_card_name(survey->aliases, name);
-        meaning->cards = aliases_split(survey->aliases, name);
+        // In "H100 + DGX-1", the second part is a card although the catalogue cannot tell which.
+        bool is_sum = strstr(name, " + ") && !aliases_find(survey->aliases, name);
+        meaning->cards = is_sum ? gpu_split_typed(name) : aliases_split(survey->aliases, name);
         map_set(&survey->names, name, meaning);
     }
     return meaning;
@@ -113,7 +118,7 @@ static Clue read_clue(const Survey *survey, const char *word) {
     Clue clue = {.at_least = least_capability_in(lower)};
     if (text_starts(lower, "gpu_cc"))
         clue.exact = capability_of(lower);
-    const Alias *alias = aliases_find(survey->aliases, word);
+    const Alias *alias = alias_of_name(survey->aliases, word);
     bool is_about_other_part = strchr(word, ':') && !text_starts(lower, "gpu"); // CPU_SKU:A100
     if (alias)
         clue.resolution = alias->resolution;

@@ -5,8 +5,9 @@
 
 // What a card's own name says.
 
-// Written before a name such as 80, which would else read back as a capability.
-#define NUMBER_PREFIX "gpu:"
+// Written before a name such as 80 or ampere, which would else read back as a capability or a
+// range.
+#define PLAIN_NAME_PREFIX "gpu:"
 
 // Goes by the site's aliases, then by the catalogue. A bare number such as 80 is no capability
 // here, since a GRES type may be a memory size. NULL is an unknown name.

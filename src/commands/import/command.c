@@ -1,6 +1,8 @@
 #include "commands/commands.h"
+#include "commands/import/earlier_inventory.h"
 #include "commands/import/import.h"
 #include "commands/import/resolve.h"
+#include "commands/import/unused_lines.h"
 #include "core/inventory/inventory.h"
 #include "core/inventory/inventory_write.h"
 #include "core/report/output.h"
@@ -43,7 +45,6 @@ static void import_inputs(const Options *options, Survey *survey) {
             source_close(source);
         }
     }
-    import_finish(survey);
     if (includes->found.count && can_go_on(survey->diags))
         output_file_protect_inputs(options, includes->found, survey->diags);
 }
@@ -52,14 +53,32 @@ static void reject_risky_use(const Options *options, Diagnostics *diags) {
     if (!options->operands.count && !options->local && file_is_terminal(file_standard_input()))
         options_reject(diags, "there is nothing to import",
                        "pipe in: " SINFO_COMMAND "; or name files; or pass --local");
-    output_file_protect_inputs(options, options->inventories, diags);
+    output_file_protect_inputs(options, (Strings){0}, diags);
+}
+
+// A name such as /dev/stdout stands for a stream, even where a file is behind it.
+static bool replaces_a_file(const Options *options) {
+    const char *output = options->output;
+    return output && !text_equal(output, "-") && path_is_file(output) &&
+           !text_starts(output, "/dev/std") && !text_starts(output, "/dev/fd/") &&
+           !text_starts(output, "/proc/");
+}
+
+// The file that -o names is read apart, also where -i names it.
+static void read_site_files(const Options *options, Inventory *site, Diagnostics *diags) {
+    Strings paths = {0};
+    FOR_EACH (path, options->inventories)
+        if (!replaces_a_file(options) || !path_same_file(*path, options->output))
+            VEC_PUSH(paths, *path);
+    inventory_read_files(site, paths, diags);
 }
 
 static void note_what_is_not_copied(const Inventory *site, Diagnostics *diags) {
-    if (!site->groups.count && !site->policy.count)
+    if (!site->groups.count && !site->policy.count && !site->accepted.count)
         return;
-    Diagnostic *note = diag_add(diags, "option-unused",
-                                "import takes only the aliases of -i, not its groups or policy");
+    Diagnostic *note = diag_add(
+        diags, "option-unused",
+        "import takes only the aliases of -i, not its groups, policy or accepted findings");
     note->fix = "when planning, pass both files with -i";
 }
 
@@ -83,7 +102,11 @@ int command_import(const Options *options, Diagnostics *diags) {
         policy_apply(&policy, *setting, diags);
     policy_set_grading(&policy, diags);
     if (can_go_on(diags))
-        inventory_read_files(&site, options->inventories, diags);
+        read_site_files(options, &site, diags);
+    EarlierInventory earlier = {0};
+    if (can_go_on(diags) && replaces_a_file(options))
+        earlier = earlier_inventory_read(options->output, options->replace, diags);
+    earlier_inventory_lend_aliases(&earlier, &site.aliases);
     if (can_go_on(diags))
         import_inputs(options, &survey);
     if (options->local && can_go_on(diags))
@@ -94,12 +117,18 @@ int command_import(const Options *options, Diagnostics *diags) {
     note_what_is_not_copied(&site, diags);
     survey_resolve(&survey);
     Fleet fleet = survey_fold(&survey);
-    if (!fleet.count) {
+    Strings missing = unused_lines_judge(&survey, fleet);
+    if (!fleet.count)
         report_no_gpu(&survey);
+    else if (earlier.path && !options->replace)
+        earlier_inventory_protect(&earlier, fleet, diags);
+    if (diag_status(diags) == STATUS_INPUT)
         return (int)output_diagnostics(options, diags);
-    }
+
     Buffer inventory = {0};
-    inventory_write(fleet, &site.aliases, &inventory);
+    inventory_write(fleet, &(Aliases){0}, &inventory);
+    inventory_write_missing(missing, &inventory);
+    earlier_inventory_write_kept(&earlier, fleet, &site.aliases, &inventory);
     diag_apply_strict(diags);
     Status written = output_result(options, &inventory);
     Status status = output_diagnostics(options, diags);

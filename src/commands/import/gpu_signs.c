@@ -5,118 +5,94 @@
 #include "base/map.h"
 #include "core/names/catalogue.h"
 #include "core/names/cloud.h"
-#include "core/names/gpu_name.h"
 
 enum {
     LONGEST_TOKEN = 40,
     LONGEST_GPU_NAME = 200,
     SHORTEST_BRANDED_NUMBER = 3,
-    BARE_NUMBER_DIGITS = 4,
+    SMALLEST_LOOSE_NUMBER = 900, // smaller ones are drivers' branches
     LONGEST_COUNT = 3,
     UUID_SIZE = 36,
 };
 
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-
-// A run of letters and digits, in lower case. One that is too long to be a model is empty.
+// A run of letters and digits.
 typedef struct {
-    char text[LONGEST_TOKEN + 1];
-} Token;
+    char text[LONGEST_TOKEN + 1]; // in lower case; empty if it is too long to be a model
+    const char *start;
+    const char *end;
+} TextToken;
 
-// Most text names no GPU, so this set is asked first and the catalogue seldom. It holds each model
-// number without its suffix ("v100", "3090") and with it ("l40s").
-static Map model_numbers;
-
-static void load_model_numbers(void) {
-    Matches rows = catalogue_rows_all_parsed();
-    FOR_EACH (row, rows) {
-        if (!row->name.number_count)
-            continue;
-        ModelNumber number = row->name.numbers[0];
-        char *spelled = text_format("%s%d", number.prefix, number.number);
-        map_set(&model_numbers, spelled, spelled);
-        map_set(&model_numbers, text_format("%s%s", spelled, number.suffix), spelled);
-    }
-}
-
-static bool is_model_number(const char *token) {
-    static bool loaded;
-    arena_load_once(&loaded, load_model_numbers);
-    return map_get(&model_numbers, token) != NULL;
-}
-
-// The rows of data/gpu-signs.tsv.
 static struct {
-    Strings leads;
+    // Most text names no GPU, so this set is asked in place of the catalogue. It holds each model
+    // number without its suffix ("v100", "3090") and with it ("l40s").
+    Map model_numbers;
+    // The rows of data/gpu-signs.tsv.
+    Strings loose_names;
+    Strings units;
     Strings resources;
     Strings capabilities;
     Strings failures;
-} phrases;
+} gpu_signs;
 
-static void load_phrases(void) {
-    enum { COLUMN_KIND, COLUMN_PHRASE, COLUMN_COUNT };
-    Rows rows = embedded_table("data/gpu-signs.tsv", COLUMN_COUNT);
+static void load_gpu_signs(void) {
+    Matches models = catalogue_rows_all_parsed();
+    FOR_EACH (model, models) {
+        if (!model->name.number_count)
+            continue;
+        ModelNumber number = model->name.numbers[0];
+        char *spelled = text_format("%s%d", number.prefix, number.number);
+        map_set(&gpu_signs.model_numbers, spelled, spelled);
+        map_set(&gpu_signs.model_numbers, text_format("%s%s", spelled, number.suffix), spelled);
+    }
+    Rows rows = embedded_table("data/gpu-signs.tsv", 2);
     FOR_EACH (row, rows) {
-        const char *kind = row->items[COLUMN_KIND];
-        const char *phrase = row->items[COLUMN_PHRASE];
-        if (text_equal(kind, "lead"))
-            strings_add_all(&phrases.leads, text_words(phrase, " "));
+        const char *kind = row->items[0];
+        const char *phrase = row->items[1];
+        if (text_equal(kind, "loose"))
+            strings_add_all(&gpu_signs.loose_names, text_words(phrase, " "));
+        else if (text_equal(kind, "unit"))
+            strings_add_all(&gpu_signs.units, text_words(phrase, " "));
         else if (text_equal(kind, "resource"))
-            VEC_PUSH(phrases.resources, phrase);
+            VEC_PUSH(gpu_signs.resources, phrase);
         else if (text_equal(kind, "capability"))
-            VEC_PUSH(phrases.capabilities, phrase);
+            VEC_PUSH(gpu_signs.capabilities, phrase);
         else
-            VEC_PUSH(phrases.failures, phrase);
+            VEC_PUSH(gpu_signs.failures, phrase);
     }
 }
 
-static void need_phrases(void) {
+static void need_gpu_signs(void) {
     static bool loaded;
-    arena_load_once(&loaded, load_phrases);
+    arena_load_once(&loaded, load_gpu_signs);
 }
 
-static bool has_any(const char *text, Strings parts) {
-    FOR_EACH (part, parts)
-        if (strstr(text, *part))
-            return true;
-    return false;
+static bool is_model_number(const char *token) {
+    return map_get(&gpu_signs.model_numbers, token) != NULL;
 }
 
-static size_t uuid_size(const char *text) {
+static bool starts_with_uuid(const char *text) {
     size_t size = 0;
-    while (size < UUID_SIZE && is_one_of(text[size], HEX_DIGITS "-"))
+    while (size < UUID_SIZE && is_one_of(text[size], DIGITS "abcdefABCDEF-"))
         size++;
-    if (size < UUID_SIZE)
-        return 0;
-    return size;
+    return size == UUID_SIZE;
 }
 
-// Reads the next token and moves the cursor past it. A piece of a UUID may be "a100", and is none.
-static bool next_token(const char **cursor, Token *token) {
-    const char *start = *cursor;
-    while (*start && (!is_alphanumeric(*start) || uuid_size(start)))
-        start += size_max(uuid_size(start), 1);
-    size_t size = 0;
-    while (is_alphanumeric(start[size]))
-        size++;
-    *cursor = start + size;
-    *token = (Token){""};
-    for (size_t i = 0; i < size && size <= LONGEST_TOKEN; i++) {
-        token->text[i] = start[i];
-        if (is_letter(start[i]))
-            token->text[i] |= 'a' - 'A';
-    }
-    return size > 0;
+// The first token of the text. A piece of a UUID may be "a100", and is passed over.
+static TextToken first_token(const char *text) {
+    while (*text && (!is_alphanumeric(*text) || starts_with_uuid(text)))
+        text += is_alphanumeric(*text) ? UUID_SIZE : 1;
+    TextToken token = {.start = text, .end = text};
+    while (is_alphanumeric(*token.end))
+        token.end++;
+    size_t size = (size_t)(token.end - text);
+    for (size_t i = 0; i < size && size <= LONGEST_TOKEN; i++)
+        token.text[i] = (char)(text[i] | ('a' - 'A')); // digits have that bit already
+    return token;
 }
 
-static bool is_word_of_kind(const char *token, const char *kind) {
+static bool is_word_of_kind(const char *token, const char *kinds) {
     const GpuWord *word = gpu_word_find(token);
-    return word && text_equal(word->kind, kind);
-}
-
-// "grid" and "gt" are other things first.
-static bool is_plain_brand(const char *token) {
-    return is_word_of_kind(token, "brand") && !text_is_among(token, "grid gt");
+    return word && text_is_among(word->kind, kinds);
 }
 
 static const char *past_count(const char *token) {
@@ -141,7 +117,7 @@ static bool is_lettered_model(const char *token) {
         return false;
     if (is_model_number(token))
         return true;
-    Token stem = {""};
+    TextToken stem = {.text = ""};
     memcpy(stem.text, token, letters + digits);
     const char *rest = token + letters + digits;
     bool is_variant = digits >= SHORTEST_BRANDED_NUMBER && is_letter(*rest) &&
@@ -157,31 +133,26 @@ static bool is_glued_to_brand(const char *token) {
     if (size < SHORTEST_BRANDED_NUMBER)
         return false;
     if (digits == token)
-        return size == BARE_NUMBER_DIGITS && text_is_among(digits + size, "ti super");
+        return text_is_among(digits + size, "ti super");
     return strstr(token, "rtx") || strstr(token, "gtx") || text_starts(token, "quadro") ||
            text_starts(token, "nvidia") ||
            (text_starts(token, "gt") && is_model_number(token + strlen("gt")));
 }
 
-// A bare number is a model only where what is around it leaves little doubt: "on 3090", "2x3090".
-static bool is_bare_model(const char *token, const char *before, const char *text) {
-    const char *digits = past_count(token);
-    if (strspn(digits, DIGITS) != BARE_NUMBER_DIGITS)
+// Finds the number in "3090", "3090s", "2x3090" and "3090x2". A round one, such as 8000, is none.
+static bool is_number_of_model(const char *token) {
+    const char *ending = past_count(token);
+    char digits[sizeof "3090"] = "";
+    size_t size = strspn(ending, DIGITS);
+    if (size >= sizeof digits)
         return false;
-    Token number = {""};
-    memcpy(number.text, digits, BARE_NUMBER_DIGITS);
-    const char *ending = digits + BARE_NUMBER_DIGITS;
-    if (text_ends(number.text, "00") || !is_model_number(number.text) ||
-        (*ending && !is_plural_or_count(ending)))
+    memcpy(digits, ending, size);
+    int number;
+    if (!text_scan_number(&ending, &number) || number < SMALLEST_LOOSE_NUMBER)
         return false;
-    // "1080x1920" is a picture's size, and "1080s" may be a time.
-    if (*ending == 'x')
-        return strlen(ending) == strlen("x2");
-    if (digits != token)
-        return token[1] == 'x';
-    need_phrases();
-    return strings_contain(phrases.leads, before) ||
-           (is_digit(*before) && text_ends(before, "x")) || text_find_nocase(text, " ti ");
+    // "1080x1920" is a picture's size.
+    return !text_ends(digits, "00") && is_model_number(digits) &&
+           (!*ending || (is_plural_or_count(ending) && strlen(ending) <= strlen("x2")));
 }
 
 // A letter and a number, as a model that the catalogue lacks would be. R580 is a driver's branch.
@@ -189,136 +160,193 @@ static bool has_shape_of_model(const char *token) {
     return is_letter(*token) && !is_one_of(*token, "rvx") && strspn(token + 1, DIGITS) > 1;
 }
 
-static bool is_model(const char *token, const char *before, const char *text) {
-    if (!strpbrk(token, DIGITS)) {
-        if (text_equal(before, "titan"))
-            return text_is_among(token, "x xp v rtx black z");
-        return text_is_among(token, "geforce jetson titanx titanxp titanv titanrtx") ||
-               (text_is_among(before, "agx nvidia") && text_is_among(token, "orin xavier thor")) ||
-               (text_equal(before, "dgx") && text_equal(token, "spark")) ||
-               (text_is_among(before, "orin xavier") && text_is_among(token, "nano nx agx"));
+static bool is_model(const TextToken *before, const TextToken *token) {
+    const char *word = token->text;
+    size_t digits = strspn(word + strcspn(word, DIGITS), DIGITS);
+    if (!digits) {
+        bool completes_name = is_word_of_kind(before->text, "name") && strlen(before->text) > 2 &&
+                              is_word_of_kind(word, "name brand trim");
+        return text_is_among(word, "geforce jetson titanx titanxp titanv titanrtx") ||
+               completes_name || (text_equal(before->text, "dgx") && text_equal(word, "spark")) ||
+               (text_equal(before->text, "nvidia") &&
+                text_is_among(word, "titan orin xavier thor")) ||
+               text_starts(token->start, "NVIDIA Graphics Device");
     }
-    if (is_lettered_model(token) || is_glued_to_brand(token))
+    if (is_lettered_model(word) || is_glued_to_brand(word))
         return true;
-    bool is_long = strspn(token + strcspn(token, DIGITS), DIGITS) >= SHORTEST_BRANDED_NUMBER;
-    if (is_plain_brand(before) && (is_long || is_model_number(token)))
-        return true;
-    if (text_equal(before, "pro") && is_model_number(token) && text_find_nocase(text, "rtx"))
-        return true;
-    if (text_equal(before, "nvidia") && has_shape_of_model(token))
+    // "grid" and "gt" are other things first.
+    if (is_word_of_kind(before->text, "brand") && !text_is_among(before->text, "grid gt"))
+        return digits >= SHORTEST_BRANDED_NUMBER || is_model_number(word);
+    if (text_equal(before->text, "nvidia") && has_shape_of_model(word))
         return true;
     // After these words, even "A2" is a model.
-    if (text_is_among(before, "nvidia gpu grid tegra") && is_letter(*token) &&
-        is_model_number(token))
-        return true;
-    if (text_equal(before, "my") && is_digit(*token) && is_model_number(token))
-        return true;
-    return is_digit(*token) && is_bare_model(token, before, text);
+    if (is_letter(*word))
+        return text_is_among(before->text, "nvidia gpu grid tegra") && is_model_number(word);
+    if (text_equal(before->text, "pro"))
+        return is_model_number(word);
+    bool is_counted = past_count(word) != word || (*before->text && !*past_count(before->text));
+    return is_number_of_model(word) && (is_counted || text_equal(before->text, "nvidia") ||
+                                        is_word_of_kind(first_token(token->end).text, "trim"));
 }
 
 bool text_names_gpu_model(const char *text) {
-    Token before = {""};
-    Token token;
-    for (const char *cursor = text; next_token(&cursor, &token); before = token)
-        if (is_model(token.text, before.text, text))
+    need_gpu_signs();
+    TextToken before = {.text = ""};
+    for (TextToken token = first_token(text); *token.start; token = first_token(token.end)) {
+        if (is_model(&before, &token))
             return true;
-    return strstr(text, "NVIDIA Graphics Device") != NULL;
-}
-
-// Whether the marker stands at the start of a word, and a digit other than 0 follows it closely.
-static bool has_number_after(const char *text, const char *marker) {
-    for (const char *found = text_find_nocase(text, marker); found;
-         found = text_find_nocase(found + 1, marker)) {
-        const char *number = found + strlen(marker);
-        number += strspn(number, " :=_\"'(");
-        if ((found == text || !is_alphanumeric(found[-1])) && is_digit(*number) && *number != '0')
-            return true;
+        before = token;
     }
     return false;
 }
 
-static bool is_capability_token(const char *token, const char *before) {
-    const char *number = text_after(token, "sm");
-    if (text_is_among(before, "sm compute"))
-        number = token;
+// Whether the number is a quantity, or a part of a decimal, a time, a place such as a.c:1080 or
+// another product's name such as E5-1650.
+static bool is_measure(const TextToken *before, const TextToken *number) {
+    bool is_joined = before->end && before->end + 1 == number->start &&
+                     is_one_of(*before->end, strpbrk(before->text, DIGITS) ? ".:-" : ".:");
+    return is_joined || (is_one_of(*number->end, ".:") && is_digit(number->end[1])) ||
+           strings_contain(gpu_signs.units, first_token(number->end).text);
+}
+
+static bool is_loose_name(const TextToken *before, const TextToken *token) {
+    if (is_digit(*token->text))
+        return is_number_of_model(token->text) && !is_measure(before, token);
+    // In lower case, "a2" and "p4" are machine types and the like.
+    bool is_small = strpbrk(token->text, DIGITS) && *token->start == *token->text;
+    return !is_small && !text_equal(before->text, "apple") &&
+           strings_contain(gpu_signs.loose_names, token->text);
+}
+
+// Sites shorten generations to three letters, such as "amp", which are other words elsewhere.
+static bool is_generation(const char *token) {
+    const GpuWord *word = gpu_word_find(token);
+    return word && text_equal(word->kind, "generation") &&
+           (strlen(token) > strlen("amp") || text_equal(token, word->meaning));
+}
+
+static Capability capability_in_token(const TextToken *before, const TextToken *token) {
+    const char *number = text_after(token->text, "sm");
+    if (text_is_among(before->text, "sm compute"))
+        number = token->text;
     int value;
     if (!number || !text_scan_number(&number, &value))
-        return false;
-    return capability_is_known(capability_from_number(value));
+        return (Capability){0};
+    return capability_from_number(value);
 }
 
-static bool is_name_of_family(const char *token) {
-    return is_word_of_kind(token, "generation") || text_is_among(token, "titan quadro");
+// The word of an instance type or a family that starts at the token, or NULL.
+static const char *instance_at(const TextToken *token) {
+    const char *word = token->text;
+    bool is_family = is_one_of(*token->start, "gpa") && is_digit(word[1 + (word[1] == 'r')]);
+    if (!is_family && !text_is_among(word, "standard bm vm"))
+        return NULL;
+    const char *end = token->end;
+    while (is_alphanumeric(*end) || (is_one_of(*end, "._-") && is_alphanumeric(end[1])))
+        end++;
+    const char *type = text_slice(token->start, (size_t)(end - token->start));
+    const char *gpu = cloud_gpu_of(type);
+    return gpu && *gpu && (*word != 'a' || end != token->end) ? type : NULL;
 }
 
-// Alone, "Pascal" or "Ada" may be anyone.
-static bool is_family(const char *token, const char *before) {
-    if (text_is_among(before, "a an on my our") && strlen(token) > strlen("amp"))
-        return is_name_of_family(token);
-    return text_is_among(token, "gpu gpus card cards node nodes") && is_name_of_family(before);
+// The model's token with the words of its name around it, as in "RTX 6000 Ada".
+static const char *name_around(const char *name_start, TextToken *token) {
+    const char *start = name_start ? name_start : token->start;
+    for (TextToken next = first_token(token->end); next.start == token->end + 1;
+         next = first_token(token->end)) {
+        bool awaits_number = !strpbrk(token->text, DIGITS) && strpbrk(next.text, DIGITS);
+        bool adds_word = strpbrk(token->text, DIGITS)
+                             ? is_word_of_kind(next.text, "trim generation")
+                             : is_word_of_kind(next.text, "brand line name trim");
+        if (!awaits_number && !adds_word)
+            break;
+        *token = next;
+    }
+    return text_slice(start, (size_t)(token->end - start));
 }
 
-static bool names_capability(const char *text) {
-    Token before = {""};
-    Token token;
-    for (const char *cursor = text; next_token(&cursor, &token); before = token)
-        if (is_capability_token(token.text, before.text) || is_family(token.text, before.text))
-            return true;
-    FOR_EACH (marker, phrases.capabilities)
-        if (has_number_after(text, *marker))
-            return true;
-    return false;
+static void add_mention(Mentions *mentions, MentionKind kind, const char *words) {
+    VEC_PUSH(*mentions, (Mention){kind, words});
+}
+
+static void find_catalogue_words(const char *text, Mentions *mentions) {
+    TextToken before = {.text = ""};
+    const char *name_start = NULL; // of the brands that lead up to the token
+    for (TextToken token = first_token(text); *token.start; token = first_token(token.end)) {
+        const char *instance = instance_at(&token);
+        Capability cc = capability_in_token(&before, &token);
+        if (instance) {
+            add_mention(mentions, MENTION_INSTANCE, instance);
+            token.end = token.start + strlen(instance);
+        } else if (capability_is_known(cc)) {
+            add_mention(mentions, MENTION_CAPABILITY, capability_text(cc));
+        } else if (is_model(&before, &token)) {
+            add_mention(mentions, MENTION_MODEL, name_around(name_start, &token));
+        } else if (is_loose_name(&before, &token)) {
+            add_mention(mentions, MENTION_LOOSE_NAME, name_around(name_start, &token));
+        } else if (is_generation(token.text)) {
+            add_mention(mentions, MENTION_GENERATION, text_copy(token.text));
+        }
+        if (!is_word_of_kind(token.text, "brand line"))
+            name_start = NULL;
+        else if (!name_start)
+            name_start = token.start;
+        before = token;
+    }
+}
+
+static void find_stated_capabilities(const char *text, Mentions *mentions) {
+    FOR_EACH (marker, gpu_signs.capabilities) {
+        for (const char *rest = text_past(text, *marker); rest; rest = text_past(rest, *marker)) {
+            rest += strspn(rest, " :=_\"'(");
+            Version number;
+            if (version_scan(&rest, &number) && number.major)
+                add_mention(mentions, MENTION_CAPABILITY, version_text(number));
+        }
+    }
 }
 
 // Slurm writes gpu:2 and gpu:a100:2, while "gpu:0" is TensorFlow's name of a device.
-static bool has_gpu_gres(const char *text) {
+static void find_gres(const char *text, Mentions *mentions) {
     for (const char *gpu = strstr(text, "gpu:"); gpu; gpu = strstr(gpu + 1, "gpu:")) {
         const char *value = gpu + strlen("gpu:");
         bool starts_word = gpu == text || is_one_of(gpu[-1], " \t,;|=\"'`(");
-        if (starts_word && is_alphanumeric(*value) && *value != '0')
-            return true;
+        if (!starts_word || !is_alphanumeric(*value) || *value == '0')
+            continue;
+        size_t size = strcspn(value, BLANKS ":,;|\"'`()");
+        bool has_type = value[size] == ':' || is_letter(*value);
+        add_mention(mentions, has_type ? MENTION_LOOSE_NAME : MENTION_GRES,
+                    has_type ? text_slice(value, size) : "gpu");
     }
-    return false;
 }
 
-static bool names_resource(const char *text) {
-    return has_any(text, phrases.resources) || has_gpu_gres(text) ||
-           has_number_after(text, "ngpus");
+static const char *first_phrase_in(const char *text, Strings phrases) {
+    FOR_EACH (phrase, phrases)
+        if (strstr(text, *phrase))
+            return *phrase;
+    return NULL;
 }
 
-static bool names_gpu_instance(const char *text) {
-    if (!strstr(text, "xlarge") && !strstr(text, "gpu-") && !strstr(text, "Standard_N"))
-        return false;
-    Arena *scratch = arena_mark();
-    bool has_instance = false;
-    Strings words = text_words(text, BLANKS ",;:=|()`'\"");
-    FOR_EACH (word, words) {
-        size_t size = strlen(*word) - text_ends(*word, ".");
-        if (cloud_has_gpu(text_slice(*word, size)))
-            has_instance = true;
-    }
-    arena_release(scratch);
-    return has_instance;
-}
-
-// "3090 works" does, while a line of a log has further numbers.
-static bool starts_with_bare_model(const char *text) {
-    Token first;
-    const char *rest = text;
-    if (!is_digit(*text) || !next_token(&rest, &first) || strpbrk(rest, DIGITS))
-        return false;
-    return (*rest == ' ' || is_letter(rest[-1])) && is_bare_model(first.text, "my", "");
+Mentions mentions_in(const char *text) {
+    need_gpu_signs();
+    Mentions mentions = {0};
+    find_catalogue_words(text, &mentions);
+    find_stated_capabilities(text, &mentions);
+    find_gres(text, &mentions);
+    // In "nvidia.com/gpu.product=Tesla-T4", the model says all that the resource does.
+    const char *resource = first_phrase_in(text, gpu_signs.resources);
+    if (resource && !mentions.count)
+        add_mention(&mentions, MENTION_RESOURCE, resource);
+    return mentions;
 }
 
 bool text_shows_gpu(const char *text) {
-    need_phrases();
-    return text_names_gpu_model(text) || names_capability(text) || names_resource(text) ||
-           names_gpu_instance(text) || starts_with_bare_model(text);
+    return mentions_in(text).count > 0;
 }
 
 bool text_is_failed_query(const char *text) {
-    need_phrases();
-    return has_any(text, phrases.failures);
+    need_gpu_signs();
+    return first_phrase_in(text, gpu_signs.failures) != NULL;
 }
 
 bool text_is_gpu_name(const char *text) {

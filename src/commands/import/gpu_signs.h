@@ -1,13 +1,31 @@
-// Tells whether free text says something about a GPU, without knowing its format.
+// Finds the words of the catalogue in any text. It knows no grammar.
 #pragma once
 
-#include <stdbool.h>
+#include "base/text.h"
 
-// Whether it names a model: "two V100s", "RTX 6090", "my 3090", but not "L2 cache" or "port 8000".
-bool text_names_gpu_model(const char *text);
-// Whether it names a model, a capability such as sm_80, a resource such as gpu:2, or an instance
-// type with a GPU.
+typedef enum {
+    MENTION_MODEL,      // V100s, RTX 6090, 2x3090
+    MENTION_LOOSE_NAME, // a model's word that may be something else: 3090, P4, Titan
+    MENTION_GENERATION, // Volta
+    MENTION_CAPABILITY, // sm_80, or the number after "compute capability"
+    MENTION_INSTANCE,   // g4dn.xlarge
+    MENTION_GRES,       // gpu:2
+    MENTION_RESOURCE,   // nvidia.com/gpu
+} MentionKind;
+
+typedef struct {
+    MentionKind kind;
+    const char *words; // which name the GPU, in a form that the catalogue takes
+} Mention;
+
+typedef VEC(Mention) Mentions;
+
+// For text that holds none, it allocates nothing.
+Mentions mentions_in(const char *text);
+// Whether the text has a mention of any kind.
 bool text_shows_gpu(const char *text);
+// Whether it has one of the kind MENTION_MODEL.
+bool text_names_gpu_model(const char *text);
 // Whether it is what nvidia-smi or ssh says when a machine cannot list its GPUs.
 bool text_is_failed_query(const char *text);
 // Whether the whole text is the name of a model, or of several: "2x RTX 3090".

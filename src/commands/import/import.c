@@ -1,6 +1,7 @@
 #include "commands/import/import.h"
 
 #include "base/arena.h"
+#include "commands/import/cloud_config.h"
 #include "commands/import/kubernetes/document.h"
 #include "commands/import/reports/key_values.h"
 #include "commands/import/reports/remote.h"
@@ -11,7 +12,7 @@
 #include "core/inventory/source.h"
 
 // A job's GRES is what it asked for, and its user may look like a host. So the rows of squeue and
-// sacct are kept from the other readers, and left to the books.
+// sacct are kept from the other readers, and stay unused.
 static size_t jobs_pass_over(Input *input, size_t first) {
     const char *heading = input_text(input, first);
     if (!text_starts_nocase(heading, "JOBID") || strpbrk(heading, DIGITS ",=:"))
@@ -22,9 +23,20 @@ static size_t jobs_pass_over(Input *input, size_t first) {
     return end;
 }
 
+// A cell of HTML may look like a row of another format, so its tables stay unused as a whole.
+static size_t html_pass_over(Input *input, size_t first) {
+    if (!text_starts_nocase(input_text(input, first), "<table"))
+        return first;
+    size_t last = first;
+    while (last + 1 < input->count && !text_find_nocase(input_text(input, last), "</table"))
+        last++;
+    return last + 1;
+}
+
 // The readers that need no memory of earlier blocks. The more distinctive formats come first.
 static const BlockReader READERS_BEFORE_KEYS[] = {
-    smi_table_read, jobs_pass_over, scontrol_read, kubernetes_description_read, markup_table_read,
+    smi_table_read,    jobs_pass_over, html_pass_over, scontrol_read, kubernetes_description_read,
+    markup_table_read,
 };
 static const BlockReader READERS_AFTER_KEYS[] = {
     headed_table_read,
@@ -58,6 +70,8 @@ static size_t read_block_at(const LineWalk *walk, size_t first) {
     if (end == first && key_values_read(walk->report, first))
         return first + 1;
     if (end == first)
+        end = cloud_setting_read(input, first);
+    if (end == first)
         end = slurm_conf_read(walk->conf, first);
     if (end == first)
         end = try_readers(input, first, READERS_AFTER_KEYS, COUNT_OF(READERS_AFTER_KEYS));
@@ -83,22 +97,23 @@ static void walk_lines(Input *input, Remotes *remotes) {
     }
     key_values_end_report(walk.report);
     slurm_conf_finish(walk.conf);
+    cloud_documents_finish(input);
 }
 
-// Gives each block of the lines to the reader that recognises it, and enters the rest in the books.
-static void blocks_read(Input *input, Books *books) {
+// Gives each block of the lines to the reader that recognises it, and enters the rest as unused.
+static void blocks_read(Input *input, InputSummary *summary) {
     Remotes remotes = {0};
     Inputs outputs = remote_outputs_take(input, &remotes);
     walk_lines(input, &remotes);
     input->remote = NULL;
-    books_enter(books, input);
+    unused_lines_enter(input, summary);
     FOR_EACH (output, outputs) {
         walk_lines(output, &remotes);
-        books_enter(books, output);
+        unused_lines_enter(output, summary);
     }
     remotes_add_silent_hosts(input->survey, remotes);
     if (remotes.count)
-        books->has_used_line = true;
+        summary->has_used_line = true;
 }
 
 enum {
@@ -110,8 +125,8 @@ enum {
     FIRST_LINE_CAPACITY = 256,
 };
 
-// kubectl's JSON and YAML are read as they stream by, since a dump can be far larger than what it
-// says about GPUs. The text between them is gathered, and read by blocks.
+// The JSON and YAML of kubectl and Slurm are read as they stream by, since a dump can be far larger
+// than what it says about GPUs. The text between them is gathered, and read by blocks.
 typedef struct {
     Source *source;
     Input text;
@@ -119,7 +134,7 @@ typedef struct {
     size_t total_lines;
     size_t total_bytes;
     Buffer line;
-    Books books;
+    InputSummary summary;
 } SourceReader;
 
 static bool refuse_input(const SourceReader *reader, const char *message) {
@@ -167,7 +182,7 @@ static bool gather_line(SourceReader *reader) {
 }
 
 static void read_gathered_text(SourceReader *reader) {
-    blocks_read(&reader->text, &reader->books);
+    blocks_read(&reader->text, &reader->summary);
     reader->text.count = 0;
 }
 
@@ -178,10 +193,11 @@ static bool has_line_starting(const char *text, const char *start) {
 static bool read_whole_source(SourceReader *reader) {
     Survey *survey = reader->text.survey;
     while (*source_peek(reader->source) && !survey_abandoned(survey)) {
-        if (kubernetes_document_starts(source_peek(reader->source))) {
+        bool is_of_slurm = slurm_json_starts(source_peek(reader->source));
+        if (is_of_slurm || kubernetes_document_starts(source_peek(reader->source))) {
             read_gathered_text(reader);
-            reader->books.has_used_line = true;
-            if (!kubernetes_document_read(survey, reader->source))
+            reader->summary.has_used_line = true;
+            if (!(is_of_slurm ? slurm_json_read : kubernetes_document_read)(survey, reader->source))
                 return false;
         } else if (!gather_line(reader)) {
             return false;
@@ -191,6 +207,13 @@ static bool read_whole_source(SourceReader *reader) {
         return false;
     read_gathered_text(reader);
     return true;
+}
+
+// Of the files of one Terraform folder, most choose no machine.
+static bool may_be_idle(const Survey *survey, const char *name) {
+    const char *ending = text_or(strrchr(name, '.'), "");
+    return survey->includes && survey->includes->inputs.count > 1 &&
+           text_is_among(ending, ".tf .tfvars .yaml .yml");
 }
 
 void import_source(Survey *survey, Source *source) {
@@ -206,17 +229,14 @@ void import_source(Survey *survey, Source *source) {
         source_limit(source, LARGEST_TEXT_MEBIBYTES);
     SourceReader reader = {.source = source,
                            .text = {.survey = survey, .name = source_name(source)}};
-    reader.books.nodes_before = survey->nodes.count;
+    size_t nodes_before = survey->nodes.count;
     size_t reported = survey->diags->count;
-    if (read_whole_source(&reader) && !survey_abandoned(survey)) {
-        // A reader that refused a block has said more than the books could.
-        if (survey->diags->count > reported)
-            reader.books.has_used_line = true;
-        books_close(&reader.books, survey, source_name(source));
-    }
+    bool is_read = read_whole_source(&reader) && !survey_abandoned(survey);
+    // A reader that refused a block has said why already.
+    bool is_recognised = reader.summary.has_used_line || survey->nodes.count > nodes_before ||
+                         survey->diags->count > reported;
+    if (is_read && !is_recognised && reader.summary.has_content &&
+        !may_be_idle(survey, source_name(source)))
+        input_report_unrecognised(&reader.text, &reader.summary);
     free(reader.text.lines);
-}
-
-void import_finish(Survey *survey) {
-    books_summarise(survey);
 }

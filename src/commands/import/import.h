@@ -9,7 +9,5 @@
 #define COMMANDS_TO_RUN                                                                            \
     "give the output of " SINFO_COMMAND ", of " KUBECTL_COMMAND ", or of " SMI_COMMAND
 
-// Afterwards each line has been used, or reported, or counted as saying nothing about GPUs.
+// Afterwards each line has been used, or entered for unused_lines_judge().
 void import_source(Survey *survey, Source *source);
-// Says, once for all inputs, what was passed over.
-void import_finish(Survey *survey);

@@ -6,7 +6,9 @@
 typedef struct {
     const char *text;
     uint32_t number;
-    bool used; // a reader has understood it
+    bool used;           // a reader has understood it
+    bool names_gpu;      // as a setting of cloud configuration
+    bool allows_any_gpu; // the same, without saying which
 } Line;
 
 // A host, or several alike, whose output came through pdsh, clush or dshbak.

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "commands/import/clues.h"
+#include "commands/import/gpu_signs.h"
+#include "core/inventory/gpu_range.h"
 #include "core/model/hostlist.h"
 #include "core/model/toolkit.h"
 #include "core/names/gpu_split.h"
@@ -240,6 +242,23 @@ static void split_card(Survey *survey, SurveyNode *node, size_t index) {
         VEC_PUSH(node->cards, (Card){.place = whole.place, .cc = whole.cc, .view = whole.view});
 }
 
+// Takes the driver out of a name such as "RTX 3090 (driver 470.82.01)".
+static void take_driver_from_name(const Survey *survey, SurveyNode *node, Card *card) {
+    const char *word = text_find_nocase(card->name, "driver");
+    if (!word || word == card->name || aliases_find(survey->aliases, card->name))
+        return;
+    const char *number = word + strcspn(word, DIGITS);
+    const char *end = number + strspn(number, DIGITS ".");
+    const char *version = text_slice(number, (size_t)(end - number));
+    Driver driver;
+    if (!driver_parse(version, &driver) || text_shows_gpu(word))
+        return;
+    node_set_driver(node, version, card->place);
+    while (word - 1 > card->name && is_one_of(word[-1], " ,;/([-"))
+        word--;
+    card->name = text_slice(card->name, (size_t)(word - card->name));
+}
+
 static void name_cards(Survey *survey, const HostAliases *index, SurveyNode *node) {
     if (!node->cards.count && node->gpu_sign)
         VEC_PUSH(node->cards, (Card){.trouble = node->gpu_sign});
@@ -248,8 +267,10 @@ static void name_cards(Survey *survey, const HostAliases *index, SurveyNode *nod
         Card *card = &node->cards.items[i];
         if (!card->name)
             card->name = name_by_host(survey, index, node->host);
-        if (card->name)
-            split_card(survey, node, i);
+        if (!card->name)
+            continue;
+        take_driver_from_name(survey, node, card);
+        split_card(survey, node, i);
     }
 }
 
@@ -375,7 +396,7 @@ static int compare_piles(const void *first, const void *second) {
 }
 
 static const char *base_name(const Group *group) {
-    if (!capability_valid(group->cc))
+    if (!capability_valid(group->cc) && !group->range)
         return "unresolved";
     Buffer name = {0};
     if (group->gpu && !text_starts(group->gpu, UNKNOWN_GPU_PREFIX)) {
@@ -428,10 +449,28 @@ static void report_unresolved(Survey *survey, const CardPile *pile) {
                              aliases_line_for(pile->group.gpu, resolution));
 }
 
-static bool reads_as_other_capability(const Survey *survey, const Group *group) {
+// The range that an inventory would take the group's name for, or NULL.
+static const GpuRange *range_in_name(const Survey *survey, const Group *group) {
+    GpuRange range = {0};
+    Diagnostics ignored = {0};
+    if (!group->gpu || aliases_find(survey->aliases, group->gpu) ||
+        gpu_range_read(group->gpu, survey->aliases, NULL, &range, &ignored) != RANGE_READ)
+        return NULL;
+    GpuRange *kept = arena_alloc(sizeof *kept);
+    *kept = range;
+    return kept;
+}
+
+// Whether an inventory would take the name for something else than the group's card.
+static bool needs_plain_name(const Survey *survey, const Group *group, const GpuRange *range) {
+    if (!group->gpu || aliases_find(survey->aliases, group->gpu))
+        return false;
     Capability cc;
-    return group->gpu && !aliases_find(survey->aliases, group->gpu) &&
-           capability_parse(group->gpu, &cc) && !capability_same_chip(cc, group->cc);
+    if (capability_parse(group->gpu, &cc))
+        return !capability_same_chip(cc, group->cc);
+    return range &&
+           (!group->cc.major ||
+            aliases_find(survey->aliases, text_format(PLAIN_NAME_PREFIX "%s", group->gpu)));
 }
 
 Fleet survey_fold(Survey *survey) {
@@ -448,11 +487,16 @@ Fleet survey_fold(Survey *survey) {
                      hosts_in_words(group), text_excerpt(text_or(group->gpu, "its device")));
             continue;
         }
-        if (!group->cc.major && !group->gpu)
+        const GpuRange *range = range_in_name(survey, group);
+        // A cell such as "T4 or newer" stays a range, while a generation only hints at one card.
+        if (range && !range->generation) {
+            group->range = range;
+            group->cc = (Capability){0};
+        } else if (!group->cc.major && !group->gpu)
             group->gpu = text_format(UNKNOWN_GPU_PREFIX "%s", strings_join(group->hosts, ","));
-        else if (reads_as_other_capability(survey, group))
-            group->gpu = text_format(NUMBER_PREFIX "%s", group->gpu);
-        if (!group->cc.major)
+        else if (needs_plain_name(survey, group, range))
+            group->gpu = text_format(PLAIN_NAME_PREFIX "%s", group->gpu);
+        if (!group->cc.major && !group->range)
             report_unresolved(survey, *each);
         group->name = unique_name(&last_numbers, base_name(group));
         VEC_PUSH(fleet, *group);

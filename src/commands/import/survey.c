@@ -113,7 +113,22 @@ void node_count_card(const Survey *survey, SurveyNode *node, Card card) {
         seen->count += card.count;
 }
 
+// A host comes again for each partition, and a column of clues may then differ.
+static void share_clues(const Survey *survey, SurveyNode *node, Card *card) {
+    FOR_EACH (seen, node->cards) {
+        if (seen->view != survey->view || !node->host || !text_equal(seen->name, card->name) ||
+            seen->count != card->count || are_equal_words(seen->clues, card->clues))
+            continue;
+        Strings both = {0};
+        strings_add_all(&both, seen->clues);
+        FOR_EACH (clue, card->clues)
+            strings_add_unique(&both, *clue);
+        seen->clues = card->clues = both;
+    }
+}
+
 void node_state_cards(const Survey *survey, SurveyNode *node, Card card) {
+    share_clues(survey, node, &card);
     Card *seen = find_or_add(survey, node, card);
     if (seen && card.count > seen->count)
         seen->count = card.count;

@@ -34,6 +34,7 @@ typedef struct {
 } SurveyNode;
 
 typedef VEC(SurveyNode *) SurveyNodes;
+typedef struct UnusedWords UnusedWords;
 
 typedef struct {
     SurveyNodes nodes;
@@ -41,9 +42,12 @@ typedef struct {
     // Each block of the input is a view of the hosts that it names. Within a view, the cards of a
     // host add up, while two views are taken to show the same cards.
     unsigned view;
-    size_t expanded;     // host names made from lists so far
-    size_t idle_lines;   // lines that no reader used, and that say nothing about GPUs
-    size_t unread_lines; // lines that no reader used, and that do
+    size_t expanded;           // host names made from lists so far
+    size_t idle_lines;         // lines that no reader used, and that say nothing about GPUs
+    VEC(UnusedWords *) unused; // what the other unused lines and cells name
+    Map unused_by_words;
+    Map remarks_by_words;
+    Map variables; // of cloud configuration, that an input has given a value
     const Aliases *aliases;
     Map names;           // what each card name met so far means
     Map words;           // the same for clues

@@ -1,28 +1,31 @@
-// The account of one input: what became of the lines that no reader used.
+// The one rule for text that no reader used. A line or a cell counts if it holds a word of the
+// catalogue. If what it names is in the result, that is a note; otherwise the import is incomplete.
 #pragma once
 
 #include "commands/import/input.h"
+#include "core/model/fleet.h"
 
+// What the lines of one input were, for the message where none of them is recognised.
 typedef struct {
-    const char *place;
-    const char *text;
-    bool is_failure; // it stands where a machine should have listed its GPUs
-} UnreadLine;
-
-typedef struct {
-    size_t nodes_before; // that the survey had from earlier inputs
     bool has_content;
     bool has_used_line;
-    VEC(UnreadLine) unread; // the first few that speak of a GPU, or of a failure
-    size_t unread_count;
-    size_t idle_count;
-    const char *hint; // what is wrong with a known format that cannot be used; optional
-    const char *hint_place;
-} Books;
+    const char *cause; // why it cannot be read; optional
+    const char *cause_place;
+    const char *gpu_line; // the first line that names a GPU; optional
+    const char *gpu_line_place;
+} InputSummary;
 
-// Enters lines that the readers have finished with.
-void books_enter(Books *books, const Input *input);
-// Reports the lines that speak of a GPU, or that nothing in the input was recognised.
-void books_close(const Books *books, Survey *survey, const char *input_name);
-// Sums up the books of all inputs.
-void books_summarise(Survey *survey);
+// Enters the lines that the readers have finished with.
+void unused_lines_enter(const Input *input, InputSummary *summary);
+// Enters a cell of a column that is not read. A row that has cards accounts for its resources.
+// Under a heading such as "notes", the sheet itself says that the cell is a remark, which only
+// warns.
+void unused_cell_enter(Survey *survey, const char *cell, const char *place, bool row_has_cards,
+                       bool is_remark);
+// Enters a line of cloud configuration whose value is a variable, which some input must define.
+void unused_variable_enter(const Input *input, size_t index, const char *variable);
+void input_report_unrecognised(const Input *input, const InputSummary *summary);
+
+// Applies the rule, once all inputs are folded into this fleet. Returns what is missing from it,
+// as it has been reported.
+Strings unused_lines_judge(Survey *survey, Fleet fleet);

@@ -57,7 +57,7 @@ static void write_group(const Group *group, Buffer *out) {
     buffer_printf(out, "  - name: %s\n", yaml_block_text(group->name));
     if (group->gpu) {
         buffer_printf(out, "    gpu: %s", yaml_block_text(group->gpu));
-        if (!is_resolved)
+        if (!is_resolved && !group->range)
             buffer_add(out, "  # unresolved: write its model here, or add an alias");
         buffer_add_char(out, '\n');
     }
@@ -83,16 +83,38 @@ static const char *alias_entry(const Alias *alias) {
     return text_format("  %s: %s\n", word, meaning);
 }
 
-void inventory_write(Fleet fleet, const Aliases *aliases, Buffer *out) {
-    buffer_printf(out, "# Written by `gpuarch import`.\nversion: %d\ngroups:\n", INVENTORY_VERSION);
-    Strings used = {0};
-    FOR_EACH (group, fleet) {
-        write_group(group, out);
-        const Alias *alias = aliases_find(aliases, text_or(group->gpu, ""));
-        if (alias && group->gpu)
-            VEC_PUSH(used, alias_entry(alias));
+void inventory_write_aliases(Strings words, const Aliases *aliases, Buffer *out) {
+    Strings entries = {0};
+    FOR_EACH (word, words) {
+        const Alias *alias = aliases_find(aliases, *word);
+        if (alias)
+            VEC_PUSH(entries, alias_entry(alias));
     }
-    strings_sort_unique(&used);
-    if (used.count)
-        buffer_printf(out, "aliases:\n%s", strings_join(used, ""));
+    strings_sort_unique(&entries);
+    if (entries.count)
+        buffer_printf(out, "aliases:\n%s", strings_join(entries, ""));
+}
+
+void inventory_write_missing(Strings missing, Buffer *out) {
+    if (missing.count)
+        buffer_add(out,
+                   "missing:  # add these GPUs to the groups if the fleet has them, and delete "
+                   "this list\n");
+    FOR_EACH (line, missing)
+        buffer_printf(out, "  - %s\n", text_double_quoted(*line));
+}
+
+Strings fleet_gpu_names(Fleet fleet) {
+    Strings names = {0};
+    FOR_EACH (group, fleet)
+        if (group->gpu)
+            VEC_PUSH(names, group->gpu);
+    return names;
+}
+
+void inventory_write(Fleet fleet, const Aliases *aliases, Buffer *out) {
+    buffer_printf(out, INVENTORY_IMPORT_MARK "\nversion: %d\ngroups:\n", INVENTORY_VERSION);
+    FOR_EACH (group, fleet)
+        write_group(group, out);
+    inventory_write_aliases(fleet_gpu_names(fleet), aliases, out);
 }

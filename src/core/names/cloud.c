@@ -32,10 +32,11 @@ static const char *in_aws(const char *type) {
 }
 
 // Reads a3-highgpu-8g, and n1-standard-8+nvidia-tesla-t4, whose accelerator is chosen apart.
+// Anyscale joins the two with a dash.
 static const char *in_gcp(const char *type) {
-    const char *plus = strchr(type, '+');
-    if (plus && text_starts(type, "n1"))
-        return plus + 1;
+    const char *accelerator = text_or(text_past(type, "+"), strstr(type, "nvidia-"));
+    if (accelerator && text_starts(type, "n1"))
+        return accelerator;
     Strings parts = text_fields(type, '-');
     if (parts.count < 2 || strlen(parts.items[0]) > LONGEST_GCP_SERIES)
         return NULL;

@@ -149,6 +149,14 @@ def test_what_import_leaves_open_stays_open_until_its_alias_is_given(machine, ro
     assert machine.run("--cuda", "13.0", "-f", "cudaarchs").expect(0).out.endswith("89")
 
 
+def test_a_generation_that_is_left_open_does_not_read_back_as_a_range(machine):
+    result = read(machine, "n1|gpu:2|ampere|p\n", "-o", "gpuarch.yaml").expect(1)
+    machine.run("--cuda", "13.0").expect(2)
+    machine.write("site.yaml", re.search("aliases: .*", result.stderr)[0].replace("A30", "L4"))
+    read(machine, "n1|gpu:2|ampere|p\n", "-i", "site.yaml", "-o", "gpuarch.yaml").expect(0)
+    assert machine.run("--cuda", "13.0", "-f", "cudaarchs").expect(0).out == "89"
+
+
 def test_inputs_merge_by_host_in_either_order(machine):
     inputs = [SAMPLES / "sinfo.txt", SAMPLES / "pdsh.txt"]
     result = machine.run("import", *inputs).expect(0)
@@ -221,7 +229,7 @@ def test_an_unresolved_node_is_kept_until_an_alias_settles_it(machine):
     assert machine.run(*plan, "-i", "gpuarch.yaml", "-i", site).out == "89-real;90"
     read(machine, text, "-i", site, "-o", "gpuarch.yaml").expect(0)
     assert machine.run(*plan).out == "89-real;90"
-    read(machine, text, "-i", site, "-o", site).expect(2, "would overwrite")
+    read(machine, text, "-i", site, "-o", site).expect(2, "import did not write")
     assert site.read_text().startswith("aliases")
 
 

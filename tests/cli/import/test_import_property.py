@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from importing import groups, read
-from random_fleets import NOISE, OF_CLUSTERS, OF_MACHINES, WITH_DRIVERS, random_host
+from random_fleets import NOISE, OF_CLOUDS, OF_CLUSTERS, OF_MACHINES, WITH_DRIVERS, random_host
 
 PASTES = 60
 
@@ -15,14 +15,19 @@ def random_paste(random):
     numbers = iter(range(100))
     text = ""
     expected = set()
-    for format_name in random.choices([*OF_CLUSTERS, *OF_MACHINES], k=random.randint(1, 6)):
+    for format_name in random.choices(
+        [*OF_CLUSTERS, *OF_MACHINES, *OF_CLOUDS], k=random.randint(1, 6)
+    ):
         if format_name in OF_CLUSTERS:
             hosts = [random_host(random, next(numbers)) for _ in range(random.randint(1, 3))]
             text += OF_CLUSTERS[format_name](hosts)
         else:
             hosts = [random_host(random, 0)]
             hosts[0].name = None
-            text += OF_MACHINES[format_name](hosts[0])
+            if format_name in OF_CLOUDS:
+                text += OF_CLOUDS[format_name].format(h=hosts[0])
+            else:
+                text += OF_MACHINES[format_name](hosts[0])
         for host in hosts:
             driver = host.driver if format_name in WITH_DRIVERS else None
             expected.add((host.name, host.cc, host.count, driver))

@@ -10,41 +10,6 @@ KUBECTL = "NAME  STATUS  LABELS\nn1  Ready  nvidia.com/gpu.product=Tesla-T4\n"
 @pytest.mark.parametrize(
     "line",
     [
-        "tried on 2080",
-        "3090 works",
-        "same with 1080s",
-        "it was 2x3090 before",
-        "fails for 3090x2",
-        "my 970 too",
-        "it is a gt650m laptop",
-        "Also fails on a Titan",
-        "Also on Ampere",
-        "not on Orin Nano",
-        "and in a g4dn.xlarge.",
-    ],
-)
-def test_a_gpu_in_casual_words_makes_the_import_partial(machine, line):
-    read(machine, f"{CARD}{line}\n").expect(1, "<stdin>:2: this line speaks of a GPU")
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "the screen has 1080x1920 pixels",
-        "3090 files in 12 folders",
-        "the build took 1080s",
-        "the head node is an m5.xlarge",
-        "Output of nvidia-smi: see above",
-        "turn on amp",
-    ],
-)
-def test_what_only_resembles_a_gpu_is_passed_over(machine, line):
-    read(machine, f"{CARD}{line}\n").expect(0, "passed over 1 line")
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
         "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.",
         "Failed to initialize NVML: Driver/library version mismatch",
         "bash: nvidia-smi: command not found",
@@ -85,13 +50,6 @@ def test_a_failure_under_a_heading_is_reported_once(machine):
 def test_a_node_with_a_sign_of_a_gpu_is_unresolved(machine, text, host):
     result = read(machine, text).expect(1)
     assert groups(result, "hosts", "cc") == [("n1", 7.5), (host, None)]
-
-
-def test_another_gpu_in_a_remark_is_a_warning(machine):
-    sheet = "host,gpu,notes\nn1,T4,the T4 is new\nn2,T4,also has a P100\n"
-    result = read(machine, sheet).expect(0, "<stdin>:3: a remark names another GPU")
-    assert result.stderr.count("warning:") == 1
-    read(machine, sheet, "--strict").expect(1)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_an_include_is_read_in_place(machine, written, path):
     machine.write("etc/slurm.conf", f"{start}\nInclude\t{written}\nNodeName=n2\n")
     result = machine.run("import", "etc/slurm.conf").expect(0)
     assert found(result) == [("n2", 7.5, None), ("n1", 8.0, None)]
-    machine.run("import", "etc/slurm.conf", "-o", path).expect(2, "would overwrite")
+    machine.run("import", "etc/slurm.conf", "-o", path, "--replace").expect(2, "would overwrite")
 
 
 def test_an_included_file_may_be_another_input(machine):

@@ -105,3 +105,24 @@ def test_a_feature_that_a_width_may_have_cut_is_not_trusted(machine):
         machine, "NODELIST FEATURES GRES\nn1       rome,a10 gpu:4\nn2       t4       gpu:1\n"
     )
     assert groups(result.expect(1), "hosts", "cc") == [("n2", 7.5), ("n1", None)]
+
+
+@pytest.mark.parametrize("features", ["ib", '"ib,rome"'])
+def test_sinfo_saved_as_csv_counts_a_host_once(machine, features):
+    text = f"n1,gpu:a100:4,{features},long\nn1,gpu:a100:4,{features},short\n"
+    assert groups(read(machine, text).expect(0), "hosts", "count") == [("n1", 4)]
+
+
+def test_a_row_of_kubectl_without_a_gpu_does_not_end_the_table(machine):
+    text = "NAME     STATUS   GPU.PRODUCT\nmaster   Ready\nn2       Ready    Tesla-T4\n"
+    assert groups(read(machine, text).expect(0), "hosts", "cc") == [("n2", 7.5)]
+
+
+def test_a_sum_in_a_cell_loses_no_card(machine):
+    read(machine, "host,gpu\nn1,H100 + DGX-1\n").expect(1, "'DGX-1' is not a known GPU")
+
+
+def test_a_range_in_a_cell_stays_a_range(machine):
+    result = read(machine, "host,gpu\nn1,Volta-Turing\n").expect(0)
+    plan = machine.run("-i", "-", "--cuda", "12.4", "-f", "cudaarchs", stdin=result.stdout)
+    assert plan.expect(0).out == "70-real;75"

@@ -35,14 +35,15 @@ static void copy_start(DocumentStart *start, const char *text, size_t most) {
     pasted_clean(start->text);
 }
 
-// A thread may hold a Pod or a Deployment as well, and those are left to the books.
+// A thread may hold a Pod or a Deployment as well, and those stay unused.
 static bool is_of_another_kind(const char *start, const char *kind_key) {
     for (const char *key = strstr(start, kind_key); key; key = strstr(key + 1, kind_key)) {
         const char *kind = key + strlen(kind_key);
         kind += strspn(kind, " \"");
-        if (text_starts(kind, "Node"))
+        if (text_starts(kind, "Node") && !is_letter(kind[strlen("Node")]))
             return false;
-        if (!text_starts(kind, "List") && strlen(kind) > strlen("Node"))
+        bool is_list = text_starts(kind, "List") || text_starts(kind, "NodeList");
+        if (!is_list && strlen(kind) > strlen("Node"))
             return true;
     }
     return false;
@@ -62,6 +63,10 @@ bool kubernetes_document_starts(const char *text) {
     if (!is_yaml && start.text[strspn(start.text, " \t")] != '{')
         return false;
     copy_start(&start, text, START_SIZE);
+    // Nodes are of the version v1, and other objects of one such as karpenter.sh/v1.
+    if (text_starts(start.text, "apiVersion:") &&
+        strcspn(start.text, "/") < strcspn(start.text, "\n"))
+        return false;
     if (is_yaml)
         return !is_of_another_kind(start.text, "kind:");
     const char *first_key = past_blanks(strchr(start.text, '{') + 1);
@@ -183,8 +188,7 @@ static bool filter_yaml(Source *source, void *context, Buffer *out) {
     return pasted_take_piece(source, out);
 }
 
-// The document that starts at the source's next line, as a source of its own.
-static Source *kubernetes_extent_of(Source *source) {
+Source *document_extent_of(Source *source) {
     DocumentStart start;
     copy_start(&start, source_peek(source), LINE_START_SIZE);
     if (*past_blanks(start.text) == '{')
@@ -283,7 +287,7 @@ static void read_object(DocumentReader *reader) {
 bool kubernetes_document_read(Survey *survey, Source *source) {
     DocumentReader reader = {.survey = survey};
     survey->view++;
-    yaml_events_open(&reader.events, kubernetes_extent_of(source), survey->diags);
+    yaml_events_open(&reader.events, document_extent_of(source), survey->diags);
     while (!survey_abandoned(survey) && yaml_events_next_document(&reader.events))
         read_object(&reader);
     yaml_events_close(&reader.events);
@@ -391,8 +395,9 @@ static size_t read_excerpt(Input *input, size_t first) {
             kubernetes_node_resource(&node, key, value);
         end = index + 1;
     }
-    // A pod's limits have the same keys, so without a label they are left to the books.
-    if (seen.count) {
+    // A pod's limits and a pool's template have such keys too, but do not describe the card.
+    if (map_get(&seen, "nvidia.com/gpu.product") || map_get(&seen, "nvidia.com/gpu.family") ||
+        map_get(&seen, "nvidia.com/gpu.compute.major")) {
         input_mark_used(input, first, end);
         kubernetes_node_add(input->survey, &node);
     }

@@ -7,5 +7,7 @@
 bool kubernetes_document_starts(const char *text);
 // Reads it as a stream, and leaves the source at the line after it. Returns false after an error.
 bool kubernetes_document_read(Survey *survey, Source *source);
+// The JSON or YAML that starts at the source's next line, as a source of its own.
+Source *document_extent_of(Source *source);
 // The BlockReader of `kubectl describe node`.
 size_t kubernetes_description_read(Input *input, size_t first);

@@ -12,6 +12,7 @@ typedef enum {
     LABEL_CC_MINOR,
     LABEL_GPU_COUNT,
     LABEL_REPLICAS,
+    LABEL_SHARING, // how the cards are shared or cut into slices
     LABEL_DRIVER,
     LABEL_DRIVER_MAJOR,
     LABEL_DRIVER_MINOR,
@@ -41,7 +42,13 @@ static const struct {
     {"nvidia.com/gpu.compute.minor", LABEL_CC_MINOR},
     {"nvidia.com/gpu.count", LABEL_GPU_COUNT},
     {"karpenter.k8s.aws/instance-gpu-count", LABEL_GPU_COUNT},
+    {"eks.amazonaws.com/instance-gpu-count", LABEL_GPU_COUNT},
+    {"karpenter.azure.com/sku-gpu-count", LABEL_GPU_COUNT},
     {"nvidia.com/gpu.replicas", LABEL_REPLICAS},
+    {"cloud.google.com/gke-max-shared-clients-per-gpu", LABEL_REPLICAS},
+    {"nvidia.com/gpu.sharing-strategy", LABEL_SHARING},
+    {"nvidia.com/mig.config", LABEL_SHARING},
+    {"cloud.google.com/gke-gpu-partition-size", LABEL_SHARING},
     {"nvidia.com/cuda.driver-version.full", LABEL_DRIVER},
     {"nvidia.com/cuda.driver.major", LABEL_DRIVER_MAJOR},
     {"nvidia.com/cuda.driver.minor", LABEL_DRIVER_MINOR},
@@ -148,13 +155,31 @@ static const char *choose_name(Survey *survey, const KubernetesNode *node) {
     return unsettled;
 }
 
-// Time slicing offers each card several times.
+static bool shares_its_cards(const KubernetesNode *node) {
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++)
+        if (NODE_LABELS[i].meaning == LABEL_SHARING && node->labels[i] &&
+            !text_is_among(node->labels[i], "none all-disabled default"))
+            return true;
+    const char *product = label_value(node, LABEL_MODEL);
+    return text_ends(product, "-SHARED") || strstr(product, "-MIG-");
+}
+
+// Time slicing and MIG offer each card several times. Zero where that leaves the count unknown.
 static int cards_in_capacity(const KubernetesNode *node) {
     int replicas = 1;
     text_to_number(label_value(node, LABEL_REPLICAS), &replicas);
-    if (!replicas)
+    if (!replicas || (replicas == 1 && shares_its_cards(node)))
         return 0;
     return node->gpu_capacity / replicas;
+}
+
+// All the cards of a cloud's machine are of one model.
+static bool is_in_a_cloud(const KubernetesNode *node) {
+    for (size_t i = 0; i < COUNT_OF(NODE_LABELS); i++)
+        if (NODE_LABELS[i].meaning == LABEL_MODEL && node->labels[i] &&
+            !text_starts(NODE_LABELS[i].key, "nvidia.com/"))
+            return true;
+    return cloud_has_gpu(label_value(node, LABEL_INSTANCE));
 }
 
 static const char *dotted_labels(const KubernetesNode *node, LabelMeaning first,
@@ -202,7 +227,7 @@ static Cards cards_of_described_node(Survey *survey, const KubernetesNode *node)
         Card card = labelled_card(survey, node);
         VEC_PUSH(cards, card);
         int unlabelled = cards_in_capacity(node) - card.count;
-        if (unlabelled > 0) {
+        if (unlabelled > 0 && !is_in_a_cloud(node)) {
             const char *trouble = text_format("it offers %d GPUs, but its labels describe only %d",
                                               cards_in_capacity(node), card.count);
             VEC_PUSH(cards, (Card){.count = unlabelled, .trouble = trouble});

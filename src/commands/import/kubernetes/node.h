@@ -3,7 +3,7 @@
 
 #include "commands/import/survey.h"
 
-enum { KUBERNETES_LABEL_SLOTS = 32 };
+enum { KUBERNETES_LABEL_SLOTS = 40 };
 
 // Only what is needed is kept, so that a large dump takes little memory.
 typedef struct {

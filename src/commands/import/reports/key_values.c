@@ -225,7 +225,9 @@ static void take_line(KeyValues *reader, const MatchedRule *found, size_t index)
         start_report(reader, found, index);
     if (lists_a_device(&found->match))
         reader->last_index = found->match.index;
-    if (has_capture(&found->match, "driver") && reader->report.node.cards.count)
+    bool has_own_driver = names_a_model(&found->match) &&
+                          text_find_nocase(input_text(reader->input, index), "driver");
+    if (has_own_driver || (has_capture(&found->match, "driver") && reader->report.node.cards.count))
         reader->is_closed_by_driver = true;
     reader->last_line = index;
     if (found->format->is_sorted)
@@ -313,6 +315,14 @@ static const char *without_markup(const char *text) {
     return strings_join(text_words(text, "*"), " ");
 }
 
+// In "    Process ID : 2080", within a program's report, the number is no model.
+static bool is_figure_of_report(const KeyValues *reader, size_t index, const char *text) {
+    const char *sign = strpbrk(text, ":=");
+    return reader->format && sign && sign > text && sign[-1] == ' ' &&
+           (reader->format->is_sorted || is_one_of(*reader->input->lines[index].text, BLANKS)) &&
+           text_is_made_of(sign + 1, DIGITS " ") && !text_names_gpu_model(text);
+}
+
 bool key_values_read(KeyValues *reader, size_t index) {
     const char *text = without_markup(input_text(reader->input, index));
     TextOutcome outcome;
@@ -320,7 +330,7 @@ bool key_values_read(KeyValues *reader, size_t index) {
         outcome = read_joined_lines(reader, index, text);
     else
         outcome = read_report_text(reader, index, text);
-    if (outcome == TEXT_READ)
+    if (outcome == TEXT_READ || is_figure_of_report(reader, index, text))
         reader->input->lines[index].used = true;
     return outcome != TEXT_UNKNOWN;
 }

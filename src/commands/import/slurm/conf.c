@@ -407,7 +407,7 @@ static bool is_idle_setting(const SlurmConf *conf, const ConfStatement *statemen
     static const char *const keys_that_may_name_gpus[] = {
         "TRES",        "Nodes",      "Host",           "Parts",
         "JobDefaults", "SwitchName", "DefaultCommand", "StepOptions"};
-    for (size_t i = 0; i < COUNT_OF(keys_that_may_name_gpus); i++)
+    for (size_t i = 0; i < COUNT_OF(keys_that_may_name_gpus) && !strchr(key, '_'); i++)
         if (text_find_nocase(key, keys_that_may_name_gpus[i]) && !text_equal(key, "TRES") &&
             !text_ends(key, "CfgTRES") && !text_ends(key, "AllocTRES"))
             return true;

@@ -327,8 +327,9 @@ static Strings split_around_gres(const Input *input, size_t index) {
     return cells;
 }
 
-static Strings split_sinfo_row(const Input *input, size_t index, char delimiter) {
-    if (delimiter == ',')
+static Strings split_sinfo_row(const GpuTable *table, size_t index, char delimiter) {
+    const Input *input = table->input;
+    if (delimiter == ',' && !table->quotes_cells)
         return split_around_gres(input, index);
     if (delimiter == ' ')
         return text_words(input->lines[index].text, BLANKS);
@@ -388,7 +389,7 @@ static bool is_cut_row(const GpuTable *table, size_t index, Strings cells, char 
         !gres_has_gpu(*VEC_LAST(cells)))
         return false;
     return index + 1 == input->count ||
-           split_sinfo_row(input, index + 1, delimiter).count != cells.count;
+           split_sinfo_row(table, index + 1, delimiter).count != cells.count;
 }
 
 static void report_cut_row(const GpuTable *table, size_t index) {
@@ -416,7 +417,7 @@ static bool sinfo_row_goes_on(const GpuTable *table, Strings cells, char delimit
 // Returns the index of the line after the last row.
 static size_t read_sinfo_rows(GpuTable *table, size_t first, char delimiter) {
     Input *input = table->input;
-    Strings cells = split_sinfo_row(input, first, delimiter);
+    Strings cells = split_sinfo_row(table, first, delimiter);
     if (cells.count > TABLE_MOST_COLUMNS || !is_sinfo_row(cells, delimiter))
         return first;
     while (table->kinds.count < cells.count)
@@ -433,7 +434,7 @@ static size_t read_sinfo_rows(GpuTable *table, size_t first, char delimiter) {
         const char *text = input_text(input, index);
         if (!may_be_sinfo_row(text) || delimiter_of(text) != delimiter)
             break;
-        cells = split_sinfo_row(input, index, delimiter);
+        cells = split_sinfo_row(table, index, delimiter);
         if (is_sinfo_row(cells, delimiter) && is_cut_row(table, index, cells, delimiter)) {
             report_cut_row(table, index);
             return index + 1;
@@ -449,12 +450,24 @@ static bool lists_a_gpu(const GpuTable *table) {
     return false;
 }
 
+// A spreadsheet quotes the cells that hold commas, which sinfo itself does not.
+static bool is_saved_as_csv(const Input *input, size_t first) {
+    enum { MOST_LINES_AHEAD = 200 };
+    for (size_t i = first; i < first + MOST_LINES_AHEAD && may_be_sinfo_row(input_text(input, i));
+         i++)
+        if (strstr(input_text(input, i), ",\""))
+            return true;
+    return false;
+}
+
 size_t bare_sinfo_read(Input *input, size_t first) {
     const char *text = input_text(input, first);
     if (!may_be_sinfo_row(text))
         return first;
     char delimiter = delimiter_of(text);
     GpuTable table = {.input = input, .style = TABLE_LISTING};
+    table.quotes_cells = delimiter == ',' && (strstr(text, "gpu:") || strstr(text, "(null)")) &&
+                         is_saved_as_csv(input, first);
     size_t end = read_sinfo_rows(&table, first, delimiter);
     if (!table.rows.count)
         return first;

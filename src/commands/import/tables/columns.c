@@ -388,7 +388,7 @@ Fit table_fit_delimited(const GpuTable *table, const TableRow *row) {
 }
 
 // Any line can be cut into the columns, so its cells must look as a program would print them.
-Fit table_fit_aligned(const GpuTable *table, const TableRow *row) {
+Fit table_fit_aligned(const GpuTable *table, const TableRow *row, bool lines_up) {
     size_t filled = 0;
     for (size_t column = 0; column < table->kinds.count; column++) {
         ColumnKind kind = table->kinds.items[column];
@@ -402,5 +402,6 @@ Fit table_fit_aligned(const GpuTable *table, const TableRow *row) {
     }
     if (filled < 2 || has_cell_out_of_place(table, row))
         return FIT_NONE;
-    return best_fit(table, row);
+    Fit fit = best_fit(table, row);
+    return fit == FIT_NONE && lines_up ? FIT_WEAK : fit;
 }

@@ -27,5 +27,6 @@ typedef enum {
 
 // For a record of CSV.
 Fit table_fit_delimited(const GpuTable *table, const TableRow *row);
-// For a line whose words were given to the columns that they stand under.
-Fit table_fit_aligned(const GpuTable *table, const TableRow *row);
+// For a line whose words were given to the columns that they stand under. If it lines up
+// with the heading exactly, it needs no telling cell.
+Fit table_fit_aligned(const GpuTable *table, const TableRow *row, bool lines_up);

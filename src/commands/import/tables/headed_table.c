@@ -199,10 +199,21 @@ static bool is_filler(const HeadedTable *reader, const char *text) {
     return !reader->table.rows.count && text_is_made_of(text, "-=_ ");
 }
 
+// Whether the line has several words, and each starts where a padded column does.
+static bool lines_up(const HeadedTable *reader, const char *line) {
+    ColumnSpans words = aligned_words(line);
+    size_t matched = 0;
+    FOR_EACH (column, reader->columns)
+        if (matched < words.count && words.items[matched].start == column->start)
+            matched++;
+    return reader->is_padded && matched > 1 && matched == words.count;
+}
+
 static Fit fit_of(const HeadedTable *reader, const TableRow *row) {
-    if (reader->delimiter == ' ')
-        return table_fit_aligned(&reader->table, row);
-    return table_fit_delimited(&reader->table, row);
+    if (reader->delimiter != ' ')
+        return table_fit_delimited(&reader->table, row);
+    return table_fit_aligned(&reader->table, row,
+                             lines_up(reader, reader->table.input->lines[row->first_line].text));
 }
 
 // Returns the index of the line after the last row.

@@ -6,6 +6,7 @@
 #include "commands/import/slurm/gres.h"
 #include "commands/import/slurm/node.h"
 #include "commands/import/tables/columns.h"
+#include "commands/import/unused_lines.h"
 #include "core/model/hostlist.h"
 #include "core/names/cloud.h"
 #include "core/names/gpu_split.h"
@@ -307,37 +308,14 @@ static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
     return false;
 }
 
-// The first cell of this kind that names a GPU which the row's cards do not account for, or NULL.
-static const char *find_stray_gpu(const RowReader *reader, Cards cards, ColumnKind wanted) {
+static void enter_unused_cells(const RowReader *reader, bool has_cards) {
     const GpuTable *table = reader->table;
-    Survey *survey = table->input->survey;
     for (size_t column = 0; column < reader->row->cells.count; column++) {
-        const char *cell = row_cell(reader->row, column);
-        ColumnKind kind = COLUMN_UNKNOWN;
-        if (column < table->kinds.count)
-            kind = table->kinds.items[column];
-        if (kind != wanted || !text_names_gpu_model(cell))
-            continue;
-        Strings names = card_name_split(survey, cell);
-        FOR_EACH (name, names) {
-            Capability cc = card_name_resolve(survey, *name)->cc;
-            if (!cards.count || (capability_valid(cc) && !cards_allow(survey, cards, cc)))
-                return cell;
-        }
+        ColumnKind kind = column < table->kinds.count ? table->kinds.items[column] : COLUMN_UNKNOWN;
+        if (kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK)
+            unused_cell_enter(table->input->survey, row_cell(reader->row, column), reader->place,
+                              has_cards, kind == COLUMN_REMARK);
     }
-    return NULL;
-}
-
-// A remark may say "also has a T4", but may as well say "was a K80".
-static void warn_of_gpu_in_remark(const RowReader *reader, Cards cards) {
-    const char *remark = find_stray_gpu(reader, cards, COLUMN_REMARK);
-    if (!remark)
-        return;
-    Diagnostic *warning =
-        diag_add(reader->table->input->survey->diags, "gpu-in-remark",
-                 "a remark names another GPU, which was not imported: %s", text_excerpt(remark));
-    warning->place = reader->place;
-    warning->fix = "if the fleet has that GPU, give it a row of its own";
 }
 
 // "gpu[01-04], A100, 16" may count the cards of all four hosts, unless the heading says otherwise.
@@ -486,8 +464,8 @@ static bool add_row_of_models(RowReader *reader, Strings names) {
         add_to_hosts(reader, cards, driver);
     else if (is_silent_on_gpus(reader))
         suspect_hosts(reader);
-    warn_of_gpu_in_remark(reader, cards);
-    return !find_stray_gpu(reader, cards, COLUMN_UNKNOWN) && (cards.count || !mistake);
+    enter_unused_cells(reader, cards.count > 0);
+    return cards.count || !mistake;
 }
 
 static bool add_slurm_row(const RowReader *reader) {
@@ -501,11 +479,11 @@ static bool add_slurm_row(const RowReader *reader) {
     if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
         return false;
     slurm_node_add(reader->table->input->survey, &record);
-    return gres_has_gpu(text_or(record.gres, "")) ||
-           !find_stray_gpu(reader, (Cards){0}, COLUMN_UNKNOWN);
+    enter_unused_cells(reader, gres_has_gpu(text_or(record.gres, "")));
+    return true;
 }
 
-// Returns whether the whole row is accounted for, as the two functions above do.
+// Returns whether the row is accounted for, as the two functions above do.
 static bool import_row(RowReader *reader) {
     const GpuTable *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);

@@ -3,7 +3,7 @@
 
 #include "commands/import/input.h"
 
-// A wider row is no table's, and is left to the books.
+// A wider row is no table's, and stays unused.
 enum { TABLE_MOST_COLUMNS = 256 };
 
 // data/columns.tsv says what each means.
@@ -32,7 +32,7 @@ typedef VEC(ColumnKind) ColumnKinds;
 typedef enum {
     TABLE_SHEET,    // CSV: each row is meant as a statement about GPUs, so a bad one is an error
     TABLE_LISTING,  // a program's output
-    TABLE_DOCUMENT, // written for people, so a row that makes no sense is left to the books
+    TABLE_DOCUMENT, // written for people, so a row that makes no sense stays unused
 } TableStyle;
 
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     TableStyle style;
     Strings headings; // empty when the table has none
     size_t heading_line;
+    bool quotes_cells; // of sinfo's rows, so that a comma always parts two columns
     ColumnKinds kinds;
     VEC(TableRow) rows;
 } GpuTable;

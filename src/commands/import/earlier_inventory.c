@@ -1,0 +1,182 @@
+#include "commands/import/earlier_inventory.h"
+
+#include "core/inventory/inventory_write.h"
+#include "core/inventory/yaml_tree.h"
+#include "os/file.h"
+
+enum { LARGEST_EARLIER_MEBIBYTES = 64, MOST_NAMED_LOSSES = 8 };
+
+#define PASS_REPLACE "to replace its groups all the same, add --replace"
+
+// NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep
+static void write_as_flow(const YamlNode *node, Buffer *out) {
+    if (node->kind == NODE_SCALAR || node->kind == NODE_NULL) {
+        buffer_add(out, node->kind == NODE_NULL ? "null" : yaml_flow_text(node->text));
+        return;
+    }
+    buffer_add(out, node->kind == NODE_MAPPING ? "{" : "[");
+    FOR_EACH (entry, node->entries) {
+        if (entry != node->entries.items)
+            buffer_add(out, ", ");
+        if (entry->key)
+            buffer_printf(out,
+                          "%s%s: ", strlen(entry->key->text) > YAML_LONGEST_PLAIN_KEY ? "? " : "",
+                          yaml_flow_text(entry->key->text));
+        write_as_flow(entry->value, out);
+    }
+    buffer_add(out, node->kind == NODE_MAPPING ? "}" : "]");
+}
+
+static const char *as_flow(YamlEntry entry) {
+    Buffer text = {0};
+    buffer_printf(&text, "%s: ", yaml_block_text(entry.key->text));
+    write_as_flow(entry.value, &text);
+    buffer_add_char(&text, '\n');
+    return buffer_text(&text);
+}
+
+// The text in pieces, each from a key at the margin to the next, with the comments above the key.
+static Strings sections_of(const char *text) {
+    Strings sections = {0};
+    const char *start = text;
+    const char *comments = NULL;
+    for (const char *line = text; *line; line = text_find_or_end(line, '\n') + 1) {
+        if (*line == '#' && !text_starts(line, INVENTORY_IMPORT_MARK)) {
+            comments = comments ? comments : line;
+        } else if (*line != '\n') {
+            const char *end = comments ? comments : line;
+            if (!is_one_of(*line, " \t-]}") || text_starts(line, "---")) {
+                VEC_PUSH(sections, text_slice(start, (size_t)(end - start)));
+                start = end;
+            }
+            comments = NULL;
+        }
+    }
+    VEC_PUSH(sections, start);
+    return sections;
+}
+
+// The entry as it was typed, with its comments, if that text means the same when it stands alone.
+static const char *text_of_entry(YamlEntry entry, Strings sections) {
+    const char *flow = as_flow(entry);
+    FOR_EACH (section, sections) {
+        YamlDocuments alone = {0};
+        Diagnostics ignored = {0};
+        bool has_key = text_starts(*section, entry.key->text) ||
+                       strstr(*section, text_format("\n%s", entry.key->text));
+        if (has_key &&
+            yaml_tree_read(source_from_memory("", *section, strlen(*section)), &alone, &ignored) &&
+            alone.count == 1 && alone.items[0].kind == NODE_MAPPING &&
+            alone.items[0].entries.count == 1 &&
+            text_equal(as_flow(alone.items[0].entries.items[0]), flow))
+            return *section;
+    }
+    return flow;
+}
+
+static void keep_typed_entries(EarlierInventory *earlier, const char *text) {
+    YamlDocuments documents = {0};
+    Diagnostics ignored = {0};
+    Source *source = pasted_without_commands(source_from_memory("", text, strlen(text)));
+    yaml_tree_read(source, &documents, &ignored);
+    Strings sections = sections_of(text);
+    FOR_EACH (root, documents) {
+        // Each document may have the same keys again.
+        const char *separator = root == documents.items ? "" : "---\n";
+        for (size_t i = 0; i < root->entries.count && root->kind == NODE_MAPPING; i++) {
+            YamlEntry entry = root->entries.items[i];
+            const char *key = entry.key->text;
+            if (text_equal(key, "aliases") && documents.count == 1) {
+                earlier->aliases_text = text_of_entry(entry, sections);
+            } else if (text_is_among(key, "policy accept") || text_starts(key, "x-") ||
+                       *key == '.') {
+                buffer_printf(&earlier->other_text, "%s%s", separator,
+                              text_of_entry(entry, sections));
+                separator = "";
+            }
+        }
+    }
+}
+
+// The text ends in a line end. NULL after an error.
+static const char *read_earlier_text(const char *path, Diagnostics *diags) {
+    Source *source = source_open(path, diags);
+    if (!source)
+        return NULL;
+    Buffer text = {0};
+    source_limit(source, LARGEST_EARLIER_MEBIBYTES);
+    while (pasted_take_piece(source, &text))
+        continue;
+    if (!text_ends(buffer_text(&text), "\n"))
+        buffer_add_char(&text, '\n');
+    bool has_failed = source_failed(source, diags);
+    source_close(source);
+    return has_failed ? NULL : buffer_text(&text);
+}
+
+EarlierInventory earlier_inventory_read(const char *path, bool may_replace, Diagnostics *diags) {
+    EarlierInventory earlier = {0};
+    Diagnostics faults = {0};
+    const char *text = read_earlier_text(path, &faults);
+    if (text && text_is_made_of(text, BLANKS))
+        return earlier;
+    earlier.path = path;
+    if (text) {
+        inventory_read(&earlier.inventory, source_from_memory(path, text, strlen(text)), &faults);
+        keep_typed_entries(&earlier, text);
+    }
+    if (may_replace)
+        return earlier;
+    if (!text || !strstr(text, INVENTORY_IMPORT_MARK)) {
+        diag_add(diags, "would-replace", "import did not write %s, so it is left as it is", path)
+            ->fix = PASS_REPLACE;
+    } else if (diag_status(&faults) != STATUS_OK) {
+        diag_merge(diags, &faults);
+        diag_add(diags, "would-replace", "%s has errors, so it is left as it is", path)->fix =
+            PASS_REPLACE;
+    }
+    return earlier;
+}
+
+void earlier_inventory_lend_aliases(const EarlierInventory *earlier, Aliases *aliases) {
+    Diagnostics ignored = {0};
+    FOR_EACH (alias, earlier->inventory.aliases.all)
+        if (!(*alias)->is_faulty && !aliases_find(aliases, (*alias)->word))
+            aliases_add(aliases, (*alias)->word, (*alias)->meaning, (*alias)->place, &ignored);
+}
+
+void earlier_inventory_write_kept(const EarlierInventory *earlier, Fleet fleet,
+                                  const Aliases *aliases, Buffer *out) {
+    Strings words = fleet_gpu_names(fleet);
+    FOR_EACH (alias, earlier->inventory.aliases.all)
+        VEC_PUSH(words, (*alias)->word);
+    bool has_changed = !earlier->aliases_text;
+    FOR_EACH (word, words) {
+        const Alias *now = aliases_find(aliases, *word);
+        const Alias *before = aliases_find(&earlier->inventory.aliases, *word);
+        has_changed |= now && (!before || !text_equal(now->meaning, before->meaning));
+    }
+    if (has_changed)
+        inventory_write_aliases(words, aliases, out);
+    else
+        buffer_add(out, earlier->aliases_text);
+    buffer_add(out, buffer_text(&earlier->other_text));
+}
+
+void earlier_inventory_protect(const EarlierInventory *earlier, Fleet fleet, Diagnostics *diags) {
+    Diagnostics ignored = {0}; // an unresolved group has no capability to lose
+    Fleet before = inventory_resolve(&earlier->inventory, &ignored);
+    Strings losses = {0};
+    FOR_EACH (group, before) {
+        bool stays = false;
+        FOR_EACH (now, fleet)
+            stays |= group->range ? now->range && text_equal(now->gpu, group->gpu)
+                                  : capability_same_chip(now->cc, group->cc);
+        if (!stays)
+            VEC_PUSH(losses, group->range ? group->range->text : group_describe(group));
+    }
+    if (losses.count)
+        diag_add(diags, "would-replace", "the fleet would lose %s, so %s is left as it is",
+                 strings_sentence(losses, "and", MOST_NAMED_LOSSES), earlier->path)
+            ->fix = PASS_REPLACE;
+}

@@ -1,0 +1,8 @@
+#include "harness_import.h"
+
+#include "commands/import/cloud_config.h"
+
+void fuzz_one(const uint8_t *bytes, size_t size) {
+    fuzz_block_reader(bytes, size, cloud_setting_read);
+    fuzz_import(bytes, size);
+}
