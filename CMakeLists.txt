@@ -50,8 +50,10 @@ elseif(NOT GPUARCH_QUICK_BUILD)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
 endif()
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" data/*.tsv
-     kernels/*.cu)
+# A copy in a user's tree may lie under a path that holds the characters of a pattern.
+string(REGEX REPLACE "([][*?])" "[\\1]" top "${PROJECT_SOURCE_DIR}")
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${top}/data/*.tsv"
+     "${top}/kernels/*.cu")
 add_custom_command(
   OUTPUT "${PROJECT_BINARY_DIR}/embedded_files.c"
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.c"
@@ -61,7 +63,7 @@ add_custom_command(
   COMMENT "Embedding data/ and kernels/"
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${top}/src/*.c")
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX "/src/os/posix/[^/]*$")

@@ -57,7 +57,7 @@ set_property(SOURCE src/os/posix/library.c src/os/windows/library.c
              PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The program exports the functions that its tables name, and the linker drops what they never call.
-file(GLOB_RECURSE tables "${PROJECT_SOURCE_DIR}/src/read/*_abi.h")
+file(GLOB_RECURSE tables "${top}/src/read/*_abi.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 set(exported "")
 foreach(table IN LISTS tables)

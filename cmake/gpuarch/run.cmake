@@ -85,8 +85,8 @@ endfunction()
 
 # Names the variables of an answer, which src/core/report/cmake_variables.c writes.
 macro(_gpuarch_name_answers)
-  set(answers architectures plain_architectures gencode torch fleet errors warnings assumptions
-              messages)
+  set(answers architectures plain_architectures gencode torch fleet capabilities errors warnings
+              assumptions messages)
   list(TRANSFORM answers PREPEND answer_)
 endmacro()
 
@@ -120,6 +120,9 @@ function(_gpuarch_run command arguments)
   cmake_parse_arguments(PARSE_ARGV 2 given "" "" "")
   _gpuarch_command_for(${command} "${arguments}" command_line)
   _gpuarch_ask("${command_line}" "${CMAKE_SOURCE_DIR}" ${given_UNPARSED_ARGUMENTS})
+  if(answer_fleet STREQUAL "visible")
+    set_property(GLOBAL PROPERTY _GPUARCH_VISIBLE "${answer_capabilities}")
+  endif()
   _gpuarch_name_answers()
   foreach(name IN LISTS answers ITEMS status)
     set(${name} "${${name}}" PARENT_SCOPE)
@@ -130,7 +133,17 @@ endfunction()
 # travel in a file, where neither make nor a shell can take them for its own syntax. The file
 # changes only with its text, so that the step runs again only then.
 function(_gpuarch_write_step path arguments consequence)
+  # The build may run on another node, which must not turn the visible GPUs into the fallback, or
+  # the fallback into its own GPUs.
+  get_property(visible GLOBAL PROPERTY _GPUARCH_VISIBLE)
+  _gpuarch_is_fleet_named("${arguments}" is_named)
+  if(visible)
+    list(TRANSFORM arguments REPLACE "^--fallback=.*" "--fallback=${visible}")
+  endif()
   _gpuarch_command_for(check "${arguments}" command_line)
+  if(NOT visible AND NOT is_named)
+    list(PREPEND command_line "${CMAKE_COMMAND}" -E env CUDA_VISIBLE_DEVICES=-1)
+  endif()
   set(text "${consequence};${CMAKE_SOURCE_DIR};${command_line}")
   _gpuarch_write_if_different("${path}" "${text}")
 endfunction()

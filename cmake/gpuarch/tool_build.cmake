@@ -48,7 +48,7 @@ endfunction()
 # Sets `result` to the path of the build folder's copy.
 function(_gpuarch_local_copy result)
   _gpuarch_source_stamp(stamp)
-  set(${result} "${CMAKE_BINARY_DIR}/_gpuarch/${stamp}/${file_name}" PARENT_SCOPE)
+  set(${result} "${CMAKE_BINARY_DIR}/CMakeFiles/gpuarch-program/${stamp}/${file_name}" PARENT_SCOPE)
 endfunction()
 
 # Copies a program so that nobody sees a part of it. The caller finds out whether that worked.
@@ -126,7 +126,7 @@ endfunction()
 
 # Compiles the program, and leaves it at `tool`. What an earlier source left is removed.
 function(_gpuarch_compile tool)
-  set(folder "${CMAKE_BINARY_DIR}/_gpuarch/build")
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/gpuarch-program/build")
   set(jobs "$ENV{CMAKE_BUILD_PARALLEL_LEVEL}")
   if(jobs STREQUAL "")
     cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
@@ -134,7 +134,7 @@ function(_gpuarch_compile tool)
   _gpuarch_build_settings(settings)
   if(obstacle STREQUAL "")
     message(STATUS "Building gpuarch for this machine")
-    file(REMOVE_RECURSE "${CMAKE_BINARY_DIR}/_gpuarch")
+    file(REMOVE_RECURSE "${CMAKE_BINARY_DIR}/CMakeFiles/gpuarch-program")
     _gpuarch_build_step(-S "${source}" -B "${folder}" ${settings})
   endif()
   if(obstacle STREQUAL "")

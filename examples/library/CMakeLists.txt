@@ -1,13 +1,10 @@
 cmake_minimum_required(VERSION 3.19)
 project(squares VERSION 1.0 LANGUAGES CUDA)
 
-# An installed gpuarch, as pip provides it, or else the source. In your project, name the source
-# with GIT_REPOSITORY and GIT_TAG, or with the path of a copy.
+# An installed gpuarch, as pip provides it, or else a copy of its source. FetchContent serves too.
 find_package(gpuarch 0.3 QUIET)
 if(NOT gpuarch_FOUND)
-  include(FetchContent)
-  FetchContent_Declare(gpuarch SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/../..")
-  FetchContent_MakeAvailable(gpuarch)
+  add_subdirectory(../.. gpuarch)
 endif()
 
 # What to build for where the person who builds gives no list, names no GPU and has none.

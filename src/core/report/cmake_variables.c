@@ -65,6 +65,10 @@ static const char *fleet_kind_for_cmake(FleetSource source) {
 void cmake_variables_write_check(CmakeSpellings spellings, const Request *request,
                                  const Diagnostics *diags, Buffer *out) {
     write_cmake_variable(out, "fleet", fleet_kind_for_cmake(request->origin.source));
+    Strings capabilities = {0};
+    FOR_EACH (group, request->fleet)
+        strings_add_unique(&capabilities, capability_text(group->cc));
+    write_cmake_variable(out, "capabilities", strings_join(capabilities, ","));
     write_cmake_spellings(out, spellings);
     write_cmake_findings(out, diags);
 }

@@ -118,3 +118,5 @@ FetchContent_MakeAvailable(gpuarch)
     result.expect(0, "A100=80.", "L4=89.", "H100=90.", "T4=75.", "A10=86.", "<||>")
     parents = project.configure("set(CMAKE_CUDA_ARCHITECTURES 100)\n" + body)
     parents.expect(0, *(f"{gpu}=100." for gpu in ways))
+    planning = f"set(GPUARCH_FALLBACK B300)\ninclude({REPOSITORY}/cmake/GpuArchDetect.cmake)\n"
+    project.configure(planning + body).expect(0, *(f"{gpu}=103." for gpu in ways))

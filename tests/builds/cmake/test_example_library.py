@@ -21,6 +21,9 @@ def test_with_a_gpu(project):
     assert project.configure().expect(0, "gpuarch: 89").stderr == ""
     project.build().expect(0, "NVIDIA L4", "native")
     assert project.built("libsquares.so") == "sm_89 compute_89"
+    # As on a cluster, where the node that links has no GPU.
+    (project.binary / "libsquares.so").unlink()
+    project.machine.call(project.cmake, "--build", project.binary, FAKE_GPUS="").expect(0, "sm_89")
 
 
 def test_with_no_gpu(project):
@@ -37,7 +40,7 @@ def test_a_packager_offline_on_a_host_with_another_gpu(project):
     result = project.configure(None, offline, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
     assert result.expect(0, "kept your").stderr == ""
     assert project.built("libsquares.so") == "sm_80 sm_90"
-    assert not (project.binary / "_gpuarch").exists()
+    assert not (project.binary / "CMakeFiles/gpuarch-program").exists()
     assert not (project.machine.root / "home/.cache/gpuarch/programs").exists()
 
 
