@@ -68,8 +68,9 @@ def test_with_no_gpu_and_then_with_one(machine):
 
 
 def test_a_packager_offline(machine):
-    options = ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON", "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real"]
-    assert configure(machine, EXAMPLE, *options).expect(0, "unchecked").stderr == ""
+    result = configure(machine, EXAMPLE, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
+    assert result.expect(0, "unchecked").stderr == ""
+    assert not (machine.work / "b/CMakeFiles/gpuarch-program").exists()
     assert compiled_for(machine) == "sm_80 sm_90"
 
 

@@ -36,8 +36,7 @@ def test_with_no_gpu(project):
 def test_a_packager_offline_on_a_host_with_another_gpu(project):
     hide_the_program(project.machine)
     project.machine.add_gpus("Tesla T4|7.5")
-    offline = "-DFETCHCONTENT_FULLY_DISCONNECTED=ON"
-    result = project.configure(None, offline, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
+    result = project.configure(None, "-DCMAKE_CUDA_ARCHITECTURES=80-real;90-real")
     assert result.expect(0, "kept your").stderr == ""
     assert project.built("libsquares.so") == "sm_80 sm_90"
     assert not (project.binary / "CMakeFiles/gpuarch-program").exists()
