@@ -10,7 +10,8 @@ import shutil
 import pytest
 from machine import GPUARCH, REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
+ON_AN_H100 = ["README.md", "tutorial.md"]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 FILE_NAME = re.compile(r"(?:#|//) (\S+)\n")
 
@@ -20,7 +21,7 @@ def run_example(machine, example):
     result = machine.shell(f"exec 2>&1; {command}")
     pattern = "".join("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines)
     assert re.match(pattern or r"\Z", result.stdout), f"$ {command}\n{result.stdout}"
-    assert (result.status != 0) == ("error: " in example), command
+    assert (result.status != 0) == ("error: " in example or "fix: gpuarch exec" in example), command
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,8 @@ def run_example(machine, example):
 )
 def test_examples(machine, page):
     machine.use_real_tools()
+    if page.name in ON_AN_H100:
+        machine.add_gpus("NVIDIA H100 PCIe|9.0")
     shutil.copytree(REPOSITORY / "examples", machine.work / "examples")
     shutil.copytree(REPOSITORY / "cmake", machine.root / "share/cmake/gpuarch")
     machine.write("scripts/run", f'#!/bin/sh\nexec "{GPUARCH}" "$@"\n', executable=True)
