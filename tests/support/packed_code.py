@@ -3,14 +3,15 @@
 import shutil
 import subprocess
 
-from machine import FIXTURES, program
+from fatbins import container
+from machine import program
 
 
 def write_packed_code(machine):
     """Returns the names of the files, each of which holds one fat binary."""
     folder = machine.work / "packed"
     folder.mkdir()
-    shutil.copy(FIXTURES / "binaries/no-tiles.fatbin", folder / "über.fatbin")
+    (folder / "über.fatbin").write_bytes(container("sm_90"))
     kinds = ("zip", "tar", "gztar", "bztar", "xztar")
     paths = [shutil.make_archive(machine.work / "code", kind, folder) for kind in kinds]
     subprocess.run([program("zstd"), "--quiet", machine.work / "code.tar"], check=True)

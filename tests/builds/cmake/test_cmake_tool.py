@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import pytest
 from cmake_project import BARE, MODULE, Project, copy_source, hide_the_program
 from machine import REPOSITORY, program, tool
 
@@ -11,10 +12,15 @@ BUILDING = "Building gpuarch"
 PLAN = "<80-real;90|"
 
 
-def test_the_source_compiles_as_a_few_large_units(machine):
+@pytest.mark.parametrize("system", ["Linux", "Windows"])
+def test_the_source_compiles_as_a_few_large_units(machine, system):
     """A static name that two files of one unit share would break every build by the module."""
     machine.use_real_tools()
-    machine.call("cmake", "-S", REPOSITORY, "-B", "quick", "-DGPUARCH_QUICK_BUILD=ON").expect(0)
+    options = ["-DGPUARCH_QUICK_BUILD=ON", f"-DGPUARCH_DOWNLOADS={tool('libyaml.tar.gz').parent}"]
+    if system == "Windows":
+        compiler = f"-DCMAKE_C_COMPILER={program('x86_64-w64-mingw32-gcc')}"
+        options += ["-DCMAKE_SYSTEM_NAME=Windows", compiler, "-DGPUARCH_SYSTEM_LIBYAML=OFF"]
+    machine.call("cmake", "-S", REPOSITORY, "-B", "quick", "-G", "Ninja", *options).expect(0)
     compiles = json.loads((machine.work / "quick/compile_commands.json").read_text())
     commands = [each["command"] for each in compiles if "gpuarch_core.dir" in each["command"]]
     assert 4 <= len(commands) <= 16
