@@ -22,11 +22,12 @@ def test_the_source_compiles_as_a_few_large_units(machine, system):
         options += ["-DCMAKE_SYSTEM_NAME=Windows", compiler, "-DGPUARCH_SYSTEM_LIBYAML=OFF"]
     machine.call("cmake", "-S", REPOSITORY, "-B", "quick", "-G", "Ninja", *options).expect(0)
     compiles = json.loads((machine.work / "quick/compile_commands.json").read_text())
-    commands = [each["command"] for each in compiles if "gpuarch_core.dir" in each["command"]]
+    commands = [each["command"] for each in compiles if "Unity" in each["file"]]
     assert 4 <= len(commands) <= 16
     # A macro that is defined twice is only a warning.
     results = [machine.shell(f"cd quick; {each} -fsyntax-only -Werror") for each in commands]
-    assert "".join(result.stderr for result in results) == ""
+    errors = "".join(result.stderr for result in results)
+    assert not errors, errors
 
 
 def test_many_folders_that_fetch_it_at_once_build_it_once(machine):

@@ -23,7 +23,7 @@ def test_with_a_gpu(project):
     assert project.built("libsquares.so") == "sm_89 compute_89"
     # As on a cluster, where the node that links has no GPU.
     (project.binary / "libsquares.so").unlink()
-    project.machine.call(project.cmake, "--build", project.binary, FAKE_GPUS="").expect(0, "sm_89")
+    project.machine.call(project.cmake, "--build", project.binary, FAKE_GPUS="").expect(0, "native")
 
 
 def test_with_no_gpu(project):
