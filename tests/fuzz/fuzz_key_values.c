@@ -1,7 +1,6 @@
 #include "harness_import.h"
 
 #include "commands/import/reports/key_values.h"
-#include "commands/import/reports/smi_table.h"
 
 static size_t read_reports(Input *input, size_t first) {
     KeyValues *reader = key_values_start(input);

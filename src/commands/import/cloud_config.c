@@ -28,7 +28,8 @@ typedef struct {
     CloudKey inner;   // of the value at hand
     bool key_follows; // the last key was a requirement's "key"
     bool has_value;
-    Buffer unread; // the words of the line that say nothing to this reader
+    bool is_template; // the line has a ${} or a {{ }}
+    Buffer unread;    // the words of the line that say nothing to this reader
 } CloudSetting;
 
 static Strings cloud_key_endings[COUNT_OF(CLOUD_KEY_NAMES)];
@@ -132,12 +133,12 @@ static bool take_accelerator(CloudSetting *setting, const char *word) {
 }
 
 // The name by which a reference such as var.size or each.value.size is defined, or NULL.
-static const char *variable_in(const char *word, const char *line) {
+static const char *variable_in(const char *word, bool is_in_template) {
     if (text_starts(word, "var."))
         return text_format("var.%s", text_until(word + strlen("var."), "."));
     if (text_is_among(text_until(word, "."), "local each module") && strchr(word, '.'))
         return strrchr(word, '.') + 1;
-    return strchr(line, '$') || strstr(line, "{{") ? "${}" : NULL;
+    return is_in_template ? "${}" : NULL;
 }
 
 static bool take_cloud_value(CloudSetting *setting, const char *word) {
@@ -157,7 +158,7 @@ static bool take_cloud_value(CloudSetting *setting, const char *word) {
         setting->has_value = true;
         return true;
     }
-    const char *variable = cloud_gpu_of(word) ? NULL : variable_in(word, line->text);
+    const char *variable = cloud_gpu_of(word) ? NULL : variable_in(word, setting->is_template);
     if (variable)
         unused_variable_enter(setting->input, setting->index, variable);
     return variable != NULL;
@@ -174,6 +175,7 @@ static void take_cloud_key(CloudSetting *setting, const char *word) {
 
 static void read_cloud_words(CloudSetting *setting, const char *text) {
     buffer_clear(&setting->unread);
+    setting->is_template = strchr(text, '$') || strstr(text, "{{");
     while (*text && *text != '#' && !text_starts(text, "// ")) {
         size_t size = cloud_word_size(text);
         const char *word = text_slice(text, size);

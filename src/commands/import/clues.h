@@ -1,9 +1,7 @@
-// What the words about a node, such as Slurm's features, say of a card that its name leaves open.
+// What a card's name says, and what the words about its node, such as Slurm's features, add.
 #pragma once
 
 #include "commands/import/survey.h"
-
-// What a card's own name says.
 
 // Written before a name such as 80 or ampere, which would else read back as a capability or a
 // range.

@@ -1,3 +1,4 @@
+// `gpuarch import`: reads the inputs, and writes the inventory.
 #include "commands/commands.h"
 #include "commands/import/earlier_inventory.h"
 #include "commands/import/import.h"

@@ -307,7 +307,7 @@ static void find_stated_capabilities(const char *text, Mentions *mentions) {
 }
 
 // Slurm writes gpu:2 and gpu:a100:2, while "gpu:0" is TensorFlow's name of a device.
-static void find_gres(const char *text, Mentions *mentions) {
+static void find_gres_mentions(const char *text, Mentions *mentions) {
     for (const char *gpu = strstr(text, "gpu:"); gpu; gpu = strstr(gpu + 1, "gpu:")) {
         const char *value = gpu + strlen("gpu:");
         bool starts_word = gpu == text || is_one_of(gpu[-1], " \t,;|=\"'`(");
@@ -332,7 +332,7 @@ Mentions mentions_in(const char *text) {
     Mentions mentions = {0};
     find_catalogue_words(text, &mentions);
     find_stated_capabilities(text, &mentions);
-    find_gres(text, &mentions);
+    find_gres_mentions(text, &mentions);
     // In "nvidia.com/gpu.product=Tesla-T4", the model says all that the resource does.
     const char *resource = first_phrase_in(text, gpu_signs.resources);
     if (resource && !mentions.count)

@@ -5,11 +5,19 @@
 #include "commands/import/kubernetes/document.h"
 #include "commands/import/reports/key_values.h"
 #include "commands/import/reports/remote.h"
-#include "commands/import/reports/smi_table.h"
 #include "commands/import/slurm/slurm.h"
 #include "commands/import/tables/table.h"
 #include "commands/import/unused_lines.h"
 #include "core/inventory/source.h"
+
+enum {
+    LARGEST_TEXT_MEBIBYTES = 512,
+    LARGEST_STREAM_MEBIBYTES = 4096,
+    LONGEST_LINE_MEBIBYTES = 16,
+    BYTES_IN_A_MEBIBYTE = 1024 * 1024,
+    MOST_INPUT_LINES = 5000000,
+    FIRST_LINE_CAPACITY = 256,
+};
 
 // A job's GRES is what it asked for, and its user may look like a host. So the rows of squeue and
 // sacct are kept from the other readers, and stay unused.
@@ -115,15 +123,6 @@ static void blocks_read(Input *input, InputSummary *summary) {
     if (remotes.count)
         summary->has_used_line = true;
 }
-
-enum {
-    LARGEST_TEXT_MEBIBYTES = 512,
-    LARGEST_STREAM_MEBIBYTES = 4096,
-    LONGEST_LINE_MEBIBYTES = 16,
-    BYTES_IN_A_MEBIBYTE = 1024 * 1024,
-    MOST_INPUT_LINES = 5000000,
-    FIRST_LINE_CAPACITY = 256,
-};
 
 // The JSON and YAML of kubectl and Slurm are read as they stream by, since a dump can be far larger
 // than what it says about GPUs. The text between them is gathered, and read by blocks.

@@ -1,3 +1,4 @@
+// From the nodes that the readers saw to a fleet.
 #pragma once
 
 #include "commands/import/survey.h"

@@ -6,6 +6,8 @@
 #include "core/inventory/source.h"
 #include "core/inventory/yaml_events.h"
 
+#define USE_KUBECTL "use: " KUBECTL_COMMAND
+
 // Where kubectl's JSON or YAML ends, when other text follows it.
 
 enum {
@@ -195,8 +197,6 @@ Source *document_extent_of(Source *source) {
         return source_filtered(source, filter_json, arena_alloc(sizeof(JsonExtent)));
     return source_filtered(source, filter_yaml, arena_alloc(sizeof(YamlExtent)));
 }
-
-#define USE_KUBECTL "use: " KUBECTL_COMMAND
 
 typedef struct {
     Survey *survey;

@@ -13,6 +13,9 @@ bool key_values_read(KeyValues *reader, size_t index);
 // Adds the report being read, if there is one, to the survey.
 void key_values_end_report(KeyValues *reader);
 
+// The BlockReader of the table that nvidia-smi prints by default.
+size_t smi_table_read(Input *input, size_t first);
+
 // Whether the line is one that only a program which lists a machine's GPUs prints.
 bool key_values_is_from_a_gpu_tool(const char *line);
 // Whether the line would start a report of any format.

@@ -1,6 +1,6 @@
-#include "commands/import/reports/smi_table.h"
-
+// Reads the table that nvidia-smi prints by default.
 #include "commands/import/gpu_signs.h"
+#include "commands/import/reports/key_values.h"
 #include "commands/import/tables/table.h"
 
 enum { BUS_ID_PARTS = 3 };

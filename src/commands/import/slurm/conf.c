@@ -1,3 +1,4 @@
+// Reads slurm.conf and gres.conf, with their defaults, partitions, node sets and includes.
 #include "base/arena.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/import.h"
@@ -6,6 +7,9 @@
 #include "commands/import/slurm/slurm.h"
 #include "core/inventory/source.h"
 #include "core/model/hostlist.h"
+
+enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 4096, LARGEST_INCLUDE_MEBIBYTES = 64 };
+#define INCLUDE "include"
 
 typedef struct {
     const char *key;
@@ -34,8 +38,6 @@ typedef struct {
 } Partitions;
 
 // The syntax of slurm.conf and gres.conf, as Slurm's own parser has it.
-
-#define INCLUDE "include"
 
 // Adds one line without its comment. Returns whether a backslash at its end continues it.
 static bool add_statement_line(Buffer *text, const char *line) {
@@ -259,8 +261,6 @@ static void gres_conf_add(Survey *survey, const ConfStatement *statement, const 
             (*node)->gpu_sign = "gres.conf gives it a GPU, but does not say which";
     }
 }
-
-enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 4096, LARGEST_INCLUDE_MEBIBYTES = 64 };
 
 struct SlurmConf {
     Input *input;

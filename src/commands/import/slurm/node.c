@@ -6,6 +6,8 @@
 #include "commands/import/slurm/gres.h"
 #include "commands/import/slurm/slurm.h"
 
+#define NODE_KEY "NodeName="
+
 Strings slurm_list(const char *text) {
     if (!text || text_equal_nocase(text, "(null)"))
         return (Strings){0};
@@ -90,8 +92,6 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
             node_set_cpu(node, record->cpu);
     }
 }
-
-#define NODE_KEY "NodeName="
 
 // The length of "Key=" at the start of the text, or 0.
 static size_t record_key_size(const char *text) {

@@ -6,6 +6,10 @@
 #include "commands/import/tables/headed_table.h"
 #include "commands/import/tables/table.h"
 
+enum { WIDEST_COLUMN = 1024 };
+enum { NO_COLUMN = -1 };
+#define WORDS_OF_PROSE "a an and the is are has have with on in we i to for it of use"
+
 // The columns of the command that the manual gives.
 enum { USUAL_HOSTS, USUAL_GRES, USUAL_FEATURES, USUAL_PARTITION, USUAL_WIDTH };
 
@@ -172,8 +176,6 @@ static void sinfo_tell_columns(GpuTable *table) {
         assign_column(table, USUAL_PARTITION, COLUMN_TAGS);
 }
 
-enum { WIDEST_COLUMN = 1024 };
-
 // A value, and the room that it has: from after the cell before it to the cell after it.
 typedef struct {
     size_t room_start;
@@ -297,10 +299,6 @@ bool sinfo_check_widths(GpuTable *table, char delimiter) {
 }
 
 // The rows of sinfo -h, with any columns in any order.
-
-enum { NO_COLUMN = -1 };
-
-#define WORDS_OF_PROSE "a an and the is are has have with on in we i to for it of use"
 
 // A piece such as "2)" is the rest of "(S:0,2)".
 static bool goes_on_with_gres(const char *before, const char *piece) {

@@ -1,3 +1,5 @@
+// Rows without a heading, whose cells are told by their shape: nvidia-smi's, HTCondor's, and
+// host,gpu[,driver].
 #include "commands/import/clues.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/tables/columns.h"
@@ -6,7 +8,7 @@
 #include "core/inventory/source.h"
 #include "core/names/cloud.h"
 
-// CSV without a heading, whose cells are told by their shape.
+#define NO_VALUE "undefined"
 
 enum { SMALLEST_MODEL_NUMBER = 1000 };
 
@@ -231,8 +233,6 @@ bool is_smi_csv_line(const char *text) {
         return false;
     return tell_cells(&shape) && (shape.has_gpu || has_cell(shape.cells, is_capability));
 }
-
-#define NO_VALUE "undefined"
 
 static bool is_card_count(const char *word) {
     return text_is_made_of(word, DIGITS) && strlen(word) <= strlen("16");

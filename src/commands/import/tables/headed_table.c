@@ -9,6 +9,8 @@
 #include "commands/import/tables/table.h"
 #include "core/inventory/source.h"
 
+enum { LONGEST_HEADING_LINE = 4000 };
+
 ColumnSpans aligned_words(const char *line) {
     ColumnSpans words = {0};
     size_t position = strspn(line, BLANKS);
@@ -56,8 +58,6 @@ bool aligned_is_padded(const char *line) {
 }
 
 // CSV, or columns that are lined up with blanks, under a heading.
-
-enum { LONGEST_HEADING_LINE = 4000 };
 
 typedef struct {
     GpuTable table;

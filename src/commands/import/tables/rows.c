@@ -11,6 +11,9 @@
 #include "core/names/cloud.h"
 #include "core/names/gpu_split.h"
 
+enum { LONGEST_CELL = 200 };
+enum { MOST_CARDS_IN_A_USUAL_HOST = 8 };
+
 // Each doubt is reported once for a table.
 typedef struct {
     const GpuTable *table;
@@ -20,8 +23,6 @@ typedef struct {
 } HostCells;
 
 // The ranges of hosts that people write in a table.
-
-enum { LONGEST_CELL = 200 };
 
 static const char *const RANGE_SIGNS[] = {"-", " - ", "..", "...", " .. ", " ... ", " to "};
 
@@ -172,8 +173,6 @@ static const char *host_cell_read(HostCells *cells, const char *cell, const char
         note_possible_range(cells, cell, place);
     return cell;
 }
-
-enum { MOST_CARDS_IN_A_USUAL_HOST = 8 };
 
 typedef struct {
     GpuTable *table;
