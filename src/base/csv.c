@@ -14,11 +14,10 @@ const char *csv_read_quoted(const char *text, Buffer *cell) {
 
 const char *csv_read_cell(const char **cursor, char delimiter) {
     const char ends[] = {delimiter, '\r', '\n', '\0'};
-    Buffer cell = {0};
+    Buffer quoted = {0};
     if (**cursor == '"')
-        *cursor = text_or(csv_read_quoted(*cursor + 1, &cell), *cursor + strlen(*cursor));
-    size_t size = strcspn(*cursor, ends);
-    buffer_add_bytes(&cell, *cursor, size);
-    *cursor += size;
-    return buffer_text(&cell);
+        *cursor = text_or(csv_read_quoted(*cursor + 1, &quoted), *cursor + strlen(*cursor));
+    const char *plain = text_until(*cursor, ends);
+    *cursor += strlen(plain);
+    return quoted.size ? text_format("%s%s", quoted.data, plain) : plain;
 }

@@ -73,8 +73,8 @@ typedef struct {
     // `working` is zeroed.
     FlawedKernels bodiless_kernels;
     VEC(LoweredCubin) lowered_cubins;
-    // In a bare file, and with ROLE_DATA: a digest of the kernels' names for each container,
-    // without repeats. It is the same for all targets of one source. Bare code among data has none.
+    // In a loose file, and with ROLE_DATA: a digest of the kernels' names for each container,
+    // without repeats. It is the same for all targets of one source.
     VEC(uint64_t) kernel_sets;
 } Shape;
 
@@ -89,7 +89,10 @@ typedef struct {
     const char *name; // without its folders and archives; optional
     Shapes shapes;    // without containers that hold no kernel and no variable
     Version toolkit;  // the newest that built any of it, where the code tells
-    bool is_bare;     // GPU code alone, with no runtime linked to it
+    bool is_loose;    // GPU code alone: a fat binary, a cubin or PTX
+    // Loose, and so with no runtime that would ask for a driver. A cubin asks for one by its
+    // format.
+    bool is_bare;
     HostCpu cpu;
     bool is_for_windows;
     uint64_t mapped_size;  // the span of addresses that a program or library takes; else 0

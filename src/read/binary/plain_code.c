@@ -36,7 +36,7 @@ static bool starts_as_cubin(Blob rest) {
 }
 
 // Returns how many bytes the cubin takes, or 0 when it is none.
-static uint64_t add_cubin(Codes *codes, Blob rest) {
+static uint64_t add_cubin(PlainCodes *codes, Blob rest) {
     ElfFile cubin;
     Damage damage;
     uint64_t size = 0;
@@ -44,14 +44,17 @@ static uint64_t add_cubin(Codes *codes, Blob rest) {
         CodeFacts facts = cubin_facts(&cubin);
         size = cubin.table_end;
         facts.code.size = size;
+        // The program headers come after the section table, and are not needed.
+        Blob bytes = rest;
+        blob_slice(rest, 0, size, &bytes);
         if (facts.has_kernel && capability_valid(facts.code.target.cc))
-            VEC_PUSH(*codes, facts.code);
+            VEC_PUSH(*codes, (PlainCode){facts.code, bytes});
     }
     elf_close(&cubin);
     return size;
 }
 
-static void add_cubins(Codes *codes, Blob region) {
+static void add_cubins(PlainCodes *codes, Blob region) {
     size_t false_starts = 0;
     uint64_t at = offset_of_text(region, 0, ELF_MAGIC);
     while (at < region.size && false_starts < MOST_FALSE_CUBINS) {
@@ -78,7 +81,7 @@ static bool read_ptx_header(Blob region, uint64_t target, CodeFacts *facts) {
 }
 
 // A piece ends with a NUL, or where the next one starts: Rust puts its texts back to back.
-static void add_ptx(Codes *codes, Blob region) {
+static void add_ptx(PlainCodes *codes, Blob region) {
     uint64_t at = offset_of_text(region, 0, PTX_TARGET);
     while (at < region.size) {
         uint64_t next = offset_of_text(region, at + 1, PTX_TARGET);
@@ -88,14 +91,14 @@ static void add_ptx(Codes *codes, Blob region) {
         CodeFacts facts;
         if (offset_of_text(text, 0, PTX_ENTRY) < text.size && read_ptx_header(region, at, &facts)) {
             facts.code.size = text.size;
-            VEC_PUSH(*codes, facts.code);
+            VEC_PUSH(*codes, (PlainCode){facts.code, text});
         }
         at = next;
     }
 }
 
-Codes plain_code_in(Blob region) {
-    Codes codes = {0};
+PlainCodes plain_code_in(Blob region) {
+    PlainCodes codes = {0};
     add_cubins(&codes, region);
     add_ptx(&codes, region);
     return codes;

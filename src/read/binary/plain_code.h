@@ -5,5 +5,12 @@
 #include "core/model/compat.h"
 #include "read/binary/blob.h"
 
+typedef struct {
+    Code code;
+    Blob bytes;
+} PlainCode;
+
+typedef VEC(PlainCode) PlainCodes;
+
 // The region must read ahead.
-Codes plain_code_in(Blob region);
+PlainCodes plain_code_in(Blob region);

@@ -242,9 +242,14 @@ static void examine_container_kernels(Reading *reading, Shape *shape, ContainerT
                                       const Container *container) {
     size_t flawed_before = shape->flawed_kernels.count;
     size_t bodiless_before = shape->bodiless_kernels.count;
-    bool wants_kernel_set = reading->file.is_bare || shape->role == ROLE_DATA;
-    reading->file.unexamined_entries += container_examine_kernels(
-        container, reading->fleet, wants_kernel_set, &tools->unpacker, shape);
+    KernelInquiry inquiry = {
+        .fleet = reading->fleet,
+        .wants_kernel_set =
+            !reading->only_compares && (reading->file.is_loose || shape->role == ROLE_DATA),
+        .only_compares = reading->only_compares,
+    };
+    reading->file.unexamined_entries +=
+        container_examine_kernels(container, inquiry, &tools->unpacker, shape);
     if (shape->flawed_kernels.count == flawed_before &&
         shape->bodiless_kernels.count == bodiless_before)
         return;
@@ -301,13 +306,33 @@ static void add_offloaded(Reading *reading, ContainerTools *tools, HostRegion re
     free(container);
 }
 
+// A cubin or a piece of PTX that stands alone is examined as a container with one plain entry.
+static void examine_lone_kernels(Reading *reading, Shape *shape, Code code, Blob file) {
+    Container *container = heap_resize(NULL, sizeof *container);
+    container->entry_count = container->code_count = 1;
+    container->entries[0] =
+        (FatbinEntry){.packed = file, .unpacked_size = file.size, .code_count = 1};
+    container->codes[0] = code;
+    container->places[0] = (CodeSpan){.size = file.size};
+    Unpacker unpacker = {0};
+    KernelInquiry inquiry = {.fleet = reading->fleet, .wants_kernel_set = true};
+    reading->file.unexamined_entries +=
+        container_examine_kernels(container, inquiry, &unpacker, shape);
+    unpacker_release(&unpacker);
+    free(container);
+}
+
 static void add_plain_code(Reading *reading, const HostLayout *layout) {
     for (size_t i = 0; i < layout->region_count; i++) {
         if (layout->regions[i].role != ROLE_DATA)
             continue;
-        Codes codes = plain_code_in(layout->regions[i].bytes);
-        FOR_EACH (code, codes)
-            shapes_add(&reading->file.shapes, &(Shape){.role = ROLE_DATA, .codes = {code, 1, 1}});
+        PlainCodes pieces = plain_code_in(layout->regions[i].bytes);
+        FOR_EACH (piece, pieces) {
+            Shape own = {.role = ROLE_DATA, .codes = {&piece->code, 1, 1}};
+            Shape *shape = shapes_add(&reading->file.shapes, &own);
+            if (shape && !reading->only_compares)
+                examine_lone_kernels(reading, shape, piece->code, piece->bytes);
+        }
     }
 }
 
@@ -353,21 +378,6 @@ static void read_containers(Reading *reading, Blob file, BinaryKind kind, Damage
     index_close(index);
 }
 
-// A file that is one cubin or one piece of PTX is examined as a container with one plain entry.
-static void examine_lone_kernels(Reading *reading, Shape *shape, Code code, Blob file) {
-    Container *container = heap_resize(NULL, sizeof *container);
-    container->entry_count = container->code_count = 1;
-    container->entries[0] =
-        (FatbinEntry){.packed = file, .unpacked_size = file.size, .code_count = 1};
-    container->codes[0] = code;
-    container->places[0] = (CodeSpan){.size = file.size};
-    Unpacker unpacker = {0};
-    reading->file.unexamined_entries +=
-        container_examine_kernels(container, reading->fleet, true, &unpacker, shape);
-    unpacker_release(&unpacker);
-    free(container);
-}
-
 static void add_lone_code(Reading *reading, const CodeFacts *facts, Blob file) {
     Code code = facts->code;
     code.size = file.size;
@@ -404,6 +414,7 @@ bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
     Damage damage = {0};
     if (kind == BINARY_FATBIN || kind == BINARY_PTX)
         reading->file.is_bare = true;
+    reading->file.is_loose = reading->file.is_bare || kind == BINARY_CUBIN;
     if (kind == BINARY_CUBIN)
         read_cubin_file(reading, bytes, &damage);
     else if (kind == BINARY_PTX)

@@ -23,6 +23,7 @@ typedef struct {
     // What to look for. Source files and kernels are looked up only for the groups of the fleet.
     Fleet fleet;
     ReadingDepth depth;
+    bool only_compares;      // kernels are examined only in containers with several targets
     bool skips_data;         // only the usual sections are read
     const char *object_name; // in a static archive, stands in for an unknown source; optional
 

@@ -59,13 +59,15 @@ bool path_is_package_record(const char *path) {
     return record_kind(path) != RECORD_NONE;
 }
 
-static const char *record_text(Location record, const char *packed_text) {
-    if (packed_text)
-        return packed_text;
-    Buffer text = {0};
-    if (!path_is_file(record.path) || !file_read(record.path, LARGEST_PACKAGE_RECORD, &text))
-        return "";
-    return buffer_text(&text);
+// For the caller to free. NULL when it cannot be read.
+static char *load_record(const char *path) {
+    File *file = file_open(path);
+    FileInfo info;
+    unsigned char *text = NULL;
+    if (file && file_info(file, &info) && info.size <= LARGEST_PACKAGE_RECORD)
+        text = blob_load(blob_in_file(file, info.size));
+    file_close(file);
+    return (char *)text;
 }
 
 PackageRecords records_begin(void) {
@@ -132,18 +134,16 @@ static Package *package_of_record(PackageRecords *records, Location record, Reco
 }
 
 // conda and dpkg also install the RECORD of a Python package, but it is they who manage it.
-static void claim_files(PackageRecords *records, Package *package, Strings paths) {
-    FOR_EACH (path, paths) {
-        if (name_is_of_source(*path))
-            continue;
-        const char *key = location_join(package->root, *path).text;
-        const Package *owner = map_get(&records->owners, key);
-        if (owner && owner->manager != MANAGER_PIP)
-            continue;
-        Arena *scratch = arena_use(records->arena);
-        map_set(&records->owners, text_copy(key), package);
-        arena_use(scratch);
-    }
+static void claim_file(PackageRecords *records, Package *package, const char *path) {
+    if (name_is_of_source(path))
+        return;
+    const char *key = location_join(package->root, path).text;
+    const Package *owner = map_get(&records->owners, key);
+    if (owner && owner->manager != MANAGER_PIP)
+        return;
+    Arena *scratch = arena_use(records->arena);
+    map_set(&records->owners, text_copy(key), package);
+    arena_use(scratch);
 }
 
 // pip writes direct_url.json for a package that did not come from an index.
@@ -160,7 +160,9 @@ static void read_direct_url(Package *package, const char *text) {
 static void read_pip_record(PackageRecords *records, Package *package, const char *name,
                             const char *text) {
     if (text_equal(name, "RECORD")) {
-        claim_files(records, package, wheel_record_paths(text));
+        RecordRow row;
+        while (wheel_record_next(&text, &row))
+            claim_file(records, package, row.path);
     } else if (text_equal(name, "WHEEL")) {
         Strings lines = text_words(text, "\r\n");
         FOR_EACH (line, lines)
@@ -175,11 +177,10 @@ static void read_conda_record(PackageRecords *records, Package *package, RecordK
                               const char *text) {
     const char *ignored;
     const YamlNode *record = json_text_read("record", text, &ignored);
-    Strings files = {0};
+
     FOR_EACH (file, json_list(record, "files")->entries)
         if (file->value->text)
-            VEC_PUSH(files, file->value->text);
-    claim_files(records, package, files);
+            claim_file(records, package, file->value->text);
     Arena *scratch = arena_use(records->arena);
     package->name = text_or(text_copy_optional(yaml_get_text(record, "name")), package->name);
     package->version = text_copy_optional(yaml_get_text(record, "version"));
@@ -196,8 +197,7 @@ static void read_conda_record(PackageRecords *records, Package *package, RecordK
 static void read_dpkg_list(PackageRecords *records, Package *package, const char *text) {
     Strings paths = text_words(text, "\r\n");
     FOR_EACH (path, paths)
-        *path += strspn(*path, "/");
-    claim_files(records, package, paths);
+        claim_file(records, package, *path + strspn(*path, "/"));
 }
 
 // The line is `cuda: Optional[str] = '12.1'`, or has None for a build without CUDA.
@@ -236,7 +236,8 @@ static Package *read_package_record(PackageRecords *records, Location record,
         return package;
 
     Arena *scratch = arena_mark();
-    const char *text = record_text(record, packed_text);
+    char *loaded = packed_text ? NULL : load_record(record.path);
+    const char *text = text_or(packed_text, text_or(loaded, ""));
     if (kind == RECORD_TORCH_VERSION)
         read_torch_version(records, record, text);
     else if (kind == RECORD_PIP)
@@ -245,6 +246,7 @@ static Package *read_package_record(PackageRecords *records, Location record,
         read_dpkg_list(records, package, text);
     else
         read_conda_record(records, package, kind, text);
+    free(loaded);
     arena_release(scratch);
     return package;
 }

@@ -39,10 +39,13 @@ static const char *name_of_contents(const Examination *exam) {
     return exam->compressions > 0 ? name_without_compression(name) : name;
 }
 
-static CodeFile read_to_depth(Examination *exam, Objects objects, ReadingDepth depth) {
+static CodeFile read_code_as(Examination *exam, Objects objects, bool is_own) {
+    KernelScope scope = exam->scan->kernels;
+    bool is_deep = scope == KERNELS_OF_ALL || (scope == KERNELS_OF_OWN_CODE && is_own);
     Reading reading = {
         .fleet = exam->scan->fleet,
-        .depth = depth,
+        .depth = is_deep ? DEPTH_KERNELS : DEPTH_CONTAINERS,
+        .only_compares = !is_own,
         .skips_data = library_is_unsearched(exam->location.path),
     };
     objects_read(objects, &reading);
@@ -58,24 +61,26 @@ static CodeFile read_to_depth(Examination *exam, Objects objects, ReadingDepth d
 static void read_to_both_depths(Examination *exam, Objects objects) {
     if (file_may_be_own(library_find(exam->location.path))) {
         CodeFile *own_code = arena_alloc(sizeof *own_code);
-        *own_code = read_to_depth(exam, objects, DEPTH_KERNELS);
+        *own_code = read_code_as(exam, objects, true);
         if (!holds_gpu_entries(own_code))
             return;
         exam->examined.own_code = own_code;
     }
-    exam->examined.code = read_to_depth(exam, objects, DEPTH_CONTAINERS);
+    exam->examined.code = read_code_as(exam, objects, false);
 }
 
 static void read_gpu_code(Examination *exam, Objects objects) {
-    KernelScope scope = exam->scan->kernels;
-    if (scope == KERNELS_OF_OWN_CODE && exam->depth > 0) {
+    if (exam->scan->kernels == KERNELS_OF_NONE) {
+        exam->examined.code = read_code_as(exam, objects, false);
+    } else if (exam->depth == 0) {
+        bool is_own = results_describe(exam->scan, exam->location, exam->origin).is_own;
+        exam->examined.code = read_code_as(exam, objects, is_own);
+    } else if (exam->scan->kernels == KERNELS_OF_ALL) {
+        bool may_be_own = file_may_be_own(library_find(exam->location.path));
+        exam->examined.code = read_code_as(exam, objects, may_be_own);
+    } else {
         read_to_both_depths(exam, objects);
-        return;
     }
-    bool is_deep = scope == KERNELS_OF_ALL;
-    if (scope == KERNELS_OF_OWN_CODE)
-        is_deep = results_describe(exam->scan, exam->location, exam->origin).is_own;
-    exam->examined.code = read_to_depth(exam, objects, is_deep ? DEPTH_KERNELS : DEPTH_CONTAINERS);
 }
 
 // Only a named file is searched for this, since it means reading the file's last 64 KiB.

@@ -194,6 +194,22 @@ static bool is_listed_as_unread(const Scan *scan, const char *path) {
     return false;
 }
 
+// NULL for a file that has been added without GPU code.
+static ScannedFile *result_of_examined(const Scan *scan, const ExaminedFile *examined) {
+    if (examined->found_index >= scan->found.count)
+        return NULL;
+    ScannedFile *file = &scan->found.items[examined->found_index];
+    return file->location.text == examined->shown_at.text ? file : NULL;
+}
+
+void results_add_needer(Scan *scan, const ExaminedFile *library, Location needer) {
+    ScannedFile *file = result_of_examined(scan, library);
+    if (!file || !file->needer_package || records_package_of(&scan->records, needer))
+        return;
+    file->needed_by = needer;
+    attach_package(scan, file);
+}
+
 // A file that was first met in a folder is still treated as named when it is named too.
 static void report_again(Scan *scan, const ExaminedFile *examined, Location location,
                          const ScanOrigin *origin) {
@@ -202,9 +218,9 @@ static void report_again(Scan *scan, const ExaminedFile *examined, Location loca
         return;
     if (examined->fault && is_listed_as_unread(scan, examined->shown_at.text))
         results_add_fault(scan, examined->fault, location, origin);
-    if (examined->fault || examined->code.shapes.count == 0)
+    ScannedFile *file = result_of_examined(scan, examined);
+    if (!file)
         return;
-    ScannedFile *file = &scan->found.items[examined->found_index];
     file->how = FOUND_NAMED;
     file->is_asked_for = true;
 }

@@ -11,6 +11,8 @@ ScannedFile results_describe(Scan *scan, Location location, const ScanOrigin *or
 void results_read_record(Scan *scan, const ExaminedFile *examined, Location location);
 // A file is added once, however often it is met. The location must last as long as the scan.
 void results_add(Scan *scan, ExaminedFile *examined, Location location, const ScanOrigin *origin);
+// Tells of a further file that needs a library. One in no package replaces one in a package.
+void results_add_needer(Scan *scan, const ExaminedFile *library, Location needer);
 void results_add_fault(Scan *scan, const Fault *fault, Location location, const ScanOrigin *origin);
 void results_note_no_code(Scan *scan, const char *place);
 // Lets a file, and all those in it, be added again.

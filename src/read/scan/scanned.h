@@ -22,7 +22,7 @@ typedef struct {
     bool is_asked_for;             // it was named, or lies in a package that was
     const char *operand;           // the named path that led to it
     const char *container;         // the innermost package, image or root, if there is one
-    Location needed_by;            // with FOUND_NEEDED, the first file that needed it; else zeroed
+    Location needed_by;            // with FOUND_NEEDED, a file that needs it; else zeroed
     const Package *needer_package; // the package of that file; optional
     bool is_built;                 // it lies in a path that has just been built
     bool is_from_machine;          // a needed library of this machine, outside all that was named

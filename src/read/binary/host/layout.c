@@ -4,6 +4,8 @@
 #include "read/binary/host/elf_file.h"
 #include "read/binary/host/pe_file.h"
 
+#define OFFLOADING_SECTION ".llvm.offloading"
+
 enum { WRAPPER_MAGIC = 0x466243b1, WRAPPER_VERSION = 4, VERSION_DEVICE_LINKED = 2 };
 enum { FIRST_REGION_CAPACITY = 16 };
 
@@ -110,13 +112,13 @@ static void find_elf_regions(HostLayout *layout, const ElfFile *elf) {
             layout_add_region(layout, ROLE_LOADED, section->bytes);
         else if (text_equal(section->name, "__nv_relfatbin"))
             layout_add_region(layout, ROLE_RELOCATABLE, section->bytes);
-        else if (holds_plain_data(section))
+        else if (holds_plain_data(section) && !text_equal(section->name, OFFLOADING_SECTION))
             layout_add_region(layout, ROLE_DATA, section->bytes);
     }
 }
 
 static void find_offloading(HostLayout *layout, const ElfFile *elf) {
-    const ElfSection *section = elf_find_section(elf, ".llvm.offloading");
+    const ElfSection *section = elf_find_section(elf, OFFLOADING_SECTION);
     if (!section)
         return;
     layout->offloading = (HostRegion){ROLE_LOADED, section->bytes};

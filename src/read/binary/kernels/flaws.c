@@ -32,18 +32,20 @@ static bool is_same_compile(const Code *a, const Code *b) {
            a->target.variant == b->target.variant;
 }
 
-// Returns whether any group loads code of the container.
-static bool mark_loaded(KernelSurvey *survey, Fleet fleet) {
+// Returns whether a group loads code that the inquiry is about.
+static bool mark_loaded(KernelSurvey *survey, KernelInquiry inquiry) {
     Codes codes = container_codes(survey->container);
-    bool is_any_loaded = false;
-    FOR_EACH (group, fleet) {
+    bool is_worth_a_look = false;
+    FOR_EACH (group, inquiry.fleet) {
         Judgement judgement = compat_judge(codes, (Version){0}, group);
         if (judgement.verdict == VERDICT_FAILS || judgement.code.form == FORM_TILE_IR)
             continue;
         survey->is_loaded[judgement.chosen] = true;
-        is_any_loaded = true;
+        FOR_EACH (code, codes)
+            if (!inquiry.only_compares || !is_same_compile(code, &judgement.code))
+                is_worth_a_look = true;
     }
-    return is_any_loaded;
+    return is_worth_a_look;
 }
 
 static bool is_code_wanted(const KernelSurvey *survey, size_t index) {
@@ -273,11 +275,11 @@ static void note_kernel_set(const KernelTable *table, Shape *shape) {
         VEC_PUSH(shape->kernel_sets, digest);
 }
 
-size_t container_examine_kernels(const Container *container, Fleet fleet, bool wants_kernel_set,
+size_t container_examine_kernels(const Container *container, KernelInquiry inquiry,
                                  Unpacker *unpacker, Shape *shape) {
     KernelSurvey survey = {
         .container = container, .unpacker = unpacker, .table.columns = container->code_count};
-    if (!mark_loaded(&survey, fleet) && !wants_kernel_set)
+    if (!mark_loaded(&survey, inquiry) && !inquiry.wants_kernel_set)
         return 0;
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
@@ -292,7 +294,7 @@ size_t container_examine_kernels(const Container *container, Fleet fleet, bool w
         add_flaws(&survey, i, shape);
         note_virtual_architecture(&survey, i, shape);
     }
-    if (wants_kernel_set)
+    if (inquiry.wants_kernel_set)
         note_kernel_set(&survey.table, shape);
     arena_release(scratch);
     return survey.unexamined;

@@ -125,6 +125,8 @@ static void load_into_process(ImaginedProcess *process, const LoadedObject *load
     Arena *scratch = arena_use(process->results);
     if (!file.examined->shown_at.text)
         results_add(process->scan, file.examined, root_location(root, file.path), &origin);
+    else
+        results_add_needer(process->scan, file.examined, process->loaded.items[0]->location);
     if (linkage && linkage->soname && process->first->linkage->is_program)
         map_set(&root->libraries_at_hand, linkage->soname, root);
     arena_use(scratch);
