@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from fatbins import cubin
-from images import digest, docker_files, tar
+from images import digest, docker_files, tar, zstd
 from machine import GPUARCH
 from packages import SITE, diagnostics, pip_install
 from scans import BAD, GOOD, check, hide_library, unread, verdicts, zipped
@@ -187,11 +187,24 @@ def test_broken_json_is_reported_with_its_place(machine):
     check(machine, "image.tar").expect(2, "manifest.json:2:10: not valid JSON: expected ':'")
 
 
+def system_libarchive():
+    listed = subprocess.getoutput("/sbin/ldconfig -p | grep libarchive.so.13").split()[-1]
+    return Path(listed).read_bytes()
+
+
+def test_a_libarchive_from_before_zstd_reads_the_rest(machine):
+    old = system_libarchive().replace(b"read_support_filter_zstd", b"read_support_filter_zzzz")
+    machine.write("../driver/libarchive.so.13", old)
+    machine.write("a.tar.xz", lzma.compress(FIRST))
+    machine.write("a.tar.zst", zstd(FIRST))
+    check(machine, "a.tar.xz").expect(0)
+    check(machine, "a.tar.zst").expect(2, "does not know its compression")
+
+
 def test_libarchive_of_the_active_conda_environment(machine):
     machine.write("a.tar", FIRST)
     hide_library(machine, "libarchive.so.13")
     check(machine, "a.tar").expect(3, "install libarchive")
-    listed = subprocess.getoutput("/sbin/ldconfig -p | grep libarchive.so.13").split()[-1]
-    machine.write("conda/lib/libarchive.so.19", Path(listed).read_bytes())
+    machine.write("conda/lib/libarchive.so.19", system_libarchive())
     machine.env["CONDA_PREFIX"] = str(machine.work / "conda")
     check(machine, "a.tar").expect(0)

@@ -7,6 +7,7 @@ import pytest
 from fatbins import container
 from images import Link, docker_archive
 from machine import GPUARCH, program
+from packages import pip_install
 from scans import check, link, unread, verdicts, zipped
 from windows_files import dll
 
@@ -218,3 +219,12 @@ def test_an_empty_entry_of_a_runpath_is_the_current_folder(machine, runpath):
     link(machine, "bin/app", here, flags=[RUNPATH + runpath])
     assert "two" not in machine.call(program("ldd"), "bin/app").stdout
     assert libraries_judged(machine, "bin/app") == {str(here)}
+
+
+def test_a_program_in_no_package_counts_as_the_one_that_needs_a_library(machine):
+    library = link(machine, "host/libk.so", code=FAILS, soname="libk.so")
+    flags = [RUNPATH + str(library.parent)]
+    tool = link(machine, "tool", library, flags=flags)
+    pip_install(machine, "p", "1.0", {"p/tool": tool.read_bytes()})
+    (file,) = check(machine, "venv", "tool").expect(1).json["files"]
+    assert file["needed_by"] == "tool"
