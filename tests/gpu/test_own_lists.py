@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from machine import REPOSITORY
 from projects import write_program
+from random_builds import paste_fix
 
 EXAMPLE = REPOSITORY / "examples/torch-extension"
 
@@ -52,9 +53,9 @@ def test_a_pytorch_extension(machine, gpu, wrong):
     use = [sys.executable, "-c", "import torch, arch_demo; print(arch_demo.architecture())"]
     expected = gpu["number"] + "0"
 
-    build(machine, gpu, script).expect(1, "arch_demo", f"surplus: sm_{wrong}", "--force")
+    result = machine.run("exec", "-g", gpu["cc"], "--driver", gpu["driver"], "--", *script.split())
+    result.expect(1, "arch_demo", f"surplus: sm_{wrong}")
     assert machine.call(*use).out != expected
 
-    script = f"rm -r build *.so; {script}"
-    build(machine, gpu, script, "--force", "--strict").expect(0, "followed the plan")
+    paste_fix(machine, result).expect(0, "followed the plan")
     assert machine.call(*use).expect(0).out == expected

@@ -170,6 +170,11 @@ static BuildAdvice advice_for_cmake(const ExecRun *build, const Departure *depar
                                   forgetting_compiler(folder));
     if (configures)
         return (BuildAdvice){reason, reset};
+    // A custom command or a wrapper keeps its words, and so would not be run again.
+    if (has_stale_outputs(departure)) {
+        Strings cleaning = command_of("cmake", "--build", shown, "--target", "clean", NULL);
+        reset = lines_in_turn(line_of_words(cleaning), reset);
+    }
     return (BuildAdvice){reason, lines_in_turn(reset, forced_line(build, options->operands))};
 }
 
@@ -209,7 +214,11 @@ static BuildAdvice advice_for_python(const ExecRun *build, const Departure *depa
         // The build ended before anything was installed or cached.
         return (BuildAdvice){OWN_LIST_REASON, forced_line(build, build->options->operands)};
     }
-    if (departure->was_compiled_now || !build->watch.could_observe)
+    // pip builds a folder each time, even where a compiler cache then answers for nvcc.
+    const Step *step = build->line->steps.items;
+    bool was_built_anew = step->tool == TOOL_PIP && packages_project_folders(step).count &&
+                          !removal_of_setuptools_folders(step);
+    if (departure->was_compiled_now || was_built_anew || !build->watch.could_observe)
         return (BuildAdvice){OWN_LIST_REASON,
                              line_to_build_package_anew(build, force_option(build))};
     return (BuildAdvice){"nvcc did not compile it now, so it came from a wheel, a cache or an "

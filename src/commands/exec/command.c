@@ -115,9 +115,8 @@ static int run_and_judge(ExecRun *build, Strings command, Diagnostics *diags) {
     const Options *options = build->options;
     build->watch = (Watch){options, build->request, build->plan, diags->grading};
     build->since = file_clock_mark();
-    CommandEnd end = options->no_check && !options->fail_fast
-                         ? command_run(command)
-                         : watch_command(&build->watch, command, build->line->steps);
+    CommandEnd end = options->no_check ? command_run(command)
+                                       : watch_command(&build->watch, command, build->line->steps);
     if (!end.started)
         say_why_not_started(command, end.error);
     *diags = diag_like(diags);
@@ -151,7 +150,7 @@ int command_exec_build(const Options *options, Diagnostics *diags) {
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
-    if (options->no_check && !options->force && !options->fail_fast)
+    if (options->no_check && !options->force)
         return exec_become(command);
     return run_and_judge(&build, command, diags);
 }

@@ -20,8 +20,7 @@ void environment_export(Assignments assignments, Diagnostics *diags) {
 // A fleet that is only this machine's GPUs is found again, and so is passed on only for its policy.
 void environment_pass_request_on(const Request *request) {
     Settings settings = policy_settings(&request->policy);
-    if (!cache_folder() || (!request->origin.stated.count && !settings.count &&
-                            request->origin.source != FLEET_FROM_FALLBACK))
+    if (!cache_folder() || (request->origin.source == FLEET_FROM_VISIBLE && !settings.count))
         return;
     Buffer inventory = {0};
     inventory_write(request->unexpanded, &(Aliases){0}, &inventory);

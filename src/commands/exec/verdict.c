@@ -155,7 +155,8 @@ static void judge_configured_compiles(BuildJudgement *judgement) {
     const Request *request = judgement->build->request;
     if (!judgement->evidence->configured.count)
         return;
-    FleetKind kind = request->origin.stated.count ? FLEET_IS_NAMED : FLEET_IS_THIS_MACHINE;
+    FleetKind kind =
+        request->origin.source == FLEET_FROM_VISIBLE ? FLEET_IS_THIS_MACHINE : FLEET_IS_NAMED;
     CompileCheck check =
         compile_check(judgement->evidence->configured, request, kind, &judgement->findings);
     diag_apply_accepted(&judgement->findings);

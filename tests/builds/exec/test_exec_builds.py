@@ -1,11 +1,14 @@
-"""The verdict of `exec` on builds with the real nvcc, CMake, ninja, ccache and pip."""
+"""`exec` on builds with the real nvcc, CMake, ninja, ccache and pip. Each fix is pasted."""
 
 import json
+import re
+import subprocess
 import sys
 
 import pytest
-from machine import program, tool
+from machine import GPUARCH, tool
 from projects import KERNEL
+from random_builds import paste_fix
 
 FLEET = ["-g", "A100,H100", "--driver", "580"]
 CMAKE_START = "cmake_minimum_required(VERSION 3.18)\n"
@@ -20,20 +23,78 @@ def build(machine, script, *options, fleet=FLEET):
     return machine.run("exec", *fleet, *options, "--", "sh", "-ec", script)
 
 
-def test_a_makefile_with_its_own_architecture(machine):
-    machine.write("Makefile", f"libk.a: k.cu\n\t{machine.nvcc} -lib -arch=sm_90 k.cu -o $@\n")
-    build(machine, "make").expect(1, "1 new file (libk.a)", "A100 (8.0): fails", "--force")
-    build(machine, "make").expect(1, "1 unchanged file (libk.a)", "clean folder")
-    build(machine, "make -B", "--force").expect(1, "never reached", "full path")
-    build(machine, "rm libk.a; nvcc -cubin -arch=sm_90 k.cu", "--force").expect(1, "-fatbin")
+def run(machine, *command, options=()):
+    return machine.run("exec", *FLEET, *options, "--", *command)
+
+
+def refusing(command):
+    """An nvcc that refuses its target ends within milliseconds, and a busy machine may miss one."""
+    return f"for try in 1 2 3 4 5 6 7 8 9; do {command} 2>/dev/null && exit; done; exit 1"
+
+
+def gate(machine):
+    """Makes `-ccbin ./gate` hold nvcc until there is a file named open, and then fail it."""
+    script = "#!/bin/sh\nuntil test -e open; do sleep 0.02; done; exit 1\n"
+    machine.write("gate", script, executable=True)
+
+
+def test_nvcc_answers_as_it_does_without_exec(machine):
+    machine.write("e.cu", "int answer;\n")
+    script = "nvcc -E e.cu | tail -1; nvcc --time=own.csv -E e.cu -o e.ii"
+    assert build(machine, script).expect(0).out == "int answer;"
+    assert (machine.work / "own.csv").stat().st_size
+
+
+def test_a_lost_group_is_told_of_while_the_build_goes_on(machine):
+    gate(machine)
+    script = "cd .. && NVCC_APPEND_FLAGS=-arch=sm_90 nvcc -ccbin work/gate -c work/k.cu; true"
+    command = [GPUARCH, "exec", "-q", *FLEET, "sh", "-c", script]
+    started = machine.start(*command, stderr=subprocess.PIPE, text=True)
+    alarm = started.stderr.readline()
+    machine.write("../open", "")
+    assert "k.cu: nvcc is compiling it for sm_90 compute_90, which A100 (8.0) cannot" in alarm
+    assert "compiling" not in started.communicate()[1]
+
+
+def test_fail_fast_stops_the_whole_build(machine):
+    gate(machine)
+    machine.write(
+        "Makefile", "all:\n\ttrap '' INT; nvcc -ccbin ./gate -arch=sm_90 -c k.cu; touch on"
+    )
+    result = run(machine, "make", options=["--fail-fast"])
+    result.expect(1, "k.cu: stopped the build: A100 (8.0)", "--force -- make")
+    machine.assert_no_process_left()
+    assert not (machine.work / "on").exists()
+
+
+def test_probes_and_specialised_files_raise_no_alarm(machine):
+    machine.write("slow", "#!/bin/sh\nsleep 0.2; exit 1\n", executable=True)
+    machine.write("conftest.cu", KERNEL)
+    calls = ["-arch=sm_90 -c conftest.cu", "-arch=sm_90a -c k.cu", "-arch=sm_90 -cubin k.cu"]
+    script = "".join(f"nvcc -ccbin ./slow {call} || " for call in calls) + "exit 3"
+    assert "stopped" not in build(machine, script, "--fail-fast").expect(3).said
+
+
+def test_a_refused_target_is_named_with_the_line_that_mends_it(machine):
+    recipe = refusing("$(COMPILER) -arch=sm_60 -c k.cu")
+    machine.write("Makefile", f"COMPILER = {machine.nvcc} -O1\nk.o:\n\t@{recipe}\n")
+    result = run(machine, "make").expect(2, "k.cu: nvcc refused sm_60", "'COMPILER=nvcc -O1'")
+    assert result.said.count("gpuarch:") == 1
+    paste_fix(machine, result).expect(0, "followed the plan")
+
+
+def test_where_no_line_can_work_none_is_given(machine):
+    machine.write("Makefile", f"k.o:\n\t{machine.nvcc} -c -arch=sm_90 k.cu\n")
+    result = run(machine, "make", options=["--force"]).expect(1, "full path")
+    assert "fix:" not in result.said
+    (machine.work / "k.o").unlink()
+    assert "fix:" not in run(machine, "nvcc", "-cubin", "-arch=sm_90", "k.cu").expect(1).said
 
 
 def test_an_output_that_only_the_watch_can_find(machine):
     machine.write("../far/k.cu", KERNEL)
-    machine.write("absolute.sh", f"nvcc -c -arch=sm_90 k.cu -o {machine.root}/far/one.o")
-    build(machine, "sh absolute.sh").expect(1, "far/one.o")
-    machine.write("relative.sh", f"cd ../far; nvcc -c -arch=sm_90 {machine.root}/far/k.cu")
-    build(machine, "sh relative.sh").expect(1, "1 watched compile", "far/k.cu", "missing: sm_80")
+    machine.write("build.sh", "cd ../far; nvcc -c -arch=sm_90 k.cu")
+    build(machine, "sh build.sh").expect(1, "1 new file", "far/k.o", "missing: sm_80")
 
 
 def test_trial_compiles_and_files_without_kernels_do_not_count(machine):
@@ -58,17 +119,19 @@ def test_an_output_that_is_packed_and_deleted_is_told_of(machine):
 def test_a_folder_that_was_configured_without_exec(machine):
     machine.write("CMakeLists.txt", f"{CMAKE_START}project(demo CUDA)\nadd_library(k k.cu)\n")
     machine.shell("CUDAARCHS=90 cmake -B b").expect(0)
-    build(machine, "cmake -B b").expect(0, "warning: b: it has no compile_commands.json")
-    result = machine.run("exec", *FLEET, "--", "cmake", "-B", "b")
-    result.expect(1, "1 configured compile", "keeps its first list")
+    build(machine, "cmake -B b").expect(0, "nothing was judged", "cmake --build b")
+    result = run(machine, "cmake", "--build", "b").expect(1, "CMake keeps the list")
+    paste_fix(machine, result).expect(0, "followed the plan")
+    run(machine, "make", "-C", "b").expect(0, "1 unchanged file (b/libk.a) and 1 linked object")
 
 
-def test_code_from_ccache_and_old_objects(machine):
-    script = f"{program('ccache')} nvcc -c -arch=sm_90 k.cu -o k.o"
+def test_ccache_hits_as_it_does_without_exec(machine):
+    ccache = tool("ccache/bin/ccache")
+    script = f"{ccache} nvcc -c -arch=sm_90 k.cu -o k.o"
     build(machine, script, fleet=["-g", "H100"]).expect(0)
-    (machine.work / "k.o").unlink()
-    build(machine, script).expect(1, "new file (k.o)", "nvcc did not run")
-    build(machine, "ar rc libk.a k.o").expect(1, "new file (libk.a)", "old objects")
+    machine.shell(f"rm k.o; {script}; rm k.o").expect(0)
+    build(machine, script).expect(1, "new file (k.o)")
+    assert re.search(r"^direct_cache_hit\s2$", machine.call(ccache, "--print-stats").out, re.M)
 
 
 def test_the_chosen_toolkit_builds(machine):
@@ -103,29 +166,38 @@ def test_pip_installs_outside_the_folder_and_from_its_cache(machine):
         '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
     )
     machine.shell("tar czf ../demo-1.0.tar.gz -C .. demo-1.0").expect(0)
-    machine.call(sys.executable, "-m", "venv", "../venv").expect(0)
-    install = "../venv/bin/pip install -q --no-index --no-build-isolation --force-reinstall"
-    script = f"{install} --find-links file://{machine.root} demo"
-    build(machine, script, fleet=["-g", "H100"]).expect(0, "1 installed file", "followed the plan")
-    build(machine, script).expect(1, "site-packages/demo/_C.so", "--no-cache-dir")
-    build(machine, f"{script} --no-cache-dir", "--strict").expect(0, "followed the plan")
+    venv = [sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "../venv"]
+    machine.call(*venv).expect(0)
+    install = "../venv/bin/python -m pip install -q --no-index --no-build-isolation"
+    command = [*install.split(), "--find-links", machine.root.as_uri(), "demo"]
+    machine.run("exec", "-g", "H100", "--", *command).expect(0, "1 installed file")
+    result = run(machine, *command).expect(1, "site-packages/demo/_C.so", "came from a wheel")
+    paste_fix(machine, result).expect(0, "followed the plan")
 
 
-def test_configuring_is_judged_before_any_compile(machine):
-    # As GROMACS does, it settles its list before CMake looks at CUDAARCHS.
+def test_a_default_that_is_cached_before_the_project_is_outranked(machine):
     machine.write(
         "CMakeLists.txt",
-        f"{CMAKE_START}project(demo NONE)\nset(OWN 90 CACHE STRING list)\nenable_language(CUDA)\n"
-        "set(CMAKE_CUDA_ARCHITECTURES ${OWN})\nadd_library(k k.cu)\n",
+        f"{CMAKE_START}set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING list)\nproject(demo CUDA)\n"
+        "add_library(k k.cu)\n",
     )
-    result = build(machine, "cmake -G Ninja -B b")
-    result.expect(1, "judged 1 configured compile (k.cu)", "missing: sm_80")
-    build(machine, "cmake -B b").expect(1, "1 configured compile", "keeps its first list")
-    build(machine, "cmake -B b", "--force").expect(1, "did not go through --force")
-    build(machine, "cmake -B b -DOWN=$CUDAARCHS", "--strict").expect(0, "followed the plan")
-    build(machine, "ninja -C b", "--strict").expect(0, "1 new file (b/libk.a) and 1 linked object")
-    larger = ["-g", "T4,A100,H100", "--driver", "580"]
-    build(machine, "cmake --build b", fleet=larger).expect(1, "1 unchanged file", "missing: sm_75")
+    run(machine, "cmake", "-B", "b").expect(0, "1 configured compile", "followed the plan")
+    result = run(machine, "cmake", "-B", "b", "-DCMAKE_CUDA_ARCHITECTURES=90").expect(1)
+    paste_fix(machine, result).expect(0, "followed the plan")
+
+
+def test_a_list_that_the_project_fixes_is_found_before_any_compile(machine):
+    machine.write(
+        "CMakeLists.txt",
+        f"{CMAKE_START}project(demo CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 60 90)\n"
+        "add_library(k k.cu)\nadd_library(again k.cu)\n",
+    )
+    result = run(machine, "cmake", "-G", "Ninja", "-B", "b", "-DKEPT=yes")
+    result.expect(1, "judged 2 configured compiles", "H100 (9.0): fails")
+    assert result.said.count("will fail") == result.said.count("fix:") == 1
+    paste_fix(machine, result).expect(0, "followed the plan")
+    assert "KEPT:UNINITIALIZED=yes" in (machine.work / "b/CMakeCache.txt").read_text()
+    run(machine, "ninja", "-C", "b", "k").expect(0, "1 new file (b/libk.a) and 1 linked object")
 
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja Multi-Config"])
@@ -145,16 +217,15 @@ def test_a_target_is_judged_with_the_old_libraries_that_it_needs(machine, genera
         build(machine, "make -C b/sub").expect(1, "libk.1.so: A100")
 
 
-def test_configuring_findcuda(machine):
+def test_findcuda_is_judged_when_it_builds(machine):
     machine.write(
         "CMakeLists.txt",
         f"{CMAKE_START}project(demo CXX)\nfind_package(CUDA REQUIRED)\n"
-        'cuda_add_library(k k.cu OPTIONS "-O2\n -gencode arch=compute_90,code=sm_90")\n',
+        "cuda_add_library(k k.cu OPTIONS -gencode arch=compute_90,code=sm_90)\n",
     )
-    build(machine, "cmake -B b").expect(1, "1 configured compile (k.cu)", "A100 (8.0): fails")
-    build(machine, "cmake -B forced", "--force", "--strict").expect(0, "followed the plan")
-    machine.shell("make -C b; make -C b").expect(0)
-    build(machine, "make -C b").expect(1, "1 unchanged file (b/libk.a) and 1 linked object")
+    configured = run(machine, "cmake", "-B", "b").expect(0, "nothing was judged")
+    built = paste_fix(machine, configured).expect(1, "b/libk.a: A100")
+    paste_fix(machine, built).expect(0, "followed the plan")
 
 
 def test_a_folder_that_compiles_through_a_wrapper_needs_force_again(machine):
