@@ -10,6 +10,7 @@ enum { MOST_WORDS_IN_A_NAME = 8 };
 
 static const char MAKE_RULES_HEADING[] = "\n# Implicit Rules\n";
 static const char MAKE_RULES_END[] = "# files hash-table stats:";
+static const char ORIGIN_IN_MAKEFILE[] = "\n# makefile (from ";
 static const char DEFAULT_GOAL_LINE[] = "\n.DEFAULT_GOAL ";
 
 typedef struct {
@@ -219,17 +220,18 @@ static void follow_make_goals(MakeRules *rules, Strings goals, ToolAnswer *answe
     }
 }
 
-// Each variable is a line "NAME = VALUE" or "NAME := VALUE".
+// Each variable is a line "NAME = VALUE" or "NAME := VALUE", after a comment with its origin.
 static Strings read_nvcc_settings(const char *variables) {
     Strings settings = {0};
-    for (const char *at = strstr(variables, "/nvcc"); at; at = strstr(at + 1, "/nvcc")) {
-        const char *start = at;
-        while (start > variables && start[-1] != '\n')
-            start--;
-        Strings words = text_words(text_slice(start, (size_t)(at - start)), " ");
-        const char *options = text_until(at + strlen("/nvcc"), "\r\n");
-        if (words.count == 3 && text_ends(words.items[1], "=") && (!*options || *options == ' '))
-            VEC_PUSH(settings, text_format("%s=nvcc%s", words.items[0], options));
+    for (const char *at = strstr(variables, ORIGIN_IN_MAKEFILE); at;
+         at = strstr(at + 1, ORIGIN_IN_MAKEFILE)) {
+        const char *line = text_find_or_end(at + 1, '\n');
+        Strings words = text_words(text_until(line + strspn(line, "\n"), "\r\n"), " ");
+        if (words.count < 3 || !text_ends(words.items[2], "/nvcc"))
+            continue;
+        Strings value = {.items = words.items + 2, .count = words.count - 2};
+        value.items[0] = "nvcc";
+        VEC_PUSH(settings, text_format("%s=%s", words.items[0], strings_join(value, " ")));
     }
     return settings;
 }
