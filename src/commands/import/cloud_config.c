@@ -173,11 +173,22 @@ static void take_cloud_key(CloudSetting *setting, const char *word) {
     setting->key_follows = text_equal(word, "key");
 }
 
+// The length of a name of several words, such as RTX 6000 Ada, at the start of the text; or 0.
+static size_t long_name_size(const char *text) {
+    size_t size = 0;
+    while (size < LONGEST_CLOUD_KEY && (is_alphanumeric(text[size]) || is_one_of(text[size], " -")))
+        size++;
+    const char *name = text_trim(text_slice(text, size));
+    return strchr(name, ' ') && text_is_gpu_name(name) ? strlen(name) : 0;
+}
+
 static void read_cloud_words(CloudSetting *setting, const char *text) {
     buffer_clear(&setting->unread);
     setting->is_template = strchr(text, '$') || strstr(text, "{{");
     while (*text && *text != '#' && !text_starts(text, "// ")) {
         size_t size = cloud_word_size(text);
+        if (size && text[size] == ' ' && setting->inner == CLOUD_KEY_ACCELERATOR)
+            size = size_max(size, long_name_size(text));
         const char *word = text_slice(text, size);
         // SkyPilot writes a count after the name, as in A100:8.
         bool is_key = has_sign_of_key(text + size) &&
@@ -219,7 +230,7 @@ size_t cloud_setting_read(Input *input, size_t first) {
         const char *text = input_text(input, next);
         size_t indentation = (size_t)(text - input->lines[next].text);
         // YAML need not indent a list, and a requirement's values stand beside its key.
-        bool stands_beside = column && (is_requirement || text_starts(text, "- "));
+        bool stands_beside = (is_requirement && column) || text_starts(text, "- ");
         if (indentation < column || (indentation == column && !stands_beside))
             break;
         setting.index = next;

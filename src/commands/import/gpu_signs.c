@@ -226,6 +226,11 @@ static bool is_generation(const char *token) {
 }
 
 static Capability capability_in_token(const TextToken *before, const TextToken *token) {
+    Version dotted;
+    const char *cursor = token->start;
+    if (text_is_among(before->text, "cc sm") && *token->end == '.' &&
+        version_scan(&cursor, &dotted))
+        return (Capability){dotted.major, dotted.minor};
     const char *number = text_after(token->text, "sm");
     if (text_is_among(before->text, "sm compute"))
         number = token->text;

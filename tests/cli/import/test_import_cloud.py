@@ -64,6 +64,8 @@ resource "google_container_node_pool" "a" {
             {8.6, 8.9},
         ),
         ('  instance_types = ["g5.xlarge"]\n  excluded_instance_types = ["p2.xlarge"]\n', {8.6}),
+        ("accelerators:\n- A100:1\n- RTX 6000 Ada:2\n", {8.0, 8.9}),
+        ("gpu_type: a6000 ada\n", {8.9}),
         (POOL + VARIABLE, {8.9}),
     ],
 )

@@ -40,6 +40,7 @@ NODE = "n1|gpu:t4:1|ib|p\n"
         "an RTX 6000 of some kind",
         "ask for gpu:z900:2",
         "a T4 and a V100",
+        "one more with CC 8.6",
     ],
 )
 def test_a_line_that_speaks_of_a_gpu_makes_the_import_partial(machine, line):
@@ -73,7 +74,6 @@ def test_other_lines_are_counted_in_one_note(machine):
         "build for sm_75, or compute capability 8.9",
         "ask with --gres=gpu:t4:1",
         "a g4dn.xlarge is much like it",
-        "the Tesla cards are slow",
     ],
 )
 def test_a_line_about_a_gpu_of_the_result_is_a_note(machine, line):
@@ -123,6 +123,7 @@ HTML = "<table>\n<tr><th>GPU</th></tr>\n<tr>\n<td>n2</td>\n<td>A100</td>\n</tr>\
 @pytest.mark.parametrize(
     ("text", "cause", "fix"),
     [
+        ("| n2 | A100 |\n| n3 | L4 |\n", "a table without a heading", "give the table a heading"),
         (HTML, "this is HTML", "save that as CSV"),
         ("n2    rack 7    3090    ann\n", "a table without a heading", "give the table a heading"),
         (

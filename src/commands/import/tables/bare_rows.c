@@ -106,7 +106,7 @@ static ColumnKind kind_of_next_cell(const RowShape *shape) {
 }
 
 // Returns false when a cell shows that the line is prose.
-static bool tell_cells(RowShape *shape) {
+static bool tell_cells(RowShape *shape, bool may_have_details) {
     if (shape->cells.count > TABLE_MOST_COLUMNS)
         return false;
     if (shape->has_host)
@@ -114,7 +114,7 @@ static bool tell_cells(RowShape *shape) {
     while (shape->kinds.count < shape->cells.count) {
         ColumnKind kind = kind_of_next_cell(shape);
         if (kind == COLUMN_UNKNOWN && !shape->has_host &&
-            !is_smi_detail(shape->cells.items[shape->kinds.count]))
+            !(may_have_details && is_smi_detail(shape->cells.items[shape->kinds.count])))
             return false;
         if (kind == COLUMN_GPU)
             shape->has_gpu = true;
@@ -155,7 +155,10 @@ static ColumnKinds shape_of(const Input *input, const TableRow *row) {
     RowShape shape = {.survey = input->survey, .cells = row->cells};
     shape.has_host =
         !input->remote && starts_with_host(row->cells, input_text(input, row->first_line));
-    if (tell_cells(&shape) &&
+    // Only nvidia-smi's rows have further cells and no host, and it parts them with commas.
+    char delimiter = csv_delimiter_of(input_text(input, row->first_line));
+    bool may_have_details = shape.has_host || !delimiter || delimiter == ',';
+    if (tell_cells(&shape, may_have_details) &&
         (shape.has_gpu || is_gpu_without_name(input, &shape, row->first_line)))
         return shape.kinds;
     return (ColumnKinds){0};
@@ -231,7 +234,7 @@ bool is_smi_csv_line(const char *text) {
     bool has_numbers = has_cell(shape.cells, is_capability) || has_cell(shape.cells, is_driver);
     if (!has_numbers && !text_starts(text, "NVIDIA ") && !text_starts(text, "Tesla "))
         return false;
-    return tell_cells(&shape) && (shape.has_gpu || has_cell(shape.cells, is_capability));
+    return tell_cells(&shape, true) && (shape.has_gpu || has_cell(shape.cells, is_capability));
 }
 
 static bool is_card_count(const char *word) {
