@@ -32,8 +32,9 @@ def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
 
 
 def paste_fix(machine, result):
-    """Runs the one fix of a result, as a user would."""
-    (line,) = re.findall(r"^  fix: (.*)$", result.stderr, re.MULTILINE)
+    """Runs the one fix that closes a build, as a user would. The plan may have had others."""
+    closing = result.stderr.split("gpuarch: judged")[-1]
+    (line,) = re.findall(r"^  fix: (.*)$", closing, re.MULTILINE)
     return machine.shell(line)
 
 

@@ -12,10 +12,10 @@ static const char PLAIN_IN_A_SHELL[] = "abcdefghijklmnopqrstuvwxyz" DIGITS "+,-.
 static const char CMAKE_LIST_VARIABLE[] = "CMAKE_CUDA_ARCHITECTURES";
 static const char OWN_LIST_REASON[] = "the project has a list of its own, which --force replaces";
 
-// Either may be NULL.
 typedef struct {
-    const char *reason;
-    const char *line;
+    const char *reason;  // optional
+    const char *line;    // optional
+    bool redirects_nvcc; // the line makes the build find another nvcc than it did
 } BuildAdvice;
 
 static const char *line_of_words(Strings words) {
@@ -169,13 +169,13 @@ static BuildAdvice advice_for_cmake(const ExecRun *build, const Departure *depar
     const char *reset = exec_line(options, force_option(build), configures ? NULL : "--strict",
                                   forgetting_compiler(folder));
     if (configures)
-        return (BuildAdvice){reason, reset};
+        return (BuildAdvice){reason, reset, true};
     // A custom command or a wrapper keeps its words, and so would not be run again.
     if (has_stale_outputs(departure)) {
         Strings cleaning = command_of("cmake", "--build", shown, "--target", "clean", NULL);
         reset = lines_in_turn(line_of_words(cleaning), reset);
     }
-    return (BuildAdvice){reason, lines_in_turn(reset, forced_line(build, options->operands))};
+    return (BuildAdvice){reason, lines_in_turn(reset, forced_line(build, options->operands)), true};
 }
 
 // setuptools compiles only what is newer than the files in these folders.
@@ -234,30 +234,26 @@ static bool calls_nvcc_by_path(const ExecRun *build) {
 }
 
 // The stand-in comes first on PATH, so a makefile reaches it once it names nvcc without a folder.
-static Strings make_command_to_force(const ExecRun *build, const Step *make,
-                                     const Departure *departure) {
+static BuildAdvice advice_for_make(const ExecRun *build, const Step *make,
+                                   const Departure *departure) {
     Strings command = build->options->operands;
     if (has_stale_outputs(departure) && !strings_contain(command, "-B"))
         command = step_with_option(make, command, "-B");
-    if (!calls_nvcc_by_path(build))
-        return command;
-    return command_with_more(command, build_tools_ask(build->line, &build->watch).nvcc_settings);
-}
-
-static bool compiles_by_hand(const ExecRun *build) {
-    const Step *step = build->line->steps.items;
-    return build->line->steps.count == 1 &&
-           text_equal(program_name_of(step->words.items[0]), "nvcc");
+    Strings redirected = command;
+    if (calls_nvcc_by_path(build))
+        redirected =
+            command_with_more(command, build_tools_ask(build->line, &build->watch).nvcc_settings);
+    return (BuildAdvice){OWN_LIST_REASON, forced_line(build, redirected),
+                         redirected.count > command.count};
 }
 
 static BuildAdvice advice_for_other_build(const ExecRun *build, const Departure *departure) {
     Strings command = build->options->operands;
     const Step *make = sole_step(build, TOOL_MAKE);
     if (make)
-        return (BuildAdvice){OWN_LIST_REASON,
-                             forced_line(build, make_command_to_force(build, make, departure))};
+        return advice_for_make(build, make, departure);
     const char *again = forced_line(build, command);
-    if (!has_stale_outputs(departure) || compiles_by_hand(build))
+    if (!has_stale_outputs(departure) || command_is_one_compile(build->line))
         return (BuildAdvice){OWN_LIST_REASON, again};
     const Step *ninja = sole_step(build, TOOL_NINJA);
     if (ninja && !ninja->rule_files.count) {
@@ -303,11 +299,9 @@ void advice_on_departure(Diagnostic *entry, const ExecRun *build, const Departur
         advice.reason = departure->was_compiled_now
                             ? "the build names nvcc by its full path, past --force"
                             : "it was compiled before, and not under --force";
-    // The line that has just been run would only do the same again.
-    const char *own = advice_own_line(build->options, NULL);
-    bool is_no_change = text_equal(advice.line, own) ||
-                        (build->options->force && departure->was_compiled_now && advice.line &&
-                         !strstr(advice.line, "=nvcc") && !strstr(advice.line, " -U "));
+    // What nvcc compiled past --force once, it would compile past --force again.
+    bool is_no_change =
+        build->options->force && departure->was_compiled_now && !advice.redirects_nvcc;
     entry->detail = advice.reason;
     entry->fix = is_no_change ? NULL : advice.line;
 }
@@ -323,4 +317,16 @@ void advice_on_hollow_package(Diagnostic *entry, const ExecRun *build) {
     } else if (!build->watch.cuda_projects.count && !command_mentions(build, "--no-cache-dir")) {
         entry->fix = line; // No build was seen, so the package may have come from a cache.
     }
+}
+
+void advice_on_single_architecture(Diagnostic *entry, const ExecRun *build, Strings served) {
+    entry->detail =
+        text_format("%s takes one architecture, so each folder is for some groups alone",
+                    build->single_architecture_project);
+    FOR_EACH (group, served)
+        if (!strings_contain(build->request->selectable, *group))
+            return;
+    const char *selection = text_format("--select=%s", strings_join(served, ","));
+    if (served.count && !build->options->select.count)
+        entry->fix = advice_own_line(build->options, selection);
 }

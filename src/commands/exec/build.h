@@ -9,7 +9,8 @@ typedef struct {
     const CommandLine *line; // what the user's words say
     const Request *request;
     const Plan *plan;
-    const char *cmake_list; // the plan as CMake takes it
+    const char *cmake_list;                  // the plan as CMake takes it
+    const char *single_architecture_project; // as in project.h
 
     Force force;   // under --force
     int64_t since; // when the command started, from file_clock_mark()

@@ -145,7 +145,12 @@ int command_exec_build(const Options *options, Diagnostics *diags) {
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
     apply_strict_to_plan(diags);
-    ExecRun build = {options, &line, &report->request, &report->plan, planned.cmake_list};
+    ExecRun build = {options,
+                     &line,
+                     &report->request,
+                     &report->plan,
+                     planned.cmake_list,
+                     planned.single_architecture_project};
     Strings command = diag_status(diags) ? (Strings){0} : prepare_build(&build, &planned, diags);
     Status status = output_diagnostics(options, diags);
     if (status)

@@ -1,12 +1,14 @@
 #include "commands/exec/command_line.h"
 
+#include "core/model/toolkit.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "read/compiles/build_names.h"
 #include "read/compiles/shell_script.h"
 
 static const char SHELLS[] = "sh bash dash zsh ksh";
-static const char LAUNCHERS[] = "env nice nohup time timeout taskset stdbuf srun sudo exec command";
+static const char LAUNCHERS[] =
+    "env nice nohup time timeout taskset stdbuf srun sudo exec command ccache sccache";
 static const char WHOLE_PROJECT_GOALS[] = "all install ALL_BUILD INSTALL";
 // The value of each of these is the next word, which is then no goal.
 static const char MAKE_OPTIONS_WITH_A_VALUE[] =
@@ -371,6 +373,14 @@ CommandLine command_line_read(Strings words, const char *folder) {
     return command;
 }
 
+bool command_is_one_compile(const CommandLine *line) {
+    const Step *step = line->steps.items;
+    if (line->steps.count != 1 || !step->words.count)
+        return false;
+    const char *name = program_name_of(step->words.items[skip_launchers(step->words)]);
+    return text_equal(name, "nvcc") || compiler_name_is_clang(name);
+}
+
 bool step_starts_its_program(const Step *step) {
     if (!step->has_known_program)
         return false;
@@ -426,6 +436,6 @@ const char *step_option_value(const Step *step, const char *options) {
 
 const char *cmake_cache_value(const char *folder, const char *name) {
     const char *cache = text_or(file_text(path_join(folder, "CMakeCache.txt")), "");
-    const char *entry = strstr(cache, text_format("\n%s:", name));
+    const char *entry = strstr(text_format("\n%s", cache), text_format("\n%s:", name));
     return entry ? text_past(text_until(entry + 1, "\r\n"), "=") : NULL;
 }

@@ -44,6 +44,8 @@ const char *command_start_folder(void);
 const char *path_as_shown(const char *path);
 // `folder` is the absolute path of the folder in which the command starts.
 CommandLine command_line_read(Strings words, const char *folder);
+// Whether the whole command is one call of a compiler, which keeps nothing up to date.
+bool command_is_one_compile(const CommandLine *line);
 // Reads the words of one program that starts in this folder.
 Step step_read(Strings words, const char *folder);
 // The name of a program, in lower case where the system ignores case, and without ".exe".

@@ -7,6 +7,7 @@
 #include "os/child.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
+#include "read/compiles/compile_database.h"
 
 enum { LARGEST_CMAKE_SCRIPT = 1 << 20 };
 
@@ -129,9 +130,23 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
     offer_path_variable(chosen, step);
 }
 
+// CMake gives clang the toolkit that it found in each command of the folder.
+static const char *toolkit_in_commands_of_clang(const Step *step) {
+    const char *compiler = value_kept_by_cmake(step, CMAKE_COMPILER);
+    if (!compiler || !compiler_name_is_clang(path_name(compiler)))
+        return NULL;
+    Toolkit any = toolkit_any();
+    Compiles compiles = {0};
+    Diagnostics unheard = {0};
+    compiles_read(path_join(step->folder, "compile_commands.json"), &(Compilers){&any}, &compiles,
+                  &unheard);
+    return compiles.count ? clang_cuda_path(compiles.items[0].words) : NULL;
+}
+
 const char *named_nvcc_clang_root(Steps steps) {
     FOR_EACH (step, steps) {
         const char *root = clang_cuda_path(step->words);
+        root = text_or(root, toolkit_in_commands_of_clang(step));
         root = text_or(root, value_kept_by_cmake(step, "CUDAToolkit_ROOT"));
         root =
             text_or(root, last_assigned_value(step->words, command_of("CUDAToolkit_ROOT", NULL)));

@@ -116,6 +116,7 @@ typedef struct {
     const ListVariable *variable; // NULL where there is none.
     const char *reason;           // Why it is taken to be the project.
     bool has_own_list;            // The command sets the project's variable itself.
+    const char *single_architecture_project;
 } ProjectChoice;
 
 // Only a command that is no script takes an option, and such a command has just one step.
@@ -211,6 +212,8 @@ static ProjectChoice choose_recognised(const Options *options, Steps steps, Diag
         note->detail = how_to_give(variable);
     } else if (can_serve_any_fleet(consumer)) {
         return (ProjectChoice){variable, NULL};
+    } else if (consumer->takes_one) {
+        return (ProjectChoice){.single_architecture_project = consumer->name};
     }
     return (ProjectChoice){0};
 }
@@ -342,6 +345,7 @@ ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnos
     if (!options->force)
         format.project = choice.variable;
     plan.report = report_make(options, &hints, &format, diags);
+    plan.single_architecture_project = choice.single_architecture_project;
     if (diag_status(diags))
         return plan;
     FOR_EACH (assignment, plan.report.assignments)

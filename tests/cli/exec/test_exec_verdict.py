@@ -8,6 +8,7 @@ import zipfile
 import fatbins
 import pytest
 from machine import program
+from random_builds import paste_fix
 
 FLEET = ["-g", "A100,H100", "--driver", "580"]
 LISTS = {
@@ -126,6 +127,22 @@ def test_modules_for_one_gpu_each_are_alternatives_where_the_project_says_so(mac
     build(machine, one).expect(1, "A100 (8.0): fails")
     result = build(machine, f"{one}; cp $ampere _80_C.so", "--strict")
     result.expect(0, "with 1 alternative", "followed the plan")
+
+
+def test_the_folder_of_a_project_with_one_architecture_is_for_some_groups(machine):
+    machine.write(
+        "gpuarch.yaml", "groups: [{name: old, gpu: T4}, {name: a, gpu: A100}, {name: l, gpu: L4}]"
+    )
+    machine.write("CMakeLists.txt", "project(Kokkos)")
+    machine.write("b/CMakeCache.txt", f"\nCMAKE_HOME_DIRECTORY:INTERNAL={machine.work}\n")
+    machine.write("../bin/cmake", "#!/bin/sh\ncp $ampere b/libk.so", executable=True)
+    result = machine.run("exec", "--", "cmake", "--build", "b").expect(1, "one architecture")
+    assert "ignored" not in paste_fix(machine, result).expect(0, "judged 1 new file").said
+
+
+def test_old_code_does_not_decide_for_a_compile_by_hand(machine):
+    put(machine, "old.o", "hopper")
+    machine.run("exec", *FLEET, "nvcc", "-E", "k.cu").expect(0, "nothing was judged")
 
 
 def test_a_failed_command_is_not_judged(machine):

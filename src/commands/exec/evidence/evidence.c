@@ -300,7 +300,8 @@ static bool lies_with_unknown_build(const EvidenceSearch *search, const char *pa
 static void mark_deciding_files(EvidenceSearch *search) {
     BuildEvidence *found = &search->found;
     bool gave_nothing_else = !found->files.count && !found->configured.count && found->may_build &&
-                             !builds_a_known_part(search);
+                             !builds_a_known_part(search) &&
+                             !command_is_one_compile(search->build->line);
     FOR_EACH (file, found->others)
         file->may_decide = gave_nothing_else || lies_with_unknown_build(search, file->path);
 }
