@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "commands/check/files/image_check.h"
+#include "commands/check/files/image_requirement.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     const char *text = text_slice((const char *)bytes, size);

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "commands/check/files/image_check.h"
+#include "commands/check/files/image_requirement.h"
 
 #define NVIDIA_12_8                                                                                \
     "cuda>=12.8 brand=tesla,driver>=535,driver<536 brand=nvidia,driver>=535,driver<536 "           \

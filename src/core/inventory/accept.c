@@ -83,3 +83,11 @@ void acceptances_read(const YamlNode *list, Acceptances *accepted, Diagnostics *
     FOR_EACH (item, list->entries)
         read_acceptance(item->value, accepted, diags);
 }
+
+FindingGroup finding_group_of(const Group *group) {
+    FindingGroup named = {group->name};
+    strings_add_all(&named.tags, group->tags);
+    if (group->range)
+        VEC_PUSH(named.tags, group->range->name);
+    return named;
+}

@@ -11,14 +11,24 @@ bool file_may_be_own(const KnownLibrary *library) {
     return !library || library->maker != MAKER_NVIDIA;
 }
 
+static bool was_built_from_source(const Package *package) {
+    // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
+    if (package_is_torch(package) && strstr(package_title(package), "+cu"))
+        return false;
+    return package->is_own;
+}
+
 bool file_is_own(const ScannedFile *file) {
     const Package *package = file->package;
     if (!file_may_be_own(file->library))
         return false;
-    // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
-    if (package && package_is_torch(package) && strstr(package_title(package), "+cu"))
+    if (file->is_built || (package && was_built_from_source(package)))
+        return true;
+    if (file->library)
         return false;
-    if (package)
-        return package->is_own;
-    return !file->library && !is_system_library(file);
+    if (!package)
+        return !is_system_library(file);
+    if (package_is_known(package))
+        return false;
+    return package->origin != ORIGIN_INDEX || file->how == FOUND_NAMED;
 }

@@ -3,8 +3,8 @@
 
 #include "read/scan/scanned.h"
 
-// Whether the user built it, and so can build it again. It goes by the file's location, package,
-// library and way of being found, and never by its code, which may not have been read yet.
+// Own code is what the user built, and what is named unless data/ knows it. The rest came from an
+// index or with the system. This never goes by the file's code, which may not have been read yet.
 bool file_is_own(const ScannedFile *file);
 // False for a file that is not own code whatever its package turns out to be.
 bool file_may_be_own(const KnownLibrary *library);

@@ -2,7 +2,6 @@
 
 import pytest
 from fatbins import program
-from packages import diagnostics
 
 PICKER = program("sm_75 sm_80 sm_90 sm_100", "sm_75")
 
@@ -47,18 +46,6 @@ def test_a_stray_container_does_not_stand_for_the_general_code(machine):
     check(machine, "B200", "libcublas.so.12").expect(1, "fails")
     machine.write("libcublas.so.12", program("sm_70 sm_80 sm_90 compute_90", "sm_100"))
     check(machine, "B200", "libcublas.so.12").expect(0, "jit")
-
-
-@pytest.mark.parametrize(
-    "contents",
-    [program("sm_90a", "sm_80 sm_90"), program("sm_75 sm_80 sm_90", "sm_75", "sm_100")],
-    ids=["specialised", "linked-with-a-picker"],
-)
-def test_any_other_assumption_is_a_warning(machine, contents):
-    machine.write("app", contents)
-    result = check(machine, "A100", "-f", "json", "app").expect(0, "do not load on A100")
-    assert [entry["severity"] for entry in diagnostics(result, "picks-at-run-time")] == ["warning"]
-    check(machine, "A100", "--strict", "app").expect(1)
 
 
 def test_nothing_is_assumed_where_all_of_it_loads(machine):

@@ -10,11 +10,9 @@ from packages import (
     conda_install,
     diagnostics,
     install_torch,
-    pip_files,
     pip_install,
     torch_files,
 )
-from scans import zipped
 
 NVIDIA = {
     "nvidia_cublas": {"nvidia/cu13/lib/libcublasLt.so.13": program(CUDA_13, "sm_90a", "sm_75")},
@@ -50,7 +48,7 @@ def test_a_good_environment_is_a_row_for_each_package(machine, venv):
         "nvidia-cufile 1.0 native native native jit",
         "nvidia-cusparselt-cu13 1.0 native native native native",
         "torch 2.9.0 native native native native",
-        "",
+        "torch 2.9.0 (compiles at run time) native native native native",
     ]
     result.expect(0, "known to pick their code at run time", "GPUDirect Storage compiles PTX")
     assert str(machine.work) not in result.stdout
@@ -60,7 +58,10 @@ def test_one_error_speaks_for_pytorch_and_its_libraries(machine, venv):
     result = check(machine, "V100,H100", venv)
     result.expect(1, "error: torch/lib/libtorch_cuda.so: V100 (7.0) is not served")
     result.expect(
-        1, "likewise in: nvidia-cublas, nvidia-cudnn-cu13, nvidia-cufile", "2.9 with cu126"
+        1,
+        "likewise in: nvidia-cublas and nvidia-cudnn-cu13",
+        "the same fix mends: nvidia-cufile",
+        "2.9 with cu126",
     )
     assert result.stdout.count("error:") == 1
     assert "rebuild" not in result.said
@@ -114,27 +115,6 @@ def test_the_advice_fits_who_built_it(machine):
         check(machine, "A100", "venv").expect(1, "demo again under `gpuarch exec`", "code=sm_80")
 
 
-@pytest.mark.parametrize(
-    ("platform", "advice"),
-    [("linux_x86_64", "build demo again"), ("manylinux_2_28_x86_64", "install a build of demo")],
-)
-def test_a_wheel_is_own_by_its_name(machine, platform, advice):
-    name = f"demo-1.0-py3-none-{platform}.whl"
-    files = pip_files("demo", "1.0", {"demo/_C.so": program("sm_90")}, tag="linux_x86_64")
-    machine.write(name, zipped(files))
-    check(machine, "A100", name).expect(1, "demo 1.0 fails", advice)
-
-
-def test_a_module_for_one_chip_beside_general_ones(machine):
-    hopper = {"demo/_hopper.so": program("sm_90a")}
-    pip_install(machine, "demo", "1.0", hopper)
-    check(machine, "A100", "venv").expect(1, "built for sm_90a alone")
-    pip_install(machine, "demo", "1.0", {**hopper, "demo/_C.so": program("sm_80 sm_90")})
-    check(machine, "A100,H100", "venv").expect(0, "warning:", "passed over: _hopper.so on: A100")
-    check(machine, "H100", "--strict", "venv").expect(0)
-    check(machine, "T4", "venv").expect(1)
-
-
 def test_records_as_pip_writes_them(machine):
     for path in (f'{SITE}/a,"b".so', "venv/bin/tool", f"{SITE}/stray.so"):
         machine.write(path, program("sm_90"))
@@ -159,7 +139,9 @@ def test_a_conda_environment(machine):
 def test_one_package_in_two_environments(machine):
     install_torch(machine, site="a")
     install_torch(machine, site="b", targets="sm_80")
-    check(machine, "H100", "a", "b").expect(1, "2.9.0 in a/ native torch 2.9.0 in b/ fails")
+    check(machine, "H100", "a", "b").expect(
+        1, "2.9.0 in a/ native", "2.9.0 in b/ fails", "error: b/torch/lib/"
+    )
 
 
 def test_paths_are_never_broken(machine):
@@ -212,26 +194,27 @@ def test_tiny_cuda_nn_takes_the_highest_module_that_the_gpu_reaches(machine):
     check(machine, "V100", "venv").expect(1)
 
 
-def test_vllm_takes_the_flash_attention_that_has_code_for_the_gpu(machine):
+def test_vllm_has_files_for_particular_gpus(machine):
     files = {
-        "vllm/_C.so": program(CUDA_13),
+        "vllm/_C.abi3.so": program(CUDA_13, "sm_80 sm_89"),
         "vllm/vllm_flash_attn/_vllm_fa2_C.so": program(container("sm_80 compute_80", True, "9.2")),
-        "vllm/vllm_flash_attn/_vllm_fa3_C.so": program("sm_90a"),
+        "vllm/vllm_flash_attn/_vllm_fa3_C.so": program(*["sm_90a"] * 9),
     }
     pip_install(machine, "vllm", "0.35", files)
-    check(machine, "A100,H100", "--strict", "venv").expect(0)
-    check(machine, "T4", "venv").expect(0, "warning:", "passed over: _vllm_fa")
-    check(machine, "B200", "venv").expect(1, "_vllm_fa2_C.so: B200", "too new for driver 580")
-    check(machine, "B200", "venv", driver="595").expect(0, "jit")
+    check(machine, "T4,A100", "--strict", "venv").expect(0, "vllm 0.35 native native")
+    check(machine, "H100", "venv").expect(1, "_vllm_fa2_C.so: H100", "too new for driver 580")
+    check(machine, "H100,B200", "--strict", "venv", driver="595").expect(0, "compiles PTX")
+    check(machine, "V100", "venv").expect(1, "error: vllm/_C.abi3.so: V100")
 
 
 def test_sgl_kernel_does_without_its_flash_attention(machine):
     files = {
         "sgl_kernel/flash_ops.abi3.so": program("sm_80 sm_86 sm_90a"),
+        "sgl_kernel/spatial_ops.abi3.so": program("sm_100f"),
         "sgl_kernel/sm100/common_ops.abi3.so": program("sm_80 sm_90 sm_100a"),
     }
     pip_install(machine, "sgl_kernel", "0.3", files)
-    check(machine, "B200", "venv").expect(0, "passed over: flash_ops.abi3.so on: B200")
+    check(machine, "B200", "--strict", "venv").expect(0, "flash_ops.abi3.so: not counted on B200")
     check(machine, "B300", "venv").expect(1, "sgl-kernel 0.3 fails")
 
 
@@ -247,8 +230,8 @@ def test_a_pytorch_without_cuda_does_not_pass_in_silence(machine, line):
     pip_install(machine, "torch", "2.9.0+cpu", {"torch/version.py": f"{line}\nhip = '6.4'\n"})
     pip_install(machine, "other", "1.0", {"other/_C.so": program(CUDA_13)})
     for operand in ("venv", "./venv/", ".", SITE, machine.work / "venv"):
-        check(machine, "A100", operand).expect(0, "built without CUDA", '"torch==2.9.*"')
-    check(machine, "A100", "--strict", "venv").expect(1)
+        check(machine, "A100", operand).expect(1, "built without CUDA", '"torch==2.9.*"')
+    check(machine, "A100", "--allow-uncovered", "venv").expect(0)
     for operand in (f"{SITE}/other", f"{SITE}/other/_C.so"):
         check(machine, "A100", "--strict", operand).expect(0)
 

@@ -30,7 +30,7 @@ def test_the_page_is_that_of_an_environment(machine):
     }
     result = check(machine, files, "V100,H100", "580")
     result.expect(
-        1, "libcublas-13-0 fails native torch 2.9.0 fails native image.tar!srv/app native"
+        1, "libcublas-13-0 fails native torch 2.9.0 fails native", "image.tar!srv/app native"
     )
     result.expect(1, "error: torch/lib/libtorch_cuda.so: V100", "install PyTorch 2.9 with cu126")
 
@@ -76,11 +76,11 @@ def test_its_environment(machine, env, phrase):
         result.expect(0)
 
 
-def forward_driver(branches):
+def forward_driver(branches, folder="compat"):
     text = json.dumps({"CUDA version": "12.9", "Driver": branches}).encode() + b"\0"
     note = struct.pack("<III", 8, len(text), 1) + b"NVIDIA\0\0" + padded(text)
     sections = {".note.cuda.fwd_compatibility": note} if branches else {}
-    return {"usr/local/cuda/compat/libcuda.so.575.57.08": elf(sections)}
+    return {f"usr/local/cuda/{folder}/libcuda.so.575.57.08": elf(sections)}
 
 
 @pytest.mark.parametrize(
@@ -89,12 +89,35 @@ def forward_driver(branches):
         ("A100", "535", [535, 550], 0, "gives CUDA level 12.9 to A100"),
         ("A100", "545", [535, 550], 1, "host branch 545 is not among"),
         ("A100", "545", None, 0, "gives CUDA level 12.9 to A100"),
-        ("RTX 3090", "535", [535, 550], 1, "RTX 3090 (not known as a data-centre GPU)"),
+        ("RTX 3090", "535", [535, 550], 1, "RTX 3090 cannot run it"),
         ("8.0", "535", [535, 550], 1, "not known as a data-centre GPU"),
     ],
 )
 def test_its_forward_compatibility_driver(machine, gpu, driver, branches, status, phrase):
     check(machine, {**NEEDS_12_9, **forward_driver(branches)}, gpu, driver).expect(status, phrase)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "driver", "folder", "severities"),
+    [
+        ("RTX 3090", "535", "compat", ["error"]),
+        ("RTX 3090", "580", "compat", []),
+        ("RTX A6000", "535", "compat", ["warning"]),
+        ("RTX 3090", "535", "compat/lib.real", ["note"]),
+        ("RTX 3090", "535", "compat_orin", []),
+    ],
+)
+def test_a_gpu_that_cannot_run_that_driver(machine, gpu, driver, folder, severities):
+    files = {"app": program("sm_86"), **forward_driver([535], folder)}
+    result = check(machine, files, gpu, driver, "-f", "json").expect(int("error" in severities))
+    assert [entry["severity"] for entry in diagnostics(result, "forward-driver")] == severities
+
+
+def test_the_drivers_that_are_taken_only_where_they_work(machine):
+    files = {**NEEDS_12_9, **forward_driver([535], "compat/lib.real")}
+    check(machine, files, "A100", "535").expect(0, "gives CUDA level 12.9 to A100")
+    files = {**NEEDS_12_9, **forward_driver([540], "compat_orin")}
+    check(machine, files, "8.7", "540").expect(0, "gives CUDA level 12.9 to 8.7")
 
 
 def test_that_driver_counts_only_inside_its_image(machine):
@@ -116,7 +139,7 @@ def test_what_is_unread_is_counted_and_never_called_empty(machine):
 
 
 @pytest.mark.parametrize(
-    ("gpu", "processor", "is_warned"),
+    ("gpu", "processor", "is_wrong"),
     [
         ("GH200", "amd64", True),
         ("GB200", "amd64", True),
@@ -127,11 +150,11 @@ def test_what_is_unread_is_counted_and_never_called_empty(machine):
         ("H100", "arm64", False),
     ],
 )
-def test_a_gpu_that_comes_with_an_arm_processor(machine, gpu, processor, is_warned):
-    layer = tar({"app": program("sm_87 sm_90 sm_100 sm_121")})
+def test_a_gpu_that_comes_with_an_arm_processor(machine, gpu, processor, is_wrong):
+    layer = tar({"app.fatbin": container("sm_87 sm_90 sm_100 sm_121")})
     machine.write("image.tar", tar(oci_files(layer, processor=processor)))
-    result = machine.run("check", "-g", gpu, "-f", "json", "image.tar").expect(0)
-    assert bool(diagnostics(result, "image-processor")) == is_warned
+    result = machine.run("check", "-g", gpu, "-f", "json", "image.tar").expect(int(is_wrong))
+    assert bool(diagnostics(result, "image-processor")) == is_wrong
 
 
 def test_a_list_is_mended_in_the_dockerfile(machine):

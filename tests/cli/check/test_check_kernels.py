@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 from fatbins import container, container_of, entry, program
-from packages import SITE, diagnostics, pip_install
+from packages import SITE, diagnostics, pip_files, pip_install
+from scans import zipped
 
 FLAWED = program(
     container_of(
@@ -40,12 +41,29 @@ def test_groups_that_load_the_same_code_share_a_warning(machine):
     assert "A100 (8.0) and A10 (8.6)" in warning["message"]
 
 
-def test_published_kernels_are_looked_at_only_on_request(machine):
-    pip_install(machine, "demo", "1.0", {"demo/_C.so": FLAWED})
+@pytest.mark.parametrize(("name", "severity"), [("demo", "warning"), ("xformers", "note")])
+def test_published_kernels_are_looked_at_only_on_request(machine, name, severity):
+    pip_install(machine, name, "1.0", {"demo/_C.so": FLAWED})
     assert counts(check(machine, "-f", "json", "--strict", "venv").expect(0)) == [(None, None)] * 2
-    result = check(machine, "-f", "json", "--strict", "--kernels", "venv").expect(0)
+    result = check(machine, "-f", "json", "--kernels", "venv").expect(0)
     assert counts(result) == [(2, 1), (0, 0)]
-    assert [entry["severity"] for entry in diagnostics(result, "empty-kernel")] == ["note"]
+    assert [entry["severity"] for entry in diagnostics(result, "empty-kernel")] == [severity]
+
+
+def test_the_kernels_of_a_named_wheel_are_looked_at(machine):
+    wheel = "demo-1.0-py3-none-manylinux_2_28_x86_64.whl"
+    machine.write(wheel, zipped(pip_files("demo", "1.0", {"demo/_C.so": FLAWED})))
+    check(machine, "--strict", wheel).expect(1, "scale(float*), from math.cu, is empty")
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "status"),
+    [("_Z5scalePf", "empty", 1), ("_Z5scalePf", "traps", 1), ("_Z7warm_upv", "empty", 0)],
+)
+def test_a_kernel_without_a_body_in_its_only_target(machine, name, body, status):
+    machine.write("app", program(container_of(entry("sm_80", {name: body}))))
+    result = check(machine, "--strict", "app", gpus="A100").expect(status)
+    assert ("no other target has its body" in result.said) == bool(status)
 
 
 def test_own_code_is_looked_at_wherever_it_is_installed(machine):

@@ -236,7 +236,7 @@ def test_code_that_a_program_holds_as_plain_data(machine, data, verdict):
     check("H100", "app").expect(0, f"app {verdict}")
     check("A100", "app").expect(1, "app fails")
     machine.write("both", elf({".nv_fatbin": container("sm_80 sm_90"), ".rodata": data}))
-    check("A100", "both").expect(0, "warning: both: its code outside the usual sections")
+    check("A100", "both").expect(1, "both partial")
 
 
 def test_data_that_only_looks_like_code(machine):

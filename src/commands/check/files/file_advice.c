@@ -5,18 +5,19 @@
 #include "core/plan/advice.h"
 #include "core/plan/plan.h"
 
-enum { MOST_NAMED = 4 };
+enum { MOST_GROUPS_IN_ADVICE = 4 };
 
 typedef struct {
     const Request *request;
+    PackageList packages;
     const char *flags;    // with the toolkit to use, where the one at hand will not do
     const char *toolkits; // those that serve the fleet
     const char *rebuild;
     Map torch_advice; // by the root of a PyTorch that lacks code
-} Adviser;
+} FileAdviser;
 
 // With the installed toolkit where that serves the fleet; else with the toolkits that would.
-static void plan_for_fleet(Adviser *adviser) {
+static void plan_for_fleet(FileAdviser *adviser) {
     Request trial = *adviser->request;
 
     Diagnostics diags = {0};
@@ -45,7 +46,7 @@ static bool has_hardware_for(Features required, const Group *group) {
 }
 
 // No flag gives a GPU an instruction that it lacks, so the flags are for the other groups.
-static void set_apart_lacking_hardware(Adviser *adviser) {
+static void set_apart_lacking_hardware(FileAdviser *adviser) {
     Request others = *adviser->request;
     others.fleet = (Fleet){0};
     Strings lacking = {0};
@@ -58,15 +59,15 @@ static void set_apart_lacking_hardware(Adviser *adviser) {
     if (!lacking.count)
         return;
     adviser->rebuild = text_format("keep it off %s, whose hardware lacks a required feature",
-                                   strings_sentence(lacking, "and", MOST_NAMED));
+                                   strings_sentence(lacking, "and", MOST_GROUPS_IN_ADVICE));
     if (!others.fleet.count)
         return;
-    Adviser for_others = {.request = &others};
+    FileAdviser for_others = {.request = &others};
     plan_for_fleet(&for_others);
     adviser->rebuild = text_format("%s; for the others, %s", adviser->rebuild, for_others.rebuild);
 }
 
-static bool lacks_code(const InspectedFile *file) {
+static bool leaves_a_group_without_cubin(const InspectedFile *file) {
     FOR_EACH (outcome, file->check.outcomes)
         if (outcome->judgement.verdict >= VERDICT_JIT)
             return true;
@@ -89,13 +90,24 @@ const char *platform_of_file(const CodeFile *file) {
     return NULL;
 }
 
+Strings package_names_under(PackageList packages, Location root) {
+    Strings names = {0};
+    FOR_EACH (package, packages)
+        if (location_equal((*package)->root, root))
+            VEC_PUSH(names, (*package)->name);
+    return names;
+}
+
 // Another package's copy of PyTorch's libraries tells nothing about the release.
-static const char *advise_torch(const InspectedFile *file, Fleet fleet) {
+static const char *advise_torch(const FileAdviser *adviser, const InspectedFile *file) {
     Package installed = {0};
-    if (file->package && package_is_torch(file->package))
+    Strings neighbours = {0};
+    if (file->package && package_is_torch(file->package)) {
         installed = *file->package;
+        neighbours = package_names_under(adviser->packages, installed.root);
+    }
     installed.platform = text_or(installed.platform, platform_of_file(&file->found->code));
-    return torch_advice(&installed, fleet);
+    return torch_advice_among(&installed, neighbours, adviser->request->fleet);
 }
 
 static bool only_lacks_targets(const FileCheck *check) {
@@ -121,7 +133,7 @@ static const char *advice_for_specialised(const FileCheck *check) {
                        targets_text(special));
 }
 
-static const char *advise_own(const Adviser *adviser, const InspectedFile *file) {
+static const char *advise_own(const FileAdviser *adviser, const InspectedFile *file) {
     const char *specialised = advice_for_specialised(&file->check);
     if (specialised)
         return specialised;
@@ -131,64 +143,121 @@ static const char *advise_own(const Adviser *adviser, const InspectedFile *file)
     return adviser->rebuild;
 }
 
+// Whether the CUDA release that built the file has a cubin for each group, and runs on its driver.
+// Then it is no help to name a CUDA release.
+static bool its_toolkit_would_do(const InspectedFile *file) {
+    Version release = file->found->code.toolkit;
+    if (!version_known(release))
+        return false;
+    Toolkit toolkit = toolkit_from_table(release);
+    FOR_EACH (outcome, file->check.outcomes)
+        if (compat_judge_targets(toolkit.targets, release, outcome->group).verdict >= VERDICT_JIT)
+            return false;
+    return true;
+}
+
+// The groups that the file leaves without a cubin, in a sentence.
+static const char *groups_without_cubin(const InspectedFile *file) {
+    Strings names = {0};
+    FOR_EACH (outcome, file->check.outcomes)
+        if (outcome->judgement.verdict >= VERDICT_JIT)
+            VEC_PUSH(names, outcome->group->name);
+    return strings_sentence(names, "and", MOST_GROUPS_IN_ADVICE);
+}
+
+// NULL unless data/libraries.tsv has a last release for one of the groups that fail.
+static const char *advise_last_release(const InspectedFile *file) {
+    const KnownLibrary *library = file->library;
+    FOR_EACH (outcome, file->check.outcomes) {
+        if (!library->last_release || outcome->judgement.verdict < VERDICT_JIT ||
+            capability_compare(outcome->group->cc, library->dropped) != 0)
+            continue;
+        const char *advice = text_format("install release %s, the last with code for %s",
+                                         library->last_release, capability_text(library->dropped));
+        if (!file->package || file->package->manager != MANAGER_PIP)
+            return advice;
+        return text_format(
+            "%s: pip install %s", advice,
+            text_shell_quoted(text_format("%s==%s", file->package->name, library->last_release)));
+    }
+    return NULL;
+}
+
 // NVIDIA's libraries beside a PyTorch are those that it chose, and change with it.
-static const char *advise_nvidia(const Adviser *adviser, const InspectedFile *file) {
+static const char *advise_nvidia(const FileAdviser *adviser, const InspectedFile *file) {
     const char *with_torch = NULL;
     if (file->torch)
         with_torch = map_get(&adviser->torch_advice, file->torch->root.text);
     if (with_torch)
         return with_torch;
-    if (file_is_extra(file))
+    if (file->only_for)
         return text_format("do without %s on these GPUs, or install a release of it that has code "
                            "for them",
-                           file->library->only_for);
-    return text_format("install NVIDIA's build of it for another CUDA release (%s); no flag of "
-                       "yours changes it",
-                       adviser->toolkits);
+                           file->only_for);
+    if (!its_toolkit_would_do(file))
+        return text_format("install NVIDIA's build of it for another CUDA release (%s); no flag "
+                           "of yours changes it",
+                           adviser->toolkits);
+    return text_or(advise_last_release(file),
+                   text_format("install a release of it that has code for %s; no flag of yours "
+                               "changes it",
+                               groups_without_cubin(file)));
 }
 
-static const char *advise(const Adviser *adviser, const InspectedFile *file) {
+static const char *advise_other_published(InspectedFile *file) {
+    const char *name = file->package ? file->package->name : file->found->code.name;
+    file->advises_source = true;
+    if (!only_lacks_targets(&file->check))
+        return text_format("install a build of %s for an older CUDA, or build it from source",
+                           name);
+    return text_format("install a build of %s that has code for %s, or build it from source", name,
+                       groups_without_cubin(file));
+}
+
+// A package from an index is not the user's to build, even where one of its files was named.
+static bool was_built_by_user(const InspectedFile *file) {
+    const Package *package = file->package;
+    return file->is_own && (!package || package->origin != ORIGIN_INDEX || package->is_own ||
+                            file->found->is_built);
+}
+
+static const char *advice_for_file(const FileAdviser *adviser, InspectedFile *file) {
+    FOR_EACH (outcome, file->check.outcomes)
+        if (processor_missed(&file->found->code, outcome->group))
+            return text_format("give %s a build for linux/%s", outcome->group->name,
+                               processor_missed(&file->found->code, outcome->group));
     if (file->found->code.slimmed.count)
         return ADVICE_FOR_SLIMMED;
-    if (file->is_own)
+    if (was_built_by_user(file))
         return advise_own(adviser, file);
     if (is_published_torch(file))
-        return advise_torch(file, adviser->request->fleet);
+        return advise_torch(adviser, file);
     if (file->library && file->library->maker == MAKER_NVIDIA)
         return advise_nvidia(adviser, file);
     const char *specialised = advice_for_specialised(&file->check);
-    if (specialised)
-        return specialised;
-    const char *name = file->found->code.name;
-    if (file->package)
-        name = file->package->name;
-    return text_format("install a build of %s that has code for the fleet, or build it from source "
-                       "with %s",
-                       name, adviser->flags);
+    return specialised ? specialised : advise_other_published(file);
 }
 
-static void note_lacking_torch(Adviser *adviser, const InspectedFile *file) {
-    if (!file->torch || !is_published_torch(file) || file_is_extra(file) ||
-        file->found->code.slimmed.count)
-        return;
-    char *advice = text_copy(advise_torch(file, adviser->request->fleet));
-    map_set(&adviser->torch_advice, file->torch->root.text, advice);
-}
-
-void file_advice_give(InspectedFiles files, const Request *request) {
-    Adviser adviser = {.request = request};
+void file_advice_give(Inspection *inspection, const Request *request) {
+    FileAdviser adviser = {.request = request, .packages = inspection->packages};
     FileList lacking = {0};
-    FOR_EACH (file, files)
-        if (lacks_code(file))
+    FOR_EACH (file, inspection->files)
+        if (leaves_a_group_without_cubin(file))
             VEC_PUSH(lacking, file);
     if (!lacking.count)
         return;
     plan_for_fleet(&adviser);
     set_apart_lacking_hardware(&adviser);
+    inspection->source_flags = adviser.flags;
+    FOR_EACH (each, lacking) {
+        const InspectedFile *file = *each;
+        if (file->torch && is_published_torch(file) && !file->only_for &&
+            !file->found->code.slimmed.count)
+            map_set(&adviser.torch_advice, file->torch->root.text,
+                    text_copy(advise_torch(&adviser, file)));
+    }
     FOR_EACH (file, lacking)
-        note_lacking_torch(&adviser, *file);
-    FOR_EACH (file, lacking)
-        (*file)->advice = advise(&adviser, *file);
+        (*file)->advice = advice_for_file(&adviser, *file);
 }
 
 Outcome outcome_with_advice(Outcome outcome, const char *advice) {

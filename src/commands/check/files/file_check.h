@@ -1,48 +1,11 @@
-// Will the code in a file run on the fleet?
+// Will the code in one file run on the fleet?
 #pragma once
 
 #include "base/map.h"
 #include "core/model/feature.h"
 #include "core/plan/outcome.h"
 #include "read/binary/code_file.h"
-
-// Counts the containers of a file that load on one group, and those that do not.
-
-// What a container is to the program that holds it.
-typedef enum {
-    DUTY_ORDINARY,    // it must load
-    DUTY_LINKED,      // it must load, or else the driver links its pieces again
-    DUTY_RELOCATABLE, // one of those pieces
-    DUTY_OPTIONAL,    // `a` or `f` code alone, or code outside the usual sections
-} Duty;
-
-typedef struct {
-    const Shape *shape;
-    Duty duty;
-    int majors; // the generations that it was built with cubins for
-} Part;
-
-// A file's shapes, each with its duty.
-typedef struct {
-    const CodeFile *file;
-    VEC(Part) parts;
-    int most_majors;
-} Anatomy;
-
-typedef struct {
-    size_t running;
-    Judgement best;
-    Judgement worst_running;
-    size_t failing;
-    Judgement failure; // the one that a program meets first
-    const Shape *failing_shape;
-    Targets linked_without_it; // the loaded results of the device link, where they lack that shape
-} Tally;
-
-// The source files, as far as the binary tells them, of the containers that the group cannot load:
-// of all of them, and of those that it must load.
-Strings sources_not_loaded(const CodeFile *file, const Group *group);
-Strings sources_required_in_vain(const CodeFile *file, const Group *group);
+#include "read/packages/library.h"
 
 typedef struct {
     const CodeFile *file;
@@ -55,21 +18,22 @@ typedef struct {
     VEC(const Group *) assumed_for;
 } FileCheck;
 
-typedef VEC(FileCheck) FileChecks;
+// What is asked of a file.
+typedef struct {
+    Fleet fleet;
+    ContainerNeeds needs;
+    Features required; // either empty, or the same at every call with one cache
+} FileDemands;
 
-// The result points into the file and the fleet.
+// Judges the file as published code. The result points into the file and the fleet.
 FileCheck file_check(const CodeFile *file, Fleet fleet);
 // Fails the groups whose code in the file lacks one of these features.
 void file_check_require(FileCheck *check, Features required);
+// A build folder has thousands of objects and few distinct mixes of code, so each mix is judged
+// once. The cache starts zeroed. The outcomes are shared, and must not be changed.
+FileCheck file_check_cached(Map *cache, const CodeFile *file, const FileDemands *demands);
 
-// Judges each distinct mix of code once. A build folder has thousands of objects and few mixes.
-
-// A zeroed one is empty.
-typedef struct {
-    Map checks;
-} VerdictCache;
-
-// As file_check() and file_check_require(), but the outcomes are shared, and must not be changed.
-// `required` is either empty or the same at every call.
-FileCheck verdict_cache_check(VerdictCache *cache, const CodeFile *file, Fleet fleet,
-                              Features required);
+// Docker's name for the processor that the file is for, or NULL.
+const char *processor_of_file(const CodeFile *file);
+// The processor of the group's machines, where the file is for another; otherwise NULL.
+const char *processor_missed(const CodeFile *file, const Group *group);

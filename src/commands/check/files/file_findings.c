@@ -1,119 +1,153 @@
 #include "commands/check/files/file_findings.h"
 
-#include "commands/check/files/file_check.h"
+#include "commands/check/files/container_loads.h"
+#include "core/inventory/accept.h"
 
 enum {
-    MOST_NAMED = 6,
+    MOST_NAMED_ALIKE = 6,
     MOST_GROUPS_APART = 4, // a file that fails more groups than this reports alike ones together
-    MOST_FINDINGS = 50,    // of one severity; the rest are counted
+    MOST_SHORTFALLS = 50,  // of one severity; the rest are counted
     SEVERITIES = SEVERITY_ERROR + 1,
 };
 
-// One diagnostic: a file and a group, and all that is like them.
+// One diagnostic: a file that leaves a group without a ready cubin, and all that is like them.
 typedef struct {
     const InspectedFile *file;
     size_t group;
-    Severity severity;
-    VEC(size_t) more_groups;
-    size_t more_files; // of the same package
-    Strings more_packages;
-} Finding;
+    const char *code;
+    const char *standing;
+    const char *accepted_for; // optional
+    Severity severity;        // before it is accepted
 
-typedef VEC(Finding) Findings;
+    VEC(size_t) more_groups;
+    Strings more_files;      // the names of the package's other files
+    Strings alike_packages;  // that fail for the same cause
+    Strings mended_packages; // that fail for another cause, but have the same fix
+    FindingSubjects subjects;
+} FileShortfall;
+
+typedef VEC(FileShortfall) FileShortfalls;
 
 typedef struct {
-    const Inspection *inspection;
-    const Diagnostics *diags; // which grades the findings
-    Findings findings;
-    size_t kept[SEVERITIES];
-    size_t left_out[SEVERITIES]; // subjects
-} Collector;
+    Fleet fleet;
+    const Diagnostics *diags; // for its grading
+    FileShortfalls kept;
+    size_t kept_count[SEVERITIES];
+    size_t items_left_out[SEVERITIES];
+} ShortfallCollector;
 
-static const Judgement *judgement_of(const InspectedFile *file, size_t group) {
-    return &file->check.outcomes.items[group].judgement;
+static const Outcome *shortfall_outcome(const FileShortfall *shortfall) {
+    return &shortfall->file->check.outcomes.items[shortfall->group];
 }
 
-static bool is_worth_a_word(const Judgement *judgement) {
-    return judgement->verdict >= VERDICT_JIT ||
-           (judgement->verdict == VERDICT_COMPATIBLE && judgement->assumes_orin_takes_it);
+// False where the file has a ready cubin for the group, or is not loaded there.
+static bool find_shortfall(const InspectedFile *file, size_t group, const Diagnostics *diags,
+                           FileShortfall *found) {
+    const Outcome *outcome = &file->check.outcomes.items[group];
+    Verdict verdict = outcome->judgement.verdict;
+    bool assumes_orin = verdict == VERDICT_COMPATIBLE && outcome->judgement.assumes_orin_takes_it;
+    if ((verdict < VERDICT_JIT && !assumes_orin) || file_is_passed_over(file, group))
+        return false;
+    *found =
+        (FileShortfall){file, group, assumes_orin ? "orin-assumed" : verdict_finding_code(verdict),
+                        file_standing(file, group)};
+    if (verdict == VERDICT_JIT && outcome->is_past_toolkit)
+        found->standing = "past-toolkit";
+    found->severity = diag_severity_of(diags, found->code, found->standing);
+    FindingSubject subject = file_as_subject(file);
+    FindingGroup named = finding_group_of(outcome->group);
+    if (found->severity > SEVERITY_NOTE)
+        found->accepted_for = diag_reason_to_accept(diags, found->code, &subject, &named);
+    return true;
 }
 
-// Whose code the file is, as data/findings.tsv has it.
-static const char *owner_of(const InspectedFile *file, size_t group) {
-    bool was_slimmed_away =
-        file->found->code.slimmed.count && judgement_of(file, group)->verdict > VERDICT_JIT;
-    return file_is_extra(file) && !was_slimmed_away ? "extra" : NULL;
+static bool are_graded_alike(const FileShortfall *a, const FileShortfall *b) {
+    return a->severity == b->severity && text_equal(a->code, b->code) &&
+           text_equal(a->accepted_for, b->accepted_for);
 }
 
-static Severity severity_of(const InspectedFile *file, size_t group, const Diagnostics *diags) {
-    const char *code = verdict_finding_code(judgement_of(file, group)->verdict);
-    return diag_severity_of(diags, code, owner_of(file, group));
+// Code that fits and cannot load is a surer fault than code for other GPUs.
+static bool is_to_blame_before(const FileShortfall *shortfall, const FileShortfall *other) {
+    Obstacle obstacle = shortfall_outcome(shortfall)->judgement.obstacle;
+    Obstacle other_obstacle = shortfall_outcome(other)->judgement.obstacle;
+    if (obstacle != other_obstacle)
+        return obstacle > other_obstacle;
+    return shortfall->file->check.bytes > other->file->check.bytes;
 }
 
-static bool is_graver(const Finding *finding, const Finding *other) {
-    if (finding->severity != other->severity)
-        return finding->severity > other->severity;
-    Verdict verdict = judgement_of(finding->file, finding->group)->verdict;
-    Verdict other_verdict = judgement_of(other->file, other->group)->verdict;
-    if (verdict != other_verdict)
-        return verdict > other_verdict;
-    return finding->file->check.bytes > other->file->check.bytes;
-}
-
-// The gravest problem that the subject has on one group. Its file is NULL when there is none.
-static Finding gravest_finding(const Subject *subject, size_t group, const Diagnostics *diags) {
-    Finding gravest = {0};
-    size_t failing_files = 0;
-    FOR_EACH (each, subject->files) {
-        Verdict verdict = judgement_of(*each, group)->verdict;
-        if (!is_worth_a_word(judgement_of(*each, group)) || !file_is_used(*each, group))
+// The files of a package that are graded alike on one group share a shortfall.
+static void add_shortfalls_on_group(FileShortfalls *all, const CheckedItem *item, size_t group,
+                                    const Diagnostics *diags) {
+    size_t first = all->count;
+    FOR_EACH (file, item->files) {
+        FileShortfall found;
+        if (!find_shortfall(*file, group, diags, &found))
             continue;
-        if (verdict > VERDICT_JIT)
-            failing_files++;
-        Finding finding = {*each, group, severity_of(*each, group, diags)};
-        if (!gravest.file || is_graver(&finding, &gravest))
-            gravest = finding;
+        size_t alike = first;
+        while (alike < all->count && !are_graded_alike(&all->items[alike], &found))
+            alike++;
+        if (alike == all->count) {
+            VEC_PUSH(*all, found);
+            continue;
+        }
+        FileShortfall *shared = &all->items[alike];
+        const InspectedFile *other = found.file;
+        if (is_to_blame_before(&found, shared)) {
+            other = shared->file;
+            found.more_files = shared->more_files;
+            *shared = found;
+        }
+        VEC_PUSH(shared->more_files, other->found->code.name);
     }
-    if (failing_files)
-        gravest.more_files = failing_files - 1;
-    return gravest;
 }
 
-static bool have_one_cause(const Finding *a, const Finding *b) {
-    const Judgement *first = judgement_of(a->file, a->group);
-    const Judgement *second = judgement_of(b->file, b->group);
-    return a->severity == b->severity && first->verdict == second->verdict &&
-           first->obstacle == second->obstacle && text_equal(a->file->advice, b->file->advice);
+// Whether the reason that is printed for the one is true of the other. Where a file has no code at
+// all for a GPU, the reason names the file's targets, and only its kind is compared.
+static bool have_one_cause(const FileShortfall *a, const FileShortfall *b) {
+    const Outcome *first = shortfall_outcome(a);
+    const Outcome *second = shortfall_outcome(b);
+    const Judgement *judgement = &first->judgement;
+    if (!are_graded_alike(a, b) || !text_equal(a->standing, b->standing))
+        return false;
+    if (judgement->verdict <= VERDICT_JIT)
+        return target_compare(judgement->code.target, second->judgement.code.target) == 0;
+    if (judgement->verdict == VERDICT_FAILS && judgement->misfit != MISFIT_NONE)
+        return judgement->misfit == second->judgement.misfit;
+    return text_equal(first->why, second->why);
 }
 
-static Findings fold_groups(Findings apart) {
-    Findings folded = {0};
-    FOR_EACH (finding, apart) {
-        Finding *alike = NULL;
+static bool can_share_groups(const FileShortfall *a, const FileShortfall *b) {
+    if (a->file != b->file)
+        return false;
+    // A note gives no reason.
+    return a->severity == SEVERITY_NOTE ? are_graded_alike(a, b) : have_one_cause(a, b);
+}
+
+static FileShortfalls shortfalls_of_item(const CheckedItem *item,
+                                         const ShortfallCollector *collector) {
+    FileShortfalls apart = {0};
+    for (size_t group = 0; group < collector->fleet.count; group++)
+        add_shortfalls_on_group(&apart, item, group, collector->diags);
+    bool folds_all = item->package || apart.count > MOST_GROUPS_APART;
+    FileShortfalls folded = {0};
+    FOR_EACH (shortfall, apart) {
+        FileShortfall *alike = NULL;
         FOR_EACH (earlier, folded)
-            if (earlier->file == finding->file && have_one_cause(earlier, finding))
+            if ((folds_all || collector->fleet.items[shortfall->group].range) &&
+                can_share_groups(earlier, shortfall))
                 alike = earlier;
-        if (alike)
-            VEC_PUSH(alike->more_groups, finding->group);
-        else
-            VEC_PUSH(folded, *finding);
+        if (!alike) {
+            VEC_PUSH(folded, *shortfall);
+            VEC_PUSH(VEC_LAST(folded)->subjects, file_as_subject(shortfall->file));
+            continue;
+        }
+        VEC_PUSH(alike->more_groups, shortfall->group);
+        strings_add_all(&alike->more_files, shortfall->more_files);
     }
     return folded;
 }
 
-static Findings findings_of(const Subject *subject, const Collector *collector) {
-    Findings findings = {0};
-    for (size_t group = 0; group < collector->inspection->fleet.count; group++) {
-        Finding finding = gravest_finding(subject, group, collector->diags);
-        if (finding.file)
-            VEC_PUSH(findings, finding);
-    }
-    if (subject->package || findings.count > MOST_GROUPS_APART)
-        return fold_groups(findings);
-    return findings;
-}
-
-static bool concern_same_groups(const Finding *a, const Finding *b) {
+static bool concern_same_groups(const FileShortfall *a, const FileShortfall *b) {
     if (a->group != b->group || a->more_groups.count != b->more_groups.count)
         return false;
     for (size_t i = 0; i < a->more_groups.count; i++)
@@ -122,155 +156,211 @@ static bool concern_same_groups(const Finding *a, const Finding *b) {
     return true;
 }
 
-static bool speaks_for(const Finding *earlier, const Finding *finding) {
-    if (!concern_same_groups(earlier, finding))
-        return false;
-    if (have_one_cause(earlier, finding))
-        return true;
-    // What only came along with PyTorch fails with a lesser severity, but is mended with it.
-    return file_is_extra(finding->file) && earlier->severity == SEVERITY_ERROR &&
-           judgement_of(finding->file, finding->group)->verdict > VERDICT_JIT &&
-           text_equal(earlier->file->advice, finding->file->advice);
+// conda's packages have the prefix as their root, and pip's a folder in it.
+static bool are_in_one_environment(const Package *a, const Package *b) {
+    return location_lies_in(a->root, b->root) || location_lies_in(b->root, a->root);
 }
 
-// Packages that one step mends, as a PyTorch and NVIDIA's libraries with it, share a finding.
-static bool join_other_package(Collector *collector, const Finding *finding) {
-    FOR_EACH (earlier, collector->findings) {
-        if (earlier->file->package && speaks_for(earlier, finding)) {
-            VEC_PUSH(earlier->more_packages, finding->file->package->name);
-            strings_sort_unique(&earlier->more_packages);
-            return true;
-        }
+// One step may mend several packages, as it does a PyTorch and NVIDIA's libraries with it.
+static bool is_mended_with(const FileShortfall *shortfall, const FileShortfall *earlier) {
+    const InspectedFile *file = shortfall->file;
+    if (!earlier->file->package || shortfall->severity == SEVERITY_NOTE ||
+        shortfall->severity > earlier->severity)
+        return false;
+    return text_equal(shortfall->code, earlier->code) &&
+           text_equal(shortfall->accepted_for, earlier->accepted_for) &&
+           text_equal(file->advice, earlier->file->advice) &&
+           concern_same_groups(shortfall, earlier) &&
+           are_in_one_environment(file->package, earlier->file->package);
+}
+
+static bool join_other_package(ShortfallCollector *collector, const FileShortfall *shortfall) {
+    FOR_EACH (earlier, collector->kept) {
+        if (!is_mended_with(shortfall, earlier))
+            continue;
+        const InspectedFile *file = shortfall->file;
+        if (file->package == earlier->file->package)
+            VEC_PUSH(earlier->more_files, file->found->code.name);
+        else if (have_one_cause(earlier, shortfall))
+            VEC_PUSH(earlier->alike_packages, file->package->name);
+        else
+            VEC_PUSH(earlier->mended_packages, file->package->name);
+        VEC_PUSH(earlier->subjects, file_as_subject(file));
+        return true;
     }
     return false;
 }
 
-static void keep_finding(Collector *collector, const Finding *finding) {
-    Finding kept = *finding;
-    memset(&kept.more_groups, 0, sizeof kept.more_groups);
-    FOR_EACH (group, finding->more_groups)
-        VEC_PUSH(kept.more_groups, *group);
-    VEC_PUSH(collector->findings, kept);
-    collector->kept[finding->severity]++;
-}
-
-static void collect(Collector *collector, const Subject *subject) {
+static void collect_shortfalls(ShortfallCollector *collector, const CheckedItem *item) {
     bool is_left_out[SEVERITIES] = {false};
-    Arena *outer = arena_current();
+    bool is_kept = false;
     Arena *scratch = arena_mark();
-    Findings findings = findings_of(subject, collector);
-    arena_use(outer);
-    FOR_EACH (finding, findings) {
-        if (subject->package && join_other_package(collector, finding))
-            continue;
-        if (collector->kept[finding->severity] < MOST_FINDINGS)
-            keep_finding(collector, finding);
-        else
-            is_left_out[finding->severity] = true;
+    FileShortfalls shortfalls = shortfalls_of_item(item, collector);
+    FOR_EACH (shortfall, shortfalls) {
+        Severity severity = shortfall->accepted_for ? SEVERITY_NOTE : shortfall->severity;
+        if (item->package && join_other_package(collector, shortfall)) {
+            is_kept = true;
+        } else if (collector->kept_count[severity]++ < MOST_SHORTFALLS) {
+            VEC_PUSH(collector->kept, *shortfall);
+            is_kept = true;
+        } else {
+            is_left_out[severity] = true;
+        }
     }
-    arena_release(scratch);
+    if (is_kept)
+        arena_keep(scratch);
+    else
+        arena_release(scratch);
     for (size_t severity = 0; severity < SEVERITIES; severity++)
         if (is_left_out[severity])
-            collector->left_out[severity]++;
+            collector->items_left_out[severity]++;
 }
 
-static const char *package_line(const Finding *finding) {
-    const char *title = package_title(finding->file->package);
-    if (!finding->more_files)
-        return text_format("package: %s", title);
-    return text_format("package: %s, with %zu more of its files", title, finding->more_files);
+static void add_names_line(Strings *lines, const char *label, Strings names) {
+    if (names.count)
+        VEC_PUSH(*lines,
+                 text_format("%s: %s", label, strings_sentence(names, "and", MOST_NAMED_ALIKE)));
 }
 
-static const char *more_groups_line(const Finding *finding, Fleet fleet) {
-    Strings names = {0};
-    FOR_EACH (group, finding->more_groups)
-        VEC_PUSH(names, group_describe(&fleet.items[*group]));
-    return text_format("likewise on: %s", strings_sentence(names, "and", MOST_NAMED));
+// A line break in a file's name must not start a line.
+static const char *detail_of_lines(Strings lines) {
+    FOR_EACH (line, lines)
+        *line = text_printable(*line);
+    return lines.count ? strings_join(lines, "\n") : NULL;
 }
 
-static Strings detail_lines(const Finding *finding, const Outcome *outcome, Fleet fleet) {
-    const InspectedFile *file = finding->file;
-    const char *held = targets_text(file->check.targets);
+static Strings sorted_names(Strings names) {
+    strings_sort_unique(&names);
+    return names;
+}
+
+// What the user must know about whose code the file is; or NULL.
+static const char *standing_line(const FileShortfall *shortfall) {
+    const InspectedFile *file = shortfall->file;
+    if (file->only_for)
+        return text_format("PyTorch needs it only for %s", file->only_for);
+    if (text_equal(shortfall->standing, "outside"))
+        return "it is this machine's, and no part of the environment";
+    if (text_equal(shortfall->standing, "other-gpus"))
+        return "the package has other code that runs there; assumed that it launches only that";
+    if (file->is_own && file->package && !file->package->is_own && !file->found->is_built)
+        return "it is judged as own code, since it was not found installed from an index";
+    return NULL;
+}
+
+static Strings shortfall_details(const FileShortfall *shortfall, Fleet fleet) {
+    const InspectedFile *file = shortfall->file;
+    const Outcome *outcome = shortfall_outcome(shortfall);
     Strings lines = {0};
-    if (finding->more_groups.count)
-        VEC_PUSH(lines, more_groups_line(finding, fleet));
+    Strings groups = {0};
+    FOR_EACH (group, shortfall->more_groups)
+        VEC_PUSH(groups, group_describe(&fleet.items[*group]));
+    add_names_line(&lines, "likewise on", groups);
     if (file->package)
-        VEC_PUSH(lines, package_line(finding));
-    if (finding->more_packages.count)
-        VEC_PUSH(lines, text_format("likewise in: %s",
-                                    strings_sentence(finding->more_packages, "and", MOST_NAMED)));
+        VEC_PUSH(lines, text_format("package: %s", package_title(file->package)));
+    add_names_line(&lines, "more of its files", sorted_names(shortfall->more_files));
+    add_names_line(&lines, "likewise in", sorted_names(shortfall->alike_packages));
+    add_names_line(&lines, "the same fix mends", sorted_names(shortfall->mended_packages));
     if (file->found->how == FOUND_NEEDED)
         VEC_PUSH(lines, text_format("needed by: %s", location_name(file->found->needed_by)));
-    if (file_is_extra(file))
-        VEC_PUSH(lines, text_format("PyTorch needs it only for %s", file->library->only_for));
+    if (standing_line(shortfall))
+        VEC_PUSH(lines, standing_line(shortfall));
+    const char *held = targets_text(file->check.targets);
     if (!strstr(outcome->why, held))
         VEC_PUSH(lines, text_format("it holds: %s", held));
-    if (outcome->judgement.verdict == VERDICT_PARTIAL) {
-        if (!file->is_own)
-            VEC_PUSH(lines, "it may launch those only where they load: --allow-partial assumes so");
-        Strings sources = sources_required_in_vain(&file->found->code, outcome->group);
-        if (sources.count)
-            VEC_PUSH(lines, text_format("source files that lack code for it: %s",
-                                        strings_sentence(sources, "and", MOST_NAMED)));
-    }
+    if (outcome->judgement.verdict == VERDICT_PARTIAL)
+        add_names_line(&lines, "source files that lack code for it",
+                       sources_not_loaded(&file->found->code, outcome->group));
     return lines;
 }
 
-// A first start that compiles a library which few programs call is worth one line.
-static void report_extra_jit(const Finding *finding, Fleet fleet, Diagnostics *diags) {
+static const char *shortfall_groups_text(const FileShortfall *shortfall, Fleet fleet) {
     Strings names = {0};
-    VEC_PUSH(names, fleet.items[finding->group].name);
-    FOR_EACH (group, finding->more_groups)
+    VEC_PUSH(names, fleet.items[shortfall->group].name);
+    FOR_EACH (group, shortfall->more_groups)
         VEC_PUSH(names, fleet.items[*group].name);
-    diag_add(diags, "jit/extra", "on %s, the first use of %s compiles PTX",
-             strings_sentence(names, "and", MOST_NAMED), finding->file->library->only_for)
-        ->place = finding->file->found->code.path;
+    return strings_sentence(names, "and", MOST_NAMED_ALIKE);
 }
 
-static void report_finding(const Finding *finding, Fleet fleet, Diagnostics *diags) {
-    if (finding->severity == SEVERITY_NOTE) {
-        report_extra_jit(finding, fleet, diags);
+// What does no harm gets a line or two, and no fix.
+static void report_harmless(const FileShortfall *shortfall, Fleet fleet, Diagnostics *diags) {
+    const InspectedFile *file = shortfall->file;
+    const char *groups = shortfall_groups_text(shortfall, fleet);
+    const char *message;
+    if (file_is_used(file, shortfall->group))
+        message = text_format("on %s, the first use of %s compiles PTX", groups,
+                              text_or(file->only_for, "this file"));
+    else if (file->is_outside)
+        message = text_format("not counted on %s: only an optional module needs it", groups);
+    else if (file->use == USE_LOOSE)
+        message = text_format("not counted on %s: it is test data or loose code", groups);
+    else
+        message = text_format("not counted on %s, where %s does without it", groups,
+                              package_title(file->package));
+    Diagnostic *note = diag_add_about(diags, shortfall->code, shortfall->standing, "%s", message);
+    note->place = file->found->code.path;
+    Strings lines = {0};
+    add_names_line(&lines, "likewise", sorted_names(shortfall->more_files));
+    note->detail = detail_of_lines(lines);
+}
+
+static void report_shortfall(const FileShortfall *shortfall, Fleet fleet, Diagnostics *diags) {
+    if (shortfall->severity == SEVERITY_NOTE) {
+        report_harmless(shortfall, fleet, diags);
         return;
     }
-    Outcome outcome = file_outcome(finding->file, finding->group);
-    outcome_diagnose(&outcome, finding->file->found->code.path,
-                     owner_of(finding->file, finding->group), diags);
+    Outcome outcome = file_outcome(shortfall->file, shortfall->group);
+    outcome_diagnose(&outcome, shortfall->file->found->code.path, shortfall->standing, diags);
     Diagnostic *entry = VEC_LAST(*diags);
-    Strings lines = detail_lines(finding, &outcome, fleet);
+    Strings lines = shortfall_details(shortfall, fleet);
     if (entry->detail)
         VEC_PUSH(lines, entry->detail);
-    if (lines.count)
-        entry->detail = strings_join(lines, "\n");
+    entry->detail = detail_of_lines(lines);
+    entry->subjects = shortfall->subjects;
+    VEC_PUSH(entry->groups, finding_group_of(outcome.group));
+    FOR_EACH (group, shortfall->more_groups)
+        VEC_PUSH(entry->groups, finding_group_of(&fleet.items[*group]));
+    diag_accept(entry, shortfall->accepted_for);
 }
 
-static void report_left_out(const Collector *collector, Diagnostics *diags) {
+static void report_items_left_out(const ShortfallCollector *collector, Diagnostics *diags) {
     const char *fix = "the table has each verdict, and -f json each reason and fix";
-    size_t failing = collector->left_out[SEVERITY_ERROR];
-    size_t doubtful = collector->left_out[SEVERITY_WARNING];
-    if (failing)
+    const size_t *left_out = collector->items_left_out;
+    if (left_out[SEVERITY_ERROR])
         diag_add(diags, "unserved", "the errors of %zu more files or packages are left out",
-                 failing)
+                 left_out[SEVERITY_ERROR])
             ->fix = fix;
-    if (doubtful)
+    if (left_out[SEVERITY_WARNING])
         diag_add(diags, "left-out", "the warnings of %zu more files or packages are left out",
-                 doubtful)
+                 left_out[SEVERITY_WARNING])
             ->fix = fix;
+    if (left_out[SEVERITY_NOTE])
+        diag_add(diags, "left-out/notes",
+                 "the notes and accepted findings of %zu more files or packages are left out",
+                 left_out[SEVERITY_NOTE]);
 }
 
-static bool is_torch(const Subject *subject) {
-    return subject->package && package_is_torch(subject->package);
+static bool is_torch_item(const CheckedItem *item) {
+    return item->package && package_is_torch(item->package);
 }
 
 void file_findings_report(const Inspection *inspection, Diagnostics *diags) {
-    Collector collector = {.inspection = inspection, .diags = diags};
+    ShortfallCollector collector = {.fleet = inspection->fleet, .diags = diags};
     // PyTorch goes first, so that it speaks for the packages that it brings.
-    FOR_EACH (subject, inspection->subjects)
-        if (is_torch(subject))
-            collect(&collector, subject);
-    FOR_EACH (subject, inspection->subjects)
-        if (!is_torch(subject))
-            collect(&collector, subject);
-    FOR_EACH (finding, collector.findings)
-        report_finding(finding, inspection->fleet, diags);
-    report_left_out(&collector, diags);
+    FOR_EACH (item, inspection->items)
+        if (is_torch_item(item))
+            collect_shortfalls(&collector, item);
+    FOR_EACH (item, inspection->items)
+        if (!is_torch_item(item))
+            collect_shortfalls(&collector, item);
+
+    bool needs_flags = false;
+    FOR_EACH (shortfall, collector.kept) {
+        report_shortfall(shortfall, inspection->fleet, diags);
+        needs_flags |=
+            shortfall->file->advises_source && VEC_LAST(*diags)->severity > SEVERITY_NOTE;
+    }
+    report_items_left_out(&collector, diags);
+    if (needs_flags)
+        diag_add(diags, "source-flags", "a build from source needs %s", inspection->source_flags);
 }

@@ -1,4 +1,4 @@
-// The errors and warnings for groups that files do not serve, folded so that people can read them.
+// The findings for groups that files do not serve, folded so that people can read them.
 #pragma once
 
 #include "commands/check/files/inspection.h"

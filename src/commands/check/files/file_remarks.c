@@ -1,14 +1,16 @@
 #include "commands/check/files/file_remarks.h"
 
-#include "commands/check/files/file_check.h"
+#include "commands/check/files/container_loads.h"
+#include "commands/check/files/file_advice.h"
 #include "commands/check/torch_advice.h"
+#include "core/inventory/accept.h"
 
 // A library's code reaches its data by offsets of 32 bits with a sign, and GPU code lies between.
 #define LINK_LIMIT (UINT64_C(1) << 31)
 #define NEAR_LINK_LIMIT (LINK_LIMIT / 5 * 4)
 #define GIGABYTE 1e9
 
-enum { MOST_NAMED = 4, MOST_LIBRARIES_NAMED = 10 };
+enum { MOST_NAMED_IN_REMARK = 4, MOST_LIBRARIES_NAMED = 10 };
 
 static bool is_used_at_all(const InspectedFile *file) {
     for (size_t group = 0; group < file->check.outcomes.count; group++)
@@ -17,55 +19,60 @@ static bool is_used_at_all(const InspectedFile *file) {
     return false;
 }
 
-static void warn_of_assumption(const InspectedFile *file, Diagnostics *diags) {
+static void report_assumed_unused(const InspectedFile *file, Diagnostics *diags) {
     const FileCheck *check = &file->check;
+    // In own code, the containers were seen to hold the same kernels as some that load.
+    Diagnostic *entry = diag_add_about(
+        diags, "picks-at-run-time", file->is_own ? "same-kernels" : NULL, "%s", check->assumption);
     Strings groups = {0};
-    FOR_EACH (group, check->assumed_for)
+    FOR_EACH (group, check->assumed_for) {
         VEC_PUSH(groups, (*group)->name);
+        VEC_PUSH(entry->groups, finding_group_of(*group));
+    }
+    VEC_PUSH(entry->subjects, file_as_subject(file));
+    entry->place = check->file->path;
+    entry->detail = text_format("some containers do not load on %s",
+                                strings_sentence(groups, "and", MOST_NAMED_IN_REMARK));
     Strings sources = sources_not_loaded(check->file, check->assumed_for.items[0]);
-    Diagnostic *warning = diag_add(diags, "picks-at-run-time", "%s", check->assumption);
-    warning->place = check->file->path;
-    warning->detail = text_format("some containers do not load on %s",
-                                  strings_sentence(groups, "and", MOST_NAMED));
     if (sources.count)
-        warning->detail = text_format("%s, such as those of %s", warning->detail,
-                                      strings_sentence(sources, "and", MOST_NAMED));
-    if (file->is_own)
-        warning->fix = "make sure that it asks which GPU it is on before it launches their kernels";
+        entry->detail = text_format("%s, such as those of %s", entry->detail,
+                                    strings_sentence(sources, "and", MOST_NAMED_IN_REMARK));
 }
 
-// For a library in the table it is knowledge, and one note names them all.
+// For a file that data/ describes it is knowledge, and one note names them all.
 static void report_picking(InspectedFiles files, Diagnostics *diags) {
     Strings known = {0};
     FOR_EACH (file, files) {
         if (!file->check.assumption || !is_used_at_all(file))
             continue;
-        if (file->library)
-            strings_add_unique(&known, text_until(file->found->code.name, "."));
+        if (file->is_own || file->use == USE_USUAL)
+            report_assumed_unused(file, diags);
         else
-            warn_of_assumption(file, diags);
+            strings_add_unique(&known, text_until(file->found->code.name, "."));
     }
     if (known.count)
         diag_add(diags, "picks-at-run-time/known-library",
                  "containers for other GPUs were not counted in libraries that are known to pick "
                  "their code at run time: %s",
-                 strings_sentence(known, "and", MOST_NAMED));
+                 strings_sentence(known, "and", MOST_NAMED_IN_REMARK));
 }
 
-static void report_unknown_entries(const CodeFile *code, Diagnostics *diags) {
-    if (!code->unknown_entries)
+static void report_unknown_entries(const InspectedFile *file, Diagnostics *diags) {
+    const CodeFile *code = &file->found->code;
+    if (!code->unknown_entries || file->use == USE_LOOSE)
         return;
     Strings kinds = {0};
     FOR_EACH (kind, code->unknown_kinds)
         VEC_PUSH(kinds, text_format("%u", *kind));
     Diagnostic *warning = diag_add(
         diags, "unknown-entry", "did not count %zu of its fat binary entries, of unknown kind %s",
-        code->unknown_entries, strings_sentence(kinds, "and", MOST_NAMED));
+        code->unknown_entries, strings_sentence(kinds, "and", MOST_NAMED_IN_REMARK));
     warning->place = code->path;
     warning->fix = "a newer toolkit wrote them; check with a newer gpuarch";
+    VEC_PUSH(warning->subjects, file_as_subject(file));
 }
 
-static void report_size(const InspectedFile *file, Diagnostics *diags) {
+static void report_link_size(const InspectedFile *file, Diagnostics *diags) {
     const CodeFile *code = &file->found->code;
     uint64_t size = code->mapped_size;
     if (file->check.bytes > size)
@@ -78,6 +85,7 @@ static void report_size(const InspectedFile *file, Diagnostics *diags) {
         (double)size / GIGABYTE, (double)file->check.bytes / GIGABYTE,
         (double)LINK_LIMIT / GIGABYTE);
     entry->place = code->path;
+    VEC_PUSH(entry->subjects, file_as_subject(file));
     entry->detail = "the linker would say: relocation truncated to fit";
     entry->fix = text_format("drop the %.2f GB of code that no group needs, compress it with "
                              "-Xfatbin -compress-all, or split the library",
@@ -90,7 +98,7 @@ static const Outcome *neediest_outcome(InspectedFiles files, size_t group) {
     Version highest = {0};
     FOR_EACH (file, files) {
         const Outcome *outcome = &file->check.outcomes.items[group];
-        if (!outcome_runs(outcome) || !file_is_used(file, group) || file_is_extra(file))
+        if (!outcome_runs(outcome) || !file_is_used(file, group) || file->only_for)
             continue;
         Version level = code_level_needed(&outcome->judgement.code);
         if (!neediest || version_compare(level, highest) > 0) {
@@ -111,7 +119,7 @@ static void report_assumed_drivers(const Inspection *inspection, Diagnostics *di
     }
     Version newest = {0};
     FOR_EACH (file, inspection->files)
-        if (is_used_at_all(file) && !file_is_extra(file))
+        if (is_used_at_all(file) && !file->only_for)
             newest = version_newer(newest, file->found->code.toolkit);
     outcomes_report_assumptions(neediest, newest, diags);
 }
@@ -119,8 +127,8 @@ static void report_assumed_drivers(const Inspection *inspection, Diagnostics *di
 void file_remarks_report(const Inspection *inspection, Diagnostics *diags) {
     bool lacked_zstd = false;
     FOR_EACH (file, inspection->files) {
-        report_unknown_entries(&file->found->code, diags);
-        report_size(file, diags);
+        report_unknown_entries(file, diags);
+        report_link_size(file, diags);
         if (file->found->code.lacked_zstd)
             lacked_zstd = true;
     }
@@ -140,13 +148,6 @@ static bool is_scanned_without_cuda(const TorchSite *site, Strings operands) {
     return false;
 }
 
-bool has_torch_without_cuda(const Evidence *evidence) {
-    FOR_EACH (site, evidence->records->torches)
-        if (is_scanned_without_cuda(site, evidence->operands))
-            return true;
-    return false;
-}
-
 static const Package *package_of_torch(const PackageRecords *records, const TorchSite *site) {
     static const Package UNKNOWN = {.name = "torch"};
     FOR_EACH (package, records->packages)
@@ -155,34 +156,36 @@ static const Package *package_of_torch(const PackageRecords *records, const Torc
     return &UNKNOWN;
 }
 
-void torch_without_cuda_report(const Evidence *evidence, const Inspection *inspection,
-                               Diagnostics *diags) {
-    static const char *const MESSAGE =
-        "this PyTorch is built without CUDA, and so has no code for any group";
-    FOR_EACH (site, evidence->records->torches) {
-        if (!is_scanned_without_cuda(site, evidence->operands))
+bool torch_without_cuda_report(const PackageRecords *records, Strings paths,
+                               const Inspection *inspection, Diagnostics *diags) {
+    size_t reported = diags->count;
+    FOR_EACH (site, records->torches) {
+        if (!is_scanned_without_cuda(site, paths))
             continue;
-        Diagnostic *entry;
-        if (inspection->files.count)
-            entry = diag_add(diags, "torch-without-cuda", "%s", MESSAGE);
-        else
-            entry = diag_add(diags, "no-gpu-code", "%s", MESSAGE);
+        const Package *torch = package_of_torch(records, site);
+        Diagnostic *entry = diag_add(
+            diags, inspection->files.count ? "torch-without-cuda/environment" : "no-gpu-code",
+            "this PyTorch is built without CUDA, and so has no code for any group");
         entry->place = text_format("%storch", site->root.text);
         entry->detail = "it would see: Torch not compiled with CUDA enabled";
-        entry->fix = torch_advice(package_of_torch(evidence->records, site), inspection->fleet);
+        entry->fix = torch_advice_among(
+            torch, package_names_under(inspection->packages, site->root), inspection->fleet);
+        VEC_PUSH(entry->subjects, (FindingSubject){torch->name, torch->version, entry->place});
     }
+    return diags->count > reported;
 }
 
 typedef struct {
     const char *name;
-    Strings needed_by;
-} Lack;
+    FindingSubjects needed_by;
+} LackingLibrary;
 
-static void report_lack(const Lack *lack, Diagnostics *diags) {
+static void report_lacking_library(const LackingLibrary *lack, Diagnostics *diags) {
     Diagnostic *warning =
         diag_add(diags, "library-not-found", "it needs %s, which was not found, and so not judged",
                  lack->name);
-    warning->place = lack->needed_by.items[0];
+    warning->place = lack->needed_by.items[0].file;
+    warning->subjects = lack->needed_by;
     if (lack->needed_by.count > 1)
         warning->detail =
             text_format("likewise: %s", text_counted(lack->needed_by.count - 1, "more file"));
@@ -214,26 +217,31 @@ void missing_libraries_report(MissingLibraries missing, const Inspection *inspec
         if (!is_used_at_all(file))
             map_set(&unused, file->found->code.path, file);
 
-    VEC(Lack *) lacks = {0};
+    VEC(LackingLibrary *) lacks = {0};
     Map by_name = {0};
     Strings others = {0};
     FOR_EACH (row, missing) {
         if (map_get(&unused, row->needed_by))
             continue;
-        if (row->kind == MISSING_OTHER) {
+        bool is_optional =
+            row->package && package_file_find(row->package, row->needed_by).use >= USE_OPTIONAL;
+        if (row->kind == MISSING_OTHER || is_optional) {
             VEC_PUSH(others, row->name);
             continue;
         }
-        Lack *lack = map_get(&by_name, row->name);
+        LackingLibrary *lack = map_get(&by_name, row->name);
         if (!lack) {
             lack = arena_alloc(sizeof *lack);
             lack->name = row->name;
             map_set(&by_name, row->name, lack);
             VEC_PUSH(lacks, lack);
         }
-        VEC_PUSH(lack->needed_by, row->needed_by);
+        FindingSubject needer = {.file = row->needed_by};
+        if (row->package)
+            needer = (FindingSubject){row->package->name, row->package->version, row->needed_by};
+        VEC_PUSH(lack->needed_by, needer);
     }
     FOR_EACH (lack, lacks)
-        report_lack(*lack, diags);
+        report_lacking_library(*lack, diags);
     report_other_lacks(others, diags);
 }

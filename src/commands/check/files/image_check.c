@@ -1,173 +1,16 @@
 #include "commands/check/files/image_check.h"
 
+#include "commands/check/files/image_requirement.h"
 #include "commands/check/lists/list_check.h"
+#include "core/inventory/accept.h"
 #include "core/model/compat.h"
 #include "core/model/toolkit.h"
 #include "core/names/catalogue.h"
 
-#define OPERATOR_CHARACTERS "=!<>"
-
-static bool read_key(const char *name, ConditionKey *key) {
-    static const char *const NAMES[] = {
-        [KEY_CUDA] = "cuda", [KEY_DRIVER] = "driver", [KEY_ARCH] = "arch", [KEY_BRAND] = "brand"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        if (text_equal_nocase(name, NAMES[i])) {
-            *key = (ConditionKey)i;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_version(const char *text) {
-    Strings parts = text_fields(text, '.');
-    int number;
-    FOR_EACH (part, parts)
-        if (!text_to_number(*part, &number))
-            return false;
-    return parts.count > 0;
-}
-
-static bool read_condition(const char *text, Condition *condition) {
-    const char *name = text_until(text, OPERATOR_CHARACTERS);
-    const char *rest = text + strlen(name);
-    const char *relation = text_slice(rest, strspn(rest, OPERATOR_CHARACTERS));
-    condition->value = rest + strlen(relation);
-    if (!read_key(name, &condition->key) || !*condition->value)
-        return false;
-    if (!*relation || !text_is_among(relation, "= != < <= > >="))
-        return false;
-    condition->if_less = text_is_among(relation, "< <= !=");
-    condition->if_equal = text_is_among(relation, "= <= >=");
-    condition->if_greater = text_is_among(relation, "> >= !=");
-    if (condition->key == KEY_BRAND)
-        return text_is_among(relation, "= !=");
-    return is_version(condition->value);
-}
-
-Requirement requirement_read(const char *text) {
-    Requirement requirement = {0};
-    Strings alternatives = text_words(text, " ");
-    FOR_EACH (alternative, alternatives) {
-        Conditions conditions = {0};
-        Strings texts = text_words(*alternative, ",");
-        FOR_EACH (each, texts) {
-            Condition condition = {0};
-            if (!read_condition(*each, &condition))
-                return (Requirement){.malformed = *each};
-            VEC_PUSH(conditions, condition);
-        }
-        VEC_PUSH(requirement.alternatives, conditions);
-    }
-    return requirement;
-}
-
-static Truth truth_of(bool holds) {
-    if (holds)
-        return TRUTH_TRUE;
-    return TRUTH_FALSE;
-}
-
-// Reads the next part of a version, which is 0 past its end.
-static int next_part(const char **cursor) {
-    int part = 0;
-    text_scan_number(cursor, &part);
-    if (**cursor)
-        (*cursor)++;
-    return part;
-}
-
-static Truth compare_versions(const char *actual, const Condition *condition) {
-    const char *wanted = condition->value;
-    while (*actual || *wanted) {
-        int actual_part = next_part(&actual);
-        int wanted_part = next_part(&wanted);
-        if (actual_part < wanted_part)
-            return truth_of(condition->if_less);
-        if (actual_part > wanted_part)
-            return truth_of(condition->if_greater);
-    }
-    return truth_of(condition->if_equal);
-}
-
-// A driver that is stated as 535 may be any of that branch, all of which lie above 535.0.
-static Truth test_driver(const Condition *condition, Driver driver) {
-    if (!driver.count)
-        return TRUTH_UNKNOWN;
-    if (driver.count > 1)
-        return compare_versions(driver.text, condition);
-    const char *wanted = condition->value;
-    if (next_part(&wanted) == driver.parts[0] && next_part(&wanted) > 0)
-        return TRUTH_UNKNOWN;
-    return compare_versions(text_format("%d.1", driver.parts[0]), condition);
-}
-
-// The hook asks the host's driver, so a level that a compatibility package raised does not count.
-static Truth test_level(const Condition *condition, const Group *group) {
-    Group host = *group;
-    Version wanted = {0};
-    const char *cursor = condition->value;
-    wanted.major = next_part(&cursor);
-    wanted.minor = next_part(&cursor);
-    if (host.driver.count)
-        host.cuda = (Version){0};
-    if (compat_driver_assumed(&host, wanted))
-        host = *group;
-    if (compat_driver_assumed(&host, wanted))
-        return TRUTH_UNKNOWN;
-    return compare_versions(version_text(group_level(&host)), condition);
-}
-
-static Truth test_brand(const Condition *condition, const char *brand) {
-    if (!brand)
-        return TRUTH_UNKNOWN;
-    return truth_of(text_equal_nocase(brand, condition->value) == condition->if_equal);
-}
-
-static Truth test_condition(const Condition *condition, const Group *group, const char *brand) {
-    switch (condition->key) {
-    case KEY_CUDA:
-        return test_level(condition, group);
-    case KEY_DRIVER:
-        return test_driver(condition, group->driver);
-    case KEY_ARCH:
-        return compare_versions(capability_text(group->cc), condition);
-    case KEY_BRAND:
-        break;
-    }
-    return test_brand(condition, brand);
-}
-
-static Truth holds_for_brand(const Requirement *requirement, const Group *group,
-                             const char *brand) {
-    Truth any = truth_of(!requirement->alternatives.count);
-    FOR_EACH (conditions, requirement->alternatives) {
-        Truth all = TRUTH_TRUE;
-        FOR_EACH (condition, *conditions) {
-            Truth truth = test_condition(condition, group, brand);
-            if (truth < all)
-                all = truth;
-        }
-        if (all > any)
-            any = all;
-    }
-    return any;
-}
-
-Truth requirement_holds(const Requirement *requirement, const Group *group) {
-    Strings brands = product_line_of(group).brands;
-    if (!brands.count)
-        return holds_for_brand(requirement, group, NULL);
-    Truth truth = holds_for_brand(requirement, group, brands.items[0]);
-    FOR_EACH (brand, brands)
-        if (holds_for_brand(requirement, group, *brand) != truth)
-            return TRUTH_UNKNOWN;
-    return truth;
-}
-
 #define REQUIRE_PREFIX "NVIDIA_REQUIRE_"
+#define ORIN_CAPABILITY "8.7"
 
-enum { MOST_NAMED = 6 };
+enum { MOST_GROUPS_IN_CLAIM = 6 };
 
 static Version leading_version(const char *text) {
     Version version = {0};
@@ -212,8 +55,9 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
     }
     const char *summary = requirement_summary(name, value);
     if (refused.count) {
-        Diagnostic *warning = diag_add(diags, "image-requirement", "its %s is not met by %s",
-                                       summary, strings_sentence(refused, "and", MOST_NAMED));
+        Diagnostic *warning =
+            diag_add(diags, "image-requirement", "its %s is not met by %s", summary,
+                     strings_sentence(refused, "and", MOST_GROUPS_IN_CLAIM));
         warning->place = image->location.text;
         warning->detail = "a runtime that tests it refuses to start the container, with "
                           "\"unsatisfied condition\"; CDI does not test it";
@@ -224,18 +68,18 @@ static void test_requirement(const ImageFacts *image, const char *name, const ch
         diag_add(diags, "image-requirement/assumed",
                  "its %s depends on the driver or brand of %s, which is not known; assumed that it "
                  "is met",
-                 summary, strings_sentence(doubtful, "and", MOST_NAMED))
+                 summary, strings_sentence(doubtful, "and", MOST_GROUPS_IN_CLAIM))
             ->place = image->location.text;
 }
 
 // The spellings of true that NVIDIA's toolkit takes.
-static bool is_true(const char *value) {
+static bool is_true_to_the_hook(const char *value) {
     return value && text_is_among(value, "1 t T true True TRUE");
 }
 
 static void test_requirements(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
     Strings environment = image->environment;
-    if (is_true(environment_value(environment, "NVIDIA_DISABLE_REQUIRE")))
+    if (is_true_to_the_hook(environment_value(environment, "NVIDIA_DISABLE_REQUIRE")))
         return;
     Strings names = {0};
     FOR_EACH (entry, environment)
@@ -259,6 +103,7 @@ static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *di
     if (parts.count < 2)
         return;
     Strings others = {0};
+    FindingGroups groups = {0};
     const char *wanted = NULL;
     FOR_EACH (group, fleet) {
         const char *processor = product_line_of(group).processor;
@@ -266,70 +111,130 @@ static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *di
             continue;
         wanted = processor;
         VEC_PUSH(others, group->name);
+        VEC_PUSH(groups, finding_group_of(group));
     }
     if (!wanted)
         return;
-    Diagnostic *warning =
+    Diagnostic *error =
         diag_add(diags, "image-processor", "it is for %s, and the machines of %s are %s",
-                 image->platform, strings_sentence(others, "and", MOST_NAMED), wanted);
-    warning->place = image->location.text;
-    warning->detail = "it would see: exec format error";
-    warning->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
+                 image->platform, strings_sentence(others, "and", MOST_GROUPS_IN_CLAIM), wanted);
+    error->place = image->location.text;
+    error->groups = groups;
+    error->detail = "it would see: exec format error";
+    error->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
 }
 
 // Without its list of host branches, the hook goes by the branch alone.
-static bool serves_host(const ImageFacts *image, Driver own, Driver host) {
-    if (!image->compat.host_branches.count)
-        return own.parts[0] > host.parts[0];
-    FOR_EACH (branch, image->compat.host_branches)
+static bool compat_serves_host(const CompatDriver *compat, Driver host) {
+    Driver own = {0};
+    if (!compat->host_branches.count)
+        return driver_parse(compat->driver, &own) && own.parts[0] > host.parts[0];
+    FOR_EACH (branch, compat->host_branches)
         if (*branch == host.parts[0])
             return true;
     return false;
 }
 
-static void report_forward_driver(const ImageFacts *image, Version level, Strings served,
-                                  Strings unserved, Diagnostics *diags) {
-    if (served.count)
+static Version compat_driver_level(const CompatDriver *compat) {
+    Driver own = {0};
+    if (version_known(compat->cuda) || !compat->driver || !driver_parse(compat->driver, &own))
+        return compat->cuda;
+    return release_level_of(own);
+}
+
+// What one of an image's forward-compatibility drivers does to the groups.
+typedef struct {
+    const CompatDriver *compat;
+    Strings raised;
+    Strings passed_over; // each with the reason
+    Fleet broken;        // the hook gives it to a GPU that cannot run it
+    Fleet maybe_broken;
+} CompatEffects;
+
+static void apply_compat_driver(CompatEffects *effects, bool is_tested, Group *group) {
+    Version level = compat_driver_level(effects->compat);
+    ProductLine line = product_line_of(group);
+    bool is_geforce = strings_contain(line.brands, "geforce");
+    bool is_for_orin = capability_compare(group->cc, capability_of(ORIN_CAPABILITY)) == 0;
+    // A Jetson states its level, and its driver's number tells none.
+    bool is_host_known = group->driver.count || (is_for_orin && version_known(group->cuda));
+    if (!version_known(group_level(group)) && is_geforce && !is_tested)
+        VEC_PUSH(effects->maybe_broken, *group);
+    if (!is_host_known || version_compare(level, group_level(group)) <= 0)
+        return;
+    if (group->driver.count && !compat_serves_host(effects->compat, group->driver)) {
+        VEC_PUSH(effects->passed_over,
+                 text_format("%s (host branch %d is not among those that it serves)", group->name,
+                             group->driver.parts[0]));
+    } else if (line.takes_forward_driver || is_for_orin) {
+        group->cuda = level;
+        VEC_PUSH(effects->raised, group->name);
+    } else if (is_tested || !line.brands.count) {
+        VEC_PUSH(effects->passed_over,
+                 text_format("%s (not known as a data-centre GPU)", group->name));
+    } else if (is_geforce) {
+        VEC_PUSH(effects->broken, *group);
+    } else {
+        VEC_PUSH(effects->maybe_broken, *group);
+    }
+}
+
+static void report_broken_by_compat(const ImageFacts *image, Fleet groups, const char *finding,
+                                    const char *verb, Diagnostics *diags) {
+    if (!groups.count)
+        return;
+    Strings names = {0};
+    FindingGroups named = {0};
+    FOR_EACH (group, groups) {
+        VEC_PUSH(names, group->name);
+        VEC_PUSH(named, finding_group_of(group));
+    }
+    Diagnostic *entry =
+        diag_add(diags, finding,
+                 "NVIDIA's container hook puts its forward-compatibility driver %s "
+                 "before an older one of the host, and %s %s run it",
+                 image->compat.driver, strings_sentence(names, "and", MOST_GROUPS_IN_CLAIM), verb);
+    entry->place = image->location.text;
+    entry->groups = named;
+    entry->detail = "it would see: forward compatibility was attempted on non supported HW (804)";
+    entry->fix = "in its Dockerfile: RUN rm -rf /usr/local/cuda/compat";
+}
+
+static void report_compat_effects(const ImageFacts *image, const CompatEffects *effects,
+                                  Diagnostics *diags) {
+    const CompatDriver *compat = effects->compat;
+    if (effects->raised.count)
         diag_add(diags, "forward-driver",
                  "its forward-compatibility driver %s gives CUDA level %s to %s; assumed that the "
                  "container runtime puts it first",
-                 image->compat.driver, version_text(level),
-                 strings_sentence(served, "and", MOST_NAMED))
+                 compat->driver, version_text(compat_driver_level(compat)),
+                 strings_sentence(effects->raised, "and", MOST_GROUPS_IN_CLAIM))
             ->place = image->location.text;
-    if (unserved.count)
+    if (effects->passed_over.count)
         diag_add(diags, "forward-driver",
-                 "its forward-compatibility driver %s does not count for %s", image->compat.driver,
-                 strings_sentence(unserved, "and", MOST_NAMED))
+                 "its forward-compatibility driver %s does not count for %s", compat->driver,
+                 strings_sentence(effects->passed_over, "and", MOST_GROUPS_IN_CLAIM))
             ->place = image->location.text;
+    report_broken_by_compat(image, effects->broken, "forward-driver/unsupported", "cannot", diags);
+    report_broken_by_compat(image, effects->maybe_broken, "forward-driver/doubtful", "may not",
+                            diags);
 }
 
+// The driver in compat is put first on any GPU. The other two are taken only where they work.
 static Fleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
-    Driver own = {0};
-    if (!image->compat.driver || !driver_parse(image->compat.driver, &own))
-        return fleet;
-    Version level = image->compat.cuda;
-    if (!version_known(level))
-        level = release_level_of(own);
-
-    Fleet raised = {0};
-    Strings served = {0};
-    Strings unserved = {0};
+    CompatEffects general = {image->compat.driver ? &image->compat : &image->tested_compat};
+    CompatEffects for_orin = {&image->orin_compat};
+    Fleet inside = {0};
     FOR_EACH (group, fleet) {
-        VEC_PUSH(raised, *group);
-        if (!group->driver.count || version_compare(level, group_level(group)) <= 0)
-            continue;
-        if (!product_line_of(group).takes_forward_driver) {
-            VEC_PUSH(unserved, text_format("%s (not known as a data-centre GPU)", group->name));
-        } else if (!serves_host(image, own, group->driver)) {
-            VEC_PUSH(unserved, text_format("%s (host branch %d is not among those that it serves)",
-                                           group->name, group->driver.parts[0]));
-        } else {
-            VEC_LAST(raised)->cuda = level;
-            VEC_PUSH(served, group->name);
-        }
+        VEC_PUSH(inside, *group);
+        bool is_orin = capability_compare(group->cc, capability_of(ORIN_CAPABILITY)) == 0;
+        CompatEffects *effects = is_orin ? &for_orin : &general;
+        if (effects->compat->driver)
+            apply_compat_driver(effects, effects->compat != &image->compat, VEC_LAST(inside));
     }
-    report_forward_driver(image, level, served, unserved, diags);
-    return raised;
+    report_compat_effects(image, &general, diags);
+    report_compat_effects(image, &for_orin, diags);
+    return inside;
 }
 
 // The image's own toolkit would compile, for whatever its programs build at run time.
@@ -350,7 +255,7 @@ static bool needs_unknown_toolkit(const ListVariable *variable, const char *valu
     return keyword && !text_equal(keyword, "native");
 }
 
-static void check_lists(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+static void check_lists_of_image(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
     Request request = request_inside(image, fleet);
     ListVariables variables = list_variables_for("doctor");
     FOR_EACH (variable, variables) {
@@ -386,7 +291,7 @@ ImageFleets images_check(Images images, const Request *request, Diagnostics *dia
         test_processor(image, request->fleet, diags);
         test_requirements(image, request->fleet, diags);
         Fleet inside = apply_forward_driver(image, request->fleet, diags);
-        check_lists(image, inside, diags);
+        check_lists_of_image(image, inside, diags);
         VEC_PUSH(fleets.images, (ImageFleet){image->location, inside});
     }
     return fleets;

@@ -1,131 +1,255 @@
 #include "commands/check/files/inspection.h"
 
-#include "commands/check/files/alternatives.h"
 #include "commands/check/files/file_advice.h"
-#include "commands/check/files/file_check.h"
-#include "commands/check/files/file_findings.h"
-#include "commands/check/files/file_remarks.h"
-#include "commands/check/files/image_check.h"
-#include "commands/check/files/kernel_findings.h"
 
-bool file_is_used(const InspectedFile *file, size_t group) {
-    return !file->passed_over || !file->passed_over[group];
+static bool is_in_environment(const Package *package) {
+    return package && package->manager != MANAGER_DPKG;
 }
 
-bool file_is_extra(const InspectedFile *file) {
-    return file->torch && file->library && file->library->only_for &&
-           file->found->how != FOUND_NAMED;
+// A library of the machine that is needed by a package, or by another such library. A package may
+// also need one of its own environment that lies outside the named folder.
+static bool is_outside_environment(const ScannedFile *file, const Scan *scan) {
+    if (!file->is_from_machine)
+        return false;
+    const Package *needer = file->needer_package;
+    if (is_in_environment(needer))
+        return !file->package && !location_lies_in(file->location, needer->root);
+    FOR_EACH (other, scan->found)
+        if (other < file && location_equal(other->location, file->needed_by))
+            return is_outside_environment(other, scan);
+    return false;
+}
+
+static KnownFile what_is_known_of(const ScannedFile *found) {
+    if (found->is_own)
+        return (KnownFile){USE_REQUIRED, NEEDS_EVERY};
+    KnownFile known = {0};
+    if (found->package)
+        known = package_file_find(found->package, found->location.text);
+    if (found->package && found->code.is_loose)
+        known.use = USE_LOOSE;
+    if (found->library)
+        known.needs = found->library->needs;
+    if (found->how == FOUND_NAMED || (found->library && known.use == USE_USUAL))
+        known.use = USE_REQUIRED;
+    return known;
+}
+
+static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan,
+                                  const Request *request, const ImageFleets *images, Map *cache) {
+    KnownFile known = what_is_known_of(found);
+    InspectedFile file = {
+        .found = found,
+        .package = found->package,
+        .library = found->library,
+        .torch = records_torch_beside(&scan->records, found->package),
+        .is_own = found->is_own,
+        .is_outside = is_outside_environment(found, scan),
+        .use = known.use,
+    };
+    if (file.torch && file.library && found->how != FOUND_NAMED)
+        file.only_for = file.library->only_for;
+    if (file.is_outside && found->needer_package &&
+        package_file_find(found->needer_package, found->needed_by.text).use >= USE_OPTIONAL)
+        file.use = USE_LOOSE;
+
+    FileDemands demands = {image_fleet_for(images, found->location), known.needs};
+    // The features are those that the user's own code needs.
+    if (file.is_own || found->how == FOUND_NAMED)
+        demands.required = request->policy.required;
+    file.check = file_check_cached(cache, &found->code, &demands);
+
+    const char *processor = processor_of_file(&found->code);
+    for (size_t group = 0; processor && group < request->fleet.count; group++)
+        if (!request->processor_is_stated &&
+            !group_exists_on(&request->fleet.items[group], processor))
+            file_pass_over(&file, group);
+    return file;
+}
+
+static CheckedItem *item_of_package(Map *by_key, const Package *package) {
+    const char *key = text_format("%s\n%s", package->root.text, package_title(package));
+    CheckedItem *item = map_get(by_key, key);
+    if (!item) {
+        item = arena_alloc(sizeof *item);
+        item->package = package;
+        map_set(by_key, key, item);
+    }
+    return item;
+}
+
+static CheckedItems gather_items(InspectedFiles files) {
+    VEC(CheckedItem *) in_order = {0};
+    Map by_key = {0};
+    FOR_EACH (file, files) {
+        CheckedItem *item;
+        if (file->package && file->found->how != FOUND_NAMED)
+            item = item_of_package(&by_key, file->package);
+        else
+            item = arena_alloc(sizeof *item);
+        if (!item->files.count)
+            VEC_PUSH(in_order, item);
+        VEC_PUSH(item->files, file);
+    }
+    CheckedItems items = {0};
+    FOR_EACH (item, in_order)
+        VEC_PUSH(items, **item);
+    return items;
+}
+
+Inspection inspection_make(const Scan *scan, const Request *request, const ImageFleets *images) {
+    Inspection inspection = {
+        .fleet = request->fleet,
+        .packages = scan->records.packages,
+        .files_read = scan->files_read,
+        .unread = scan->unread,
+    };
+    Map cache = {0};
+    FOR_EACH (found, scan->found)
+        VEC_PUSH(inspection.files, inspect_file(found, scan, request, images, &cache));
+    inspection.items = gather_items(inspection.files);
+    return inspection;
+}
+
+void file_pass_over(InspectedFile *file, size_t group) {
+    if (!file->passed_over)
+        file->passed_over = arena_array(file->check.outcomes.count, sizeof(bool));
+    file->passed_over[group] = true;
+}
+
+bool file_is_passed_over(const InspectedFile *file, size_t group) {
+    return file->passed_over && file->passed_over[group];
+}
+
+static const Judgement *file_judgement(const InspectedFile *file, size_t group) {
+    return &file->check.outcomes.items[group].judgement;
+}
+
+// Published `a` or `f` code is not meant to run through the plain PTX that nvcc adds to it.
+static bool is_for_other_gpus(const InspectedFile *file, size_t group) {
+    const Judgement *judgement = file_judgement(file, group);
+    if (judgement->obstacle == OBSTACLE_NO_CODE)
+        return true;
+    Target loaded = judgement->code.target;
+    return !file->is_own && targets_are_specialised(file->check.targets) &&
+           loaded.kind == CODE_PTX && loaded.variant == VARIANT_PLAIN;
+}
+
+static void add_served_groups(const InspectedFile *file, bool *serves) {
+    for (size_t group = 0; group < file->check.outcomes.count; group++) {
+        Verdict verdict = file_judgement(file, group)->verdict;
+        if (file->use == USE_LOOSE || file_is_passed_over(file, group))
+            continue;
+        if (verdict == VERDICT_PARTIAL ||
+            (verdict <= VERDICT_JIT && !is_for_other_gpus(file, group)))
+            serves[group] = true;
+    }
+}
+
+// An object, a static archive or bare code is a part of a build. A program or a library stands for
+// itself, unless it is in a package.
+void inspection_find_served(Inspection *inspection) {
+    bool *build_serves = arena_array(inspection->fleet.count, sizeof(bool));
+    FOR_EACH (item, inspection->items) {
+        const InspectedFile *first = item->files.items[0];
+        bool *serves = build_serves;
+        if (item->package || !first->is_own)
+            serves = arena_array(inspection->fleet.count, sizeof(bool));
+        bool stands_for_itself = serves == build_serves && first->found->code.mapped_size;
+        FOR_EACH (file, item->files) {
+            add_served_groups(*file, serves);
+            (*file)->whole_serves = stands_for_itself ? NULL : serves;
+        }
+    }
+}
+
+const char *file_standing(const InspectedFile *file, size_t group) {
+    const Outcome *outcome = &file->check.outcomes.items[group];
+    bool whole_serves = file->whole_serves && file->whole_serves[group];
+    bool is_blocked = !outcome_runs(outcome) && !is_for_other_gpus(file, group);
+    Target lost;
+    if (slimmed_lost_code(file->found->code.slimmed, outcome->group->cc, &lost))
+        return NULL;
+    if (file->use == USE_LOOSE)
+        return "loose";
+    if (file->is_outside)
+        return "outside";
+    if (file->only_for || (file->use == USE_OPTIONAL && is_blocked))
+        return "extra";
+    if (file->is_own)
+        return whole_serves ? "some-of-build" : NULL;
+    if (is_blocked || file->use == USE_REQUIRED)
+        return NULL;
+    if (file->use != USE_USUAL)
+        return "optional";
+    return whole_serves && is_for_other_gpus(file, group) ? "other-gpus" : NULL;
+}
+
+bool file_is_used(const InspectedFile *file, size_t group) {
+    if (file_is_passed_over(file, group))
+        return false;
+    if (file_judgement(file, group)->verdict < VERDICT_JIT)
+        return true;
+    const char *standing = file_standing(file, group);
+    return !text_equal(standing, "loose") &&
+           !(text_equal(standing, "optional") && is_for_other_gpus(file, group));
 }
 
 Outcome file_outcome(const InspectedFile *file, size_t group) {
     return outcome_with_advice(file->check.outcomes.items[group], file->advice);
 }
 
+FindingSubject file_as_subject(const InspectedFile *file) {
+    FindingSubject subject = {.file = file->found->code.path};
+    if (file->package) {
+        subject.package = file->package->name;
+        subject.version = file->package->version;
+    }
+    return subject;
+}
+
+static bool is_dispensable(const InspectedFile *file, size_t group) {
+    return (file->only_for || file->use > USE_REQUIRED) && file_standing(file, group);
+}
+
+// A file that its package works without counts only where there are no others.
 static bool counts_before(const InspectedFile *file, const InspectedFile *other, size_t group) {
-    if (file_is_extra(file) != file_is_extra(other))
-        return file_is_extra(other);
-    Verdict verdict = file->check.outcomes.items[group].judgement.verdict;
-    Verdict other_verdict = other->check.outcomes.items[group].judgement.verdict;
+    bool must_run = !is_dispensable(file, group);
+    bool other_must_run = !is_dispensable(other, group);
+    if (must_run != other_must_run)
+        return must_run;
+    Verdict verdict = file_judgement(file, group)->verdict;
+    Verdict other_verdict = file_judgement(other, group)->verdict;
     if (verdict != other_verdict)
         return verdict > other_verdict;
     return file->check.bytes > other->check.bytes;
 }
 
-const InspectedFile *subject_worst(const Subject *subject, size_t group) {
+bool item_outcome(const CheckedItem *item, size_t group, Outcome *outcome) {
     const InspectedFile *worst = NULL;
-    FOR_EACH (each, subject->files)
+    FOR_EACH (each, item->files)
         if (file_is_used(*each, group) && (!worst || counts_before(*each, worst, group)))
             worst = *each;
-    return worst;
-}
-
-static InspectedFiles judge_files(const Evidence *evidence, const Request *request,
-                                  const ImageFleets *images) {
-    InspectedFiles files = {0};
-    VerdictCache cache = {0};
-    FOR_EACH (found, evidence->files) {
-        InspectedFile file = {
-            .found = found,
-            .package = found->package,
-            .library = found->library,
-            .is_own = found->is_own,
-        };
-
-        file.torch = records_torch_beside(evidence->records, file.package);
-        // The features are those that the user's own code needs.
-        Features required = {0};
-        if (file.is_own || found->how == FOUND_NAMED)
-            required = request->policy.required;
-        Fleet fleet = image_fleet_for(images, found->location);
-        file.check = verdict_cache_check(&cache, &found->code, fleet, required);
-        VEC_PUSH(files, file);
-    }
-    return files;
-}
-
-static Subject *subject_of_package(Map *by_key, const Package *package) {
-    const char *key = text_format("%s\n%s", package->root.text, package_title(package));
-    Subject *subject = map_get(by_key, key);
-    if (!subject) {
-        subject = arena_alloc(sizeof *subject);
-        subject->package = package;
-        map_set(by_key, key, subject);
-    }
-    return subject;
-}
-
-static Subjects gather_subjects(InspectedFiles files) {
-    VEC(Subject *) in_order = {0};
-    Map by_key = {0};
-    FOR_EACH (file, files) {
-        Subject *subject;
-        if (file->package && file->found->how != FOUND_NAMED)
-            subject = subject_of_package(&by_key, file->package);
-        else
-            subject = arena_alloc(sizeof *subject);
-        if (!subject->files.count)
-            VEC_PUSH(in_order, subject);
-        VEC_PUSH(subject->files, file);
-    }
-    Subjects subjects = {0};
-    FOR_EACH (subject, in_order)
-        VEC_PUSH(subjects, **subject);
-    return subjects;
-}
-
-Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags) {
-    Inspection inspection = {
-        .fleet = request->fleet,
-        .files_read = evidence->files_read,
-        .unread = evidence->unread,
-    };
-    ImageFleets images = images_check(evidence->images, request, diags);
-    inspection.files = judge_files(evidence, request, &images);
-    inspection.subjects = gather_subjects(inspection.files);
-    alternatives_choose(inspection.files, request, diags);
-    FOR_EACH (subject, inspection.subjects)
-        alternatives_skip_specialised(subject, request->fleet, diags);
-    file_advice_give(inspection.files, request);
-
-    file_findings_report(&inspection, diags);
-    inspection.packages = evidence->records->packages;
-    inspection.compiler_rows = compilers_check(evidence->scan, &images, evidence->machine, diags);
-    if (evidence->lists_every_kernel)
-        kernel_findings_list_all(inspection.files, diags);
-    else
-        kernel_findings_report(inspection.files, diags);
-    file_remarks_report(&inspection, diags);
-    torch_without_cuda_report(evidence, &inspection, diags);
-    missing_libraries_report(evidence->missing, &inspection, diags);
-    return inspection;
+    if (!worst)
+        return false;
+    *outcome = file_outcome(worst, group);
+    if (!outcome_runs(outcome) && text_equal(file_standing(worst, group), "other-gpus"))
+        outcome->judgement.verdict = VERDICT_PARTIAL;
+    return true;
 }
 
 Outcomes inspection_outcomes(const Inspection *inspection) {
-    Subject all = {0};
+    CheckedItem all = {0};
     FOR_EACH (file, inspection->files)
         VEC_PUSH(all.files, file);
     Outcomes outcomes = {0};
-    for (size_t group = 0; all.files.count && group < inspection->fleet.count; group++)
-        VEC_PUSH(outcomes, file_outcome(subject_worst(&all, group), group));
+    for (size_t group = 0; all.files.count && group < inspection->fleet.count; group++) {
+        Outcome worst = file_outcome(all.files.items[0], group);
+        item_outcome(&all, group, &worst);
+        FOR_EACH (row, inspection->compiler_rows)
+            if (!outcome_runs(&row->outcomes.items[group]))
+                worst = row->outcomes.items[group];
+        VEC_PUSH(outcomes, worst);
+    }
     return outcomes;
 }

@@ -1,12 +1,10 @@
-// All that `check` concludes about the files of a scan: their packages, verdicts and advice.
+// The files of a scan with their verdicts, and whose code each of them is.
 #pragma once
 
 #include "commands/check/compilers/compilers.h"
 #include "commands/check/files/file_check.h"
 #include "core/plan/request.h"
-#include "read/packages/library.h"
-#include "read/packages/package_records.h"
-#include "read/scan/scanned.h"
+#include "read/scan/scan.h"
 
 typedef struct {
     const ScannedFile *found;
@@ -14,10 +12,15 @@ typedef struct {
     const KnownLibrary *library; // optional
     const TorchSite *torch;      // the PyTorch of its environment; optional
     bool is_own;
-    bool is_dispensable; // its package does without it on a GPU that it has no code for
-    FileCheck check;     // files with the same code share their outcomes
-    bool *passed_over;   // for each group, whether its package loads another build; optional
-    const char *advice;  // how to get code that serves the fleet, where some is lacking
+    bool is_outside;      // the checking machine's library, which an environment's file needs
+    UseInPackage use;     // own code is required
+    const char *only_for; // the one thing for which the PyTorch beside it needs it; optional
+    FileCheck check;      // files with the same code share their outcomes
+    // Each has a value for each group, and is optional.
+    bool *passed_over;        // the file is not loaded there, as where another build of it is
+    const bool *whole_serves; // some code of the package or the build that it is a part of runs
+    const char *advice;       // how to get code that serves the fleet, where some is lacking
+    bool advises_source;      // the advice is to build a published package from source
 } InspectedFile;
 
 typedef VEC(InspectedFile) InspectedFiles;
@@ -27,46 +30,38 @@ typedef VEC(InspectedFile *) FileList;
 typedef struct {
     const Package *package; // NULL for a file
     FileList files;
-} Subject;
+} CheckedItem;
 
-typedef VEC(Subject) Subjects;
+typedef VEC(CheckedItem) CheckedItems;
 
 typedef struct {
-    Fleet fleet;
+    Fleet fleet; // with the members that its ranges have for these files
     InspectedFiles files;
-    Subjects subjects;
+    CheckedItems items;
     CompilerRows compiler_rows;
-    PackageList packages;
+    PackageList packages; // with GPU code or without
     size_t files_read;
     UnreadFiles unread;
+    const char *source_flags; // with which to build a published package; NULL if none lacks code
 } Inspection;
 
-// What a scan found, and how it was asked for.
-typedef struct {
-    const Scan *scan;
-    const FoundCompilers *machine;
-    Strings operands;
-    ScannedFiles files;
-    Images images;
-    MissingLibraries missing;
-    UnreadFiles unread;
-    size_t files_read;
-    const PackageRecords *records;
-    bool lists_every_kernel; // --kernels
-} Evidence;
-
-// Judges every file, and reports all that is wrong or assumed.
-Inspection inspection_make(const Evidence *evidence, const Request *request, Diagnostics *diags);
-
+// Judges each file by itself.
+Inspection inspection_make(const Scan *scan, const Request *request, const ImageFleets *images);
+// Fills in `whole_serves`. Call it once the builds that are passed over are known.
+void inspection_find_served(Inspection *inspection);
 // The worst outcome of each group, in the fleet's order. There are none without GPU code.
 Outcomes inspection_outcomes(const Inspection *inspection);
 
-// Whether the group would load this file, and not another build that its package holds.
+void file_pass_over(InspectedFile *file, size_t group);
+bool file_is_passed_over(const InspectedFile *file, size_t group);
+// Whose code the file is on this group, as the `about` of data/findings.tsv. NULL stands for code
+// that must run there.
+const char *file_standing(const InspectedFile *file, size_t group);
+// Whether the group would load the file: it is not passed over, and not for other GPUs alone.
 bool file_is_used(const InspectedFile *file, size_t group);
-// Whether it only came along with PyTorch, which works without it.
-bool file_is_extra(const InspectedFile *file);
 // The outcome with the file's advice as its fix.
 Outcome file_outcome(const InspectedFile *file, size_t group);
-// The file whose verdict is the subject's for this group: the worst that it needs. Extra files
-// count only where there are no others.
-const InspectedFile *subject_worst(const Subject *subject, size_t group);
+FindingSubject file_as_subject(const InspectedFile *file);
+
+// The outcome of the worst file that the item needs on this group. False where it uses none.
+bool item_outcome(const CheckedItem *item, size_t group, Outcome *outcome);

@@ -1,16 +1,18 @@
 #include "commands/check/files/kernel_findings.h"
 
-enum { MOST_GROUPS_NAMED = 4, FIRST_FEW_KERNELS = 5 };
+#include "core/inventory/accept.h"
+
+enum { MOST_GROUPS_IN_GAP = 4, FIRST_FEW_KERNELS = 5 };
 
 // The groups that lack the same kernels in one file.
 typedef struct {
     FlawedKernels kernels;
-    Strings groups;
-} Gap;
+    VEC(const Group *) groups;
+} KernelGap;
 
-typedef VEC(Gap) Gaps;
+typedef VEC(KernelGap) KernelGaps;
 
-static bool are_same(FlawedKernels a, FlawedKernels b) {
+static bool are_same_flaws(FlawedKernels a, FlawedKernels b) {
     if (a.count != b.count)
         return false;
     for (size_t i = 0; i < a.count; i++) {
@@ -25,27 +27,38 @@ static bool are_same(FlawedKernels a, FlawedKernels b) {
 
 static bool has_flawed_kernels(const CodeFile *code) {
     FOR_EACH (shape, code->shapes)
-        if (shape->flawed_kernels.count)
+        if (shape->flawed_kernels.count || shape->bodiless_kernels.count)
             return true;
     return false;
 }
 
-static Gaps find_gaps(const InspectedFile *file) {
-    Gaps gaps = {0};
+// A kernel that takes no arguments and does nothing on any target only warms up or times a GPU.
+// Its name stays mangled where the system has no C++ runtime.
+static bool is_meant_to_idle(const FlawedKernel *kernel) {
+    return text_ends(kernel->name, "()") ||
+           (text_starts(kernel->name, "_Z") && text_ends(kernel->name, "v"));
+}
+
+static KernelGaps find_kernel_gaps(const InspectedFile *file) {
+    KernelGaps gaps = {0};
     for (size_t index = 0; index < file->check.outcomes.count; index++) {
         const Group *group = file->check.outcomes.items[index].group;
         FlawedKernels kernels = code_file_flawed_kernels(&file->found->code, group);
+        FlawedKernels bodiless = code_file_bodiless_kernels(&file->found->code, group);
+        FOR_EACH (kernel, bodiless)
+            if (file->is_own && !is_meant_to_idle(kernel))
+                VEC_PUSH(kernels, *kernel);
         if (!kernels.count || !file_is_used(file, index))
             continue;
-        Gap *same = NULL;
+        KernelGap *same = NULL;
         FOR_EACH (gap, gaps)
-            if (are_same(gap->kernels, kernels))
+            if (are_same_flaws(gap->kernels, kernels))
                 same = gap;
         if (!same) {
-            VEC_PUSH(gaps, (Gap){.kernels = kernels});
+            VEC_PUSH(gaps, (KernelGap){.kernels = kernels});
             same = VEC_LAST(gaps);
         }
-        VEC_PUSH(same->groups, group_describe(group));
+        VEC_PUSH(same->groups, group);
     }
     return gaps;
 }
@@ -59,11 +72,13 @@ static const char *kernel_line(const FlawedKernel *kernel) {
     const char *subject = kernel->name;
     if (kernel->source)
         subject = text_format("%s, from %s,", kernel->name, kernel->source);
+    const char *working =
+        capability_valid(kernel->working.cc) ? target_name(kernel->working) : "no other target";
     return text_format("%s %s in %s; %s has its body", subject, STATES[kernel->flaw],
-                       target_name(kernel->target), target_name(kernel->working));
+                       target_name(kernel->target), working);
 }
 
-static const char *consequences(FlawedKernels kernels) {
+static const char *consequences_of_launch(FlawedKernels kernels) {
     static const char *const RESULTS[] = {
         [KERNEL_EMPTY] = "succeed and compute nothing",
         [KERNEL_TRAPS] = "give an unspecified launch failure (719)",
@@ -81,23 +96,38 @@ static const char *list_kernels(FlawedKernels kernels, size_t most) {
         VEC_PUSH(lines, kernel_line(&kernels.items[i]));
     if (kernels.count > most)
         VEC_PUSH(lines, text_format("and %zu more, which --kernels lists", kernels.count - most));
-    VEC_PUSH(lines, consequences(kernels));
+    VEC_PUSH(lines, consequences_of_launch(kernels));
     return strings_join(lines, "\n");
 }
 
-static void report_gap(const InspectedFile *file, const Gap *gap, size_t most, Diagnostics *diags) {
-    Diagnostic *entry = diag_add_about(diags, "empty-kernel", file->is_own ? NULL : "published",
+// A package that data/ knows launches such kernels only where they work. Of another, nobody knows.
+static const char *standing_of_kernels(const InspectedFile *file) {
+    bool is_known = file->library || (file->package && package_is_known(file->package));
+    return is_known && !file->is_own ? "published" : NULL;
+}
+
+static void report_kernel_gap(const InspectedFile *file, const KernelGap *gap, size_t most,
+                              Diagnostics *diags) {
+    Strings names = {0};
+    FindingGroups groups = {0};
+    FOR_EACH (group, gap->groups) {
+        VEC_PUSH(names, group_describe(*group));
+        VEC_PUSH(groups, finding_group_of(*group));
+    }
+    Diagnostic *entry = diag_add_about(diags, "empty-kernel", standing_of_kernels(file),
                                        "the code for %s lacks the body of %s",
-                                       strings_sentence(gap->groups, "and", MOST_GROUPS_NAMED),
+                                       strings_sentence(names, "and", MOST_GROUPS_IN_GAP),
                                        text_counted(gap->kernels.count, "kernel"));
     entry->place = file->found->code.path;
     entry->detail = list_kernels(gap->kernels, most);
+    entry->groups = groups;
+    VEC_PUSH(entry->subjects, file_as_subject(file));
     if (file->is_own)
         entry->fix = "look for a test of __CUDA_ARCH__ in the source: write the kernel for these "
                      "GPUs too, or make sure that it is never launched on them";
 }
 
-static void report_file(const InspectedFile *file, size_t most, Diagnostics *diags) {
+static void report_kernels_of_file(const InspectedFile *file, size_t most, Diagnostics *diags) {
     const CodeFile *code = &file->found->code;
     if (code->unexamined_entries)
         diag_add(diags, "kernels-unread",
@@ -106,18 +136,13 @@ static void report_file(const InspectedFile *file, size_t most, Diagnostics *dia
             ->place = code->path;
     if (!has_flawed_kernels(code))
         return;
-    Gaps gaps = find_gaps(file);
+    KernelGaps gaps = find_kernel_gaps(file);
     FOR_EACH (gap, gaps)
-        report_gap(file, gap, most, diags);
+        report_kernel_gap(file, gap, most, diags);
 }
 
-void kernel_findings_report(InspectedFiles files, Diagnostics *diags) {
+void kernel_findings_report(InspectedFiles files, bool lists_every_kernel, Diagnostics *diags) {
     FOR_EACH (file, files)
-        if (file->is_own)
-            report_file(file, FIRST_FEW_KERNELS, diags);
-}
-
-void kernel_findings_list_all(InspectedFiles files, Diagnostics *diags) {
-    FOR_EACH (file, files)
-        report_file(file, SIZE_MAX, diags);
+        if (file->is_own || lists_every_kernel)
+            report_kernels_of_file(file, lists_every_kernel ? SIZE_MAX : FIRST_FEW_KERNELS, diags);
 }

@@ -3,7 +3,5 @@
 
 #include "commands/check/files/inspection.h"
 
-// Warns of those in own code, and names the first few.
-void kernel_findings_report(InspectedFiles files, Diagnostics *diags);
-// Names them all. Those in published code, where they are ordinary, get a note.
-void kernel_findings_list_all(InspectedFiles files, Diagnostics *diags);
+// Names the first few in own code, or else all of them in every file.
+void kernel_findings_report(InspectedFiles files, bool lists_every_kernel, Diagnostics *diags);

@@ -3,35 +3,22 @@
 #include "core/report/plan_report.h"
 #include "os/path.h"
 
-enum {
-    GAP = 2,
-    WIDEST_LABEL = 60, // a wider one has a line to itself, so that no path is cut
-};
+#define COMPILES_AT_RUN_TIME " (compiles at run time)"
 
+// A row of the table: the stored code of an item, or the compiler of a package.
 typedef struct {
+    const Package *package; // optional
     const char *label;
-    const Subject *subject;
-} Row;
+    const CheckedItem *item;     // one of these two ...
+    const CompilerRow *compiler; // ... is NULL
+    size_t order;
+} ReportRow;
 
-typedef struct {
-    const char *heading;
-    size_t label_width;
-    VEC(Row) rows;
-    Fleet fleet;
-} Matrix;
-
-// A group's column.
-typedef struct {
-    size_t group;
-    const char *heading;
-    size_t width;
-} Column;
-
-typedef VEC(Column) Columns;
+typedef VEC(ReportRow) ReportRows;
 
 // What is left out before the paths that one folder or image holds: all but its own name. A path
 // that the user typed in a relative form stays as it is.
-static const char *common_start(Strings operands) {
+static const char *start_before_operand(Strings operands) {
     if (operands.count != 1)
         return "";
     char *operand = text_copy(operands.items[0]);
@@ -43,167 +30,163 @@ static const char *common_start(Strings operands) {
     return text_slice(operand, (size_t)(path_name(operand) - operand));
 }
 
-static const char *relative_path(const char *path, Strings operands) {
+static const char *path_below_operand(const char *path, Strings operands) {
     if (operands.count != 1 || text_equal(path, operands.items[0]) ||
         !text_starts(path, operands.items[0]))
         return path;
-    return text_or(text_after(path, common_start(operands)), path);
+    return text_or(text_after(path, start_before_operand(operands)), path);
 }
 
-// A file of a package goes by the path that its record gives it.
-static const char *short_path(const InspectedFile *file, Strings operands) {
-    const char *path = file->found->code.path;
-    if (file->package && file->found->how != FOUND_NAMED &&
-        text_starts(path, file->package->root.text))
-        return text_after(path, file->package->root.text);
-    return relative_path(path, operands);
+static ReportRows report_rows(const Inspection *inspection) {
+    ReportRows rows = {0};
+    FOR_EACH (item, inspection->items)
+        VEC_PUSH(rows, (ReportRow){item->package, item->files.items[0]->found->code.path, item,
+                                   NULL, rows.count});
+    FOR_EACH (row, inspection->compiler_rows)
+        VEC_PUSH(rows, (ReportRow){row->package, row->path, NULL, row, rows.count});
+    return rows;
 }
 
-static const char *heading_for(Subjects subjects) {
-    size_t packages = 0;
-    FOR_EACH (subject, subjects)
-        if (subject->package)
-            packages++;
-    if (!packages)
-        return "FILE";
-    if (packages == subjects.count)
-        return "PACKAGE";
-    return "PACKAGE OR FILE";
-}
-
-// The titles that stand for several packages, as they do in two environments.
-static Map repeated_titles(Subjects subjects) {
+// The names that stand for several packages, as they do in two environments or two wheels.
+static Map repeated_package_names(ReportRows rows) {
     Map seen = {0};
     Map repeated = {0};
-    FOR_EACH (subject, subjects) {
-        if (!subject->package)
+    FOR_EACH (row, rows) {
+        if (!row->package)
             continue;
-        const char *title = package_title(subject->package);
-        if (map_get(&seen, title))
-            map_set(&repeated, title, subject);
-        map_set(&seen, title, subject);
+        const ReportRow *earlier = map_get(&seen, row->package->name);
+        if (earlier && earlier->package != row->package)
+            map_set(&repeated, row->package->name, row);
+        map_set(&seen, row->package->name, row);
     }
     return repeated;
 }
 
-static const char *label_of(const Subject *subject, const Map *repeated, Strings operands) {
-    if (!subject->package)
-        return short_path(subject->files.items[0], operands);
-    const char *title = package_title(subject->package);
-    if (map_get(repeated, title))
-        return text_format("%s in %s", title, relative_path(subject->package->root.text, operands));
-    return title;
-}
-
 // Packages come first, by name. Files keep the order in which they were found.
-static int compare_rows(const void *first, const void *second) {
-    const Row *a = first;
-    const Row *b = second;
-    if (a->subject->package && b->subject->package)
+static int compare_report_rows(const void *first, const void *second) {
+    const ReportRow *a = first;
+    const ReportRow *b = second;
+    if (a->package && b->package)
         return text_compare_nocase(a->label, b->label);
-    if (a->subject->package)
-        return -1;
-    if (b->subject->package)
-        return 1;
-    return (a->subject > b->subject) - (a->subject < b->subject);
+    if (a->package || b->package)
+        return a->package ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
-static Matrix matrix_of(const FilesReport *report) {
-    Subjects subjects = report->inspection->subjects;
-    Map repeated = repeated_titles(subjects);
-    Matrix matrix = {.heading = heading_for(subjects), .fleet = report->inspection->fleet};
-    matrix.label_width = layout_width(matrix.heading);
-    FOR_EACH (subject, subjects) {
-        const char *label = text_printable(label_of(subject, &repeated, report->operands));
-        if (layout_width(label) <= WIDEST_LABEL)
-            matrix.label_width = size_max(matrix.label_width, layout_width(label));
-        VEC_PUSH(matrix.rows, (Row){label, subject});
+static void label_report_rows(ReportRows rows, const Map *repeated, Strings operands) {
+    FOR_EACH (row, rows) {
+        const Package *package = row->package;
+        if (!package)
+            row->label = path_below_operand(row->label, operands);
+        else if (map_get(repeated, package->name))
+            row->label = text_format("%s in %s", package_title(package),
+                                     path_below_operand(package->root.text, operands));
+        else
+            row->label = package_title(package);
+        if (row->compiler)
+            row->label = text_format("%s%s", row->label, COMPILES_AT_RUN_TIME);
     }
-    VEC_SORT(matrix.rows, compare_rows);
-    return matrix;
+    VEC_SORT(rows, compare_report_rows);
 }
 
-static const char *cell_of(const Row *row, size_t group) {
-    const InspectedFile *worst = subject_worst(row->subject, group);
-    if (!worst)
-        return "unused";
-    return verdict_name(worst->check.outcomes.items[group].judgement.verdict);
+static const char *heading_for_rows(ReportRows rows) {
+    if (!rows.items[0].package)
+        return "FILE";
+    return VEC_LAST(rows)->package ? "PACKAGE" : "PACKAGE OR FILE";
 }
 
-static Column column_of(const Matrix *matrix, size_t group) {
-    Column column = {group, text_printable(matrix->fleet.items[group].name)};
-    column.width = layout_width(column.heading);
-    FOR_EACH (row, matrix->rows)
-        column.width = size_max(column.width, strlen(cell_of(row, group)));
-    return column;
+// False where the row has no code that the group would load.
+static bool report_row_verdict(const ReportRow *row, size_t group, Verdict *verdict) {
+    Outcome outcome = {0};
+    Arena *scratch = arena_mark();
+    bool is_used = true;
+    if (row->item)
+        is_used = item_outcome(row->item, group, &outcome);
+    else
+        outcome = row->compiler->outcomes.items[group];
+    arena_release(scratch);
+    *verdict = outcome.judgement.verdict;
+    return is_used;
 }
 
-// Writes the text after the spaces that are owed, and returns those that its column then owes.
-static size_t add_cell(Page *page, size_t owed, const char *text, size_t width) {
-    buffer_printf(&page->text, "%*s%s", (int)owed, "", layout_coloured(page, text));
-    return width - layout_width(text) + GAP;
-}
-
-static size_t add_label(Page *page, const char *label, size_t width) {
-    buffer_add(&page->text, label);
-    if (layout_width(label) <= width)
-        return width - layout_width(label) + GAP;
-    buffer_add_char(&page->text, '\n');
-    return width + GAP;
-}
-
-static void write_table(const Matrix *matrix, Columns columns, Page *page) {
-    page_blank_line(page);
-    size_t owed = add_label(page, matrix->heading, matrix->label_width);
-    FOR_EACH (column, columns)
-        owed = add_cell(page, owed, column->heading, column->width);
-    buffer_add_char(&page->text, '\n');
-    FOR_EACH (row, matrix->rows) {
-        owed = add_label(page, row->label, matrix->label_width);
-        FOR_EACH (column, columns)
-            owed = add_cell(page, owed, cell_of(row, column->group), column->width);
-        buffer_add_char(&page->text, '\n');
-    }
-    page_blank_line(page);
-}
-
-// A fleet that is too wide for one table gets several.
-static void write_matrix(const Matrix *matrix, Page *page) {
-    Columns columns = {0};
-    size_t width = matrix->label_width;
-    for (size_t group = 0; group < matrix->fleet.count; group++) {
-        Column column = column_of(matrix, group);
-        if (columns.count && width + GAP + column.width > PAGE_WIDTH) {
-            write_table(matrix, columns, page);
-            columns.count = 0;
-            width = matrix->label_width;
+// The members of a range share a column where they agree in every row. A cubin of a member's family
+// is as good as its own.
+static GroupFolds report_columns(ReportRows rows, Fleet fleet) {
+    Strings keys = {0};
+    for (size_t group = 0; group < fleet.count; group++) {
+        Buffer key = {0};
+        for (size_t row = 0; fleet.items[group].range && row < rows.count; row++) {
+            Verdict verdict;
+            if (!report_row_verdict(&rows.items[row], group, &verdict))
+                buffer_add(&key, "unused");
+            buffer_add(&key,
+                       verdict_name(verdict == VERDICT_NATIVE ? VERDICT_COMPATIBLE : verdict));
         }
-        VEC_PUSH(columns, column);
-        width += GAP + column.width;
+        VEC_PUSH(keys, buffer_text(&key));
     }
-    write_table(matrix, columns, page);
+    return fleet_fold(fleet, keys);
 }
 
-static Diagnostics with_short_places(const FilesReport *report) {
+static const char *report_cell(const ReportRow *row, const GroupFold *column) {
+    Verdict worst = VERDICT_NATIVE;
+    FOR_EACH (group, column->members) {
+        Verdict verdict;
+        if (!report_row_verdict(row, *group, &verdict))
+            return "unused";
+        worst = verdict > worst ? verdict : worst;
+    }
+    return verdict_name(worst);
+}
+
+static Table verdict_table(ReportRows rows, Fleet fleet) {
+    GroupFolds columns = report_columns(rows, fleet);
+    Table table = {0};
+    TABLE_ROW(&table, heading_for_rows(rows));
+    FOR_EACH (column, columns)
+        VEC_PUSH(table.items[0], column->label);
+    FOR_EACH (row, rows) {
+        Strings cells = {arena_array(columns.count + 1, sizeof(char *)), 0, columns.count + 1};
+        VEC_PUSH(cells, row->label);
+        FOR_EACH (column, columns)
+            VEC_PUSH(cells, report_cell(row, column));
+        VEC_PUSH(table, cells);
+    }
+    return table;
+}
+
+// A file goes by its path in its package, where that leaves no doubt which file it is.
+static const char *short_place(const char *place, const InspectedFile *file, const Map *repeated,
+                               Strings operands) {
+    bool is_clear = file && file->package && file->found->how != FOUND_NAMED &&
+                    !map_get(repeated, file->package->name);
+    if (is_clear && operands.count == 1 && text_starts(place, file->package->root.text))
+        return text_after(place, file->package->root.text);
+    return path_below_operand(place, operands);
+}
+
+static Diagnostics with_short_places(const FilesReport *report, const Map *repeated) {
     Map files = {0};
     FOR_EACH (file, report->inspection->files)
         map_set(&files, file->found->code.path, file);
     Diagnostics shortened = diag_like(report->diags);
-    FOR_EACH (entry, *report->diags)
-        VEC_PUSH(shortened, *entry);
-    FOR_EACH (entry, shortened) {
-        if (!entry->place)
-            continue;
-        const InspectedFile *file = map_get(&files, entry->place);
-        if (file)
-            entry->place = short_path(file, report->operands);
-        else
-            entry->place = relative_path(entry->place, report->operands);
+    FOR_EACH (original, *report->diags) {
+        Diagnostic entry = *original;
+        if (entry.place)
+            entry.place =
+                short_place(entry.place, map_get(&files, entry.place), repeated, report->operands);
+        entry.subjects = (FindingSubjects){0};
+        FOR_EACH (subject, original->subjects) {
+            VEC_PUSH(entry.subjects, *subject);
+            if (subject->file)
+                VEC_LAST(entry.subjects)->file =
+                    path_below_operand(subject->file, report->operands);
+        }
+        VEC_PUSH(shortened, entry);
     }
     return shortened;
 }
 
-static const char *summary_of(const Inspection *inspection) {
+static const char *summary_of_inspection(const Inspection *inspection) {
     uint64_t bytes = 0;
     uint64_t unneeded = 0;
     FOR_EACH (file, inspection->files) {
@@ -221,17 +204,19 @@ static const char *summary_of(const Inspection *inspection) {
 }
 
 void files_report_page(const FilesReport *report, Page *page) {
-    Matrix matrix = matrix_of(report);
-    if (matrix.rows.count)
-        write_matrix(&matrix, page);
-    Diagnostics diags = with_short_places(report);
+    ReportRows rows = report_rows(report->inspection);
+    Map repeated = repeated_package_names(rows);
+    label_report_rows(rows, &repeated, report->operands);
+    if (rows.count)
+        page_matrix(page, verdict_table(rows, report->inspection->fleet));
+    Diagnostics diags = with_short_places(report, &repeated);
     page_diagnostics(page, &diags);
     page_entries_to_accept(page, &diags);
     page_blank_line(page);
-    page_paragraph(page, "", summary_of(report->inspection));
+    page_paragraph(page, "", summary_of_inspection(report->inspection));
 }
 
-static void write_kernel(Json *json, const FlawedKernel *kernel) {
+static void write_flawed_kernel(Json *json, const FlawedKernel *kernel) {
     json_open(json, NULL, '{');
     json_string(json, "name", kernel->name);
     json_string(json, "source", kernel->source);
@@ -239,11 +224,12 @@ static void write_kernel(Json *json, const FlawedKernel *kernel) {
     json_close(json, '}');
 }
 
-static void write_kernels(Json *json, const CodeFile *code, const Group *group) {
+static void write_flawed_kernels(Json *json, const CodeFile *code, const Group *group) {
     if (!code->kernels_examined) {
         json_string(json, "empty_kernels", NULL);
         json_string(json, "absent_kernels", NULL);
         json_string(json, "kernels", NULL);
+        json_string(json, "bodiless_kernels", NULL);
         return;
     }
     FlawedKernels kernels = code_file_flawed_kernels(code, group);
@@ -255,24 +241,29 @@ static void write_kernels(Json *json, const CodeFile *code, const Group *group) 
     json_number(json, "absent_kernels", (int64_t)absent);
     json_open(json, "kernels", '[');
     FOR_EACH (kernel, kernels)
-        write_kernel(json, kernel);
+        write_flawed_kernel(json, kernel);
+    json_close(json, ']');
+    FlawedKernels bodiless = code_file_bodiless_kernels(code, group);
+    json_open(json, "bodiless_kernels", '[');
+    FOR_EACH (kernel, bodiless)
+        write_flawed_kernel(json, kernel);
     json_close(json, ']');
 }
 
-static void write_groups(Json *json, const InspectedFile *file) {
+static void write_groups_of_file(Json *json, const InspectedFile *file) {
     json_open(json, "groups", '[');
     for (size_t group = 0; group < file->check.outcomes.count; group++) {
         Outcome outcome = file_outcome(file, group);
         json_open(json, NULL, '{');
         plan_json_outcome(json, &outcome);
         json_bool(json, "used", file_is_used(file, group));
-        write_kernels(json, &file->found->code, outcome.group);
+        write_flawed_kernels(json, &file->found->code, outcome.group);
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-static void write_file(Json *json, const InspectedFile *file) {
+static void write_inspected_file(Json *json, const InspectedFile *file) {
     const FileCheck *check = &file->check;
     Package package = {0};
     if (file->package)
@@ -281,22 +272,76 @@ static void write_file(Json *json, const InspectedFile *file) {
     json_string(json, "path", check->file->path);
     json_string(json, "package", package.name);
     json_string(json, "package_version", package.version);
+    json_bool(json, "own", file->is_own);
     json_string(json, "needed_by", file->found->needed_by.text);
     json_string(json, "toolkit", version_text(check->file->toolkit));
     json_strings(json, "targets", targets_names(check->targets));
     json_number(json, "containers", (int64_t)check->containers);
     json_number(json, "bytes", (int64_t)check->bytes);
     json_number(json, "unneeded_bytes", (int64_t)check->unneeded_bytes);
-    write_groups(json, file);
+    write_groups_of_file(json, file);
     json_close(json, '}');
 }
 
-static void write_unread(Json *json, UnreadFiles unread) {
+static void write_unread_files(Json *json, UnreadFiles unread) {
     json_open(json, "unread", '[');
     FOR_EACH (each, unread) {
         json_open(json, NULL, '{');
         json_string(json, "path", each->path);
         json_string(json, "reason", each->reason);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+// The outcome of the package's stored code, unless its compiler fails or it has no such code.
+static void write_package_group(Json *json, const ReportRow *row, const Group *group,
+                                size_t index) {
+    Outcome outcome = {.group = group, .why = "none of its code is loaded there"};
+    bool is_used = row->item && item_outcome(row->item, index, &outcome);
+    const Outcome *compiled = row->compiler ? &row->compiler->outcomes.items[index] : NULL;
+    if (compiled && (!is_used || (!outcome_runs(compiled) && outcome_runs(&outcome)))) {
+        outcome = *compiled;
+        is_used = true;
+    }
+    json_open(json, NULL, '{');
+    json_string(json, "name", group->name);
+    json_string(json, "verdict", is_used ? verdict_name(outcome.judgement.verdict) : "unused");
+    json_string(json, "why", outcome.why);
+    json_string(json, "fix", outcome.fix);
+    json_close(json, '}');
+}
+
+// Here a package has one row, which may have both its stored code and its compiler.
+static ReportRows package_rows(const Inspection *inspection) {
+    ReportRows all = report_rows(inspection);
+    ReportRows packages = {0};
+    FOR_EACH (row, all) {
+        ReportRow *same = NULL;
+        FOR_EACH (earlier, packages)
+            if (earlier->package == row->package && !earlier->compiler)
+                same = earlier;
+        if (same)
+            same->compiler = row->compiler;
+        else if (row->package)
+            VEC_PUSH(packages, *row);
+    }
+    return packages;
+}
+
+static void write_packages(Json *json, const Inspection *inspection) {
+    ReportRows rows = package_rows(inspection);
+    json_open(json, "packages", '[');
+    FOR_EACH (row, rows) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", row->package->name);
+        json_string(json, "version", row->package->version);
+        json_string(json, "root", row->package->root.text);
+        json_string(json, "compiler", row->compiler ? row->compiler->label : NULL);
+        json_open(json, "groups", '[');
+        for (size_t group = 0; group < inspection->fleet.count; group++)
+            write_package_group(json, row, &inspection->fleet.items[group], group);
+        json_close(json, ']');
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -308,7 +353,7 @@ static bool send_file(Json *json, const InspectedFile *file, PieceWriter write, 
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
     json->out = &piece;
-    write_file(json, file);
+    write_inspected_file(json, file);
     json->out = outer_text;
     arena_use(outer);
     bool is_written = write(context, &piece);
@@ -330,7 +375,8 @@ bool files_report_json(const FilesReport *report, PieceWriter write, void *conte
 
     buffer_clear(&text);
     json_close(&json, ']');
-    write_unread(&json, inspection->unread);
+    write_packages(&json, inspection);
+    write_unread_files(&json, inspection->unread);
     json_end(&json, report->diags);
     return write(context, &text);
 }

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "commands/check/lists/list_check.h"
+#include "core/inventory/accept.h"
 
 enum { MOST_SOURCES_NAMED = 6 };
 
@@ -133,14 +134,14 @@ static void attribute_to_sources(Diagnostics *diags, Strings sources, const Grou
     Diagnostic *entry = VEC_LAST(*diags);
     FOR_EACH (source, sources)
         VEC_PUSH(entry->subjects, (FindingSubject){.file = *source});
-    VEC_PUSH(entry->groups, (FindingGroup){group->name, group->tags});
+    VEC_PUSH(entry->groups, finding_group_of(group));
 }
 
 // The sources that `accept:` covers get a finding of their own, so that they hide no others.
 static void report_set_outcome(const CompileSet *set, Outcome outcome, const char *about,
                                Diagnostics *diags) {
     const char *code = verdict_finding_code(outcome.judgement.verdict);
-    FindingGroup group = {outcome.group->name, outcome.group->tags};
+    FindingGroup group = finding_group_of(outcome.group);
     struct {
         Strings sources;
         Strings names;
