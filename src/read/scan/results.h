@@ -14,7 +14,7 @@ void results_add(Scan *scan, ExaminedFile *examined, Location location, const Sc
 // Tells of a further file that needs a library. One in no package replaces one in a package.
 void results_add_needer(Scan *scan, const ExaminedFile *library, Location needer);
 void results_add_fault(Scan *scan, const Fault *fault, Location location, const ScanOrigin *origin);
-void results_note_no_code(Scan *scan, const char *place);
+void results_note_no_code(Scan *scan, const char *path);
 // Lets a file, and all those in it, be added again.
 void results_forget(ExaminedFile *examined);
 // Grows with each file with GPU code that is met, and with each warning and error.

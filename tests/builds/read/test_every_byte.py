@@ -193,7 +193,7 @@ def system_libarchive():
 
 
 def test_a_libarchive_from_before_zstd_reads_the_rest(machine):
-    old = system_libarchive().replace(b"read_support_filter_zstd", b"read_support_filter_zzzz")
+    old = system_libarchive().replace(b"read_support_filter_zstd", b"read_support_filter_lzip")
     machine.write("../driver/libarchive.so.13", old)
     machine.write("a.tar.xz", lzma.compress(FIRST))
     machine.write("a.tar.zst", zstd(FIRST))
