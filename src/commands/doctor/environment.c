@@ -1,5 +1,6 @@
 #include "commands/doctor/environment.h"
 
+#include "core/inventory/accept.h"
 #include "core/plan/compile_rules.h"
 #include "core/probe/python_sites.h"
 #include "core/probe/system.h"
@@ -196,7 +197,7 @@ static void report_stale_extension(const InspectedFile *file, Diagnostics *diags
         if (outcome_runs(outcome))
             continue;
         VEC_PUSH(described, group_describe(outcome->group));
-        VEC_PUSH(groups, (FindingGroup){outcome->group->name, outcome->group->tags});
+        VEC_PUSH(groups, finding_group_of(outcome->group));
     }
     if (!groups.count)
         return;

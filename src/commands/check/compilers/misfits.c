@@ -1,6 +1,7 @@
 #include "commands/check/compilers/misfits.h"
 
 #include "commands/check/torch_advice.h"
+#include "core/inventory/accept.h"
 #include "os/path.h"
 
 enum { MOST_GROUPS_IN_MISFIT = 6 };
@@ -210,7 +211,7 @@ static void report_unfit_compiler(const CompilerUser *user, CompileTrials trials
             return;
         const Group *group = other->outcome.group;
         VEC_PUSH(described, group_describe(group));
-        VEC_PUSH(groups, (FindingGroup){group->name, group->tags});
+        VEC_PUSH(groups, finding_group_of(group));
     }
     bool is_in_doubt = user->is_in_doubt || trial->another_may_serve ||
                        (trial->compiler && trial->compiler->is_from_outside);
