@@ -97,7 +97,22 @@ static int close_failed_build(const ExecRun *build, CommandEnd end, Diagnostics 
     return build->watch.was_stopped ? (int)status : process_end_like(end);
 }
 
-static int close_successful_build(const ExecRun *build, Diagnostics *diags) {
+// The plan's notes, such as those on assumed drivers, were printed before the build.
+static void drop_repeated_notes(Diagnostics *diags, const Diagnostics *said) {
+    size_t kept = 0;
+    FOR_EACH (entry, *diags) {
+        bool was_said = false;
+        FOR_EACH (earlier, *said)
+            if (entry->severity == SEVERITY_NOTE && text_equal(earlier->code, entry->code))
+                was_said = true;
+        if (!was_said || entry->accepted_for)
+            diags->items[kept++] = *entry;
+    }
+    diags->count = kept;
+}
+
+static int close_successful_build(const ExecRun *build, const Diagnostics *said,
+                                  Diagnostics *diags) {
     const Options *options = build->options;
     BuildEvidence evidence = options->no_check ? (BuildEvidence){0} : evidence_find(build, diags);
     ForceResult forced = finish_forcing(build, false, evidence.outputs, diags);
@@ -105,6 +120,7 @@ static int close_successful_build(const ExecRun *build, Diagnostics *diags) {
         print_closing_lines(options, verdict_on_build(build, &evidence, &forced, diags));
     else if (options->force && !forced.was_reached)
         force_report_not_reached(&build->request->toolkit, diags);
+    drop_repeated_notes(diags, said);
     diag_apply_accepted(diags);
     if (!diag_status(diags))
         diag_apply_strict(diags);
@@ -119,10 +135,11 @@ static int run_and_judge(ExecRun *build, Strings command, Diagnostics *diags) {
                                        : watch_command(&build->watch, command, build->line->steps);
     if (!end.started)
         say_why_not_started(command, end.error);
-    *diags = diag_like(diags);
+    Diagnostics said = *diags;
+    *diags = diag_like(&said);
     if (end.status || build->watch.was_stopped)
         return close_failed_build(build, end, diags);
-    return close_successful_build(build, diags);
+    return close_successful_build(build, &said, diags);
 }
 
 // An `accept:` entry is not idle yet, since the findings on the build are still to come.

@@ -373,12 +373,21 @@ CommandLine command_line_read(Strings words, const char *folder) {
     return command;
 }
 
-bool command_is_one_compile(const CommandLine *line) {
+// It is empty where the command runs several programs, or none.
+static const char *name_of_sole_program(const CommandLine *line) {
     const Step *step = line->steps.items;
     if (line->steps.count != 1 || !step->words.count)
-        return false;
-    const char *name = program_name_of(step->words.items[skip_launchers(step->words)]);
+        return "";
+    return program_name_of(step->words.items[skip_launchers(step->words)]);
+}
+
+bool command_is_one_compile(const CommandLine *line) {
+    const char *name = name_of_sole_program(line);
     return text_equal(name, "nvcc") || compiler_name_is_clang(name);
+}
+
+bool command_is_configure_script(const CommandLine *line) {
+    return text_equal(name_of_sole_program(line), "configure");
 }
 
 bool step_starts_its_program(const Step *step) {

@@ -46,6 +46,8 @@ const char *path_as_shown(const char *path);
 CommandLine command_line_read(Strings words, const char *folder);
 // Whether the whole command is one call of a compiler, which keeps nothing up to date.
 bool command_is_one_compile(const CommandLine *line);
+// Whether the whole command is Autoconf's `configure`, or a script that is named like it.
+bool command_is_configure_script(const CommandLine *line);
 // Reads the words of one program that starts in this folder.
 Step step_read(Strings words, const char *folder);
 // The name of a program, in lower case where the system ignores case, and without ".exe".

@@ -389,6 +389,10 @@ static bool is_shortfall(const Diagnostic *entry) {
     return text_is_among(entry->code, SHORTFALL_CODES) && entry->severity > SEVERITY_NOTE;
 }
 
+static const char *gist_of_finding(const Diagnostic *entry) {
+    return text_format("%d %zu %s", (int)entry->severity, entry->groups.count, entry->message);
+}
+
 // The files of a build mostly fail alike, so each message is given once, for all of them. Where the
 // list is the cause, the one fix comes with the finding on the plan.
 static void report_findings_of_check(Diagnostics findings, const PlanDifference *difference,
@@ -400,11 +404,11 @@ static void report_findings_of_check(Diagnostics findings, const PlanDifference 
             VEC_PUSH(distinct, *entry);
             continue;
         }
-        if (!map_get(&places_by_message, entry->message)) {
-            map_set(&places_by_message, entry->message, arena_alloc(sizeof(Strings)));
+        if (!map_get(&places_by_message, gist_of_finding(entry))) {
+            map_set(&places_by_message, gist_of_finding(entry), arena_alloc(sizeof(Strings)));
             VEC_PUSH(distinct, *entry);
         }
-        Strings *places = map_get(&places_by_message, entry->message);
+        Strings *places = map_get(&places_by_message, gist_of_finding(entry));
         VEC_PUSH(*places, entry->place);
     }
     bool has_compiles_short = difference->falls_short && !difference->example->file;
@@ -412,7 +416,8 @@ static void report_findings_of_check(Diagnostics findings, const PlanDifference 
         if (is_shortfall(entry) && entry->place) {
             if (has_compiles_short || map_get(&difference->explained, entry->place))
                 entry->fix = NULL;
-            entry->place = first_few_of(*(Strings *)map_get(&places_by_message, entry->message));
+            entry->place =
+                first_few_of(*(Strings *)map_get(&places_by_message, gist_of_finding(entry)));
         }
         VEC_PUSH(*diags, *entry);
     }
@@ -511,6 +516,12 @@ static void report_gone_compiles(const BuildJudgement *judgement, Diagnostics *d
 }
 
 static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *diags) {
+    if (command_is_configure_script(judgement->build->line)) {
+        diag_add(diags, "nothing-built/configure-script",
+                 "a configure script builds nothing, so nothing was judged; run the build under "
+                 "`gpuarch exec` too");
+        return;
+    }
     Diagnostic *entry = diag_add(diags, "nothing-built",
                                  "found no GPU code from this command, so nothing was judged");
     entry->detail = "--built PATH names code that lies elsewhere, or that an earlier run built";

@@ -145,6 +145,16 @@ def test_old_code_does_not_decide_for_a_compile_by_hand(machine):
     machine.run("exec", *FLEET, "nvcc", "-E", "k.cu").expect(0, "nothing was judged")
 
 
+def test_a_configure_script_is_not_expected_to_build(machine):
+    machine.write("configure", "#!/bin/sh\n", executable=True)
+    machine.run("exec", *FLEET, "--force", "--strict", "./configure").expect(0, "builds nothing")
+
+
+def test_an_assumption_of_the_plan_is_not_said_again(machine):
+    result = machine.run("exec", "-g", "A100,H100", "sh", "-c", "cp $good app").expect(0)
+    assert result.said.count("is not known") == 1
+
+
 def test_a_failed_command_is_not_judged(machine):
     result = build(machine, "cp $hopper app; exit 5").expect(5, "nothing was judged", "doctor LOG")
     assert len(result.stderr.splitlines()) == 1
