@@ -33,10 +33,13 @@ def members(result):
         ("NVIDIA Blackwell", "10.0 10.3 12.0"),
         ("all", f"5.0 5.2 6.0 6.1 7.0 {FROM_TURING}"),
         ("Jetson AGX Orin to H100", "8.7 8.9 9.0"),
+        ("a3-highgpu-8g or newer", "9.0 10.0 10.3 10.7 12.0"),
         ("12.0-12.1", "12.0 12.1"),
         # These only look like ranges.
         ("A100-80", "8.0"),
         ("V100-32", "7.0"),
+        ("p6-b200", "10.0"),
+        ("Tesla V100-SXM2...", "7.0"),
         ("ampere-a100", "8.0"),
         ("RTX6000-Ada", "8.9"),
     ],
@@ -83,10 +86,16 @@ def test_an_inventory_takes_ranges(machine):
     ]
 
 
-@pytest.mark.parametrize("group", ["{gpu: A100, cc: 8.0+}", "{gpu: T4+, cc: 7.5}", "{cc: 9.0-8.0}"])
+@pytest.mark.parametrize("group", ["{gpu: A100, cc: 8.0+}", "{cc: 9.0-8.0}"])
 def test_a_faulty_range_in_an_inventory_has_its_place(machine, group):
     machine.write("gpuarch.yaml", f"groups:\n  - {group}")
     explain(machine).expect(2, "gpuarch.yaml:2:")
+
+
+def test_a_stated_capability_outranks_a_range_with_a_warning(machine):
+    machine.write("gpuarch.yaml", "groups: [{gpu: tesla_t4+, cc: 7.5}]")
+    assert members(explain(machine).expect(0)) == "7.5"
+    explain(machine, "--strict").expect(1, "took 'tesla_t4+' for one GPU")
 
 
 def test_members_past_the_toolkit_pass_strict(machine):
@@ -163,9 +172,10 @@ def test_check_judges_every_member_for_the_files_platform(machine):
         machine.write("lib.o", elf({".nv_fatbin": container(targets)}, machine=processor))
         return machine.run("check", "--gpu", "Turing-Hopper", "lib.o")
 
-    x86_64 = 62
+    x86_64, aarch64 = 62, 183
     check("sm_75", x86_64).expect(1)
     check("sm_75 sm_80 sm_90", x86_64).expect(0)
+    check("sm_75 sm_80 sm_90", aarch64).expect(1, "8.7")
 
 
 def test_the_fallback_comes_last(machine):
@@ -178,6 +188,7 @@ def test_the_fallback_comes_last(machine):
     assert members(explain(machine, "--fallback", "L4", "--gpu", "A100")) == "8.0"
     machine.add_gpus("NVIDIA H100 PCIe|9.0")
     assert members(explain(machine, "--fallback", "L4")) == "9.0"
+    explain(machine, "--driver", "550", GPUARCH_FALLBACK="L4").expect(0, "--driver has no effect")
     assert members(explain(machine, "--fallback", "L4", CUDA_VISIBLE_DEVICES="")) == "8.9"
 
 

@@ -156,11 +156,9 @@ def test_exec_plans_for_the_compiler_that_its_command_names(machine, command):
     machine.write("old.cmake", f'# The site\'s.\nSET (CMAKE_CUDA_COMPILER "{old}/bin/nvcc")\n')
     machine.write("../bin/clang++", WITH_PTX, executable=True)
     machine.write("with-find-cuda/CMakeCache.txt", f"#\nCUDA_TOOLKIT_ROOT_DIR:PATH={old}\n")
-    machine.write("with-clang/CMakeCache.txt", "#\n")
-    machine.write(
-        "with-clang/CMakeFiles/3.25.1/CMakeCUDACompiler.cmake",
-        f'set(CMAKE_CUDA_COMPILER "clang++")\nset(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "{old}")\n',
-    )
+    machine.write("with-clang/CMakeCache.txt", "CMAKE_CUDA_COMPILER:STRING=clang++\n")
+    compiles = [{"file": "k.cu", "command": f"clang++ --cuda-path={old} -c k.cu"}]
+    machine.write("with-clang/compile_commands.json", json.dumps(compiles))
     preset = {"name": "old", "cacheVariables": {"CMAKE_CUDA_COMPILER": f"{old}/bin/nvcc"}}
     machine.write("CMakePresets.json", json.dumps({"configurePresets": [preset]}))
     words = [word.format(old) for word in command]
