@@ -65,6 +65,15 @@ def test_ending_gpuarch_ends_the_command(machine, received):
     machine.assert_no_process_left()
 
 
+def test_fail_fast_sees_a_compile_and_stops_it(machine, received):
+    machine.run("exec", "-g", "A100", "--", "cmd", "/c", "exit").expect(0)
+    machine.write("sub/x.cu", "")
+    script = "cd sub && set NVCC_APPEND_FLAGS=-arch=sm_90&& nvcc -c x.cu"
+    result = machine.run("exec", "-g", "A100", "--fail-fast", "cmd", "/c", script, FAKE_NVCC="hang")
+    result.expect(1, "sub/x.cu: stopped the build")
+    machine.assert_no_process_left()
+
+
 @pytest.mark.parametrize("nvcc", ["nvcc", '"%CUDACXX%"', '"%PYTORCH_NVCC%"'])
 def test_force_rewrites_a_call(machine, received, nvcc):
     machine.write("build.bat", f'@{nvcc} -gencode=arch=compute_75,code=sm_75 -c "a b.cu"\r\n')

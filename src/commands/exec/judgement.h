@@ -1,0 +1,38 @@
+// Gives the evidence of a build to the code of `check`, so that both commands have one verdict.
+#pragma once
+
+#include "commands/exec/evidence/evidence.h"
+
+// A file with GPU code, or the compiles that are configured with one list.
+typedef struct {
+    const char *name;      // for people
+    const BuildFile *file; // NULL for compiles
+    const char *path;      // absolute
+    size_t compile_count;
+    Targets targets;
+    VEC(Targets) lists; // of each kind of container in it
+    Outcomes outcomes;  // without the groups that load an alternative in its place
+    Version toolkit;
+    bool is_alternative;
+    bool is_refused;
+} JudgedCode;
+
+typedef VEC(JudgedCode) JudgedCodes;
+
+typedef struct {
+    const ExecRun *build;
+    const BuildEvidence *evidence;
+    Fleet fleet;
+    JudgedCodes judged;
+    Diagnostics findings; // of `check`
+} BuildJudgement;
+
+// Warnings of other GPU code go to `diags` at once. `forced` is zeroed without --force.
+BuildJudgement judgement_make(const ExecRun *build, const BuildEvidence *evidence,
+                              const ForceResult *forced, Diagnostics *diags);
+// The lines that say what was judged, and each group's verdict.
+Strings describe_judgement(const BuildJudgement *judgement);
+// NULL where the outcomes have none for a group of this name and capability.
+const Outcome *outcome_for_group(Outcomes outcomes, const Group *group);
+// "a, b, c and 7 more".
+const char *first_few_of(Strings names);
