@@ -1,10 +1,15 @@
 """Builds that hard-code their list, each confirmed with `gpuarch check`."""
 
+import base64
+import ctypes
+import hashlib
+import re
 import sys
+import zipfile
 
 import pytest
 from machine import program, tool
-from projects import KERNEL, write_program
+from projects import HOPPER_KERNEL, KERNEL, write_program
 
 PLAN = "sm_80 sm_90 compute_90"
 
@@ -57,7 +62,7 @@ def test_a_vendored_build_with_its_own_list(machine):
         "Makefile",
         "app:\n\t$(MAKE) -BC vendor\n\tnvcc $(NVCC_GENCODE) first.cu vendor/second.o -o app\n",
     )
-    machine.run("exec", "-g", "A100,H100", "make").expect(0, "partial", "--force")
+    machine.run("exec", "-g", "A100,H100", "make").expect(1, "partial", "--force")
     force(machine, "make -B").expect(0, "rewrote 2 of 2 nvcc calls")
     assert_serves(machine, "app")
 
@@ -122,20 +127,116 @@ def test_findcuda_is_reached(machine):
     assert b"/force/" not in (machine.work / "b/libk.so").read_bytes()
 
 
-def test_no_cache_path_stays_in_a_binary(machine):
-    machine.write(
-        "Makefile",
-        "all:\n\tnvcc -c -Xcompiler -fPIC a.cu\n"
-        "\tnvcc -shared a.o -o one.so -Xlinker -rpath=$(CUDA_HOME)/lib64\n"
-        "\tc++ -shared a.o -o two.so -Wl,-rpath=$(CUDA_HOME)/lib64:/opt/own\n",
+def runpath_of(machine, path):
+    listing = machine.call(program("readelf"), "-d", path).expect(0).said
+    return re.search(r"runpath: \[(.*?)\]", listing)[1]
+
+
+def test_a_runpath_is_mended_and_nothing_else_changes(machine):
+    # The linker keeps the name N in the tail of "$ORIGIN".
+    machine.write("n.c", "int N = 7;\n")
+    script = (
+        "nvcc -c -Xcompiler -fPIC a.cu;"
+        "nvcc -shared a.o -o one.so -Xlinker -rpath=$CUDA_HOME/lib64;"
+        "cc -shared -fPIC n.c -o two.so -Wl,-rpath,$CUDA_HOME/lib64,-rpath,'$ORIGIN';"
+        "chmod 0710 two.so; ln two.so twin.so; ln -s two.so alias.so"
     )
-    force(machine, "make").expect(0, "RUNPATH of two.so")
-    for name, rest in (("one.so", "]"), ("two.so", ":/opt/own]")):
-        listing = machine.call(program("readelf"), "-d", name).expect(0).said
-        assert f"[{machine.nvcc.resolve().parents[1]}/lib64{rest}" in listing
-        assert b"/force/" not in (machine.work / name).read_bytes()
-    wheel = f"make -B; {sys.executable} -m zipfile -c p-1-py3-none-any.whl two.so"
-    force(machine, wheel).expect(1, "two.so in p-1-py3-none-any.whl would ship")
+    force(machine, script).expect(0, "in place of the stand-in in the RUNPATH")
+    libraries = f"{machine.nvcc.resolve().parents[1]}/lib64"
+    assert runpath_of(machine, "one.so") == libraries
+    assert runpath_of(machine, "two.so") == f"{libraries}:$ORIGIN"
+    library = machine.work / "two.so"
+    assert b"/force/" not in library.read_bytes()
+    assert library.stat().st_mode & 0o777 == 0o710
+    assert library.samefile(machine.work / "twin.so")
+    assert (machine.work / "alias.so").is_symlink()
+    assert ctypes.c_int.in_dll(ctypes.CDLL(library), "N").value == 7
+
+
+def test_an_installed_package_keeps_a_true_record(machine):
+    machine.call(sys.executable, "-m", "venv", "--without-pip", "../venv").expect(0)
+    (site,) = machine.root.glob("venv/lib/*/site-packages")
+    machine.write("../wheel/p-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: p\nVersion: 1\n")
+    machine.write("../wheel/p-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n")
+    machine.write("../wheel/p-1.dist-info/RECORD", "k.so,sha256=stale,1\n")
+    script = (
+        "cd ../wheel; nvcc -c -Xcompiler -fPIC ../work/a.cu;"
+        "cc -shared a.o -o k.so -Wl,-rpath,$CUDA_HOME/lib64;"
+        f"{sys.executable} -m zipfile -c p-1-py3-none-any.whl k.so p-1.dist-info"
+    )
+    options = ["exec", "--force", "-g", "A100,H100"]
+    machine.run(*options, "--no-check", "sh", "-ec", script).expect(0)
+    pip = [sys.executable, "-m", "pip", "--python", "../venv/bin/python", "install", "--no-index"]
+    machine.run(*options, *pip, "../wheel/p-1-py3-none-any.whl", VIRTUAL_ENV=machine.root / "venv")
+    contents = (site / "k.so").read_bytes()
+    assert b"/force/" not in contents
+    digest = base64.urlsafe_b64encode(hashlib.sha256(contents).digest()).rstrip(b"=").decode()
+    assert f"k.so,sha256={digest}," in (site / "p-1.dist-info/RECORD").read_text()
+
+
+def test_a_file_that_was_only_given_a_mode_is_not_edited(machine):
+    machine.write("n.c", "int N;\n")
+    link = "cc -shared -fPIC n.c -o old.so -Wl,-rpath,$CUDA_HOME/lib64"
+    machine.run("exec", "--force", "--no-check", "-g", "A100,H100", "sh", "-c", link).expect(0)
+    before = (machine.work / "old.so").read_bytes()
+    assert b"/force/" in before
+    force(machine, "chmod 0700 old.so")
+    assert (machine.work / "old.so").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("recipe", "shipped"),
+    [
+        ('echo "Libs: -L$(CUDA_HOME)/lib64" > $@', "k.pc"),
+        (
+            "cc -shared a.o -o k.so -Wl,-rpath,$(CUDA_HOME)/lib64 && "
+            f"{sys.executable} -m zipfile -c $@ k.so",
+            "p-1-py3-none-any.whl",
+        ),
+    ],
+    ids=["pc", "wheel"],
+)
+def test_a_path_that_would_be_shipped_fails_and_the_fix_mends_it(machine, recipe, shipped):
+    machine.write(
+        "Makefile", f"{shipped}: a.o\n\t{recipe}\na.o:\n\tnvcc -c -Xcompiler -fPIC a.cu\n"
+    )
+    result = machine.run("exec", "--force", "-g", "A100,H100", "make")
+    result.expect(1, f"{shipped} would ship a path into your cache")
+    machine.run("exec", "--force", "-g", "A100,H100", "make").expect(1, "would ship")
+    machine.shell(re.search(r"fix: (rm .*)", result.stderr)[1]).expect(0)
+    path = machine.work / shipped
+    contents = zipfile.ZipFile(path).read("k.so") if path.suffix == ".whl" else path.read_bytes()
+    assert b"/lib64" in contents
+    assert b"/force/" not in contents
+
+
+@pytest.mark.parametrize(
+    "otherwise",
+    ["", "__trap();", "if (*out) { __brkpt(); __brkpt(); } *out = 2;"],
+    ids=["empty", "traps", "breaks"],
+)
+def test_a_kernel_without_a_body_in_an_added_target_is_partial(machine, otherwise):
+    machine.write("g.cu", HOPPER_KERNEL.replace("OTHERWISE", otherwise))
+    machine.write("Makefile", "g.o:\n\tnvcc -arch=sm_90 -c g.cu\n")
+    for _ in ("compiled", "up to date"):
+        result = machine.run("exec", "--force", "-g", "T4,H100", "make")
+        result.expect(1, "T4 (7.5): partial", "H100 (9.0): native", "which --force added")
+    machine.run("exec", "--force", "--allow-partial", "-g", "T4,H100", "make").expect(0)
+
+
+def test_a_target_that_the_build_asked_for_is_not_blamed_on_force(machine):
+    machine.write("g.cu", HOPPER_KERNEL.replace("OTHERWISE", ""))
+    result = force(machine, "nvcc -c g.cu -arch=sm_80 -gencode=arch=compute_90,code=sm_90")
+    assert "--force added" not in result.expect(0).said
+
+
+def test_a_lower_target_brings_a_warning_on_every_run(machine):
+    machine.write("Makefile", "a.o:\n\tnvcc -arch=sm_80 -DLOWEST=800 -c a.cu\n")
+    for _ in ("compiled", "up to date"):
+        result = machine.run("exec", "--force", "--strict", "-g", "T4,A100", "make")
+        result.expect(1, "added sm_75 below", "own macros")
+    result = force(machine, "nvcc -arch=sm_75 -c a.cu -o other.o", "T4,A100").expect(0)
+    assert "own macros" not in result.said
 
 
 def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):
@@ -145,7 +246,7 @@ def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):
     assert result.status != 0
     assert "--force=narrow" in result.said
     result = machine.run("exec", "--force=narrow", "-g", "T4,A100", "sh", "-ec", script)
-    result.expect(0, "T4 (7.5): fails in 1 of 2")
+    result.expect(1, "T4 (7.5): fails in 1 of 2")
     assert [machine.held_by(name) for name in ("async.o", "a.o")] == [
         "sm_80 compute_80",
         "sm_75 sm_80",

@@ -185,9 +185,10 @@ def test_a_recognised_cmake_project_gets_its_option(tools, command):
         ("# project(Kokkos)\nproject(mine)", "."),
     ],
 )
-def test_other_cmake_commands_are_left_as_they_are(tools, first_lines, arguments):
+def test_other_cmake_commands_get_no_option_of_a_project(tools, first_lines, arguments):
     tools.write("CMakeLists.txt", first_lines)
-    assert run_exec(tools, f"{PAIR} -- cmake {arguments}").expect(0).seen["ARGUMENTS"] == arguments
+    given = run_exec(tools, f"{PAIR} -- cmake {arguments}").expect(0).seen["ARGUMENTS"]
+    assert given.removeprefix(f"{CMAKE_LIST} ") == arguments
 
 
 def test_no_option_is_put_among_the_arguments_of_another_program(tools):
@@ -230,6 +231,6 @@ def test_flags_of_the_user_are_kept(tools):
 
 def test_what_cannot_be_set_is_said(tools):
     tools.write("CMakeLists.txt", "project(k2)")
-    run_exec(tools, f"{PAIR} -- cmake .").expect(0, "it has a fixed list", "add --force")
+    run_exec(tools, f"{PAIR} -- cmake .").expect(0, "it has a fixed list", "--force -- cmake .")
     result = run_exec(tools, "-g A100 --for kokkos --strict -- sh -c cmake")
     result.expect(1, "cannot add the option of Kokkos", "$(gpuarch --for kokkos)")

@@ -58,7 +58,7 @@ def test_options_files_and_flag_variables(machine):
         machine, "nvcc", "a.cu", "-optf", "plain", "-optf=outer", NVCC_APPEND_FLAGS="-G -arch=sm_35"
     )
     arguments, appended = received(machine)
-    assert (arguments[:-1], appended.split()[:-1]) == ([*PLAN, "a.cu", "-optf", "plain"], ["-G"])
+    assert (arguments[:-1], appended.split()) == ([*PLAN, "a.cu", "-optf", "plain"], ["-G"])
     with open(arguments[-1].split("=")[1]) as file:
         start, copy, end = file.read().replace(" -optf ", "|").replace('" -D', '"|-D').split("|")
     with open(copy.strip('"')) as file:
@@ -73,7 +73,8 @@ def test_queries_and_specialised_files_are_left_alone(machine):
 
 
 def test_silence_does_not_look_like_success(machine):
-    force(machine, "true").expect(0, "warning: nvcc was never reached")
+    force(machine, "true").expect(0, "nothing was judged")
+    machine.run("exec", "--force", "--no-check", *FLEET, "true").expect(0, "never reached")
     machine.run("exec", "--force", "--strict", *FLEET, "true").expect(1)
     force(machine, "true", HOME="/proc/none").expect(3, "GPUARCH_CACHE_DIR")
 
@@ -138,11 +139,11 @@ def test_a_full_path_in_the_command_is_reached(machine, toolkit, command):
 
 
 def test_cmake_is_given_the_stand_in_unless_that_would_delete_its_cache(machine, toolkit):
-    machine.write("../bin/cmake", '#!/bin/sh\necho "$1"\n', executable=True)
+    machine.write("../bin/cmake", '#!/bin/sh\necho "$@"\n', executable=True)
     option = f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc"
     assert "/force/" in force(machine, "cmake", option).out
     machine.write("CMakeCache.txt", f"CMAKE_CUDA_COMPILER:STRING={toolkit}/bin/nvcc\n")
-    assert force(machine, "cmake", option).out == option
+    assert force(machine, "cmake", option).out.split()[-1] == option
 
 
 def test_a_database_that_names_the_stand_in_is_judged_by_its_plan(machine):

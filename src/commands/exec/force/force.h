@@ -6,10 +6,7 @@
 #include "read/binary/code_file.h"
 
 typedef struct {
-    union {
-        StandIn stand_in;
-        StandIn shim; // the former name, until its callers have moved
-    };
+    StandIn stand_in;
     const char *log;
     int64_t started; // from file_clock_mark()
 } Force;
