@@ -5,6 +5,7 @@
 #include "commands/import/unused_lines.h"
 #include "core/inventory/inventory.h"
 #include "core/inventory/inventory_write.h"
+#include "core/names/gpu_split.h"
 
 enum { MOST_HOSTS = 5000, DECIMAL = 10 };
 
@@ -44,6 +45,9 @@ static void require_round_trip(Fleet fleet, Strings missing) {
     Fleet again = inventory_resolve(&inventory, &diags);
     size_t resolved = 0;
     FOR_EACH (group, fleet) {
+        // Without a capability, a name is parted as a typed one, and some of its parts may resolve.
+        if (!group->cc.major && !group->range && gpu_split_typed(group->gpu).count > 1)
+            return;
         if (!group->cc.major && !group->range)
             continue;
         REQUIRE(resolved < again.count &&

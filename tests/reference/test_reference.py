@@ -30,7 +30,9 @@ def capability(machine, name):
     result = machine.run("explain", "-i", "a.yaml", "--cuda", "12.9", "-f", "json")
     if result.status == 2:
         return "ambiguous" if "is ambiguous" in result.said else "refused"
-    return result.json["groups"][0]["cc"]
+    found = {group["cc"] for group in result.json["groups"]}
+    # A generation stands for each of its capabilities.
+    return found.pop() if len(found) == 1 else "ambiguous"
 
 
 @pytest.mark.parametrize(

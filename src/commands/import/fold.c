@@ -147,7 +147,7 @@ static void report_unresolved(Survey *survey, const CardPile *pile) {
 static const GpuRange *range_in_name(const Survey *survey, const Group *group) {
     GpuRange range = {0};
     Diagnostics ignored = {0};
-    if (!group->gpu || aliases_find(survey->aliases, group->gpu) ||
+    if (!group->gpu || !text_is_utf8(group->gpu) || aliases_find(survey->aliases, group->gpu) ||
         gpu_range_read(group->gpu, survey->aliases, NULL, &range, &ignored) != RANGE_READ)
         return NULL;
     GpuRange *kept = arena_alloc(sizeof *kept);

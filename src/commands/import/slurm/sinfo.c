@@ -402,7 +402,7 @@ static void report_cut_row(const GpuTable *table, size_t index) {
 // known.
 static bool sinfo_row_goes_on(const GpuTable *table, Strings cells, char delimiter,
                               int gres_column) {
-    if (cells.count != table->kinds.count)
+    if (!cells.items || cells.count != table->kinds.count)
         return false;
     if (gres_column == NO_COLUMN)
         return is_sinfo_row(cells, delimiter);
