@@ -2,6 +2,7 @@
 #include "cli/parse.h"
 #include "commands/commands.h"
 #include "commands/exec/force/folder.h"
+#include "commands/slim/jobs.h"
 #include "core/probe/job_serve.h"
 #include "core/report/output.h"
 #include "core/request/inventory_places.h"

@@ -3,8 +3,6 @@
 #include "base/arena.h"
 #include "base/map.h"
 
-#include "core/probe/job_serve.h"
-
 enum { SLIM_SECONDS = 3600 };
 // Below this much GPU code, a process of its own would gain nothing.
 enum { LEAST_BYTES = 16 << 20 };

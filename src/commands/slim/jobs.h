@@ -3,6 +3,9 @@
 #pragma once
 
 #include "commands/slim/in_place.h"
+#include "core/probe/job.h"
 
 // Fills in the results of the files that it got an answer for. The others keep theirs.
 void slim_jobs_run(SlimOrders orders, const Needs *needs);
+// The restarted program's side of that.
+void slim_serve(Job *job, Buffer *reply);

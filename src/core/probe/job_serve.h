@@ -13,4 +13,3 @@ void nvrtc_serve_version(Job *job, Buffer *reply);
 void nvrtc_serve_compile(Job *job, Buffer *reply);
 void driver_serve_loads(Job *job, Buffer *reply);
 void launch_serve(Job *job, Buffer *reply);
-void slim_serve(Job *job, Buffer *reply);

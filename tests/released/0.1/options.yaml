@@ -40,11 +40,13 @@
   takes: [-i cluster.yaml, -icluster.yaml, --inventory cluster.yaml, --inventory=cluster.yaml,
     --local, --strict, --strict=false, -q, --quiet, -h, --help, -V, --version, -o out.txt, --output
       out.txt]
+- command: gpuarch exec --no-check OPTION -- true
+  takes: [--strict]
 - command: gpuarch exec OPTION -- true
   takes: [-i cluster.yaml, -icluster.yaml, --inventory cluster.yaml, --inventory=cluster.yaml,
     -g A100, --gpu A100, -g H100 --driver 580.95.05, -i cluster.yaml --select train, --local,
     --nvcc ../cuda/bin/nvcc, --nvcc ../cuda, --cuda 13.0, --torch 2.9, --python venv, --ptx none,
     --ptx=highest, --minimal, --minimal=true, --require fp16, --variant plain, --allow-uncovered,
     --allow-uncovered=false, --verify none, --verify compile, --verify run, --kernel kernel.cu,
-    --kernel kernel.cu -I . -DX=1, --kernel kernel.cu --include . --define X, --strict, --strict=false,
+    --kernel kernel.cu -I . -DX=1, --kernel kernel.cu --include . --define X, --strict=false,
     -q, --quiet, -h, --help, -V, --version, --force]
