@@ -5,6 +5,9 @@
 #include "os/env.h"
 #include "os/handle.h"
 
+#define FIX_LABEL "  fix: "
+#define COMMAND_STARTS "pip uv conda export RUN ENV"
+
 enum { MESSAGE_INDENT = 2, DETAIL_INDENT = 4, COLUMN_GAP = 2, NARROWEST_COLUMN = 10 };
 enum { WIDEST_LABEL = 60 }; // in a matrix, a wider label has a line to itself
 enum { KILOBYTE = 1000, MEGABYTE = 1000 * KILOBYTE };
@@ -164,6 +167,21 @@ static void add_headline(Page *page, const Diagnostic *entry) {
     }
 }
 
+// A command that ends the fix is never wrapped, so that it can be pasted.
+static void add_fix(Page *page, const char *fix) {
+    const char *command = fix;
+    while (command && !text_is_among(text_until(command, " "), COMMAND_STARTS))
+        command = text_past(command, ": ");
+    if (!command || layout_width(FIX_LABEL) + layout_width(fix) <= PAGE_WIDTH) {
+        page_paragraph(page, FIX_LABEL, fix);
+    } else if (command == fix) {
+        buffer_printf(&page->text, "%s%s\n", FIX_LABEL, text_printable(fix));
+    } else {
+        page_paragraph(page, FIX_LABEL, text_slice(fix, (size_t)(command - fix) - strlen(" ")));
+        buffer_printf(&page->text, "%*s%s\n", (int)strlen(FIX_LABEL), "", text_printable(command));
+    }
+}
+
 static void add_to_report(Page *page, const Diagnostic *entry) {
     if (page->is_markdown) {
         markdown_finding(&page->text, entry);
@@ -172,7 +190,7 @@ static void add_to_report(Page *page, const Diagnostic *entry) {
     add_headline(page, entry);
     add_details(page, entry);
     if (entry->fix && !entry->accepted_for)
-        page_paragraph(page, "  fix: ", entry->fix);
+        add_fix(page, entry->fix);
 }
 
 static const char *placed_message(const Diagnostic *entry) {

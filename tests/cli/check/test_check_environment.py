@@ -240,3 +240,10 @@ def test_an_environment_with_only_a_pytorch_for_the_cpu(machine):
     pip_install(machine, "torch", "2.9.0+cpu", {"torch/version.py": "cuda = None\n"})
     result = check(machine, "A100", "venv").expect(1, "built without CUDA", '"torch==2.9.*"')
     assert result.stdout.count("error:") == 1
+
+
+def test_the_command_of_a_fix_stands_whole_on_a_line(machine):
+    install_torch(machine)
+    lines = [line.strip() for line in check(machine, "V100", "venv").expect(1).stdout.splitlines()]
+    (command,) = [line for line in lines if "pip install" in line]
+    assert command.startswith("pip install") and command.endswith("/whl/cu126")

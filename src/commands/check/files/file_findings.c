@@ -40,19 +40,22 @@ static const Outcome *shortfall_outcome(const FileShortfall *shortfall) {
     return &shortfall->file->check.outcomes.items[shortfall->group];
 }
 
+static bool is_jit_past_toolkit(const Outcome *outcome) {
+    return outcome->judgement.verdict == VERDICT_JIT && outcome->is_past_toolkit;
+}
+
 // False where the file has a ready cubin for the group, or is not loaded there.
 static bool find_shortfall(const InspectedFile *file, size_t group, const Diagnostics *diags,
                            FileShortfall *found) {
     const Outcome *outcome = &file->check.outcomes.items[group];
     Verdict verdict = outcome->judgement.verdict;
     bool assumes_orin = verdict == VERDICT_COMPATIBLE && outcome->judgement.assumes_orin_takes_it;
-    if ((verdict < VERDICT_JIT && !assumes_orin) || file_is_passed_over(file, group))
+    if ((verdict < VERDICT_JIT && !assumes_orin) || file_is_passed_over(file, group) ||
+        is_jit_past_toolkit(outcome))
         return false;
     *found =
         (FileShortfall){file, group, assumes_orin ? "orin-assumed" : verdict_finding_code(verdict),
                         file_standing(file, group)};
-    if (verdict == VERDICT_JIT && outcome->is_past_toolkit)
-        found->standing = "past-toolkit";
     found->severity = diag_severity_of(diags, found->code, found->standing);
     FindingSubject subject = file_as_subject(file);
     FindingGroup named = finding_group_of(outcome->group);
@@ -340,6 +343,20 @@ static void report_items_left_out(const ShortfallCollector *collector, Diagnosti
                  left_out[SEVERITY_NOTE]);
 }
 
+// No build could have given these members of a range a cubin, so one note stands for all files.
+static void report_members_past_toolkit(const Inspection *inspection, Diagnostics *diags) {
+    Strings members = {0};
+    for (size_t group = 0; group < inspection->fleet.count; group++)
+        FOR_EACH (file, inspection->files)
+            if (is_jit_past_toolkit(&file->check.outcomes.items[group]) &&
+                file_is_used(file, group))
+                strings_add_unique(&members, inspection->fleet.items[group].name);
+    if (members.count)
+        diag_add(diags, "jit/past-toolkit",
+                 "GPUs that are newer than the code's toolkit compile its PTX at first start: %s",
+                 strings_sentence(members, "and", MOST_NAMED_ALIKE));
+}
+
 static bool is_torch_item(const CheckedItem *item) {
     return item->package && package_is_torch(item->package);
 }
@@ -361,6 +378,7 @@ void file_findings_report(const Inspection *inspection, Diagnostics *diags) {
             shortfall->file->advises_source && VEC_LAST(*diags)->severity > SEVERITY_NOTE;
     }
     report_items_left_out(&collector, diags);
+    report_members_past_toolkit(inspection, diags);
     if (needs_flags)
         diag_add(diags, "source-flags", "a build from source needs %s", inspection->source_flags);
 }
