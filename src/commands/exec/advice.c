@@ -296,9 +296,10 @@ static BuildAdvice advice_by_tool(const ExecRun *build, const Departure *departu
 void advice_on_departure(Diagnostic *entry, const ExecRun *build, const Departure *departure) {
     BuildAdvice advice = advice_by_tool(build, departure);
     if (build->options->force && text_equal(advice.reason, OWN_LIST_REASON))
-        advice.reason = departure->was_compiled_now
-                            ? "the build names nvcc by its full path, past --force"
-                            : "it was compiled before, and not under --force";
+        advice.reason =
+            departure->was_compiled_now
+                ? "--force left that call alone, or the build names nvcc by its full path"
+                : "it was compiled before, and not under --force";
     // What nvcc compiled past --force once, it would compile past --force again.
     bool is_no_change =
         build->options->force && departure->was_compiled_now && !advice.redirects_nvcc;
@@ -319,14 +320,17 @@ void advice_on_hollow_package(Diagnostic *entry, const ExecRun *build) {
     }
 }
 
-void advice_on_single_architecture(Diagnostic *entry, const ExecRun *build, Strings served) {
-    entry->detail =
-        text_format("%s takes one architecture, so each folder is for some groups alone",
-                    build->single_architecture_project);
-    FOR_EACH (group, served)
-        if (!strings_contain(build->request->selectable, *group))
-            return;
-    const char *selection = text_format("--select=%s", strings_join(served, ","));
-    if (served.count && !build->options->select.count)
-        entry->fix = advice_own_line(build->options, selection);
+const char *advice_line_selecting(const Options *options, const Request *request, Outcomes outcomes,
+                                  Verdict worst) {
+    Strings names = {0};
+    FOR_EACH (outcome, outcomes) {
+        if (outcome->judgement.verdict > worst)
+            continue;
+        if (!strings_contain(request->selectable, outcome->group->name))
+            return NULL;
+        strings_add_unique(&names, outcome->group->name);
+    }
+    if (!names.count || options->select.count)
+        return NULL;
+    return advice_own_line(options, text_format("--select=%s", strings_join(names, ",")));
 }

@@ -20,9 +20,11 @@ typedef struct {
 void advice_on_departure(Diagnostic *entry, const ExecRun *build, const Departure *departure);
 // The same for a Python package that was built without its GPU code.
 void advice_on_hollow_package(Diagnostic *entry, const ExecRun *build);
-// The same for a folder of a project that takes one architecture, which serves the groups so named.
-void advice_on_single_architecture(Diagnostic *entry, const ExecRun *build, Strings served);
 // The user's line, quoted for the shell. `option` is one more for gpuarch, or NULL.
 const char *advice_own_line(const Options *options, const char *option);
 // The same with another command in place of the user's.
 const char *advice_line_for(const Options *options, const char *option, Strings command);
+// The user's line for the groups whose verdict is no worse than this. NULL where there are none, or
+// where --select cannot name them.
+const char *advice_line_selecting(const Options *options, const Request *request, Outcomes outcomes,
+                                  Verdict worst);

@@ -239,6 +239,23 @@ static ProjectChoice choose_named(const Options *options, Steps steps, Format *f
     return (ProjectChoice){variable, "named by --for"};
 }
 
+// A second switch beside the one in the cache would break the folder for good.
+static bool folder_has_switch_on(const ListVariable *variable, Steps steps) {
+    if (variable->form != FORM_SWITCH || !steps.count || !step_takes_cmake_options(steps.items) ||
+        strings_contain(steps.items[0].words, "--fresh"))
+        return false;
+    const char *cache = file_text(path_join(steps.items[0].folder, "CMakeCache.txt"));
+    Strings lines = text_words(text_or(cache, ""), "\r\n");
+    Toolkit any = toolkit_any();
+    FOR_EACH (line, lines) {
+        const char *entry = text_after(*line, variable->name);
+        if (entry && text_ends(entry, "=ON") &&
+            consumer_read(variable->consumer, text_until(entry, ":"), &any).targets.count)
+            return true;
+    }
+    return false;
+}
+
 static ProjectChoice choose_project(const Options *options, Steps steps, Format *format,
                                     Diagnostics *diags) {
     ProjectChoice choice;
@@ -246,6 +263,12 @@ static ProjectChoice choose_project(const Options *options, Steps steps, Format 
         choice = choose_named(options, steps, format, diags);
     else
         choice = choose_recognised(options, steps, diags);
+    if (choice.variable && folder_has_switch_on(choice.variable, steps)) {
+        const char *name = choice.variable->consumer->name;
+        diag_add(diags, "project-unset/recognised",
+                 "the folder has an architecture for %s already, which is kept", name);
+        return (ProjectChoice){.has_own_list = true, .single_architecture_project = name};
+    }
     if (!choice.variable || !command_sets(choice.variable, steps))
         return choice;
     diag_add(diags, "project-unset/recognised",
@@ -333,6 +356,23 @@ static bool wants_cmake_list(const Step *step) {
            !path_exists(path_join(step->folder, "CMakeCache.txt"));
 }
 
+// The first error gets the line that builds for the groups that the project can serve.
+static void offer_to_build_for_some(const Options *options, const Report *report,
+                                    Diagnostics *diags) {
+    Verdict worst = report->request.consumer.takes_one ? VERDICT_COMPATIBLE : VERDICT_JIT;
+    const char *line =
+        advice_line_selecting(options, &report->request, report->plan.outcomes, worst);
+    FOR_EACH (entry, *diags) {
+        if (!line || entry->severity != SEVERITY_ERROR)
+            continue;
+        if (entry->fix)
+            entry->detail =
+                entry->detail ? text_format("%s\n%s", entry->detail, entry->fix) : entry->fix;
+        entry->fix = line;
+        return;
+    }
+}
+
 ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags) {
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
@@ -346,6 +386,8 @@ ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnos
         format.project = choice.variable;
     plan.report = report_make(options, &hints, &format, diags);
     plan.single_architecture_project = choice.single_architecture_project;
+    if (format.project && diag_status(diags) == STATUS_UNSERVED)
+        offer_to_build_for_some(options, &plan.report, diags);
     if (diag_status(diags))
         return plan;
     FOR_EACH (assignment, plan.report.assignments)

@@ -174,14 +174,6 @@ static void report_findings_of_check(Diagnostics findings, const PlanDifference 
     }
 }
 
-static Strings groups_with_a_cubin(const JudgedCode *code) {
-    Strings names = {0};
-    FOR_EACH (outcome, code->outcomes)
-        if (outcome->judgement.verdict < VERDICT_JIT)
-            strings_add_unique(&names, outcome->group->name);
-    return names;
-}
-
 // The finding is a warning where it holds the fix for another, so that --quiet does not hide it.
 static void report_difference(const PlanDifference *difference, const BuildJudgement *judgement,
                               Diagnostics *diags) {
@@ -196,10 +188,15 @@ static void report_difference(const PlanDifference *difference, const BuildJudge
         diags, "plan-ignored", matters ? NULL : "harmless", "the build ignored the plan (%s)%s",
         targets_text(build->plan->targets), describe_difference(difference));
     Departure departure = departure_of(difference, judgement);
-    if (build->single_architecture_project)
-        advice_on_single_architecture(entry, build, groups_with_a_cubin(difference->example));
-    else if (matters)
+    if (build->single_architecture_project) {
+        entry->detail =
+            text_format("%s takes one architecture, so each folder is for some groups alone",
+                        build->single_architecture_project);
+        entry->fix = advice_line_selecting(build->options, build->request,
+                                           difference->example->outcomes, VERDICT_COMPATIBLE);
+    } else if (matters) {
         advice_on_departure(entry, build, &departure);
+    }
 }
 
 // The planner has said what it assumed of the drivers, but that was for its own toolkit.

@@ -140,7 +140,11 @@ static bool read_nvcc_call(const Watch *watch, const Descendant *process, Compil
     if (!command_is_cuda(&entry))
         return false;
     *compile = command_read(&entry, &compilers);
-    return compile->targets.count && !compile->is_native;
+    // LTO code gets its targets from the device link.
+    NvccCall call = nvcc_args_read(compile->words);
+    bool is_lto_alone =
+        call.output == OUTPUT_ONE_LTO || (call.has_lto_code && !call.has_cubin_code);
+    return compile->targets.count && !compile->is_native && !is_lto_alone;
 }
 
 // A probe that nvcc refuses explains a failure only if it is the last call.

@@ -71,6 +71,7 @@ def test_probes_and_specialised_files_raise_no_alarm(machine):
     machine.write("slow", "#!/bin/sh\nsleep 0.2; exit 1\n", executable=True)
     machine.write("conftest.cu", KERNEL)
     calls = ["-arch=sm_90 -c conftest.cu", "-arch=sm_90a -c k.cu", "-arch=sm_90 -cubin k.cu"]
+    calls.append("-arch=sm_86 -dlto -ltoir k.cu")
     script = "".join(f"nvcc -ccbin ./slow {call} || " for call in calls) + "exit 3"
     assert "stopped" not in build(machine, script, "--fail-fast").expect(3).said
 

@@ -140,6 +140,20 @@ def test_the_folder_of_a_project_with_one_architecture_is_for_some_groups(machin
     assert "ignored" not in paste_fix(machine, result).expect(0, "judged 1 new file").said
 
 
+def test_a_project_that_cannot_serve_the_fleet_is_offered_for_a_part_of_it(machine):
+    machine.write(
+        "gpuarch.yaml", "groups: [{name: old, gpu: T4, driver: 580}, {name: new, gpu: H100}]"
+    )
+    machine.write("CMakeLists.txt", "project(Kokkos)")
+    machine.write("../bin/cmake", '#!/bin/sh\necho "$@"', executable=True)
+    result = machine.run("exec", "-q", "--", "cmake", "-B", "b").expect(1)
+    assert paste_fix(machine, result).expect(0).out == "-DKokkos_ARCH_TURING75=ON -B b"
+    machine.write("b/CMakeCache.txt", "Kokkos_ARCH_ZEN3:BOOL=ON\n")
+    assert "TURING75" in paste_fix(machine, result).out
+    machine.write("b/CMakeCache.txt", "Kokkos_ARCH_HOPPER90:BOOL=ON\n")
+    assert paste_fix(machine, result).expect(0).out == "-B b"
+
+
 def test_old_code_does_not_decide_for_a_compile_by_hand(machine):
     put(machine, "old.o", "hopper")
     machine.run("exec", *FLEET, "nvcc", "-E", "k.cu").expect(0, "nothing was judged")
