@@ -73,8 +73,8 @@ typedef struct {
     // `working` is zeroed.
     FlawedKernels bodiless_kernels;
     VEC(LoweredCubin) lowered_cubins;
-    // In a loose file, and with ROLE_DATA: a digest of the kernels' names for each container,
-    // without repeats. It is the same for all targets of one source.
+    // In a loose file, with ROLE_DATA, or on request: a digest of the kernels' names for each
+    // container, without repeats. It is the same for all targets of one source.
     VEC(uint64_t) kernel_sets;
 } Shape;
 

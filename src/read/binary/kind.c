@@ -26,7 +26,7 @@ BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name
     }
     if (starts_with(start, size, CONTAINER_MAGIC))
         return BINARY_FATBIN;
-    if (starts_with(start, size, LTO_IR_MAGIC))
+    if (starts_with(start, size, LTO_IR_MAGIC) && text_ends(name, ".fatbin"))
         return BINARY_LTO_IR;
     if (text_ends(name, ".ptx"))
         return BINARY_PTX;

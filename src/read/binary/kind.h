@@ -13,7 +13,7 @@ typedef enum {
     BINARY_FATBIN,
     BINARY_CUBIN,
     BINARY_PTX,
-    BINARY_LTO_IR, // intermediate code for the linker, whatever its name ends in
+    BINARY_LTO_IR, // intermediate code for the linker, under the name of a fat binary
 } BinaryKind;
 
 enum { BINARY_START_SIZE = 64 };

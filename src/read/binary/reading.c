@@ -242,10 +242,11 @@ static void examine_container_kernels(Reading *reading, Shape *shape, ContainerT
                                       const Container *container) {
     size_t flawed_before = shape->flawed_kernels.count;
     size_t bodiless_before = shape->bodiless_kernels.count;
+    bool is_picked_at_run_time = reading->file.is_loose || shape->role == ROLE_DATA;
     KernelInquiry inquiry = {
         .fleet = reading->fleet,
         .wants_kernel_set =
-            !reading->only_compares && (reading->file.is_loose || shape->role == ROLE_DATA),
+            !reading->only_compares && (is_picked_at_run_time || reading->wants_kernel_sets),
         .only_compares = reading->only_compares,
     };
     reading->file.unexamined_entries +=

@@ -24,6 +24,7 @@ typedef struct {
     Fleet fleet;
     ReadingDepth depth;
     bool only_compares;      // kernels are examined only in containers with several targets
+    bool wants_kernel_sets;  // of every container
     bool skips_data;         // only the usual sections are read
     const char *object_name; // in a static archive, stands in for an unknown source; optional
 

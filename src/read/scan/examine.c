@@ -46,6 +46,7 @@ static CodeFile read_code_as(Examination *exam, Objects objects, bool is_own) {
         .fleet = exam->scan->fleet,
         .depth = is_deep ? DEPTH_KERNELS : DEPTH_CONTAINERS,
         .only_compares = !is_own,
+        .wants_kernel_sets = exam->scan->wants_kernel_sets,
         .skips_data = library_is_unsearched(exam->location.path),
     };
     objects_read(objects, &reading);

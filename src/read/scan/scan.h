@@ -26,7 +26,8 @@ typedef struct {
     const char *platform; // of an image, such as linux/arm64; else this machine's
     const char *activity; // the first word of a line of progress, such as "checking"
     KernelScope kernels;
-    bool are_built; // the named paths have just been built
+    bool are_built;         // the named paths have just been built
+    bool wants_kernel_sets; // of all own code, and not only of loose files and code among data
     bool skips_libraries;
     bool finds_packages; // and the ties of binaries to CUDA
 

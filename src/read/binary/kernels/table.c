@@ -103,7 +103,7 @@ static KernelBody body_in_section(OpenCubin *cubin, size_t section,
     if (end == RUN_GOES_ON)
         return BODY_UNKNOWN;
     if (end == RUN_OTHER && machine_code_has_breakpoints(encoding, code))
-        return BODY_MAY_TRAP;
+        return BODY_TRAPS;
     KernelTraces traces = machine_code_traces(encoding, code);
     if (traces.stores && end != RUN_CALLS)
         return body_of(end, traces);
