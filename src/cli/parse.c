@@ -280,6 +280,7 @@ static void read_words(Parser *parser, Strings words) {
 
     const char *letters = short_options();
     const struct option *names = long_options();
+    optind = 1; // It was seen to start at 0 under glibc 2.17.
     while (!parser->diags->count && !has_reached_a_build(&parser->options)) {
         size_t place = (size_t)optind - 1;
         const char *word = arguments[optind];
