@@ -13,7 +13,7 @@ typedef enum {
     BODY_TRAPS,
     BODY_IDLE,     // it stores nothing, though it may compute
     BODY_PRINTS,   // it stores nothing, but may print
-    BODY_MAY_TRAP, // it traps on some path, and stores nothing or no result
+    BODY_MAY_TRAP, // it stores nothing, and traps on some path
     BODY_UNCLEAR,  // it does something, but no store was seen: a function that it calls may store
     BODY_WORKS,    // it stores something
     BODY_UNKNOWN,  // its instructions are of an encoding that data/instructions.tsv lacks
