@@ -22,15 +22,14 @@ static const char *hint_for_program(const char *program) {
     return "";
 }
 
-static void say_why_not_started(Strings command, OsError error) {
-    const char *program = command.items[0];
+static void say_why_not_started(const char *program, OsError error) {
     output_message(
         text_format("error: cannot run %s: %s%s", program, error.text, hint_for_program(program)));
 }
 
 int exec_become(Strings command) {
     OsError error = command_become(command);
-    say_why_not_started(command, error);
+    say_why_not_started(command.items[0], error);
     return command_failure_status(error);
 }
 
@@ -97,13 +96,15 @@ static int close_failed_build(const ExecRun *build, CommandEnd end, Diagnostics 
     return build->watch.was_stopped ? (int)status : process_end_like(end);
 }
 
-// The plan's notes, such as those on assumed drivers, were printed before the build.
-static void drop_repeated_notes(Diagnostics *diags, const Diagnostics *said) {
+// The plan's findings were printed before the build. Its notes, such as those on assumed drivers,
+// may be worded differently the second time.
+static void drop_repeated_findings(Diagnostics *diags, const Diagnostics *said) {
     size_t kept = 0;
     FOR_EACH (entry, *diags) {
         bool was_said = false;
         FOR_EACH (earlier, *said)
-            if (entry->severity == SEVERITY_NOTE && text_equal(earlier->code, entry->code))
+            if (text_equal(earlier->code, entry->code) && entry->severity <= earlier->severity &&
+                (entry->severity == SEVERITY_NOTE || text_equal(earlier->message, entry->message)))
                 was_said = true;
         if (!was_said || entry->accepted_for)
             diags->items[kept++] = *entry;
@@ -120,7 +121,7 @@ static int close_successful_build(const ExecRun *build, const Diagnostics *said,
         print_closing_lines(options, verdict_on_build(build, &evidence, &forced, diags));
     else if (options->force && !forced.was_reached)
         force_report_not_reached(&build->request->toolkit, diags);
-    drop_repeated_notes(diags, said);
+    drop_repeated_findings(diags, said);
     diag_apply_accepted(diags);
     if (!diag_status(diags))
         diag_apply_strict(diags);
@@ -134,7 +135,7 @@ static int run_and_judge(ExecRun *build, Strings command, Diagnostics *diags) {
     CommandEnd end = options->no_check ? command_run(command)
                                        : watch_command(&build->watch, command, build->line->steps);
     if (!end.started)
-        say_why_not_started(command, end.error);
+        say_why_not_started(options->operands.items[0], end.error);
     Diagnostics said = *diags;
     *diags = diag_like(&said);
     if (end.status || build->watch.was_stopped)
@@ -168,7 +169,9 @@ int command_exec_build(const Options *options, Diagnostics *diags) {
                      &report->plan,
                      planned.cmake_list,
                      planned.single_architecture_project};
-    Strings command = diag_status(diags) ? (Strings){0} : prepare_build(&build, &planned, diags);
+    Strings command = planned.command;
+    if (!diag_status(diags))
+        command = prepare_build(&build, &planned, diags);
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;

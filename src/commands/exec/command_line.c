@@ -75,13 +75,12 @@ static Strings words_after(Strings words, size_t index) {
 static void read_operands(Step *step, Strings arguments, const char *options_with_a_value) {
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
+        bool is_number = is_digit(word[0]) && text_is_made_of(word, DIGITS ".");
         if (text_is_among(word, options_with_a_value))
             i++;
         else if (word[0] != '-' && step->tool == TOOL_MAKE && strchr(word, '='))
             VEC_PUSH(step->settings, word);
-        else if (word[0] != '-' && !text_is_made_of(word, DIGITS ".") && !strpbrk(word, "$`"))
-            VEC_PUSH(step->goals, word);
-        else if (step->tool == TOOL_PIP && word[0] == '.')
+        else if (word[0] != '-' && !is_number && !strpbrk(word, "$`"))
             VEC_PUSH(step->goals, word);
     }
 }

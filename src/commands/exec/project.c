@@ -373,6 +373,17 @@ static void offer_to_build_for_some(const Options *options, const Report *report
     }
 }
 
+// A project that takes one architecture leaves the other GPUs to PTX, where --force gives cubins.
+static void offer_force_against_jit(const Options *options, const Consumer *project,
+                                    Diagnostics *diags) {
+    Diagnostic *last = NULL;
+    FOR_EACH (entry, *diags)
+        if (text_equal(entry->code, "jit"))
+            last = entry;
+    if (last && !last->fix && project->takes_one && !project->needs_own_cubin)
+        last->fix = advice_own_line(options, "--force");
+}
+
 ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags) {
     ExecPlan plan = {.command = options->operands};
     Format format = FORMAT_EXEC;
@@ -390,6 +401,8 @@ ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnos
         offer_to_build_for_some(options, &plan.report, diags);
     if (diag_status(diags))
         return plan;
+    if (format.project)
+        offer_force_against_jit(options, format.project->consumer, diags);
     FOR_EACH (assignment, plan.report.assignments)
         if (text_equal(assignment->name, "CUDAARCHS"))
             plan.cmake_list = assignment->value;

@@ -87,8 +87,10 @@ static const char *with_operators_apart(const char *script) {
         } else if (!quote && is_one_of(*c, ";&|\n")) {
             buffer_add(&spaced, is_in_redirection ? "" : " ; ");
         } else {
-            if (is_one_of(*c, "\"'") && (!quote || *c == quote))
-                quote = quote ? '\0' : *c;
+            if (*c == quote)
+                quote = '\0';
+            else if (!quote && is_one_of(*c, "\"'"))
+                quote = *c;
             buffer_add_char(&spaced, *c);
         }
     }

@@ -169,6 +169,13 @@ def test_an_assumption_of_the_plan_is_not_said_again(machine):
     assert result.said.count("is not known") == 1
 
 
+def test_a_warning_of_the_plan_is_not_said_again(machine):
+    machine.write("Makefile", "gpu_burn:\n\t@cp ../stock/ptx $@\n")
+    machine.write("../stock/ptx", fatbins.program("compute_80"))
+    result = machine.run("exec", *FLEET, "make").expect(0, "H100 (9.0): jit", "--force -- make")
+    assert result.said.count("has no ready cubin") == 2
+
+
 def test_a_failed_command_is_not_judged(machine):
     result = build(machine, "cp $hopper app; exit 5").expect(5, "nothing was judged", "doctor LOG")
     assert len(result.stderr.splitlines()) == 1
