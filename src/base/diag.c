@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/embedded.h"
+#include "base/map.h"
 
 #include <stdarg.h>
 
@@ -20,22 +21,45 @@ enum {
     FINDING_COLUMNS
 };
 
-// Returns NULL where the table has no such row. A row for the list's command outranks one for all.
-static const char **find_finding_row(const Diagnostics *list, const char *code, const char *about) {
-    const char **for_all_commands = NULL;
+static Map finding_rows; // the Rows of each code
+static Strings finding_codes;
+
+static void index_finding_rows(void) {
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
         if (!text_starts(file->path, FINDINGS_TABLE))
             continue;
         Rows rows = embedded_table(file->path, FINDING_COLUMNS);
         FOR_EACH (row, rows) {
-            const char **cells = row->items;
-            if (!text_equal(cells[FINDING_CODE], code) || !text_equal(cells[FINDING_ABOUT], about))
-                continue;
-            if (text_equal(cells[FINDING_COMMAND], list->grading.command))
-                return cells;
-            if (!*cells[FINDING_COMMAND])
-                for_all_commands = cells;
+            const char *code = row->items[FINDING_CODE];
+            if (!map_get(&finding_rows, code)) {
+                map_set(&finding_rows, code, arena_alloc(sizeof(Rows)));
+                if (!text_equal(code, "*"))
+                    VEC_PUSH(finding_codes, code);
+            }
+            Rows *of_code = map_get(&finding_rows, code);
+            VEC_PUSH(*of_code, *row);
         }
+    }
+}
+
+static void load_findings_table(void) {
+    static bool is_loaded;
+    arena_load_once(&is_loaded, index_finding_rows);
+}
+
+// Returns NULL where the table has no such row. A row for the list's command outranks one for all.
+static const char **find_finding_row(const Diagnostics *list, const char *code, const char *about) {
+    load_findings_table();
+    const Rows *rows = map_get(&finding_rows, code);
+    const char **for_all_commands = NULL;
+    for (size_t i = 0; rows && i < rows->count; i++) {
+        const char **cells = rows->items[i].items;
+        if (!text_equal(cells[FINDING_ABOUT], about))
+            continue;
+        if (text_equal(cells[FINDING_COMMAND], list->grading.command))
+            return cells;
+        if (!*cells[FINDING_COMMAND])
+            for_all_commands = cells;
     }
     return for_all_commands;
 }
@@ -138,17 +162,8 @@ Severity diag_severity_of(const Diagnostics *list, const char *code, const char 
 }
 
 Strings diag_codes(void) {
-    Strings codes = {0};
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        if (!text_starts(file->path, FINDINGS_TABLE))
-            continue;
-        Rows rows = embedded_table(file->path, FINDING_COLUMNS);
-        FOR_EACH (row, rows)
-            if (!text_equal(row->items[FINDING_CODE], "*"))
-                VEC_PUSH(codes, row->items[FINDING_CODE]);
-    }
-    strings_sort_unique(&codes);
-    return codes;
+    load_findings_table();
+    return finding_codes;
 }
 
 // A file that could not be judged is accepted only by an entry that names the code.

@@ -5,6 +5,7 @@
 #include "os/env.h"
 #include "os/handle.h"
 
+#define LOWER_CASE_LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define FIX_LABEL "  fix: "
 #define COMMAND_STARTS "pip uv conda export RUN ENV"
 
@@ -264,6 +265,9 @@ void table_add_row(Table *table, const char *const *cells, size_t count) {
 static const char *cell_text(const char *cell) {
     if (!cell)
         return "-";
+    // A matrix may have a million cells, nearly all of them plain words.
+    if (text_is_made_of(cell, LOWER_CASE_LETTERS))
+        return cell;
     return text_printable(cell);
 }
 
