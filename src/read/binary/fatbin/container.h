@@ -1,5 +1,6 @@
 // A fat binary container: the code of about one source file, as an entry for each target.
-// NVIDIA does not publish the layout; docs/binaries.md describes the fields that are read.
+// NVIDIA does not publish the layout; docs/contributing/binaries.md describes the fields that are
+// read.
 #pragma once
 
 #include "read/binary/blob.h"
