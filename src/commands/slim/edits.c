@@ -93,7 +93,7 @@ static void keep_for_the_future(EntryChoice *choice, const Container *container,
 // Marks what the fleet needs, and what is not understood. That may be nothing.
 static void choice_make(EntryChoice *choice, const Container *container, const Needs *needs) {
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         choice->keeps[i] = entry->code_count == 0 || entry->kind == ENTRY_TILE_IR;
     }
     Targets targets = codes_targets(container_codes(container));
@@ -115,9 +115,9 @@ static void choice_keep_runnable(EntryChoice *choice, const Container *container
 
 // Marks the smallest cubin or PTX, unless one is marked already.
 static void choice_keep_one(EntryChoice *choice, const Container *container) {
-    const Entry *smallest = NULL;
+    const FatbinEntry *smallest = NULL;
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         if (entry->kind != ENTRY_CUBIN && entry->kind != ENTRY_PTX)
             continue;
         if (choice->keeps[i])
@@ -181,7 +181,7 @@ static SlimRecord record_of(const Container *container, const EntryChoice *choic
 static Draft draft_of(const Container *container, const EntryChoice *choice) {
     Draft draft = {.edit = {.offset = container->bytes.start, .old_size = container->bytes.size}};
     for (size_t i = 0; i < container->entry_count; i++) {
-        const Entry *entry = &container->entries[i];
+        const FatbinEntry *entry = &container->entries[i];
         KeptEntry kept = {entry->offset, entry->header_size, entry->payload_size};
         bool is_plain = entry->kind == ENTRY_CUBIN || entry->kind == ENTRY_PTX;
         if (choice->keeps[i] && is_plain && !draft.has_bearer) {

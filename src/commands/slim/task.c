@@ -8,7 +8,7 @@
 
 enum { COMPARED_BLOCK_SIZE = 64 << 10 };
 
-static Blob payload_of(const Container *container, const Entry *entry) {
+static Blob payload_of(const Container *container, const FatbinEntry *entry) {
     Blob payload = container->bytes;
     payload.start = entry->offset + entry->header_size;
     payload.size = entry->payload_size;
@@ -29,7 +29,7 @@ static bool are_same_bytes(Blob a, Blob b) {
 }
 
 // NULL when the group loads nothing from the container.
-static const Entry *entry_loaded_by(const Container *container, const Group *group) {
+static const FatbinEntry *entry_loaded_by(const Container *container, const Group *group) {
     Judgement judgement = compat_judge(container_codes(container), (Version){0}, group);
     if (judgement.obstacle == OBSTACLE_NO_CODE)
         return NULL;
@@ -38,11 +38,11 @@ static const Entry *entry_loaded_by(const Container *container, const Group *gro
 
 static const char *compare_containers(const Container *old, const Container *slimmed, Fleet fleet) {
     // Many groups load the same entry, whose bytes need comparing only once.
-    const Entry *found_equal[MOST_ENTRIES];
+    const FatbinEntry *found_equal[MOST_ENTRIES];
     memset(found_equal, 0, old->entry_count * sizeof *found_equal);
     FOR_EACH (group, fleet) {
-        const Entry *before = entry_loaded_by(old, group);
-        const Entry *after = entry_loaded_by(slimmed, group);
+        const FatbinEntry *before = entry_loaded_by(old, group);
+        const FatbinEntry *after = entry_loaded_by(slimmed, group);
         if (!before && !after)
             continue;
         bool is_same = before && after &&

@@ -43,7 +43,6 @@ typedef struct {
     size_t first_code;
     size_t code_count;
 } FatbinEntry;
-typedef FatbinEntry Entry;
 
 // Where a code lies in its entry, once that is unpacked.
 typedef struct {
