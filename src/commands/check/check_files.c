@@ -76,6 +76,7 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
         .are_built = order->are_own,
         .skips_libraries = order->skips_libraries,
         .finds_packages = true,
+        .wants_kernel_sets = request->consumer.builds_alternatives,
         .kernels = order->lists_every_kernel ? KERNELS_OF_ALL : KERNELS_OF_OWN_CODE,
     };
     scan_paths(&scan, order->paths);
@@ -86,7 +87,7 @@ Inspection check_paths(const CheckOrder *order, const Request *request, Diagnost
 
     Request adapted = request_for_scanned(request, scan.found);
     ImageFleets images = images_check(scan.images, &adapted, diags);
-    Inspection inspection = inspection_make(&scan, &adapted, &images);
+    Inspection inspection = inspection_make(&scan, order->paths, &adapted, &images);
     alternatives_choose(inspection.files, &adapted, diags);
     inspection_find_served(&inspection);
     file_advice_give(&inspection, &adapted);

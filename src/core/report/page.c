@@ -9,6 +9,7 @@
 #define FIX_LABEL "  fix: "
 #define COMMAND_STARTS "pip uv conda export RUN ENV"
 
+enum { PAGE_WIDTH = 100 };
 enum { MESSAGE_INDENT = 2, DETAIL_INDENT = 4, COLUMN_GAP = 2, NARROWEST_COLUMN = 10 };
 enum { WIDEST_LABEL = 60 }; // in a matrix, a wider label has a line to itself
 enum { KILOBYTE = 1000, MEGABYTE = 1000 * KILOBYTE };
@@ -33,7 +34,8 @@ static bool continues_character(char byte) {
     return (byte & UTF8_KIND_MASK) == UTF8_CONTINUATION;
 }
 
-size_t layout_width(const char *text) {
+// The columns that UTF-8 text takes, at one for each character.
+static size_t layout_width(const char *text) {
     size_t width = 0;
     for (; *text; text++)
         if (!continues_character(*text))
@@ -85,7 +87,8 @@ static Strings layout_wrap_tightly(const char *text, size_t width) {
     return wrap_lines(text, width, break_within_width);
 }
 
-const char *layout_coloured(const Page *page, const char *word) {
+// A verdict or a severity in its colour, if the page has colours. Any other word stays as it is.
+static const char *layout_coloured(const Page *page, const char *word) {
     if (!page->colour)
         return word;
     for (size_t i = 0; i < COUNT_OF(WORD_COLOURS); i++)

@@ -38,10 +38,3 @@ const char *finding_label(const Diagnostic *entry);
 // The lines of the detail, after the reason of an accepted finding.
 Strings finding_details(const Diagnostic *entry);
 const char *size_text(uint64_t bytes);
-
-enum { PAGE_WIDTH = 100 };
-
-// The columns that UTF-8 text takes, at one for each character.
-size_t layout_width(const char *text);
-// A verdict or a severity in its colour, if the page has colours. Any other word stays as it is.
-const char *layout_coloured(const Page *page, const char *word);

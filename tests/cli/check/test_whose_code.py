@@ -108,6 +108,17 @@ def test_a_library_of_the_machine_never_fails_an_environment(machine, name, modu
     check(machine, "venv", "needer.so", LD_LIBRARY_PATH=nccl.parent).expect(1)
 
 
+def test_nor_does_a_library_that_such_a_library_needs(machine):
+    kernels = link(
+        machine, "host/libcudnn_ops.so", code=container("sm_90"), soname="libcudnn_ops.so"
+    )
+    front = link(machine, "host/libfront.so", kernels, soname="libfront.so")
+    needer = link(machine, "needer.so", front, code=container("sm_75"), soname="needer.so")
+    pip_install(machine, "demo", "1.0", {"demo/_C.so": needer.read_bytes()})
+    check(machine, "venv", LD_LIBRARY_PATH=front.parent).expect(0, "no part of the environment")
+    check(machine, "needer.so", LD_LIBRARY_PATH=front.parent).expect(1)
+
+
 @pytest.mark.parametrize(("second", "status"), [("stage1", 0), ("stage2", 1)])
 def test_bare_code_is_an_alternative_only_to_the_same_kernels(machine, second, status):
     machine.write("out/a.cubin", cubin_of(75, {"stage1": "works"}))

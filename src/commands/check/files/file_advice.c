@@ -82,7 +82,8 @@ static bool is_published_torch(const InspectedFile *file) {
     return file->package && package_is_torch(file->package);
 }
 
-const char *platform_of_file(const CodeFile *file) {
+// The platform of data/torch-builds.tsv that the file is for, or NULL.
+static const char *platform_of_file(const CodeFile *file) {
     if (file->is_for_windows)
         return "windows";
     if (file->cpu == CPU_AARCH64)
@@ -227,7 +228,7 @@ static const char *advice_for_file(const FileAdviser *adviser, InspectedFile *fi
             return text_format("give %s a build for linux/%s", outcome->group->name,
                                processor_missed(&file->found->code, outcome->group));
     if (file->found->code.slimmed.count)
-        return ADVICE_FOR_SLIMMED;
+        return "install it again, and slim it for the whole fleet";
     if (was_built_by_user(file))
         return advise_own(adviser, file);
     if (is_published_torch(file))

@@ -3,13 +3,9 @@
 
 #include "commands/check/files/inspection.h"
 
-#define ADVICE_FOR_SLIMMED "install it again, and slim it for the whole fleet"
-
 // Sets the advice of each file that leaves some group without a cubin.
 void file_advice_give(Inspection *inspection, const Request *request);
 // The names of the packages that lie in this site-packages.
 Strings package_names_under(PackageList packages, Location root);
 // Adds the advice to the fix of an outcome that leaves its group without a cubin.
 Outcome outcome_with_advice(Outcome outcome, const char *advice);
-// The platform of data/torch-builds.tsv that the file is for, or NULL.
-const char *platform_of_file(const CodeFile *file);

@@ -220,7 +220,8 @@ static bool loads_code_with(const CodeFile *file, const Feature *feature, const 
     return false;
 }
 
-void file_check_require(FileCheck *check, Features required) {
+// Fails the groups whose code in the file lacks one of these features.
+static void file_check_require(FileCheck *check, Features required) {
     FOR_EACH (outcome, check->outcomes) {
         FOR_EACH (feature, required) {
             if (!outcome_runs(outcome) || loads_code_with(check->file, feature, outcome->group))

@@ -27,8 +27,6 @@ typedef struct {
 
 // Judges the file as published code. The result points into the file and the fleet.
 FileCheck file_check(const CodeFile *file, Fleet fleet);
-// Fails the groups whose code in the file lacks one of these features.
-void file_check_require(FileCheck *check, Features required);
 // A build folder has thousands of objects and few distinct mixes of code, so each mix is judged
 // once. The cache starts zeroed. The outcomes are shared, and must not be changed.
 FileCheck file_check_cached(Map *cache, const CodeFile *file, const FileDemands *demands);

@@ -6,18 +6,31 @@ static bool is_in_environment(const Package *package) {
     return package && package->manager != MANAGER_DPKG;
 }
 
+// Whether the named path is an environment or a part of one, and holds no own code beside it.
+static bool operand_is_environment(const char *operand, const Scan *scan) {
+    FOR_EACH (file, scan->found)
+        if (file->is_own && !file->package && !file->is_from_machine &&
+            text_equal(file->operand, operand))
+            return false;
+    Location named = location_on_disk(operand);
+    FOR_EACH (package, scan->records.packages)
+        if (is_in_environment(*package) && (location_lies_in((*package)->root, named) ||
+                                            location_lies_in(named, (*package)->root)))
+            return true;
+    return false;
+}
+
 // A library of the machine that is needed by a package, or by another such library. A package may
 // also need one of its own environment that lies outside the named folder.
-static bool is_outside_environment(const ScannedFile *file, const Scan *scan) {
-    if (!file->is_from_machine)
+static bool is_outside_environment(const ScannedFile *file, const Scan *scan, Strings operands) {
+    if (!file->is_from_machine || file->package)
         return false;
-    const Package *needer = file->needer_package;
-    if (is_in_environment(needer))
-        return !file->package && !location_lies_in(file->location, needer->root);
-    FOR_EACH (other, scan->found)
-        if (other < file && location_equal(other->location, file->needed_by))
-            return is_outside_environment(other, scan);
-    return false;
+    if (is_in_environment(file->needer_package))
+        return !location_lies_in(file->location, file->needer_package->root);
+    FOR_EACH (operand, operands)
+        if (location_lies_in(file->needed_by, location_on_disk(*operand)))
+            return false;
+    return operand_is_environment(file->operand, scan);
 }
 
 static KnownFile what_is_known_of(const ScannedFile *found) {
@@ -35,7 +48,7 @@ static KnownFile what_is_known_of(const ScannedFile *found) {
     return known;
 }
 
-static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan,
+static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan, Strings operands,
                                   const Request *request, const ImageFleets *images, Map *cache) {
     KnownFile known = what_is_known_of(found);
     InspectedFile file = {
@@ -44,7 +57,7 @@ static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan,
         .library = found->library,
         .torch = records_torch_beside(&scan->records, found->package),
         .is_own = found->is_own,
-        .is_outside = is_outside_environment(found, scan),
+        .is_outside = is_outside_environment(found, scan, operands),
         .use = known.use,
     };
     if (file.torch && file.library && found->how != FOUND_NAMED)
@@ -97,7 +110,8 @@ static CheckedItems gather_items(InspectedFiles files) {
     return items;
 }
 
-Inspection inspection_make(const Scan *scan, const Request *request, const ImageFleets *images) {
+Inspection inspection_make(const Scan *scan, Strings operands, const Request *request,
+                           const ImageFleets *images) {
     Inspection inspection = {
         .fleet = request->fleet,
         .packages = scan->records.packages,
@@ -106,7 +120,7 @@ Inspection inspection_make(const Scan *scan, const Request *request, const Image
     };
     Map cache = {0};
     FOR_EACH (found, scan->found)
-        VEC_PUSH(inspection.files, inspect_file(found, scan, request, images, &cache));
+        VEC_PUSH(inspection.files, inspect_file(found, scan, operands, request, images, &cache));
     inspection.items = gather_items(inspection.files);
     return inspection;
 }

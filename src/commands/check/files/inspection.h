@@ -46,7 +46,8 @@ typedef struct {
 } Inspection;
 
 // Judges each file by itself.
-Inspection inspection_make(const Scan *scan, const Request *request, const ImageFleets *images);
+Inspection inspection_make(const Scan *scan, Strings operands, const Request *request,
+                           const ImageFleets *images);
 // Fills in `whole_serves`. Call it once the builds that are passed over are known.
 void inspection_find_served(Inspection *inspection);
 // The worst outcome of each group, in the fleet's order. There are none without GPU code.
