@@ -18,7 +18,7 @@ static void slim(Blob old, const Needs *needs, Reach reach) {
     File *output = file_open_temporary();
     REQUIRE(output && rewrite_with_edits(old, list.edits, output));
     Blob slimmed = blob_in_file(output, old.size);
-    const char *difference = compare_slimmed(old, slimmed, "a.so", needs->fleet, reach);
+    const char *difference = compare_slimmed(old, slimmed, "a.so", needs->fleet, reach, 0);
     // Damage that only the new file shows, or another verdict, makes `slim` keep the old one.
     if (difference)
         REQUIRE(!strstr(difference, "would load other code"));

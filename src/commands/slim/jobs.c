@@ -50,6 +50,7 @@ static Child child_for(const Batch *batch, const Needs *needs) {
     FOR_EACH (order, batch->orders) {
         job_add_text(&job, order->result->path);
         job_add_bytes(&job, &order->result->bytes_before, sizeof(uint64_t));
+        job_add_number(&job, order->result->failing_groups);
         job_add_list(&job, order->names);
     }
     return job_child(job);
@@ -60,6 +61,7 @@ void slim_serve(Job *job, Buffer *reply) {
     for (int left = job_next_number(job); left > 0; left--) {
         SlimResult result = {.path = job_next_text(job)};
         job_next_struct(job, &result.bytes_before, sizeof(uint64_t));
+        result.failing_groups = job_next_number(job);
         Strings names = job_next_list(job);
         Arena *scratch = arena_mark();
         in_place_slim(names, &needs, &result);

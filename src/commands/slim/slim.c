@@ -15,11 +15,18 @@ bool slim_is_wheel(const char *path) {
     return is_zip;
 }
 
-static bool serves_the_fleet(const InspectedFile *file) {
-    FOR_EACH (outcome, file->check.outcomes)
-        if (outcome->judgement.verdict >= VERDICT_PARTIAL)
+// Every group keeps what it would load, even from a file that it is not thought to use, so a wrong
+// guess about use loses nothing. A file that serves nobody may mean that the fleet is wrong.
+static bool serves_its_users(const InspectedFile *file, int *failing_groups) {
+    bool serves_some = false;
+    for (size_t group = 0; group < file->check.outcomes.count; group++) {
+        Verdict verdict = file->check.outcomes.items[group].judgement.verdict;
+        if (verdict >= VERDICT_PARTIAL && file_is_used(file, group))
             return false;
-    return true;
+        serves_some |= verdict < VERDICT_PARTIAL;
+        *failing_groups += verdict == VERDICT_FAILS;
+    }
+    return serves_some;
 }
 
 SlimResults slim_first_results(const Inspection *inspection) {
@@ -33,7 +40,7 @@ SlimResults slim_first_results(const Inspection *inspection) {
         };
         if (file->package)
             result.package = package_title(file->package);
-        if (!serves_the_fleet(file))
+        if (!serves_its_users(file, &result.failing_groups))
             result.end = SLIM_NOT_SERVED;
         VEC_PUSH(results, result);
     }

@@ -83,14 +83,15 @@ static const char *compare_objects(const Object *old, const Object *slimmed, Fle
     return difference;
 }
 
-static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed, Fleet fleet) {
+static const char *compare_verdicts(const CodeFile *old, const CodeFile *slimmed, Fleet fleet,
+                                    int failing_groups) {
     Outcomes before = file_check(old, fleet).outcomes;
     Outcomes after = file_check(slimmed, fleet).outcomes;
     for (size_t i = 0; i < fleet.count; i++) {
         Verdict was = before.items[i].judgement.verdict;
         Verdict is = after.items[i].judgement.verdict;
         // The file may be another than the one that `check` judged.
-        if (was == VERDICT_FAILS)
+        if (was == VERDICT_FAILS && --failing_groups < 0)
             return text_format("it does not serve %s", group_describe(&fleet.items[i]));
         if (was != is)
             return text_format("the verdict for %s would go from %s to %s",
@@ -113,7 +114,8 @@ static bool read_for_comparing(Blob file, const char *path, Fleet fleet, Objects
     return fault.kind == FAULT_NONE && !reading.damage;
 }
 
-const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach) {
+const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach,
+                            int failing_groups) {
     Objects before;
     Objects after;
     CodeFile old_code;
@@ -125,7 +127,7 @@ const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet flee
     if (slimmed_code.slimmed.count == 0)
         return "`check` would not see that it was slimmed";
 
-    const char *difference = compare_verdicts(&old_code, &slimmed_code, fleet);
+    const char *difference = compare_verdicts(&old_code, &slimmed_code, fleet, failing_groups);
     for (size_t i = 0; i < before.count && !difference; i++)
         difference = compare_objects(&before.items[i], &after.items[i], fleet, reach);
     return difference;
@@ -190,8 +192,9 @@ bool task_write(const Task *task, File *output) {
         !file_set_size(output, task->new_size))
         return result_failed(task->result, "write the new file");
     file_start_saving(output);
-    const char *difference = compare_slimmed(task->old, blob_in_file(output, task->new_size),
-                                             task->result->path, task->needs->fleet, task->reach);
+    const char *difference =
+        compare_slimmed(task->old, blob_in_file(output, task->new_size), task->result->path,
+                        task->needs->fleet, task->reach, task->result->failing_groups);
     if (difference)
         return result_left(task->result, SLIM_DIFFERS, difference);
     return true;

@@ -26,6 +26,7 @@ typedef struct {
     char cause[SLIM_CAUSE_SIZE]; // why it was left, or why one of its names was
     uint64_t bytes_before;       // of GPU code
     uint64_t bytes_after;
+    int failing_groups;       // those that `check` found unserved, and that do not use the file
     bool has_links_elsewhere; // hard links outside the named paths, which keep the old content
     bool record_lacks_hash;   // its package's RECORD could not be completed
 } SlimResult;
@@ -35,7 +36,9 @@ typedef VEC(SlimResult) SlimResults;
 // Reads a slimmed file back, and compares it with the old one by the judge alone. It knows nothing
 // of the edits, so a mistake in making them cannot hide.
 // NULL when each group has the same verdict and loads the same bytes. Otherwise, what differs.
-const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach);
+// The old file may fail on as many as `failing_groups`.
+const char *compare_slimmed(Blob old, Blob slimmed, const char *path, Fleet fleet, Reach reach,
+                            int failing_groups);
 
 typedef struct {
     const Needs *needs;

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from fatbins import archive, concatenated, container, container_of, elf, entry, program
+from packages import pip_install
 from slimming import (
     MANY_KERNELS,
     assert_only_dropped,
@@ -105,7 +106,10 @@ def test_an_unknown_driver_keeps_what_any_could_choose(machine):
 
 def test_a_container_for_other_gpus_keeps_its_smallest_entry(machine):
     before = program("sm_80 sm_90", container_of(entry("sm_100a"), entry("compute_100a")))
-    assert held(slim(machine, before, *H100)) == ["sm_90", "compute_100a"]
+    pip_install(machine, "demo", "1.0", {"demo/a.so": b""}, site="site")
+    slimmed = machine.write("site/demo/a.so", before)
+    machine.run("slim", *H100, "site").expect(0)
+    assert held(slimmed.read_bytes()) == ["sm_90", "compute_100a"]
 
 
 def test_more_is_taken_only_where_a_gpu_has_proved_it(machine):
@@ -172,12 +176,35 @@ def test_a_file_that_must_stay_is_reported_and_the_others_are_slimmed(
 
 
 @pytest.mark.parametrize(
-    "containers",
-    [("sm_75 sm_80 sm_90 sm_100", "sm_80", "sm_100"), ("sm_80 compute_90a", "sm_80 sm_90")],
+    ("name", "code", "kept"),
+    [
+        ("torchao", "sm_90 sm_100 sm_120", "sm_90"),
+        ("torchao", "sm_100 sm_120", "sm_100 sm_120"),
+        ("demo", "sm_90 sm_100 sm_120", "sm_90 sm_100 sm_120"),
+    ],
+    ids=["optional", "serves-nobody", "may-be-used"],
+)
+def test_a_group_that_does_not_use_a_file_does_not_keep_it_whole(machine, name, code, kept):
+    files = {f"{name}/a.so": program(code), f"{name}/b.so": program("sm_80 sm_90")}
+    pip_install(machine, name, "1.0", dict.fromkeys(files, b""), site="site")
+    paths = [machine.write(f"site/{path}", contents) for path, contents in files.items()]
+    fleet = ["-g", "A100,H100", "--driver", "580"]
+    before = verdicts(machine, *fleet)
+    machine.run("slim", *fleet, "site").expect(0)
+    assert held(paths[0].read_bytes()) == [kept]
+    assert verdicts(machine, *fleet) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "containers"),
+    [
+        ("libcublasLt.so.12", ("sm_75 sm_80 sm_90 sm_100", "sm_80", "sm_100")),
+        ("a.so", ("sm_80 compute_90a", "sm_80 sm_90")),
+    ],
     ids=["picks-at-run-time", "only-a-code-is-left"],
 )
-def test_a_file_is_still_judged_as_the_kind_that_it_was(machine, containers):
-    machine.write("site/a.so", program(*containers))
+def test_a_file_is_still_judged_as_the_kind_that_it_was(machine, name, containers):
+    pip_install(machine, "demo", "1.0", {f"demo/{name}": program(*containers)}, site="site")
     before = verdicts(machine, *H100)
     machine.run("slim", *H100, "site").expect(0, "1 of 1")
     assert verdicts(machine, *H100) == before
