@@ -8,7 +8,8 @@ enum {
     RAW_SIZE = 64 * 1024,
     SOURCE_MEBIBYTE = 1024 * 1024,
     LONGEST_UTF16_CHARACTER = 4,
-    LONGEST_PROMPT = 300
+    LONGEST_PROMPT = 300,
+    FILE_SIGNATURE_SIZE = 16
 };
 
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -40,6 +41,7 @@ struct Source {
     char cut_character[LONGEST_UTF16_CHARACTER]; // the start of one that the last read cut short
     size_t cut_size;
     bool after_carriage_return;
+    bool allows_nul_bytes;
 };
 
 static Source *new_source(const char *name) {
@@ -109,6 +111,10 @@ void source_limit(Source *source, unsigned mebibytes) {
         check_size(source, info.size);
 }
 
+void source_allow_nul_bytes(Source *source) {
+    source->allows_nul_bytes = true;
+}
+
 bool source_failed(const Source *source, Diagnostics *diags) {
     if (source->error)
         diag_bad_input(diags, source->name, source->error, NULL);
@@ -173,6 +179,12 @@ static void unify_line_ends(Source *source, size_t offset) {
     window->data[kept] = '\0';
 }
 
+static void blank_nul_bytes(Buffer *window, size_t offset) {
+    for (size_t i = offset; i < window->size; i++)
+        if (!window->data[i])
+            window->data[i] = ' ';
+}
+
 static void add_from_bytes(Source *source) {
     char raw[LONGEST_UTF16_CHARACTER + RAW_SIZE];
     bool is_first_read = source->bytes_read == 0;
@@ -188,6 +200,8 @@ static void add_from_bytes(Source *source) {
         add_utf16(source, raw, size);
     if (source->window.size == offset)
         return;
+    if (source->allows_nul_bytes)
+        blank_nul_bytes(&source->window, is_first_read ? FILE_SIGNATURE_SIZE : offset);
     if (memchr(source->window.data + offset, '\0', source->window.size - offset))
         source->error = "it holds NUL bytes, so it is not text in UTF-8 or UTF-16; a spreadsheet "
                         "must be saved as CSV, and a compressed file unpacked";

@@ -14,6 +14,9 @@ void source_close(Source *source);
 const char *source_name(const Source *source);
 // Reading more than this many MiB is an error. A regular file is refused at once.
 void source_limit(Source *source, unsigned mebibytes);
+// Reads NUL bytes as blanks, which a log gets from a crash or from two writers. A file that starts
+// with some, as a compressed one does, is still refused.
+void source_allow_nul_bytes(Source *source);
 // Reports the error that ended the reading, if one did.
 bool source_failed(const Source *source, Diagnostics *diags);
 

@@ -1,5 +1,6 @@
 """`gpuarch doctor LOG` explains a message by the facts around it."""
 
+import gzip
 import re
 
 import pytest
@@ -16,6 +17,18 @@ NO_IMAGE = "CUDA error: no kernel image is available for execution on the device
 T4 = "GPU 0: Tesla T4 (UUID: GPU-1)\n"
 HOPPER_BUILD = "/usr/local/cuda-12.8/bin/nvcc -gencode arch=compute_90,code=sm_90 -c k.cu\n"
 TURING_BUILD = HOPPER_BUILD.replace("90", "75")
+B200 = "GPU 0: NVIDIA B200\n"
+NVCC_13 = "Cuda compilation tools, release 13.0, V13.0.88\n"
+INSUFFICIENT = "CUDA driver version is insufficient for CUDA runtime version\n"
+
+
+def driver_table(driver):
+    return (
+        f"| NVIDIA-SMI {driver}    Driver Version: {driver}                   |\n"
+        "|=================================+======================+==========|\n"
+        "|   0  Tesla T4               Off | 00000000:00:1E.0 Off |        0 |\n"
+        "+---------------------------------+----------------------+----------+\n"
+    )
 
 
 def torch_report(version, cuda, gpu, driver):
@@ -92,6 +105,19 @@ def test_the_manual_has_the_tables_rows():
             "use CUDA 12.8",
         ),
         ("nvcc fatal : Unsupported gpu architecture 'compute_60'", "architecture", "12.9 was the"),
+        ("nvcc fatal : Unsupported gpu architecture 'compute_'", "architecture", "add --gpu"),
+        (driver_table("580.95.05") + NVCC_13 + INSUFFICIENT, "unknown", "without --gpus"),
+        (driver_table("535.54.03") + NVCC_13 + INSUFFICIENT, "architecture", "driver 580"),
+        ("cudatoolkit=10.0\nCUBLAS_STATUS_EXECUTION_FAILED", "unknown", "nvidia-smi"),
+        ("cudatoolkit=11.3\nCUBLAS_STATUS_EXECUTION_FAILED", "other", "earlier fault"),
+        (B200 + "torch 2.5.1 is what I had before\n" + NO_FUNCTION, "unknown", "gpuarch check"),
+        (B200 + "torch    2.5.1\n" + NO_FUNCTION, "architecture", "PyTorch 2.5 as published"),
+        (B200 + "torch    2.7.0\n" + NO_FUNCTION, "unknown", "gpuarch check"),
+        (
+            B200 + "PyTorch version: 2.7.0+cu126\n[pip3] torch==2.7.0\n" + NO_FUNCTION,
+            "architecture",
+            "PyTorch 2.7 with cu126",
+        ),
     ],
 )
 def test_the_facts_decide(machine, log, cause, phrase):
@@ -118,6 +144,34 @@ def test_logs_as_they_come(machine, form):
     dressed = "".join(form.format(line) for line in log.splitlines())
     assert diagnose(machine, dressed).json == diagnose(machine, log).json
     assert diagnose(machine, dressed).json["cause"] == "architecture"
+
+
+@pytest.mark.parametrize(
+    "prefix", ["web-1  | ", "[05:06:07] [INFO] ", "build\tRun it\t2026-03-04T05:06:07Z "]
+)
+def test_the_drivers_table_behind_any_prefix(machine, prefix):
+    lines = (driver_table("580.95.05") + NO_IMAGE).splitlines(keepends=True)
+    result = diagnose(machine, "".join(prefix + line for line in lines))
+    assert facts(result) == [("driver", "580.95.05", 1), ("gpu", "Tesla T4 (7.5)", 3)]
+
+
+def test_stray_bytes_hide_nothing_and_a_compressed_log_is_refused(machine):
+    log = b"the job has started\n\xff\xc3" + bytes(100_000) + NO_IMAGE.encode()
+    machine.write("job.log", log)
+    machine.run("doctor", "job.log").expect(1, "job.log:2: no kernel image")
+    machine.write("job.log.gz", gzip.compress(log))
+    machine.run("doctor", "job.log.gz").expect(2, "unpacked")
+
+
+def test_options_overrule_the_driver_and_pytorch(machine):
+    log = driver_table("580.95.05") + NVCC_13 + INSUFFICIENT
+    result = diagnose(machine, log, "--driver", "535").expect(1, "too old for CUDA 13.0")
+    assert [value for kind, value, _ in facts(result) if kind == "driver"] == ["535"]
+    machine.run("doctor", "-", "--driver", "new", stdin=log).expect(2, "--driver")
+    log = torch_report("2.9.0+cu128", "12.8", "NVIDIA B200", "580.95.05") + NO_FUNCTION
+    diagnose(machine, log, "--torch", "2.5").expect(1, "PyTorch 2.5 as published")
+    diagnose(machine, log, "--torch", "2.7.0+cu126").expect(1, "PyTorch 2.7 with cu126")
+    diagnose(machine, log, "--torch", "2.7.0+cu128").expect(2)
 
 
 def test_each_fact_has_its_line_and_each_error_is_told_once(machine):

@@ -15,28 +15,30 @@ static void drop_facts(Log *log, const char *kinds) {
 
 // The log may come from another machine, so a default inventory does not count.
 static void apply_options_to_log(const Options *options, const Request *request, Log *log) {
+    if (options->drivers.count)
+        drop_facts(log, "driver");
     if (request->origin.source == FLEET_FROM_COMMAND || request->origin.has_visible) {
         drop_facts(log, "gpu");
         log->gpus = request->fleet;
-        FOR_EACH (gpu, log->gpus) {
+        FOR_EACH (gpu, log->gpus)
             log_add_fact(log, "gpu", group_describe(gpu), 0);
-            if (gpu->driver.count)
-                log_add_fact(log, "driver", gpu->driver.text, 0);
-        }
     }
+    FOR_EACH (option, options->drivers)
+        log_add_fact(log, "driver", option->version, 0);
     if (options->nvcc || options_set_policy(options, "cuda")) {
         drop_facts(log, "toolkit");
         log_add_fact(log, "toolkit", version_text(request->toolkit.version), 0);
     }
-    if (options_set_policy(options, "torch")) {
-        drop_facts(log, "torch");
-        log_add_fact(log, "torch", version_text(request->policy.torch), 0);
+    FOR_EACH (setting, options->policy) {
+        if (!text_equal(setting->key, "torch"))
+            continue;
+        drop_facts(log, "torch torch-cuda torch-list");
+        log_add_fact(log, "torch", setting->value, 0);
     }
-    drop_facts(log, "capability");
 
     const char *driver = log_only_fact(log, "driver");
     FOR_EACH (gpu, log->gpus)
-        if (driver && !gpu->driver.count)
+        if (driver && (!gpu->driver.count || options->drivers.count))
             driver_parse(driver, &gpu->driver);
 }
 
@@ -84,7 +86,13 @@ int doctor_explain_log(const Options *options, Diagnostics *diags) {
     if (options->operands.count > 1)
         options_reject(diags, "doctor reads one log",
                        "join them: cat a.log b.log | gpuarch doctor -");
-    Request request = request_resolve(options, &(RequestHints){.fleet = NEED_NO_MACHINE}, diags);
+    // Without --gpu, --driver is the driver of the log's GPUs.
+    Options of_request = *options;
+    if (!options->gpus.count && options->drivers.count == 1 &&
+        driver_parse(options->drivers.items[0].version, &(Driver){0}))
+        of_request.drivers.count = 0;
+    Request request =
+        request_resolve(&of_request, &(RequestHints){.fleet = NEED_NO_MACHINE}, diags);
     Source *source = can_go_on(diags) ? source_open(options->operands.items[0], diags) : NULL;
     Log log;
     bool was_read = source && log_read(source, &log, diags);

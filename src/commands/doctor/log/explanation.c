@@ -6,7 +6,7 @@
 #include "core/plan/plan.h"
 #include "core/plan/torch_builds.h"
 
-enum { MOST_GPUS_IN_EXPLANATION = 6 };
+enum { MOST_GPUS_IN_EXPLANATION = 6, FIRST_CUDA_WITH_CLEAR_ERRORS = 11 };
 
 typedef struct {
     const char *why;  // NULL where the facts do not explain the message
@@ -37,22 +37,24 @@ static Request request_of_log(const Log *log) {
     };
 }
 
-static const char *platform_of_log(const Log *log) {
-    return log->is_from_arm ? "aarch64" : "x86_64";
-}
-
-static const TorchBuild *torch_build_in_log(const Log *log) {
-    const char *version = log_only_fact(log, "torch");
-    Version cuda = version_in_log(log, "torch-cuda");
-    if (!version)
-        return NULL;
+// The published builds that the log's PyTorch may be: one where its CUDA is known.
+static TorchBuilds torch_builds_in_log(const Log *log) {
+    const char *version = text_or(log_only_fact(log, "torch"), "");
+    TorchBuilds builds = {0};
     // A build from source or from NVIDIA's images has a longer number, and other targets.
-    const char *release = text_until(version, "+");
-    if (!text_is_made_of(release, DIGITS "."))
-        return NULL;
-    if (!strchr(version, '+') && version_known(cuda))
-        version = text_format("%s+cu%d%d", release, cuda.major, cuda.minor);
-    return torch_build_named(torch_builds_for(platform_of_log(log)), version);
+    Version release;
+    const char *rest = version;
+    if (!text_is_made_of(text_until(version, "+"), DIGITS ".") || !version_scan(&rest, &release))
+        return builds;
+    Version cuda = version_in_log(log, "torch-cuda");
+    if (!strchr(version, '+') && !version_known(cuda))
+        return torch_builds_of_release(torch_builds_for(log->platform), release);
+    if (!strchr(version, '+'))
+        version = text_format("%s+cu%d%d", version, cuda.major, cuda.minor);
+    const TorchBuild *build = torch_build_named(torch_builds_for(log->platform), version);
+    if (build)
+        VEC_PUSH(builds, *build);
+    return builds;
 }
 
 static LoggedCodes code_in_log(const Log *log) {
@@ -67,9 +69,15 @@ static LoggedCodes code_in_log(const Log *log) {
             (text_equal(fact->kind, "list") && !targets_are_specialised(code.targets)))
             VEC_PUSH(codes, code);
     }
-    const TorchBuild *build = torch_build_in_log(log);
-    if (build && !log_only_fact(log, "torch-list"))
-        VEC_PUSH(codes, (LoggedCode){build->cubins, build->cuda, torch_build_title(build), true});
+    TorchBuilds builds = torch_builds_in_log(log);
+    if (!builds.count || log_only_fact(log, "torch-list"))
+        return codes;
+    LoggedCode torch = {.toolkit = VEC_LAST(builds)->cuda, torch_build_title(builds.items), true};
+    if (builds.count > 1)
+        torch.title = text_format("PyTorch %s as published", version_text(builds.items->release));
+    FOR_EACH (build, builds)
+        targets_add_all(&torch.targets, build->cubins);
+    VEC_PUSH(codes, torch);
     return codes;
 }
 
@@ -91,7 +99,7 @@ static Explanation advise_a_rebuild(const Log *log, const char *why) {
 
 static Explanation advise_another_torch(const Log *log, const char *why) {
     Package torch = {
-        .name = "torch", .version = log_only_fact(log, "torch"), .platform = platform_of_log(log)};
+        .name = "torch", .version = log_only_fact(log, "torch"), .platform = log->platform};
     return (Explanation){why, .fix = torch_advice(&torch, log->gpus)};
 }
 
@@ -139,8 +147,8 @@ static Outcome first_driver_obstacle(const Log *log, Version toolkit, bool of_pt
 }
 
 static Explanation explain_old_driver(const Log *log, bool of_ptx) {
-    const TorchBuild *build = torch_build_in_log(log);
-    Version of_torch = build ? build->cuda : version_in_log(log, "torch-cuda");
+    TorchBuilds builds = torch_builds_in_log(log);
+    Version of_torch = builds.count == 1 ? builds.items->cuda : version_in_log(log, "torch-cuda");
     Outcome outcome = first_driver_obstacle(log, of_torch, false);
     if (outcome.group && !of_ptx && version_known(of_torch))
         return advise_another_torch(
@@ -181,7 +189,7 @@ static const char *toolkits_that_build(Target target) {
 
 static Explanation explain_refused_target(const Log *log, const char *name, bool is_bundled) {
     Target target;
-    if (!name || !target_parse(name, &target))
+    if (!target_parse(name, &target))
         return (Explanation){0};
     Explanation explanation = {
         text_format("The target is %s, and %s.", name, toolkits_that_build(target))};
@@ -199,9 +207,6 @@ static Explanation explain_refused_target(const Log *log, const char *name, bool
         is_needed |= !knows_toolkit && capability_same_chip(gpu->cc, target.cc);
     if (is_needed)
         explanation.fix = advice_for_fleet(&request);
-    else if (!log->gpus.count)
-        explanation.lead = "The log names no GPU. For one that does not need this target, the "
-                           "build can leave it out.";
     return explanation;
 }
 
@@ -211,9 +216,6 @@ static Explanation explain_by_facts(const Log *log, const LogMessage *message) {
         return explain_refused_target(log, message->target, text_equal(facts, "bundled"));
     if (text_is_among(facts, "ptx driver"))
         return explain_old_driver(log, text_equal(facts, "ptx"));
-    if (text_equal(facts, "no-gpu") && !log->gpus.count)
-        return (Explanation){
-            .lead = "Name the GPUs that the result must run on, in place of A100,H100."};
     if (!text_equal(facts, "code"))
         return (Explanation){0};
     Explanation explanation = explain_missing_code(log);
@@ -252,12 +254,32 @@ static const char *missing_facts(const Log *log, const char *facts) {
     return "The log does not show a toolkit that is too new for its driver.";
 }
 
+// On a GPU that is newer than itself, a library from before CUDA 11 starts from PTX, and then fails
+// with messages that are otherwise not about architectures.
+static bool shows_old_libraries(const Log *log) {
+    FOR_EACH (fact, log->facts)
+        if (text_is_among(fact->kind, "toolkit torch-cuda") &&
+            version_of(fact->value).major < FIRST_CUDA_WITH_CLEAR_ERRORS)
+            return true;
+    return false;
+}
+
+static const char *cause_of_message(const Log *log, const LogMessage *message, const char *why) {
+    const char *alone = message->row[MESSAGE_CAUSE];
+    if (why)
+        return "architecture";
+    if (text_equal(alone, "other") && text_equal(message->row[MESSAGE_FACTS], "code") &&
+        shows_old_libraries(log))
+        return "unknown";
+    return alone;
+}
+
 static Strings detail_of(const Log *log, const LogMessage *message, const Explanation *explanation,
                          const char *fix) {
     Strings lines = {0};
     VEC_PUSH(lines, message->row[MESSAGE_MEANING]);
     const char *facts = message->row[MESSAGE_FACTS];
-    const char *cause = message->row[MESSAGE_CAUSE];
+    const char *cause = cause_of_message(log, message, explanation->why);
     bool wants_facts = text_equal(cause, "unknown") || (text_equal(cause, "architecture") &&
                                                         text_is_among(facts, "code ptx driver"));
     if (explanation->why)
@@ -266,6 +288,12 @@ static Strings detail_of(const Log *log, const LogMessage *message, const Explan
         VEC_PUSH(lines, missing_facts(log, facts));
     if (explanation->lead)
         VEC_PUSH(lines, explanation->lead);
+    if (strstr(fix, "A100,H100"))
+        VEC_PUSH(lines, "Name the GPUs that the result must run on, in place of A100,H100.");
+    else if (text_ends(fix, " --") && !log->gpus.count)
+        VEC_PUSH(lines,
+                 "The log names no GPU, so the fix takes those of the build's machine. Where "
+                 "that has none, add --gpu.");
     if (text_ends(fix, " --"))
         VEC_PUSH(lines, "Put the fix before the build's own command.");
     else if (text_starts(fix, "gpuarch check"))
@@ -281,7 +309,7 @@ const char *log_explain(const Log *log, Diagnostics *diags) {
     FOR_EACH (message, log->messages) {
         Explanation explanation = explain_by_facts(log, message);
         VEC_PUSH(explanations, explanation);
-        VEC_PUSH(causes, explanation.why ? "architecture" : message->row[MESSAGE_CAUSE]);
+        VEC_PUSH(causes, cause_of_message(log, message, explanation.why));
     }
     const char *whole = "other";
     if (strings_contain(causes, "architecture"))

@@ -8,16 +8,16 @@
 #include "core/consumer/nvcc.h"
 #include "core/consumer/typed_list.h"
 
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 
 enum { LARGEST_LOG_MEBIBYTES = 1024, LONGEST_LOG_LINE = 64 << 10 };
-enum { MOST_LOG_MESSAGES = 32, MOST_LOG_FACTS = 64, MOST_FLAG_TEXTS = 1024 };
+enum { MOST_LOG_MESSAGES = 32, MOST_LOG_FACTS = 64, REMEMBERED_LOG_TEXTS = 1024 };
 // A report on GPUs is taken to end within this many lines after the last line that may belong to
 // it.
 enum { GPU_REPORT_LINES = 40, MOST_GPU_REPORT_BYTES = 1 << 20 };
 enum { LOG_FACT_KIND, LOG_FACT_PATTERN, LOG_FACT_COLUMNS };
+
+#define TARGET_CHARACTERS "abcdefghijklmnopqrstuvwxyz_" DIGITS
 
 // A line is searched for all patterns in one pass, by a hash of the four characters at each place.
 enum { PATTERN_START_SIZE = 4, PATTERN_HASH_BITS = 14 };
@@ -33,9 +33,11 @@ typedef struct {
     Log *log;
     LogPattern **patterns; // by hash
     Strings prefixes;
+    Log capabilities; // from PyTorch's warning; each counts where no report names its card
     size_t line_number;
     bool line_gave_flags;
-    Map flag_texts;           // those that have been read, since a build repeats them on every line
+    uint64_t recent_texts[REMEMBERED_LOG_TEXTS]; // hashes, since a log repeats itself on every line
+    size_t table_column;      // where the frame of nvidia-smi's table starts, behind any prefix
     Buffer reports;           // the lines that may be of reports on GPUs
     VEC(size_t) report_lines; // the number of each in the log
     size_t report_lines_left;
@@ -78,7 +80,9 @@ void log_add_fact(Log *log, const char *kind, const char *value, size_t line) {
     FOR_EACH (fact, log->facts) {
         if (!text_equal(fact->kind, kind))
             continue;
-        if (text_equal(fact->value, value) || ++of_this_kind == MOST_LOG_FACTS)
+        // One report gives a release both as "2.5.1+cu124" and as "2.5.1".
+        const char *rest = text_after(fact->value, value);
+        if ((rest && (!*rest || *rest == '+')) || ++of_this_kind == MOST_LOG_FACTS)
             return;
     }
     VEC_PUSH(log->facts, (LogFact){kind, text_copy(value), line});
@@ -94,10 +98,6 @@ const char *log_only_fact(const Log *log, const char *kind) {
         value = fact->value;
     }
     return value;
-}
-
-static const char *first_word_of_capture(const LineMatch *match) {
-    return text_until(capture_text(&match->captures[0]), " \t\"',;)");
 }
 
 static Targets targets_of_flags(const char *text) {
@@ -129,7 +129,7 @@ static const char *value_of_fact(const char *fact, const char *text, const LineM
     if (!match->count)
         return NULL;
 
-    const char *word = first_word_of_capture(match);
+    const char *word = text_until(capture_text(&match->captures[0]), " \t\"',;)");
     const char *rest = word;
     Version version;
     Capability cc;
@@ -140,66 +140,67 @@ static const char *value_of_fact(const char *fact, const char *text, const LineM
                    : NULL;
     if (!version_scan(&rest, &version))
         return NULL;
-    // Without a third number, as in "torch 2.0 or newer", it is more likely prose than a release.
-    if (text_equal(fact, "torch"))
-        return *rest == '.' && is_digit(rest[1]) ? text_until(word, "-/") : NULL;
+    // A release without its build, in the midst of a line, is prose or a package's requirement.
+    if (text_equal(fact, "torch")) {
+        bool stands_alone =
+            strchr(word, '+') || text_equal(word, capture_text(&match->captures[0]));
+        return stands_alone && *rest == '.' && is_digit(rest[1]) ? text_until(word, "-/") : NULL;
+    }
     return release_find(version) ? version_text(version) : NULL;
 }
 
-// Whether these flags have yet to be read. They end with the line's last target.
-static bool are_new_flags(LogReader *reader, const char *text, size_t *size) {
+// The length of flags that end with the line's last target, or 0.
+static size_t size_of_flags(const char *text) {
     const char *last = NULL;
     for (const char *c = strchr(text, '_'); c; c = strchr(c + 1, '_'))
         if (is_digit(c[1]) && (c[-1] == 'm' || c[-1] == 'e'))
             last = c;
-    if (reader->line_gave_flags || !last)
-        return false;
-    reader->line_gave_flags = true;
-    *size = (size_t)(last - text) + strcspn(last, " ");
-    char key[sizeof(uint64_t) * 2 + 1];
-    snprintf(key, sizeof key, "%" PRIx64, bytes_hash(text, *size));
-    if (map_get(&reader->flag_texts, key))
-        return false;
-    if (reader->flag_texts.count < MOST_FLAG_TEXTS)
-        map_set(&reader->flag_texts, text_copy(key), reader);
-    return true;
+    return last ? (size_t)(last - text) + strcspn(last, " ") : 0;
 }
 
-static void take_log_fact(LogReader *reader, const char *fact, const char *text,
+static bool was_read_lately(LogReader *reader, const LogPattern *pattern, const char *text,
+                            size_t size) {
+    uint64_t hash = bytes_hash(text, size) ^ (uintptr_t)pattern;
+    uint64_t *slot = &reader->recent_texts[hash % REMEMBERED_LOG_TEXTS];
+    bool was_read = *slot == hash;
+    *slot = hash;
+    return was_read;
+}
+
+static void take_log_fact(LogReader *reader, const LogPattern *pattern, const char *text,
                           const LineMatch *match) {
+    const char *fact = pattern->fact;
     size_t size = strlen(text);
-    if (text_equal(fact, "gpus")) {
-        reader->report_lines_left = GPU_REPORT_LINES;
-    } else if (text_equal(fact, "platform")) {
-        reader->log->is_from_arm = true;
-    } else if (!text_equal(fact, "flags") || are_new_flags(reader, text, &size)) {
-        Arena *outer = arena_current();
-        Arena *scratch = arena_mark();
-        const char *value = value_of_fact(fact, text_slice(text, size), match);
-        arena_use(outer);
-        if (value)
-            log_add_fact(reader->log, text_is_among(fact, "flags variable") ? "list" : fact, value,
-                         reader->line_number);
-        arena_release(scratch);
+    if (text_equal(fact, "flags")) {
+        size = reader->line_gave_flags ? 0 : size_of_flags(text);
+        reader->line_gave_flags = true;
     }
+    if (!size || was_read_lately(reader, pattern, text, size))
+        return;
+    Arena *outer = arena_current();
+    Arena *scratch = arena_mark();
+    const char *value = value_of_fact(fact, text_slice(text, size), match);
+    arena_use(outer);
+    if (value)
+        log_add_fact(text_equal(fact, "capability") ? &reader->capabilities : reader->log,
+                     text_is_among(fact, "flags variable") ? "list" : fact, value,
+                     reader->line_number);
+    arena_release(scratch);
 }
 
 static void take_log_message(LogReader *reader, const char **row, const char *text,
                              const LineMatch *match) {
     Log *log = reader->log;
-    Arena *outer = arena_current();
-    Arena *scratch = arena_mark();
-    const char *target = match->count ? first_word_of_capture(match) : NULL;
-    arena_use(outer);
-    bool is_new = true;
+    const char *target = match->count ? match->captures[0].start : "";
+    target += strspn(target, " '\"");
+    size_t size = strspn(target, TARGET_CHARACTERS);
     FOR_EACH (message, log->messages)
         if (message->row == row &&
-            (text_equal(message->target, target) || log->messages.count >= MOST_LOG_MESSAGES))
-            is_new = false;
-    if (is_new)
-        VEC_PUSH(log->messages, (LogMessage){row, text_excerpt(text_trim(text)),
-                                             text_copy_optional(target), reader->line_number});
-    arena_release(scratch);
+            (log->messages.count >= MOST_LOG_MESSAGES ||
+             (strlen(message->target) == size && memcmp(message->target, target, size) == 0)))
+            return;
+    VEC_PUSH(log->messages, (LogMessage){row, text_excerpt(text_trim(text)),
+                                         text_slice(target, size), reader->line_number});
 }
 
 static void search_log_line(LogReader *reader, const char *line, size_t size) {
@@ -216,13 +217,21 @@ static void search_log_line(LogReader *reader, const char *line, size_t size) {
                 at == 0 || !(is_alphanumeric(text[-1]) || text[-1] == '_' || text[-1] == '-');
             if (each->message)
                 take_log_message(reader, each->message, text, &match);
+            else if (text_equal(each->fact, "gpus"))
+                reader->report_lines_left = GPU_REPORT_LINES;
+            else if (text_equal(each->fact, "table"))
+                reader->table_column = at;
+            else if (text_equal(each->fact, "aarch64") || text_equal(each->fact, "windows"))
+                reader->log->platform = each->fact;
             else if (starts_word)
-                take_log_fact(reader, each->fact, text, &match);
+                take_log_fact(reader, each, text, &match);
         }
     }
 }
 
 static const char *without_log_prefixes(const LogReader *reader, const char *line) {
+    if (strlen(line) > reader->table_column && is_one_of(line[reader->table_column], "|+"))
+        return line + reader->table_column;
     // Docker's builder numbers each line by its step, as in "#12 0.345 text".
     if (*line == '#' && is_digit(line[1]))
         line += 1 + strspn(line + 1, DIGITS);
@@ -283,22 +292,12 @@ static void read_gpu_reports(const LogReader *reader) {
     }
 }
 
-// PyTorch's own warning names a capability, which counts where no report has named its card.
-static void turn_capabilities_into_gpus(Log *log) {
-    size_t count = log->facts.count;
-    for (size_t i = 0; i < count; i++) {
-        LogFact fact = log->facts.items[i];
-        if (text_equal(fact.kind, "capability"))
-            add_log_gpu(log, (Group){.name = fact.value, .cc = capability_of(fact.value)},
-                        fact.line);
-    }
-}
-
 bool log_read(Source *source, Log *log, Diagnostics *diags) {
-    *log = (Log){.name = source_name(source)};
+    *log = (Log){.name = source_name(source), .platform = "x86_64"};
     LogReader reader = {.log = log};
     load_log_patterns(&reader);
     source_limit(source, LARGEST_LOG_MEBIBYTES);
+    source_allow_nul_bytes(source);
     Buffer line = {0};
     while (*source_peek(source)) {
         reader.line_number = source_line_number(source);
@@ -316,6 +315,7 @@ bool log_read(Source *source, Log *log, Diagnostics *diags) {
         return false;
     if (reader.report_lines.count)
         read_gpu_reports(&reader);
-    turn_capabilities_into_gpus(log);
+    FOR_EACH (gpu, reader.capabilities.facts)
+        add_log_gpu(log, (Group){.name = gpu->value, .cc = capability_of(gpu->value)}, gpu->line);
     return true;
 }

@@ -17,7 +17,7 @@ enum {
 typedef struct {
     const char **row;
     const char *text;   // from its start in the line
-    const char *target; // the one that it names, such as compute_120a; optional
+    const char *target; // the one that it names, such as compute_120a, or ""
     size_t line;        // where it first stands
 } LogMessage;
 
@@ -32,7 +32,7 @@ typedef struct {
     VEC(LogMessage) messages; // each distinct one, once
     VEC(LogFact) facts;       // the same
     Fleet gpus;
-    bool is_from_arm;
+    const char *platform;    // as in data/torch-builds.tsv
     bool has_unread_reports; // there were more lines about GPUs than are read
 } Log;
 
