@@ -96,6 +96,32 @@ static void note_members_past_toolkit(const Request *request, const Plan *plan,
                  toolkit_name(&request->toolkit), strings_join(clauses, "; "));
 }
 
+static bool members_fail_alike(const Outcome *a, const Outcome *b) {
+    return a->group->range && a->group->range == b->group->range && !outcome_runs(a) &&
+           !outcome_runs(b) && a->judgement.obstacle == b->judgement.obstacle &&
+           text_equal(a->fix, b->fix) &&
+           (a->judgement.obstacle != OBSTACLE_NO_CODE || text_equal(a->why, b->why));
+}
+
+// The members of a range that fail alike share the first one's finding.
+static void diagnose_with_its_likes(const Outcome *outcome, Outcomes all, Diagnostics *diags) {
+    Strings others = {0};
+    FOR_EACH (other, all) {
+        if (other == outcome || !members_fail_alike(other, outcome))
+            continue;
+        if (other < outcome)
+            return;
+        VEC_PUSH(others, capability_text(other->group->cc));
+    }
+    outcome_diagnose(outcome, NULL, NULL, diags);
+    if (!others.count)
+        return;
+    Diagnostic *entry = VEC_LAST(*diags);
+    entry->detail =
+        text_format("likewise on: %s%s%s", strings_sentence(others, "and", others.count),
+                    entry->detail ? "\n" : "", text_or(entry->detail, ""));
+}
+
 static void report_outcomes(const Request *request, const Plan *plan, Diagnostics *diags) {
     FOR_EACH (outcome, plan->outcomes) {
         if (outcome->is_past_toolkit && outcome_runs(outcome))
@@ -107,7 +133,7 @@ static void report_outcomes(const Request *request, const Plan *plan, Diagnostic
                 ->fix = advice_for_own_cubin(request, outcome->group);
             continue;
         }
-        outcome_diagnose(outcome, NULL, NULL, diags);
+        diagnose_with_its_likes(outcome, plan->outcomes, diags);
         if (outcome->judgement.verdict == VERDICT_COMPATIBLE && outcome->fix)
             diag_add(diags, "compatible", "%s runs %s, not a cubin of its own; %s",
                      group_describe(outcome->group), outcome_served_by(outcome), outcome->fix);

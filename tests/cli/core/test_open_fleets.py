@@ -199,3 +199,9 @@ def test_a_mistake_in_the_fallback_shows_on_the_authors_machine(machine):
 
 def test_slim_never_takes_the_fallback(machine):
     machine.run("slim", ".", GPUARCH_FALLBACK="T4").expect(2, "needs to be told the fleet")
+
+
+def test_members_that_fail_alike_share_one_error(machine):
+    result = machine.run("-g", "7.5+", "--driver", "535", "--cuda", "13.0").expect(1)
+    assert result.stderr.count("error:") == 1
+    assert "likewise on: 8.0, 8.6, 8.9, 9.0, 10.0, 10.3 and 12.0" in result.stderr
