@@ -101,3 +101,9 @@ const char *kernel_flaw_name(KernelFlaw flaw) {
     };
     return names[flaw];
 }
+
+// Its name stays mangled where the system has no C++ runtime.
+bool kernel_is_meant_to_idle(const FlawedKernel *kernel) {
+    return text_ends(kernel->name, "()") ||
+           (text_starts(kernel->name, "_Z") && text_ends(kernel->name, "v"));
+}

@@ -119,6 +119,8 @@ typedef VEC(CodeFile) CodeFiles;
 FlawedKernels code_file_flawed_kernels(const CodeFile *file, const Group *group);
 // The same for the bodiless kernels.
 FlawedKernels code_file_bodiless_kernels(const CodeFile *file, const Group *group);
+// A bodiless kernel that takes no arguments only warms up or times a GPU.
+bool kernel_is_meant_to_idle(const FlawedKernel *kernel);
 // The oldest virtual architecture that the shape's code for this target is known to be built from.
 Capability shape_virtual_architecture(const Shape *shape, Target target);
 const char *kernel_flaw_name(KernelFlaw flaw); // "empty", "traps" or "absent"

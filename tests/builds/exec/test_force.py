@@ -224,6 +224,12 @@ def test_a_kernel_without_a_body_in_an_added_target_is_partial(machine, otherwis
     machine.run("exec", "--force", "--allow-partial", "-g", "T4,H100", "make").expect(0)
 
 
+@pytest.mark.parametrize("otherwise", ["", "if (*out) { __brkpt(); __brkpt(); } *out = 2;"])
+def test_so_is_one_whose_only_working_target_was_dropped(machine, otherwise):
+    machine.write("g.cu", HOPPER_KERNEL.replace("OTHERWISE", otherwise))
+    force(machine, "nvcc -arch=sm_90 -c g.cu", "T4").expect(1, "T4 (7.5): partial")
+
+
 def test_a_target_that_the_build_asked_for_is_not_blamed_on_force(machine):
     machine.write("g.cu", HOPPER_KERNEL.replace("OTHERWISE", ""))
     result = force(machine, "nvcc -c g.cu -arch=sm_80 -gencode=arch=compute_90,code=sm_90")

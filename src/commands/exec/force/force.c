@@ -66,28 +66,39 @@ ForceResult force_finish(const Force *force, const ForcedBuild *build, Diagnosti
         shipped_files_unmask(force, build, diags);
     }
     report_lower_targets(calls.additions.lower, build->failed, diags);
-    return (ForceResult){calls.was_reached, calls.summary, calls.additions.targets};
+    return (ForceResult){calls.was_reached, calls.summary, calls.additions};
+}
+
+// A kernel that has a body in no target may have had one in a target that --force dropped, which
+// is likely only where that target was newer. NULL when there is no such kernel.
+static const FlawedKernel *find_spoiled_kernel(const Additions *added, const CodeFile *file,
+                                               const Group *group) {
+    FlawedKernels flawed = code_file_flawed_kernels(file, group);
+    FOR_EACH (kernel, flawed)
+        if (targets_contain(added->targets, kernel->target))
+            return kernel;
+    FlawedKernels bodiless = code_file_bodiless_kernels(file, group);
+    FOR_EACH (kernel, bodiless)
+        if (targets_contain(added->lower, kernel->target) && !kernel_is_meant_to_idle(kernel))
+            return kernel;
+    return NULL;
 }
 
 void force_judge_kernels(const ForceResult *result, const CodeFile *file, Outcome *outcome) {
     static const char *const states[] = {
         [KERNEL_EMPTY] = "is empty",
-        [KERNEL_TRAPS] = "only traps",
+        [KERNEL_TRAPS] = "traps",
         [KERNEL_ABSENT] = "is absent",
     };
-    if (outcome->judgement.verdict >= VERDICT_PARTIAL)
+    const FlawedKernel *kernel = find_spoiled_kernel(&result->added, file, outcome->group);
+    if (!kernel || outcome->judgement.verdict >= VERDICT_PARTIAL)
         return;
-    FlawedKernels kernels = code_file_flawed_kernels(file, outcome->group);
-    FOR_EACH (kernel, kernels) {
-        if (!targets_contain(result->added, kernel->target))
-            continue;
-        outcome->judgement.verdict = VERDICT_PARTIAL;
-        outcome->why = text_format("%s %s in %s, which --force added; the source is not written "
-                                   "for this GPU, so leave it out of this build",
-                                   kernel->name, states[kernel->flaw], target_name(kernel->target));
-        outcome->fix = NULL;
-        return;
-    }
+    outcome->judgement.verdict = VERDICT_PARTIAL;
+    outcome->why =
+        text_format("a kernel %s in %s, which --force added, so the source is not "
+                    "written for this GPU: %s",
+                    states[kernel->flaw], target_name(kernel->target), text_excerpt(kernel->name));
+    outcome->fix = NULL;
 }
 
 void force_report_not_reached(const Toolkit *toolkit, Diagnostics *diags) {

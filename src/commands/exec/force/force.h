@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     bool was_reached; // some call came to the stand-in, if only a query
     Strings summary;  // for people: the totals, and then each kind of call
-    Targets added;    // compiled for a source whose build did not ask for them
+    Additions added;
 } ForceResult;
 
 // Reports what --force may have spoiled, and takes the stand-in out of the RUNPATH of new files.
