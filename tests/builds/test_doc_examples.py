@@ -6,6 +6,7 @@ output, a line of `...` stands for any lines, and what follows the last line is 
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from machine import GPUARCH, REPOSITORY
@@ -32,7 +33,8 @@ def test_examples(machine, page):
     if page.name in ON_AN_H100:
         machine.add_gpus("NVIDIA H100 PCIe|9.0")
     shutil.copytree(REPOSITORY / "examples", machine.work / "examples")
-    shutil.copytree(REPOSITORY / "cmake", machine.root / "share/cmake/gpuarch")
+    module = shutil.copytree(REPOSITORY / "cmake", machine.root / "share/cmake/gpuarch")
+    shutil.copy(Path(GPUARCH).with_name("gpuarch-config-version.cmake"), module)
     machine.write("scripts/run", f'#!/bin/sh\nexec "{GPUARCH}" "$@"\n', executable=True)
     for language, text in BLOCK.findall(page.read_text()):
         if language == "console":
