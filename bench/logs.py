@@ -23,6 +23,7 @@ def lines_of_messages_and_facts(step: int) -> str:
     return (
         f"[rank{step % 8}]: step {step}: CUDA error: out of memory ({step} bytes)\n"
         f"[rank{step % 8}]: torch 2.5.1+cu124 on NVIDIA H100, step {step}\n"
+        f"TORCH_CUDA_ARCH_LIST='8.0;9.0' make part{step}\n"
     )
 
 

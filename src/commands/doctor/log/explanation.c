@@ -298,7 +298,7 @@ static Strings detail_of(const Log *log, const LogMessage *message, const Explan
         VEC_PUSH(lines, "Put the fix before the build's own command.");
     else if (text_starts(fix, "gpuarch check"))
         VEC_PUSH(lines, "Run the fix in the folder of the program, or of the Python environment.");
-    else if (text_equal(fix, "gpuarch doctor"))
+    else if (text_equal(fix, "gpuarch doctor") || text_equal(fix, "gpuarch explain --features"))
         VEC_PUSH(lines, "Run the fix on the machine that failed.");
     return lines;
 }

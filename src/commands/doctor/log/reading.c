@@ -12,6 +12,8 @@
 
 enum { LARGEST_LOG_MEBIBYTES = 1024, LONGEST_LOG_LINE = 64 << 10 };
 enum { MOST_LOG_MESSAGES = 32, MOST_LOG_FACTS = 64, REMEMBERED_LOG_TEXTS = 1024 };
+// These keep the time in proportion to the log. Past them, a cause is at worst unknown.
+enum { MOST_LISTS_READ = 4096, MOST_TRIES_ON_A_LINE = 8 };
 // A report on GPUs is taken to end within this many lines after the last line that may belong to
 // it.
 enum { GPU_REPORT_LINES = 40, MOST_GPU_REPORT_BYTES = 1 << 20 };
@@ -26,6 +28,9 @@ typedef struct LogPattern {
     const char *text;
     const char *fact;     // NULL for a message
     const char **message; // its row
+    const char *head;     // the text before its first gap, which can be as long as the line
+    size_t last_line;     // the number of the last line in which it was tried
+    int tries;            // on that line
     struct LogPattern *next;
 } LogPattern;
 
@@ -36,6 +41,7 @@ typedef struct {
     Log capabilities; // from PyTorch's warning; each counts where no report names its card
     size_t line_number;
     bool line_gave_flags;
+    size_t lists_read;
     uint64_t recent_texts[REMEMBERED_LOG_TEXTS]; // hashes, since a log repeats itself on every line
     size_t table_column;      // where the frame of nvidia-smi's table starts, behind any prefix
     Buffer reports;           // the lines that may be of reports on GPUs
@@ -52,6 +58,7 @@ static size_t hash_of_start(const char *text) {
 
 static void add_log_pattern(LogReader *reader, LogPattern pattern) {
     LogPattern **first = &reader->patterns[hash_of_start(pattern.text)];
+    pattern.head = text_until(pattern.text, "{");
     pattern.next = *first;
     *first = arena_alloc(sizeof pattern);
     **first = pattern;
@@ -177,14 +184,16 @@ static void take_log_fact(LogReader *reader, const LogPattern *pattern, const ch
     }
     if (!size || was_read_lately(reader, pattern, text, size))
         return;
+    bool is_list = text_equal(fact, "flags") || text_equal(fact, "variable");
+    if (is_list && ++reader->lists_read > MOST_LISTS_READ)
+        return;
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
     const char *value = value_of_fact(fact, text_slice(text, size), match);
     arena_use(outer);
     if (value)
         log_add_fact(text_equal(fact, "capability") ? &reader->capabilities : reader->log,
-                     text_is_among(fact, "flags variable") ? "list" : fact, value,
-                     reader->line_number);
+                     is_list ? "list" : fact, value, reader->line_number);
     arena_release(scratch);
 }
 
@@ -203,14 +212,29 @@ static void take_log_message(LogReader *reader, const char **row, const char *te
                                          text_slice(target, size), reader->line_number});
 }
 
+static bool log_pattern_matches(LogPattern *pattern, const char *text, size_t line_number,
+                                LineMatch *match) {
+    if (pattern->last_line != line_number)
+        pattern->tries = 0;
+    pattern->last_line = line_number;
+    if (pattern->tries == MOST_TRIES_ON_A_LINE ||
+        memcmp(pattern->text, text, PATTERN_START_SIZE) != 0 ||
+        !line_pattern_match(pattern->head, text, match))
+        return false;
+    // What follows a gap and is not found from here is not found from a later place either.
+    bool matches =
+        !pattern->text[strlen(pattern->head)] || line_pattern_match(pattern->text, text, match);
+    pattern->tries = matches ? pattern->tries + 1 : MOST_TRIES_ON_A_LINE;
+    return matches;
+}
+
 static void search_log_line(LogReader *reader, const char *line, size_t size) {
     reader->line_gave_flags = false;
     for (size_t at = 0; at + PATTERN_START_SIZE <= size; at++) {
         const char *text = line + at;
         for (LogPattern *each = reader->patterns[hash_of_start(text)]; each; each = each->next) {
             LineMatch match;
-            if (memcmp(each->text, text, PATTERN_START_SIZE) != 0 ||
-                !line_pattern_match(each->text, text, &match))
+            if (!log_pattern_matches(each, text, reader->line_number, &match))
                 continue;
             // "pytorch-lightning 2.1.0" and "gpytorch 1.1.0" are no releases of torch.
             bool starts_word =
