@@ -1,6 +1,7 @@
 """Whose code a file is decides how `check` judges it."""
 
 import json
+import re
 
 import pytest
 from fatbins import container, cubin_of, elf, program, ptx
@@ -191,3 +192,10 @@ def test_the_table_is_as_wide_as_columns_allows(machine):
     command = ("check", "-g", "T4,A100,A10,L4,H100,B200,B300,RTX 5090,RTX 4090", "venv")
     assert machine.run(*command).stdout.count("PACKAGE") == 2
     assert machine.run(*command, COLUMNS=200).stdout.count("PACKAGE") == 1
+
+
+def test_the_toolkits_that_the_advice_names_take_its_flags(machine):
+    machine.write("app", program(CUDA_13))
+    fix = check(machine, "app", gpus="7.0+").expect(1).json["diagnostics"][0]["fix"]
+    flags, oldest = re.fullmatch(r"rebuild with (.*); use CUDA ([\d.]+) .*", fix).groups()
+    machine.run("check", "-g", "7.0+", "--cuda", oldest, f"--archs={flags}").expect(0)

@@ -16,6 +16,27 @@ typedef struct {
     Map torch_advice; // by the root of a PyTorch that lacks code
 } FileAdviser;
 
+// The advice names a run of toolkits, and the oldest of them must take the flags too. The request
+// stays as it is where no one toolkit has a cubin for each group.
+static Request with_oldest_toolkit_for_fleet(const Request *request) {
+    Request trial = *request;
+    Releases releases = releases_all();
+    FOR_EACH (release, releases) {
+        bool has_toolkit = release->gcc != 0;
+        if (!has_toolkit)
+            continue;
+        trial.toolkit = toolkit_from_table(release->version);
+        size_t served = 0;
+        Target cubin;
+        FOR_EACH (group, request->fleet)
+            if (request_choose(&trial, CODE_CUBIN, group->cc, &cubin))
+                served++;
+        if (served == request->fleet.count)
+            return trial;
+    }
+    return *request;
+}
+
 // With the installed toolkit where that serves the fleet; else with the toolkits that would.
 static void plan_for_fleet(FileAdviser *adviser) {
     Request trial = *adviser->request;
@@ -27,7 +48,8 @@ static void plan_for_fleet(FileAdviser *adviser) {
 
     trial.toolkit = toolkit_any();
     if (!toolkit_will_do) {
-        plan = plan_make(&trial, &diags);
+        Request oldest = with_oldest_toolkit_for_fleet(&trial);
+        plan = plan_make(&oldest, &diags);
         const char *flags = "other flags";
         if (plan.targets.count)
             flags = consumer_write(&CONSUMER_NVCC, plan.targets);

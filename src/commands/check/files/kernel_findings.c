@@ -32,13 +32,6 @@ static bool has_flawed_kernels(const CodeFile *code) {
     return false;
 }
 
-// A kernel that takes no arguments and does nothing on any target only warms up or times a GPU.
-// Its name stays mangled where the system has no C++ runtime.
-static bool is_meant_to_idle(const FlawedKernel *kernel) {
-    return text_ends(kernel->name, "()") ||
-           (text_starts(kernel->name, "_Z") && text_ends(kernel->name, "v"));
-}
-
 static KernelGaps find_kernel_gaps(const InspectedFile *file) {
     KernelGaps gaps = {0};
     for (size_t index = 0; index < file->check.outcomes.count; index++) {
@@ -46,7 +39,7 @@ static KernelGaps find_kernel_gaps(const InspectedFile *file) {
         FlawedKernels kernels = code_file_flawed_kernels(&file->found->code, group);
         FlawedKernels bodiless = code_file_bodiless_kernels(&file->found->code, group);
         FOR_EACH (kernel, bodiless)
-            if (file->is_own && !is_meant_to_idle(kernel))
+            if (file->is_own && !kernel_is_meant_to_idle(kernel))
                 VEC_PUSH(kernels, *kernel);
         if (!kernels.count || !file_is_used(file, index))
             continue;
