@@ -16,8 +16,9 @@ typedef struct {
     Strings command;
     // Set by child_restart(). The output is then the reply alone.
     Buffer request;
-    Strings environment; // as NAME=VALUE; when it is empty, the child gets this process's
-    bool is_long_winded; // its output may run to hundreds of megabytes
+    Strings environment;     // as NAME=VALUE; when it is empty, the child gets this process's
+    bool is_long_winded;     // its output may run to hundreds of megabytes
+    const char *confined_to; // from confinement_create(); optional
 
     ChildEnd end;
     int code; // the exit status, the signal, errno, or the seconds waited

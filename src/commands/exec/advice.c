@@ -214,16 +214,24 @@ static BuildAdvice advice_for_python(const ExecRun *build, const Departure *depa
         // The build ended before anything was installed or cached.
         return (BuildAdvice){OWN_LIST_REASON, forced_line(build, build->options->operands)};
     }
-    // pip builds a folder each time, even where a compiler cache then answers for nvcc.
     const Step *step = build->line->steps.items;
+    FOR_EACH (goal, step->goals)
+        if (text_ends(*goal, ".whl") && !packages_project_folders(step).count &&
+            !departure->was_compiled_now)
+            return (BuildAdvice){"a wheel is installed as it is, so build it under `gpuarch exec`"};
+    // pip builds a folder each time, even where a compiler cache then answers for nvcc.
     bool was_built_anew = step->tool == TOOL_PIP && packages_project_folders(step).count &&
                           !removal_of_setuptools_folders(step);
-    if (departure->was_compiled_now || was_built_anew || !build->watch.could_observe)
+    // Without --force, the line must differ from the one that has just been run.
+    const char *anew = line_to_build_package_anew(build, NULL);
+    bool is_same_line = text_equal(anew, advice_own_line(build->options, NULL));
+    if (departure->was_compiled_now || was_built_anew || is_same_line ||
+        !build->watch.could_observe)
         return (BuildAdvice){OWN_LIST_REASON,
                              line_to_build_package_anew(build, force_option(build))};
     return (BuildAdvice){"nvcc did not compile it now, so it came from a wheel, a cache or an "
                          "earlier build",
-                         line_to_build_package_anew(build, NULL)};
+                         anew};
 }
 
 static bool calls_nvcc_by_path(const ExecRun *build) {
@@ -303,6 +311,8 @@ void advice_on_departure(Diagnostic *entry, const ExecRun *build, const Departur
     // What nvcc compiled past --force once, it would compile past --force again.
     bool is_no_change =
         build->options->force && departure->was_compiled_now && !advice.redirects_nvcc;
+    if (build->options->force && text_equal(advice.line, advice_own_line(build->options, NULL)))
+        is_no_change = true;
     entry->detail = advice.reason;
     entry->fix = is_no_change ? NULL : advice.line;
 }

@@ -10,7 +10,7 @@ typedef struct {
     Targets targets;
     bool is_one_image;     // a bare cubin or PTX file
     Strings to_remake;     // the outputs that a second run would take to be up to date
-    bool has_other_file;   // it is a file that no rule and no compile is known to make
+    bool has_other_file;   // there is a file that no rule and no compile is known to make
     bool was_compiled_now; // by an nvcc that was seen
     bool was_configured_only;
 } Departure;

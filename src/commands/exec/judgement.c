@@ -180,6 +180,8 @@ static const char *describe_judged(const BuildJudgement *judgement) {
     size_t compiles = 0;
     FOR_EACH (code, judgement->judged) {
         Strings *list = code->file ? &names[code->file->provenance] : &sources;
+        if (list == &names[FILE_IS_PLACED])
+            list = &names[FILE_IS_NEW];
         VEC_PUSH(*list, code->name);
         compiles += code->compile_count;
     }

@@ -126,10 +126,14 @@ static Departure departure_of(const PlanDifference *difference, const BuildJudge
             name_is(NAME_PER_TARGET, example->path) || (!example->file && example->is_alternative),
         .was_configured_only = !example->file,
     };
-    FOR_EACH (file, judgement->evidence->files)
-        if (holds_list_among(file, &difference->other_lists))
-            VEC_PUSH(departure.to_remake, file->path);
     departure.has_other_file = example->file && example->file->provenance == FILE_IS_OTHER;
+    FOR_EACH (file, judgement->evidence->files) {
+        if (!holds_list_among(file, &difference->other_lists))
+            continue;
+        VEC_PUSH(departure.to_remake, file->path);
+        if (file->provenance == FILE_IS_PLACED)
+            departure.has_other_file = true;
+    }
     FOR_EACH (compile, judgement->build->watch.compiles)
         if (map_get(&difference->other_lists, targets_text(compile->targets)))
             departure.was_compiled_now = true;
@@ -263,6 +267,16 @@ static void report_gone_compiles(const BuildJudgement *judgement, Diagnostics *d
     advice_on_departure(entry, build, &departure);
 }
 
+static void report_refusal(const ExecRun *build, const char *about, Diagnostics *diags) {
+    const WatchedCompile *refusal = &build->watch.refusal;
+    Diagnostic *entry =
+        diag_add_about(diags, "rejected-entry", about, "nvcc refused %s, which %s does not build",
+                       refusal->refused, toolkit_name(refusal->toolkit));
+    entry->place = refusal->is_probe ? NULL : path_as_shown(refusal->source);
+    Departure departure = departure_of_compile(refusal);
+    advice_on_departure(entry, build, &departure);
+}
+
 static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *diags) {
     if (command_is_configure_script(judgement->build->line)) {
         diag_add(diags, "nothing-built/configure-script",
@@ -270,6 +284,10 @@ static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *dia
                  "`gpuarch exec` too");
         return;
     }
+    // A build may treat its CUDA part as optional, and go on without it.
+    const WatchedCompile *refusal = &judgement->build->watch.refusal;
+    if (refusal->refused && !refusal->is_probe && judgement->evidence->may_build)
+        report_refusal(judgement->build, "build-went-on", diags);
     Diagnostic *entry = diag_add(diags, "nothing-built",
                                  "found no GPU code from this command, so nothing was judged");
     entry->detail = "--built PATH names code that lies elsewhere, or that an earlier run built";
@@ -314,29 +332,27 @@ Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
     return lines;
 }
 
-void verdict_on_failure(const ExecRun *build, Diagnostics *diags) {
+static void report_stop(const ExecRun *build, Diagnostics *diags) {
     const Watch *watch = &build->watch;
-    const WatchedCompile *cause = watch->was_stopped ? &watch->loss : &watch->refusal;
-    Diagnostic *entry;
-    if (watch->was_stopped) {
-        entry = diag_add(diags, "stopped", "stopped the build: %s cannot run %s",
-                         first_few_of(watch->lost_groups), targets_text(cause->targets));
-    } else if (cause->refused) {
-        entry = diag_add(diags, "rejected-entry", "nvcc refused %s, which %s does not build",
-                         cause->refused, toolkit_name(cause->toolkit));
-    } else {
+    const char *list = targets_text(watch->loss.targets);
+    Diagnostic *entry = diag_add(diags, "stopped", "stopped the build: %s cannot run %s",
+                                 first_few_of(watch->lost_groups), list);
+    entry->place = path_as_shown(watch->loss.source);
+    Departure departure = departure_of_compile(&watch->loss);
+    // A compile that was stopped may have had others with its list before it.
+    FOR_EACH (compile, watch->compiles)
+        if (path_exists(compile->output) && text_equal(targets_text(compile->targets), list))
+            VEC_PUSH(departure.to_remake, compile->output);
+    advice_on_departure(entry, build, &departure);
+}
+
+void verdict_on_failure(const ExecRun *build, Diagnostics *diags) {
+    if (build->watch.was_stopped)
+        report_stop(build, diags);
+    else if (build->watch.refusal.refused)
+        report_refusal(build, NULL, diags);
+    else
         diag_add(diags, "command-failed",
                  "the command failed, so nothing was judged; `gpuarch doctor LOG` tells from its "
                  "output whether an architecture is the cause");
-        return;
-    }
-    entry->place = cause->is_probe ? NULL : path_as_shown(cause->source);
-    Departure departure = departure_of_compile(cause);
-    // A compile that was stopped may have had others with its list before it.
-    if (watch->was_stopped)
-        FOR_EACH (compile, watch->compiles)
-            if (path_exists(compile->output) &&
-                text_equal(targets_text(compile->targets), targets_text(cause->targets)))
-                VEC_PUSH(departure.to_remake, compile->output);
-    advice_on_departure(entry, build, &departure);
 }

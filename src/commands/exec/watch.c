@@ -2,6 +2,7 @@
 
 #include "commands/exec/evidence/changes.h"
 #include "core/consumer/nvcc_args.h"
+#include "core/inventory/accept.h"
 #include "core/probe/toolkit/nvcc.h"
 #include "core/report/output.h"
 #include "os/file.h"
@@ -38,12 +39,28 @@ static const char *variable_of_process(const Descendant *process, const char *na
     return "";
 }
 
+// The verdict will be on the output, as `unserved` or as `partial`.
+static bool is_loss_accepted(const Watch *watch, const WatchedCompile *compile,
+                             const Group *group) {
+    Diagnostics graded = {.grading = watch->grading};
+    FindingGroup named = finding_group_of(group);
+    Strings codes = text_words("unserved partial compile-loses-group", " ");
+    FindingSubject source = {.file = compile->source};
+    FindingSubject output = {.file = compile->output};
+    FOR_EACH (code, codes)
+        if (diag_reason_to_accept(&graded, *code, &source, &named) ||
+            diag_reason_to_accept(&graded, *code, &output, &named))
+            return true;
+    return false;
+}
+
 Strings watch_groups_lost_by(const Watch *watch, const WatchedCompile *compile) {
     Strings lost = {0};
     FOR_EACH (planned, watch->plan->outcomes) {
         Outcome outcome =
             outcome_of_targets(compile->targets, compile->toolkit->version, planned->group);
-        if (outcome_runs(planned) && !outcome_runs(&outcome))
+        if (outcome_runs(planned) && !outcome_runs(&outcome) &&
+            !is_loss_accepted(watch, compile, planned->group))
             VEC_PUSH(lost, group_describe(planned->group));
     }
     return lost;
@@ -69,9 +86,6 @@ static bool raise_alarm_at_first_loss(Watch *watch, const WatchedCompile *compil
              targets_text(compile->targets),
              strings_sentence(watch->lost_groups, "and", MOST_LOST_GROUPS_NAMED))
         ->place = path_as_shown(compile->source);
-    diag_apply_accepted(&alarm);
-    if (alarm.items[0].accepted_for)
-        return true;
     watch->loss = *compile;
     watch->was_stopped = watch->options->fail_fast;
     if (!watch->was_stopped)

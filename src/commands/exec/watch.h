@@ -48,5 +48,6 @@ typedef struct {
 // Runs the command. A warning is printed at the first compile that loses a group, or under
 // --fail-fast the command is stopped there.
 CommandEnd watch_command(Watch *watch, Strings command, Steps steps);
-// The groups that the plan serves and that this compile does not, as people name them.
+// The groups that the plan serves and that this compile does not, as people name them. A loss that
+// `accept:` covers is left out.
 Strings watch_groups_lost_by(const Watch *watch, const WatchedCompile *compile);

@@ -1,3 +1,4 @@
+#include "os/confinement.h"
 #include "os/native_child.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/signals.h"
@@ -68,6 +69,8 @@ static _Noreturn void become_child(const Child *child, int input, int output,
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     else
         dup2(output, STDERR_FILENO);
+    if (child->confined_to && !confinement_enter(child->confined_to))
+        _exit(EXEC_FAILED);
     Strings environment = child->environment;
     if (environment.count) {
         VEC_PUSH(environment, NULL);

@@ -67,6 +67,24 @@ def test_fail_fast_stops_the_whole_build(machine):
     assert not (machine.work / "on").exists()
 
 
+@pytest.mark.parametrize(("group", "status"), [("A100", 0), ("H100", 1)])
+def test_fail_fast_goes_on_where_the_loss_is_accepted(machine, group, status):
+    machine.write(
+        "team.yaml",
+        "groups: [{gpu: A100, driver: 580}, {gpu: H100, driver: 580}]\n"
+        f"accept: [{{file: k.o, groups: [{group}], code: unserved, reason: for Hopper}}]\n",
+    )
+    script = "nvcc -arch=sm_90 -c k.cu"
+    build(machine, script, "--fail-fast", fleet=["-i", "team.yaml"]).expect(status)
+    assert (machine.work / "k.o").exists() == (status == 0)
+
+
+def test_a_refusal_is_told_of_where_the_build_goes_on_without_gpu_code(machine):
+    script = f"({refusing('nvcc -arch=sm_50 -c k.cu')}) || true"
+    result = build(machine, script).expect(0, "warning: k.cu: nvcc refused sm_50")
+    paste_fix(machine, result).expect(0, "followed the plan")
+
+
 def test_probes_and_specialised_files_raise_no_alarm(machine):
     machine.write("slow", "#!/bin/sh\nsleep 0.2; exit 1\n", executable=True)
     machine.write("conftest.cu", KERNEL)

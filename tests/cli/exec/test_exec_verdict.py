@@ -3,11 +3,12 @@
 import io
 import json
 import os
+import sys
 import zipfile
 
 import fatbins
 import pytest
-from machine import program
+from machine import GPUARCH, program
 from random_builds import paste_fix
 
 FLEET = ["-g", "A100,H100", "--driver", "580"]
@@ -20,6 +21,21 @@ LISTS = {
     "special": ["sm_90a"],
     "picking": ["sm_80 sm_90 compute_90", "sm_90a"],
 }
+
+# Runs a command as on an old kernel: a seccomp filter answers system call 444 with ENOSYS.
+WITHOUT_LANDLOCK = [
+    sys.executable,
+    "-c",
+    """
+import ctypes, os, struct, sys
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 444), (0x06, 0, 0, 0x50026), (0x06, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+prctl = ctypes.CDLL(None).prctl
+assert prctl(38, 1, 0, 0, 0) == 0
+assert prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+""",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -126,7 +142,7 @@ def test_modules_for_one_gpu_each_are_alternatives_where_the_project_says_so(mac
     one = "cp $hopper _90_C.so"
     build(machine, one).expect(1, "A100 (8.0): fails")
     result = build(machine, f"{one}; cp $ampere _80_C.so", "--strict")
-    result.expect(0, "with 1 alternative", "followed the plan")
+    result.expect(0, "2 new files", "followed the plan")
 
 
 def test_the_folder_of_a_project_with_one_architecture_is_for_some_groups(machine):
@@ -316,6 +332,43 @@ def test_asking_make_runs_no_recipe(machine):
     build(machine, "make").expect(0, "1 unchanged file (app)")
     assert (machine.work / "ran").read_text() == (machine.work / "expected").read_text()
     assert not list((machine.root / "tmp").iterdir())
+
+
+@pytest.mark.parametrize("can_confine", [True, False])
+def test_asking_make_changes_no_file(machine, can_confine):
+    machine.write(
+        "Makefile",
+        "$(shell echo read >> log)\n$(shell mv app previous 2>/dev/null)\n"
+        "$(shell mkdir $${TMPDIR}/own && : > $${TMPDIR}/own/file)\napp:\n\tcp $$good $@\n",
+    )
+    put(machine, "other.o", "good")
+    launcher = [] if can_confine else WITHOUT_LANDLOCK
+    started = machine.start(*launcher, GPUARCH, "exec", "--strict", *FLEET, "--", "make")
+    assert started.wait() == 0
+    assert (machine.work / "log").read_text() == "read\n"
+    assert (machine.work / "app").exists()
+    assert [path.name for path in (machine.root / "tmp").iterdir()] == ["own"]
+
+
+def test_an_answer_without_the_shell_does_not_excuse_other_code(machine):
+    machine.write("Makefile", "all: new $(shell echo old)\nnew old:\n\tcp $$good $@\n")
+    put(machine, "old", "hopper")
+    assert machine.start(*WITHOUT_LANDLOCK, GPUARCH, "exec", *FLEET, "--", "make").wait() == 1
+
+
+@pytest.mark.parametrize("folder", ["..", "$(TMPDIR)"])
+def test_an_output_outside_the_folder_counts_on_the_first_run(machine, folder):
+    machine.write(
+        "Makefile", f"app: {folder}/libx.so\n\tcp $$good $@\n{folder}/libx.so:\n\tcp $$hopper $@\n"
+    )
+    build(machine, "make").expect(1, "2 new files", "libx.so: A100")
+    build(machine, "make").expect(1, "2 unchanged files", "libx.so: A100")
+
+
+def test_a_good_file_does_not_hide_one_that_was_moved_in(machine):
+    machine.write("Makefile", "app:\n\tcp $$good $@\n")
+    result = build(machine, "mv $hopper libx.so; make").expect(1, "error: libx.so: A100")
+    assert "fix: rm" not in result.stderr
 
 
 def test_ninja_is_asked_for_its_outputs(machine):

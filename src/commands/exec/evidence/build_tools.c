@@ -2,6 +2,7 @@
 
 #include "commands/exec/evidence/answers.h"
 #include "os/child.h"
+#include "os/confinement.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
 #include "read/compiles/shell_script.h"
@@ -14,6 +15,9 @@ enum { MOST_QUESTIONS = 10000, QUESTIONS_AT_ONCE = 16, ANSWER_SECONDS = 120 };
 static const char STOPPING_MAKEFILE[] = "$(error gpuarch has its answer)\n";
 static const char STOPPING_MESSAGE[] = "*** gpuarch has its answer";
 static const char EXPANSION_MARK[] = "gpuarch expands:";
+// make runs its $(shell) calls whenever it reads a makefile. Where they cannot be confined, it gets
+// a shell that does not exist, and names that shell in a complaint about each call.
+#define MISSING_SHELL "gpuarch-runs-no-shell"
 
 typedef struct {
     const Watch *watch;
@@ -21,6 +25,7 @@ typedef struct {
     Map queued;
     Map named; // the outputs so far
     const char *stopping_file;
+    const char *confinement; // the only folder that a tool may write to; optional
     ToolOutputs result;
 } ToolInquiry;
 
@@ -91,7 +96,8 @@ static Strings environment_for_question(const Step *step) {
     return environment_with(step->environment, command_of(flags, "LC_ALL=C", NULL));
 }
 
-static Child question_to(const Step *step, const char *options, const char *last_makefile) {
+static Child question_to(const ToolInquiry *inquiry, const Step *step, const char *options,
+                         const char *last_makefile) {
     Strings command = command_of(step->words.items[step->program], "-C", step->folder, NULL);
     FOR_EACH (file, step->rule_files)
         strings_add_all(&command, command_of("-f", *file, NULL));
@@ -101,7 +107,15 @@ static Child question_to(const Step *step, const char *options, const char *last
         strings_add_all(&command, command_of("-t", "graph", NULL));
     strings_add_all(&command, step->settings);
     strings_add_all(&command, step->goals);
-    return (Child){command, .environment = environment_for_question(step), .is_long_winded = true};
+    Strings environment = environment_for_question(step);
+    if (inquiry->confinement) {
+        const char *temporaries = text_format("TMPDIR=%s", inquiry->confinement);
+        environment = environment_with(environment, command_of(temporaries, NULL));
+    } else if (step->tool == TOOL_MAKE) {
+        VEC_PUSH(command, "SHELL=" MISSING_SHELL);
+    }
+    return (Child){command, .environment = environment, .is_long_winded = true,
+                   .confined_to = inquiry->confinement};
 }
 
 // The program is spelled so that it can be started from any folder.
@@ -147,7 +161,7 @@ static void follow_recursions(ToolInquiry *inquiry, const Step *step, Strings li
         inquiry->result.may_lack_builds = true;
         return;
     }
-    Child child = question_to(step, "-rq", file);
+    Child child = question_to(inquiry, step, "-rq", file);
     children_run(&child, 1, ANSWER_SECONDS);
     path_remove(file);
     Strings printed = text_words(buffer_text(&child.output), "\r\n");
@@ -168,13 +182,20 @@ static bool read_answer(const Step *step, const Child *child, ToolAnswer *answer
            answer_of_make(text, step->folder, step->goals, answer);
 }
 
+// A makefile may build in $TMPDIR, which was another folder during the question.
+static const char *output_in_build(const ToolInquiry *inquiry, const char *path) {
+    const char *below = inquiry->confinement ? text_after(path, inquiry->confinement) : NULL;
+    return below ? text_format("%s%s", path_absolute(folder_for_temporaries()), below) : path;
+}
+
 static void take_answer(ToolInquiry *inquiry, Step step, const ToolAnswer *answer) {
     ToolOutputs *result = &inquiry->result;
     VEC_PUSH(result->asked, step);
-    FOR_EACH (path, answer->outputs) {
-        if (map_get(&inquiry->named, *path) || name_is(NAME_TEXT, *path) || !path_is_file(*path))
+    FOR_EACH (output, answer->outputs) {
+        const char *path = output_in_build(inquiry, *output);
+        if (map_get(&inquiry->named, path) || name_is(NAME_TEXT, path) || !path_is_file(path))
             continue;
-        VEC_PUSH(result->outputs, text_copy(*path));
+        VEC_PUSH(result->outputs, text_copy(path));
         map_set(&inquiry->named, *VEC_LAST(result->outputs), inquiry);
     }
     FOR_EACH (setting, answer->nvcc_settings)
@@ -194,7 +215,8 @@ static size_t ask_next_batch(ToolInquiry *inquiry, size_t first) {
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
     for (size_t i = 0; i < count; i++)
-        children[i] = question_to(&inquiry->queue.items[first + i], "-prq", inquiry->stopping_file);
+        children[i] =
+            question_to(inquiry, &inquiry->queue.items[first + i], "-prq", inquiry->stopping_file);
     children_run(children, count, ANSWER_SECONDS);
     for (size_t i = 0; i < count; i++) {
         Step step = inquiry->queue.items[first + i];
@@ -203,7 +225,7 @@ static size_t ask_next_batch(ToolInquiry *inquiry, size_t first) {
         arena_use(outer);
         if (has_answered)
             take_answer(inquiry, step, &answer);
-        else
+        if (!has_answered || strstr(buffer_text(&children[i].output), MISSING_SHELL ": "))
             VEC_PUSH(inquiry->result.unanswered, step.folder);
         arena_use(scratch);
     }
@@ -243,6 +265,10 @@ static void add_step_of_command(ToolInquiry *inquiry, const Step *step) {
         return;
     Step native = step->tool == TOOL_CMAKE_BUILD ? native_step_of(step) : *step;
     if (text_equal(program_name_of(step->words.items[step->program]), "meson")) {
+        // Meson's targets have other names in ninja, which only a ninja that was seen tells.
+        FOR_EACH (seen, inquiry->watch->tools)
+            if (seen->tool == TOOL_NINJA && path_same_file(seen->folder, step->folder))
+                return;
         native.words = command_of("ninja", NULL);
         native.program = 0;
     }
@@ -267,8 +293,10 @@ ToolOutputs build_tools_ask(const CommandLine *line, const Watch *watch) {
             VEC_PUSH(inquiry.result.unanswered, step->folder);
         return inquiry.result;
     }
+    inquiry.confinement = confinement_create();
     for (size_t next = 0; next < inquiry.queue.count;)
         next += ask_next_batch(&inquiry, next);
+    confinement_remove(inquiry.confinement);
     path_remove(inquiry.stopping_file);
     return inquiry.result;
 }

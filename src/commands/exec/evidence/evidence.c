@@ -198,65 +198,13 @@ static void look_for_changes(EvidenceSearch *search, Diagnostics *diags) {
                  changes->cut_short);
 }
 
-// Asking makes make run its $(shell) calls again. So it is left out after a build that made all the
-// GPU code in its own folders anew.
-static bool is_worth_asking(const EvidenceSearch *search) {
-    const BuildEvidence *found = &search->found;
-    if (!found->files.count || found->others.count)
-        return true;
-    FOR_EACH (file, found->files) {
-        bool is_inside = file->provenance == FILE_IS_INSTALLED;
-        FOR_EACH (step, search->build->line->steps)
-            if (path_is_within(file->path, step->folder))
-                is_inside = true;
-        if (!is_inside)
-            return true;
-    }
-    return false;
-}
-
-// An output that was read as other code becomes the build's own.
 static void add_outputs_of_tools(EvidenceSearch *search) {
     BuildEvidence *found = &search->found;
     found->tools = build_tools_ask(search->build->line, &search->build->watch);
-    Map is_output = {0};
     FOR_EACH (path, found->tools.outputs) {
-        FileInfo info;
-        if (path_info(*path, &info))
-            map_set(&is_output, file_identity_key(info.identity), search);
         bool is_new = changes_include(&search->changes, *path);
         add_own_file(search, *path, is_new ? FILE_IS_NEW : FILE_IS_UP_TO_DATE);
     }
-    BuildFiles others = {0};
-    FOR_EACH (file, found->others) {
-        FileInfo info;
-        if (path_info(file->path, &info) && map_get(&is_output, file_identity_key(info.identity))) {
-            file->provenance = FILE_IS_UP_TO_DATE;
-            VEC_PUSH(found->files, *file);
-        } else {
-            VEC_PUSH(others, *file);
-        }
-    }
-    found->others = others;
-}
-
-// A command that gave nothing else may have been there to move or copy these files into place.
-static void take_placed_files_as_own(EvidenceSearch *search) {
-    BuildEvidence *found = &search->found;
-    Map is_placed = {0};
-    FOR_EACH (path, search->changes.placed)
-        map_set(&is_placed, *path, search);
-    BuildFiles others = {0};
-    FOR_EACH (file, found->others) {
-        if (map_get(&is_placed, file->path)) {
-            file->provenance = FILE_IS_NEW;
-            VEC_PUSH(found->files, *file);
-            VEC_PUSH(found->outputs, file->path);
-        } else {
-            VEC_PUSH(others, *file);
-        }
-    }
-    found->others = others;
 }
 
 // The command names some goals, and its build tool has said what those are.
@@ -381,12 +329,12 @@ BuildEvidence evidence_find(const ExecRun *build, Diagnostics *diags) {
     FOR_EACH (package, packages)
         add_package(&search, package);
     add_own_files(&search, search.changes.written, FILE_IS_NEW);
-    add_other_files(&search, search.changes.placed);
+    add_outputs_of_tools(&search);
+    if (found->may_build)
+        add_own_files(&search, search.changes.placed, FILE_IS_PLACED);
+    else
+        add_other_files(&search, search.changes.placed);
     add_other_files(&search, search.changes.old);
-    if (is_worth_asking(&search))
-        add_outputs_of_tools(&search);
-    if (!found->files.count && found->may_build)
-        take_placed_files_as_own(&search);
 
     find_hollow_project(&search);
     find_configured_compiles(&search, diags);

@@ -8,7 +8,13 @@
 #include "commands/exec/evidence/build_tools.h"
 #include "read/compiles/compile_command.h"
 
-typedef enum { FILE_IS_NEW, FILE_IS_INSTALLED, FILE_IS_UP_TO_DATE, FILE_IS_OTHER } Provenance;
+typedef enum {
+    FILE_IS_NEW,
+    FILE_IS_PLACED, // moved, unpacked or copied in with its old date
+    FILE_IS_INSTALLED,
+    FILE_IS_UP_TO_DATE,
+    FILE_IS_OTHER,
+} Provenance;
 
 typedef struct {
     const char *path; // absolute; it may be a wheel, or the folder of a package
