@@ -34,7 +34,7 @@ bool native_file_replace(const char *path, const Buffer *contents, FileUse use) 
     return false;
 }
 
-enum { PAUSE_MS = 1, MOST_PAUSES = 40 };
+enum { FILE_RETRY_PAUSE_MS = 1, MOST_PAUSES = 40 };
 
 static int64_t read_clock(void(WINAPI *get_time)(FILETIME *time)) {
     FILETIME time;
@@ -47,6 +47,6 @@ static int64_t read_clock(void(WINAPI *get_time)(FILETIME *time)) {
 int64_t file_clock_mark(void) {
     int64_t mark = read_clock(GetSystemTimePreciseAsFileTime);
     for (int i = 0; i < MOST_PAUSES && read_clock(GetSystemTimeAsFileTime) < mark; i++)
-        Sleep(PAUSE_MS);
+        Sleep(FILE_RETRY_PAUSE_MS);
     return mark;
 }
