@@ -183,6 +183,12 @@ RangeReading gpu_range_read(const char *text, const Aliases *aliases, const char
         return reject_range(text, fault, place, diags);
     if (capability_valid(upper.highest) && capability_compare(lower.lowest, upper.highest) > 0)
         return reject_range(text, "the lower bound must come first", place, diags);
+    Architectures known = architectures_all();
+    if (!capability_is_known(lower.lowest) &&
+        capability_compare(lower.lowest, VEC_LAST(known)->cc) < 0)
+        return reject_range(text,
+                            text_format("no toolkit builds for %s", capability_text(lower.lowest)),
+                            place, diags);
     range->lowest = lower.lowest;
     range->highest = upper.highest;
     range->states_highest = upper.kind != BOUND_GENERATION;

@@ -205,3 +205,7 @@ def test_members_that_fail_alike_share_one_error(machine):
     result = machine.run("-g", "7.5+", "--driver", "535", "--cuda", "13.0").expect(1)
     assert result.stderr.count("error:") == 1
     assert "likewise on: 8.0, 8.6, 8.9, 9.0, 10.0, 10.3 and 12.0" in result.stderr
+
+
+def test_a_floor_that_no_gpu_has(machine):
+    machine.run("-g", "8.1+", "--cuda", "13.0").expect(2, "no toolkit builds for 8.1")
