@@ -21,9 +21,9 @@ void fuzz_one(const uint8_t *bytes, size_t size) {
     REQUIRE(!catalogue_names_differ(name, name));
     catalogue_resolve_word(name);
     REQUIRE(!text_is_gpu_name(name) || text_shows_gpu(name));
-    Strings cards = gpu_split_typed(name);
+    NameParts cards = gpu_split_typed(name);
     FOR_EACH (card, cards) {
         int count;
-        require_taken_from(name, gpu_without_count(*card, &count));
+        require_taken_from(name, gpu_without_count(card->text, &count));
     }
 }

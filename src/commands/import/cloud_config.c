@@ -23,10 +23,11 @@ static const char *const CLOUD_KEY_NAMES[] = {"", "inner", "machine", "accelerat
 // A setting whose words are being read.
 typedef struct {
     Input *input;
-    size_t index;     // of the line at hand
-    CloudKey outer;   // of the last key that chooses a GPU
-    CloudKey inner;   // of the value at hand
-    bool key_follows; // the last key was a requirement's "key"
+    size_t index;        // of the line at hand
+    CloudKey outer;      // of the last key that chooses a GPU
+    CloudKey inner;      // of the value at hand
+    bool key_follows;    // the last key was a requirement's "key"
+    bool is_requirement; // it starts with such a key
     bool has_value;
     bool is_template; // the line has a ${} or a {{ }}
     Buffer unread;    // the words of the line that say nothing to this reader
@@ -126,7 +127,9 @@ static bool take_machine(CloudSetting *setting, const char *word) {
 static bool take_accelerator(CloudSetting *setting, const char *word) {
     // Google's names may be paths: zones/us-west1-a/acceleratorTypes/nvidia-l4.
     const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
-    if (!is_letter(*name) || (!strpbrk(name, DIGITS) && !text_names_gpu_model(name)))
+    // SkyPilot's 80GB+ takes any GPU with that much memory.
+    bool is_memory = is_digit(*name) && text_ends_nocase(name, "gb");
+    if (!(is_letter(*name) || is_memory) || (!strpbrk(name, DIGITS) && !text_names_gpu_model(name)))
         return false;
     add_cloud_card(setting->input, setting->index, (Card){.name = name});
     return true;
@@ -148,7 +151,10 @@ static bool take_cloud_value(CloudSetting *setting, const char *word) {
         return setting->inner == CLOUD_KEY_EXCLUDED;
     Line *line = &setting->input->lines[setting->index];
     bool admits_gpus = text_is_among(text_lower(word), "g gr p n nvidia");
-    if (setting->inner == CLOUD_KEY_ANY ? admits_gpus : text_equal(word, "Exists"))
+    bool asks_for_some =
+        text_equal(word, "Exists") || (setting->inner == CLOUD_KEY_ACCELERATOR &&
+                                       text_is_made_of(word, DIGITS) && setting->is_requirement);
+    if (setting->inner == CLOUD_KEY_ANY ? admits_gpus : asks_for_some)
         line->allows_any_gpu = true;
     if (setting->inner == CLOUD_KEY_ANY)
         return true;
@@ -219,8 +225,8 @@ size_t cloud_setting_read(Input *input, size_t first) {
     if (!key)
         return first;
     size_t column = (size_t)(key - line) - (key > line && is_one_of(key[-1], "\"'"));
-    bool is_requirement = text_starts(key, "key");
-    CloudSetting setting = {.input = input, .index = first};
+    CloudSetting setting = {
+        .input = input, .index = first, .is_requirement = text_starts(key, "key")};
     read_cloud_words(&setting, key);
     if (text_shows_gpu(text_slice(line, column)))
         input->lines[first].used = false;
@@ -230,7 +236,7 @@ size_t cloud_setting_read(Input *input, size_t first) {
         const char *text = input_text(input, next);
         size_t indentation = (size_t)(text - input->lines[next].text);
         // YAML need not indent a list, and a requirement's values stand beside its key.
-        bool stands_beside = (is_requirement && column) || text_starts(text, "- ");
+        bool stands_beside = (setting.is_requirement && column) || text_starts(text, "- ");
         if (indentation < column || (indentation == column && !stands_beside))
             break;
         setting.index = next;

@@ -1,7 +1,6 @@
 #include "commands/import/clues.h"
 
 #include "base/arena.h"
-#include "core/names/gpu_split.h"
 
 typedef struct {
     Resolution resolution;
@@ -26,9 +25,7 @@ static const NameMeaning *meaning_of(Survey *survey, const char *name) {
     if (!meaning) {
         meaning = arena_alloc(sizeof *meaning);
         meaning->resolution = resolve_card_name(survey->aliases, name);
-        // In "H100 + DGX-1", the second part is a card although the catalogue cannot tell which.
-        bool is_sum = strstr(name, " + ") && !aliases_find(survey->aliases, name);
-        meaning->cards = is_sum ? gpu_split_typed(name) : aliases_split(survey->aliases, name);
+        meaning->cards = aliases_split_typed(survey->aliases, name, &(Strings){0});
         map_set(&survey->names, name, meaning);
     }
     return meaning;

@@ -117,12 +117,14 @@ int command_import(const Options *options, Diagnostics *diags) {
 
     note_what_is_not_copied(&site, diags);
     survey_resolve(&survey);
+    if (!options->replace)
+        earlier_inventory_lend_drivers(&earlier, &survey);
     Fleet fleet = survey_fold(&survey);
     Strings missing = unused_lines_judge(&survey, fleet);
     if (!fleet.count)
         report_no_gpu(&survey);
     else if (earlier.path && !options->replace)
-        earlier_inventory_protect(&earlier, fleet, diags);
+        earlier_inventory_protect(&earlier, &survey, fleet);
     if (diag_status(diags) == STATUS_INPUT)
         return (int)output_diagnostics(options, diags);
 

@@ -2,6 +2,7 @@
 
 #include "core/inventory/inventory_write.h"
 #include "core/inventory/yaml_tree.h"
+#include "core/model/hostlist.h"
 #include "os/file.h"
 
 enum { LARGEST_EARLIER_MEBIBYTES = 64, MOST_NAMED_LOSSES = 8 };
@@ -163,18 +164,83 @@ void earlier_inventory_write_kept(const EarlierInventory *earlier, Fleet fleet,
     buffer_add(out, buffer_text(&earlier->other_text));
 }
 
-void earlier_inventory_protect(const EarlierInventory *earlier, Fleet fleet, Diagnostics *diags) {
-    Diagnostics ignored = {0}; // an unresolved group has no capability to lose
-    Fleet before = inventory_resolve(&earlier->inventory, &ignored);
-    Strings losses = {0};
-    FOR_EACH (group, before) {
-        bool stays = false;
-        FOR_EACH (now, fleet)
-            stays |= group->range ? now->range && text_equal(now->gpu, group->gpu)
-                                  : capability_same_chip(now->cc, group->cc);
-        if (!stays)
-            VEC_PUSH(losses, group->range ? group->range->text : group_describe(group));
+static Strings hosts_of_earlier_group(const Group *group) {
+    Strings hosts = {0};
+    FOR_EACH (list, group->hosts)
+        hostlist_expand(*list, &hosts);
+    return hosts;
+}
+
+// A node whose GPU has changed has probably got another driver too.
+static bool lend_driver(const Group *group, SurveyNode *node) {
+    if (!node || node->driver.count || version_known(node->cuda))
+        return false;
+    FOR_EACH (card, node->cards) {
+        if (capability_same_chip(card->cc, group->cc) || text_equal(card->name, group->gpu)) {
+            node->driver = group->driver;
+            node->cuda = group->cuda;
+            return true;
+        }
     }
+    return false;
+}
+
+void earlier_inventory_lend_drivers(const EarlierInventory *earlier, Survey *survey) {
+    bool has_lent = false;
+    FOR_EACH (stated, earlier->inventory.groups) {
+        const Group *group = &stated->group;
+        if (!group->driver.count && !version_known(group->cuda))
+            continue;
+        Strings hosts = hosts_of_earlier_group(group);
+        FOR_EACH (host, hosts)
+            has_lent |= lend_driver(group, map_get(&survey->by_host, *host));
+        for (size_t i = 0; i < survey->nodes.count && !hosts.count; i++)
+            if (!survey->nodes.items[i]->host)
+                has_lent |= lend_driver(group, survey->nodes.items[i]);
+    }
+    if (has_lent)
+        diag_add(survey->diags, "drivers-kept", "kept the drivers of %s where the input gives none",
+                 earlier->path);
+}
+
+static bool stays_in_fleet(const Group *group, Fleet fleet) {
+    FOR_EACH (now, fleet) {
+        const GpuRange *range = now->range;
+        if (group->range ? range && text_equal(now->gpu, group->gpu)
+                         : capability_same_chip(now->cc, group->cc))
+            return true;
+        if (range && capability_same_chip(range->lowest, group->cc))
+            return true;
+    }
+    return false;
+}
+
+// An unresolved GPU may have any capability, so its hosts may not leave before it is settled.
+static void add_unsettled_losses(const EarlierInventory *earlier, const Survey *survey,
+                                 Strings *losses) {
+    FOR_EACH (stated, earlier->inventory.groups) {
+        Inventory alone = {.groups = {stated, 1, 0}, .aliases = *survey->aliases};
+        Diagnostics faults = {0};
+        inventory_resolve(&alone, &faults);
+        if (diag_status(&faults) == STATUS_OK)
+            continue;
+        Strings hosts = hosts_of_earlier_group(&stated->group);
+        FOR_EACH (host, hosts)
+            if (!map_get(&survey->by_host, *host))
+                VEC_PUSH(*losses, text_format("the unresolved GPU of %s", *host));
+    }
+}
+
+void earlier_inventory_protect(const EarlierInventory *earlier, const Survey *survey, Fleet fleet) {
+    Diagnostics *diags = survey->diags;
+    Diagnostics faults = {0};
+    Fleet before = inventory_resolve(&earlier->inventory, &faults);
+    Strings losses = {0};
+    FOR_EACH (group, before)
+        if (!stays_in_fleet(group, fleet))
+            VEC_PUSH(losses, group->range ? group->range->text : group_describe(group));
+    if (diag_status(&faults) != STATUS_OK)
+        add_unsettled_losses(earlier, survey, &losses);
     if (losses.count)
         diag_add(diags, "would-replace", "the fleet would lose %s, so %s is left as it is",
                  strings_sentence(losses, "and", MOST_NAMED_LOSSES), earlier->path)

@@ -1,6 +1,7 @@
 // The file that `import -o` is about to replace, and what of it is kept.
 #pragma once
 
+#include "commands/import/survey.h"
 #include "core/inventory/inventory.h"
 
 typedef struct {
@@ -14,8 +15,10 @@ typedef struct {
 EarlierInventory earlier_inventory_read(const char *path, bool may_replace, Diagnostics *diags);
 // Adds its aliases, but for those whose words `aliases` has already.
 void earlier_inventory_lend_aliases(const EarlierInventory *earlier, Aliases *aliases);
+// Gives its drivers to the nodes for which the input names none, as a scheduler never does.
+void earlier_inventory_lend_drivers(const EarlierInventory *earlier, Survey *survey);
 // Writes what is kept of it, and the further aliases that the fleet uses.
 void earlier_inventory_write_kept(const EarlierInventory *earlier, Fleet fleet,
                                   const Aliases *aliases, Buffer *out);
-// Refuses a fleet that lacks a capability of the earlier file.
-void earlier_inventory_protect(const EarlierInventory *earlier, Fleet fleet, Diagnostics *diags);
+// Refuses a fleet that lacks a capability of the earlier file, or a host that was unresolved there.
+void earlier_inventory_protect(const EarlierInventory *earlier, const Survey *survey, Fleet fleet);

@@ -133,7 +133,7 @@ static bool is_glued_to_brand(const char *token) {
     if (size < SHORTEST_BRANDED_NUMBER)
         return false;
     if (digits == token)
-        return text_is_among(digits + size, "ti super");
+        return text_is_among(digits + size, "ti tis super supers");
     return strstr(token, "rtx") || strstr(token, "gtx") || text_starts(token, "quadro") ||
            text_starts(token, "nvidia") ||
            (text_starts(token, "gt") && is_model_number(token + strlen("gt")));
@@ -179,6 +179,8 @@ static bool is_model(const TextToken *before, const TextToken *token) {
         return digits >= SHORTEST_BRANDED_NUMBER || is_model_number(word);
     if (text_equal(before->text, "nvidia") && has_shape_of_model(word))
         return true;
+    if (text_equal(before->text, "dgx") && is_digit(*word))
+        return digits == 1;
     // After these words, even "A2" is a model.
     if (is_letter(*word))
         return text_is_among(before->text, "nvidia gpu grid tegra") && is_model_number(word);
@@ -292,7 +294,7 @@ static void find_catalogue_words(const char *text, Mentions *mentions) {
         } else if (is_generation(token.text)) {
             add_mention(mentions, MENTION_GENERATION, text_copy(token.text));
         }
-        if (!is_word_of_kind(token.text, "brand line"))
+        if (!is_word_of_kind(token.text, "brand line") && !text_equal(token.text, "dgx"))
             name_start = NULL;
         else if (!name_start)
             name_start = token.start;
@@ -302,7 +304,9 @@ static void find_catalogue_words(const char *text, Mentions *mentions) {
 
 static void find_stated_capabilities(const char *text, Mentions *mentions) {
     FOR_EACH (marker, gpu_signs.capabilities) {
-        for (const char *rest = text_past(text, *marker); rest; rest = text_past(rest, *marker)) {
+        for (const char *rest = text_find_nocase(text, *marker); rest;
+             rest = text_find_nocase(rest, *marker)) {
+            rest += strlen(*marker);
             rest += strspn(rest, " :=_\"'(");
             Version number;
             if (version_scan(&rest, &number) && number.major)

@@ -53,6 +53,22 @@ Strings aliases_split(const Aliases *aliases, const char *name) {
     return only;
 }
 
+Strings aliases_split_typed(const Aliases *aliases, const char *name, Strings *remarks) {
+    Strings known = aliases_split(aliases, name);
+    if (aliases_find(aliases, name))
+        return known;
+    Strings cards = {0};
+    NameParts parts = gpu_split_typed(name);
+    FOR_EACH (part, parts) {
+        if (remarks && part->is_remark && !aliases_find(aliases, part->text))
+            VEC_PUSH(*remarks, part->text);
+        else
+            VEC_PUSH(cards, part->text);
+    }
+    // Where no further card shows, the remarks stay in the names, which --select matches whole.
+    return cards.count > known.count ? cards : known;
+}
+
 bool stated_capability_parse(const char *text, Capability *cc) {
     int major;
     if (text_to_number(text, &major) && major <= HIGHEST_WHOLE_CAPABILITY)
@@ -80,7 +96,7 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
         alias->resolution.outcome = NAME_UNKNOWN;
     if (reading != RANGE_ABSENT)
         return reading == RANGE_READ;
-    Strings cards = gpu_split_typed(alias->meaning);
+    Strings cards = aliases_split_typed(&(Aliases){0}, alias->meaning, &(Strings){0});
     FOR_EACH (card, cards) {
         Resolution resolution = resolve_without_aliases(*card);
         if (resolution.outcome == NAME_RESOLVED || resolution.outcome == NAME_FOREIGN)

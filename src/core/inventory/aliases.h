@@ -34,6 +34,10 @@ Resolution aliases_resolve(const Aliases *aliases, const char *name);
 // The cards that a name stands for: both of "A100 + T4", or of an alias with that meaning.
 // Any other name comes back as the only item.
 Strings aliases_split(const Aliases *aliases, const char *name);
+// The same for a name that a person typed, each part of which is a card, known or not. Given
+// `remarks`, it adds to them the parts that name no GPU, as in "A100, rack 3", and passes over
+// those.
+Strings aliases_split_typed(const Aliases *aliases, const char *name, Strings *remarks);
 // Takes what capability_parse() takes, and the 10 that a spreadsheet or jq makes of 10.0.
 bool stated_capability_parse(const char *text, Capability *cc);
 // The error for a name that did not resolve.

@@ -1,11 +1,14 @@
 #include "core/inventory/gpu_range.h"
 
 #include "core/names/cloud.h"
+#include "core/names/gpu_split.h"
 
 // After "or" or "and", these make a floor of what stands before.
 #define UPWARD_WORDS "newer later higher above up better greater"
-// The catalogue would pass over these, and take the one GPU beside them.
-#define COMPARING_WORDS UPWARD_WORDS " older earlier lower below under least most since from"
+// The catalogue would pass over these, and take the one GPU beside them. The first compare after
+// "or" and "and", and the others before a GPU.
+#define WORDS_AFTER_COMPARED UPWARD_WORDS " older earlier lower below under least most"
+#define WORDS_BEFORE_COMPARED "than up above below under least most since from"
 // Each hyphen is tried as the middle, so a longer text is left to the catalogue.
 enum { LONGEST_RANGE = 200 };
 
@@ -97,6 +100,11 @@ static bool hyphen_joins_bounds(RangeBound lower, RangeBound upper) {
     return lower.kind == upper.kind || capability_is_known(upper.highest);
 }
 
+static bool is_remark_beside(RangeBound bound, RangeBound other) {
+    return bound.kind == BOUND_UNKNOWN && other.kind == BOUND_MODEL && is_letter(*bound.text) &&
+           gpu_is_remark(bound.text, other.text, true);
+}
+
 static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *lower,
                         RangeBound *upper) {
     for (size_t i = 0; i < COUNT_OF(WORDS_BETWEEN_BOUNDS); i++) {
@@ -105,7 +113,8 @@ static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *lo
             continue;
         *lower = read_bound(text_slice(text, (size_t)(middle - text)), aliases);
         *upper = read_bound(middle + strlen(WORDS_BETWEEN_BOUNDS[i]), aliases);
-        return true;
+        // "V100, to be retired" has none.
+        return !is_remark_beside(*lower, *upper) && !is_remark_beside(*upper, *lower);
     }
     // An instance type such as p6-b200 would pass for two models.
     if (cloud_gpu_of(text))
@@ -119,12 +128,25 @@ static bool find_bounds(const char *text, const Aliases *aliases, RangeBound *lo
     return false;
 }
 
+// "V100 or older" and "from V100" compare, while "V100, older nodes" and "V100 from Dell" do not.
 static bool has_comparison(const char *text) {
-    Strings words = text_words(text_lower(text), " ");
-    FOR_EACH (word, words)
-        if (text_is_among(*word, COMPARING_WORDS))
+    Strings words = text_words(text_lower(text), " (),;");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        Strings rest = {words.items + i + 1, words.count - i - 1, 0};
+        bool follows_joiner = i && text_is_among(words.items[i - 1], "or and & at");
+        bool follows_name = !rest.count && !strpbrk(text, "(,;");
+        if (text_is_among(word, WORDS_AFTER_COMPARED) && (follows_joiner || follows_name))
             return true;
-    return strpbrk(text, "<>") || strstr(text, "\xe2\x89\xa4");
+        if (text_is_among(word, WORDS_BEFORE_COMPARED) &&
+            (i == 0 || !gpu_is_remark(strings_join(rest, " "), "", false)))
+            return true;
+    }
+    const char *sign = text_or(strpbrk(text, "<>"), strstr(text, "\xe2\x89\xa4"));
+    const char *compared = text_or(sign, "");
+    while (*compared && !is_alphanumeric(*compared))
+        compared++;
+    return sign && (sign == text || !*compared || !gpu_is_remark(compared, "", false));
 }
 
 static RangeReading reject_range(const char *text, const char *fault, const char *place,

@@ -5,7 +5,7 @@
 #include "core/inventory/gpu_range.h"
 #include "core/inventory/yaml_tree.h"
 #include "core/model/hostlist.h"
-#include "core/names/gpu_split.h"
+#include "core/names/cloud.h"
 
 enum { LARGEST_MEBIBYTES = 64 };
 
@@ -130,7 +130,7 @@ static void read_group_value(const InventoryReader *reader, const YamlNode *node
 }
 
 static void read_group(const InventoryReader *reader, const YamlNode *node, Strings keys) {
-    StatedGroup stated = {0};
+    StatedGroup stated = {.may_have_remarks = true};
     size_t reported = reader->diags->count;
     if (!expect_node_kind(reader, node, NODE_MAPPING, "a group", "- gpu: A100"))
         return;
@@ -294,7 +294,13 @@ static bool resolve_group(const Aliases *aliases, const StatedGroup *stated, Gro
         aliases_report_unresolved(group->gpu, &resolution, stated->gpu_place, diags);
         return false;
     }
-    if (has_cc && !resolution_allows(&resolution, group->cc)) {
+    bool is_contradicted = has_cc && !resolution_allows(&resolution, group->cc);
+    // A word such as "g5" may be a site's own, and not the cloud's.
+    if (is_contradicted && !alias && cloud_is_family(group->gpu)) {
+        diag_add(diags, "name-contradicted", "as a cloud's family, '%s' is %s; kept cc %s",
+                 group->gpu, resolution_candidates_text(&resolution), capability_text(group->cc))
+            ->place = stated->gpu_place;
+    } else if (is_contradicted) {
         diag_bad_input(diags, stated->gpu_place,
                        text_format("gpu and cc contradict each other: '%s' is %s, not %s",
                                    text_excerpt(group->gpu),
@@ -391,6 +397,23 @@ static bool add_range(Fleet *fleet, const Aliases *aliases, const StatedGroup *s
     return reading != RANGE_ABSENT;
 }
 
+// A stated capability settles the parts of a name that are no known cards.
+static Strings cards_of_group(const Aliases *aliases, const StatedGroup *stated,
+                              Diagnostics *diags) {
+    const char *name = text_or(stated->group.gpu, "");
+    if (capability_valid(stated->group.cc))
+        return aliases_split(aliases, name);
+    Strings remarks = {0};
+    Strings cards = aliases_split_typed(aliases, name, stated->may_have_remarks ? &remarks : NULL);
+    if (remarks.count) {
+        Diagnostic *note =
+            diag_add(diags, "remark-in-name", "took '%s' in '%s' for a remark, and not for a GPU",
+                     text_excerpt(strings_join(remarks, ", ")), text_excerpt(name));
+        note->place = stated->gpu_place;
+    }
+    return cards;
+}
+
 Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
     FOR_EACH (item, inventory->missing) {
         Diagnostic *error =
@@ -405,11 +428,7 @@ Fleet inventory_resolve(const Inventory *inventory, Diagnostics *diags) {
         Group group = stated->group;
         if (group.gpu && add_range(&fleet, &inventory->aliases, stated, diags))
             continue;
-        Strings cards = aliases_split(&inventory->aliases, text_or(group.gpu, ""));
-        // An import may have written a loose name beside the capability, but a typed name stands
-        // alone.
-        if (!capability_valid(group.cc) && !aliases_find(&inventory->aliases, group.gpu))
-            cards = gpu_split_typed(group.gpu);
+        Strings cards = cards_of_group(&inventory->aliases, stated, diags);
         if (cards.count > 1)
             add_each_card(&fleet, &inventory->aliases, stated, cards, diags);
         else if (!group.gpu || resolve_group(&inventory->aliases, stated, &group, diags))

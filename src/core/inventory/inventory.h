@@ -13,6 +13,7 @@ enum { INVENTORY_VERSION = 1 };
 typedef struct {
     Group group;
     const char *gpu_place;
+    bool may_have_remarks; // a file's name may be "A100, rack 3", while an option lists only GPUs
 } StatedGroup;
 
 typedef struct {

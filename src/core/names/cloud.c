@@ -121,6 +121,10 @@ const char *cloud_gpu_of(const char *name) {
     return gpu ? gpu : gpu_of_bare_family(lower);
 }
 
+bool cloud_is_family(const char *word) {
+    return gpu_of_bare_family(text_lower(word)) != NULL;
+}
+
 bool cloud_has_gpu(const char *text) {
     const char *gpu = gpu_of_type(text_lower(text));
     return gpu && *gpu;

@@ -100,6 +100,9 @@ static bool may_start_a_name(WordGap gap) {
 }
 
 static bool names_a_card(const char *name, const Resolution *resolution, WordGapKind gap) {
+    // In "A100, rack A3" and "A100, room P2", a cloud's family is something else.
+    if (cloud_is_family(text_trim(name)))
+        return gap == GAP_PLUS && resolution->outcome == NAME_RESOLVED;
     GpuName parsed = gpu_name_parse(name);
     if (resolution->outcome == NAME_FOREIGN)
         return parsed.foreign && (gap != GAP_PLAIN || strpbrk(name, DIGITS));
@@ -232,13 +235,69 @@ Strings gpu_split(const char *name) {
     return parts;
 }
 
-// Whether the text only describes the card before it: "80GB", "40", "PCIe", "Turing", "8.0".
+// "A1OO" and "Z100" are slips for a model, while "R750" and "gpu01" are not.
+static bool is_slip_for_model(const char *text) {
+    char *word = text_lower(text);
+    if (!is_letter(*word) || strchr(word, ' ') || strlen(word) < strlen("A10"))
+        return false;
+    if (strpbrk(word, DIGITS) && catalogue_suggest(word))
+        return true;
+    for (char *c = word + 1; *c; c++)
+        if (is_one_of(*c, "oil"))
+            *c = *c == 'o' ? '0' : '1';
+    return strchr(word, '0') && catalogue_resolve_word(word).candidates.count;
+}
+
+// Whether the text has a word for a GPU or a machine of them that names no model, and may mean a
+// further one: the Quadro of "V100, Quadro", but not the Tesla of "V100, Tesla".
+static bool has_word_for_further_gpu(const char *text, const Resolution *card, bool is_added) {
+    WordSet harmless = gpu_name_word("grid") | gpu_name_word("gt") | gpu_name_word("pro") |
+                       gpu_name_word("x") | gpu_name_word("v") | gpu_name_word("xp");
+    GpuName model = gpu_name_parse(card->candidates.count ? card->candidates.items[0].name : "");
+    if (!is_added)
+        harmless |= model.brands | model.lines | model.names;
+    GpuName parsed = gpu_name_parse(text);
+    if ((parsed.brands | parsed.lines | parsed.names) & ~harmless)
+        return true;
+    Resolution generation = catalogue_resolve(text_or(parsed.generation, ""));
+    if (parsed.generation && (is_added || !resolution_allows(&generation, card->cc)))
+        return true;
+    GpuTokens tokens = gpu_words_split(text_lower(text));
+    FOR_EACH (token, tokens) {
+        bool is_numbered = token != VEC_LAST(tokens) && token[1].is_number;
+        if ((is_added && text_is_among(token->text, "dgx hgx nvidia gpu gpus card")) ||
+            (is_numbered && text_equal(token->text, "dgx")))
+            return true;
+    }
+    return false;
+}
+
+bool gpu_is_remark(const char *text, const char *card, bool is_added) {
+    Resolution of_card = catalogue_resolve(card);
+    Resolution named = catalogue_resolve(text);
+    GpuName parsed = gpu_name_parse(text);
+    // The number in "rack 610" is a model's only by chance.
+    bool is_by_chance = parsed.has_unknown_word && !*parsed.numbers[0].prefix &&
+                        parsed.numbers[0].number < SMALLEST_BARE_MODEL;
+    if (named.candidates.count && parsed.number_count && !is_by_chance)
+        return false;
+    if (named.outcome == NAME_FOREIGN || cloud_is_family(text) || cloud_may_have_gpu(text) ||
+        capability_valid(capability_of(text)))
+        return false;
+    return !is_slip_for_model(text) && !has_word_for_further_gpu(text, &of_card, is_added);
+}
+
+// Whether the text only describes the card before it: "80GB", "40", "PCIe", "Turing", "8.0", or
+// another name of that capability, as in "T10-2/T10-4".
 static bool is_detail_of(const char *card, const char *text) {
     if (text_is_among(first_name_word(text), "newer later higher"))
         return true;
     Resolution resolution = catalogue_resolve(card);
     Capability cc = capability_of(text_trim(text));
     if (capability_is_known(cc) && resolution_allows(&resolution, cc))
+        return true;
+    if (resolution.outcome == NAME_RESOLVED &&
+        capability_same_chip(resolution.cc, catalogue_resolve(text).cc))
         return true;
     GpuName parsed = gpu_name_parse(text);
     if (parsed.number_count || parsed.brands || parsed.lines || parsed.names || parsed.foreign ||
@@ -268,9 +327,15 @@ static const char *next_separator(const char *text) {
     return text;
 }
 
-static Strings split_at_separators(const char *name) {
-    Strings parts = {0};
+static void add_typed_part(NameParts *parts, const char *text, const char *whole,
+                           const char *separator) {
+    bool is_remark = separator && gpu_is_remark(text, whole, !is_one_of(*separator, ",;"));
+    VEC_PUSH(*parts, (NamePart){text, is_remark});
+}
+
+static void split_at_separators(const char *name, NameParts *parts) {
     const char *start = name;
+    const char *separator = NULL; // before the part at hand
     const char *end = next_separator(name);
     while (*end) {
         const char *next = end + separator_size(end);
@@ -280,25 +345,25 @@ static Strings split_at_separators(const char *name) {
         // A plus sign adds a card, unless it ends a range such as T4+ or adds memory.
         bool adds_card = *end == '+' && *right && !text_ends_nocase(right, "gb");
         if (*left && (adds_card || !is_detail_of(left, right))) {
-            VEC_PUSH(parts, left);
+            add_typed_part(parts, left, name, text_or(separator, end));
             start = next + strspn(next, " ");
+            separator = end;
         }
         end = next_end;
     }
-    VEC_PUSH(parts, start);
-    return parts;
+    add_typed_part(parts, start, name, separator);
 }
 
-Strings gpu_split_typed(const char *name) {
-    Strings cards = {0};
+NameParts gpu_split_typed(const char *name) {
+    NameParts parts = {0};
     Strings pieces = gpu_split(name);
     FOR_EACH (piece, pieces) {
         if (is_taken_whole(*piece) || text_starts(*piece, "nvidia.com/"))
-            VEC_PUSH(cards, *piece);
+            VEC_PUSH(parts, (NamePart){*piece});
         else
-            strings_add_all(&cards, split_at_separators(*piece));
+            split_at_separators(*piece, &parts);
     }
-    return cards;
+    return parts;
 }
 
 static const char *past_times_sign(const char *text) {

@@ -5,9 +5,20 @@
 
 // The name of each card. A name of one card comes back as the only item.
 Strings gpu_split(const char *name);
-// The same for a name that a user typed, all of which is meant to name cards. Each part between
-// signs such as "+" and "/" is a card, known or not, unless it is a detail such as "80GB".
-Strings gpu_split_typed(const char *name);
+
+typedef struct {
+    const char *text;
+    bool is_remark; // it stands beside other parts, and gpu_is_remark() holds for it
+} NamePart;
+
+typedef VEC(NamePart) NameParts;
+
+// Also parts the name at each sign such as "+" and "/", whether or not a known card follows. A
+// detail such as "80GB" stays with its card.
+NameParts gpu_split_typed(const char *name);
+// Whether text that stands beside this card, such as "rack 3", has no word of the catalogue that
+// may mean another. `is_added` says that a sign such as "+" joins them, and not a comma.
+bool gpu_is_remark(const char *text, const char *card, bool is_added);
 // Whether the word is a number that is likelier a model than anything else: 3090, but not 2000.
 bool gpu_is_telling_number(const char *word);
 // Takes the count off "4x A100", "4 A100", "A100 x4" or "A100 (4)". It is 0 where there is none.

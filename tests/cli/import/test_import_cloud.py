@@ -81,7 +81,7 @@ def test_cloud_configuration(machine, text, expected):
             "names no instance type",
         ),
         (pool(("family", "In", "[g9z]")), "the family 'g9z'"),
-        (pool(("gpu-count", "Gt", "[0]")), "nvidia.com/gpu"),
+        (pool(("gpu-count", "Gt", "[0]")), "names no instance type"),
         ("machine_family: a2\n", "the family 'a2'"),
         ("instance_type: p9.48xlarge\n", "'p9.48xlarge' is not a known GPU"),
         ("accelerators: [T4:1, Z900:1]\n", "'Z900' is not a known GPU"),
@@ -188,3 +188,29 @@ def test_shares_of_a_card_are_no_second_model(machine, labels, count):
         "status": {"capacity": {"nvidia.com/gpu": "14"}},
     }
     assert groups(read(machine, json.dumps(node)).expect(0), "cc", "count") == [(8.0, count)]
+
+
+def joined_nodes(gres):
+    row = {
+        "nodes": {"total": 2, "nodes": ["n1", "n2"]},
+        "features": {"total": "v100"},
+        "gres": {"total": gres},
+    }
+    return json.dumps({"sinfo": [row]})
+
+
+def test_the_features_of_joined_nodes_are_only_the_firsts(machine):
+    read(machine, joined_nodes("gpu:4")).expect(2, "sinfo -a -N --json")
+    read(machine, joined_nodes("gpu:tesla:4")).expect(2, "sinfo -a -N --json")
+    assert capabilities(read(machine, joined_nodes("gpu:v100:4")).expect(0)) == {7.0}
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "- {key: karpenter.k8s.aws/instance-gpu-count, operator: Gt, values: ['0']}",
+        "accelerators: 80GB+",
+    ],
+)
+def test_a_choice_by_count_or_memory_is_unresolved(machine, choice):
+    read(machine, f"instance_type: g5.xlarge\n---\n{choice}\n").expect(1, "unresolved")

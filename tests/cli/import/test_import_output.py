@@ -116,3 +116,22 @@ def test_a_whole_import_clears_what_was_missing(machine):
     into(machine, "n1,T4\nand a V100\n").expect(1)
     into(machine, "n1,T4\nn2,V100\n").expect(0)
     assert plan(machine) == "70-real;75"
+
+
+def test_an_unresolved_host_does_not_leave_unasked(machine):
+    into(machine, NODES).expect(1)
+    into(machine, "n1|gpu:t4:1|ib|p\n").expect(2, "would lose the unresolved GPU of n2")
+    into(machine, "n1|gpu:t4:1|ib|p\nn2|(null)|ib|p\n").expect(0)
+
+
+def test_a_driver_that_was_added_stays_with_its_hosts(machine):
+    nodes = "n[1-3]|gpu:t4:1|ib|p\n"
+    file = machine.write("gpuarch.yaml", read(machine, nodes).stdout + "    driver: 470.82.01\n")
+    again = "n[1-2],n4|gpu:t4:1|ib|p\nn3|gpu:h100:1|ib|p\nn2: Tesla T4, 550.90.07\n"
+    into(machine, again).expect(0, "kept the drivers")
+    drivers = {
+        group["hosts"]: group.get("driver") for group in yaml.safe_load(file.read_text())["groups"]
+    }
+    assert drivers == {"n1": "470.82.01", "n2": "550.90.07", "n3": None, "n4": None}
+    into(machine, nodes, "--replace").expect(0)
+    assert "driver" not in file.read_text()

@@ -172,3 +172,10 @@ def test_the_alias_for_many_scattered_hosts_is_valid_yaml(machine):
 )
 def test_endless_input_is_refused(machine, command, phrase):
     machine.shell(f"{command} 2>/dev/null | gpuarch import").expect(2, phrase)
+
+
+@pytest.mark.parametrize(
+    "line", ["A pair of 2080Tis.", "A DGX-1 is in room 4.", "Some have Compute Capability 7.0."]
+)
+def test_plurals_machines_and_capitals_count(machine, line):
+    read(machine, f"n1,A100\n{line}\n").expect(1, "speaks of a GPU")

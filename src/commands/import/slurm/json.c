@@ -1,7 +1,9 @@
 // Slurm's JSON. Its shape differs by program and release: a node's features may be a string, a list
 // or the "total" of an object. The GRES is the same string as in scontrol's records.
+#include "commands/import/clues.h"
 #include "commands/import/import.h"
 #include "commands/import/kubernetes/document.h"
+#include "commands/import/slurm/gres.h"
 #include "commands/import/slurm/node.h"
 #include "commands/import/slurm/slurm.h"
 #include "core/inventory/yaml_events.h"
@@ -45,6 +47,21 @@ static const char *slurm_json_text(YamlEvents *events, const char *inner_key) {
     return text.size ? buffer_text(&text) : NULL;
 }
 
+// Without -N, sinfo joins the nodes whose used GRES reads the same, and gives the features of only
+// the first. So a row of several nodes tells their model only by the type in its GRES.
+static bool may_hide_a_model(Survey *survey, const SlurmNode *record) {
+    Gres gres;
+    if (!record->hosts || !strchr(record->hosts, ',') ||
+        !gres_parse(text_or(record->gres, ""), &gres))
+        return false;
+    FOR_EACH (card, gres.cards) {
+        NameOutcome outcome = card_name_resolve(survey, card->name)->outcome;
+        if (outcome != NAME_RESOLVED && outcome != NAME_FOREIGN && record->features)
+            return true;
+    }
+    return false;
+}
+
 static void read_slurm_json_node(Survey *survey, YamlEvents *events, Buffer *key) {
     SlurmNode record = {.place = yaml_events_place(events)};
     bool has_gres = false;
@@ -69,6 +86,9 @@ static void read_slurm_json_node(Survey *survey, YamlEvents *events, Buffer *key
     if (!has_gres)
         yaml_events_fail(events, "this node has no \"gres\", which Slurm writes for each",
                          "use: " SINFO_COMMAND);
+    else if (may_hide_a_model(survey, &record))
+        yaml_events_fail(events, "sinfo has joined nodes here that may have different GPUs",
+                         "use: sinfo -a -N --json");
     if (!events->failed)
         slurm_node_add(survey, &record);
 }
