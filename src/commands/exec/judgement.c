@@ -2,6 +2,7 @@
 
 #include "commands/check/check_files.h"
 #include "commands/check/lists/compile_check.h"
+#include "commands/exec/advice.h"
 #include "os/child.h"
 #include "read/compiles/build_names.h"
 
@@ -95,15 +96,21 @@ static void drop_findings(Diagnostics *findings, const char *code, const char *p
 }
 
 // A kernel that `check` only warns of is a failure in a target that --force added.
-static void judge_forced_kernels(JudgedCode *code, const CodeFile *file, const ForceResult *forced,
-                                 Diagnostics *findings) {
+static void judge_forced_kernels(BuildJudgement *judgement, JudgedCode *code, const CodeFile *file,
+                                 const ForceResult *forced) {
+    Outcomes spoiled = {0};
     FOR_EACH (outcome, code->outcomes) {
         Verdict before = outcome->judgement.verdict;
         force_judge_kernels(forced, file, outcome);
-        if (outcome->judgement.verdict == before)
-            continue;
-        drop_findings(findings, "empty-kernel", code->name);
-        outcome_diagnose(outcome, code->name, NULL, findings);
+        if (outcome->judgement.verdict != before)
+            VEC_PUSH(spoiled, *outcome);
+    }
+    const ExecRun *build = judgement->build;
+    FOR_EACH (outcome, spoiled) {
+        outcome->fix =
+            advice_line_selecting(build->options, build->request, code->outcomes, VERDICT_JIT);
+        drop_findings(&judgement->findings, "empty-kernel", code->name);
+        outcome_diagnose(outcome, code->name, NULL, &judgement->findings);
     }
 }
 
@@ -117,7 +124,7 @@ static void judge_build_files(BuildJudgement *judgement, BuildFiles files,
     FOR_EACH (file, inspection.files) {
         JudgedCode code = judged_file(file, &by_operand);
         if (judgement->build->options->force && file->is_own)
-            judge_forced_kernels(&code, &file->found->code, forced, &judgement->findings);
+            judge_forced_kernels(judgement, &code, &file->found->code, forced);
         VEC_PUSH(judgement->judged, code);
     }
 }

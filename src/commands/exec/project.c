@@ -356,12 +356,34 @@ static bool wants_cmake_list(const Step *step) {
            !path_exists(path_join(step->folder, "CMakeCache.txt"));
 }
 
+// Returns the outcomes of the groups that can share one build of the project.
+static Outcomes report_lone_targets(const Consumer *project, const Plan *plan, Diagnostics *diags) {
+    Outcomes others = {0};
+    Strings apart = {0};
+    bool serves_others = false;
+    FOR_EACH (outcome, plan->outcomes) {
+        if (outcome_runs(outcome) &&
+            targets_contain(project->lone_targets, outcome->judgement.code.target)) {
+            VEC_PUSH(apart, group_describe(outcome->group));
+        } else {
+            VEC_PUSH(others, *outcome);
+            serves_others = serves_others || outcome_runs(outcome);
+        }
+    }
+    if (!apart.count || !serves_others)
+        return plan->outcomes;
+    diag_add(diags, "project-conflict",
+             "%s does not compile for %s beside other targets, so build it apart for %s",
+             project->name, targets_text(project->lone_targets),
+             strings_sentence(apart, "and", apart.count));
+    return others;
+}
+
 // The first error gets the line that builds for the groups that the project can serve.
-static void offer_to_build_for_some(const Options *options, const Report *report,
-                                    Diagnostics *diags) {
-    Verdict worst = report->request.consumer.takes_one ? VERDICT_COMPATIBLE : VERDICT_JIT;
-    const char *line =
-        advice_line_selecting(options, &report->request, report->plan.outcomes, worst);
+static void offer_to_build_for_some(const Options *options, const Request *request,
+                                    Outcomes outcomes, Diagnostics *diags) {
+    Verdict worst = request->consumer.takes_one ? VERDICT_COMPATIBLE : VERDICT_JIT;
+    const char *line = advice_line_selecting(options, request, outcomes, worst);
     FOR_EACH (entry, *diags) {
         if (!line || entry->severity != SEVERITY_ERROR)
             continue;
@@ -397,8 +419,11 @@ ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnos
         format.project = choice.variable;
     plan.report = report_make(options, &hints, &format, diags);
     plan.single_architecture_project = choice.single_architecture_project;
-    if (format.project && diag_status(diags) == STATUS_UNSERVED)
-        offer_to_build_for_some(options, &plan.report, diags);
+    if (format.project) {
+        Outcomes together = report_lone_targets(format.project->consumer, &plan.report.plan, diags);
+        if (diag_status(diags) == STATUS_UNSERVED)
+            offer_to_build_for_some(options, &plan.report.request, together, diags);
+    }
     if (diag_status(diags))
         return plan;
     if (format.project)

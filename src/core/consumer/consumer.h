@@ -57,6 +57,7 @@ struct Consumer {
     bool takes_one;           // A list has a single entry.
     bool needs_own_cubin;     // Its code is tuned to that entry, so PTX does not count.
     bool builds_alternatives; // It may build a module for each entry, and load the one that suits.
+    Targets lone_targets;     // Its build fails where a list has one of these beside another entry.
     Variant preferred;        // The variant to plan for where the user has not chosen one.
     Promotions promotions;    // Each holds where the toolkit can build its result.
     Version builds_all_from;  // From this toolkit on, it builds nvcc's `all` whatever the list is.

@@ -103,6 +103,8 @@ static void read_habits(const char *cell, Consumer *consumer) {
         const char *toolkit = text_after(*habit, "all-from-");
         if (toolkit)
             consumer->builds_all_from = version_of(toolkit);
+        else if (text_starts(*habit, "alone-"))
+            consumer->lone_targets = targets_from_text(text_past(*habit, "-"));
         else if (text_equal(*habit, "one"))
             consumer->takes_one = true;
         else if (text_equal(*habit, "no-jit"))

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 from machine import program, tool
 from projects import HOPPER_KERNEL, KERNEL, write_program
+from random_builds import paste_fix
 
 PLAN = "sm_80 sm_90 compute_90"
 
@@ -218,10 +219,12 @@ def test_a_path_that_would_be_shipped_fails_and_the_fix_mends_it(machine, recipe
 def test_a_kernel_without_a_body_in_an_added_target_is_partial(machine, otherwise):
     machine.write("g.cu", HOPPER_KERNEL.replace("OTHERWISE", otherwise))
     machine.write("Makefile", "g.o:\n\tnvcc -arch=sm_90 -c g.cu\n")
+    machine.write("gpuarch.yaml", "groups: [{gpu: T4}, {gpu: H100}]")
     for _ in ("compiled", "up to date"):
-        result = machine.run("exec", "--force", "-g", "T4,H100", "make")
+        result = machine.run("exec", "--force", "make")
         result.expect(1, "T4 (7.5): partial", "H100 (9.0): native", "which --force added")
-    machine.run("exec", "--force", "--allow-partial", "-g", "T4,H100", "make").expect(0)
+    machine.run("exec", "--force", "--allow-partial", "make").expect(0)
+    assert "T4" not in paste_fix(machine, result).expect(0, "H100 (9.0): native").said
 
 
 @pytest.mark.parametrize("otherwise", ["", "if (*out) { __brkpt(); __brkpt(); } *out = 2;"])

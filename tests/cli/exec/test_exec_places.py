@@ -78,6 +78,19 @@ def test_a_build_that_a_makefile_starts(machine, makefile, is_watched):
     run(machine, "make").expect(1, "error: sub/app: A100")
 
 
+@pytest.mark.parametrize("recipe", ["cd sub && make", "./inner.sh"])
+def test_a_make_that_is_missed_does_not_excuse_its_folder(machine, recipe):
+    top = f"all: good\n\t{recipe}\ngood:\n"
+    machine.write("good", fatbins.program("sm_80 sm_90 compute_90"))
+    machine.write("inner.sh", "#!/bin/sh\ncd sub && make\n", executable=True)
+    machine.write("sub/Makefile", RULE)
+    machine.write("sub/app", HOPPER_ONLY)
+    hide_make(machine)
+    machine.write("../first/make", '#!/bin/sh\nexec hidden "$@"\n', executable=True)
+    machine.write("Makefile", "export PATH := $(abspath ../first):$(PATH)\n" + top)
+    run(machine, "make").expect(1, "error: sub/app: A100")
+
+
 def hide_make(machine):
     """Under another name a make is not observed, though its file is seen to be opened."""
     (machine.root / "bin/hidden").symlink_to(program("make"))

@@ -170,6 +170,16 @@ def test_a_project_that_cannot_serve_the_fleet_is_offered_for_a_part_of_it(machi
     assert paste_fix(machine, result).expect(0).out == "-B b"
 
 
+@pytest.mark.parametrize("gpus", ["", "{gpu: T4}, "])
+def test_a_target_that_a_project_builds_only_alone(machine, gpus):
+    machine.write("gpuarch.yaml", f"groups: [{gpus}{{gpu: A100}}, {{gpu: H100}}]")
+    machine.write("setup.py", "SAGEATTN_SKIP_CUDA_BUILD")
+    command = ["--", "sh", "-c", "eval 'echo $TORCH_CUDA_ARCH_LIST'"]
+    result = machine.run("exec", "-q", *command).expect(1, "build it apart for H100")
+    assert paste_fix(machine, result).expect(0).out == "8.0+PTX"
+    machine.run("exec", "-g", "H100", *command).expect(0)
+
+
 def test_old_code_does_not_decide_for_a_compile_by_hand(machine):
     put(machine, "old.o", "hopper")
     machine.run("exec", *FLEET, "nvcc", "-E", "k.cu").expect(0, "nothing was judged")

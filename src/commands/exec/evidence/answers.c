@@ -8,6 +8,7 @@
 // A prerequisite with blanks in its name is printed as several words.
 enum { MOST_WORDS_IN_A_NAME = 8 };
 
+static const char BUILD_STARTERS[] = "make gmake cmake ninja meson sh bash";
 static const char MAKE_RULES_HEADING[] = "\n# Implicit Rules\n";
 static const char MAKE_RULES_END[] = "# files hash-table stats:";
 static const char ORIGIN_IN_MAKEFILE[] = "\n# makefile (from ";
@@ -164,6 +165,14 @@ static bool recipe_line_starts_make(const char *line) {
     return strstr(line, "$(MAKE)") || strstr(line, "${MAKE}");
 }
 
+static bool recipe_line_may_start_build(const char *line) {
+    Strings words = text_words(line, BLANKS ";&|()`\"'");
+    FOR_EACH (word, words)
+        if (text_is_among(path_name(*word), BUILD_STARTERS) || text_ends(*word, ".sh"))
+            return true;
+    return recipe_line_starts_make(line);
+}
+
 // Outside its recipe, make would give another value to these.
 static bool uses_automatic_variable(const char *line) {
     for (const char *c = strchr(line, '$'); c; c = strchr(c + 1, '$'))
@@ -187,7 +196,7 @@ static void add_recursions(ToolAnswer *answer, const MakeRule *rule, const char 
         bool can_be_expanded = recipe_line_starts_make(*line) && !uses_automatic_variable(*line);
         if (can_be_expanded && !path_is_file(path))
             VEC_PUSH(answer->recursions, with_target_for_its_variable(*line, rule->name));
-        else if (recipe_line_starts_make(*line) || strstr(*line, "make ") || strstr(*line, "ninja"))
+        else if (recipe_line_may_start_build(*line))
             answer->hides_builds = true;
     }
 }
