@@ -17,11 +17,14 @@ enum {
     SHALLOW_INDENT = 4, // below which every line of kubectl's YAML is a key or an item
 };
 
-static bool starts_with_a_key(const char *text, const char *const *starts, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (text_starts(text, starts[i]))
-            return true;
-    return false;
+// `keys` are parted by blanks.
+static bool starts_with_a_key(const char *text, char end_of_key, const char *keys) {
+    char key[LINE_START_SIZE] = "";
+    size_t size = (size_t)(text_find_or_end(text, end_of_key) - text);
+    if (size >= sizeof key || !text[size])
+        return false;
+    memcpy(key, text, size);
+    return !strchr(key, ' ') && text_is_among(key, keys);
 }
 
 // The start of text that the source has not given yet, as pasted_clean() leaves it.
@@ -55,25 +58,28 @@ static const char *past_blanks(const char *text) {
     return text + strspn(text, BLANKS);
 }
 
-bool kubernetes_document_starts(const char *text) {
-    static const char *const yaml_keys[] = {"apiVersion:", "items:", "kind:"};
-    static const char *const json_keys[] = {"\"apiVersion\"", "\"items\"", "\"kind\"",
-                                            "\"metadata\""};
+bool document_is_json_with_key(const char *text, const char *keys) {
     DocumentStart start;
     copy_start(&start, text, LINE_START_SIZE);
-    bool is_yaml = starts_with_a_key(start.text, yaml_keys, COUNT_OF(yaml_keys));
-    if (!is_yaml && start.text[strspn(start.text, " \t")] != '{')
+    if (start.text[strspn(start.text, " \t")] != '{')
+        return false;
+    copy_start(&start, text, START_SIZE);
+    const char *key = past_blanks(strchr(start.text, '{') + 1);
+    return *key == '"' && starts_with_a_key(key + 1, '"', keys);
+}
+
+bool kubernetes_document_starts(const char *text) {
+    DocumentStart start;
+    copy_start(&start, text, LINE_START_SIZE);
+    bool is_yaml = starts_with_a_key(start.text, ':', "apiVersion items kind");
+    if (!is_yaml && !document_is_json_with_key(text, "apiVersion items kind metadata"))
         return false;
     copy_start(&start, text, START_SIZE);
     // Nodes are of the version v1, and other objects of one such as karpenter.sh/v1.
     if (text_starts(start.text, "apiVersion:") &&
         strcspn(start.text, "/") < strcspn(start.text, "\n"))
         return false;
-    if (is_yaml)
-        return !is_of_another_kind(start.text, "kind:");
-    const char *first_key = past_blanks(strchr(start.text, '{') + 1);
-    return starts_with_a_key(first_key, json_keys, COUNT_OF(json_keys)) &&
-           !is_of_another_kind(start.text, "\"kind\":");
+    return !is_of_another_kind(start.text, is_yaml ? "kind:" : "\"kind\":");
 }
 
 typedef struct {
@@ -123,17 +129,14 @@ static bool is_key_line(const char *text) {
 }
 
 static bool belongs_to_yaml(const char *line) {
-    static const char *const top_keys[] = {
-        "apiVersion:", "items:", "kind:", "metadata:", "spec:", "status:"};
     const char *text = line + strspn(line, " ");
     if (text - line >= SHALLOW_INDENT || is_one_of(*text, "\n#"))
         return true;
     bool is_item = *text == '-' && text[1] == ' ';
     if (text != line)
         return is_item || is_key_line(text);
-    if (is_item)
-        return starts_with_a_key(past_blanks(text + 1), top_keys, COUNT_OF(top_keys));
-    return starts_with_a_key(text, top_keys, COUNT_OF(top_keys));
+    return starts_with_a_key(is_item ? past_blanks(text + 1) : text, ':',
+                             "apiVersion items kind metadata spec status");
 }
 
 typedef struct {

@@ -8,23 +8,9 @@
 #include "commands/import/slurm/slurm.h"
 #include "core/inventory/yaml_events.h"
 
-enum { LONGEST_JSON_START = 80 }; // in which it shows its first key
-
 bool slurm_json_starts(const char *text) {
-    char start[LONGEST_JSON_START + 1] = "";
-    for (size_t i = 0; i < LONGEST_JSON_START && text[i]; i++)
-        start[i] = text[i];
-    pasted_clean(start);
-    const char *brace = start + strspn(start, " \t");
-    if (*brace != '{')
-        return false;
-    const char *key = brace + 1 + strspn(brace + 1, BLANKS);
-    static const char *const first_keys[] = {"\"nodes\"",  "\"sinfo\"",    "\"meta\"",
-                                             "\"errors\"", "\"warnings\"", "\"last_update\""};
-    for (size_t i = 0; i < COUNT_OF(first_keys); i++)
-        if (text_starts(key, first_keys[i]))
-            return strstr(text, "\"gres\"") != NULL;
-    return false;
+    return document_is_json_with_key(text, "nodes sinfo meta errors warnings last_update") &&
+           strstr(text, "\"gres\"");
 }
 
 // The value at hand as text: a list is joined with commas, and an object gives the value of
