@@ -7,10 +7,10 @@
 
 #include <stdarg.h>
 
-#define FINDINGS_TABLE "data/findings"
+#define FINDINGS_TABLE "data/findings.tsv"
 #define COMMANDS_THAT_JUDGE_CODE "check exec slim"
 
-enum { MOST_CHOICES_SHOWN = 24, MOST_ENTRIES_TO_PASTE = 30 };
+enum { MOST_CHOICES_SHOWN = 24, MOST_ENTRIES_TO_PASTE = 60 };
 enum {
     FINDING_CODE,
     FINDING_ABOUT,
@@ -25,20 +25,16 @@ static Map finding_rows; // the Rows of each code
 static Strings finding_codes;
 
 static void index_finding_rows(void) {
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        if (!text_starts(file->path, FINDINGS_TABLE))
-            continue;
-        Rows rows = embedded_table(file->path, FINDING_COLUMNS);
-        FOR_EACH (row, rows) {
-            const char *code = row->items[FINDING_CODE];
-            if (!map_get(&finding_rows, code)) {
-                map_set(&finding_rows, code, arena_alloc(sizeof(Rows)));
-                if (!text_equal(code, "*"))
-                    VEC_PUSH(finding_codes, code);
-            }
-            Rows *of_code = map_get(&finding_rows, code);
-            VEC_PUSH(*of_code, *row);
+    Rows rows = embedded_table(FINDINGS_TABLE, FINDING_COLUMNS);
+    FOR_EACH (row, rows) {
+        const char *code = row->items[FINDING_CODE];
+        if (!map_get(&finding_rows, code)) {
+            map_set(&finding_rows, code, arena_alloc(sizeof(Rows)));
+            if (!text_equal(code, "*"))
+                VEC_PUSH(finding_codes, code);
         }
+        Rows *of_code = map_get(&finding_rows, code);
+        VEC_PUSH(*of_code, *row);
     }
 }
 
@@ -90,7 +86,7 @@ static void grade_finding(const Diagnostics *list, Diagnostic *entry) {
     if (!cells)
         cells = find_finding_row(list, entry->code, "");
     if (!cells)
-        embedded_fail(FINDINGS_TABLE ".tsv", text_format("it has no row for %s", entry->code));
+        embedded_fail(FINDINGS_TABLE, text_format("it has no row for %s", entry->code));
     entry->severity = severity_in_row(cells);
     entry->status = (Status)(*cells[FINDING_STATUS] - '0');
     if (is_allowed(&list->grading, cells[FINDING_ALLOWED]))

@@ -7,8 +7,7 @@ from machine import REPOSITORY
 SOURCES = {file: file.read_text() for file in (REPOSITORY / "src").rglob("*.c")}
 ROWS = [
     line.split("\t")
-    for table in (REPOSITORY / "data").glob("findings*.tsv")
-    for line in table.read_text().splitlines()
+    for line in (REPOSITORY / "data/findings.tsv").read_text().splitlines()
     if not line.startswith(("#", "code\t"))
 ]
 KEYS = [tuple(row[:3]) for row in ROWS]
