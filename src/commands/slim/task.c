@@ -111,6 +111,7 @@ static bool read_for_comparing(Blob file, const char *path, Fleet fleet, Objects
     reading_finish(&reading);
     *code = reading.file;
     code->path = path;
+    code->name = path_name(path);
     return fault.kind == FAULT_NONE && !reading.damage;
 }
 

@@ -121,6 +121,11 @@ def test_more_is_taken_only_where_a_gpu_has_proved_it(machine):
     assert held(slim(machine, before, "-g", "A100,H100", name="libcublasLt.so.13"))[1:] == cautious
 
 
+def test_a_library_that_picks_its_code_is_read_back_as_one(machine):
+    before = elf({".nv_fatbin": large_container("sm_80 sm_90 sm_100") + container("sm_100")})
+    assert held(slim(machine, before, *H100, name="libcublasLt.so.13")) == ["sm_90", ""]
+
+
 def test_a_library_with_all_its_code_among_data_carries_the_mark_too(machine):
     before = elf({".ldata": b"".join(map(large_container, ["sm_80", "sm_90", "sm_100"]))})
     after = slim(machine, before, *H100, name="libcufft.so.12")
