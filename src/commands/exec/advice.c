@@ -241,43 +241,78 @@ static bool calls_nvcc_by_path(const ExecRun *build) {
     return build->watch.refusal.names_nvcc_path || !build->watch.compiles.count;
 }
 
-// The stand-in comes first on PATH, so a makefile reaches it once it names nvcc without a folder.
+// Returns NULL where a file may be the only copy, since no compile and no rule is known to make it.
+static const char *removal_of_stale_outputs(const ExecRun *build, const Departure *departure) {
+    bool can_be_made_again =
+        !departure->has_other_file &&
+        (departure->was_compiled_now || build->watch.tools.count || sole_step(build, TOOL_MAKE));
+    if (!can_be_made_again || departure->to_remake.count > MOST_FILES_TO_REMOVE)
+        return NULL;
+    Strings removal = command_of("rm", NULL);
+    FOR_EACH (path, departure->to_remake)
+        VEC_PUSH(removal, path_as_shown(*path));
+    return line_of_words(removal);
+}
+
+// Returns NULL where the makefile has no such goal.
+static const char *cleaning_by_make(const Step *make, const ToolOutputs *tools) {
+    bool can_clean = false;
+    FOR_EACH (folder, tools->cleanable)
+        if (path_same_file(*folder, make->folder))
+            can_clean = true;
+    Strings words = command_of(make->words.items[make->program], NULL);
+    if (!path_same_file(make->folder, "."))
+        strings_add_all(&words, command_of("-C", path_as_shown(make->folder), NULL));
+    FOR_EACH (file, make->rule_files)
+        strings_add_all(&words, command_of("-f", *file, NULL));
+    strings_add_all(&words, make->settings);
+    VEC_PUSH(words, "clean");
+    return can_clean ? line_of_words(words) : NULL;
+}
+
+static BuildAdvice advice_after_cleaning(const char *cleaning, const char *again) {
+    if (!cleaning)
+        return (BuildAdvice){"once the build has been cleaned, --force gives it the plan"};
+    return (BuildAdvice){OWN_LIST_REASON, lines_in_turn(cleaning, again)};
+}
+
+// `make -B` is no way to compile anew: it also remakes sources and settings that have a rule, such
+// as k.cu from k.cu.o. Removing a file helps only if make knows the file.
 static BuildAdvice advice_for_make(const ExecRun *build, const Step *make,
                                    const Departure *departure) {
+    ToolOutputs tools = build_tools_ask(build->line, &build->watch);
+    // The stand-in comes first on PATH, so a makefile reaches it once it names nvcc without a
+    // folder.
     Strings command = build->options->operands;
-    if (has_stale_outputs(departure) && !strings_contain(command, "-B"))
-        command = step_with_option(make, command, "-B");
-    Strings redirected = command;
     if (calls_nvcc_by_path(build))
-        redirected =
-            command_with_more(command, build_tools_ask(build->line, &build->watch).nvcc_settings);
-    return (BuildAdvice){OWN_LIST_REASON, forced_line(build, redirected),
-                         redirected.count > command.count};
+        command = command_with_more(command, tools.nvcc_settings);
+    BuildAdvice advice = {OWN_LIST_REASON, forced_line(build, command)};
+    if (has_stale_outputs(departure)) {
+        const char *removal = removal_of_stale_outputs(build, departure);
+        const char *cleaning = cleaning_by_make(make, &tools);
+        FOR_EACH (path, departure->to_remake)
+            if (removal && cleaning && !strings_contain(tools.outputs, *path))
+                removal = NULL;
+        advice = advice_after_cleaning(text_or(removal, cleaning), advice.line);
+    }
+    advice.redirects_nvcc = command.count > build->options->operands.count;
+    return advice;
 }
 
 static BuildAdvice advice_for_other_build(const ExecRun *build, const Departure *departure) {
-    Strings command = build->options->operands;
     const Step *make = sole_step(build, TOOL_MAKE);
     if (make)
         return advice_for_make(build, make, departure);
-    const char *again = forced_line(build, command);
+    const char *again = forced_line(build, build->options->operands);
     if (!has_stale_outputs(departure) || command_is_one_compile(build->line))
         return (BuildAdvice){OWN_LIST_REASON, again};
     const Step *ninja = sole_step(build, TOOL_NINJA);
     if (ninja && !ninja->rule_files.count) {
         Strings cleaning =
             command_of("ninja", "-C", path_as_shown(ninja->folder), "-t", "clean", NULL);
-        return (BuildAdvice){OWN_LIST_REASON, lines_in_turn(line_of_words(cleaning), again)};
+        return advice_after_cleaning(line_of_words(cleaning), again);
     }
-    // A file that no compile and no rule is known to make may be the only copy.
-    bool can_be_made_again =
-        !departure->has_other_file && (departure->was_compiled_now || build->watch.tools.count);
-    if (!can_be_made_again || departure->to_remake.count > MOST_FILES_TO_REMOVE)
-        return (BuildAdvice){"once the build has been cleaned, --force gives it the plan", NULL};
-    Strings removal = command_of("rm", NULL);
-    FOR_EACH (path, departure->to_remake)
-        VEC_PUSH(removal, path_as_shown(*path));
-    return (BuildAdvice){OWN_LIST_REASON, lines_in_turn(line_of_words(removal), again)};
+    return advice_after_cleaning(removal_of_stale_outputs(build, departure), again);
 }
 
 static BuildAdvice advice_by_tool(const ExecRun *build, const Departure *departure) {

@@ -119,7 +119,24 @@ static void read_make_settings(Step *step, Strings arguments) {
         VEC_PUSH(step->settings, "-e");
 }
 
+// Turns -sC into -s and -C. The first letter that takes a value keeps the rest of the word.
+static Strings with_short_options_apart(Strings arguments, const char *letters_with_a_value) {
+    Strings apart = {0};
+    FOR_EACH (word, arguments) {
+        if (**word != '-' || is_one_of((*word)[1], "-")) {
+            VEC_PUSH(apart, *word);
+            continue;
+        }
+        const char *letter = *word + 1;
+        for (; letter[0] && letter[1] && !is_one_of(*letter, letters_with_a_value); letter++)
+            VEC_PUSH(apart, text_format("-%c", *letter));
+        VEC_PUSH(apart, text_format("-%s", letter));
+    }
+    return apart;
+}
+
 static void read_make_or_ninja(Step *step, Tool tool, Strings arguments) {
+    arguments = with_short_options_apart(arguments, tool == TOOL_MAKE ? "CEIOWfjlo" : "Cdfjkltw");
     step->tool = tool;
     // Each -C starts from the one before it.
     Strings folders = all_values_of(arguments, "-C", "--directory");

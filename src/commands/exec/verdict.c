@@ -131,7 +131,10 @@ static Departure departure_of(const PlanDifference *difference, const BuildJudge
         if (!holds_list_among(file, &difference->other_lists))
             continue;
         VEC_PUSH(departure.to_remake, file->path);
-        if (file->provenance == FILE_IS_PLACED)
+        // --built may name a folder, or an old file that no rule makes.
+        bool has_no_rule = file->provenance == FILE_IS_UP_TO_DATE &&
+                           !strings_contain(judgement->evidence->tools.outputs, file->path);
+        if (file->provenance == FILE_IS_PLACED || has_no_rule || path_is_folder(file->path))
             departure.has_other_file = true;
     }
     FOR_EACH (compile, judgement->build->watch.compiles)

@@ -101,6 +101,8 @@ def hide_make(machine):
     "script",
     [
         "make -fgpu.mk",
+        "make -skf gpu.mk",
+        "cd ../bin && make -sC ../work -kfgpu.mk",
         "make -f gpu.mk >log 2>&1",
         "make -f gpu.mk 2> log && true",
         "(cd ../bin; true) && (make -f gpu.mk)",

@@ -375,9 +375,37 @@ def test_an_output_outside_the_folder_counts_on_the_first_run(machine, folder):
     build(machine, "make").expect(1, "2 unchanged files", "libx.so: A100")
 
 
+def test_a_prerequisite_that_make_has_not_expanded_is_not_excused(machine):
+    machine.write(
+        "Makefile", ".SECONDEXPANSION:\nX = old\nall: new $$(X)\nnew old:\n\tcp $$good $@\n"
+    )
+    put(machine, "old", "hopper")
+    build(machine, "make").expect(1, "error: old: A100")
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "all: app\napp: settings\n\tcp $$$(KIND) $@\n",
+        "all: done\ndone: settings\n\tcp $$$(KIND) app; touch $@\nclean:\n\trm app done\n",
+    ],
+)
+def test_the_fix_for_make_remakes_only_what_was_built(machine, rules):
+    (machine.root / "bin/rm").unlink(missing_ok=True)
+    (machine.root / "bin/rm").symlink_to(program("rm"))
+    kind = "KIND = $(if $(GPUARCH_FORCE_FOLDER),good,hopper)\n"
+    machine.write("my dir/Makefile", kind + rules + "settings:\n\techo default > $@\n")
+    settings = machine.write("my dir/settings", "edited")
+    result = machine.run("exec", *FLEET, "--", "make", "-C", "my dir").expect(1)
+    paste_fix(machine, result).expect(0, "1 new file (my dir/app)")
+    assert settings.read_text() == "edited"
+
+
 def test_a_good_file_does_not_hide_one_that_was_moved_in(machine):
     machine.write("Makefile", "app:\n\tcp $$good $@\n")
     result = build(machine, "mv $hopper libx.so; make").expect(1, "error: libx.so: A100")
+    assert "fix: rm" not in result.stderr
+    result = build(machine, "make", "--built", "libx.so").expect(1, "error: libx.so: A100")
     assert "fix: rm" not in result.stderr
 
 

@@ -211,6 +211,8 @@ static void follow_make_goals(MakeRules *rules, Strings goals, ToolAnswer *answe
         if (rule->is_reached)
             continue;
         rule->is_reached = true;
+        if (strchr(name, '$') && map_get(&rules->by_name, ".SECONDEXPANSION"))
+            answer->is_partial = true;
         const char *path = path_from(rules->folder, rule->name);
         bool may_have_pattern =
             !rule->recipe.count && !name_is(NAME_TEXT, rule->name) && path_is_file(path);
@@ -261,6 +263,7 @@ bool answer_of_make(const char *text, const char *folder, Strings goals, ToolAns
         VEC_PUSH(goals, text_trim(text_or(value, "")));
     }
     MakeRules rules = read_make_rules(heading, folder);
+    answer->has_clean_goal = make_rule_named(&rules, "clean")->is_target;
     follow_make_goals(&rules, goals, answer);
     answer->nvcc_settings = read_nvcc_settings(variables);
     return true;

@@ -7,7 +7,9 @@
 typedef struct {
     Strings outputs;    // absolute paths of what the goals need and some rule makes
     Strings recursions; // the recipe lines that start another make, and that can be expanded
-    bool hides_builds;  // some other recipe line may start a build as well
+    bool is_partial;    // a prerequisite or a $(shell) call was not expanded
+    bool has_clean_goal;
+    bool hides_builds; // some other recipe line may start a build as well
     // NAME=VALUE for each variable that holds the full path of nvcc, with the bare name in its
     // place.
     Strings nvcc_settings;

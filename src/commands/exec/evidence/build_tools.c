@@ -178,6 +178,7 @@ static bool read_answer(const Step *step, const Child *child, ToolAnswer *answer
         *answer = answer_of_ninja(text, step->folder);
         return child_succeeded(child);
     }
+    answer->is_partial = strstr(text, MISSING_SHELL ": ") != NULL;
     return strstr(text, STOPPING_MESSAGE) &&
            answer_of_make(text, step->folder, step->goals, answer);
 }
@@ -191,6 +192,8 @@ static const char *output_in_build(const ToolInquiry *inquiry, const char *path)
 static void take_answer(ToolInquiry *inquiry, Step step, const ToolAnswer *answer) {
     ToolOutputs *result = &inquiry->result;
     VEC_PUSH(result->asked, step);
+    if (answer->has_clean_goal)
+        VEC_PUSH(result->cleanable, step.folder);
     FOR_EACH (output, answer->outputs) {
         const char *path = output_in_build(inquiry, *output);
         if (map_get(&inquiry->named, path) || name_is(NAME_TEXT, path) || !path_is_file(path))
@@ -225,7 +228,7 @@ static size_t ask_next_batch(ToolInquiry *inquiry, size_t first) {
         arena_use(outer);
         if (has_answered)
             take_answer(inquiry, step, &answer);
-        if (!has_answered || strstr(buffer_text(&children[i].output), MISSING_SHELL ": "))
+        if (!has_answered || answer.is_partial)
             VEC_PUSH(inquiry->result.unanswered, step.folder);
         arena_use(scratch);
     }
