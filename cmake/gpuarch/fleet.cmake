@@ -65,6 +65,12 @@ function(_gpuarch_places_of_the_program result)
   set(${result} "${paths}" PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to a pattern for file(GLOB) that matches this path alone.
+function(_gpuarch_literal_glob path result)
+  string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${path}")
+  set(${result} "${pattern}" PARENT_SCOPE)
+endfunction()
+
 # Sets `result` to the files that the program may read when it is given these arguments, and makes
 # the build configure again when one of them changes, appears or goes.
 function(_gpuarch_watch_inputs arguments result)
@@ -78,7 +84,10 @@ function(_gpuarch_watch_inputs arguments result)
   if(NOT arguments MATCHES "(^|;)--(inventory|gpu)=")
     _gpuarch_places_of_this_build(nearby)
     _gpuarch_places_of_the_program(further)
-    file(GLOB ignored CONFIGURE_DEPENDS ${nearby} ${further})
+    foreach(path IN LISTS nearby further)
+      _gpuarch_literal_glob("${path}" pattern)
+      file(GLOB ignored CONFIGURE_DEPENDS "${pattern}")
+    endforeach()
     list(APPEND candidates ${nearby} ${further})
   endif()
   set(present "")

@@ -1,5 +1,19 @@
 # The functions that a project calls for one target.
 
+# Plans for the `arguments` in scope, as _gpuarch_run() does. A target that names its own GPUs is
+# not meant for this machine's, so the program sees those only if it needs them, as VERIFY run does.
+macro(_gpuarch_plan_target)
+  set(_GPUARCH_HIDES_GPUS FALSE)
+  if(DEFINED given_GPUS OR DEFINED given_INVENTORY OR DEFINED given_SELECT)
+    set(_GPUARCH_HIDES_GPUS TRUE)
+  endif()
+  _gpuarch_run(flags "${arguments}")
+  if(status EQUAL 3 AND _GPUARCH_HIDES_GPUS)
+    set(_GPUARCH_HIDES_GPUS FALSE)
+    _gpuarch_run(flags "${arguments}")
+  endif()
+endmacro()
+
 # Takes from GPUARCH_GPUS, in the caller's scope, each GPU for which no plan can be made beside the
 # selected groups. A target that selects groups is not meant for those.
 function(_gpuarch_leave_out_unselected target)
@@ -9,7 +23,7 @@ function(_gpuarch_leave_out_unselected target)
   foreach(candidate IN LISTS candidates)
     set(GPUARCH_GPUS "${candidate}")
     _gpuarch_arguments(arguments)
-    _gpuarch_run(flags "${arguments}")
+    _gpuarch_plan_target()
     if(status EQUAL 1)
       list(APPEND left_out "${candidate}")
     else()
@@ -76,11 +90,11 @@ function(gpuarch_target_architectures target)
     return()
   endif()
 
-  _gpuarch_run(flags "${arguments}")
+  _gpuarch_plan_target()
   if(status EQUAL 1 AND given_SELECT AND GPUARCH_INVENTORY AND NOT given_GPUS)
     _gpuarch_leave_out_unselected("${target}")
     _gpuarch_arguments(arguments)
-    _gpuarch_run(flags "${arguments}")
+    _gpuarch_plan_target()
   endif()
   _gpuarch_announce_plan("${target}: ")
   if(NOT status EQUAL 0)

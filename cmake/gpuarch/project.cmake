@@ -32,7 +32,7 @@ endmacro()
 # Takes the decisions from the `chosen` list, unless it may not stay.
 macro(_gpuarch_decide_by_list)
   _gpuarch_check_list(CMAKE_CUDA_ARCHITECTURES cudaarchs "${chosen}")
-  _gpuarch_stop_if_refused(CMAKE_CUDA_ARCHITECTURES)
+  _gpuarch_stop_if_refused(CMAKE_CUDA_ARCHITECTURES "${chosen}")
   # Without a list Torch, like `native`, builds for this machine's GPUs.
   if(answer_gencode STREQUAL "" OR chosen STREQUAL "native")
     _gpuarch_spell_without_program("${chosen}")
@@ -51,7 +51,7 @@ function(_gpuarch_weigh_torch_list)
     _gpuarch_soften("${refusal}" refusal)
     _gpuarch_message(WARNING "The environment's ${refusal}In this build it is ${torch_list}.")
   else()
-    _gpuarch_stop_if_refused(TORCH_CUDA_ARCH_LIST)
+    _gpuarch_stop_if_refused(TORCH_CUDA_ARCH_LIST "${torch_chosen}")
   endif()
 endfunction()
 

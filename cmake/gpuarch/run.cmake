@@ -21,9 +21,9 @@ function(_gpuarch_environment result)
   if(GPUARCH_REMEMBERED_INVENTORY)
     list(APPEND words "GPUARCH_INVENTORY=${GPUARCH_REMEMBERED_INVENTORY}")
   endif()
-  # What is built for another processor cannot run on this machine's GPUs.
+  # What is built for another processor, or for a part of the fleet, need not run on this machine.
   _gpuarch_cross_platform(platform)
-  if(platform AND NOT GPUARCH_LOCAL)
+  if((platform OR _GPUARCH_HIDES_GPUS) AND NOT GPUARCH_LOCAL)
     list(APPEND words "CUDA_VISIBLE_DEVICES=-1")
   endif()
   if(CMAKE_CUDA_HOST_COMPILER)
@@ -108,6 +108,10 @@ function(_gpuarch_ask command_line folder)
     set(answer_messages "${errors}")
   else()
     cmake_language(EVAL CODE "${script}")
+  endif()
+  if(answer_messages MATCHES "fix:[^\n]* --[a-z]")
+    string(APPEND answer_messages "In CMake, gpuarch's options are variables: --driver 580 is \
+-DGPUARCH_DRIVER=580, and --local is -DGPUARCH_LOCAL=ON.\n")
   endif()
   foreach(name IN LISTS answers ITEMS status)
     set(${name} "${${name}}" PARENT_SCOPE)
@@ -200,8 +204,7 @@ endfunction()
 # Tells of the plan of the last _gpuarch_run(), after `prefix`. Where there is none, it stops the
 # configure step, unless this machine lacks something and GPUARCH_OPTIONAL is set.
 function(_gpuarch_announce_plan prefix)
-  set(fix "In CMake, -DGPUARCH_GPUS=A100,H100 or -DGPUARCH_INVENTORY=FILE names the GPUs, and each \
-other option is GPUARCH_<OPTION>.")
+  set(fix "In CMake, -DGPUARCH_GPUS=A100,H100 or -DGPUARCH_INVENTORY=FILE names the GPUs.")
   string(STRIP "${answer_messages}" reason)
   _gpuarch_stated_fallback(fallback)
   if(status EQUAL 3)

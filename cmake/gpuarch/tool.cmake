@@ -114,8 +114,8 @@ function(_gpuarch_settle_tool tool obstacle)
   set_property(GLOBAL PROPERTY "_GPUARCH_TOOL_${GPUARCH_EXECUTABLE}_OBSTACLE" "${obstacle}")
 endfunction()
 
-# Sets `result` to the program, which is built if need be. Where there is none it stops the
-# configure step, or under GPUARCH_OPTIONAL warns and sets `result` to nothing.
+# Sets `result` to the program for the `arguments` in scope, and builds it if need be. Where there
+# is none it stops the configure step, or under GPUARCH_OPTIONAL warns and sets `result` to nothing.
 function(_gpuarch_tool result)
   _gpuarch_tool_at_hand(tool)
   if(NOT tool AND obstacle STREQUAL "")
@@ -126,9 +126,12 @@ function(_gpuarch_tool result)
   endif()
   if(NOT tool)
     string(STRIP "${obstacle}" obstacle)
-    _gpuarch_give_up("Cannot get the gpuarch program: ${obstacle}"
-                     "Put it on PATH, name it in GPUARCH_EXECUTABLE, or give a list of your own, \
-such as -DCMAKE_CUDA_ARCHITECTURES=native.")
+    set(fix "Put it on PATH, or name it in GPUARCH_EXECUTABLE.")
+    _gpuarch_is_fleet_named("${arguments}" is_named)
+    if(NOT is_named AND NOT GPUARCH_EXECUTABLE AND NOT GPUARCH_FORCE)
+      string(APPEND fix " A list of your own needs no program: -DCMAKE_CUDA_ARCHITECTURES=80")
+    endif()
+    _gpuarch_give_up("Cannot get the gpuarch program: ${obstacle}" "${fix}")
   endif()
   set(${result} "${tool}" PARENT_SCOPE)
 endfunction()

@@ -8,7 +8,7 @@
 function(_gpuarch_source_stamp result)
   get_property(stamp GLOBAL PROPERTY _GPUARCH_SOURCE_STAMP)
   if(NOT stamp)
-    string(REGEX REPLACE "([][*?])" "[\\1]" top "${source}")
+    _gpuarch_literal_glob("${source}" top)
     file(GLOB_RECURSE names RELATIVE "${source}" "${top}/src/*" "${top}/data/*" "${top}/kernels/*"
          "${top}/cmake/build/*")
     set(hashes "")

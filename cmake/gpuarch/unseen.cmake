@@ -63,8 +63,13 @@ from find_package(CUDA), or need a compile_commands.json that this CMake or gene
 write. Have the built files checked, with gpuarch_check() or by building under `gpuarch exec`.")
   _gpuarch_say_of(AWAITING STATUS "gpuarch will judge TARGETS before the first compile, from what \
 CMake generates")
-  _gpuarch_say_of(OUTSIDE STATUS "gpuarch neither planned nor judged TARGETS: include \
-GpuArchDetect in their folder, or in one above it")
+  set(omission "neither planned nor judged")
+  get_property(judges_outside GLOBAL PROPERTY _GPUARCH_JUDGES_OUTSIDE)
+  if(judges_outside)
+    set(omission "judges, but did not plan,")
+  endif()
+  _gpuarch_say_of(OUTSIDE STATUS "gpuarch ${omission} TARGETS: include GpuArchDetect in their \
+folder, or in one above it")
   _gpuarch_say_of(HIDDEN STATUS "gpuarch cannot judge the custom commands or external projects of \
 TARGETS; `gpuarch exec` judges what they build")
   get_property(has_cuda_target GLOBAL PROPERTY _GPUARCH_MET_CUDA)

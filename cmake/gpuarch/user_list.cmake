@@ -1,14 +1,16 @@
 # A list of architectures that the user chose: telling it from CMake's default, and checking it.
 
 # Sets `result` to the cached list, unless that is the default which CMake caches by itself. CMake
-# gives both its default and CUDAARCHS one help text, and a list from -D another.
+# gives its default a help text that a list from -D lacks. Under CUDAARCHS, CMake 3.20 and newer
+# have no default, and give that text to whichever list they take.
 function(_gpuarch_cached_choice result)
   set(cached "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
   get_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
   if(help STREQUAL "CUDA architectures")
     if(NOT DEFINED CACHE{_GPUARCH_CMAKE_DEFAULT})
       set(default "")
-      if(cached MATCHES "^(30|52|75)$" AND NOT cached STREQUAL "$ENV{CUDAARCHS}")
+      if(cached MATCHES "^(30|52|75)$"
+         AND ("$ENV{CUDAARCHS}" STREQUAL "" OR CMAKE_VERSION VERSION_LESS 3.20))
         set(default "${cached}")
       endif()
       set(_GPUARCH_CMAKE_DEFAULT "${default}" CACHE INTERNAL "")
@@ -20,6 +22,19 @@ function(_gpuarch_cached_choice result)
   set(${result} "${cached}" PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to the value that a plain set() gave the variable, or to nothing. CMake shows the
+# cache entry where there is none, so the entry is emptied for a moment.
+function(_gpuarch_plain_value variable result)
+  set(cached "$CACHE{${variable}}")
+  if(NOT cached STREQUAL "")
+    set_property(CACHE ${variable} PROPERTY VALUE "")
+  endif()
+  set(${result} "${${variable}}" PARENT_SCOPE)
+  if(NOT cached STREQUAL "")
+    set_property(CACHE ${variable} PROPERTY VALUE "${cached}")
+  endif()
+endfunction()
+
 # Sets `result` to the user's list, or to nothing.
 function(_gpuarch_user_list result)
   _gpuarch_cached_choice(chosen)
@@ -28,10 +43,9 @@ function(_gpuarch_user_list result)
     set(chosen "$ENV{CUDAARCHS}")
     set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "From CUDAARCHS" FORCE)
   endif()
-  set(current "${CMAKE_CUDA_ARCHITECTURES}")
-  if(NOT current STREQUAL "" AND NOT current STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}"
-     AND NOT current STREQUAL "${_GPUARCH_LAST_SET}")
-    set(chosen "${current}") # the project's own set()
+  _gpuarch_plain_value(CMAKE_CUDA_ARCHITECTURES current)
+  if(NOT current STREQUAL "" AND NOT current STREQUAL "${_GPUARCH_LAST_SET}")
+    set(chosen "${current}")
   endif()
   set(${result} "${chosen}" PARENT_SCOPE)
 endfunction()
@@ -82,6 +96,27 @@ function(_gpuarch_spell_without_program chosen)
   set(answer_torch "${dotted}" PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to the sentence that tells how to be rid of the person's list, `chosen`.
+function(_gpuarch_how_to_remove variable chosen result)
+  set(in_environment ${variable})
+  set(cached "$CACHE{${variable}}")
+  if(variable MATCHES "^CMAKE_")
+    set(in_environment CUDAARCHS)
+    _gpuarch_cached_choice(cached)
+  endif()
+  set(steps "")
+  if(NOT "$ENV{${in_environment}}" STREQUAL "")
+    list(APPEND steps "unset ${in_environment} in the environment")
+  endif()
+  if(chosen STREQUAL cached)
+    list(APPEND steps "configure with -U${variable}")
+  elseif(NOT chosen STREQUAL "$ENV{${in_environment}}")
+    list(APPEND steps "remove the project's set(${variable})")
+  endif()
+  list(JOIN steps " and " text)
+  set(${result} "To let gpuarch choose, ${text}." PARENT_SCOPE)
+endfunction()
+
 # Checks a person's list as this consumer reads it, for the `arguments` in scope, and says so where
 # the list may stay. Only a fleet that was named for this build is worth building the program for.
 # In the caller's scope it sets `refusal` to the reasons why the list may not stay, or to nothing,
@@ -116,9 +151,10 @@ function(_gpuarch_check_list variable consumer chosen)
   else()
     message(STATUS "gpuarch: ${kept}")
     _gpuarch_soften("${answer_messages}" reasons)
+    _gpuarch_how_to_remove(${variable} "${chosen}" fix)
     _gpuarch_say_once(WARNING "${variable}=${chosen} stays, though it did not pass the check for \
 the GPUs that gpuarch knows of here.\n${reasons}That does no harm if the build is for other \
-machines. To let gpuarch choose, remove the list (cmake -U ${variable}).")
+machines. ${fix}")
   endif()
   foreach(name refusal consequence answer_gencode answer_torch)
     set(${name} "${${name}}" PARENT_SCOPE)
@@ -126,9 +162,9 @@ machines. To let gpuarch choose, remove the list (cmake -U ${variable}).")
 endfunction()
 
 # Stops the configure step with the `refusal` in scope, if there is one.
-function(_gpuarch_stop_if_refused variable)
+function(_gpuarch_stop_if_refused variable chosen)
   if(NOT refusal STREQUAL "")
-    _gpuarch_message(FATAL_ERROR "${refusal}To let gpuarch choose, remove the list (cmake -U \
-${variable}), or override it with -DGPUARCH_FORCE=ON")
+    _gpuarch_how_to_remove(${variable} "${chosen}" fix)
+    _gpuarch_message(FATAL_ERROR "${refusal}${fix}\nTo override the list: -DGPUARCH_FORCE=ON")
   endif()
 endfunction()

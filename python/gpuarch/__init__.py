@@ -82,8 +82,13 @@ def _arguments(options: dict[str, bool | _Word | Iterable[_Word] | None]) -> lis
             words.append(option)
         elif value is None or value is False:
             continue
-        elif isinstance(value, (str, int, os.PathLike)):
+        elif isinstance(value, int):
             words.append(f"{option}={value}")
+        elif isinstance(value, (str, bytes, os.PathLike)):
+            words.append(f"{option}={os.fsdecode(value)}")
+        elif isinstance(value, Iterable) and keyword == "driver":
+            # They would all follow the last GPU, where only the last of them counts.
+            raise TypeError(f"driver={value!r}: give the oldest one, or each in an inventory")
         elif isinstance(value, Iterable):
             words += [word for each in value for word in _arguments({keyword: each})]
         else:

@@ -38,7 +38,9 @@ static void write_cmake_findings(Buffer *out, const Diagnostics *diags) {
             strings_add_unique(&errors, entry->code);
         if (entry->severity == SEVERITY_WARNING)
             strings_add_unique(&warnings, entry->code);
-        if (is_for_the_status_line(entry))
+        if (entry->accepted_for)
+            buffer_printf(&assumptions, " (accepted: %s)", text_printable(placed_message(entry)));
+        else if (is_for_the_status_line(entry))
             buffer_printf(&assumptions, " (%s)", text_printable(entry->message));
     }
     Page messages = {0};

@@ -197,7 +197,7 @@ static void add_to_report(Page *page, const Diagnostic *entry) {
         add_fix(page, entry->fix);
 }
 
-static const char *placed_message(const Diagnostic *entry) {
+const char *placed_message(const Diagnostic *entry) {
     if (!entry->place)
         return entry->message;
     return text_format("%s: %s", entry->place, entry->message);
@@ -212,11 +212,16 @@ static void add_to_log(Page *page, const Diagnostic *entry) {
         buffer_printf(&page->text, "  fix: %s\n", text_printable(entry->fix));
 }
 
+// The failure under --strict speaks of the warnings, and so stands after them.
+static int rank_on_page(const Diagnostic *entry) {
+    return text_equal(entry->code, "strict") ? SEVERITY_WARNING : (int)entry->severity;
+}
+
 static void add_by_severity(Page *page, const Diagnostics *diags, Severity least,
                             void (*add)(Page *page, const Diagnostic *entry)) {
     for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
         FOR_EACH (entry, *diags)
-            if ((int)entry->severity == severity)
+            if (rank_on_page(entry) == severity)
                 add(page, entry);
 }
 

@@ -72,6 +72,7 @@ def test_without_the_program(project, lack):
     body = "set(CMAKE_CUDA_ARCHITECTURES 52)\n" + BARE + calls
     result = project.configure(body, *options).expect(1, "Cannot get the gpuarch program")
     assert result.stderr.count("CMake Error") == 1
+    assert "list of your own" not in result.said
     assert ("is release 0.2.0, and this" in result.said) == (lack == "an older program")
     result = project.configure(None, "-DGPUARCH_OPTIONAL=ON").expect(
         0, "<52|5.2+PTX|", "left as they"

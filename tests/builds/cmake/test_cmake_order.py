@@ -106,3 +106,43 @@ def test_an_inventory_of_the_environment_that_hides_the_projects(project):
     project.write("gpuarch.yaml", "groups: [{gpu: T4}]")
     named = project.machine.write("site.yaml", "groups: [{gpu: L4}]")
     project.configure(BARE, MODULE, GPUARCH_INVENTORY=named).expect(0, "<89|", "gpuarch.yaml")
+
+
+def test_a_parents_list_that_equals_the_default_of_cmake(project):
+    project.skip_compiler_detection().machine.add_gpus("NVIDIA H100|9.0")
+    project.configure(AFTER, MODULE).expect(0, "<90|")
+    own = "project(demo CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 75)\ninclude(GpuArchDetect)\n"
+    project.configure(own).expect(0, "<75|")
+    assert "ARCHITECTURES:STRING=75\n" in (project.binary / "CMakeCache.txt").read_text()
+
+
+def test_a_list_on_the_command_line_comes_before_cudaarchs(project):
+    result = project.configure(AFTER, MODULE, "-DCMAKE_CUDA_ARCHITECTURES=75", CUDAARCHS="90")
+    result.expect(0, "<75|")
+
+
+def test_the_advice_to_remove_a_list_fits_its_origin(project):
+    result = project.configure(BARE, MODULE, "-DGPUARCH_GPUS=T4", CUDAARCHS="90")
+    result.expect(1, "unset CUDAARCHS in the environment and configure with -UCMAKE_CUDA_ARCH")
+    project.configure().expect(1, "choose, configure with -UCMAKE_CUDA_ARCHITECTURES.")
+    project.configure(None, "-UCMAKE_CUDA_ARCHITECTURES").expect(0, "<75|")
+    result = project.configure("set(CMAKE_CUDA_ARCHITECTURES 90)\n" + BARE)
+    result.expect(1, "choose, remove the project's set(CMAKE_CUDA_ARCHITECTURES).")
+
+
+def test_a_target_for_other_gpus_does_not_warn_of_the_visible_one(project):
+    project.machine.add_gpus("Tesla T4|7.5")
+    call = BARE + "add_custom_target(a)\ngpuarch_target_architectures(a GPUS 9.0 {})\n"
+    result = project.configure(call.format("REQUIRE wgmma STRICT"), MODULE)
+    assert result.expect(0, "a: 90a-real").stderr == ""
+    project.configure(call.format("LOCAL")).expect(0, "a: 75-real;90")
+    result = project.configure(BARE, "-DGPUARCH_GPUS=9.0")
+    result.expect(0, "will not run the result", "-DGPUARCH_LOCAL=ON")
+    project.configure(None, "-DGPUARCH_LOCAL=ON").expect(0, "<75-real;90|")
+
+
+def test_an_inventory_that_appears_in_a_folder_with_brackets(project):
+    project.source = project.source.rename(project.source.with_name("project [2]"))
+    project.configure(BARE, MODULE, "-DGPUARCH_FALLBACK=H100").expect(0, "<90|")
+    project.write("gpuarch.yaml", "groups: [{gpu: T4}]")
+    project.build().expect(0, "<75|")

@@ -238,8 +238,34 @@ add_library(defined STATIC ../a.cu)
 """,
     )
     result = project.configure(f"project(demo CUDA)\nadd_subdirectory(sub)\n{LIBRARY}", MODULE)
-    result.expect(0, "neither planned nor judged a:", "external projects of theirs, by_hand;")
+    result.expect(0, "judges, but did not plan, a:", "external projects of theirs, by_hand;")
     result.expect(0, "will judge defined before the first compile")
+
+
+def test_a_named_fleet_holds_for_a_parent_that_does_not_include_the_module(machine):
+    project = Project(machine).skip_compiler_detection().drop_the_fleet()
+    project.write("sub/CMakeLists.txt", "include(GpuArchDetect)\nadd_library(b STATIC ../a.cu)\n")
+    body = f"project(demo CUDA)\nadd_subdirectory(sub)\n{LOSING_THE_A100[1]}"
+    project.configure(body, MODULE, "-DGPUARCH_FALLBACK=A100").expect(0, "nor judged a:")
+    result = project.configure(None, "-DGPUARCH_GPUS=A100").expect(1, "target a: A100")
+    (advice,) = re.findall(r'"(-DCMAKE_PROJECT_INCLUDE=.*)"', result.stderr)
+    project.configure(None, advice, "-DGPUARCH_FORCE=ON").expect(0, "gave the plan to a")
+
+
+@pytest.mark.parametrize("flag", ["-arch=sm_90", "$<1:-arch=sm_90>"])
+def test_an_accepted_target_is_told_of_and_excuses_no_other(machine, flag):
+    project = Project(machine).skip_compiler_detection()
+    project.write("gpuarch.yaml", INVENTORY + 'accept: [{file: "*hopper*", reason: by design}]\n')
+
+    def judged(*targets):
+        body = f"{AFTER}{OFF}add_compile_options({flag})\n"
+        body += "".join(f"add_library({target} STATIC a.cu)\n" for target in targets)
+        result = project.configure(body, MODULE, "-DGPUARCH_STRICT=ON")
+        return project.build() if "will judge" in result.said else result
+
+    result = judged("hopper").expect(0)
+    assert re.search(r"\(accepted: [^()]*target hopper: A100", result.said)
+    assert re.search(r"error: [^:]*target other: A100", judged("hopper", "other").expect(1).said)
 
 
 @pytest.mark.parametrize("version", ["system", "newest"])

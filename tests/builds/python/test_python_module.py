@@ -40,6 +40,7 @@ except gpuarch.Error as error:
         ('"cudaarchs", gpu=["A100", "A10"], minimal=True, ptx="none", strict=False', "80-real"),
         ('"numbers", gpu=["V100", 75], allow_uncovered=True, select=None', "75"),
         ('"dotted", inventory=pathlib.Path("-my $fleet.yaml")', "8.9"),
+        ('"dotted", inventory=b"-my $fleet.yaml"', "8.9"),
         ('for_="kokkos", gpu="H100"', "-DKokkos_ARCH_HOPPER90=ON"),
     ],
 )
@@ -55,6 +56,7 @@ def test_a_failure_holds_the_message_and_a_warning_is_shown(machine):
     result = evaluate(machine, 'gpuarch.flags(gpu="V100,T4", allow_uncovered=True)')
     assert "V100 (7.0) is not served" in result.stderr
     evaluate(machine, 'gpuarch.flags("torch", torch=2.10)').expect(1, "write the value as a string")
+    evaluate(machine, 'gpuarch.flags(gpu=["T4", "L4"], driver=[535, 580])').expect(1, "the oldest")
     assert "the gpuarch program is missing" in evaluate(machine, "gpuarch.flags()", PATH="").out
 
 
