@@ -45,6 +45,7 @@ def test_a_pytorch_extension(machine, gpu, wrong):
     if not importlib.util.find_spec("torch"):
         pytest.skip("needs a GPU machine with PyTorch")
     machine.env["PATH"] = f"{Path(sys.executable).parent}:{machine.env['PATH']}"
+    machine.env.update(PYTHONPATH=str(REPOSITORY / "python"), PYTHONDONTWRITEBYTECODE="1")
     flags = f'extra_compile_args={{"nvcc": ["-gencode=arch=compute_{wrong},code=sm_{wrong}"]}}'
     setup = (EXAMPLE / "setup.py").read_text()
     machine.write("setup.py", setup.replace('["arch_demo.cu"]', f'["arch_demo.cu"], {flags}'))
