@@ -75,14 +75,17 @@ bool acceptance_covers(const Acceptance *entry, const char *code, const FindingS
 const char *acceptance_to_paste(const char *code, const FindingSubject *subject,
                                 FindingGroups groups) {
     Buffer line = {0};
-    const char *key = subject->package ? "package" : "file";
-    const char *name = subject->package ? subject->package : with_forward_slashes(subject->file);
-    buffer_printf(&line, "- {%s: %s", key, text_double_quoted(glob_escaped(name)));
+    buffer_add(&line, "- {");
+    if (subject->package)
+        buffer_printf(&line, "package: %s, ", text_double_quoted(glob_escaped(subject->package)));
+    if (subject->file)
+        buffer_printf(&line, "file: %s, ",
+                      text_double_quoted(glob_escaped(with_forward_slashes(subject->file))));
     Strings names = {0};
     FOR_EACH (group, groups)
         strings_add_unique(&names, text_double_quoted(group->name));
     if (names.count)
-        buffer_printf(&line, ", groups: [%s]", strings_join(names, ", "));
-    buffer_printf(&line, ", code: %s, reason: %s}", code, REASON_TO_REPLACE);
+        buffer_printf(&line, "groups: [%s], ", strings_join(names, ", "));
+    buffer_printf(&line, "code: %s, reason: %s}", code, REASON_TO_REPLACE);
     return buffer_text(&line);
 }

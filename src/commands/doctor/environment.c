@@ -74,12 +74,10 @@ static FoundCompilers find_machine_compilers(const Toolkit *toolkit) {
     return compilers;
 }
 
-// The top of the conda environment that has this site-packages, or NULL.
-static const char *conda_prefix_of(const char *site) {
-    const char *prefix = path_parent(path_parent(site));
-    if (system_kind() != SYSTEM_WINDOWS)
-        prefix = path_parent(prefix);
-    return path_is_folder(path_join(prefix, "conda-meta")) ? prefix : NULL;
+// The top of the environment that has this site-packages.
+static const char *prefix_of_site(const char *site) {
+    const char *above = path_parent(path_parent(site));
+    return system_kind() == SYSTEM_WINDOWS ? above : path_parent(above);
 }
 
 static void add_folder_once(Strings *folders, const char *folder) {
@@ -103,6 +101,15 @@ static void add_conda_environment(Strings *folders, const char *prefix) {
             add_folder_once(folders, path_join(prefix, *name));
 }
 
+// Wheels also install programs and libraries beside site-packages. The rest of the prefix is left
+// out, since an environment may have been made in a project's own folder.
+static void add_virtual_environment(Strings *folders, const char *prefix, const char *site) {
+    add_folder_once(folders,
+                    system_kind() == SYSTEM_WINDOWS ? site : path_parent(path_parent(site)));
+    add_folder_once(folders,
+                    path_join(prefix, system_kind() == SYSTEM_WINDOWS ? "Scripts" : "bin"));
+}
+
 static Strings folders_of_environment(const TorchInstall *torch) {
     Strings folders = {0};
     bool covers_torch = !torch->folder;
@@ -110,9 +117,11 @@ static Strings folders_of_environment(const TorchInstall *torch) {
         if (!python_is_site(*site))
             continue;
         covers_torch = covers_torch || text_equal(path_parent(torch->folder), *site);
-        const char *prefix = conda_prefix_of(*site);
-        if (prefix)
+        const char *prefix = prefix_of_site(*site);
+        if (path_is_folder(path_join(prefix, "conda-meta")))
             add_conda_environment(&folders, prefix);
+        else if (path_is_file(path_join(prefix, "pyvenv.cfg")))
+            add_virtual_environment(&folders, prefix, *site);
         else
             add_folder_once(&folders, *site);
     }

@@ -247,6 +247,7 @@ static InstallerAnswer answer_for_conda(const Options *options, const Request *r
     Capability lowest = request->fleet.items[0].cc;
     Fleet without_driver = {0};
     FOR_EACH (group, request->fleet) {
+        report_driver_older_than_gpu(group, diags);
         answer.cuda = highest_cuda_for(group, answer.cuda);
         if (capability_compare(group->cc, lowest) < 0)
             lowest = group->cc;

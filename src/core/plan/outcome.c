@@ -189,21 +189,25 @@ void outcome_diagnose(const Outcome *outcome, const char *subject, const char *a
     entry->fix = outcome->fix;
 }
 
-static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
-    const Group *group = outcome->group;
-    Target target = outcome->judgement.code.target;
+void report_driver_older_than_gpu(const Group *group, Diagnostics *diags) {
     Version first = architecture_of(group->cc)->first;
     Version level = group_level(group);
-    if (capability_compare(target.cc, group->cc) != 0 && capability_same_chip(target.cc, group->cc))
-        diag_add(
-            diags, "thor-renamed",
-            "%s is sm_101 in CUDA 12 and sm_110 from 13.0; assumed that its JetPack matches %s",
-            group_describe(group), target_name(target));
     if (version_known(level) && !architecture_of(group->cc)->tegra &&
         version_compare(level, first) < 0)
         diag_add(diags, "driver-predates-gpu", "%s is stated with %s, which is older than the GPU",
                  group_describe(group), group_describe_driver(group))
             ->fix = "check the driver that is stated for it";
+}
+
+static void report_odd_pairing(const Outcome *outcome, Diagnostics *diags) {
+    const Group *group = outcome->group;
+    Target target = outcome->judgement.code.target;
+    if (capability_compare(target.cc, group->cc) != 0 && capability_same_chip(target.cc, group->cc))
+        diag_add(
+            diags, "thor-renamed",
+            "%s is sm_101 in CUDA 12 and sm_110 from 13.0; assumed that its JetPack matches %s",
+            group_describe(group), target_name(target));
+    report_driver_older_than_gpu(group, diags);
 }
 
 static void report_assumed_driver(Strings groups, const char *assumed, Diagnostics *diags) {

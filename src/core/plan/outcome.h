@@ -28,5 +28,7 @@ const char *verdict_finding_code(Verdict verdict);
 // whose code that is, as in data/findings.tsv. Both may be NULL.
 void outcome_diagnose(const Outcome *outcome, const char *subject, const char *about,
                       Diagnostics *diags);
+// Warns where the stated driver is from before the GPU.
+void report_driver_older_than_gpu(const Group *group, Diagnostics *diags);
 // Says what the verdicts take for granted about drivers.
 void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics *diags);

@@ -156,8 +156,12 @@ const char *torch_build_index(const TorchBuild *build) {
     return text_format(TORCH_WHEEL_INDEX "%s", torch_build_variant(build));
 }
 
+bool torch_has_companion(const char *package) {
+    return text_is_among(package, "torchvision torchaudio");
+}
+
 const char *torch_build_companion(const TorchBuild *build, const char *package) {
-    if (!text_is_among(package, "torchvision torchaudio"))
+    if (!torch_has_companion(package))
         return NULL;
     size_t column = text_equal(package, "torchvision") ? COMPANION_VISION : COMPANION_AUDIO;
     const char *release = NULL;

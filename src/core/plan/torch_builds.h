@@ -43,5 +43,7 @@ const char *torch_shares_text(TorchShares shares);
 const char *torch_build_title(const TorchBuild *build);   // "PyTorch 2.5 with cu124"
 const char *torch_build_variant(const TorchBuild *build); // "cu124"
 const char *torch_build_index(const TorchBuild *build);   // the address of its index
-// "torchvision==0.20.*" for a package that must be kept in step with the build, and else NULL.
+// Whether the package must be kept in step with PyTorch.
+bool torch_has_companion(const char *package);
+// "torchvision==0.20.*" for such a package, and else NULL.
 const char *torch_build_companion(const TorchBuild *build, const char *package);

@@ -83,6 +83,14 @@ const KnownLibrary *library_find(const char *path) {
     return NULL;
 }
 
+// NVIDIA's wheels are named for NVIDIA or for their library, as cutensor-cu12 is.
+bool library_is_bundled(const KnownLibrary *library, const Package *package) {
+    if (library->maker != MAKER_NVIDIA || !package || package->manager != MANAGER_PIP)
+        return false;
+    return !text_starts_nocase(package->name, "nvidia") &&
+           !text_starts_nocase(library->name, text_until(package->name, "-"));
+}
+
 bool library_is_unsearched(const char *path) {
     if (!is_library_name(path_name(path)))
         return false;

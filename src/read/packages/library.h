@@ -33,6 +33,8 @@ typedef struct {
 
 // Goes by the file's name, as Linux, Windows and auditwheel spell it. NULL for any other file.
 const KnownLibrary *library_find(const char *path);
+// Whether it is NVIDIA's, and the package is a wheel of another project. The package is optional.
+bool library_is_bundled(const KnownLibrary *library, const Package *package);
 // Whether data/unsearched-libraries.tsv has it.
 bool library_is_unsearched(const char *path);
 

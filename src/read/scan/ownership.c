@@ -32,3 +32,20 @@ bool file_is_own(const ScannedFile *file) {
         return false;
     return package->origin != ORIGIN_INDEX || file->how == FOUND_NAMED;
 }
+
+bool package_is_in_environment(const Package *package) {
+    return package && package->manager != MANAGER_DPKG;
+}
+
+bool operand_is_environment(const char *operand, const Scan *scan) {
+    FOR_EACH (file, scan->found)
+        if (file->is_own && !file->package && !file->is_from_machine &&
+            text_equal(file->operand, operand))
+            return false;
+    Location named = location_on_disk(operand);
+    FOR_EACH (package, scan->records.packages)
+        if (package_is_in_environment(*package) && (location_lies_in((*package)->root, named) ||
+                                                    location_lies_in(named, (*package)->root)))
+            return true;
+    return false;
+}

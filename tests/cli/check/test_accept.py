@@ -4,7 +4,7 @@ import json
 
 import pytest
 from fatbins import container_of, entry, program
-from packages import install_torch, pip_install
+from packages import SITE, install_torch, pip_install
 
 GROUPS = """groups:
   - {name: old, gpu: T4, driver: 580, tags: [infer]}
@@ -16,6 +16,14 @@ HOPPER = program("sm_90a")
 
 def inventory(machine, *entries):
     machine.write("gpuarch.yaml", f"{GROUPS}accept: {json.dumps(entries)}\n")
+
+
+def paste_entries(machine, operand):
+    machine.write("gpuarch.yaml", GROUPS)
+    page = machine.run("check", "--strict", operand).expect(1).stdout
+    entries = page[page.index("accept:\n") :].split("\n\n")[0]
+    machine.write("gpuarch.yaml", GROUPS + entries)
+    return entries
 
 
 @pytest.fixture
@@ -74,11 +82,28 @@ def test_the_printed_entries_can_be_pasted(machine, venv, operand):
     machine.write("out/é[1].o", HOPPER)
     compiles = [{"file": "a b.cu", "arguments": ["nvcc", "-arch=sm_80", "a b.cu"]}]
     machine.write("compile_commands.json", json.dumps(compiles))
-    machine.write("gpuarch.yaml", GROUPS)
-    page = machine.run("check", "--strict", operand).expect(1).stdout
-    machine.write("gpuarch.yaml", GROUPS + page[page.index("accept:\n") :].split("\n\n")[0])
+    paste_entries(machine, operand)
     result = machine.run("check", "--strict", operand).expect(0, "accepted:")
     assert "matches no finding" not in result.said
+
+
+@pytest.mark.parametrize("origin", ["{}", '{"vcs_info": {}}'])
+def test_a_printed_entry_covers_no_other_file_of_the_package(machine, origin):
+    general = program("sm_75 sm_80 sm_90")
+    files = {"p/_C.so": general, "p/_D.so": general, "p/_a.so": HOPPER, "p/_b.so": HOPPER}
+    pip_install(machine, "p", "1.0", files)
+    machine.write(f"{SITE}/p-1.0.dist-info/direct_url.json", origin)
+    entries = paste_entries(machine, "venv")
+    assert entries.count('package: "p", file: "p/_') == 2
+    machine.run("check", "--strict", "venv").expect(0)
+    machine.write(f"{SITE}/p/_D.so", HOPPER)
+    machine.run("check", "--strict", "venv").expect(1, 'file: "p/_D.so"')
+
+
+def test_many_files_of_a_package_share_an_entry(machine):
+    pip_install(machine, "p", "1.0", {f"p/_{number}.so": HOPPER for number in range(100)})
+    assert paste_entries(machine, "venv").count("- {") == 1
+    machine.run("check", "--strict", "venv").expect(0)
 
 
 def test_damage_is_accepted_only_by_its_code(machine):

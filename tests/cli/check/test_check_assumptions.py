@@ -34,7 +34,8 @@ def test_a_library_in_the_table_picks_its_code(machine, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["libmine.so", "libcublas_wrapper.so", "cublas.o", "cublas", "libcuda.a"]
+    "name",
+    ["libmine.so", "libcublas_wrapper.so", "cublas.o", "libcudnn_mine.so", "cublas", "libcuda.a"],
 )
 def test_a_like_name_is_not_in_the_table(machine, name):
     machine.write(name, PICKER)

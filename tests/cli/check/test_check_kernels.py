@@ -66,6 +66,34 @@ def test_a_kernel_without_a_body_in_its_only_target(machine, name, body, status)
     assert ("no other target has its body" in result.said) == bool(status)
 
 
+GUARDED_SOURCE = """
+__global__ void scale(float *x) {
+#if __CUDA_ARCH__ >= 890
+    *x *= 2;
+#endif
+}
+__global__ void guard(float *x) {
+#if __CUDA_ARCH__ >= 890
+    *x += 2;
+#else
+    __trap();
+#endif
+}
+"""
+
+
+@pytest.mark.parametrize(("virtual", "bodiless"), [("compute_80", 2), ("compute_89", 0)])
+def test_a_real_cubin_has_what_its_virtual_architecture_has(machine, virtual, bodiless):
+    machine.write("fp8.cu", GUARDED_SOURCE)
+    gencode = f"-gencode=arch={virtual},code=sm_89"
+    machine.use_real_tools().call("nvcc", "-fatbin", gencode, "fp8.cu").expect(0)
+    status = int(bodiless > 0)
+    result = check(machine, "--strict", "-f", "json", "fp8.fatbin", gpus="L4").expect(status)
+    assert len(result.json["files"][0]["groups"][0]["bodiless_kernels"]) == bodiless
+    result = check(machine, "--require", "fp8", "fp8.fatbin", gpus="L4").expect(status)
+    assert ("sm_89, compiled from compute_80" in result.said) == bool(status)
+
+
 def test_own_code_is_looked_at_wherever_it_is_installed(machine):
     pip_install(machine, "demo", "1.0", {"demo/_C.so": FLAWED})
     machine.write(f"{SITE}/demo-1.0.dist-info/direct_url.json", '{"vcs_info": {}}')

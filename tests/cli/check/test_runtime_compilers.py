@@ -16,7 +16,7 @@ from compilers import (
 )
 from images import docker_archive
 from machine import tool
-from packages import SITE, conda_install, diagnostics, pip_files
+from packages import SITE, conda_install, diagnostics, pip_files, pip_install
 from scans import zipped
 from windows_files import dll
 
@@ -228,6 +228,14 @@ def test_a_program_without_a_row_is_told_by_its_calls(machine, call, status):
     result = check(machine, "H100", "app/sim", folder / nvrtc.name).expect(status)
     assert findings(result) == ["error compiler-unfit"] * status
     check(machine, "H100", "app", driver="595").expect(0)
+
+    # A library that the program needs counts, unless it lies outside the program's environment.
+    machine.call(*link[:-1], f"-Wl,-rpath,{nvrtc.parent}").expect(0)
+    (folder / nvrtc.name).unlink()
+    check(machine, "H100", "app/sim").expect(status)
+    pip_install(machine, "demo", "1.0", {"demo/data": ""})
+    machine.write("venv/bin/sim", (folder / "sim").read_bytes())
+    assert findings(check(machine, "H100").expect(0)) == ["warning compiler-unfit"] * status
 
 
 def test_a_package_for_another_major_version(machine):

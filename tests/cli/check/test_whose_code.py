@@ -5,7 +5,7 @@ import re
 
 import pytest
 from fatbins import container, cubin_of, elf, program, ptx
-from packages import CUDA_13, SITE, diagnostics, pip_files, pip_install
+from packages import CUDA_13, SITE, diagnostics, install_torch, pip_files, pip_install
 from scans import link, zipped
 
 GENERAL = program("sm_75 sm_80 sm_90")
@@ -86,6 +86,34 @@ def test_a_row_makes_code_for_other_gpus_a_note_or_an_error(machine, name, sever
     assert [entry["severity"] for entry in diagnostics(check(machine, "venv"), "unserved")] == [
         severity
     ]
+
+
+@pytest.mark.parametrize(
+    ("beside", "status"), [("p/_C.so", 0), ("p.libs/libcurand-1a2b.so.10", 1), ("p/kernels.o", 1)]
+)
+def test_only_its_own_libraries_serve_in_place_of_a_library(machine, beside, status):
+    hopper = link(machine, "hopper.so", code=container("sm_90"), soname="hopper.so").read_bytes()
+    general = link(machine, "general.so", code=container("sm_75"), soname="general.so").read_bytes()
+    other = GENERAL if beside.endswith(".o") else general
+    pip_install(machine, "demo", "1.0", {"p/_hopper.so": hopper, beside: other})
+    check(machine, "venv").expect(status)
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("demo", "a build of demo that brings this library"), ("cutensor_cu13", "no flag of yours")],
+)
+def test_a_bundled_library_changes_with_its_wheel(machine, name, advice):
+    pip_install(machine, name, "1.0", {"p.libs/libcutensor-1a2b.so.2": program("sm_90")})
+    result = check(machine, "venv").expect(1, advice)
+    assert ("brings this library" in result.said) == (name == "demo")
+
+
+def test_torchvision_changes_with_pytorch(machine):
+    install_torch(machine)
+    pip_install(machine, "torchvision", "0.24.0", {"torchvision/_C.so": program(CUDA_13)})
+    (error,) = diagnostics(check(machine, "venv", gpus="V100").expect(1), "unserved")
+    assert "torchvision==" in error["fix"]
 
 
 def test_test_data_and_loose_code_neither_fail_nor_serve(machine):

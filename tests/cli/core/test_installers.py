@@ -68,6 +68,11 @@ def test_conda_assumes_no_more_of_an_unknown_driver_than_the_gpu_needs(machine):
     assert result.out.startswith("CONDA_OVERRIDE_CUDA=12.8 ")
 
 
+@pytest.mark.parametrize("installer", ["pip", "conda"])
+def test_a_driver_from_before_the_gpu_is_doubted(machine, installer):
+    ask(machine, installer, "H100", "--strict", driver="470").expect(1, "older than the GPU")
+
+
 def test_a_fleet_that_splits_gets_no_answer_but_a_way_to_one(machine):
     machine.write("gpuarch.yaml", FLEET)
     arguments = ("--for", "pip", "--platform", "linux/amd64")

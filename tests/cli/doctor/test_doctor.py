@@ -240,6 +240,14 @@ def test_a_stale_extension_cache_and_its_fix(machine):
     assert "stale-extension" in machine.run("doctor", "-f", "json", **named).codes
 
 
+@pytest.mark.parametrize(("path", "status"), [("lib/libk.so", 1), ("bin/k", 1), ("old/k", 0)])
+def test_it_looks_where_wheels_install(machine, path, status):
+    prefix = add_torch(machine, "13.0", "sm_75 sm_90").parents[3]
+    machine.write(prefix / "pyvenv.cfg", "")
+    machine.write(prefix / path, program("sm_90"))
+    machine.run("doctor").expect(status)
+
+
 def test_it_names_the_pytorch_to_install(machine):
     add_torch(machine, "13.0", "sm_75 sm_90")
     machine.run("doctor", "-g", "GTX 1080").expect(1, "install PyTorch 2.9 with cu126")

@@ -12,7 +12,7 @@ typedef struct {
     const char *path;
     const Package *package; // optional
     const char *variable;   // the variable that names it; optional
-    bool is_from_outside;   // it is the checking machine's, and the files may run elsewhere
+    bool is_from_outside;   // it is the checking machine's, and no part of the environment
 } FoundCompiler;
 
 typedef VEC(FoundCompiler) FoundCompilers;

@@ -1,6 +1,7 @@
 #include "commands/check/compilers/surroundings.h"
 
 #include "commands/check/lists/list_check.h"
+#include "read/scan/ownership.h"
 
 Surroundings surroundings_of(const Scan *scan, const FoundCompilers *machine,
                              const Package *package, Location location) {
@@ -48,8 +49,7 @@ static bool is_in_conda_prefix(Location location, const Package *package) {
 // What pip and conda install serves their own environments alone. The libraries of the machine
 // that does the check count only for what is to run on it, and for a loose file that needs them.
 static bool is_in_system(const Surroundings *around, const ScannedFile *file) {
-    bool is_in_environment = file->package && file->package->manager != MANAGER_DPKG;
-    if (is_in_environment && around->package)
+    if (package_is_in_environment(file->package) && around->package)
         return false;
     if (file->is_from_machine)
         return !around->image && (around->machine || !around->package);
@@ -154,8 +154,8 @@ static FoundCompilers compilers_in_place(const Surroundings *around, const Compi
             !surroundings_hold(around, place, file))
             continue;
         VEC_PUSH(found, compiler_of_file(file));
-        VEC_LAST(found)->is_from_outside =
-            file->is_from_machine && !around->package && !around->machine;
+        VEC_LAST(found)->is_from_outside = file->is_from_machine && !around->machine &&
+                                           operand_is_environment(file->operand, around->scan);
     }
     if (found.count || !around->machine || !text_equal(place, "system"))
         return found;

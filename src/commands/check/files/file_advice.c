@@ -4,6 +4,7 @@
 #include "core/consumer/consumer.h"
 #include "core/plan/advice.h"
 #include "core/plan/plan.h"
+#include "core/plan/torch_builds.h"
 
 enum { MOST_GROUPS_IN_ADVICE = 4 };
 
@@ -206,17 +207,27 @@ static const char *advise_last_release(const InspectedFile *file) {
     return NULL;
 }
 
-// NVIDIA's libraries beside a PyTorch are those that it chose, and change with it.
+// NVIDIA's libraries beside a PyTorch are those that it chose, and change with it, as its
+// companions do. NULL for other files, and where the PyTorch serves the fleet.
+static const char *advise_with_torch(const FileAdviser *adviser, const InspectedFile *file) {
+    if (!file->torch)
+        return NULL;
+    bool is_nvidias = file->library && file->library->maker == MAKER_NVIDIA;
+    bool is_chosen = is_nvidias && (!file->is_bundled || package_is_torch(file->package));
+    if (!is_chosen && !torch_has_companion(file->package->name))
+        return NULL;
+    return map_get(&adviser->torch_advice, file->torch->root.text);
+}
+
 static const char *advise_nvidia(const FileAdviser *adviser, const InspectedFile *file) {
-    const char *with_torch = NULL;
-    if (file->torch)
-        with_torch = map_get(&adviser->torch_advice, file->torch->root.text);
-    if (with_torch)
-        return with_torch;
     if (file->only_for)
         return text_format("do without %s on these GPUs, or install a release of it that has code "
                            "for them",
                            file->only_for);
+    if (file->is_bundled)
+        return text_format("install a build of %s that brings this library with code for %s; no "
+                           "flag of yours changes it",
+                           file->package->name, groups_without_cubin(file));
     if (!its_toolkit_would_do(file))
         return text_format("install NVIDIA's build of it for another CUDA release (%s); no flag "
                            "of yours changes it",
@@ -255,6 +266,8 @@ static const char *advice_for_file(const FileAdviser *adviser, InspectedFile *fi
         return advise_own(adviser, file);
     if (is_published_torch(file))
         return advise_torch(adviser, file);
+    if (advise_with_torch(adviser, file))
+        return advise_with_torch(adviser, file);
     if (file->library && file->library->maker == MAKER_NVIDIA)
         return advise_nvidia(adviser, file);
     const char *specialised = advice_for_specialised(&file->check);

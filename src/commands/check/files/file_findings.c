@@ -78,6 +78,19 @@ static bool is_to_blame_before(const FileShortfall *shortfall, const FileShortfa
     return shortfall->file->check.bytes > other->file->check.bytes;
 }
 
+// The entry to accept a finding names its files, so that it covers no others. Past a handful of
+// files it names just their package.
+static void add_subject_of_package(FindingSubjects *subjects, FindingSubject subject) {
+    FOR_EACH (known, *subjects)
+        if (!known->file || text_equal(known->file, subject.file))
+            return;
+    if (!subject.file || subjects->count == MOST_NAMED_ALIKE) {
+        subjects->count = 0;
+        subject.file = NULL;
+    }
+    VEC_PUSH(*subjects, subject);
+}
+
 // The files of a package that are graded alike on one group share a shortfall.
 static void add_shortfalls_on_group(FileShortfalls *all, const CheckedItem *item, size_t group,
                                     const Diagnostics *diags) {
@@ -90,14 +103,17 @@ static void add_shortfalls_on_group(FileShortfalls *all, const CheckedItem *item
         while (alike < all->count && !are_graded_alike(&all->items[alike], &found))
             alike++;
         if (alike == all->count) {
+            VEC_PUSH(found.subjects, file_as_subject(*file));
             VEC_PUSH(*all, found);
             continue;
         }
         FileShortfall *shared = &all->items[alike];
+        add_subject_of_package(&shared->subjects, file_as_subject(*file));
         const InspectedFile *other = found.file;
         if (is_to_blame_before(&found, shared)) {
             other = shared->file;
             found.more_files = shared->more_files;
+            found.subjects = shared->subjects;
             *shared = found;
         }
         VEC_PUSH(shared->more_files, other->found->code.name);
@@ -141,11 +157,12 @@ static FileShortfalls shortfalls_of_item(const CheckedItem *item,
                 alike = earlier;
         if (!alike) {
             VEC_PUSH(folded, *shortfall);
-            VEC_PUSH(VEC_LAST(folded)->subjects, file_as_subject(shortfall->file));
             continue;
         }
         VEC_PUSH(alike->more_groups, shortfall->group);
         strings_add_all(&alike->more_files, shortfall->more_files);
+        FOR_EACH (subject, shortfall->subjects)
+            add_subject_of_package(&alike->subjects, *subject);
     }
     return folded;
 }
@@ -188,7 +205,8 @@ static bool join_other_package(ShortfallCollector *collector, const FileShortfal
             VEC_PUSH(earlier->alike_packages, file->package->name);
         else
             VEC_PUSH(earlier->mended_packages, file->package->name);
-        VEC_PUSH(earlier->subjects, file_as_subject(file));
+        FOR_EACH (subject, shortfall->subjects)
+            VEC_PUSH(earlier->subjects, *subject);
         return true;
     }
     return false;

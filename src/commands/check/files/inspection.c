@@ -1,31 +1,14 @@
 #include "commands/check/files/inspection.h"
 
 #include "commands/check/files/file_advice.h"
-
-static bool is_in_environment(const Package *package) {
-    return package && package->manager != MANAGER_DPKG;
-}
-
-// Whether the named path is an environment or a part of one, and holds no own code beside it.
-static bool operand_is_environment(const char *operand, const Scan *scan) {
-    FOR_EACH (file, scan->found)
-        if (file->is_own && !file->package && !file->is_from_machine &&
-            text_equal(file->operand, operand))
-            return false;
-    Location named = location_on_disk(operand);
-    FOR_EACH (package, scan->records.packages)
-        if (is_in_environment(*package) && (location_lies_in((*package)->root, named) ||
-                                            location_lies_in(named, (*package)->root)))
-            return true;
-    return false;
-}
+#include "read/scan/ownership.h"
 
 // A library of the machine that is needed by a package, or by another such library. A package may
 // also need one of its own environment that lies outside the named folder.
 static bool is_outside_environment(const ScannedFile *file, const Scan *scan, Strings operands) {
     if (!file->is_from_machine || file->package)
         return false;
-    if (is_in_environment(file->needer_package))
+    if (package_is_in_environment(file->needer_package))
         return !location_lies_in(file->location, file->needer_package->root);
     FOR_EACH (operand, operands)
         if (location_lies_in(file->needed_by, location_on_disk(*operand)))
@@ -57,6 +40,7 @@ static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan, St
         .library = found->library,
         .torch = records_torch_beside(&scan->records, found->package),
         .is_own = found->is_own,
+        .is_bundled = found->library && library_is_bundled(found->library, found->package),
         .is_outside = is_outside_environment(found, scan, operands),
         .use = known.use,
     };
@@ -160,20 +144,34 @@ static void add_served_groups(const InspectedFile *file, bool *serves) {
     }
 }
 
+static bool is_program_or_library(const InspectedFile *file) {
+    return file->found->code.mapped_size > 0;
+}
+
+// Only a package's own programs and libraries can do the work of one of them.
+static void find_served_in_package(const CheckedItem *item, size_t groups) {
+    bool *any_serves = arena_array(groups, sizeof(bool));
+    bool *library_serves = arena_array(groups, sizeof(bool));
+    FOR_EACH (file, item->files) {
+        add_served_groups(*file, any_serves);
+        if (is_program_or_library(*file) && !(*file)->is_bundled)
+            add_served_groups(*file, library_serves);
+        (*file)->whole_serves = is_program_or_library(*file) ? library_serves : any_serves;
+    }
+}
+
 // An object, a static archive or bare code is a part of a build. A program or a library stands for
 // itself, unless it is in a package.
 void inspection_find_served(Inspection *inspection) {
     bool *build_serves = arena_array(inspection->fleet.count, sizeof(bool));
     FOR_EACH (item, inspection->items) {
-        const InspectedFile *first = item->files.items[0];
-        bool *serves = build_serves;
-        if (item->package || !first->is_own)
-            serves = arena_array(inspection->fleet.count, sizeof(bool));
-        bool stands_for_itself = serves == build_serves && first->found->code.mapped_size;
-        FOR_EACH (file, item->files) {
-            add_served_groups(*file, serves);
-            (*file)->whole_serves = stands_for_itself ? NULL : serves;
+        InspectedFile *first = item->files.items[0];
+        if (item->package || !first->is_own) {
+            find_served_in_package(item, inspection->fleet.count);
+            continue;
         }
+        add_served_groups(first, build_serves);
+        first->whole_serves = is_program_or_library(first) ? NULL : build_serves;
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const KnownLibrary *library; // optional
     const TorchSite *torch;      // the PyTorch of its environment; optional
     bool is_own;
+    bool is_bundled;      // a copy of NVIDIA's library in the wheel of another project
     bool is_outside;      // the checking machine's library, which an environment's file needs
     UseInPackage use;     // own code is required
     const char *only_for; // the one thing for which the PyTorch beside it needs it; optional

@@ -178,8 +178,8 @@ static Diagnostics with_short_places(const FilesReport *report, const Map *repea
         FOR_EACH (subject, original->subjects) {
             VEC_PUSH(entry.subjects, *subject);
             if (subject->file)
-                VEC_LAST(entry.subjects)->file =
-                    path_below_operand(subject->file, report->operands);
+                VEC_LAST(entry.subjects)->file = short_place(
+                    subject->file, map_get(&files, subject->file), repeated, report->operands);
         }
         VEC_PUSH(shortened, entry);
     }
