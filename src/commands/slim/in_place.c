@@ -131,8 +131,7 @@ const char *in_place_first_loss(SlimOrders orders, const Needs *needs, const Gro
     return NULL;
 }
 
-static void write_and_commit(FileChange *change, const Task *task) {
-    SlimResult *result = task->result;
+static void write_and_commit(FileChange *change, const Task *task, SlimResult *result) {
     File *output = change_start_writing(change);
     if (output && !task_write(task, output))
         return;
@@ -151,7 +150,7 @@ void in_place_slim(Strings names, const Needs *needs, SlimResult *result) {
         Task task = {0};
         *result->cause = '\0';
         if (prepare_in_place(&change, &task, names, needs, result))
-            write_and_commit(&change, &task);
+            write_and_commit(&change, &task, result);
         was_overtaken = change.was_overtaken;
         change_close(&change);
     }
