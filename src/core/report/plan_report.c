@@ -64,6 +64,8 @@ static const char *least_driver(Outcomes outcomes, Version toolkit) {
 // One sentence for release notes; NULL unless every group is served.
 static const char *release_sentence(const Report *report) {
     Outcomes outcomes = report->plan.outcomes;
+    if (!outcomes.count)
+        return NULL;
     FOR_EACH (outcome, outcomes)
         if (!outcome_runs(outcome))
             return NULL;

@@ -136,7 +136,8 @@ size_t file_terminal_columns(File *file) {
     CONSOLE_SCREEN_BUFFER_INFO screen;
     if (!GetConsoleScreenBufferInfo(file->handle, &screen))
         return 0;
-    return (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1);
+    int columns = screen.srWindow.Right - screen.srWindow.Left + 1;
+    return (size_t)columns;
 }
 
 DWORD transfer_size(size_t size) {
