@@ -1,6 +1,6 @@
 #include "commands/doctor/log/command.h"
 
-#include "commands/doctor/log/explanation.h"
+#include "commands/doctor/log/log.h"
 #include "core/report/json.h"
 #include "core/report/output.h"
 #include "core/request/resolve.h"

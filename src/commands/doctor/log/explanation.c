@@ -1,4 +1,5 @@
-#include "commands/doctor/log/explanation.h"
+// Whether the facts of a log explain its messages, by the one judge, and what to do next.
+#include "commands/doctor/log/log.h"
 
 #include "commands/check/torch_advice.h"
 #include "core/consumer/nvcc.h"
@@ -6,12 +7,11 @@
 #include "core/plan/plan.h"
 #include "core/plan/torch_builds.h"
 
-enum { MOST_GPUS_IN_EXPLANATION = 6, FIRST_CUDA_WITH_CLEAR_ERRORS = 11 };
+enum { MOST_GPUS_IN_EXPLANATION = 6, FIRST_CUDA_WITH_CLEAR_ERRORS = 11, ITS_FIRST_DRIVER = 450 };
 
 typedef struct {
-    const char *why;  // NULL where the facts do not explain the message
-    const char *lead; // what the fix is for; optional
-    const char *fix;  // optional
+    const char *why; // NULL where the facts do not explain the message
+    const char *fix; // optional
 } Explanation;
 
 // Code that the log shows was built or installed.
@@ -92,15 +92,15 @@ static Explanation advise_a_rebuild(const Log *log, const char *why) {
     Request request = request_of_log(log);
     Plan plan = plan_make(&request, &(Diagnostics){0});
     if (!every_gpu_gets_a_cubin(&plan))
-        return (Explanation){why, .fix = advice_for_fleet(&request)};
-    return (Explanation){why, "Build it again with these flags.",
+        return (Explanation){why, advice_for_fleet(&request)};
+    return (Explanation){text_format("%s\nBuild it again with these flags.", why),
                          consumer_write(&CONSUMER_NVCC, plan.targets)};
 }
 
 static Explanation advise_another_torch(const Log *log, const char *why) {
     Package torch = {
         .name = "torch", .version = log_only_fact(log, "torch"), .platform = log->platform};
-    return (Explanation){why, .fix = torch_advice(&torch, log->gpus)};
+    return (Explanation){why, torch_advice(&torch, log->gpus)};
 }
 
 static Explanation explain_missing_code(const Log *log) {
@@ -146,24 +146,27 @@ static Outcome first_driver_obstacle(const Log *log, Version toolkit, bool of_pt
     return (Outcome){0};
 }
 
-static Explanation explain_old_driver(const Log *log, bool of_ptx) {
+static Explanation explain_old_driver(const Log *log) {
     TorchBuilds builds = torch_builds_in_log(log);
     Version of_torch = builds.count == 1 ? builds.items->cuda : version_in_log(log, "torch-cuda");
     Outcome outcome = first_driver_obstacle(log, of_torch, false);
-    if (outcome.group && !of_ptx && version_known(of_torch))
-        return advise_another_torch(
-            log, text_format("For %s, %s.", group_describe(outcome.group), outcome.why));
-
-    Version toolkit = version_in_log(log, "toolkit");
-    outcome = first_driver_obstacle(log, toolkit, of_ptx);
+    bool is_for_torch = outcome.group && version_known(of_torch);
+    if (!is_for_torch)
+        outcome = first_driver_obstacle(log, version_in_log(log, "toolkit"), false);
     if (!outcome.group)
         return (Explanation){0};
-    if (!of_ptx)
-        return (Explanation){text_format("For %s, %s.", group_describe(outcome.group), outcome.why),
-                             .fix = outcome.fix};
+    const char *why = text_format("For %s, %s.", group_describe(outcome.group), outcome.why);
+    return is_for_torch ? advise_another_torch(log, why) : (Explanation){why, outcome.fix};
+}
+
+static Explanation explain_new_ptx(const Log *log) {
+    Version toolkit = version_in_log(log, "toolkit");
+    const Group *gpu = first_driver_obstacle(log, toolkit, true).group;
+    if (!gpu)
+        return (Explanation){0};
     const char *why = text_format(
         "The PTX of CUDA %s is too new for %s. It needs %s, or else a cubin for the GPU.",
-        version_text(toolkit), group_describe_driver(outcome.group),
+        version_text(toolkit), group_describe_driver(gpu),
         release_driver_to_read(release_ptx_of(toolkit)));
     return advise_a_rebuild(log, why);
 }
@@ -187,35 +190,29 @@ static const char *toolkits_that_build(Target target) {
     return text_format("CUDA %s was the last to have it", version_text(last));
 }
 
+// Where the log does not show the toolkit, the table's command stands: `exec` asks the real one.
 static Explanation explain_refused_target(const Log *log, const char *name, bool is_bundled) {
     Target target;
     if (!target_parse(name, &target))
         return (Explanation){0};
-    Explanation explanation = {
-        text_format("The target is %s, and %s.", name, toolkits_that_build(target))};
-    if (is_bundled)
-        return explanation;
+    const char *others = toolkits_that_build(target);
     Request request = request_of_log(log);
-    bool knows_toolkit =
-        version_known(request.toolkit.version) && !toolkit_builds(&request.toolkit, target);
-    if (knows_toolkit)
-        explanation.why = text_format("%s lacks %s; %s.", toolkit_name(&request.toolkit), name,
-                                      toolkits_that_build(target));
+    const Toolkit *toolkit = &request.toolkit;
+    if (is_bundled || !version_known(toolkit->version) || toolkit_builds(toolkit, target))
+        return (Explanation){text_format("The target is %s, and %s.", name, others)};
     Plan plan = plan_make(&request, &(Diagnostics){0});
-    bool is_needed = knows_toolkit && !every_gpu_gets_a_cubin(&plan);
-    FOR_EACH (gpu, log->gpus)
-        is_needed |= !knows_toolkit && capability_same_chip(gpu->cc, target.cc);
-    if (is_needed)
-        explanation.fix = advice_for_fleet(&request);
-    return explanation;
+    return (Explanation){text_format("%s lacks %s; %s.", toolkit_name(toolkit), name, others),
+                         every_gpu_gets_a_cubin(&plan) ? NULL : advice_for_fleet(&request)};
 }
 
 static Explanation explain_by_facts(const Log *log, const LogMessage *message) {
     const char *facts = message->row[MESSAGE_FACTS];
     if (text_is_among(facts, "target bundled"))
         return explain_refused_target(log, message->target, text_equal(facts, "bundled"));
-    if (text_is_among(facts, "ptx driver"))
-        return explain_old_driver(log, text_equal(facts, "ptx"));
+    if (text_equal(facts, "driver"))
+        return explain_old_driver(log);
+    if (text_equal(facts, "ptx"))
+        return explain_new_ptx(log);
     if (!text_equal(facts, "code"))
         return (Explanation){0};
     Explanation explanation = explain_missing_code(log);
@@ -232,19 +229,15 @@ static const char *next_command(const Log *log, const char *command) {
     Strings capabilities = {0};
     FOR_EACH (gpu, log->gpus)
         VEC_PUSH(capabilities, capability_text(gpu->cc));
-    Strings words = {0};
-    Strings given = text_words(command, " ");
-    FOR_EACH (word, given)
-        if (!text_is_among(*word, "--gpu A100,H100 --"))
-            VEC_PUSH(words, *word);
-    return text_format("%s --gpu %s%s", strings_join(words, " "), strings_join(capabilities, ","),
-                       text_ends(command, " --") ? " --" : "");
+    const char *options = strstr(command, " --gpu ");
+    const char *end = text_ends(command, " --") ? " --" : "";
+    size_t size = strlen(command) - strlen(text_or(options, end));
+    return text_format("%s --gpu %s%s", text_slice(command, size), strings_join(capabilities, ","),
+                       end);
 }
 
 // What the log would have to show for the facts to explain this kind of message.
 static const char *missing_facts(const Log *log, const char *facts) {
-    if (!text_is_among(facts, "code ptx driver"))
-        return "The log cannot show which it is.";
     if (!log->gpus.count)
         return "The log names no GPU; `nvidia-smi` lists them, and --gpu adds one here.";
     if (text_equal(facts, "code"))
@@ -257,16 +250,21 @@ static const char *missing_facts(const Log *log, const char *facts) {
 // On a GPU that is newer than itself, a library from before CUDA 11 starts from PTX, and then fails
 // with messages that are otherwise not about architectures.
 static bool shows_old_libraries(const Log *log) {
-    FOR_EACH (fact, log->facts)
-        if (text_is_among(fact->kind, "toolkit torch-cuda") &&
-            version_of(fact->value).major < FIRST_CUDA_WITH_CLEAR_ERRORS)
+    FOR_EACH (fact, log->facts) {
+        const char *value = fact->value;
+        int major = 0;
+        text_scan_number(&value, &major);
+        if (text_is_among(fact->kind, "toolkit torch-cuda") && major < FIRST_CUDA_WITH_CLEAR_ERRORS)
             return true;
+        if (text_equal(fact->kind, "driver") && major < ITS_FIRST_DRIVER)
+            return true;
+    }
     return false;
 }
 
-static const char *cause_of_message(const Log *log, const LogMessage *message, const char *why) {
+static const char *cause_of_message(const Log *log, const LogMessage *message) {
     const char *alone = message->row[MESSAGE_CAUSE];
-    if (why)
+    if (explain_by_facts(log, message).why)
         return "architecture";
     if (text_equal(alone, "other") && text_equal(message->row[MESSAGE_FACTS], "code") &&
         shows_old_libraries(log))
@@ -274,72 +272,63 @@ static const char *cause_of_message(const Log *log, const LogMessage *message, c
     return alone;
 }
 
-static Strings detail_of(const Log *log, const LogMessage *message, const Explanation *explanation,
-                         const char *fix) {
+static void say_how_to_use_fix(const Log *log, const char *fix, Strings *lines) {
+    if (strstr(fix, "A100,H100"))
+        VEC_PUSH(*lines, "Name the GPUs that the result must run on, in place of A100,H100.");
+    else if (text_ends(fix, " --") && !log->gpus.count)
+        VEC_PUSH(*lines, "The log names no GPU, so add --gpu if the build's machine has none.");
+    if (text_ends(fix, " --"))
+        VEC_PUSH(*lines, "Put the fix before the build's own command.");
+    else if (text_starts(fix, "gpuarch check"))
+        VEC_PUSH(*lines, "Run the fix in the folder of the program, or of the Python environment.");
+    else if (text_equal(fix, "gpuarch doctor") || text_equal(fix, "gpuarch explain --features"))
+        VEC_PUSH(*lines, "Run the fix on the machine that failed.");
+}
+
+static void report_log_message(const Log *log, const LogMessage *message, const char *cause_of_all,
+                               Diagnostics *diags) {
+    const char *cause = cause_of_message(log, message);
+    const char *finding = "cause-unknown";
+    if (text_equal(cause, "architecture"))
+        finding = "cause-architecture";
+    else if (text_equal(cause, "other"))
+        finding = "cause-other";
+    else if (text_equal(cause_of_all, "architecture"))
+        finding = "cause-unknown/beside-a-known-cause";
+
+    Explanation explanation = explain_by_facts(log, message);
+    const char *facts = message->row[MESSAGE_FACTS];
+    const char *fix = text_or(explanation.fix, next_command(log, message->row[MESSAGE_NEXT]));
     Strings lines = {0};
     VEC_PUSH(lines, message->row[MESSAGE_MEANING]);
-    const char *facts = message->row[MESSAGE_FACTS];
-    const char *cause = cause_of_message(log, message, explanation->why);
-    bool wants_facts = text_equal(cause, "unknown") || (text_equal(cause, "architecture") &&
-                                                        text_is_among(facts, "code ptx driver"));
-    if (explanation->why)
-        VEC_PUSH(lines, explanation->why);
-    else if (wants_facts)
+    if (explanation.why)
+        VEC_PUSH(lines, explanation.why);
+    else if (!text_equal(cause, "other") && text_is_among(facts, "code ptx driver"))
         VEC_PUSH(lines, missing_facts(log, facts));
-    if (explanation->lead)
-        VEC_PUSH(lines, explanation->lead);
-    if (strstr(fix, "A100,H100"))
-        VEC_PUSH(lines, "Name the GPUs that the result must run on, in place of A100,H100.");
-    else if (text_ends(fix, " --") && !log->gpus.count)
-        VEC_PUSH(lines,
-                 "The log names no GPU, so the fix takes those of the build's machine. Where "
-                 "that has none, add --gpu.");
-    if (text_ends(fix, " --"))
-        VEC_PUSH(lines, "Put the fix before the build's own command.");
-    else if (text_starts(fix, "gpuarch check"))
-        VEC_PUSH(lines, "Run the fix in the folder of the program, or of the Python environment.");
-    else if (text_equal(fix, "gpuarch doctor") || text_equal(fix, "gpuarch explain --features"))
-        VEC_PUSH(lines, "Run the fix on the machine that failed.");
-    return lines;
+    say_how_to_use_fix(log, fix, &lines);
+
+    Diagnostic *entry = diag_add(diags, finding, "%s", message->text);
+    entry->place = text_format("%s:%zu", log->name, message->line);
+    entry->detail = strings_join(lines, "\n");
+    entry->fix = *fix ? fix : NULL;
 }
 
 const char *log_explain(const Log *log, Diagnostics *diags) {
-    VEC(Explanation) explanations = {0};
-    Strings causes = {0};
-    FOR_EACH (message, log->messages) {
-        Explanation explanation = explain_by_facts(log, message);
-        VEC_PUSH(explanations, explanation);
-        VEC_PUSH(causes, cause_of_message(log, message, explanation.why));
-    }
-    const char *whole = "other";
-    if (strings_contain(causes, "architecture"))
-        whole = "architecture";
-    else if (strings_contain(causes, "unknown") || !causes.count)
-        whole = "unknown";
-
-    for (size_t i = 0; i < causes.count; i++) {
-        const LogMessage *message = &log->messages.items[i];
-        const Explanation *explanation = &explanations.items[i];
-        Diagnostic *entry;
-        if (text_equal(causes.items[i], "architecture"))
-            entry = diag_add(diags, "cause-architecture", "%s", message->text);
-        else if (text_equal(causes.items[i], "other"))
-            entry = diag_add(diags, "cause-other", "%s", message->text);
-        else
-            entry = diag_add_about(diags, "cause-unknown",
-                                   text_equal(whole, "unknown") ? NULL : "beside-a-known-cause",
-                                   "%s", message->text);
-        const char *fix = text_or(explanation->fix, next_command(log, message->row[MESSAGE_NEXT]));
-        entry->place = text_format("%s:%zu", log->name, message->line);
-        entry->detail = strings_join(detail_of(log, message, explanation, fix), "\n");
-        entry->fix = *fix ? fix : NULL;
-    }
-    if (!causes.count) {
+    if (!log->messages.count) {
         Diagnostic *entry =
             diag_add(diags, "cause-unknown", "it holds no message that gpuarch knows");
         entry->place = log->name;
         entry->detail = "The fix looks for conflicts on the machine that failed.";
         entry->fix = "gpuarch doctor";
+        return "unknown";
     }
-    return whole;
+    const char *cause_of_all = "other";
+    FOR_EACH (message, log->messages) {
+        const char *cause = cause_of_message(log, message);
+        if (text_equal(cause, "architecture") || text_equal(cause_of_all, "other"))
+            cause_of_all = cause;
+    }
+    FOR_EACH (message, log->messages)
+        report_log_message(log, message, cause_of_all, diags);
+    return cause_of_all;
 }

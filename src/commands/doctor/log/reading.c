@@ -1,4 +1,5 @@
-#include "commands/doctor/log/reading.h"
+// Searches each line of a log for the patterns of data/messages.tsv and data/log-facts.tsv.
+#include "commands/doctor/log/log.h"
 
 #include "base/arena.h"
 #include "base/embedded.h"
@@ -14,8 +15,7 @@ enum { LARGEST_LOG_MEBIBYTES = 1024, LONGEST_LOG_LINE = 64 << 10 };
 enum { MOST_LOG_MESSAGES = 32, MOST_LOG_FACTS = 64, REMEMBERED_LOG_TEXTS = 1024 };
 // These keep the time in proportion to the log. Past them, a cause is at worst unknown.
 enum { MOST_LISTS_READ = 4096, MOST_TRIES_ON_A_LINE = 8 };
-// A report on GPUs is taken to end within this many lines after the last line that may belong to
-// it.
+// A report on GPUs is taken to end within this many lines of the last line that may be part of one.
 enum { GPU_REPORT_LINES = 40, MOST_GPU_REPORT_BYTES = 1 << 20 };
 enum { LOG_FACT_KIND, LOG_FACT_PATTERN, LOG_FACT_COLUMNS };
 
@@ -136,15 +136,14 @@ static const char *value_of_fact(const char *fact, const char *text, const LineM
     if (!match->count)
         return NULL;
 
-    const char *word = text_until(capture_text(&match->captures[0]), " \t\"',;)");
+    char *word = text_until(capture_text(&match->captures[0]), " \t\"',;)");
+    if (text_ends(word, "."))
+        word[strlen(word) - 1] = '\0';
     const char *rest = word;
     Version version;
     Capability cc;
     if (text_equal(fact, "capability"))
-        return capability_parse(text_ends(word, ".") ? text_slice(word, strlen(word) - 1) : word,
-                                &cc)
-                   ? capability_text(cc)
-                   : NULL;
+        return capability_parse(word, &cc) ? capability_text(cc) : NULL;
     if (!version_scan(&rest, &version))
         return NULL;
     // A release without its build, in the midst of a line, is prose or a package's requirement.

@@ -1,4 +1,4 @@
-// Reads a log, or a pasted report, for its known messages and for facts about its machine.
+// A log or a pasted report: its known messages, the facts about its machine, and what follows.
 #pragma once
 
 #include "core/inventory/source.h"
@@ -41,3 +41,7 @@ bool log_read(Source *source, Log *log, Diagnostics *diags);
 void log_add_fact(Log *log, const char *kind, const char *value, size_t line);
 // The value of this kind of fact. NULL where the log has none, or several.
 const char *log_only_fact(const Log *log, const char *kind);
+
+// Adds a finding for each message, and returns the cause of them all: "architecture", "other" or
+// "unknown".
+const char *log_explain(const Log *log, Diagnostics *diags);
