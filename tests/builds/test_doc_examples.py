@@ -22,7 +22,8 @@ def run_example(machine, example):
     result = machine.shell(f"exec 2>&1; {command}")
     pattern = "".join("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in lines)
     assert re.match(pattern or r"\Z", result.stdout), f"$ {command}\n{result.stdout}"
-    assert (result.status != 0) == ("error: " in example or "fix: gpuarch exec" in example), command
+    shows_failure = re.search(r"error: |fix: .*gpuarch exec", example) is not None
+    assert (result.status != 0) == shows_failure, command
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,8 @@ def test_examples(machine, page):
     if page.name in ON_AN_H100:
         machine.add_gpus("NVIDIA H100 PCIe|9.0")
     shutil.copytree(REPOSITORY / "examples", machine.work / "examples")
+    if page.name == "tutorial.md":
+        shutil.copy(REPOSITORY / "examples/cmake-project/hello.cu", machine.work)
     module = shutil.copytree(REPOSITORY / "cmake", machine.root / "share/cmake/gpuarch")
     shutil.copy(Path(GPUARCH).with_name("gpuarch-config-version.cmake"), module)
     machine.write("scripts/run", f'#!/bin/sh\nexec "{GPUARCH}" "$@"\n', executable=True)
