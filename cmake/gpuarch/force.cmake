@@ -66,18 +66,6 @@ function(_gpuarch_force_property target property)
   endif()
 endfunction()
 
-# Sets `result` to whether the target has C++ sources, and flags for C++ that name a GPU.
-function(_gpuarch_has_cxx_for_gpus target result)
-  set(expressions "")
-  set(cxx_sources "")
-  _gpuarch_target_flags("${target}" CXX flags)
-  if(NOT flags STREQUAL "" OR expressions MATCHES "CXX[^;]*(sm_|compute_)")
-    _gpuarch_sources_in(CXX "\\.(cpp|cc|cxx|C)$" "${target}" cxx_sources)
-  endif()
-  string(COMPARE NOTEQUAL "${cxx_sources}" "" has_sources)
-  set(${result} ${has_sources} PARENT_SCOPE)
-endfunction()
-
 # Gives the target this list. It reads the target's CUDA `sources` and its `dependencies` from the
 # caller's scope. The global property _GPUARCH_MADE_PLAIN lists the targets that lose `a` or `f`
 # code.
@@ -92,9 +80,13 @@ function(_gpuarch_force_target target architectures)
   endif()
   set_property(TARGET "${target}" PROPERTY CUDA_ARCHITECTURES "${architectures}")
   # The flags may be all that its C++ sources have, since CUDA_ARCHITECTURES does not reach those.
-  _gpuarch_has_cxx_for_gpus("${target}" has_cxx_for_gpus)
-  if(has_cxx_for_gpus)
-    return()
+  set(expressions "")
+  _gpuarch_target_flags("${target}" CXX flags)
+  if(NOT flags STREQUAL "" OR expressions MATCHES "CXX[^;]*(sm_|compute_)")
+    _gpuarch_sources_in(CXX "${target}" cxx_sources)
+    if(NOT cxx_sources STREQUAL "")
+      return()
+    endif()
   endif()
   _gpuarch_force_property("${target}" COMPILE_FLAGS)
   _gpuarch_force_property("${target}" COMPILE_OPTIONS)

@@ -43,15 +43,6 @@ function(_gpuarch_judge_last)
   cmake_language(DEFER CALL _gpuarch_judge)
 endfunction()
 
-# Sets `result` to whether CMake can be made to write one target's compiles into a database.
-function(_gpuarch_can_export_compiles result)
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.20 AND CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
-    set(${result} TRUE PARENT_SCOPE)
-  else()
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 # Adds the target to those of its fleet. The global property _GPUARCH_FLEETS lists the fleets, and
 # each has properties of its own, whose names start with _GPUARCH_ and the fleet's.
 function(_gpuarch_gather_target target)
@@ -83,8 +74,13 @@ function(_gpuarch_gather_target target)
   if(entries STREQUAL "" AND NOT awaits_cmake AND NOT is_unseen)
     return()
   endif()
-  _gpuarch_can_export_compiles(can_export)
-  if(is_unseen OR (awaits_cmake AND NOT can_export))
+  # Only these can be made to write one target's compiles into a database.
+  if(awaits_cmake AND (CMAKE_VERSION VERSION_LESS 3.20
+                       OR NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles"))
+    set(awaits_cmake FALSE)
+    set(is_unseen TRUE)
+  endif()
+  if(is_unseen)
     _gpuarch_note_unseen(UNTOLD "${target}")
   endif()
 
@@ -98,7 +94,7 @@ function(_gpuarch_gather_target target)
   if(has_own_code)
     set_property(GLOBAL APPEND PROPERTY _GPUARCH_${fleet}_TARGETS "${target}")
   endif()
-  if(awaits_cmake AND can_export)
+  if(awaits_cmake)
     set_property(GLOBAL APPEND PROPERTY _GPUARCH_${fleet}_AWAITING "${target}")
     set_property(GLOBAL APPEND PROPERTY _GPUARCH_AWAITING "${target}")
   endif()
@@ -167,9 +163,11 @@ value of GPUARCH_GENCODE.\n")
     string(APPEND further_fix "gpuarch plans and overrides only in folders that include it. To \
 include it in all of them: \"-DCMAKE_PROJECT_INCLUDE=${module}\"\n")
   endif()
-  _gpuarch_report_targets(${fleet_CONSEQUENCE}
-                          "the project chose for ${names}, and its choice passed the check"
-                          "${further_fix}")
+  set(summary "the project chose for ${names}")
+  if(NOT answer_warnings)
+    string(APPEND summary ", and its choice passed the check")
+  endif()
+  _gpuarch_report_targets(${fleet_CONSEQUENCE} "${summary}" "${further_fix}")
 endfunction()
 
 # Makes the awaiting targets of the fleet in scope depend on a step that judges their compiles, as

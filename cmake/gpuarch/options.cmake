@@ -86,9 +86,3 @@ function(_gpuarch_arguments result)
   endforeach()
   set(${result} "${arguments}" PARENT_SCOPE)
 endfunction()
-
-# Sets `result` to the arguments without those that `check` does not take, as it compiles nothing.
-function(_gpuarch_for_check arguments result)
-  list(FILTER arguments EXCLUDE REGEX "^--(verify|kernel)=")
-  set(${result} "${arguments}" PARENT_SCOPE)
-endfunction()

@@ -9,16 +9,6 @@ function(_gpuarch_flag_pattern result)
   set(${result} "(SHELL:)?--?(${names})[= ;]+${value}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to whether the flags choose architectures, or name a file of flags that may.
-function(_gpuarch_may_choose_architectures flags result)
-  _gpuarch_flag_pattern(pattern)
-  if(flags MATCHES "${pattern}" OR flags MATCHES "-optf[= ;]|--options-file[= ;]")
-    set(${result} TRUE PARENT_SCOPE)
-  else()
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 # Divides a list into the items outside generator expressions, `literal`, and the text of the
 # others, `conditional`, in the caller's scope. An expression may span several items.
 function(_gpuarch_divide items)
@@ -131,9 +121,11 @@ function(_gpuarch_source_property target source property result)
 endfunction()
 
 # Sets `result` to the full paths of the sources that CMake may compile in one language for the
-# target. A source that states no language is told by the pattern. Where an expression names one of
+# target. A source that states no language is told by its name. Where an expression names one of
 # them, it sets `has_conditional_sources` in the caller's scope.
-function(_gpuarch_sources_in wanted pattern target result)
+function(_gpuarch_sources_in wanted target result)
+  set(endings_CUDA "\\.cu$")
+  set(endings_CXX "\\.(cpp|cc|cxx|C)$")
   get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
   _gpuarch_inherited("${target}" SOURCES text)
   _gpuarch_divide("${text}")
@@ -144,7 +136,7 @@ function(_gpuarch_sources_in wanted pattern target result)
   foreach(item IN LISTS literal possible)
     get_filename_component(source "${item}" ABSOLUTE BASE_DIR "${folder}")
     get_source_file_property(stated "${source}" TARGET_DIRECTORY "${target}" LANGUAGE)
-    if(NOT stated STREQUAL wanted AND (stated OR NOT source MATCHES "${pattern}"))
+    if(NOT stated STREQUAL wanted AND (stated OR NOT source MATCHES "${endings_${wanted}}"))
       continue()
     endif()
     _gpuarch_source_property("${target}" "${source}" HEADER_FILE_ONLY is_header)
@@ -179,8 +171,9 @@ function(_gpuarch_command_line flags options result)
       string(APPEND line " \"${item}\"")
     endif()
   endforeach()
-  _gpuarch_may_choose_architectures("${line}" is_relevant)
-  if(is_relevant)
+  # A file of flags may choose architectures too.
+  _gpuarch_flag_pattern(pattern)
+  if(line MATCHES "${pattern}" OR line MATCHES "-optf[= ;]|--options-file[= ;]")
     set(${result} "${line}" PARENT_SCOPE)
   endif()
 endfunction()

@@ -33,14 +33,10 @@ newer" PARENT_SCOPE)
   endif()
 endfunction()
 
-# Sets `result` to a gpuarch on PATH, or to nothing.
+# Sets `result` to a gpuarch on PATH, or to a value that is false.
 function(_gpuarch_find_on_path result)
   find_program(_gpuarch_on_path gpuarch NO_CMAKE_FIND_ROOT_PATH)
-  if(_gpuarch_on_path)
-    set(${result} "${_gpuarch_on_path}" PARENT_SCOPE)
-  else()
-    set(${result} "" PARENT_SCOPE)
-  endif()
+  set(${result} "${_gpuarch_on_path}" PARENT_SCOPE)
   unset(_gpuarch_on_path CACHE)
 endfunction()
 

@@ -21,6 +21,8 @@ __all__ = ["Error", "flags", "program"]
 _Word = Union[str, int, "os.PathLike[str]"]
 _PROGRAM_NAME = "gpuarch.exe" if os.name == "nt" else "gpuarch"
 _STATUS_OF_A_LACKING_MACHINE = 3
+# Where one of these options is repeated, only its last value counts.
+_TAKING_ONE_LIST = ("fallback", "ptx")
 
 
 class Error(RuntimeError):
@@ -56,8 +58,8 @@ def flags(format: str | None = None, **options: bool | _Word | Iterable[_Word] |
     """Returns what `gpuarch flags --format FORMAT` prints, without the last line break.
 
     Each keyword is the option of its name, with `_` for `-`, and `for_` for `--for`. True gives a
-    switch, a list repeats its option, and False or None leaves it out. Notes and warnings go to
-    standard error. Raises Error where gpuarch fails.
+    switch, a list gives several values, and False or None leaves it out. Notes and warnings go
+    to standard error. Raises Error where gpuarch fails.
     """
     # PyTorch's release decides which entries a list may have, and the caller's is the one to ask.
     if format == "torch" and options.get("torch") is None and options.get("python") is None:
@@ -89,6 +91,9 @@ def _arguments(options: dict[str, bool | _Word | Iterable[_Word] | None]) -> lis
         elif isinstance(value, Iterable) and keyword == "driver":
             # They would all follow the last GPU, where only the last of them counts.
             raise TypeError(f"driver={value!r}: give the oldest one, or each in an inventory")
+        elif isinstance(value, Iterable) and keyword in _TAKING_ONE_LIST:
+            entries = [word.partition("=")[2] for each in value for word in _arguments({keyword: each})]
+            words += [f"{option}={','.join(entries)}"] if entries else []
         elif isinstance(value, Iterable):
             words += [word for each in value for word in _arguments({keyword: each})]
         else:

@@ -5,8 +5,6 @@
 #include "commands/slim/jobs.h"
 #include "core/probe/job_serve.h"
 #include "core/report/output.h"
-#include "core/request/inventory_places.h"
-#include "os/path.h"
 #include "os/process.h"
 
 static int (*const COMMANDS[COMMAND_COUNT])(const Options *options, Diagnostics *diags) = {
@@ -44,14 +42,6 @@ static int print_help_or_version(const Options *options) {
     return (int)output_result(&(Options){0}, &text);
 }
 
-static int print_inventory_places(void) {
-    Buffer text = {0};
-    Strings places = inventory_places();
-    FOR_EACH (place, places)
-        buffer_printf(&text, "%s\n", path_with_slashes(*place));
-    return (int)output_result(&(Options){0}, &text);
-}
-
 static int run_command(Strings words) {
     process_prepare();
     Diagnostics diags = {0};
@@ -71,7 +61,5 @@ int main(int argc, char **argv) {
         child_serve(answer_job);
     if (words.count > 1 && text_equal(words.items[0], STAND_IN_COMMAND))
         return command_as_nvcc((Strings){.items = words.items + 1, .count = words.count - 1});
-    if (words.count == 1 && text_equal(words.items[0], INVENTORY_PLACES_COMMAND))
-        return print_inventory_places();
     return run_command(words);
 }

@@ -272,9 +272,11 @@ void outcomes_report_assumptions(Outcomes outcomes, Version toolkit, Diagnostics
         const Code *code = &outcome->judgement.code;
         if (!compat_driver_assumed(outcome->group, version_newer(toolkit, code_form_level(code))))
             continue;
+        // A driver that runs a GPU newer than the toolkit also reads the toolkit's PTX.
+        bool must_read_ptx = code->target.kind == CODE_PTX && !outcome->is_past_toolkit;
         if (form_sets_the_driver(code, toolkit))
             assume_for(&unpacking, outcome);
-        else if (code->target.kind == CODE_PTX && version_known(code->ptx))
+        else if (must_read_ptx && version_known(code->ptx))
             assume_for(&compiling, outcome);
         else
             assume_for(&starting, outcome);

@@ -1,6 +1,7 @@
 #include "core/report/cmake_variables.h"
 
 #include "core/report/page.h"
+#include "core/request/inventory_places.h"
 
 // Beside those whose code ends in "-assumed", the module shows these notes on its status line.
 #define NOTES_FOR_THE_STATUS_LINE "inventory-hidden thor-renamed toolkit-differs"
@@ -14,12 +15,6 @@ static void write_cmake_variable(Buffer *out, const char *name, const char *valu
         buffer_printf(out, "%c", *next);
     }
     buffer_add(out, "\")\n");
-}
-
-static void write_cmake_spellings(Buffer *out, CmakeSpellings spellings) {
-    Strings flags = text_words(text_or(spellings.gencode, ""), " ");
-    write_cmake_variable(out, "gencode", strings_join(flags, ";"));
-    write_cmake_variable(out, "torch", spellings.torch);
 }
 
 static bool is_for_the_status_line(const Diagnostic *entry) {
@@ -71,7 +66,10 @@ void cmake_variables_write_check(CmakeSpellings spellings, const Request *reques
     FOR_EACH (group, request->fleet)
         strings_add_unique(&capabilities, capability_text(group->cc));
     write_cmake_variable(out, "capabilities", strings_join(capabilities, ","));
-    write_cmake_spellings(out, spellings);
+    write_cmake_variable(out, "default_inventories", strings_join(inventory_default_paths(), ";"));
+    Strings flags = text_words(text_or(spellings.gencode, ""), " ");
+    write_cmake_variable(out, "gencode", strings_join(flags, ";"));
+    write_cmake_variable(out, "torch", spellings.torch);
     write_cmake_findings(out, diags);
 }
 

@@ -76,13 +76,14 @@ FoundInventory inventory_find(Diagnostics *diags) {
     return (FoundInventory){0};
 }
 
-Strings inventory_places(void) {
+Strings inventory_default_paths(void) {
     Strings paths = {0};
     InventoryPlaces places = list_places();
     FOR_EACH (place, places) {
-        VEC_PUSH(paths, place->usual);
-        if (place->other)
-            VEC_PUSH(paths, place->other);
+        if (place->source != FLEET_FROM_USER && place->source != FLEET_FROM_SITE)
+            continue;
+        VEC_PUSH(paths, path_with_slashes(place->usual));
+        VEC_PUSH(paths, path_with_slashes(place->other));
     }
     return paths;
 }

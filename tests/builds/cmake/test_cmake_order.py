@@ -141,6 +141,12 @@ def test_a_target_for_other_gpus_does_not_warn_of_the_visible_one(project):
     project.configure(None, "-DGPUARCH_LOCAL=ON").expect(0, "<75-real;90|")
 
 
+def test_a_fallback_beside_a_required_feature(project):
+    body = "set(GPUARCH_REQUIRE bf16)\n" + BARE
+    project.configure("set(GPUARCH_FALLBACK 7.5+)\n" + body, MODULE).expect(1, "it lacks bf16")
+    project.configure("set(GPUARCH_FALLBACK all)\n" + body).expect(0, "<80-real;")
+
+
 def test_an_inventory_that_appears_in_a_folder_with_brackets(project):
     project.source = project.source.rename(project.source.with_name("project [2]"))
     project.configure(BARE, MODULE, "-DGPUARCH_FALLBACK=H100").expect(0, "<90|")

@@ -87,6 +87,7 @@ add_custom_target(listing SOURCES a.cu)
     for others in ("", body):
         result = project.configure(f"{AFTER}{others}add_library{hopper}")
         result.expect(0, "target hopper: A100 (8.0) cannot run sm_90a; assumed")
+        assert "passed the check" not in result.said
     project.configure(f"{AFTER}{body}add_executable{hopper}").expect(1, "target hopper: A100")
     project.configure(None, "-DGPUARCH_FORCE=ON").expect(0, "`f` architectures from hopper.")
     project.configure(None, "-DGPUARCH_FORCE=OFF", "-DGPUARCH_UNCHECKED_TARGETS=hopper").expect(0)

@@ -38,6 +38,7 @@ except gpuarch.Error as error:
     [
         ('"torch", fallback="8.0-8.6"', "8.0;8.6+PTX"),
         ('"cudaarchs", gpu=["A100", "A10"], minimal=True, ptx="none", strict=False', "80-real"),
+        ('"torch", fallback=["T4", "A100"], ptx=["7.5", "8.0"]', "7.5+PTX;8.0+PTX"),
         ('"numbers", gpu=["V100", 75], allow_uncovered=True, select=None', "75"),
         ('"dotted", inventory=pathlib.Path("-my $fleet.yaml")', "8.9"),
         ('"dotted", inventory=b"-my $fleet.yaml"', "8.9"),

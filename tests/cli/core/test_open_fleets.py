@@ -109,6 +109,11 @@ def test_members_past_the_toolkit_pass_strict(machine):
     explain(machine, *words, cuda="13.0").expect(1, "too old for CUDA 13.0")
 
 
+def test_members_past_the_toolkit_assume_no_driver_of_their_own(machine):
+    result = explain(machine, "--gpu", "8.6+", *AMD64, cuda="12.0").expect(0, "for CUDA 12.0")
+    assert "to read PTX" not in result.said
+
+
 def test_a_floor_must_be_built(machine):
     explain(machine, "--gpu", "Volta+", cuda="13.0").expect(1, "CUDA 13.0 cannot build for 7.0")
     explain(machine, "--gpu", "10.0+", cuda="12.4").expect(1, "which CUDA 12.4 cannot build")
