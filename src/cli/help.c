@@ -1,6 +1,4 @@
-#include "cli/help.h"
-
-#include "cli/option_table.h"
+#include "cli/cli.h"
 #include "core/report/output.h"
 
 // Each example must be safe to paste: where one of its commands fails, it changes no file. None
@@ -65,8 +63,7 @@ static const struct {
          "  gpuarch slim --gpu H100 --ptx none dist/*.whl -o slimmed\n",
          "It changes libraries, programs, objects and archives in place, and writes a wheel to -o. "
          "It needs a named fleet, or --local. A file is replaced only if every group loads the "
-         "same "
-         "code from it as before."},
+         "same code from it as before."},
 };
 
 // Without a command, the examples show one use of each of the commonest.
@@ -75,22 +72,16 @@ static const char EXAMPLES_OF_OTHER_COMMANDS[] =
     "  gpuarch check build/app .venv\n"
     "  gpuarch doctor\n";
 
-static void write_help_option(const Option *option, Buffer *out) {
-    const char *letter = "";
-    if (option->letter)
-        letter = text_format("-%c,", option->letter);
-    const char *spelling = text_format("--%s", option->name);
-    if (option->value)
-        spelling = text_format("%s %s", spelling, option->value);
-    buffer_printf(out, "  %-3s %-20s %s\n", letter, spelling, option->help);
-}
-
 // The shells' completion reads these lines.
 static void write_help_options(Command command, Buffer *out) {
     buffer_add(out, "\nOptions:\n");
-    FOR_EACH (option, options_table())
-        if (option_is_for(option, command))
-            write_help_option(option, out);
+    FOR_EACH (option, options_table()) {
+        if (!option_is_for(option, command))
+            continue;
+        const char *letter = option->letter ? text_format("-%c,", option->letter) : "";
+        const char *spelling = text_format("--%s %s", option->name, text_or(option->value, ""));
+        buffer_printf(out, "  %-3s %-20s %s\n", letter, spelling, option->help);
+    }
 }
 
 static void write_help_opening(const Options *options, Buffer *out) {

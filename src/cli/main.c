@@ -1,9 +1,8 @@
-#include "cli/help.h"
-#include "cli/parse.h"
+#include "cli/cli.h"
 #include "commands/commands.h"
 #include "commands/exec/force/folder.h"
 #include "commands/slim/jobs.h"
-#include "core/probe/job_serve.h"
+#include "core/probe/job.h"
 #include "core/report/output.h"
 #include "os/process.h"
 
@@ -15,10 +14,8 @@ static int (*const COMMANDS[COMMAND_COUNT])(const Options *options, Diagnostics 
 };
 
 static void (*const JOB_SERVERS[JOB_KIND_COUNT])(Job *job, Buffer *reply) = {
-    [JOB_NVML_CARDS] = nvml_serve_cards,
-    [JOB_NVML_INSTANCES] = nvml_serve_instances,
-    [JOB_CUDART_LIST] = cudart_serve_list,
-    [JOB_CUDART_START] = cudart_serve_start,
+    [JOB_NVML] = nvml_serve,
+    [JOB_CUDART] = cudart_serve,
     [JOB_NVRTC_VERSION] = nvrtc_serve_version,
     [JOB_NVRTC_COMPILE] = nvrtc_serve_compile,
     [JOB_DRIVER_LOADS] = driver_serve_loads,

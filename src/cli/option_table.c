@@ -1,4 +1,4 @@
-#include "cli/option_table.h"
+#include "cli/cli.h"
 
 enum {
     FLAGS = 1 << COMMAND_FLAGS,

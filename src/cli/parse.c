@@ -1,7 +1,5 @@
-#include "cli/parse.h"
-
 #include "base/arena.h"
-#include "cli/option_table.h"
+#include "cli/cli.h"
 #include "core/inventory/gpu_range.h"
 #include "os/long_options.h"
 #include "os/path.h"

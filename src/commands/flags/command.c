@@ -42,24 +42,17 @@ static void apply_for(const Options *options, const Format *named, Format *forma
     format->reader = consumer;
 }
 
-// `separated` is where the consumer with the new separator is kept.
-static void apply_separator(const Options *options, Format *format, Consumer *separated,
-                            Diagnostics *diags) {
-    const char *separator = options->separator;
-    if (format->reader != &CONSUMER_NUMBERS && format->reader != &CONSUMER_DOTTED) {
+static void apply_separator(const char *separator, Format *format, Diagnostics *diags) {
+    if (format->reader != &CONSUMER_NUMBERS && format->reader != &CONSUMER_DOTTED)
         options_reject(diags, "--separator is for -f numbers and -f dotted",
                        "every other list has the separator that its reader takes");
-        return;
-    }
-    if (!*separator || strpbrk(separator, DIGITS ".")) {
+    else if (!*separator || strpbrk(separator, DIGITS "."))
         options_reject(
             diags,
             text_format("--separator '%s' would run the entries together", text_excerpt(separator)),
             "give one such as ',' or ' ', and quote it");
-        return;
-    }
-    *separated = entry_list_with_separator(format->reader, separator);
-    format->reader = separated;
+    else
+        format->reader = entry_list_with_separator(format->reader, separator);
 }
 
 static Format choose_format(const Options *options, Diagnostics *diags) {
@@ -141,9 +134,8 @@ int command_flags(const Options *options, Diagnostics *diags) {
     if (text_equal(options->project, "list"))
         return show_projects(options, diags);
     Format format = choose_format(options, diags);
-    Consumer separated;
     if (options->separator && can_go_on(diags))
-        apply_separator(options, &format, &separated, diags);
+        apply_separator(options->separator, &format, diags);
     if (!can_go_on(diags))
         return (int)output_diagnostics(options, diags);
 

@@ -68,7 +68,7 @@ const char *clang_cuda_path(Strings words) {
 static void read_clang_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                             ArchList *list) {
     clang_read_words(nvcc_words(text, NULL), toolkit, list);
-    list_drop_refused(list, consumer, toolkit);
+    list_drop_refused(list, consumer);
 }
 
 static const char *spell_clang_entry(Entry entry) {
@@ -78,17 +78,13 @@ static const char *spell_clang_entry(Entry entry) {
     return text_format("--offload-arch=%s --no-cuda-include-ptx=%s", name, name);
 }
 
-static const char *write_clang_list(const Consumer *consumer, Targets targets) {
-    (void)consumer;
-    return spell_entries(targets, " ", spell_clang_entry);
-}
-
 const Consumer CONSUMER_CLANG = {
     .id = "clang",
     .name = "clang",
     .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_WITH_CUBIN,
     .read = read_clang_list,
-    .write = write_clang_list,
+    .spell = spell_clang_entry,
+    .separator = " ",
     .accepts = closed_list_accepts,
 };

@@ -16,13 +16,21 @@ ArchList consumer_read(const Consumer *consumer, const char *text, const Toolkit
 }
 
 const char *consumer_write(const Consumer *consumer, Targets targets) {
-    return consumer->write(consumer, targets);
+    if (consumer->write)
+        return consumer->write(consumer, targets);
+    Buffer list = {0};
+    Targets cubins = targets_as(targets, CODE_CUBIN);
+    FOR_EACH (cubin, cubins) {
+        Entry entry = {*cubin, targets_contain(targets, *cubin),
+                       targets_contain(targets, target_as(*cubin, CODE_PTX))};
+        buffer_add_item(&list, consumer->separator, consumer->spell(entry));
+    }
+    return buffer_text(&list);
 }
 
 bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    if (!consumer->accepts)
-        return true;
-    return consumer->accepts(consumer, toolkit, target);
+    (void)toolkit;
+    return !consumer->accepts || consumer->accepts(consumer, target);
 }
 
 Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target entry) {
@@ -33,11 +41,6 @@ Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target
     return entry;
 }
 
-static bool builds_all(const Consumer *consumer, const Toolkit *toolkit) {
-    return version_known(consumer->builds_all_from) &&
-           version_compare(toolkit->version, consumer->builds_all_from) >= 0;
-}
-
 static bool builds_through_cmake_with_clang(const Consumer *consumer, const Toolkit *toolkit) {
     return consumer->nvcc == SEARCH_AS_CMAKE && toolkit->clang;
 }
@@ -46,21 +49,11 @@ bool consumer_loses_ptx(const Consumer *consumer, const Toolkit *toolkit) {
     return builds_through_cmake_with_clang(consumer, toolkit) && !toolkit->clang_adds_ptx;
 }
 
-// CMake gives clang a cubin for every entry. It can turn PTX off, but never asks for it.
-static Targets as_clang_builds(Targets asked, const Toolkit *toolkit) {
-    Targets built = {0};
-    FOR_EACH (target, asked) {
-        targets_add(&built, target_as(*target, CODE_CUBIN));
-        if (toolkit->clang_adds_ptx)
-            targets_add(&built, *target);
-    }
-    return built;
-}
-
 Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Targets listed) {
     if (!listed.count)
         return listed;
-    if (builds_all(consumer, toolkit)) {
+    if (version_known(consumer->builds_all_from) &&
+        version_compare(toolkit->version, consumer->builds_all_from) >= 0) {
         ArchList all = {0};
         gencode_read_keyword("all", toolkit, &all);
         return all.targets;
@@ -76,8 +69,11 @@ Targets consumer_builds(const Consumer *consumer, const Toolkit *toolkit, Target
     // This PTX is for future GPUs, so it keeps the variant that the list gives, without promotion.
     if (consumer->ptx == PTX_RULE_HIGHEST)
         targets_add(&built, target_as(*VEC_LAST(listed), CODE_PTX));
+    // CMake gives clang a cubin for every entry. It can turn PTX off, but never asks for it.
+    if (consumer_loses_ptx(consumer, toolkit))
+        return targets_as(built, CODE_CUBIN);
     if (builds_through_cmake_with_clang(consumer, toolkit))
-        return as_clang_builds(built, toolkit);
+        targets_add_all(&built, targets_as(built, CODE_CUBIN));
     return built;
 }
 

@@ -47,6 +47,13 @@ typedef struct {
     const char *keyword; // A word such as native or all that stands for targets, or NULL.
 } ArchList;
 
+// Most spellings have one entry for the cubin and the PTX of an architecture together.
+typedef struct {
+    Target target; // As a cubin.
+    bool has_cubin;
+    bool has_ptx;
+} Entry;
+
 // A zeroed one accepts every target, and can neither read nor write.
 typedef struct Consumer Consumer;
 struct Consumer {
@@ -69,10 +76,13 @@ struct Consumer {
 
     void (*read)(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                  ArchList *list);
-    // The writer drops and changes no target that the consumer accepts.
+    // A list is its spelled entries between separators, unless the consumer has a writer. Neither
+    // way drops or changes a target that the consumer accepts.
+    const char *(*spell)(Entry entry);
+    const char *separator;
     const char *(*write)(const Consumer *consumer, Targets targets);
     // Optional: without it, every target is accepted.
-    bool (*accepts)(const Consumer *consumer, const Toolkit *toolkit, Target target);
+    bool (*accepts)(const Consumer *consumer, Target target);
     // Optional: what would make a refused target acceptable, or NULL where nothing would.
     const char *(*remedy)(const Consumer *consumer, Target refused);
 };
@@ -92,7 +102,6 @@ extern const Consumer CONSUMER_DOTTED;
 // The targets of the result are those that the consumer would build.
 ArchList consumer_read(const Consumer *consumer, const char *text, const Toolkit *toolkit);
 const char *consumer_write(const Consumer *consumer, Targets targets);
-// Whether the consumer takes the target when it builds with this toolkit.
 bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target);
 // The target that the consumer builds for this entry.
 Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target entry);
@@ -111,7 +120,8 @@ const char *consumer_remedy(const Consumer *consumer, Target refused);
 // The consumer as this release of its package has it. An unknown release stands for any.
 Consumer consumer_at_release(const Consumer *consumer, Version release);
 
-// Finds a consumer by its id.
+// Whether the tables under data/ cover this release of PyTorch.
+bool torch_is_known(Version release);
 
 typedef VEC(const Consumer *) Consumers;
 

@@ -59,8 +59,7 @@ static bool knows_capability(const Notation *notation, Capability cc) {
     return !entries.count;
 }
 
-bool entry_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    (void)toolkit;
+bool entry_list_accepts(const Consumer *consumer, Target target) {
     const Notation *notation = consumer->notation;
     if (!has_allowed_suffix(notation, target))
         return false;
@@ -140,12 +139,13 @@ void entry_list_read(const Consumer *consumer, const char *text, const Toolkit *
     drop_unknown(consumer, list);
 }
 
-Consumer entry_list_with_separator(const Consumer *consumer, const char *separator) {
+const Consumer *entry_list_with_separator(const Consumer *consumer, const char *separator) {
     Notation *notation = arena_alloc(sizeof *notation);
     *notation = *consumer->notation;
     notation->separator = separator;
-    Consumer separated = *consumer;
-    separated.notation = notation;
+    Consumer *separated = arena_alloc(sizeof *separated);
+    *separated = *consumer;
+    separated->notation = notation;
     return separated;
 }
 

@@ -20,8 +20,8 @@ struct Notation {
 void entry_list_read(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                      ArchList *list);
 const char *entry_list_write(const Consumer *consumer, Targets targets);
-bool entry_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target);
+bool entry_list_accepts(const Consumer *consumer, Target target);
 const char *entry_list_remedy(const Consumer *consumer, Target refused);
 
 // A copy of the consumer that writes another separator.
-Consumer entry_list_with_separator(const Consumer *consumer, const char *separator);
+const Consumer *entry_list_with_separator(const Consumer *consumer, const char *separator);

@@ -4,21 +4,7 @@
 
 enum { SPELLING_COLUMN_CONSUMER, SPELLING_COLUMN_LACKS, SPELLING_COLUMNS };
 
-const char *spell_entries(Targets targets, const char *separator, EntrySpeller spell) {
-    Buffer list = {0};
-    FOR_EACH (target, targets) {
-        Entry entry = {.target = target_as(*target, CODE_CUBIN)};
-        entry.has_cubin = targets_contain(targets, entry.target);
-        entry.has_ptx = targets_contain(targets, target_as(*target, CODE_PTX));
-        bool was_spelled_with_its_cubin = target->kind == CODE_PTX && entry.has_cubin;
-        if (!was_spelled_with_its_cubin)
-            buffer_add_item(&list, separator, spell(entry));
-    }
-    return buffer_text(&list);
-}
-
-bool closed_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    (void)toolkit;
+bool closed_list_accepts(const Consumer *consumer, Target target) {
     Rows rows = embedded_table("data/closed-lists.tsv", SPELLING_COLUMNS);
     FOR_EACH (row, rows)
         if (text_equal(row->items[SPELLING_COLUMN_CONSUMER], consumer->id) &&
@@ -27,12 +13,12 @@ bool closed_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Targe
     return true;
 }
 
-void list_drop_refused(ArchList *list, const Consumer *consumer, const Toolkit *toolkit) {
+void list_drop_refused(ArchList *list, const Consumer *consumer) {
     Targets accepted = {0};
     FOR_EACH (target, list->targets) {
         bool cubin_was_reported = target->kind == CODE_PTX &&
                                   targets_contain(list->targets, target_as(*target, CODE_CUBIN));
-        if (consumer_accepts(consumer, toolkit, *target))
+        if (consumer->accepts(consumer, *target))
             targets_add(&accepted, *target);
         else if (!cubin_was_reported)
             list_add_fault(list, target_name(*target),

@@ -1,24 +1,13 @@
-// The steps that the consumers' readers and writers share.
+// The steps that the consumers' readers share.
 #pragma once
 
 #include "core/consumer/consumer.h"
 
-// Most spellings have one entry for the cubin and the PTX of an architecture together.
-typedef struct {
-    Target target; // As a cubin.
-    bool has_cubin;
-    bool has_ptx;
-} Entry;
-
-typedef const char *(*EntrySpeller)(Entry entry);
-
-const char *spell_entries(Targets targets, const char *separator, EntrySpeller spell);
-
 // Whether the consumer's own list of architectures, in data/closed-lists.tsv, has room for the
 // target. It serves as `accepts`.
-bool closed_list_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target);
+bool closed_list_accepts(const Consumer *consumer, Target target);
 // Records a fault for each target of the list that the consumer does not accept, and drops it.
-void list_drop_refused(ArchList *list, const Consumer *consumer, const Toolkit *toolkit);
+void list_drop_refused(ArchList *list, const Consumer *consumer);
 
 // Records that the consumer would not take the entry. `complaint` follows the quoted entry.
 void list_add_fault(ArchList *list, const char *entry, const char *complaint);

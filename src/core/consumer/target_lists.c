@@ -43,18 +43,14 @@ static const char *spell_cmake_entry(Entry entry) {
     return number;
 }
 
-static const char *write_cmake_list(const Consumer *consumer, Targets targets) {
-    (void)consumer;
-    return spell_entries(targets, ";", spell_cmake_entry);
-}
-
 const Consumer CONSUMER_CMAKE = {
     .id = "cudaarchs",
     .name = "CMake",
     .nvcc = SEARCH_AS_CMAKE,
     .ptx = PTX_RULE_FREE,
     .read = read_cmake_list,
-    .write = write_cmake_list,
+    .spell = spell_cmake_entry,
+    .separator = ";",
 };
 
 // Targets by name, as cuobjdump, torch.cuda.get_arch_list() and gpuarch itself show them:
@@ -114,7 +110,7 @@ static void read_bazel_list(const Consumer *consumer, const char *text, const To
     Strings specifications = text_words(text, "; ");
     FOR_EACH (specification, specifications)
         read_specification(*specification, toolkit, list);
-    list_drop_refused(list, consumer, toolkit);
+    list_drop_refused(list, consumer);
 }
 
 static const char *spell_bazel_entry(Entry entry) {
@@ -127,18 +123,14 @@ static const char *spell_bazel_entry(Entry entry) {
     return text_format("%s:%s", virtual_name, buffer_text(&codes));
 }
 
-static const char *write_bazel_list(const Consumer *consumer, Targets targets) {
-    (void)consumer;
-    return spell_entries(targets, ";", spell_bazel_entry);
-}
-
 const Consumer CONSUMER_BAZEL = {
     .id = "bazel",
     .name = "rules_cuda",
     .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_FREE,
     .read = read_bazel_list,
-    .write = write_bazel_list,
+    .spell = spell_bazel_entry,
+    .separator = ";",
     .accepts = closed_list_accepts,
 };
 
@@ -177,9 +169,8 @@ const Consumer CONSUMER_CUPY = {
 
 // XLA, JAX and TensorFlow: sm_80 is a cubin, and compute_80 is that cubin with its PTX.
 
-static bool xla_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
+static bool xla_accepts(const Consumer *consumer, Target target) {
     (void)consumer;
-    (void)toolkit;
     return target.variant != VARIANT_FAMILY;
 }
 
@@ -215,12 +206,13 @@ static void read_xla_names(Strings names, ArchList *list) {
 
 static void read_xla_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                           ArchList *list) {
+    (void)toolkit;
     Strings entries = text_words(text, ", ");
     if (entries.count && is_digit(entries.items[0][0]))
         read_xla_dotted(entries, list);
     else
         read_xla_names(entries, list);
-    list_drop_refused(list, consumer, toolkit);
+    list_drop_refused(list, consumer);
 }
 
 static const char *spell_xla_entry(Entry entry) {
@@ -229,17 +221,13 @@ static const char *spell_xla_entry(Entry entry) {
     return target_name(entry.target);
 }
 
-static const char *write_xla_list(const Consumer *consumer, Targets targets) {
-    (void)consumer;
-    return spell_entries(targets, ",", spell_xla_entry);
-}
-
 const Consumer CONSUMER_XLA = {
     .id = "xla",
     .name = "XLA",
     .nvcc = SEARCH_ON_PATH,
     .ptx = PTX_RULE_WITH_CUBIN,
     .read = read_xla_list,
-    .write = write_xla_list,
+    .spell = spell_xla_entry,
+    .separator = ",",
     .accepts = xla_accepts,
 };

@@ -1,5 +1,4 @@
-#include "core/consumer/torch.h"
-
+// PyTorch's two parsers of TORCH_CUDA_ARCH_LIST, which share its releases and one spelling.
 #include "base/embedded.h"
 #include "core/consumer/spelling.h"
 
@@ -53,7 +52,6 @@ static bool torch_knows_target(Version release, Target target) {
     return version_compare(release, added) >= 0;
 }
 
-// Both of PyTorch's parsers share the next two functions, as their `remedy` and `write`.
 static const char *torch_remedy(const Consumer *consumer, Target refused) {
     Version added = first_listing(TORCH_ADDS, refused);
     if (!version_known(added))
@@ -70,17 +68,11 @@ static const char *spell_torch_entry(Entry entry) {
     return target_dotted(entry.target);
 }
 
-static const char *torch_write(const Consumer *consumer, Targets targets) {
-    (void)consumer;
-    return spell_entries(targets, ";", spell_torch_entry);
-}
-
 // torch.utils.cpp_extension, which takes a closed set of entries such as 8.0, 9.0a and 9.0+PTX.
 
 static const Version FIRST_WITH_NATIVE = {2, 9};
 
-static bool extension_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    (void)toolkit;
+static bool extension_accepts(const Consumer *consumer, Target target) {
     return target.variant != VARIANT_FAMILY && torch_knows_target(consumer->release, target);
 }
 
@@ -90,19 +82,16 @@ static Strings expand_name(Version release, const char *word) {
     Rows rows = embedded_table("data/torch-names.tsv", EXTENSION_COUNT);
     FOR_EACH (row, rows) {
         Version since = version_of(row->items[EXTENSION_RELEASE]);
-        bool applies = !version_known(release) || version_compare(release, since) >= 0;
-        if (applies && text_equal(row->items[EXTENSION_NAME], word))
+        if (version_reaches(release, since) && text_equal(row->items[EXTENSION_NAME], word))
             entries = row->items[EXTENSION_ENTRIES];
     }
     return text_words(entries, " ");
 }
 
-static void read_extension_entry(const Consumer *consumer, const char *entry,
-                                 const Toolkit *toolkit, ArchList *list) {
+static void read_extension_entry(const Consumer *consumer, const char *entry, ArchList *list) {
     const char *suffix = entry;
     Target target;
-    bool is_accepted =
-        target_scan_dotted(&suffix, &target) && extension_accepts(consumer, toolkit, target);
+    bool is_accepted = target_scan_dotted(&suffix, &target) && extension_accepts(consumer, target);
     if (is_accepted && text_equal(suffix, ""))
         targets_add(&list->targets, target);
     else if (is_accepted && text_equal(suffix, "+PTX"))
@@ -115,9 +104,8 @@ static void read_extension_entry(const Consumer *consumer, const char *entry,
 // PyTorch splits at every single space or semicolon, so a doubled or trailing one is an error.
 static void read_extension_list(const Consumer *consumer, const char *text, const Toolkit *toolkit,
                                 ArchList *list) {
-    bool knows_native = !version_known(consumer->release) ||
-                        version_compare(consumer->release, FIRST_WITH_NATIVE) >= 0;
-    if (knows_native && text_equal(text, "native")) {
+    (void)toolkit;
+    if (version_reaches(consumer->release, FIRST_WITH_NATIVE) && text_equal(text, "native")) {
         list_add_detection(list, text, "for nothing");
         return;
     }
@@ -133,7 +121,7 @@ static void read_extension_list(const Consumer *consumer, const char *text, cons
                            "\"Unknown CUDA arch\"");
         Strings entries = expand_name(consumer->release, *word);
         FOR_EACH (entry, entries)
-            read_extension_entry(consumer, *entry, toolkit, list);
+            read_extension_entry(consumer, *entry, list);
     }
 }
 
@@ -144,7 +132,8 @@ const Consumer CONSUMER_TORCH_EXTENSION = {
     .ptx = PTX_RULE_WITH_CUBIN,
     .package = "torch",
     .read = read_extension_list,
-    .write = torch_write,
+    .spell = spell_torch_entry,
+    .separator = ";",
     .accepts = extension_accepts,
     .remedy = torch_remedy,
 };
@@ -167,17 +156,11 @@ static Version first_release_parsing(Target target) {
     return (Version){0};
 }
 
-// An unknown version stands for the newest.
-static bool torch_has_reached(Version version, Version first) {
-    return !version_known(version) || version_compare(version, first) >= 0;
-}
-
 // A plan holds an `f` target only for a release that is known to take it.
-static bool torch_cmake_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    (void)toolkit;
+static bool torch_cmake_accepts(const Consumer *consumer, Target target) {
     if (target.variant == VARIANT_FAMILY && !version_known(consumer->release))
         return false;
-    return torch_has_reached(consumer->release, first_release_parsing(target));
+    return version_reaches(consumer->release, first_release_parsing(target));
 }
 
 static const char *remedy(const Consumer *consumer, Target refused) {
@@ -192,8 +175,8 @@ static const Strings *find_row(Version release, Version toolkit, const char *nam
     Rows rows = embedded_table("data/torch-cmake-names.tsv", TORCH_CMAKE_COUNT);
     FOR_EACH (row, rows)
         if (text_equal(row->items[TORCH_CMAKE_NAME], name) &&
-            torch_has_reached(release, version_of(row->items[TORCH_CMAKE_RELEASE])) &&
-            torch_has_reached(toolkit, version_of(row->items[TORCH_CMAKE_TOOLKIT])))
+            version_reaches(release, version_of(row->items[TORCH_CMAKE_RELEASE])) &&
+            version_reaches(toolkit, version_of(row->items[TORCH_CMAKE_TOOLKIT])))
             found = row;
     return found;
 }
@@ -225,7 +208,7 @@ static bool parses_as_number(Version release, const char *entry) {
     Target from;
     if (*entry && !parse_origin(entry, &from))
         return false;
-    return torch_has_reached(release, first_release_parsing(target));
+    return version_reaches(release, first_release_parsing(target));
 }
 
 static void read_torch_cmake_entry(const Consumer *consumer, const char *entry, ArchList *list) {
@@ -274,7 +257,8 @@ const Consumer CONSUMER_TORCH_CMAKE = {
     .ptx = PTX_RULE_WITH_CUBIN,
     .package = "torch",
     .read = read_torch_cmake_list,
-    .write = torch_write,
+    .spell = spell_torch_entry,
+    .separator = ";",
     .accepts = torch_cmake_accepts,
     .remedy = remedy,
 };

@@ -1,6 +1,5 @@
 #include "core/consumer/typed_list.h"
 
-#include "core/consumer/consumer.h"
 #include "core/consumer/nvcc_args.h"
 
 #define QUOTES "\"'"
@@ -330,8 +329,7 @@ ArchList typed_list_read(const TypedList *typed, const Consumer *consumer, const
     if (!typed->ptx_list)
         return list;
     ArchList ptx = consumer_read(consumer, typed->ptx_list, toolkit);
-    FOR_EACH (target, ptx.targets)
-        targets_add(&list.targets, target_as(*target, CODE_PTX));
+    targets_add_all(&list.targets, targets_as(ptx.targets, CODE_PTX));
     strings_add_all(&list.faults, ptx.faults);
     return list;
 }

@@ -1,7 +1,6 @@
 #include "core/consumer/variables.h"
 
 #include "base/embedded.h"
-#include "core/consumer/consumer.h"
 
 enum {
     LIST_VARIABLE_COLUMN_NAME,
@@ -32,21 +31,17 @@ static ListVariable read_variable(const Strings *row) {
     };
 }
 
-ListVariables list_variables_all(void) {
-    ListVariables variables = {0};
-    Rows rows = embedded_table("data/variables.tsv", LIST_VARIABLE_COLUMNS);
-    FOR_EACH (row, rows)
-        VEC_PUSH(variables, read_variable(row));
-    return variables;
-}
-
 ListVariables list_variables_for(const char *use) {
     ListVariables variables = {0};
     Rows rows = embedded_table("data/variables.tsv", LIST_VARIABLE_COLUMNS);
     FOR_EACH (row, rows)
-        if (text_is_among(use, row->items[LIST_VARIABLE_COLUMN_USES]))
+        if (!use || text_is_among(use, row->items[LIST_VARIABLE_COLUMN_USES]))
             VEC_PUSH(variables, read_variable(row));
     return variables;
+}
+
+ListVariables list_variables_all(void) {
+    return list_variables_for(NULL);
 }
 
 Assignment assignment_make(const ListVariable *variable, const char *value) {

@@ -32,7 +32,7 @@ typedef struct {
 typedef VEC(Assignment) Assignments;
 
 ListVariables list_variables_all(void);
-// The variables with this word among their uses, in the table's order.
+// The variables with this word among their uses, in the table's order. NULL takes all.
 ListVariables list_variables_for(const char *use);
 
 Assignment assignment_make(const ListVariable *variable, const char *value);

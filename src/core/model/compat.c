@@ -165,9 +165,7 @@ static bool can_take(const Chooser *chooser, const Code *code) {
         return false;
     // A driver passes over an entry whose kind it does not know.
     bool is_new_kind = code->form == FORM_CONCATENATED || code->form == FORM_TILE_IR;
-    if (!is_new_kind || !version_known(chooser->level))
-        return true;
-    return version_compare(chooser->level, code_form_level(code)) >= 0;
+    return !is_new_kind || version_reaches(chooser->level, code_form_level(code));
 }
 
 static const Code *driver_choice(Codes codes, const Chooser *chooser) {

@@ -55,7 +55,7 @@ Strings features_names(Features features) {
 
 // `toolkit` may be unknown.
 static bool feature_available(const Feature *feature, Target target, Version toolkit) {
-    if (version_known(toolkit) && version_compare(toolkit, feature->toolkit) < 0)
+    if (!version_reaches(toolkit, feature->toolkit))
         return false;
     if (capability_valid(feature->from))
         return capability_compare(target.cc, feature->from) >= 0;

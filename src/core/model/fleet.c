@@ -37,36 +37,6 @@ const char *group_describe_driver(const Group *group) {
     return "an unknown driver";
 }
 
-bool group_answers_to(const Group *group, Strings words) {
-    if (group->range && strings_contain(words, group->range->name))
-        return true;
-    FOR_EACH (word, words)
-        if (text_equal(group->name, *word) || strings_contain(group->tags, *word))
-            return true;
-    return false;
-}
-
-Fleet fleet_select(Fleet fleet, Strings words) {
-    Fleet selected = {0};
-    FOR_EACH (group, fleet)
-        if (group_answers_to(group, words))
-            VEC_PUSH(selected, *group);
-    return selected;
-}
-
-Strings fleet_words(Fleet fleet) {
-    Strings words = {0};
-    FOR_EACH (group, fleet) {
-        VEC_PUSH(words, group->name);
-        if (group->range)
-            VEC_PUSH(words, group->range->name);
-        FOR_EACH (tag, group->tags)
-            VEC_PUSH(words, *tag);
-    }
-    strings_sort_unique(&words);
-    return words;
-}
-
 const char *processor_of_platform(const char *platform) {
     Strings parts = text_words(text_lower(platform), "/");
     FOR_EACH (part, parts)

@@ -38,13 +38,6 @@ const char *group_describe(const Group *group);
 // "driver 535.104.05 (CUDA 12.2)"
 const char *group_describe_driver(const Group *group);
 
-// Whether one of the words is its name, its range's name or a tag.
-bool group_answers_to(const Group *group, Strings words);
-// The groups that answer to the words.
-Fleet fleet_select(Fleet fleet, Strings words);
-// The names and tags that fleet_select() takes.
-Strings fleet_words(Fleet fleet);
-
 // Docker's name for the processor in a platform such as linux/aarch64; NULL where it names none.
 const char *processor_of_platform(const char *platform);
 // False for a member that its range has only on other hosts, such as a Jetson on "amd64".

@@ -6,41 +6,29 @@ static const char *const SUFFIXES[] = {
     [VARIANT_SPECIFIC] = "a",
 };
 
-// Reads the suffix that may follow a capability, and moves the cursor past it.
-static Variant scan_variant(const char **cursor) {
-    char suffix = **cursor;
-    if (suffix != 'a' && suffix != 'f')
-        return VARIANT_PLAIN;
-    ++*cursor;
-    if (suffix == 'a')
-        return VARIANT_SPECIFIC;
-    return VARIANT_FAMILY;
+// Completes the target of a capability whose text ends at `rest`, where a suffix may follow.
+static bool finish_scan(Capability cc, const char *rest, const char **cursor, Target *target) {
+    if (!capability_valid(cc))
+        return false;
+    *target = (Target){CODE_CUBIN, cc, VARIANT_PLAIN};
+    if (is_one_of(*rest, "af"))
+        target->variant = *rest++ == 'a' ? VARIANT_SPECIFIC : VARIANT_FAMILY;
+    *cursor = rest;
+    return true;
 }
 
 bool target_scan(const char **cursor, Target *target) {
-    const char *text = *cursor;
+    const char *rest = *cursor;
     int number;
-    if (!text_scan_number(&text, &number))
-        return false;
-    Capability cc = capability_from_number(number);
-    if (!capability_valid(cc))
-        return false;
-    *target = (Target){CODE_CUBIN, cc, scan_variant(&text)};
-    *cursor = text;
-    return true;
+    return text_scan_number(&rest, &number) &&
+           finish_scan(capability_from_number(number), rest, cursor, target);
 }
 
 bool target_scan_dotted(const char **cursor, Target *target) {
-    const char *text = *cursor;
+    const char *rest = *cursor;
     Version number;
-    if (!version_scan(&text, &number))
-        return false;
-    Capability cc = {number.major, number.minor};
-    if (!capability_valid(cc))
-        return false;
-    *target = (Target){CODE_CUBIN, cc, scan_variant(&text)};
-    *cursor = text;
-    return true;
+    return version_scan(&rest, &number) &&
+           finish_scan((Capability){number.major, number.minor}, rest, cursor, target);
 }
 
 bool target_parse(const char *name, Target *target) {
@@ -119,6 +107,13 @@ Targets targets_of_kind(Targets targets, CodeKind kind) {
         if (target->kind == kind)
             VEC_PUSH(chosen, *target);
     return chosen;
+}
+
+Targets targets_as(Targets targets, CodeKind kind) {
+    Targets changed = {0};
+    FOR_EACH (target, targets)
+        targets_add(&changed, target_as(*target, kind));
+    return changed;
 }
 
 Strings targets_names(Targets targets) {

@@ -36,6 +36,7 @@ bool targets_contain(Targets targets, Target target);
 void targets_add(Targets *targets, Target target);
 void targets_add_all(Targets *targets, Targets more);
 Targets targets_of_kind(Targets targets, CodeKind kind);
+Targets targets_as(Targets targets, CodeKind kind);
 Strings targets_names(Targets targets);
 const char *targets_text(Targets targets); // "sm_80 compute_80", or "nothing"
 // The reverse. Words that name no target are passed over.

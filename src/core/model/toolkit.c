@@ -130,13 +130,6 @@ const char *release_driver_in_place_of(Driver refused, Version toolkit) {
     return release_driver_to_start(toolkit);
 }
 
-// An unknown version stands for any toolkit, so it counts as having reached every release.
-static bool toolkit_has_reached(Version version, Version first) {
-    if (!version_known(first))
-        return false;
-    return !version_known(version) || version_compare(version, first) >= 0;
-}
-
 Toolkit toolkit_from_table(Version version) {
     Toolkit toolkit = {.version = version};
     Architectures all = architectures_all();
@@ -146,7 +139,7 @@ Toolkit toolkit_from_table(Version version) {
         const Version first[] = {architecture->first, architecture->first_family,
                                  architecture->first_specific};
         for (Variant variant = VARIANT_PLAIN; variant <= VARIANT_SPECIFIC; variant++)
-            if (toolkit_has_reached(version, first[variant]))
+            if (version_known(first[variant]) && version_reaches(version, first[variant]))
                 targets_add(&toolkit.targets, (Target){CODE_CUBIN, architecture->cc, variant});
     }
     return toolkit;

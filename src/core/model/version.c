@@ -55,10 +55,12 @@ int version_compare(Version a, Version b) {
     return a.minor - b.minor;
 }
 
+bool version_reaches(Version version, Version first) {
+    return !version_known(version) || version_compare(version, first) >= 0;
+}
+
 Version version_newer(Version a, Version b) {
-    if (version_compare(a, b) >= 0)
-        return a;
-    return b;
+    return version_compare(a, b) >= 0 ? a : b;
 }
 
 const char *version_text(Version version) {

@@ -19,6 +19,8 @@ Version version_of(const char *text);
 Version version_from_cuda(int number);
 bool version_known(Version version);
 int version_compare(Version a, Version b);
+// Whether the version is `first` or a later one. An unknown version stands for the newest.
+bool version_reaches(Version version, Version first);
 Version version_newer(Version a, Version b);
 // NULL for an unknown one.
 const char *version_text(Version version);

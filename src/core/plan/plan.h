@@ -1,8 +1,6 @@
 // Fleet + toolkit + consumer + policy -> the targets to compile, and a verdict for each group.
 #pragma once
 
-#include "core/model/feature.h"
-#include "core/model/toolkit.h"
 #include "core/plan/outcome.h"
 #include "core/plan/request.h"
 
@@ -23,18 +21,3 @@ Outcome plan_outcome(const Request *request, Targets built, const Group *group);
 // consumer cannot serve the fleet, it gets the plan's own targets, so as to fail loudly on them.
 Targets plan_for_other_consumer(const Request *request, const Plan *plan, Consumer consumer,
                                 Diagnostics *diags);
-// How far the target was verified: "ran", "compiled" or "no".
-const char *plan_verified_name(const Plan *plan, Target target);
-
-// What it takes for a GPU to have a feature: the cells of `explain --features`.
-
-typedef enum {
-    SUPPORT_PLAIN,
-    SUPPORT_FAMILY,        // with an `f` target
-    SUPPORT_SPECIFIC,      // with an `a` target
-    SUPPORT_OTHER_TOOLKIT, // the GPU has it, but this toolkit cannot reach it
-    SUPPORT_NONE,
-} FeatureSupport;
-
-FeatureSupport feature_support(const Feature *feature, const Toolkit *toolkit, Capability gpu);
-const char *feature_support_name(FeatureSupport support);

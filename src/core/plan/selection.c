@@ -14,13 +14,12 @@ static Shortfall shortfall_of(const Request *request, Target entry) {
     Targets built = consumer_builds(consumer, &request->toolkit, (Targets){&entry, 1, 1});
     if (consumer->ptx == PTX_RULE_SPLIT)
         built = targets_of_kind(built, CODE_CUBIN);
-    Codes codes = codes_built_by(built, request->toolkit.version);
     Shortfall shortfall = {0};
     FOR_EACH (group, request->fleet) {
         // The driver is left out here. A driver that is too old fails every entry alike, and is
         // reported later.
         Group gpu_alone = {.cc = group->cc};
-        Verdict verdict = compat_judge(codes, request->toolkit.version, &gpu_alone).verdict;
+        Verdict verdict = compat_judge_targets(built, request->toolkit.version, &gpu_alone).verdict;
         if (verdict == VERDICT_FAILS)
             shortfall.unserved++;
         else if (verdict == VERDICT_JIT)
@@ -147,12 +146,6 @@ void single_report_builds(const Request *request, Outcomes outcomes, Diagnostics
                                  target_dotted(single_choose(request).items[0]));
 }
 
-typedef VEC(Capability) Capabilities;
-
-static int compare_capabilities(const void *a, const void *b) {
-    return capability_compare(*(const Capability *)a, *(const Capability *)b);
-}
-
 static bool has_fit(const Request *request, Targets targets, Capability gpu) {
     FOR_EACH (target, targets)
         if (request_fits(request, *target, gpu))
@@ -160,24 +153,11 @@ static bool has_fit(const Request *request, Targets targets, Capability gpu) {
     return false;
 }
 
-// Going upward makes --minimal minimal: the cubin of a family's lowest GPU serves all the others.
-static Capabilities ascending_capabilities(Fleet fleet) {
-    Capabilities all = {0};
-    FOR_EACH (group, fleet)
-        VEC_PUSH(all, group->cc);
-    VEC_SORT(all, compare_capabilities);
-    Capabilities distinct = {0};
-    FOR_EACH (cc, all)
-        if (!distinct.count || capability_compare(*VEC_LAST(distinct), *cc) != 0)
-            VEC_PUSH(distinct, *cc);
-    return distinct;
-}
-
 static bool ptx_brings_cubin(const Request *request) {
     return request->consumer.ptx != PTX_RULE_FREE;
 }
 
-static Targets choose_cubins(const Request *request, Capabilities gpus) {
+static Targets choose_cubins(const Request *request, Targets gpus) {
     Targets targets = {0};
     // The cubin that must come with a chosen PTX may make another one needless.
     FOR_EACH (ptx, request->policy.ptx_targets) {
@@ -186,21 +166,22 @@ static Targets choose_cubins(const Request *request, Capabilities gpus) {
             targets_add(&targets, companion);
     }
     FOR_EACH (gpu, gpus) {
-        if (request->policy.minimal && has_fit(request, targets, *gpu))
+        if (request->policy.minimal && has_fit(request, targets, gpu->cc))
             continue;
         Target cubin;
-        if (request_choose(request, CODE_CUBIN, *gpu, &cubin))
+        if (request_choose(request, CODE_CUBIN, gpu->cc, &cubin))
             targets_add(&targets, cubin);
     }
     return targets;
 }
 
 // The cubin comes along even where it serves nobody, so that every consumer gets the same list.
-static void add_ptx_for_gpus_without_cubins(const Request *request, Capabilities gpus,
+static void add_ptx_for_gpus_without_cubins(const Request *request, Targets gpus,
                                             Targets *targets) {
     FOR_EACH (gpu, gpus) {
         Target ptx;
-        if (!has_fit(request, *targets, *gpu) && request_choose(request, CODE_PTX, *gpu, &ptx)) {
+        if (!has_fit(request, *targets, gpu->cc) &&
+            request_choose(request, CODE_PTX, gpu->cc, &ptx)) {
             targets_add(targets, ptx);
             targets_add(targets, target_as(ptx, CODE_CUBIN));
         }
@@ -258,20 +239,13 @@ static void add_chosen_ptx(const Request *request, Target ptx, Targets *targets,
         targets_add(targets, target_as(ptx, CODE_CUBIN));
 }
 
-static Targets only_cubins(Targets targets) {
-    Targets cubins = {0};
-    FOR_EACH (target, targets)
-        targets_add(&cubins, target_as(*target, CODE_CUBIN));
-    return cubins;
-}
-
 static Targets choose_entries(const Request *request, Diagnostics *diags) {
-    Capabilities gpus = ascending_capabilities(request->fleet);
-    Targets targets;
-    if (request->consumer.takes_one)
-        targets = single_choose(request);
-    else
-        targets = choose_cubins(request, gpus);
+    // Going upward makes --minimal minimal: the cubin of a family's lowest GPU serves the others.
+    Targets gpus = {0};
+    FOR_EACH (group, request->fleet)
+        targets_add(&gpus, (Target){.cc = group->cc});
+    Targets targets =
+        request->consumer.takes_one ? single_choose(request) : choose_cubins(request, gpus);
     FOR_EACH (ptx, request->policy.ptx_targets)
         add_chosen_ptx(request, *ptx, &targets, diags);
     if (request->policy.ptx == PTX_HIGHEST && !request->consumer.takes_one)
@@ -290,5 +264,5 @@ Targets selection_make(const Request *request, Diagnostics *diags) {
     if (request->policy.ptx == PTX_NONE && consumer->ptx != PTX_RULE_NONE)
         diag_add(diags, "option-unused", "%s builds PTX whatever its list says, despite --ptx none",
                  consumer->name);
-    return only_cubins(targets);
+    return targets_as(targets, CODE_CUBIN);
 }

@@ -66,17 +66,16 @@ const TorchBuild *torch_build_named(TorchBuilds builds, const char *version) {
     return NULL;
 }
 
-bool torch_build_serves(const TorchBuild *build, const Group *group) {
-    if (compat_judge_targets(build->cubins, build->cuda, group).verdict == VERDICT_FAILS)
-        return false;
-    const CompileRule *rule = compile_rule_find("torch", version_text(build->release), group->cc);
-    return compile_rule_serves(rule, build->cuda, group);
-}
-
+// Whether its kernels run on each group, and its NVRTC can compile for each.
 static bool torch_build_serves_all(const TorchBuild *build, Fleet fleet) {
-    FOR_EACH (group, fleet)
-        if (!torch_build_serves(build, group))
+    FOR_EACH (group, fleet) {
+        if (compat_judge_targets(build->cubins, build->cuda, group).verdict == VERDICT_FAILS)
             return false;
+        const CompileRule *rule =
+            compile_rule_find("torch", version_text(build->release), group->cc);
+        if (!compile_rule_serves(rule, build->cuda, group))
+            return false;
+    }
     return true;
 }
 

@@ -21,8 +21,6 @@ TorchBuilds torch_builds_of_release(TorchBuilds builds, Version release);
 // By a version such as "2.5.1+cu124". NULL where the table has no such build.
 const TorchBuild *torch_build_named(TorchBuilds builds, const char *version);
 
-// Whether its kernels run on the group, and its NVRTC can compile for the group.
-bool torch_build_serves(const TorchBuild *build, const Group *group);
 // The build to install for the whole fleet, or NULL. It is of the preferred release if one of that
 // release serves, and else of the newest that does. `preferred` may be unknown.
 const TorchBuild *torch_build_choose(TorchBuilds builds, Fleet fleet, Version preferred);

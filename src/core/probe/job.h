@@ -9,10 +9,8 @@
 #define JOB_COMMAND "__probe"
 
 typedef enum {
-    JOB_NVML_CARDS,
-    JOB_NVML_INSTANCES,
-    JOB_CUDART_LIST,
-    JOB_CUDART_START,
+    JOB_NVML,
+    JOB_CUDART,
     JOB_NVRTC_VERSION,
     JOB_NVRTC_COMPILE,
     JOB_DRIVER_LOADS,
@@ -41,3 +39,11 @@ const char *job_next_text(Job *job);
 void job_next_struct(Job *job, void *out, size_t size);
 int job_next_number(Job *job);
 Strings job_next_list(Job *job);
+
+// The restarted program's side. Each stands in the file that describes its job and reads its reply.
+void nvml_serve(Job *job, Buffer *reply);
+void cudart_serve(Job *job, Buffer *reply);
+void nvrtc_serve_version(Job *job, Buffer *reply);
+void nvrtc_serve_compile(Job *job, Buffer *reply);
+void driver_serve_loads(Job *job, Buffer *reply);
+void launch_serve(Job *job, Buffer *reply);

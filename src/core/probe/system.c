@@ -88,9 +88,7 @@ static Strings windows_library_folders(void) {
 
 static Strings library_folders(const char *root, const char *stem) {
     // Until CUDA 13, each of pip's packages has a folder of its own beside nvcc's.
-    const char *package = "../cuda_nvrtc";
-    if (text_equal(stem, "cudart"))
-        package = "../cuda_runtime";
+    const char *package = text_equal(stem, "cudart") ? "../cuda_runtime" : "../cuda_nvrtc";
     Strings folders;
     if (system_kind() == SYSTEM_WINDOWS) {
         folders = windows_library_folders();

@@ -114,39 +114,27 @@ static bool read_torch_package(const char *package, TorchInstall *torch) {
 
 TorchInstall torch_install_find(const char *python, Diagnostics *diags) {
     TorchInstall torch = {0};
-    if (python)
-        torch.search_path = search_path_of_named(python, diags);
-    else
-        torch.search_path = search_path_of_active(diags);
+    torch.search_path = python ? search_path_of_named(python, diags) : search_path_of_active(diags);
     FOR_EACH (folder, torch.search_path)
         if (read_torch_package(path_join(*folder, "torch"), &torch))
             break;
     return torch;
 }
 
-static void report_no_cuda(const TorchInstall *torch, Diagnostics *diags) {
-    Diagnostic *warning = diag_add(
-        diags, "torch-without-cuda",
-        "PyTorch %s was built without CUDA, and cannot load a CUDA extension", torch->full_version);
-    warning->fix = "install a CUDA build of PyTorch";
-}
-
-static void report_other_major(const TorchInstall *torch, Version toolkit, Diagnostics *diags) {
-    Diagnostic *error =
-        diag_add(diags, "torch-cuda-differs",
-                 "PyTorch %s was built with CUDA %s, but the toolkit is %s; it refuses to build "
-                 "extensions across major versions",
-                 torch->full_version, version_text(torch->cuda), version_text(toolkit));
-    error->fix =
-        text_format("point CUDA_HOME at a CUDA %d toolkit, or install a PyTorch built with CUDA %d",
-                    torch->cuda.major, toolkit.major);
-}
-
 void torch_install_compare(const TorchInstall *torch, Version toolkit, Diagnostics *diags) {
     if (!torch->folder || !version_known(toolkit))
         return;
     if (!version_known(torch->cuda))
-        report_no_cuda(torch, diags);
+        diag_add(diags, "torch-without-cuda",
+                 "PyTorch %s was built without CUDA, and cannot load a CUDA extension",
+                 torch->full_version)
+            ->fix = "install a CUDA build of PyTorch";
     else if (torch->cuda.major != toolkit.major)
-        report_other_major(torch, toolkit, diags);
+        diag_add(diags, "torch-cuda-differs",
+                 "PyTorch %s was built with CUDA %s, but the toolkit is %s; it refuses to build "
+                 "extensions across major versions",
+                 torch->full_version, version_text(torch->cuda), version_text(toolkit))
+            ->fix = text_format(
+            "point CUDA_HOME at a CUDA %d toolkit, or install a PyTorch built with CUDA %d",
+            torch->cuda.major, toolkit.major);
 }

@@ -73,23 +73,25 @@ void cmake_variables_write_check(CmakeSpellings spellings, const Request *reques
     write_cmake_findings(out, diags);
 }
 
-static Targets targets_without_suffixes(Targets targets) {
+const char *cmake_list_without_suffixes(Targets targets) {
     Targets plain = {0};
     FOR_EACH (target, targets)
         targets_add(&plain, (Target){target->kind, target->cc, VARIANT_PLAIN});
-    return plain;
+    return consumer_write(&CONSUMER_CMAKE, plain);
+}
+
+const char *cmake_list_for_torch(const Report *report) {
+    FOR_EACH (assignment, report->assignments)
+        if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
+            return assignment->value;
+    return NULL;
 }
 
 void cmake_variables_write_plan(const Report *report, Buffer *out) {
     Targets targets = report->plan.targets;
     write_cmake_variable(out, "architectures", consumer_write(&CONSUMER_CMAKE, targets));
-    // Older releases of CMake refuse a suffix while they enable CUDA, and take it afterwards.
-    write_cmake_variable(out, "plain_architectures",
-                         consumer_write(&CONSUMER_CMAKE, targets_without_suffixes(targets)));
-
-    CmakeSpellings spellings = {.gencode = consumer_write(&CONSUMER_NVCC, targets)};
-    FOR_EACH (assignment, report->assignments)
-        if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
-            spellings.torch = assignment->value;
+    write_cmake_variable(out, "plain_architectures", cmake_list_without_suffixes(targets));
+    CmakeSpellings spellings = {consumer_write(&CONSUMER_NVCC, targets),
+                                cmake_list_for_torch(report)};
     cmake_variables_write_check(spellings, &report->request, report->diags, out);
 }

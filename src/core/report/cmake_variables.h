@@ -11,6 +11,11 @@ typedef struct {
     const char *torch;
 } CmakeSpellings;
 
+// Older releases of CMake refuse a suffix while they enable CUDA, and take it afterwards.
+const char *cmake_list_without_suffixes(Targets targets);
+// The report's list for find_package(Torch), or NULL.
+const char *cmake_list_for_torch(const Report *report);
+
 void cmake_variables_write_plan(const Report *report, Buffer *out);
 // For every end of `check`, an early one too.
 void cmake_variables_write_check(CmakeSpellings spellings, const Request *request,

@@ -62,17 +62,11 @@ void json_strings(Json *json, const char *key, Strings values) {
 }
 
 void json_number(Json *json, const char *key, int64_t value) {
-    if (value < 0)
-        add_value(json, key, "null");
-    else
-        add_value(json, key, text_format("%jd", (intmax_t)value));
+    add_value(json, key, value < 0 ? "null" : text_format("%jd", (intmax_t)value));
 }
 
 void json_bool(Json *json, const char *key, bool value) {
-    if (value)
-        add_value(json, key, "true");
-    else
-        add_value(json, key, "false");
+    add_value(json, key, value ? "true" : "false");
 }
 
 Json json_begin(Buffer *out) {

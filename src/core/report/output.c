@@ -93,9 +93,7 @@ Page output_page(const Options *options) {
 Status output_diagnostics(const Options *options, const Diagnostics *diags) {
     if (!diags->count)
         return STATUS_OK;
-    Severity least = SEVERITY_NOTE;
-    if (options->quiet)
-        least = SEVERITY_WARNING;
+    Severity least = options->quiet ? SEVERITY_WARNING : SEVERITY_NOTE;
     Page page = {.colour = wants_colour(file_standard_error())};
     page_log(&page, diags, least);
     print_error(buffer_text(&page.text));

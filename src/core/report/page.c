@@ -1,7 +1,6 @@
 #include "core/report/page.h"
 
 #include "base/arena.h"
-#include "core/report/markdown.h"
 #include "os/env.h"
 #include "os/handle.h"
 
@@ -26,9 +25,6 @@ static const WordColour WORD_COLOURS[] = {
     {"native compatible", "32"},
     {"note accepted", "36"},
 };
-
-// Finds where the first line of a text ends.
-typedef const char *(*LineBreaker)(const char *text, size_t width);
 
 static bool continues_character(char byte) {
     return (byte & UTF8_KIND_MASK) == UTF8_CONTINUATION;
@@ -62,29 +58,19 @@ static const char *break_within_width(const char *text, size_t width) {
     return limit;
 }
 
-static const char *break_between_words(const char *text, size_t width) {
-    const char *end = break_within_width(text, width);
-    return end + strcspn(end, " ");
-}
+// What becomes of a word that is wider than a line, such as a path.
+typedef enum { KEEP_WORDS_WHOLE, CUT_WIDE_WORDS } WideWords;
 
-static Strings wrap_lines(const char *text, size_t width, LineBreaker find_end) {
+static Strings layout_wrap(const char *text, size_t width, WideWords wide_words) {
     Strings lines = {0};
     do {
-        const char *end = find_end(text, width);
+        const char *end = break_within_width(text, width);
+        if (wide_words == KEEP_WORDS_WHOLE)
+            end += strcspn(end, " ");
         VEC_PUSH(lines, text_slice(text, (size_t)(end - text)));
         text = end + strspn(end, " ");
     } while (*text);
     return lines;
-}
-
-// Breaks the text at spaces. A wider word, such as a path, stays whole on a line of its own.
-static Strings layout_wrap(const char *text, size_t width) {
-    return wrap_lines(text, width, break_between_words);
-}
-
-// The same, but a word that is wider is cut, so that no line is wider.
-static Strings layout_wrap_tightly(const char *text, size_t width) {
-    return wrap_lines(text, width, break_within_width);
 }
 
 // A verdict or a severity in its colour, if the page has colours. Any other word stays as it is.
@@ -97,18 +83,115 @@ static const char *layout_coloured(const Page *page, const char *word) {
     return word;
 }
 
+// The severity, or "accepted".
+static const char *finding_label(const Diagnostic *entry) {
+    return entry->accepted_for ? "accepted" : severity_name(entry->severity);
+}
+
+// The lines of the detail, after the reason of an accepted finding.
+static Strings finding_details(const Diagnostic *entry) {
+    Strings lines = {0};
+    if (entry->accepted_for)
+        VEC_PUSH(lines, text_format("reason: %s",
+                                    strings_join(text_words(entry->accepted_for, BLANKS), " ")));
+    strings_add_all(&lines, text_words(text_or(entry->detail, ""), "\n"));
+    return lines;
+}
+
+// GitHub's Markdown. No text that is passed in can become markup.
+
+#define ALWAYS_MARKUP "\\`*[]<>|&#~$@"
+#define MARKUP_AT_LINE_START "+-="
+
+// Other punctuation is left as it is, so that the source reads well in a log too.
+static bool would_be_markup(const char *text, size_t at) {
+    char character = text[at];
+    if (character == '_')
+        return !at || !is_alphanumeric(text[at - 1]) || !is_alphanumeric(text[at + 1]);
+    // These would make a link or an emoji.
+    if (character == ':')
+        return text[at + 1] && text[at + 1] != ' ';
+    if (character == '.' && at >= strlen("www") &&
+        text_starts_nocase(text + at - strlen("www"), "www"))
+        return true;
+    // These would number a list.
+    if (is_one_of(character, ".)"))
+        return at == strspn(text, DIGITS) && !is_alphanumeric(text[at + 1]);
+    return is_one_of(character, ALWAYS_MARKUP) ||
+           (!at && is_one_of(character, MARKUP_AT_LINE_START));
+}
+
+static const char *markdown_escaped(const char *text) {
+    text = text_trim(text_printable(text));
+    Buffer out = {0};
+    for (size_t at = 0; text[at]; at++) {
+        if (would_be_markup(text, at))
+            buffer_add_char(&out, '\\');
+        buffer_add_char(&out, text[at]);
+    }
+    return buffer_text(&out);
+}
+
+// A run of backticks that starts as `shortest`, and is longer than any in the text.
+static const char *backticks_around(const char *text, const char *shortest) {
+    Buffer fence = {0};
+    buffer_add(&fence, shortest);
+    while (strstr(text, buffer_text(&fence)))
+        buffer_add_char(&fence, '`');
+    return buffer_text(&fence);
+}
+
+static const char *markdown_code(const char *text) {
+    text = text_printable(text);
+    const char *fence = backticks_around(text, "`");
+    const char *padding = strchr(text, '`') ? " " : "";
+    return text_format("%s%s%s%s%s", fence, padding, text, padding, fence);
+}
+
+static void markdown_paragraph(Buffer *out, const char *text) {
+    buffer_printf(out, "%s\n", markdown_escaped(text));
+}
+
+static void markdown_table(Page *page, Table table) {
+    Buffer *out = &page->text;
+    page_blank_line(page);
+    FOR_EACH (row, table) {
+        FOR_EACH (cell, *row)
+            buffer_printf(out, "| %s ", markdown_escaped(text_or(*cell, "-")));
+        buffer_add(out, "|\n");
+        if (row != table.items)
+            continue;
+        for (size_t column = 0; column < row->count; column++)
+            buffer_add(out, "|---");
+        buffer_add(out, "|\n");
+    }
+    page_blank_line(page);
+}
+
+static void markdown_finding(Buffer *out, const Diagnostic *entry) {
+    buffer_printf(out, "- **%s**: ", finding_label(entry));
+    if (entry->place)
+        buffer_printf(out, "%s: ", markdown_code(entry->place));
+    markdown_paragraph(out, entry->message);
+    Strings lines = finding_details(entry);
+    FOR_EACH (line, lines)
+        buffer_printf(out, "  - %s\n", markdown_escaped(*line));
+    if (entry->fix && !entry->accepted_for)
+        buffer_printf(out, "  - fix: %s\n", markdown_code(entry->fix));
+}
+
 // The label's width is given apart, since a coloured label holds bytes that take no room.
 static void add_wrapped(Page *page, const char *label, size_t label_width, size_t indent,
                         const char *text) {
     text = text_printable(text);
-    const char *first = layout_wrap(text, PAGE_WIDTH - label_width).items[0];
+    const char *first = layout_wrap(text, PAGE_WIDTH - label_width, KEEP_WORDS_WHOLE).items[0];
     buffer_printf(&page->text, "%s%s\n", label, first);
 
     const char *rest = text + strlen(first);
     rest += strspn(rest, " ");
     if (!*rest)
         return;
-    Strings lines = layout_wrap(rest, PAGE_WIDTH - indent);
+    Strings lines = layout_wrap(rest, PAGE_WIDTH - indent, KEEP_WORDS_WHOLE);
     FOR_EACH (line, lines)
         buffer_printf(&page->text, "%*s%s\n", (int)indent, "", *line);
 }
@@ -130,23 +213,12 @@ void page_blank_line(Page *page) {
 }
 
 void page_block(Page *page, Strings lines) {
-    if (page->is_markdown)
-        markdown_block(&page->text, lines);
-    else
-        buffer_printf(&page->text, "%s\n", strings_join(lines, "\n"));
-}
-
-const char *finding_label(const Diagnostic *entry) {
-    return entry->accepted_for ? "accepted" : severity_name(entry->severity);
-}
-
-Strings finding_details(const Diagnostic *entry) {
-    Strings lines = {0};
-    if (entry->accepted_for)
-        VEC_PUSH(lines, text_format("reason: %s",
-                                    strings_join(text_words(entry->accepted_for, BLANKS), " ")));
-    strings_add_all(&lines, text_words(text_or(entry->detail, ""), "\n"));
-    return lines;
+    const char *text = strings_join(lines, "\n");
+    if (page->is_markdown) {
+        const char *fence = backticks_around(text, "```");
+        text = text_format("%s\n%s\n%s", fence, text, fence);
+    }
+    buffer_printf(&page->text, "%s\n", text);
 }
 
 static void add_details(Page *page, const Diagnostic *entry) {
@@ -226,9 +298,7 @@ static void add_by_severity(Page *page, const Diagnostics *diags, Severity least
 }
 
 void page_diagnostics(Page *page, const Diagnostics *diags) {
-    Severity least = SEVERITY_NOTE;
-    if (page->hides_notes)
-        least = SEVERITY_WARNING;
+    Severity least = page->hides_notes ? SEVERITY_WARNING : SEVERITY_NOTE;
     add_by_severity(page, diags, least, add_to_report);
 }
 
@@ -333,22 +403,16 @@ static void add_wrapped_row(Page *page, Strings row, const size_t *widths) {
     Strings *cells = arena_array(row.count, sizeof *cells);
     size_t height = 0;
     for (size_t column = 0; column < row.count; column++) {
-        cells[column] = layout_wrap_tightly(cell_text(row.items[column]), widths[column]);
+        cells[column] = layout_wrap(cell_text(row.items[column]), widths[column], CUT_WIDE_WORDS);
         height = size_max(height, cells[column].count);
     }
     for (size_t line = 0; line < height; line++)
         add_table_line(page, cells, widths, row.count, line);
 }
 
-static void add_markdown_table(Page *page, Table table) {
-    page_blank_line(page);
-    markdown_table(&page->text, table);
-    page_blank_line(page);
-}
-
 void page_table(Page *page, Table table) {
     if (page->is_markdown) {
-        add_markdown_table(page, table);
+        markdown_table(page, table);
         return;
     }
     const size_t *widths = column_widths(table);
@@ -399,7 +463,7 @@ static void add_matrix_part(Page *page, Table table, const size_t *widths, size_
 
 void page_matrix(Page *page, Table table) {
     if (page->is_markdown) {
-        add_markdown_table(page, table);
+        markdown_table(page, table);
         return;
     }
     size_t columns = table.items[0].count;

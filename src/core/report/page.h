@@ -33,10 +33,6 @@ void table_add_row(Table *table, const char *const *cells, size_t count);
 #define TABLE_ROW(table, ...)                                                                      \
     table_add_row(table, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
 
-// The severity, or "accepted".
-const char *finding_label(const Diagnostic *entry);
 // The message, after its place if it has one.
 const char *placed_message(const Diagnostic *entry);
-// The lines of the detail, after the reason of an accepted finding.
-Strings finding_details(const Diagnostic *entry);
 const char *size_text(uint64_t bytes);

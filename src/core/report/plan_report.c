@@ -1,6 +1,6 @@
 #include "core/report/plan_report.h"
 
-#include "core/plan/plan.h"
+#include "core/report/cmake_variables.h"
 
 static const char *capability_with_generation(Capability cc) {
     const char *generation = architecture_of(cc)->generation;
@@ -91,10 +91,7 @@ void plan_json_outcome(Json *json, const Outcome *outcome) {
     json_string(json, "driver", group->driver.text);
     json_string(json, "cuda", version_text(group_level(group)));
     json_strings(json, "hosts", group->hosts);
-    if (group->count)
-        json_number(json, "count", group->count);
-    else
-        json_string(json, "count", NULL);
+    json_number(json, "count", group->count ? group->count : -1);
     json_strings(json, "tags", group->tags);
     json_string(json, "verdict", verdict_name(outcome->judgement.verdict));
     json_string(json, "served_by", outcome_served_by(outcome));
@@ -103,35 +100,48 @@ void plan_json_outcome(Json *json, const Outcome *outcome) {
     json_string(json, "fix", outcome->fix);
 }
 
+// What it takes for a GPU to have a feature: nothing, an `f` or `a` target, or another toolkit.
+static const char *feature_support(const Feature *feature, const Toolkit *toolkit, Capability gpu) {
+    static const char *const by_variant[] = {
+        [VARIANT_PLAIN] = "yes", [VARIANT_FAMILY] = "f", [VARIANT_SPECIFIC] = "a"};
+    Request request = {.toolkit = *toolkit};
+    VEC_PUSH(request.policy.required, *feature);
+    Target target;
+    if (request_choose(&request, CODE_CUBIN, gpu, &target) ||
+        request_choose(&request, CODE_PTX, gpu, &target))
+        return by_variant[target.variant];
+    return feature_in_hardware(feature, gpu) ? "toolkit" : "no";
+}
+
 static void write_features(Json *json, const Toolkit *toolkit, const Group *group) {
     Features features = features_all();
     json_open(json, "features", '{');
     FOR_EACH (feature, features)
-        json_string(json, feature->name,
-                    feature_support_name(feature_support(feature, toolkit, group->cc)));
+        json_string(json, feature->name, feature_support(feature, toolkit, group->cc));
     json_close(json, '}');
 }
 
-void plan_json_groups(Json *json, Outcomes outcomes) {
+// With a toolkit, each group also says which features it has.
+static void write_plan_groups(Json *json, Outcomes outcomes, const Toolkit *toolkit) {
     json_open(json, "groups", '[');
     FOR_EACH (outcome, outcomes) {
         json_open(json, NULL, '{');
         plan_json_outcome(json, outcome);
+        if (toolkit)
+            write_features(json, toolkit, outcome->group);
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-static void write_plan_groups(Json *json, const Report *report) {
-    json_open(json, "groups", '[');
-    FOR_EACH (outcome, report->plan.outcomes) {
-        json_open(json, NULL, '{');
-        plan_json_outcome(json, outcome);
-        if (report->with_features)
-            write_features(json, &report->request.toolkit, outcome->group);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
+void plan_json_groups(Json *json, Outcomes outcomes) {
+    write_plan_groups(json, outcomes, NULL);
+}
+
+static const char *how_far_verified(const Plan *plan, Target target) {
+    if (targets_contain(plan->ran, target))
+        return "ran";
+    return targets_contain(plan->compiled, target) ? "compiled" : "no";
 }
 
 static void write_targets(Json *json, const Plan *plan) {
@@ -139,7 +149,7 @@ static void write_targets(Json *json, const Plan *plan) {
     FOR_EACH (target, plan->targets) {
         json_open(json, NULL, '{');
         json_string(json, "name", target_name(*target));
-        json_string(json, "verified", plan_verified_name(plan, *target));
+        json_string(json, "verified", how_far_verified(plan, *target));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -165,28 +175,19 @@ void plan_json_write(const Report *report, Buffer *out) {
     write_targets(&json, &report->plan);
     json_string(&json, "release_note", release_sentence(report));
     write_plan_project(&json, report);
-    write_plan_groups(&json, report);
+    write_plan_groups(&json, report->plan.outcomes,
+                      report->with_features ? &report->request.toolkit : NULL);
     json_end(&json, report->diags);
-}
-
-static Targets without_suffixes(Targets targets) {
-    Targets plain = {0};
-    FOR_EACH (target, targets)
-        targets_add(&plain, (Target){target->kind, target->cc, VARIANT_PLAIN});
-    return plain;
 }
 
 void plan_json_write_for_cmake(const Report *report, Buffer *out) {
     Json json = json_begin(out);
     plan_json_toolkit(&json, &report->request.toolkit);
     write_targets(&json, &report->plan);
-    // Older releases of CMake refuse a suffix while they enable CUDA, and take it afterwards.
-    json_string(&json, "cudaarchs_plain",
-                consumer_write(&CONSUMER_CMAKE, without_suffixes(report->plan.targets)));
-    FOR_EACH (assignment, report->assignments)
-        if (text_equal(assignment->consumer_id, CONSUMER_TORCH_CMAKE.id))
-            json_string(&json, "torch", assignment->value);
-    write_plan_groups(&json, report);
+    json_string(&json, "cudaarchs_plain", cmake_list_without_suffixes(report->plan.targets));
+    if (cmake_list_for_torch(report))
+        json_string(&json, "torch", cmake_list_for_torch(report));
+    plan_json_groups(&json, report->plan.outcomes);
     json_end(&json, report->diags);
 }
 
@@ -236,28 +237,18 @@ void plan_page_groups(Page *page, Outcomes outcomes) {
     page_table(page, table);
 }
 
-// A row for each feature, and a column for each of the groups from `first` up to `end`.
-static Table feature_table(const Request *request, size_t first, size_t end) {
-    const Group *groups = request->fleet.items;
+static void page_features(const Request *request, Page *page) {
     Table table = {0};
     TABLE_ROW(&table, "FEATURE");
-    for (size_t i = first; i < end; i++)
-        VEC_PUSH(*VEC_LAST(table), groups[i].name);
+    FOR_EACH (group, request->fleet)
+        VEC_PUSH(*VEC_LAST(table), group->name);
     Features features = features_all();
     FOR_EACH (feature, features) {
         TABLE_ROW(&table, feature->name);
-        for (size_t i = first; i < end; i++) {
-            FeatureSupport support = feature_support(feature, &request->toolkit, groups[i].cc);
-            VEC_PUSH(*VEC_LAST(table), feature_support_name(support));
-        }
+        FOR_EACH (group, request->fleet)
+            VEC_PUSH(*VEC_LAST(table), feature_support(feature, &request->toolkit, group->cc));
     }
-    return table;
-}
-
-static void page_features(const Request *request, Page *page) {
-    size_t count = request->fleet.count;
-    for (size_t first = 0; first < count; first += MATRIX_COLUMNS)
-        page_table(page, feature_table(request, first, size_min(count, first + MATRIX_COLUMNS)));
+    page_matrix(page, table);
     page_paragraph(
         page, "",
         "a, f: with that kind of target, which --require chooses. toolkit: with another toolkit.");

@@ -1,4 +1,4 @@
-// A plan as JSON.
+// A plan as JSON, and as a page.
 #pragma once
 
 #include "core/report/formats.h"
@@ -6,7 +6,7 @@
 #include "core/report/page.h"
 
 void plan_json_write(const Report *report, Buffer *out);
-// The same with the further spellings that the CMake module needs.
+// The same with the further spellings that a CMake script needs.
 void plan_json_write_for_cmake(const Report *report, Buffer *out);
 
 // Pieces that the other reports share.
@@ -21,5 +21,3 @@ void plan_page_write(const Report *report, Page *page);
 // Pieces that the other pages share.
 void plan_page_toolkit(Page *page, const Toolkit *toolkit);
 void plan_page_groups(Page *page, Outcomes outcomes);
-// How many groups fit side by side in a matrix.
-enum { MATRIX_COLUMNS = 6 };

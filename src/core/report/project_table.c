@@ -79,20 +79,12 @@ void project_table_page(Page *page) {
 static void write_project(Json *json, const Project *project) {
     const Consumer *consumer = &project->consumer;
     const ListVariable *variable = project_variable(project);
-    const char *name = NULL;
-    const char *example = NULL;
-    const char *limits = NULL;
-    if (variable) {
-        name = variable->name;
-        example = example_of(variable);
-        limits = limits_of(consumer);
-    }
     json_open(json, NULL, '{');
     json_string(json, "name", consumer->id);
     json_string(json, "release", project->release);
-    json_string(json, "variable", name);
-    json_string(json, "example", example);
-    json_string(json, "limits", limits);
+    json_string(json, "variable", variable ? variable->name : NULL);
+    json_string(json, "example", variable ? example_of(variable) : NULL);
+    json_string(json, "limits", variable ? limits_of(consumer) : NULL);
     json_string(json, "advice", project->advice);
     json_close(json, '}');
 }

@@ -1,7 +1,6 @@
 #include "core/request/consumer_choice.h"
 
 #include "core/consumer/projects.h"
-#include "core/consumer/torch.h"
 #include "core/probe/torch_install.h"
 
 const Consumer *consumer_of_stated_package(const Options *options) {

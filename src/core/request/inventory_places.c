@@ -41,11 +41,8 @@ static InventoryPlaces list_places(void) {
 // A link that leads nowhere counts as there, so that it is reported and not passed over.
 static const char *find_at(InventoryPlace place, Diagnostics *diags) {
     bool has_other = place.other && path_is_entry(place.other);
-    if (!path_is_entry(place.usual)) {
-        if (has_other)
-            return place.other;
-        return NULL;
-    }
+    if (!path_is_entry(place.usual))
+        return has_other ? place.other : NULL;
     if (has_other && !path_same_file(place.usual, place.other))
         diag_add(diags, "two-inventories", "read %s, and not %s beside it", place.usual,
                  place.other)

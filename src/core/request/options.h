@@ -67,10 +67,11 @@ typedef struct {
 const char *command_name(Command command);
 // Whether the command line, and not only an inventory, sets this key of the policy.
 bool options_set_policy(const Options *options, const char *key);
-// The entries of a repeatable option whose values are lists, such as --select a,b --select c.
-Strings options_split_at_commas(Strings values);
 // Reports a mistake in the command line.
 void options_reject(Diagnostics *diags, const char *message, const char *fix);
+// Reports the options that cannot be used beside the others. `policy` is that of the inventories
+// and the command line together.
+void options_report_conflicts(const Options *options, const Policy *policy, Diagnostics *diags);
 
 // Whether a command can go on: there has been no bad input, and the machine lacks nothing.
 bool can_go_on(const Diagnostics *diags);

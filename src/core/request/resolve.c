@@ -2,20 +2,115 @@
 
 #include "base/arena.h"
 #include "core/inventory/inventory.h"
-#include "core/plan/reconcile.h"
 #include "core/report/output.h"
 #include "core/request/consumer_choice.h"
 #include "core/request/inventory_places.h"
-#include "core/request/named_gpus.h"
-#include "core/request/option_conflicts.h"
 #include "core/request/toolkit_choice.h"
+#include "os/env.h"
 #include "os/machine.h"
 
 enum { MOST_NAMED_GROUPS = 6 };
 
+#define FALLBACK_VARIABLE "GPUARCH_FALLBACK"
+
+// NULL where neither --fallback nor the variable is given.
+static const char *fallback_list(const Options *options) {
+    return text_or(options->fallback, env_get(FALLBACK_VARIABLE));
+}
+
+static void reject_bad_drivers(const Options *options, Diagnostics *diags) {
+    if (options->drivers.count && !options->gpus.count && !fallback_list(options)) {
+        options_reject(diags, "--driver is the driver of the --gpu entries, and there are none",
+                       "in an inventory, give each group a `driver:`");
+        return;
+    }
+    for (size_t i = 0; i < options->drivers.count; i++) {
+        const char *version = options->drivers.items[i].version;
+        bool is_unclear = options->gpus.count > 1 && options->drivers.count > 1 &&
+                          options->drivers.items[i].gpus_before == 0;
+        Driver parsed;
+        if (!driver_parse(version, &parsed))
+            options_reject(diags,
+                           text_format("'%s' is not a driver version", text_excerpt(version)),
+                           "write it like --driver 535.104.05");
+        else if (is_unclear)
+            options_reject(
+                diags, text_format("--driver %s comes before any --gpu", version),
+                "put each after its GPU: --gpu A100 --driver 535 --gpu H100 --driver 580");
+    }
+}
+
+// Of several --driver options for several --gpu options, each belongs to the --gpu before it.
+// Otherwise the last one covers all.
+static Driver driver_of_gpu_option(const Options *options, size_t gpu_index) {
+    bool covers_all = options->drivers.count == 1 || options->gpus.count <= 1;
+    Driver driver = {0};
+    FOR_EACH (option, options->drivers)
+        if (covers_all || option->gpus_before == gpu_index + 1)
+            driver_parse(option->version, &driver);
+    return driver;
+}
+
+// `place` is the option or the variable that holds the list.
+static void add_named_groups(Inventory *named, const char *list, const char *place, Driver driver,
+                             Diagnostics *diags) {
+    Strings names = text_words(list, ",");
+    if (!names.count)
+        options_reject(diags, text_format("%s names no GPU", place),
+                       "write it like --gpu A100,H100; is a shell variable empty?");
+    FOR_EACH (name, names) {
+        StatedGroup stated = {{.name = *name, .gpu = *name, .driver = driver}, place};
+        if (!aliases_find(&named->aliases, *name) && capability_parse(*name, &stated.group.cc))
+            stated.group.gpu = NULL;
+        VEC_PUSH(named->groups, stated);
+    }
+}
+
+// The names may be the inventories' aliases.
+static Fleet named_gpus_resolve(const Options *options, const Aliases *aliases,
+                                Diagnostics *diags) {
+    reject_bad_drivers(options, diags);
+    Inventory named = {.aliases = *aliases};
+    for (size_t i = 0; i < options->gpus.count; i++)
+        add_named_groups(&named, options->gpus.items[i], "--gpu", driver_of_gpu_option(options, i),
+                         diags);
+    return inventory_resolve(&named, diags);
+}
+
+static Fleet fallback_resolve(const Options *options, const Aliases *aliases, Diagnostics *diags) {
+    Inventory named = {.aliases = *aliases};
+    const char *place = options->fallback ? "--fallback" : FALLBACK_VARIABLE;
+    add_named_groups(&named, fallback_list(options), place, driver_of_gpu_option(options, 0),
+                     diags);
+    return inventory_resolve(&named, diags);
+}
+
+// Whether one of the words is its name, its range's name or a tag.
+static bool group_answers_to(const Group *group, Strings words) {
+    if (group->range && strings_contain(words, group->range->name))
+        return true;
+    FOR_EACH (word, words)
+        if (text_equal(group->name, *word) || strings_contain(group->tags, *word))
+            return true;
+    return false;
+}
+
+// The names and tags that --select takes.
+static Strings fleet_words(Fleet fleet) {
+    Strings words = {0};
+    FOR_EACH (group, fleet) {
+        VEC_PUSH(words, group->name);
+        if (group->range)
+            VEC_PUSH(words, group->range->name);
+        FOR_EACH (tag, group->tags)
+            VEC_PUSH(words, *tag);
+    }
+    strings_sort_unique(&words);
+    return words;
+}
+
 // A comma parts the words, but a group's own name may hold commas too.
-static Strings selection_words(Strings values, Fleet stated, Diagnostics *diags) {
-    Strings pieces = options_split_at_commas(values);
+static Strings selection_words(Strings pieces, Fleet stated, Diagnostics *diags) {
     Strings known = fleet_words(stated);
     const char *list = text_format(",%s,", strings_join(pieces, ","));
     Strings words = {0};
@@ -67,14 +162,15 @@ static void note_near_misses(Fleet listed, Strings words, Diagnostics *diags) {
 }
 
 static Fleet select_groups(Strings values, Fleet stated, Fleet choices, Diagnostics *diags) {
+    Strings pieces = text_words(strings_join(values, ","), ",");
     Strings words = {0};
-    if (!options_split_at_commas(values).count)
+    if (!pieces.count)
         options_reject(diags, "--select names nothing", "is a shell variable empty?");
     else if (!stated.count)
         options_reject(diags, "--select chooses among an inventory's groups, and there are none",
                        "name an inventory with -i");
     else
-        words = selection_words(values, stated, diags);
+        words = selection_words(pieces, stated, diags);
     if (has_bad_input(diags))
         return choices;
     if (!choices.count)
@@ -82,7 +178,11 @@ static Fleet select_groups(Strings values, Fleet stated, Fleet choices, Diagnost
                  "--select has no effect: it chooses among an inventory's groups, and what --gpu "
                  "names always stays");
     note_near_misses(choices, words, diags);
-    return fleet_select(choices, words);
+    Fleet selected = {0};
+    FOR_EACH (group, choices)
+        if (group_answers_to(group, words))
+            VEC_PUSH(selected, *group);
+    return selected;
 }
 
 static Fleet joined(Fleet first, Fleet second) {
@@ -287,7 +387,7 @@ Request request_resolve(const Options *options, const RequestHints *hints, Diagn
     // A mistake in the fallback would otherwise show only on the machines of other people.
     if (options->fallback)
         fallback_resolve(options, &aliases, diags);
-    option_conflicts_report(options, &request.policy, diags);
+    options_report_conflicts(options, &request.policy, diags);
     bool lacks_fleet = !request.origin.stated.count && !options->local;
     if (hints->fleet == NEED_STATED_FLEET && lacks_fleet && !has_bad_input(diags))
         options_reject(diags,
@@ -317,13 +417,4 @@ Request request_resolve(const Options *options, const RequestHints *hints, Diagn
         request.consumer = consumer_at_release(hints->reader, release);
     }
     return request;
-}
-
-void request_reconcile(const Request *request, const Plan *plan, const LocalGpus *gpus,
-                       Diagnostics *diags) {
-    Fleet local = gpus_fleet(gpus);
-    if (!request->origin.has_visible)
-        reconcile_plan(request, plan, local, diags);
-    if (local.count)
-        reconcile_listing(request->origin.stated, local, machine_host_name(), diags);
 }

@@ -27,9 +27,8 @@ typedef struct {
 
 // What a command knows beyond its options. A zeroed one suits a command that only judges.
 typedef struct {
-    const Consumer
-        *reader;        // Who reads the list, which also decides where nvcc is sought; optional.
-    bool needs_toolkit; // Otherwise a missing toolkit becomes toolkit_any().
+    const Consumer *reader; // Who reads the list, and so decides where nvcc is sought; optional.
+    bool needs_toolkit;     // Otherwise a missing toolkit becomes toolkit_any().
     FleetNeed fleet;
     BuildHints build;
 } RequestHints;

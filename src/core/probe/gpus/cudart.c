@@ -2,7 +2,6 @@
 
 #include "core/probe/cuda_abi.h"
 #include "core/probe/gpus/devices.h"
-#include "core/probe/job_serve.h"
 #include "core/probe/system.h"
 #include "os/library.h"
 #include "os/process.h"
@@ -28,27 +27,22 @@ static Strings runtime_candidates(const Toolkit *toolkit) {
     return names;
 }
 
-static DeviceList query_cuda_runtime(JobKind kind, const Toolkit *toolkit, int seconds) {
-    Job job = job_new(kind);
+static DeviceList query_cuda_runtime(bool starts, const Toolkit *toolkit, int seconds) {
+    Job job = job_new(JOB_CUDART);
+    job_add_number(&job, starts);
     job_add_list(&job, runtime_candidates(toolkit));
     return device_list_ask(job, seconds);
 }
 
 DeviceList cudart_devices(const Toolkit *toolkit, int seconds) {
-    return query_cuda_runtime(JOB_CUDART_LIST, toolkit, seconds);
+    return query_cuda_runtime(false, toolkit, seconds);
 }
 
 ProbeStatus cudart_start(const Toolkit *toolkit, int seconds) {
-    return query_cuda_runtime(JOB_CUDART_START, toolkit, seconds).status;
+    return query_cuda_runtime(true, toolkit, seconds).status;
 }
 
 // The rest of this file runs in the restarted program.
-
-static const char *no_runtime_text(void) {
-    if (system_kind() == SYSTEM_WINDOWS)
-        return "no cudart DLL is on PATH";
-    return "no libcudart is on the library path";
-}
 
 static void *open_runtime(Strings candidates, const char **error) {
     // The driver is loaded first, since the runtime would not find the one of WSL2.
@@ -59,7 +53,8 @@ static void *open_runtime(Strings candidates, const char **error) {
             return library;
     }
     if (candidates.count > 1)
-        *error = no_runtime_text();
+        *error = system_kind() == SYSTEM_WINDOWS ? "no cudart DLL is on PATH"
+                                                 : "no libcudart is on the library path";
     return NULL;
 }
 
@@ -157,27 +152,17 @@ static int count_devices(const Cudart *api, DeviceList *list) {
     return 0;
 }
 
-void cudart_serve_list(Job *job, Buffer *reply) {
+void cudart_serve(Job *job, Buffer *reply) {
+    bool starts = job_next_number(job) != 0;
     Cudart api = {0};
     DeviceList list = {0};
-    if (load_runtime(job_next_list(job), &api, &list)) {
-        int count = count_devices(&api, &list);
-        for (int i = 0; i < count; i++)
-            VEC_PUSH(list.devices, describe_runtime_result(&api, i, list.status.runtime));
-    }
-    device_list_reply(&list, reply);
-}
-
-void cudart_serve_start(Job *job, Buffer *reply) {
-    Cudart api = {0};
-    DeviceList list = {0};
-    if (load_runtime(job_next_list(job), &api, &list) && count_devices(&api, &list) &&
-        api.cudaFree) {
-        // Freeing nothing is the usual way to make the runtime create its context.
-        int code = api.cudaFree(NULL);
-        if (code)
-            fail_with_code(&api, code, &list);
-    }
+    int count = load_runtime(job_next_list(job), &api, &list) ? count_devices(&api, &list) : 0;
+    for (int i = 0; i < count && !starts; i++)
+        VEC_PUSH(list.devices, describe_runtime_result(&api, i, list.status.runtime));
+    // Freeing nothing is the usual way to make the runtime create its context.
+    int code = starts && count && api.cudaFree ? api.cudaFree(NULL) : 0;
+    if (code)
+        fail_with_code(&api, code, &list);
     device_list_reply(&list, reply);
 }
 

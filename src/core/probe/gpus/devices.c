@@ -55,9 +55,7 @@ DeviceList device_list_ask(Job job, int seconds) {
     children_run(&child, 1, seconds);
     if (child_succeeded(&child) && child.output.size >= sizeof(ProbeStatus))
         return read_device_reply(&child.output);
-    ProbeState state = PROBE_CRASHED;
-    if (child.end == CHILD_HUNG)
-        state = PROBE_HUNG;
+    ProbeState state = child.end == CHILD_HUNG ? PROBE_HUNG : PROBE_CRASHED;
     DeviceList list = {0};
     device_list_fail(&list, state, "%s", child_failure(&child));
     return list;

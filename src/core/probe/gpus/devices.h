@@ -52,10 +52,9 @@ void device_list_fail(DeviceList *list, ProbeState state, const char *format, ..
 DeviceList device_list_ask(Job job, int seconds);
 void device_list_reply(const DeviceList *list, Buffer *reply);
 
-// In the order of the PCI bus, and whatever CUDA_VISIBLE_DEVICES says.
-DeviceList nvml_cards(int seconds);
-// The same, with each card's MIG instances after it.
-DeviceList nvml_cards_and_instances(int seconds);
+// In the order of the PCI bus, and whatever CUDA_VISIBLE_DEVICES says. A card's MIG instances
+// follow it.
+DeviceList nvml_devices(bool with_instances, int seconds);
 // In CUDA's order, and with CUDA_VISIBLE_DEVICES applied.
 DeviceList cudart_devices(const Toolkit *toolkit, int seconds);
 // Whether the runtime can create a context.

@@ -118,9 +118,7 @@ static void choose_from_pci(LocalGpus *gpus, const char *value, Diagnostics *dia
 }
 
 static void report_unreadable(const Device *device, const char *source, Diagnostics *diags) {
-    const char *known = device->name;
-    if (!*known)
-        known = text_format("error %d", device->error);
+    const char *known = *device->name ? device->name : text_format("error %d", device->error);
     diag_add(diags, "gpu-unreadable", "cannot tell the capability of GPU %d from %s (%s)",
              device->index, source, known)
         ->fix = "name the GPUs with --gpu or an inventory, or hide this one with " VISIBLE;
@@ -137,22 +135,14 @@ static void drop_unreadable(LocalGpus *gpus, Diagnostics *diags) {
     gpus->visible = readable;
 }
 
-static DeviceList ask_nvml(const char *value, int seconds) {
-    if (value && strstr(value, "MIG-"))
-        return nvml_cards_and_instances(seconds);
-    return nvml_cards(seconds);
-}
-
 // Asks NVML, then the CUDA runtime, then the PCI bus, until one answers. A driver that has hung is
 // not asked again.
 static void ask_sources(LocalGpus *gpus, const Toolkit *toolkit, LookPurpose purpose,
                         Diagnostics *diags) {
     const char *value = env_get_exact(VISIBLE);
-    int seconds = DRIVER_SECONDS;
-    if (purpose == LOOK_TO_COMPARE)
-        seconds = COMPARE_SECONDS;
+    int seconds = purpose == LOOK_TO_COMPARE ? COMPARE_SECONDS : DRIVER_SECONDS;
 
-    DeviceList nvml = ask_nvml(value, seconds);
+    DeviceList nvml = nvml_devices(value && strstr(value, "MIG-"), seconds);
     gpus->has_libcuda = nvml.status.has_libcuda;
     if (take_device_list(gpus, &nvml, "NVML")) {
         choose_from_nvml(gpus, toolkit, value, seconds, diags);
@@ -204,9 +194,7 @@ static Group *find_group(Fleet fleet, const char *model, Capability cc) {
 Fleet gpus_fleet(const LocalGpus *gpus) {
     Fleet fleet = {0};
     FOR_EACH (device, gpus->visible) {
-        const char *model = NULL;
-        if (*device->name)
-            model = device->name;
+        const char *model = *device->name ? device->name : NULL;
         Group *same = find_group(fleet, model, device->cc);
         if (same) {
             same->count++;

@@ -2,7 +2,6 @@
 
 #include "core/probe/cuda_abi.h"
 #include "core/probe/gpus/devices.h"
-#include "core/probe/job_serve.h"
 #include "core/probe/system.h"
 #include "os/library.h"
 

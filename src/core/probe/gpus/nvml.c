@@ -1,7 +1,6 @@
 // Lists the GPUs as the driver's management library sees them.
 #include "core/probe/cuda_abi.h"
 #include "core/probe/gpus/devices.h"
-#include "core/probe/job_serve.h"
 #include "core/probe/system.h"
 #include "os/library.h"
 
@@ -13,12 +12,10 @@ typedef struct {
     NVML_FUNCTIONS(LIBRARY_FIELD)
 } Nvml;
 
-DeviceList nvml_cards(int seconds) {
-    return device_list_ask(job_new(JOB_NVML_CARDS), seconds);
-}
-
-DeviceList nvml_cards_and_instances(int seconds) {
-    return device_list_ask(job_new(JOB_NVML_INSTANCES), seconds);
+DeviceList nvml_devices(bool with_instances, int seconds) {
+    Job job = job_new(JOB_NVML);
+    job_add_number(&job, with_instances);
+    return device_list_ask(job, seconds);
 }
 
 // The rest of this file runs in the restarted program.
@@ -131,20 +128,8 @@ static void add_instances(const Nvml *api, void *card_handle, Device card, Devic
     }
 }
 
-void nvml_serve_cards(Job *job, Buffer *reply) {
-    (void)job;
-    Nvml api = {0};
-    DeviceList list = {0};
-    unsigned count = start_and_count(&api, &list);
-    for (unsigned i = 0; i < count; i++) {
-        void *handle = NULL;
-        VEC_PUSH(list.devices, describe_card(&api, i, &handle));
-    }
-    device_list_reply(&list, reply);
-}
-
-void nvml_serve_instances(Job *job, Buffer *reply) {
-    (void)job;
+void nvml_serve(Job *job, Buffer *reply) {
+    bool with_instances = job_next_number(job) != 0;
     Nvml api = {0};
     DeviceList list = {0};
     unsigned count = start_and_count(&api, &list);
@@ -152,7 +137,7 @@ void nvml_serve_instances(Job *job, Buffer *reply) {
         void *handle = NULL;
         Device card = describe_card(&api, i, &handle);
         VEC_PUSH(list.devices, card);
-        if (!card.error)
+        if (with_instances && !card.error)
             add_instances(&api, handle, card, &list);
     }
     device_list_reply(&list, reply);

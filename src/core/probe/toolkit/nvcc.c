@@ -140,9 +140,7 @@ static bool ask_targets(Toolkit *toolkit, Diagnostics *diags) {
         [ASK_DRY_RUN] = {.command = command_of(nvcc, "--dryrun", "-x", "cu", "-c",
                                                NVCC_DRY_RUN_INPUT, NULL)},
     };
-    size_t count = ASK_COUNT;
-    if (is_real_nvcc(nvcc))
-        count = ASK_DRY_RUN;
+    size_t count = is_real_nvcc(nvcc) ? ASK_DRY_RUN : ASK_COUNT;
     children_run(children, count, NVCC_SECONDS);
     for (size_t i = 0; i < count; i++) {
         if (children[i].end != CHILD_EXITED) {
@@ -189,48 +187,7 @@ static bool query_nvcc(const char *nvcc, const char *answer, Toolkit *toolkit, D
     return true;
 }
 
-static bool ask_clang(const char *clang, Version release, const char *root, Toolkit *toolkit,
-                      Diagnostics *diags) {
-    NvccLocation found = nvcc_find_for_clang(root);
-    if (!found.path) {
-        Diagnostic *error =
-            diag_add(diags, "no-nvcc", "%s needs a CUDA toolkit, and there is none", clang);
-        error->fix = "install one, or name its folder in CUDAToolkit_ROOT";
-        return false;
-    }
-    // In conda's layout, CMake records a folder with a link to nvcc, through which nvcc cannot
-    // work.
-    const char *nvcc = found.path;
-    if (is_real_nvcc(nvcc))
-        nvcc = path_real(nvcc);
-    const char *answer = ask_version(nvcc, diags);
-    if (!answer || !query_nvcc(nvcc, answer, toolkit, diags))
-        return false;
-    return clang_take_over(clang, release, toolkit, diags);
-}
-
-bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *toolkit,
-                        Diagnostics *diags) {
-    if (is_real_nvcc(compiler))
-        return query_nvcc(compiler, NULL, toolkit, diags);
-    *toolkit = (Toolkit){.nvcc = compiler};
-    const char *answer = ask_version(compiler, diags);
-    if (!answer)
-        return false;
-    Version release;
-    if (clang_read_version(answer, &release))
-        return ask_clang(compiler, release, clang_root, toolkit, diags);
-    return query_nvcc(compiler, answer, toolkit, diags);
-}
-
-bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
-    return nvcc_ask_with_root(compiler, NULL, toolkit, diags);
-}
-
-bool clang_read_version(const char *answer, Version *release) {
-    const char *number = text_past(answer, "clang version ");
-    return number && version_scan(&number, release);
-}
+// clang builds with the tools of a CUDA toolkit, for the targets that both of them know.
 
 static const char *architecture_option(Target target) {
     return text_format("--cuda-gpu-arch=%s", target_name(target_as(target, CODE_CUBIN)));
@@ -279,7 +236,9 @@ static bool ask_clang_targets(const char *clang, Targets offered, Targets *built
     return true;
 }
 
-bool clang_take_over(const char *clang, Version release, Toolkit *toolkit, Diagnostics *diags) {
+// Makes clang the compiler of the toolkit, and leaves only the targets that clang knows.
+static bool clang_take_over(const char *clang, Version release, Toolkit *toolkit,
+                            Diagnostics *diags) {
     const char *key = text_format("clang builds\n%s\n%s\n%s", file_stamp(clang),
                                   version_text(release), targets_text(toolkit->targets));
     Targets built = {0};
@@ -298,6 +257,45 @@ bool clang_take_over(const char *clang, Version release, Toolkit *toolkit, Diagn
     toolkit->clang = clang;
     toolkit->clang_version = release;
     return true;
+}
+
+static bool ask_clang(const char *clang, Version release, const char *root, Toolkit *toolkit,
+                      Diagnostics *diags) {
+    NvccLocation found = nvcc_find_for_clang(root);
+    if (!found.path) {
+        Diagnostic *error =
+            diag_add(diags, "no-nvcc", "%s needs a CUDA toolkit, and there is none", clang);
+        error->fix = "install one, or name its folder in CUDAToolkit_ROOT";
+        return false;
+    }
+    // In conda's layout, CMake records a folder with a link to nvcc, through which nvcc cannot
+    // work.
+    const char *nvcc = found.path;
+    if (is_real_nvcc(nvcc))
+        nvcc = path_real(nvcc);
+    const char *answer = ask_version(nvcc, diags);
+    if (!answer || !query_nvcc(nvcc, answer, toolkit, diags))
+        return false;
+    return clang_take_over(clang, release, toolkit, diags);
+}
+
+bool nvcc_ask_with_root(const char *compiler, const char *clang_root, Toolkit *toolkit,
+                        Diagnostics *diags) {
+    if (is_real_nvcc(compiler))
+        return query_nvcc(compiler, NULL, toolkit, diags);
+    *toolkit = (Toolkit){.nvcc = compiler};
+    const char *answer = ask_version(compiler, diags);
+    if (!answer)
+        return false;
+    const char *number = text_past(answer, "clang version ");
+    Version release;
+    if (number && version_scan(&number, &release))
+        return ask_clang(compiler, release, clang_root, toolkit, diags);
+    return query_nvcc(compiler, answer, toolkit, diags);
+}
+
+bool nvcc_ask(const char *compiler, Toolkit *toolkit, Diagnostics *diags) {
+    return nvcc_ask_with_root(compiler, NULL, toolkit, diags);
 }
 
 // clang wants the headers and nvvm under one folder, which in conda's layout is not the root.
@@ -342,26 +340,21 @@ const char *clang_why_unusable(const Toolkit *toolkit, Target target) {
     return NULL;
 }
 
-typedef struct {
-    Toolkit toolkit;
-    bool works;
-} Answer;
-
-static const Answer *ask_once(const char *compiler, const char *clang_root) {
+// The toolkit has no nvcc where the compiler does not work.
+static const Toolkit *ask_once(const char *compiler, const char *clang_root) {
     static Map answers;
     const char *key = text_format("%s\n%s", compiler, text_or(clang_root, ""));
-    Answer *answer = map_get(&answers, key);
-    if (answer)
-        return answer;
+    Toolkit *toolkit = map_get(&answers, key);
+    if (toolkit)
+        return toolkit;
     Arena *outer = arena_use(arena_lasting());
-    answer = arena_alloc(sizeof *answer);
+    toolkit = arena_alloc(sizeof *toolkit);
     NvccLocation found = nvcc_find_named(text_copy(compiler), "the command");
-    Diagnostics ignored = {0};
-    answer->works =
-        !found.is_missing && nvcc_ask_with_root(found.path, clang_root, &answer->toolkit, &ignored);
-    map_set(&answers, text_copy(key), answer);
+    if (found.is_missing || !nvcc_ask_with_root(found.path, clang_root, toolkit, &(Diagnostics){0}))
+        toolkit->nvcc = NULL;
+    map_set(&answers, text_copy(key), toolkit);
     arena_use(outer);
-    return answer;
+    return toolkit;
 }
 
 const Toolkit *compiler_of_command(Strings command, const char *directory) {
@@ -371,8 +364,6 @@ const Toolkit *compiler_of_command(Strings command, const char *directory) {
     const char *clang_root = clang_cuda_path(command);
     if (clang_root && !path_is_absolute(clang_root))
         clang_root = path_join(directory, clang_root);
-    const Answer *answer = ask_once(compiler, clang_root);
-    if (!answer->works)
-        return NULL;
-    return &answer->toolkit;
+    const Toolkit *toolkit = ask_once(compiler, clang_root);
+    return toolkit->nvcc ? toolkit : NULL;
 }

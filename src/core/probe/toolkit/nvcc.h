@@ -25,19 +25,8 @@ Strings nvcc_command(const char *nvcc);
 // The line of nvcc's or NVRTC's output that says what went wrong.
 const char *nvcc_first_error(const char *log);
 
-// clang as the CUDA compiler. It builds with the tools of a CUDA toolkit, for the targets that
-// both of them know.
-
-// Reads clang's release from its answer to --version. Returns false for another program's answer.
-bool clang_read_version(const char *answer, Version *release);
-// Makes clang the compiler of the toolkit, and leaves only the targets that clang knows.
-bool clang_take_over(const char *clang, Version release, Toolkit *toolkit, Diagnostics *diags);
-// Returns NULL where the toolkit's clang compiles with its headers, and otherwise clang's
-// complaint.
+// Returns NULL where the toolkit's clang compiles with its headers, and otherwise its complaint.
 const char *clang_why_unusable(const Toolkit *toolkit, Target target);
-
-// The toolkit behind the compiler that a build's command names.
-
-// The command starts with the compiler. Each is asked once.
+// The toolkit behind the compiler with which a build's command starts. Each compiler is asked once.
 // Returns NULL when it is not on this machine, or does not answer.
 const Toolkit *compiler_of_command(Strings command, const char *directory);

@@ -23,14 +23,6 @@ Strings stand_in_fields(const char *folder) {
     return fields;
 }
 
-// The nvcc behind a stand-in, or the path itself.
-static const char *stand_in_real_nvcc(const char *path) {
-    Strings fields = stand_in_fields(path_parent(path_parent(path)));
-    if (!fields.count)
-        return path;
-    return fields.items[0];
-}
-
 typedef enum {
     PLACE_COMMAND,       // a variable that holds the program, with launchers or options around it
     PLACE_ROOT_VARIABLE, // a variable that holds a toolkit's folder
@@ -89,6 +81,12 @@ static const NvccPlace TORCH_PLACES[] = {
     {0},
 };
 
+static const NvccPlace *const PLACES_OF_SEARCH[] = {
+    [SEARCH_AS_CMAKE] = CMAKE_PLACES,
+    [SEARCH_AS_TORCH] = TORCH_PLACES,
+    [SEARCH_ON_PATH] = SHELL_PLACES,
+};
+
 // As in CMakeCUDAFindToolkit.cmake.
 static const NvccPlace CLANG_PLACES[] = {
     {"CUDAToolkit_ROOT", PLACE_ROOT_VARIABLE}, {"CUDA_PATH", PLACE_ROOT_VARIABLE},
@@ -110,9 +108,7 @@ static const NvccPlace EVERY_VARIABLE[] = {
 
 static const char *nvcc_in(const char *folder) {
     const char *path = path_join(folder, program_file_name("nvcc"));
-    if (!path_is_program(path))
-        return NULL;
-    return path;
+    return path_is_program(path) ? path : NULL;
 }
 
 NvccLocation nvcc_find_named(const char *name, const char *origin) {
@@ -122,7 +118,8 @@ NvccLocation nvcc_find_named(const char *name, const char *origin) {
     if (!path)
         return (NvccLocation){.path = name, .origin = origin, .is_missing = true};
     // Inside `exec --force`, or in a build folder that it configured, the stand-in is found first.
-    return (NvccLocation){.path = stand_in_real_nvcc(path), .origin = origin};
+    Strings plan = stand_in_fields(path_parent(path_parent(path)));
+    return (NvccLocation){.path = plan.count ? plan.items[0] : path, .origin = origin};
 }
 
 // In "ccache nvcc -O2" the compiler is the word that is named like one, or else the first.
@@ -237,15 +234,11 @@ static const char *offered_by(const NvccPlace *place) {
 }
 
 static const char *usual_folder_name(void) {
-    if (system_kind() == SYSTEM_WINDOWS)
-        return "Program Files";
-    return "/usr/local/cuda";
+    return system_kind() == SYSTEM_WINDOWS ? "Program Files" : "/usr/local/cuda";
 }
 
 static const char *name_of_nvcc_place(const NvccPlace *place) {
-    if (place->name == USUAL_FOLDER)
-        return usual_folder_name();
-    return place->name;
+    return place->name == USUAL_FOLDER ? usual_folder_name() : place->name;
 }
 
 static NvccLocation look_in(const NvccPlace *place) {
@@ -268,16 +261,8 @@ static NvccLocation look_through(const NvccPlace *places) {
     return (NvccLocation){0};
 }
 
-static const NvccPlace *places_of(NvccSearch search) {
-    if (search == SEARCH_AS_CMAKE)
-        return CMAKE_PLACES;
-    if (search == SEARCH_AS_TORCH)
-        return TORCH_PLACES;
-    return SHELL_PLACES;
-}
-
 NvccLocation nvcc_find(NvccSearch search) {
-    return look_through(places_of(search));
+    return look_through(PLACES_OF_SEARCH[search]);
 }
 
 NvccLocation nvcc_find_for_clang(const char *root) {
@@ -288,7 +273,7 @@ NvccLocation nvcc_find_for_clang(const char *root) {
 
 const char *nvcc_search_text(NvccSearch search) {
     Strings names = {0};
-    for (const NvccPlace *place = places_of(search); place->name; place++)
+    for (const NvccPlace *place = PLACES_OF_SEARCH[search]; place->name; place++)
         if (place->kind != PLACE_SYSTEM_PREFIX)
             VEC_PUSH(names, name_of_nvcc_place(place));
     return strings_sentence(names, "or", names.count);

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "core/probe/cuda_abi.h"
-#include "core/probe/job_serve.h"
+#include "core/probe/job.h"
 #include "core/probe/system.h"
 #include "os/library.h"
 #include "os/machine.h"
@@ -27,8 +27,7 @@ NvrtcJob nvrtc_job_for(const Toolkit *toolkit) {
 Child nvrtc_child(const NvrtcJob *compile) {
     Job job = job_new(JOB_NVRTC_COMPILE);
     job_add_text(&job, compile->library);
-    job_add_number(&job, compile->version.major);
-    job_add_number(&job, compile->version.minor);
+    job_add_bytes(&job, &compile->version, sizeof compile->version);
     job_add_text(&job, compile->name);
     job_add_text(&job, compile->source);
     job_add_list(&job, compile->options);
@@ -41,8 +40,7 @@ Child nvrtc_child(const NvrtcJob *compile) {
 static NvrtcJob read_compile(Job *job) {
     NvrtcJob compile = {0};
     compile.library = job_next_text(job);
-    compile.version.major = job_next_number(job);
-    compile.version.minor = job_next_number(job);
+    job_next_struct(job, &compile.version, sizeof compile.version);
     compile.name = job_next_text(job);
     compile.source = job_next_text(job);
     compile.options = job_next_list(job);
@@ -69,16 +67,12 @@ NvrtcResult nvrtc_ask_version(const char *library) {
 
 // The rest of this file runs in the restarted program.
 
-static bool is_at_least(Version version, Version floor) {
-    return version_compare(version, floor) >= 0;
-}
-
 // NVRTC opens its builtins by bare name, and would miss them off the library path. In old releases
 // the name has no version, so it would even take another toolkit's.
 static void load_builtins(const char *library, Version version) {
     const char *builtins = system_nvrtc_builtins(library, version);
     const char *ignored;
-    if (is_at_least(LAST_WITH_UNVERSIONED_BUILTINS, version))
+    if (version_reaches(LAST_WITH_UNVERSIONED_BUILTINS, version))
         library_open_as_unversioned(builtins);
     else
         library_open(builtins, &ignored);
@@ -115,11 +109,11 @@ void nvrtc_serve_version(Job *job, Buffer *reply) {
 static Strings options_for(const NvrtcJob *compile, Version version) {
     Strings options = {0};
     VEC_PUSH(options, text_format("--gpu-architecture=%s", target_name(compile->target)));
-    if (is_at_least(version, FIRST_WITH_CACHE)) // Its cache would start the driver.
+    if (version_reaches(version, FIRST_WITH_CACHE)) // Its cache would start the driver.
         VEC_PUSH(options, "--no-cache");
-    if (compile->is_probe && is_at_least(version, FIRST_WITH_MINIMAL))
+    if (compile->is_probe && version_reaches(version, FIRST_WITH_MINIMAL))
         VEC_PUSH(options, "--minimal");
-    if (compile->is_probe && is_at_least(version, FIRST_WITH_FAST_COMPILE))
+    if (compile->is_probe && version_reaches(version, FIRST_WITH_FAST_COMPILE))
         VEC_PUSH(options, "--Ofast-compile=max");
     FOR_EACH (option, compile->options) {
         const char *folder = text_after(*option, "-I");

@@ -34,16 +34,6 @@ static NvrtcJob verify_probe_job(const Request *request) {
     return job;
 }
 
-// A cubin is built through its PTX, so one compile proves both.
-static Targets as_cubins(Targets targets, Targets also) {
-    Targets cubins = {0};
-    FOR_EACH (target, targets)
-        targets_add(&cubins, target_as(*target, CODE_CUBIN));
-    FOR_EACH (target, also)
-        targets_add(&cubins, target_as(*target, CODE_CUBIN));
-    return cubins;
-}
-
 // Makes one child for each target. The array has room for one more, which the caller may add.
 static Child *compile_children(NvrtcJob job, Targets targets) {
     Child *children = arena_array(targets.count + 1, sizeof *children);
@@ -184,7 +174,9 @@ static bool read_probe_results(Attempt attempt, Targets cubins, Plan *plan, Diag
 static void verify_with_toolkit(const Request *request, Plan *plan, Targets also,
                                 Diagnostics *diags) {
     const Toolkit *toolkit = &request->toolkit;
-    Targets cubins = as_cubins(plan->targets, also);
+    // A cubin is built through its PTX, so one compile proves both.
+    Targets cubins = targets_as(plan->targets, CODE_CUBIN);
+    targets_add_all(&cubins, targets_as(also, CODE_CUBIN));
     NvrtcJob job = verify_probe_job(request);
     const char *key_of_nvcc = nvcc_key(toolkit, job.source, plan->targets, cubins);
     const char *key = nvrtc_key(key_of_nvcc, &job, toolkit->version);
@@ -269,7 +261,7 @@ void verify_user_kernel(const Request *request, const Plan *plan, const char *pa
     job.source = buffer_text(&source);
     job.options = kernel_options(&request->toolkit, path, options);
 
-    Targets cubins = as_cubins(plan->targets, (Targets){0});
+    Targets cubins = targets_as(plan->targets, CODE_CUBIN);
     Child *children = compile_children(job, cubins);
     children_run(children, cubins.count, USER_KERNEL_SECONDS);
     Attempt attempt = attempt_of_nvrtc(children, cubins.count);
@@ -314,8 +306,8 @@ static bool has_trial(Trials trials, Capability cc) {
     return false;
 }
 
-// A visible GPU that the plan does not serve is passed over, since reconcile_plan() has warned of
-// it.
+// A visible GPU that the plan does not serve is passed over, since request_reconcile() has warned
+// of it.
 static Trials plan_trials(const Request *request, const Plan *plan, Fleet local) {
     Trials trials = {0};
     FOR_EACH (group, local) {
@@ -396,9 +388,7 @@ static void check_runtime_starts(const Toolkit *toolkit, Diagnostics *diags) {
                  runtime.detail);
         return;
     }
-    const char *about = "machine";
-    if (runtime.state == PROBE_OLD_DRIVER)
-        about = NULL;
+    const char *about = runtime.state == PROBE_OLD_DRIVER ? NULL : "machine";
     diag_add_about(diags, "runtime-failed", about, "the runtime of %s %s", toolkit_name(toolkit),
                    runtime.detail)
         ->fix = text_format("it needs %s", release_driver_to_start(toolkit->version));

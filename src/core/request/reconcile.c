@@ -1,7 +1,8 @@
-#include "core/plan/reconcile.h"
-
+// Compares what the user stated with the GPUs of this machine. It changes no flags.
 #include "core/model/hostlist.h"
 #include "core/names/catalogue.h"
+#include "core/request/resolve.h"
+#include "os/machine.h"
 
 #define FIX_FOR_STALE_LISTING                                                                      \
     "correct the inventory; `gpuarch import --local` describes this machine"
@@ -51,23 +52,29 @@ static void compare_with_listing(Fleet listed, const Group *visible, const char 
             ->fix = FIX_FOR_STALE_LISTING;
 }
 
-void reconcile_listing(Fleet stated, Fleet local, const char *host, Diagnostics *diags) {
-    Fleet listed = {0};
-    FOR_EACH (group, stated)
-        if (lists_host(group, host))
-            VEC_PUSH(listed, *group);
-    if (!listed.count)
-        return;
-    FOR_EACH (visible, local)
-        compare_with_listing(listed, visible, host, diags);
+static void compare_with_plan(const Request *request, const Plan *plan, const Group *visible,
+                              Diagnostics *diags) {
+    Outcome outcome = plan_outcome(request, plan->targets, visible);
+    if (!outcome_runs(&outcome) && plan->targets.count)
+        diag_add(diags, "local-unserved", "this machine's %s will not run the result: %s",
+                 group_describe(visible), outcome.why)
+            ->fix = text_or(outcome.fix, "add --local to build for it as well");
 }
 
-void reconcile_plan(const Request *request, const Plan *plan, Fleet local, Diagnostics *diags) {
+void request_reconcile(const Request *request, const Plan *plan, const LocalGpus *gpus,
+                       Diagnostics *diags) {
+    Fleet local = gpus_fleet(gpus);
+    if (!local.count)
+        return;
+    const char *host = machine_host_name();
+    Fleet listed = {0};
+    FOR_EACH (group, request->origin.stated)
+        if (lists_host(group, host))
+            VEC_PUSH(listed, *group);
     FOR_EACH (visible, local) {
-        Outcome outcome = plan_outcome(request, plan->targets, visible);
-        if (!outcome_runs(&outcome) && plan->targets.count)
-            diag_add(diags, "local-unserved", "this machine's %s will not run the result: %s",
-                     group_describe(visible), outcome.why)
-                ->fix = text_or(outcome.fix, "add --local to build for it as well");
+        if (!request->origin.has_visible)
+            compare_with_plan(request, plan, visible, diags);
+        if (listed.count)
+            compare_with_listing(listed, visible, host, diags);
     }
 }

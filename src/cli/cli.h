@@ -1,4 +1,4 @@
-// The table of options, which the parser and the help both read.
+// The command line: the table of options, and the parser and the help that both read it.
 #pragma once
 
 #include "core/request/options.h"
@@ -32,3 +32,7 @@ typedef struct {
 
 OptionTable options_table(void);
 bool option_is_for(const Option *option, Command command);
+
+// Reads the words after the program's name. It stops at the first mistake, which it reports.
+Options options_parse(Strings words, Diagnostics *diags);
+void help_write(const Options *options, Buffer *out);
