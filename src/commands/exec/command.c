@@ -90,10 +90,10 @@ static ForceResult finish_forcing(const ExecRun *build, bool failed, Strings fil
 static int close_failed_build(const ExecRun *build, CommandEnd end, Diagnostics *diags) {
     finish_forcing(build, true, (Strings){0}, diags);
     bool is_explained = diags->count > 0 || !end.started || end.signal || build->options->no_check;
-    if (build->watch.was_stopped || build->watch.refusal.refused || !is_explained)
+    if (build->watch.stopped_at.source || build->watch.refusal.refused || !is_explained)
         verdict_on_failure(build, diags);
     Status status = output_diagnostics(build->options, diags);
-    return build->watch.was_stopped ? (int)status : process_end_like(end);
+    return build->watch.stopped_at.source ? (int)status : process_end_like(end);
 }
 
 // The plan's findings were printed before the build. Its notes, such as those on assumed drivers,
@@ -138,7 +138,7 @@ static int run_and_judge(ExecRun *build, Strings command, Diagnostics *diags) {
         say_why_not_started(options->operands.items[0], end.error);
     Diagnostics said = *diags;
     *diags = diag_like(&said);
-    if (end.status || build->watch.was_stopped)
+    if (end.status || build->watch.stopped_at.source)
         return close_failed_build(build, end, diags);
     return close_successful_build(build, &said, diags);
 }

@@ -6,7 +6,7 @@
 #include "os/child.h"
 #include "read/compiles/build_names.h"
 
-enum { MOST_NAMED_IN_VERDICT = 3, MOST_OTHER_FILES_WARNED_OF = 5 };
+enum { MOST_NAMED_IN_VERDICT = 3 };
 
 static Inspection check_build_files(BuildFiles files, const Request *request, Diagnostics *diags) {
     CheckOrder order = {.are_own = true, .skips_libraries = true};
@@ -35,8 +35,12 @@ static JudgedCode judged_file(const InspectedFile *file, const Map *by_operand) 
         .is_alternative = name_is(NAME_PER_TARGET, file->found->code.path),
     };
     code.path = code.file->path;
-    FOR_EACH (shape, file->found->code.shapes)
-        VEC_PUSH(code.lists, codes_targets(shape->codes));
+    // The device link puts the cubins of LTO code into a container of their own.
+    if (file->found->code.unread_entries)
+        VEC_PUSH(code.lists, code.targets);
+    else
+        FOR_EACH (shape, file->found->code.shapes)
+            VEC_PUSH(code.lists, codes_targets(shape->codes));
     for (size_t group = 0; group < file->check.outcomes.count; group++) {
         if (file_is_used(file, group))
             VEC_PUSH(code.outcomes, file->check.outcomes.items[group]);
@@ -58,6 +62,26 @@ const char *first_few_of(Strings names) {
     return strings_sentence(names, "and", MOST_NAMED_IN_VERDICT);
 }
 
+// A project may hold many such files, so those that `accept:` does not name share one warning.
+static void report_other_files(Diagnostics *warnings, Diagnostics *diags) {
+    diag_apply_accepted(warnings);
+    Diagnostic *first = NULL;
+    Strings rest = {0};
+    FOR_EACH (entry, *warnings) {
+        if (entry->accepted_for)
+            VEC_PUSH(*diags, *entry);
+        else if (first)
+            VEC_PUSH(rest, entry->place);
+        else
+            first = entry;
+    }
+    if (!first)
+        return;
+    if (rest.count)
+        first->detail = text_format("some group cannot run %s either", first_few_of(rest));
+    VEC_PUSH(*diags, *first);
+}
+
 // Other GPU code is only warned of. Returns those of its files whose failure decides.
 static BuildFiles weigh_other_files(const BuildJudgement *judgement, Diagnostics *diags) {
     BuildFiles others = judgement->evidence->others;
@@ -65,7 +89,7 @@ static BuildFiles weigh_other_files(const BuildJudgement *judgement, Diagnostics
     Inspection inspection = check_build_files(others, judgement->build->request, &unheard);
     Map by_operand = files_by_shown_path(others);
     BuildFiles deciding = {0};
-    size_t failing = 0;
+    Diagnostics warnings = diag_like(diags);
     FOR_EACH (file, inspection.files) {
         JudgedCode code = judged_file(file, &by_operand);
         Strings lost = groups_lost_by_code(&code);
@@ -74,16 +98,14 @@ static BuildFiles weigh_other_files(const BuildJudgement *judgement, Diagnostics
         if (code.file->may_decide) {
             if (!deciding.count || !text_equal(VEC_LAST(deciding)->path, code.path))
                 VEC_PUSH(deciding, *code.file);
-        } else if (++failing <= MOST_OTHER_FILES_WARNED_OF) {
-            diag_add(diags, "other-code",
+        } else {
+            diag_add(&warnings, "other-code",
                      "%s cannot run it (%s); assumed that it is no output of this command",
                      first_few_of(lost), targets_text(code.targets))
                 ->place = code.name;
         }
     }
-    if (failing > MOST_OTHER_FILES_WARNED_OF)
-        diag_add(diags, "other-code", "the same holds for %zu more in the build's folders",
-                 failing - MOST_OTHER_FILES_WARNED_OF);
+    report_other_files(&warnings, diags);
     return deciding;
 }
 

@@ -131,9 +131,9 @@ static Departure departure_of(const PlanDifference *difference, const BuildJudge
         if (!holds_list_among(file, &difference->other_lists))
             continue;
         VEC_PUSH(departure.to_remake, file->path);
-        // --built may name a folder, or an old file that no rule makes.
+        // A makefile may name a ready-made object, and --built may also name a folder.
         bool has_no_rule = file->provenance == FILE_IS_UP_TO_DATE &&
-                           !strings_contain(judgement->evidence->tools.outputs, file->path);
+                           !map_get(&judgement->evidence->tools.remakable, file->path);
         if (file->provenance == FILE_IS_PLACED || has_no_rule || path_is_folder(file->path))
             departure.has_other_file = true;
     }
@@ -280,6 +280,16 @@ static void report_refusal(const ExecRun *build, const char *about, Diagnostics 
     advice_on_departure(entry, build, &departure);
 }
 
+// A build may treat some of its CUDA part as optional, and go on without it. It may also try again
+// with another list, or only be trying the compiler while it configures.
+static bool went_on_after_refusal(const ExecRun *build, const BuildEvidence *evidence) {
+    const WatchedCompile *refusal = &build->watch.refusal;
+    if (!refusal->refused || refusal->is_probe || !evidence->may_build)
+        return false;
+    Changes run = {.since = build->since};
+    return !changes_include(&run, refusal->output) && !evidence->configured.count;
+}
+
 static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *diags) {
     if (command_is_configure_script(judgement->build->line)) {
         diag_add(diags, "nothing-built/configure-script",
@@ -287,10 +297,6 @@ static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *dia
                  "`gpuarch exec` too");
         return;
     }
-    // A build may treat its CUDA part as optional, and go on without it.
-    const WatchedCompile *refusal = &judgement->build->watch.refusal;
-    if (refusal->refused && !refusal->is_probe && judgement->evidence->may_build)
-        report_refusal(judgement->build, "build-went-on", diags);
     Diagnostic *entry = diag_add(diags, "nothing-built",
                                  "found no GPU code from this command, so nothing was judged");
     entry->detail = "--built PATH names code that lies elsewhere, or that an earlier run built";
@@ -313,6 +319,9 @@ Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
         report_difference(&difference, &judgement, diags);
     report_newer_toolkit(&judgement, diags);
     report_gone_compiles(&judgement, diags);
+    bool has_refusal = went_on_after_refusal(build, evidence);
+    if (has_refusal)
+        report_refusal(build, "build-went-on", diags);
     if (evidence->hollow_packages.count)
         advice_on_hollow_package(diag_add(diags, "built-without-gpu-code",
                                           "%s has CUDA sources, but its native code was built "
@@ -329,7 +338,7 @@ Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
         lines = describe_judgement(&judgement);
     else if (!diag_status(diags))
         report_no_evidence(&judgement, diags);
-    if (judgement.judged.count && !difference.example && !diag_status(diags))
+    if (judgement.judged.count && !difference.example && !has_refusal && !diag_status(diags))
         VEC_PUSH(lines,
                  text_format("the build followed the plan%s", describe_difference(&difference)));
     return lines;
@@ -337,11 +346,12 @@ Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
 
 static void report_stop(const ExecRun *build, Diagnostics *diags) {
     const Watch *watch = &build->watch;
-    const char *list = targets_text(watch->loss.targets);
-    Diagnostic *entry = diag_add(diags, "stopped", "stopped the build: %s cannot run %s",
-                                 first_few_of(watch->lost_groups), list);
-    entry->place = path_as_shown(watch->loss.source);
-    Departure departure = departure_of_compile(&watch->loss);
+    const char *list = targets_text(watch->stopped_at.targets);
+    Diagnostic *entry =
+        diag_add(diags, "stopped", "stopped the build: %s cannot run %s",
+                 first_few_of(watch_groups_lost_by(watch, &watch->stopped_at)), list);
+    entry->place = path_as_shown(watch->stopped_at.source);
+    Departure departure = departure_of_compile(&watch->stopped_at);
     // A compile that was stopped may have had others with its list before it.
     FOR_EACH (compile, watch->compiles)
         if (path_exists(compile->output) && text_equal(targets_text(compile->targets), list))
@@ -350,7 +360,7 @@ static void report_stop(const ExecRun *build, Diagnostics *diags) {
 }
 
 void verdict_on_failure(const ExecRun *build, Diagnostics *diags) {
-    if (build->watch.was_stopped)
+    if (build->watch.stopped_at.source)
         report_stop(build, diags);
     else if (build->watch.refusal.refused)
         report_refusal(build, NULL, diags);

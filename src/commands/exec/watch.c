@@ -54,16 +54,42 @@ static bool is_loss_accepted(const Watch *watch, const WatchedCompile *compile,
     return false;
 }
 
+static bool compile_loses(const WatchedCompile *compile, const Outcome *planned) {
+    Outcome outcome =
+        outcome_of_targets(compile->targets, compile->toolkit->version, planned->group);
+    return outcome_runs(planned) && !outcome_runs(&outcome);
+}
+
 Strings watch_groups_lost_by(const Watch *watch, const WatchedCompile *compile) {
     Strings lost = {0};
-    FOR_EACH (planned, watch->plan->outcomes) {
-        Outcome outcome =
-            outcome_of_targets(compile->targets, compile->toolkit->version, planned->group);
-        if (outcome_runs(planned) && !outcome_runs(&outcome) &&
-            !is_loss_accepted(watch, compile, planned->group))
+    FOR_EACH (planned, watch->plan->outcomes)
+        if (compile_loses(compile, planned) && !is_loss_accepted(watch, compile, planned->group))
             VEC_PUSH(lost, group_describe(planned->group));
-    }
     return lost;
+}
+
+// The output may yet be linked into any file or package, so every entry for the group counts.
+static bool may_accept_loss_of(const Watch *watch, const Group *group) {
+    FindingGroup named = finding_group_of(group);
+    FindingSubject unknown = {0};
+    FOR_EACH (entry, watch->grading.accepted) {
+        Acceptance anywhere = {.groups = entry->groups, .code = entry->code};
+        if (acceptance_covers(&anywhere, "unserved", &unknown, &named) ||
+            acceptance_covers(&anywhere, "partial", &unknown, &named))
+            return true;
+    }
+    return false;
+}
+
+// Whether the finished build would fail, whatever the output becomes a part of.
+static bool is_loss_final(const Watch *watch, const WatchedCompile *compile) {
+    Diagnostics graded = {.grading = watch->grading};
+    if (diag_severity_of(&graded, "partial", NULL) != SEVERITY_ERROR && !watch->grading.is_strict)
+        return false;
+    FOR_EACH (planned, watch->plan->outcomes)
+        if (compile_loses(compile, planned) && !may_accept_loss_of(watch, planned->group))
+            return true;
+    return false;
 }
 
 // Such code is meant for some GPUs alone, so only the whole build tells whether a group is lost.
@@ -74,23 +100,28 @@ static bool is_one_of_alternatives(const Watch *watch, const WatchedCompile *com
 
 // Returns false when the build is to stop.
 static bool raise_alarm_at_first_loss(Watch *watch, const WatchedCompile *compile) {
-    if (watch->loss.source || is_one_of_alternatives(watch, compile))
+    if (watch->stopped_at.source)
+        return false;
+    Strings lost = watch_groups_lost_by(watch, compile);
+    if (!lost.count || is_one_of_alternatives(watch, compile))
         return true;
-    watch->lost_groups = watch_groups_lost_by(watch, compile);
-    if (!watch->lost_groups.count)
+    bool is_final = is_loss_final(watch, compile);
+    if (is_final && watch->options->fail_fast) {
+        watch->stopped_at = *compile;
+        return false;
+    }
+    if (watch->has_warned)
         return true;
+    watch->has_warned = true;
     Diagnostics alarm = {.grading = watch->grading};
     diag_add(&alarm, "compile-loses-group",
-             "nvcc is compiling it for %s, which %s cannot run; the build goes on, and --fail-fast "
-             "would stop it here",
-             targets_text(compile->targets),
-             strings_sentence(watch->lost_groups, "and", MOST_LOST_GROUPS_NAMED))
+             "nvcc is compiling it for %s, which %s cannot run; the build goes on, %s",
+             targets_text(compile->targets), strings_sentence(lost, "and", MOST_LOST_GROUPS_NAMED),
+             is_final ? "and --fail-fast would stop it here"
+                      : "since an --allow option or `accept:` may let that pass")
         ->place = path_as_shown(compile->source);
-    watch->loss = *compile;
-    watch->was_stopped = watch->options->fail_fast;
-    if (!watch->was_stopped)
-        output_diagnostics(watch->options, &alarm);
-    return !watch->was_stopped;
+    output_diagnostics(watch->options, &alarm);
+    return true;
 }
 
 // A file that is named as CUDA goes before one that -x may declare to be CUDA.

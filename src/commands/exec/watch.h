@@ -31,22 +31,21 @@ typedef struct {
     Grading grading;
 
     // The results.
-    WatchedCompiles compiles; // those that nvcc accepts, without probes
-    WatchedCompile refusal;   // the first that it refuses; `refused` is NULL when there is none
-    WatchedCompile loss;      // the first that loses a group; `source` is NULL when there is none
-    Strings lost_groups;      // by that compile
-    Steps tools;              // each make, ninja and installer, with its whole environment
-    Strings cuda_projects;    // the folders in which Python built a project with CUDA sources
-    bool was_stopped;         // by --fail-fast
+    WatchedCompiles compiles;  // those that nvcc accepts, without probes
+    WatchedCompile refusal;    // the first that it refuses; `refused` is NULL when there is none
+    WatchedCompile stopped_at; // by --fail-fast; `source` is NULL when the build was not stopped
+    Steps tools;               // each make, ninja and installer, with its whole environment
+    Strings cuda_projects;     // the folders in which Python built a project with CUDA sources
     bool could_observe;
     bool saw_every_build_tool;
 
     Arena *arena;
     Map known_tools;
+    bool has_warned;
 } Watch;
 
 // Runs the command. A warning is printed at the first compile that loses a group, or under
-// --fail-fast the command is stopped there.
+// --fail-fast the command is stopped there, unless the finished build could still pass.
 CommandEnd watch_command(Watch *watch, Strings command, Steps steps);
 // The groups that the plan serves and that this compile does not, as people name them. A loss that
 // `accept:` covers is left out.

@@ -79,6 +79,20 @@ def test_fail_fast_goes_on_where_the_loss_is_accepted(machine, group, status):
     assert (machine.work / "k.o").exists() == (status == 0)
 
 
+@pytest.mark.parametrize("excuse", ["--allow-uncovered", "--inventory=team.yaml"])
+def test_fail_fast_does_not_stop_a_build_that_would_pass(machine, excuse):
+    machine.write("team.yaml", "groups: [{gpu: H100}]\naccept: [{file: libk.a, reason: optional}]")
+    script = "nvcc -arch=sm_90 -c k.cu; ar rc libk.a k.o"
+    build(machine, script, "--fail-fast", excuse).expect(0, "may let that pass")
+
+
+def test_a_refusal_is_not_hidden_by_good_code(machine):
+    script = f"({refusing('nvcc -arch=sm_50 -c k.cu -o extra.o')}) || nvcc $NVCC_GENCODE -c k.cu"
+    result = build(machine, script).expect(0, "warning: k.cu: nvcc refused sm_50")
+    assert "followed the plan" not in result.said
+    paste_fix(machine, result).expect(0, "followed the plan")
+
+
 def test_a_refusal_is_told_of_where_the_build_goes_on_without_gpu_code(machine):
     script = f"({refusing('nvcc -arch=sm_50 -c k.cu')}) || true"
     result = build(machine, script).expect(0, "warning: k.cu: nvcc refused sm_50")

@@ -113,7 +113,7 @@ def test_single_outputs_suffixes_and_options_files(machine):
 )
 def test_link_time_optimisation(machine, script):
     machine.use_real_tools(tool("cuda-13.2/bin/nvcc"))
-    force(machine, script).expect(0)
+    force(machine, script).expect(0, "followed the plan")
     machine.run("check", "--strict", "-g", "A100,H100", "app").expect(0)
 
 

@@ -401,6 +401,28 @@ def test_the_fix_for_make_remakes_only_what_was_built(machine, rules):
     assert settings.read_text() == "edited"
 
 
+@pytest.mark.parametrize("rule", ["%.o: %.cu\n\tfalse\n", "ready.o: k.h\n", "ready.o: ;\n"])
+def test_the_fix_removes_no_file_that_make_cannot_make_again(machine, rule):
+    machine.write("Makefile", "app: ready.o\n\tcp ready.o $@\n" + rule)
+    machine.write("k.h", "")
+    put(machine, "ready.o", "hopper")
+    for _ in ("fresh", "up to date"):
+        assert "fix: rm" not in machine.run("exec", *FLEET, "--", "make").expect(1).said
+
+
+def test_other_files_share_one_warning_unless_they_are_accepted(machine):
+    for number in range(8):
+        put(machine, f"samples/{number}.o", "hopper")
+    result = build(machine, "cp $good app").expect(0, "and 4 more either")
+    assert result.said.count("warning:") == 1
+    groups = "groups: [{gpu: A100, driver: 580}]\n"
+    machine.write("gpuarch.yaml", groups + "accept: [{file: samples, reason: for tests}]")
+    command = ["exec", "--strict", "sh", "-c", "cp $good app"]
+    machine.run(*command).expect(0)
+    put(machine, "vendor.o", "hopper")
+    machine.run(*command).expect(1, "warning: vendor.o")
+
+
 def test_a_good_file_does_not_hide_one_that_was_moved_in(machine):
     machine.write("Makefile", "app:\n\tcp $$good $@\n")
     result = build(machine, "mv $hopper libx.so; make").expect(1, "error: libx.so: A100")

@@ -143,22 +143,24 @@ static bool fit_pattern_rule(const MakeRule *pattern, const char *name, Strings 
     return true;
 }
 
-// make was stopped before it chose among its pattern rules. A rule counts if its first prerequisite
-// is there, or if it is for a particular ending: that prerequisite may lie on a search path.
-static bool apply_pattern_rules(const MakeRules *rules, const char *name, Strings *queue) {
-    bool is_made = false;
+typedef enum { PATTERN_NONE, PATTERN_MAY_FIT, PATTERN_FITS } PatternFit;
+
+// make was stopped before it chose among its pattern rules. A rule fits if its first prerequisite
+// is there. One for a particular ending may fit anyway: that prerequisite may lie on a search path.
+static PatternFit apply_pattern_rules(const MakeRules *rules, const char *name, Strings *queue) {
+    PatternFit fit = PATTERN_NONE;
     FOR_EACH (pattern, rules->patterns) {
         Strings needs = {0};
         if (!fit_pattern_rule(*pattern, name, &needs) || !needs.count)
             continue;
         if (path_exists(path_from(rules->folder, needs.items[0]))) {
             strings_add_all(queue, needs);
-            return true;
+            return PATTERN_FITS;
         }
         if (!text_equal((*pattern)->name, "%"))
-            is_made = true;
+            fit = PATTERN_MAY_FIT;
     }
-    return is_made;
+    return fit;
 }
 
 static bool recipe_line_starts_make(const char *line) {
@@ -214,11 +216,13 @@ static void follow_make_goals(MakeRules *rules, Strings goals, ToolAnswer *answe
         if (strchr(name, '$') && map_get(&rules->by_name, ".SECONDEXPANSION"))
             answer->is_partial = true;
         const char *path = path_from(rules->folder, rule->name);
-        bool may_have_pattern =
-            !rule->recipe.count && !name_is(NAME_TEXT, rule->name) && path_is_file(path);
-        bool is_made = may_have_pattern && apply_pattern_rules(rules, rule->name, &queue);
-        if (rule->is_target || is_made)
+        PatternFit fit = PATTERN_NONE;
+        if (!rule->recipe.count && !name_is(NAME_TEXT, rule->name) && path_is_file(path))
+            fit = apply_pattern_rules(rules, rule->name, &queue);
+        if (rule->is_target || fit != PATTERN_NONE)
             VEC_PUSH(answer->outputs, path);
+        if (fit == PATTERN_FITS || (rule->recipe.count && *rule->recipe.items[0]))
+            VEC_PUSH(answer->remakable, path);
         if (rule->has_own_variables)
             meets_own_variables = true;
         add_recursions(answer, rule, path);
@@ -294,5 +298,6 @@ ToolAnswer answer_of_ninja(const char *text, const char *folder) {
     FOR_EACH (id, made)
         if (map_get(&paths, *id))
             VEC_PUSH(answer.outputs, path_from(folder, map_get(&paths, *id)));
+    answer.remakable = answer.outputs;
     return answer;
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     Strings outputs;    // absolute paths of what the goals need and some rule makes
+    Strings remakable;  // those of them for which a recipe is sure to be found
     Strings recursions; // the recipe lines that start another make, and that can be expanded
     bool is_partial;    // a prerequisite or a $(shell) call was not expanded
     bool has_clean_goal;

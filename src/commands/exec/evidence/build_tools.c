@@ -201,6 +201,11 @@ static void take_answer(ToolInquiry *inquiry, Step step, const ToolAnswer *answe
         VEC_PUSH(result->outputs, text_copy(path));
         map_set(&inquiry->named, *VEC_LAST(result->outputs), inquiry);
     }
+    FOR_EACH (output, answer->remakable) {
+        const char *path = output_in_build(inquiry, *output);
+        if (map_get(&inquiry->named, path))
+            map_set(&result->remakable, text_copy(path), result);
+    }
     FOR_EACH (setting, answer->nvcc_settings)
         strings_add_unique(&result->nvcc_settings, text_copy(*setting));
     if (inquiry->watch->saw_every_build_tool)

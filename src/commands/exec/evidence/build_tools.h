@@ -7,6 +7,7 @@
 
 typedef struct {
     Strings outputs;       // the existing files that the goals need, and that some rule makes
+    Map remakable;         // the existing files that a tool is sure to make again once removed
     Steps asked;           // the makes and ninjas that answered
     Strings unanswered;    // the folders of those that did not, or only in part
     bool may_lack_builds;  // the command may have run one more, of which nothing is known
