@@ -109,14 +109,11 @@ static const char *limit_of_force(const ExecRun *build, const Departure *departu
 
 // The nearest folder above the path that holds this file, or else a step's folder that does.
 static const char *configured_folder_of(const ExecRun *build, const char *path, const char *mark) {
-    for (const char *folder = path_parent(path); !text_equal(folder, path_parent(folder));
-         folder = path_parent(folder))
-        if (path_exists(path_join(folder, mark)))
-            return folder;
+    const char *folder = folder_above_with(path, mark);
     FOR_EACH (step, build->line->steps)
-        if (path_exists(path_join(step->folder, mark)))
-            return step->folder;
-    return NULL;
+        if (!folder && path_exists(path_join(step->folder, mark)))
+            folder = step->folder;
+    return folder;
 }
 
 static bool cached_list_explains(const ExecRun *build, const char *folder, Targets targets) {

@@ -1,14 +1,14 @@
-#include "commands/exec/command.h"
-
+// `gpuarch exec`: plans, sets the environment, runs the command, and closes with its verdict.
 #include "commands/commands.h"
-#include "commands/exec/advice.h"
-#include "commands/exec/environment.h"
-#include "commands/exec/named_nvcc.h"
-#include "commands/exec/project.h"
+#include "commands/exec/force/force.h"
 #include "commands/exec/verdict.h"
+#include "core/inventory/inventory_write.h"
+#include "core/probe/system.h"
 #include "core/report/output.h"
 #include "core/request/build_environment.h"
 #include "os/file.h"
+
+#include <inttypes.h>
 
 static const char EXPORT_SETTING[] = "CMAKE_EXPORT_COMPILE_COMMANDS";
 
@@ -47,26 +47,72 @@ static Strings asking_for_compile_commands(Strings command, Steps steps) {
     return step_with_option(steps.items, command, text_format("-D%s=ON", EXPORT_SETTING));
 }
 
-// Sets up the environment, and returns the command as it is to run.
-static Strings prepare_build(ExecRun *build, const ExecPlan *planned, Diagnostics *diags) {
+// A note names each inherited value that is replaced.
+static void export_variables(Assignments assignments, Diagnostics *diags) {
+    FOR_EACH (variable, assignments) {
+        const char *inherited = env_get(variable->name);
+        if (inherited && !text_equal(inherited, variable->value))
+            diag_add(diags, "replaced", "replaced the inherited %s='%s' with '%s'", variable->name,
+                     text_excerpt(inherited), variable->value);
+        env_set(variable->name, variable->value);
+    }
+}
+
+// Lets a gpuarch that the build runs, as the CMake module does, find this fleet and this policy.
+// A fleet that is only this machine's GPUs is found again, and so is passed on only for its policy.
+static void pass_request_on(const Request *request) {
+    Settings settings = policy_settings(&request->policy);
+    if (!cache_folder() || (request->origin.source == FLEET_FROM_VISIBLE && !settings.count))
+        return;
+    Buffer inventory = {0};
+    inventory_write(request->unexpanded, &(Aliases){0}, &inventory);
+    if (settings.count)
+        buffer_add(&inventory, "policy:\n");
+    FOR_EACH (setting, settings)
+        buffer_printf(&inventory, "  %s: %s\n", setting->key, yaml_block_text(setting->value));
+    const char *name =
+        text_format("%016" PRIx64 ".yaml", bytes_hash(inventory.data, inventory.size));
+    const char *path = path_join(path_join(cache_folder(), "fleets"), name);
+    if (folder_create(path_parent(path)) && file_replace(path, &inventory, FILE_DISPOSABLE))
+        env_set(EXEC_INVENTORY_VARIABLE, path);
+}
+
+// The folder may hold a Python or a C++ compiler too, as conda's does. So it goes no further to
+// the front than it must.
+static void put_on_path(const char *nvcc) {
+    const char *found = path_find_program("nvcc");
+    if (found && path_same_file(found, nvcc))
+        return;
+    Strings inherited = env_list("PATH");
+    Strings folders = {0};
+    size_t next = 0;
+    for (; next < inherited.count; next++) {
+        if (path_is_program(path_join(inherited.items[next], program_file_name("nvcc"))))
+            break;
+        VEC_PUSH(folders, inherited.items[next]);
+    }
+    VEC_PUSH(folders, path_parent(nvcc));
+    for (; next < inherited.count; next++)
+        VEC_PUSH(folders, inherited.items[next]);
+    env_set("PATH", strings_join(folders, env_list_separator()));
+}
+
+// Sets up the environment, and completes the command.
+static void prepare_build(ExecRun *build, Diagnostics *diags) {
     const Options *options = build->options;
-    const Request *request = build->request;
-    Strings command = planned->command;
-    environment_export(planned->report.assignments, diags);
+    const Toolkit *toolkit = &build->request->toolkit;
+    export_variables(build->report.assignments, diags);
     Assignment force_cuda = force_cuda_assignment();
     env_set(force_cuda.name, force_cuda.value);
-    environment_pass_request_on(request);
-    if ((options->nvcc || version_known(request->policy.cuda)) && request->toolkit.nvcc)
-        environment_choose_toolkit(&request->toolkit, diags);
-    if (options->force) {
-        ForceRule rule = options->force == FORCE_NARROW ? FORCE_RULE_NARROW : FORCE_RULE_REPLACE;
-        build->force = force_start(&request->toolkit, build->plan, rule, diags);
+    pass_request_on(build->request);
+    if ((options->nvcc || version_known(build->request->policy.cuda)) && toolkit->nvcc) {
+        export_variables(variables_of_chosen_toolkit(toolkit), diags);
+        put_on_path(path_join(toolkit_folder_for_path(toolkit), program_file_name("nvcc")));
     }
-    if (options->force && !diag_status(diags))
-        command = named_nvcc_replace(command, build->line->steps, &build->force.stand_in);
-    if (options->no_check)
-        return command;
-    return asking_for_compile_commands(command, build->line->steps);
+    if (options->force)
+        force_start(build, diags);
+    if (!options->no_check)
+        build->command = asking_for_compile_commands(build->command, build->line->steps);
 }
 
 static void print_closing_lines(const Options *options, Strings lines) {
@@ -75,20 +121,10 @@ static void print_closing_lines(const Options *options, Strings lines) {
             output_message(*line);
 }
 
-static ForceResult finish_forcing(const ExecRun *build, bool failed, Strings files,
-                                  Diagnostics *diags) {
-    if (!build->options->force)
-        return (ForceResult){0};
-    ForcedBuild forced = {failed, files, .again = advice_own_line(build->options, NULL)};
-    FOR_EACH (step, build->line->steps)
-        strings_add_unique(&forced.folders, step->folder);
-    ForceResult result = force_finish(&build->force, &forced, diags);
-    print_closing_lines(build->options, result.summary);
-    return result;
-}
-
-static int close_failed_build(const ExecRun *build, CommandEnd end, Diagnostics *diags) {
-    finish_forcing(build, true, (Strings){0}, diags);
+static int close_failed_build(ExecRun *build, CommandEnd end, Diagnostics *diags) {
+    if (build->options->force)
+        force_finish_failed(build, diags);
+    print_closing_lines(build->options, build->forced.summary);
     bool is_explained = diags->count > 0 || !end.started || end.signal || build->options->no_check;
     if (build->watch.stopped_at.source || build->watch.refusal.refused || !is_explained)
         verdict_on_failure(build, diags);
@@ -112,15 +148,14 @@ static void drop_repeated_findings(Diagnostics *diags, const Diagnostics *said) 
     diags->count = kept;
 }
 
-static int close_successful_build(const ExecRun *build, const Diagnostics *said,
-                                  Diagnostics *diags) {
+static int close_successful_build(ExecRun *build, const Diagnostics *said, Diagnostics *diags) {
     const Options *options = build->options;
     BuildEvidence evidence = options->no_check ? (BuildEvidence){0} : evidence_find(build, diags);
-    ForceResult forced = finish_forcing(build, false, evidence.outputs, diags);
+    if (options->force)
+        force_finish(build, evidence.outputs, diags);
+    print_closing_lines(options, build->forced.summary);
     if (!options->no_check)
-        print_closing_lines(options, verdict_on_build(build, &evidence, &forced, diags));
-    else if (options->force && !forced.was_reached)
-        force_report_not_reached(&build->request->toolkit, diags);
+        print_closing_lines(options, verdict_on_build(build, &evidence, diags));
     drop_repeated_findings(diags, said);
     diag_apply_accepted(diags);
     if (!diag_status(diags))
@@ -128,12 +163,13 @@ static int close_successful_build(const ExecRun *build, const Diagnostics *said,
     return (int)output_diagnostics(options, diags);
 }
 
-static int run_and_judge(ExecRun *build, Strings command, Diagnostics *diags) {
+static int run_and_judge(ExecRun *build, Diagnostics *diags) {
     const Options *options = build->options;
     build->watch = (Watch){options, build->request, build->plan, diags->grading};
     build->since = file_clock_mark();
-    CommandEnd end = options->no_check ? command_run(command)
-                                       : watch_command(&build->watch, command, build->line->steps);
+    CommandEnd end = options->no_check
+                         ? command_run(build->command)
+                         : watch_command(&build->watch, build->command, build->line->steps);
     if (!end.started)
         say_why_not_started(options->operands.items[0], end.error);
     Diagnostics said = *diags;
@@ -156,26 +192,19 @@ int command_exec_build(const Options *options, Diagnostics *diags) {
     if (!options->operands.count)
         options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
     CommandLine line = command_line_read(options->operands, command_start_folder());
-    ExecPlan planned = exec_plan_make(options, &line, diags);
-    const Report *report = &planned.report;
-    if (options->force && !report->request.toolkit.nvcc && can_go_on(diags))
+    ExecRun build = {options, &line};
+    exec_plan(&build, diags);
+    if (options->force && !build.request->toolkit.nvcc && can_go_on(diags))
         options_reject(diags,
                        "--force stands in front of an installed nvcc, but --cuda plans without one",
                        "use --nvcc in place of --cuda");
     apply_strict_to_plan(diags);
-    ExecRun build = {options,
-                     &line,
-                     &report->request,
-                     &report->plan,
-                     planned.cmake_list,
-                     planned.single_architecture_project};
-    Strings command = planned.command;
     if (!diag_status(diags))
-        command = prepare_build(&build, &planned, diags);
+        prepare_build(&build, diags);
     Status status = output_diagnostics(options, diags);
     if (status)
         return (int)status;
     if (options->no_check && !options->force)
-        return exec_become(command);
-    return run_and_judge(&build, command, diags);
+        return exec_become(build.command);
+    return run_and_judge(&build, diags);
 }

@@ -6,6 +6,8 @@
 #include "read/compiles/build_names.h"
 #include "read/compiles/shell_script.h"
 
+enum { MOST_NAMED_IN_A_MESSAGE = 3 };
+
 static const char SHELLS[] = "sh bash dash zsh ksh";
 static const char LAUNCHERS[] =
     "env nice nohup time timeout taskset stdbuf srun sudo exec command ccache sccache";
@@ -463,4 +465,16 @@ const char *cmake_cache_value(const char *folder, const char *name) {
     const char *cache = text_or(file_text(path_join(folder, "CMakeCache.txt")), "");
     const char *entry = strstr(text_format("\n%s", cache), text_format("\n%s:", name));
     return entry ? text_past(text_until(entry + 1, "\r\n"), "=") : NULL;
+}
+
+bool step_is_python(const Step *step) {
+    return step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY;
+}
+
+bool step_is_make_or_ninja(const Step *step) {
+    return step->tool == TOOL_MAKE || step->tool == TOOL_NINJA;
+}
+
+const char *first_few_of(Strings names) {
+    return strings_sentence(names, "and", MOST_NAMED_IN_A_MESSAGE);
 }

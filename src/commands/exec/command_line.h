@@ -42,6 +42,8 @@ typedef struct {
 const char *command_start_folder(void);
 // The path as the user would type it in that folder.
 const char *path_as_shown(const char *path);
+// "a, b, c and 7 more".
+const char *first_few_of(Strings names);
 // `folder` is the absolute path of the folder in which the command starts.
 CommandLine command_line_read(Strings words, const char *folder);
 // Whether the whole command is one call of a compiler, which keeps nothing up to date.
@@ -55,6 +57,8 @@ const char *program_name_of(const char *path);
 // True for "pip", "pip3" and "pip3.12" alike.
 bool program_name_is(const char *name, const char *unversioned);
 
+bool step_is_make_or_ninja(const Step *step);
+bool step_is_python(const Step *step);
 // Whether the step runs its known program on this machine, perhaps behind a launcher such as
 // `nice`, and does not just hand the name to something else.
 bool step_starts_its_program(const Step *step);

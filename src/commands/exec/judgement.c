@@ -1,12 +1,11 @@
-#include "commands/exec/judgement.h"
+#include "commands/exec/verdict.h"
 
 #include "commands/check/check_files.h"
 #include "commands/check/lists/compile_check.h"
 #include "commands/exec/advice.h"
+#include "commands/exec/force/force.h"
 #include "os/child.h"
 #include "read/compiles/build_names.h"
-
-enum { MOST_NAMED_IN_VERDICT = 3 };
 
 static Inspection check_build_files(BuildFiles files, const Request *request, Diagnostics *diags) {
     CheckOrder order = {.are_own = true, .skips_libraries = true};
@@ -56,10 +55,6 @@ static Strings groups_lost_by_code(const JudgedCode *code) {
         if (!outcome_runs(outcome))
             VEC_PUSH(groups, group_describe(outcome->group));
     return groups;
-}
-
-const char *first_few_of(Strings names) {
-    return strings_sentence(names, "and", MOST_NAMED_IN_VERDICT);
 }
 
 // A project may hold many such files, so those that `accept:` does not name share one warning.
@@ -118,12 +113,12 @@ static void drop_findings(Diagnostics *findings, const char *code, const char *p
 }
 
 // A kernel that `check` only warns of is a failure in a target that --force added.
-static void judge_forced_kernels(BuildJudgement *judgement, JudgedCode *code, const CodeFile *file,
-                                 const ForceResult *forced) {
+static void judge_forced_kernels(BuildJudgement *judgement, JudgedCode *code,
+                                 const CodeFile *file) {
     Outcomes spoiled = {0};
     FOR_EACH (outcome, code->outcomes) {
         Verdict before = outcome->judgement.verdict;
-        force_judge_kernels(forced, file, outcome);
+        force_judge_kernels(&judgement->build->forced.additions, file, outcome);
         if (outcome->judgement.verdict != before)
             VEC_PUSH(spoiled, *outcome);
     }
@@ -136,8 +131,7 @@ static void judge_forced_kernels(BuildJudgement *judgement, JudgedCode *code, co
     }
 }
 
-static void judge_build_files(BuildJudgement *judgement, BuildFiles files,
-                              const ForceResult *forced) {
+static void judge_build_files(BuildJudgement *judgement, BuildFiles files) {
     Inspection inspection =
         check_build_files(files, judgement->build->request, &judgement->findings);
     if (inspection.files.count)
@@ -146,7 +140,7 @@ static void judge_build_files(BuildJudgement *judgement, BuildFiles files,
     FOR_EACH (file, inspection.files) {
         JudgedCode code = judged_file(file, &by_operand);
         if (judgement->build->options->force && file->is_own)
-            judge_forced_kernels(judgement, &code, &file->found->code, forced);
+            judge_forced_kernels(judgement, &code, &file->found->code);
         VEC_PUSH(judgement->judged, code);
     }
 }
@@ -177,13 +171,13 @@ static void judge_configured_compiles(BuildJudgement *judgement) {
 }
 
 BuildJudgement judgement_make(const ExecRun *build, const BuildEvidence *evidence,
-                              const ForceResult *forced, Diagnostics *diags) {
+                              Diagnostics *diags) {
     BuildJudgement judgement = {build, evidence, build->request->fleet};
     judgement.findings = diag_like(diags);
     BuildFiles files = weigh_other_files(&judgement, diags);
     FOR_EACH (file, evidence->files)
         VEC_PUSH(files, *file);
-    judge_build_files(&judgement, files, forced);
+    judge_build_files(&judgement, files);
     judge_configured_compiles(&judgement);
     return judgement;
 }

@@ -174,7 +174,7 @@ static bool has_recorded(Steps steps, const char *nvcc) {
 }
 
 static const char *word_with_stand_in(const char *word, const StandIn *stand_in) {
-    const char *replacement = toolkit_nvcc_in(stand_in->folder);
+    const char *replacement = nvcc_under(stand_in->folder);
     if (is_path_of_nvcc(word) && is_same_program(word, stand_in->nvcc))
         return replacement;
     const char *name = assigned_name(word);

@@ -1,6 +1,4 @@
-#include "commands/exec/project.h"
-
-#include "base/map.h"
+// Which project the command of `gpuarch exec` builds, and how that project gets its list.
 #include "commands/exec/advice.h"
 #include "commands/exec/named_nvcc.h"
 #include "core/consumer/entry_list.h"
@@ -11,27 +9,10 @@
 #include "os/file.h"
 #include "read/compiles/build_names.h"
 
-enum { LARGEST_BUILD_FILE = 4 << 20 };
-
 typedef struct {
     const Project *project; // NULL where none is recognised.
     const char *evidence;   // The file that gave it away, or "the command".
 } FoundProject;
-
-// Several projects look into the same file, so `known` keeps what has been read. A file that is not
-// there, or cannot be read, is empty.
-static const char *read_marker_file(const char *path, Map *known) {
-    char *text = map_get(known, path);
-    if (text)
-        return text;
-    Buffer contents = {0};
-    if (path_is_file(path) && file_read(path, LARGEST_BUILD_FILE, &contents))
-        text = text_copy(buffer_text(&contents));
-    else
-        text = text_copy("");
-    map_set(known, path, text);
-    return text;
-}
 
 // A place may be the sources' folder, a script in it, or a folder that CMake has configured.
 static const char *source_folder(const char *place) {
@@ -42,14 +23,14 @@ static const char *source_folder(const char *place) {
     return text_or(cmake_cache_value(place, "CMAKE_HOME_DIRECTORY"), place);
 }
 
-static FoundProject recognise_folder(const char *folder, Map *known) {
+static FoundProject recognise_folder(const char *folder) {
     Projects projects = projects_all();
     FOR_EACH (project, projects) {
         FOR_EACH (marker, project->markers) {
             if (marker->place != MARKER_IN_FILE)
                 continue;
             const char *path = path_join(folder, marker->file);
-            if (marker_is_in(marker, read_marker_file(path, known)))
+            if (path_is_file(path) && marker_is_in(marker, text_or(file_text(path), "")))
                 return (FoundProject){project, path_as_shown(path)};
         }
     }
@@ -80,7 +61,7 @@ static Strings source_places(const Step *step) {
         return places;
     }
     // pip writes the extras of a project after its path, as in .[cuda].
-    if (step->tool != TOOL_MAKE && step->tool != TOOL_NINJA && step->tool != TOOL_CMAKE_BUILD)
+    if (!step_is_make_or_ninja(step) && step->tool != TOOL_CMAKE_BUILD)
         FOR_EACH (word, step->words)
             if (**word && **word != '-')
                 VEC_PUSH(places, path_from(step->folder, text_until(*word, "[")));
@@ -90,21 +71,13 @@ static Strings source_places(const Step *step) {
     return places;
 }
 
-static FoundProject recognise_step(const Step *step, Map *known) {
-    FoundProject found = recognise_words(step);
-    Strings places = source_places(step);
-    for (size_t i = 0; i < places.count && !found.project; i++) {
-        const char *folder = source_folder(places.items[i]);
-        if (folder)
-            found = recognise_folder(folder, known);
-    }
-    return found;
-}
-
 static FoundProject project_recognise(Steps steps) {
-    Map known = {0};
     FOR_EACH (step, steps) {
-        FoundProject found = recognise_step(step, &known);
+        FoundProject found = recognise_words(step);
+        Strings places = source_places(step);
+        FOR_EACH (place, places)
+            if (!found.project && source_folder(*place))
+                found = recognise_folder(source_folder(*place));
         if (found.project)
             return found;
     }
@@ -128,12 +101,9 @@ static bool can_be_given(const ListVariable *variable, Steps steps) {
 
 // False where every step builds, tests or installs what was configured before.
 static bool may_configure(Steps steps) {
-    FOR_EACH (step, steps) {
-        bool configures = step->tool == TOOL_CMAKE_CONFIGURE || step->tool == TOOL_PIP ||
-                          step->tool == TOOL_SETUP_PY;
-        if (configures || !step->has_known_program)
+    FOR_EACH (step, steps)
+        if (step->tool == TOOL_CMAKE_CONFIGURE || step_is_python(step) || !step->has_known_program)
             return true;
-    }
     return false;
 }
 
@@ -287,11 +257,12 @@ static void export_assignment(Report *report, Assignment assignment) {
     VEC_PUSH(report->assignments, assignment);
 }
 
-static void give_variable(ProjectChoice choice, Steps steps, ExecPlan *plan, Diagnostics *diags) {
+static void give_variable(ExecRun *build, ProjectChoice choice, Diagnostics *diags) {
+    Steps steps = build->line->steps;
     const ListVariable *variable = choice.variable;
-    Assignment assignment = plan->report.project_assignment;
+    Assignment assignment = build->report.project_assignment;
     if (!assignment.name)
-        assignment = report_assign_on_the_side(&plan->report, variable);
+        assignment = report_assign_on_the_side(&build->report, variable);
     if (!*assignment.value || !can_be_given(variable, steps))
         return;
     const char *deed = "added";
@@ -301,10 +272,11 @@ static void give_variable(ProjectChoice choice, Steps steps, ExecPlan *plan, Dia
             assignment.value = text_format("%s %s", inherited, assignment.value);
         else if (variable->is_additive && inherited)
             assignment.value = inherited;
-        export_assignment(&plan->report, assignment);
+        export_assignment(&build->report, assignment);
         deed = "set";
     } else {
-        plan->command = step_with_option(steps.items, plan->command, assignment_text(&assignment));
+        build->command =
+            step_with_option(steps.items, build->command, assignment_text(&assignment));
     }
     diag_add(diags, "project", "%s %s for %s (%s)", deed, assignment_text(&assignment),
              variable->consumer->name, choice.reason);
@@ -338,7 +310,7 @@ static BuildHints hints_of_command(const CommandLine *line) {
     FOR_EACH (step, line->steps) {
         if (step->tool == TOOL_CMAKE_CONFIGURE)
             hints.configures_cmake = true;
-        if (!step->has_known_program || step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY)
+        if (!step->has_known_program || step_is_python(step))
             hints.is_without_python = false;
     }
     return hints;
@@ -406,36 +378,38 @@ static void offer_force_against_jit(const Options *options, const Consumer *proj
         last->fix = advice_own_line(options, "--force");
 }
 
-ExecPlan exec_plan_make(const Options *options, const CommandLine *line, Diagnostics *diags) {
-    ExecPlan plan = {.command = options->operands};
+void exec_plan(ExecRun *build, Diagnostics *diags) {
+    const Options *options = build->options;
+    build->command = options->operands;
     Format format = FORMAT_EXEC;
-    Steps steps = line->steps;
-    BuildHints hints = hints_of_command(line);
+    Steps steps = build->line->steps;
+    BuildHints hints = hints_of_command(build->line);
     if (hints.configures_cmake)
         format.reader = &CONSUMER_CMAKE;
     ProjectChoice choice = choose_project(options, steps, &format, diags);
     // --force replaces the project's flags, and so is not bound by the limits of its list.
     if (!options->force)
         format.project = choice.variable;
-    plan.report = report_make(options, &hints, &format, diags);
-    plan.single_architecture_project = choice.single_architecture_project;
+    build->report = report_make(options, &hints, &format, diags);
+    build->request = &build->report.request;
+    build->plan = &build->report.plan;
+    build->single_architecture_project = choice.single_architecture_project;
     if (format.project) {
-        Outcomes together = report_lone_targets(format.project->consumer, &plan.report.plan, diags);
+        Outcomes together = report_lone_targets(format.project->consumer, build->plan, diags);
         if (diag_status(diags) == STATUS_UNSERVED)
-            offer_to_build_for_some(options, &plan.report.request, together, diags);
+            offer_to_build_for_some(options, build->request, together, diags);
     }
     if (diag_status(diags))
-        return plan;
+        return;
     if (format.project)
         offer_force_against_jit(options, format.project->consumer, diags);
-    FOR_EACH (assignment, plan.report.assignments)
+    FOR_EACH (assignment, build->report.assignments)
         if (text_equal(assignment->name, "CUDAARCHS"))
-            plan.cmake_list = assignment->value;
+            build->cmake_list = assignment->value;
     if (choice.variable)
-        give_variable(choice, steps, &plan, diags);
+        give_variable(build, choice, diags);
     else if (!choice.has_own_list && steps.count && wants_cmake_list(steps.items))
-        plan.command =
-            step_with_option(steps.items, plan.command,
-                             text_format("-DCMAKE_CUDA_ARCHITECTURES=%s", plan.cmake_list));
-    return plan;
+        build->command =
+            step_with_option(steps.items, build->command,
+                             text_format("-DCMAKE_CUDA_ARCHITECTURES=%s", build->cmake_list));
 }

@@ -2,7 +2,6 @@
 
 #include "commands/exec/advice.h"
 #include "commands/exec/evidence/changes.h"
-#include "commands/exec/judgement.h"
 #include "os/child.h"
 #include "os/path.h"
 #include "read/compiles/build_names.h"
@@ -310,9 +309,8 @@ static void report_no_evidence(const BuildJudgement *judgement, Diagnostics *dia
     }
 }
 
-Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence,
-                         const ForceResult *forced, Diagnostics *diags) {
-    BuildJudgement judgement = judgement_make(build, evidence, forced, diags);
+Strings verdict_on_build(const ExecRun *build, const BuildEvidence *evidence, Diagnostics *diags) {
+    BuildJudgement judgement = judgement_make(build, evidence, diags);
     PlanDifference difference = difference_from_plan(&judgement);
     report_findings_of_check(judgement.findings, &difference, diags);
     if (difference.example)

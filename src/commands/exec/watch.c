@@ -9,7 +9,7 @@
 #include "read/compiles/build_names.h"
 #include "read/compiles/compile_command.h"
 
-enum { MOST_LOST_GROUPS_NAMED = 4, MOST_WATCHED_TOOLS = 5000 };
+enum { MOST_WATCHED_TOOLS = 5000 };
 
 static const char BRIEF_BUILD_TOOLS[] = "make gmake ninja";
 static const char *const WATCHED_NAME_STARTS[] = {
@@ -32,11 +32,7 @@ static Strings copy_of_strings(Strings strings) {
 }
 
 static const char *variable_of_process(const Descendant *process, const char *name) {
-    const char *start = text_format("%s=", name);
-    FOR_EACH (variable, process->environment)
-        if (text_starts(*variable, start))
-            return text_after(*variable, start);
-    return "";
+    return text_or(assigned_value(process->environment, name), "");
 }
 
 // The verdict will be on the output, as `unserved` or as `partial`.
@@ -116,41 +112,12 @@ static bool raise_alarm_at_first_loss(Watch *watch, const WatchedCompile *compil
     Diagnostics alarm = {.grading = watch->grading};
     diag_add(&alarm, "compile-loses-group",
              "nvcc is compiling it for %s, which %s cannot run; the build goes on, %s",
-             targets_text(compile->targets), strings_sentence(lost, "and", MOST_LOST_GROUPS_NAMED),
+             targets_text(compile->targets), first_few_of(lost),
              is_final ? "and --fail-fast would stop it here"
                       : "since an --allow option or `accept:` may let that pass")
         ->place = path_as_shown(compile->source);
     output_diagnostics(watch->options, &alarm);
     return true;
-}
-
-// A file that is named as CUDA goes before one that -x may declare to be CUDA.
-static const char *source_of_nvcc_call(Arguments arguments, const char *folder) {
-    const char *source = NULL;
-    FOR_EACH (argument, arguments) {
-        if (argument->name[0] == '-')
-            continue;
-        if (name_is(NAME_SOURCE, argument->name))
-            return argument->name;
-        if (path_exists(path_from(folder, argument->name)))
-            source = text_or(source, argument->name);
-    }
-    return source;
-}
-
-static const char *output_of_nvcc_call(Arguments arguments, const char *source) {
-    const char *name = path_name(source);
-    const char *stem = text_slice(name, (size_t)(text_or(strrchr(name, '.'), name) - name));
-    const char *unnamed = system_kind() == SYSTEM_WINDOWS ? "a.exe" : "a.out";
-    FOR_EACH (argument, arguments) {
-        if (text_is_among(argument->name, "-o --output-file") && argument->value)
-            return argument->value;
-        if (text_is_among(argument->name, "-c -dc --compile --device-c"))
-            unnamed = text_format(system_kind() == SYSTEM_WINDOWS ? "%s.obj" : "%s.o", stem);
-        if (text_is_among(argument->name, "-ptx --ptx -cubin --cubin -fatbin --fatbin"))
-            unnamed = text_format("%s.%s", stem, argument->name + strspn(argument->name, "-"));
-    }
-    return unnamed;
 }
 
 static const char *refused_in(const Compile *compile) {
@@ -168,11 +135,11 @@ static const char *refused_in(const Compile *compile) {
 static bool read_nvcc_call(const Watch *watch, const Descendant *process, Compile *compile) {
     Strings words = {.items = process->words.items + 1, .count = process->words.count - 1};
     Arguments arguments = nvcc_args_split(words);
-    CommandEntry entry = {.source = source_of_nvcc_call(arguments, process->folder)};
+    CommandEntry entry = {.source = nvcc_call_source(arguments, process->folder)};
     if (!entry.source || strings_contain(words, "--dryrun") || strings_contain(words, "-dryrun"))
         return false;
     entry.directory = process->folder;
-    entry.output = output_of_nvcc_call(arguments, entry.source);
+    entry.output = nvcc_call_output(arguments, entry.source);
     Strings variables = text_words("NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS", " ");
     FOR_EACH (name, variables)
         VEC_PUSH(entry.arguments, text_format("%s=%s", *name, variable_of_process(process, *name)));
@@ -225,9 +192,8 @@ static const char *working_folder_of_tool(const Descendant *process) {
 // The words of a Python script start with its interpreter, which tells the environment.
 static void record_tool(Watch *watch, const Descendant *process) {
     Step seen = step_read(process->words, process->folder);
-    bool builds = (seen.tool == TOOL_MAKE || seen.tool == TOOL_NINJA) && seen.program == 0;
-    bool is_python = seen.tool == TOOL_PIP || seen.tool == TOOL_SETUP_PY;
-    if ((!builds && !is_python) || watch->tools.count == MOST_WATCHED_TOOLS)
+    bool builds = step_is_make_or_ninja(&seen) && seen.program == 0;
+    if ((!builds && !step_is_python(&seen)) || watch->tools.count == MOST_WATCHED_TOOLS)
         return;
     const char *folder = builds ? working_folder_of_tool(process) : process->folder;
     const char *key = text_format("%s\n%s", folder, strings_join(process->words, "\n"));

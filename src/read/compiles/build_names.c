@@ -71,10 +71,6 @@ bool path_is_of_probe(const char *path) {
     return false;
 }
 
-const char *path_stem(const char *path) {
-    return text_until(path_name(path), ".");
-}
-
 // ".." goes by the real parent, since the folder may have been reached through a link.
 static const char *step_up(const char *folder) {
     return path_parent(text_or(path_real(folder), folder));
@@ -103,4 +99,21 @@ bool path_is_within(const char *path, const char *folder) {
     if (!rest)
         return false;
     return !*rest || *rest == '/' || text_ends(folder, "/");
+}
+
+const char *folder_above_with(const char *path, const char *name) {
+    while (strlen(path_parent(path)) < strlen(path)) {
+        path = path_parent(path);
+        if (path_exists(path_join(path, name)))
+            return path;
+    }
+    return NULL;
+}
+
+const char *assigned_value(Strings words, const char *name) {
+    const char *start = text_format("%s=", name);
+    const char *value = NULL;
+    FOR_EACH (word, words)
+        value = text_or(text_after(*word, start), value);
+    return value;
 }

@@ -29,9 +29,12 @@ Strings name_patterns(NameRole role);
 bool name_is(NameRole role, const char *name);
 // Whether the file belongs to a trial compile, by its own name or by that of a folder above it.
 bool path_is_of_probe(const char *path);
-// The file's name up to its first dot: "k" for build/k.cu.o.
-const char *path_stem(const char *path);
 // The path as it is if it is absolute, and else below the folder; without "." and ".." steps.
 const char *path_from(const char *folder, const char *path);
 // Whether the path is the folder or lies below it. Both come from path_from().
 bool path_is_within(const char *path, const char *folder);
+
+// The nearest folder above the path that holds an entry of this name, or NULL.
+const char *folder_above_with(const char *path, const char *name);
+// What the last NAME=VALUE among the words gives to the name, or NULL.
+const char *assigned_value(Strings words, const char *name);

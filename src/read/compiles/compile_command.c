@@ -5,9 +5,10 @@
 #include "core/consumer/nvcc.h"
 #include "core/consumer/nvcc_args.h"
 #include "os/file.h"
+#include "os/process.h"
+#include "read/compiles/build_names.h"
 #include "read/compiles/options_files.h"
 #include "read/compiles/shell_script.h"
-#include "read/compiles/stand_in.h"
 
 // Response files may name each other, even in a circle.
 enum { MOST_RESPONSE_FILES = 64, LARGEST_RESPONSE_FILE = 16 << 20 };
@@ -192,8 +193,7 @@ static bool add_nvcc_default(Compile *compile) {
 static void take_list(Compile *compile, ArchList list) {
     if (text_equal(list.keyword, "native"))
         compile->is_native = true;
-    FOR_EACH (target, list.targets)
-        targets_add(&compile->targets, *target);
+    targets_add_all(&compile->targets, list.targets);
     strings_add_all(&compile->faults, list.faults);
 }
 
@@ -203,11 +203,8 @@ static bool names_nothing(const Compile *compile) {
 
 // The command's own assignment outranks this shell's value.
 static Strings variable_words(const CompilerCall *call, const char *name) {
-    const char *value = text_or(env_get(name), "");
-    const char *start = text_format("%s=", name);
-    FOR_EACH (word, call->launcher)
-        value = text_or(text_after(*word, start), value);
-    return nvcc_words(value, NULL);
+    const char *value = text_or(assigned_value(call->launcher, name), env_get(name));
+    return nvcc_words(text_or(value, ""), NULL);
 }
 
 static void read_nvcc(const CommandEntry *entry, const CompilerCall *call, Compile *compile) {
@@ -277,15 +274,6 @@ void compile_force(Compile *compile, const ForcePlan *plan) {
     compile->is_native = false;
 }
 
-// The same for a compile that names a stand-in as its compiler. Any other stays as it is.
-static void compile_force_as_recorded(Compile *compile) {
-    StandIn recorded;
-    if (stand_in_load_for_nvcc(compile->words.items[0], &recorded))
-        compile_force(compile, &recorded.plan);
-    else if (stand_in_is_outdated(compile->words.items[0]))
-        VEC_PUSH(compile->faults, STAND_IN_OUTDATED);
-}
-
 Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
     CompilerCall call = read_compiler_call(entry);
     Compile compile = {
@@ -312,6 +300,39 @@ Compile command_read(const CommandEntry *entry, const Compilers *compilers) {
         read_clang(entry, &compile);
     else
         read_nvcc(entry, &call, &compile);
-    compile_force_as_recorded(&compile);
+    StandIn recorded;
+    if (stand_in_load_for_nvcc(compile.words.items[0], &recorded))
+        compile_force(&compile, &recorded.plan);
     return compile;
+}
+
+// A file that is named as CUDA goes before one that -x may declare to be CUDA.
+const char *nvcc_call_source(Arguments arguments, const char *folder) {
+    const char *source = NULL;
+    FOR_EACH (argument, arguments) {
+        if (argument->name[0] == '-')
+            continue;
+        if (name_is(NAME_SOURCE, argument->name))
+            return argument->name;
+        if (path_exists(path_from(folder, argument->name)))
+            source = text_or(source, argument->name);
+    }
+    return source;
+}
+
+const char *nvcc_call_output(Arguments arguments, const char *source) {
+    const char *name = path_name(text_or(source, ""));
+    const char *stem = text_slice(name, (size_t)(text_or(strrchr(name, '.'), name) - name));
+    bool is_windows = system_kind() == SYSTEM_WINDOWS;
+    const char *unnamed = is_windows ? "a.exe" : "a.out";
+    FOR_EACH (argument, arguments) {
+        if (text_is_among(argument->name, "-o --output-file") && argument->value)
+            return argument->value;
+        if (text_is_among(argument->name, "-c -dc -dw --compile --device-c --device-w"))
+            unnamed = text_format("%s.%s", stem, is_windows ? "obj" : "o");
+        const char *kind = argument->name + strspn(argument->name, "-");
+        if (kind != argument->name && text_is_among(kind, "ptx cubin fatbin ltoir"))
+            unnamed = text_format("%s.%s", stem, kind);
+    }
+    return unnamed;
 }

@@ -54,3 +54,8 @@ bool command_is_from_windows(const CommandEntry *entry);
 bool command_is_cuda(const CommandEntry *entry);
 // The entry must be one that command_is_cuda() accepts.
 Compile command_read(const CommandEntry *entry, const Compilers *compilers);
+
+// The main input of an nvcc call that runs in this folder, or NULL.
+const char *nvcc_call_source(Arguments arguments, const char *folder);
+// The file that the call names as its output, or else the one that nvcc makes of that input.
+const char *nvcc_call_output(Arguments arguments, const char *source);

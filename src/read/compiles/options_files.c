@@ -123,13 +123,9 @@ const char *options_files_clean(const char *list, const char *copies_folder) {
     return clean_list(list, copies_folder, 0);
 }
 
-static void clean_variable(const char *name, const char *copies_folder) {
-    const char *value = env_get(name);
-    if (value)
-        env_set(name, clean_text(value, copies_folder, 0));
-}
-
 void options_files_clean_variables(const char *copies_folder) {
-    clean_variable(PREPEND_VARIABLE, copies_folder);
-    clean_variable(APPEND_VARIABLE, copies_folder);
+    const char *const names[] = {PREPEND_VARIABLE, APPEND_VARIABLE};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (env_get(names[i]))
+            env_set(names[i], clean_text(env_get(names[i]), copies_folder, 0));
 }

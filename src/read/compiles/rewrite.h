@@ -1,4 +1,5 @@
-// What `exec --force` does to the targets of one nvcc call.
+// What `exec --force` does to the targets of one nvcc call, and the record from which its stand-in
+// nvcc knows that.
 #pragma once
 
 #include "core/consumer/nvcc_args.h"
@@ -41,3 +42,18 @@ Rewrite rewrite_decide(const NvccCall *call, const ForcePlan *plan);
 Additions rewrite_additions(const NvccCall *call, const Rewrite *rewrite, const ForcePlan *plan);
 // What the call asked for, for the closing summary.
 const char *rewrite_describe_call(const NvccCall *call);
+
+// What a stand-in nvcc keeps in its folder. commands/exec/force makes the folder.
+typedef struct {
+    const char *folder;
+    const char *nvcc; // the real one
+    const char *root; // the real toolkit's folder
+    ForcePlan plan;
+} StandIn;
+
+// The contents of the file that stand_in_plan_file() names. They do not depend on the folder.
+Buffer stand_in_record(const StandIn *stand_in);
+// False unless the folder holds a whole record.
+bool stand_in_load(const char *folder, StandIn *stand_in);
+// Loads the stand-in that this nvcc is, if it is one.
+bool stand_in_load_for_nvcc(const char *nvcc, StandIn *stand_in);

@@ -73,26 +73,17 @@ static void add_question(ToolInquiry *inquiry, Step step, bool was_seen) {
 // A later variable replaces an earlier one of its name.
 static Strings environment_with(Strings environment, Strings changes) {
     Strings result = {0};
-    FOR_EACH (variable, environment) {
-        const char *start = text_format("%s=", text_until(*variable, "="));
-        bool is_replaced = false;
-        FOR_EACH (change, changes)
-            if (text_starts(*change, start))
-                is_replaced = true;
-        if (!is_replaced)
+    FOR_EACH (variable, environment)
+        if (!assigned_value(changes, text_until(*variable, "=")))
             VEC_PUSH(result, *variable);
-    }
     strings_add_all(&result, changes);
     return result;
 }
 
 // MAKEFLAGS holds the options of the make above, and after "--" its variables. Only those are kept.
 static Strings environment_for_question(const Step *step) {
-    const char *variables = "";
-    FOR_EACH (variable, step->environment)
-        if (text_starts(*variable, "MAKEFLAGS="))
-            variables = text_or(strstr(*variable, "-- "), "");
-    const char *flags = text_format("MAKEFLAGS=%s", variables);
+    const char *inherited = text_or(assigned_value(step->environment, "MAKEFLAGS"), "");
+    const char *flags = text_format("MAKEFLAGS=%s", text_or(strstr(inherited, "-- "), ""));
     return environment_with(step->environment, command_of(flags, "LC_ALL=C", NULL));
 }
 
@@ -255,10 +246,6 @@ static Step native_step_of(const Step *cmake) {
     return native;
 }
 
-static bool is_make_or_ninja(const Step *step) {
-    return step->tool == TOOL_MAKE || step->tool == TOOL_NINJA;
-}
-
 static void add_step_of_command(ToolInquiry *inquiry, const Step *step) {
     // A script may have passed over a step, and then the watch knows better than the words.
     if (step->is_in_script && inquiry->watch->saw_every_build_tool)
@@ -268,7 +255,7 @@ static void add_step_of_command(ToolInquiry *inquiry, const Step *step) {
             inquiry->result.may_lack_builds = true;
         return;
     }
-    bool builds = is_make_or_ninja(step) || step->tool == TOOL_CMAKE_BUILD;
+    bool builds = step_is_make_or_ninja(step) || step->tool == TOOL_CMAKE_BUILD;
     if (!builds || !step_starts_its_program(step))
         return;
     Step native = step->tool == TOOL_CMAKE_BUILD ? native_step_of(step) : *step;
@@ -280,7 +267,7 @@ static void add_step_of_command(ToolInquiry *inquiry, const Step *step) {
         native.words = command_of("ninja", NULL);
         native.program = 0;
     }
-    if (is_make_or_ninja(&native))
+    if (step_is_make_or_ninja(&native))
         add_question(inquiry, step_to_ask(native, env_all()), false);
     else
         VEC_PUSH(inquiry->result.unanswered, step->folder);
@@ -289,7 +276,7 @@ static void add_step_of_command(ToolInquiry *inquiry, const Step *step) {
 ToolOutputs build_tools_ask(const CommandLine *line, const Watch *watch) {
     ToolInquiry inquiry = {watch};
     FOR_EACH (tool, watch->tools)
-        if (is_make_or_ninja(tool))
+        if (step_is_make_or_ninja(tool))
             add_question(&inquiry, *tool, true);
     FOR_EACH (step, line->steps)
         add_step_of_command(&inquiry, step);

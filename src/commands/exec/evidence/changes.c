@@ -38,11 +38,11 @@ bool changes_include(const Changes *changes, const char *path) {
     return path_info(path, &info) && is_date_in_run(changes, info.changed_ns);
 }
 
-static bool is_first_visit(Changes *changes, const FileInfo *info) {
-    const char *key = file_identity_key(info->identity);
-    if (map_get(&changes->visited, key))
+bool is_first_visit(Map *visited, const char *path) {
+    FileInfo info;
+    if (!path_info(path, &info) || map_get(visited, file_identity_key(info.identity)))
         return false;
-    map_set(&changes->visited, key, changes);
+    map_set(visited, file_identity_key(info.identity), visited);
     return true;
 }
 
@@ -171,7 +171,7 @@ static void sort_tree(ChangeSearch *search, const char *top) {
     for (size_t next = 0; next < search->queue.count; next++) {
         WaitingFolder folder = search->queue.items[next];
         FileInfo info;
-        if (!path_info(folder.path, &info) || !is_first_visit(changes, &info))
+        if (!path_info(folder.path, &info) || !is_first_visit(&changes->visited, folder.path))
             continue;
         if (python_is_site(folder.path)) {
             VEC_PUSH(changes->sites, folder.path);

@@ -24,5 +24,7 @@ typedef enum { NEW_FILES_ALONE, OLD_FILES_TOO } FilesWanted;
 void changes_look_at(Changes *changes, const char *path, FilesWanted wanted);
 // Whether anything about the file or folder changed while the command ran.
 bool changes_include(const Changes *changes, const char *path);
+// Notes the visit. False for a file that was visited before, by any of its names, or is not there.
+bool is_first_visit(Map *visited, const char *path);
 // Whether there is a CUDA source file in the folder or below it.
 bool folder_has_cuda_source(const char *folder);

@@ -1,10 +1,11 @@
 #include "commands/exec/evidence/evidence.h"
 
-#include "commands/exec/evidence/configured.h"
 #include "commands/exec/evidence/packages.h"
+#include "core/probe/toolkit/nvcc.h"
 #include "os/file.h"
 #include "read/binary/host/elf_file.h"
 #include "read/compiles/build_names.h"
+#include "read/compiles/compile_database.h"
 #include "read/packages/library.h"
 #include "read/scan/scan.h"
 
@@ -22,18 +23,6 @@ typedef struct {
 
 static const char *list_of_shape(const Shape *shape) {
     return targets_text(codes_targets(shape->codes));
-}
-
-// Returns false for a file that has been read before, by any of its names, or that is not there.
-static bool mark_as_read(EvidenceSearch *search, const char *path) {
-    FileInfo info;
-    if (!path_info(path, &info))
-        return false;
-    const char *key = file_identity_key(info.identity);
-    if (map_get(&search->read, key))
-        return false;
-    map_set(&search->read, key, search);
-    return true;
 }
 
 static bool starts_as_elf(const char *path) {
@@ -61,7 +50,7 @@ static bool read_targets_of(BuildFile *file) {
 
 // A file with an ordinary name counts only as a program, and not as an archive to open.
 static bool read_build_file(EvidenceSearch *search, BuildFile *file) {
-    if (name_is(NAME_TEXT, file->path) || !mark_as_read(search, file->path))
+    if (name_is(NAME_TEXT, file->path) || !is_first_visit(&search->read, file->path))
         return false;
     bool may_hold_code = name_is(NAME_CODE, path_name(file->path)) || file->is_published ||
                          starts_as_elf(file->path);
@@ -83,7 +72,7 @@ static void add_own_file(EvidenceSearch *search, const char *path, Provenance pr
     bool is_library = library_find(path) != NULL;
     if (packages_is_fetched_wheel(found->installers, path) ||
         (is_library && !search->compiled_lists.count && name_is(NAME_MODULE, path))) {
-        mark_as_read(search, path);
+        is_first_visit(&search->read, path);
         VEC_PUSH(found->left_out, path_name(path));
         return;
     }
@@ -118,11 +107,11 @@ static void add_named_path(EvidenceSearch *search, const char *path, Diagnostics
         diag_add(diags, "nothing-built", "--built %s led to no GPU code", path);
         return;
     }
-    mark_as_read(search, path);
+    is_first_visit(&search->read, path);
     FOR_EACH (code, file.code) {
         if (path_is_file(code->path))
             VEC_PUSH(search->found.outputs, code->path);
-        mark_as_read(search, code->path);
+        is_first_visit(&search->read, code->path);
     }
     VEC_PUSH(search->found.files, file);
 }
@@ -186,7 +175,7 @@ static void look_for_changes(EvidenceSearch *search, Diagnostics *diags) {
     FOR_EACH (place, build->line->places)
         changes_look_at(changes, *place, NEW_FILES_ALONE);
     FOR_EACH (tool, build->watch.tools)
-        if (tool->tool == TOOL_MAKE || tool->tool == TOOL_NINJA)
+        if (step_is_make_or_ninja(tool))
             changes_look_at(changes, tool->folder, NEW_FILES_ALONE);
     FOR_EACH (compile, build->watch.compiles) {
         map_set(&search->compiled_lists, targets_text(compile->targets), search);
@@ -285,24 +274,48 @@ static void mark_linked_objects(BuildFiles files) {
     }
 }
 
+// A wrapper such as Kokkos's looks nvcc up when it runs, and so finds a stand-in only under
+// --force.
+static bool compiles_through_wrapper(const Compile *compile) {
+    const char *name = path_name(compile->words.items[0]);
+    return !compile->is_clang && !text_equal(name, program_file_name("nvcc"));
+}
+
+static bool folder_is_built(const BuildEvidence *found, const char *folder) {
+    FOR_EACH (file, found->files)
+        if (is_object_file(file) && path_is_within(file->path, folder))
+            return true;
+    FOR_EACH (step, found->tools.asked)
+        if (path_is_within(step->folder, folder))
+            return true;
+    return false;
+}
+
 // Once a folder has been built, its objects say more than its commands.
 static void find_configured_compiles(EvidenceSearch *search, Diagnostics *diags) {
     const ExecRun *build = search->build;
     BuildEvidence *found = &search->found;
+    Compilers compilers = {.fallback = &build->request->toolkit, .ask = compiler_of_command};
     FOR_EACH (folder, search->changes.configured) {
-        bool is_built = false;
-        FOR_EACH (file, found->files)
-            if (is_object_file(file) && path_is_within(file->path, *folder))
-                is_built = true;
-        FOR_EACH (step, found->tools.asked)
-            if (path_is_within(step->folder, *folder))
-                is_built = true;
-        if (!is_built)
-            VEC_PUSH(found->configured_folders, *folder);
+        if (folder_is_built(found, *folder))
+            continue;
+        VEC_PUSH(found->configured_folders, *folder);
+        const char *database = path_as_shown(path_join(*folder, "compile_commands.json"));
+        if (path_exists(database))
+            compiles_read(database, &compilers, &found->configured, diags);
     }
-    const ForcePlan *forced = build->options->force ? &build->force.stand_in.plan : NULL;
-    found->configured =
-        configured_compiles(found->configured_folders, &build->request->toolkit, forced, diags);
+    bool has_wrapper = false;
+    FOR_EACH (compile, found->configured) {
+        compile->source = path_from(path_absolute(compile->directory), compile->source);
+        if (build->options->force && compiles_through_wrapper(compile)) {
+            has_wrapper = true;
+            compile_force(compile, &build->stand_in.plan);
+        }
+    }
+    if (has_wrapper)
+        diag_add(diags, "force-not-recorded",
+                 "the folder compiles through a script, which finds the stand-in nvcc only when "
+                 "the build step runs under `gpuarch exec --force` too");
 }
 
 static void find_gone_compiles(EvidenceSearch *search) {

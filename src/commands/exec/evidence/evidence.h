@@ -6,6 +6,7 @@
 
 #include "commands/exec/build.h"
 #include "commands/exec/evidence/build_tools.h"
+#include "read/binary/code_file.h"
 #include "read/compiles/compile_command.h"
 
 typedef enum {

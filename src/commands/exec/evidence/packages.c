@@ -16,11 +16,7 @@ static const char *const OTHER_DESTINATIONS[][2] = {
 };
 
 static const char *installer_variable(const Step *step, const char *name) {
-    const char *value = env_get(name);
-    const char *start = text_format("%s=", name);
-    FOR_EACH (variable, step->environment)
-        value = text_or(text_after(*variable, start), value);
-    return value;
+    return text_or(assigned_value(step->environment, name), env_get(name));
 }
 
 // The prefix is optional.
@@ -104,21 +100,17 @@ static Strings sites_of_installer(const Step *step, int64_t since) {
     return sites;
 }
 
-static bool is_python_step(const Step *step) {
-    return step->tool == TOOL_PIP || step->tool == TOOL_SETUP_PY;
-}
-
 Steps packages_installers(const CommandLine *line, const Watch *watch) {
     Steps installers = {0};
     Strings seen = {0};
     FOR_EACH (step, watch->tools) {
-        if (!is_python_step(step))
+        if (!step_is_python(step))
             continue;
         VEC_PUSH(installers, *step);
         VEC_PUSH(seen, strings_join(step->goals, "\n"));
     }
     FOR_EACH (step, line->steps)
-        if (is_python_step(step) && !strings_contain(seen, strings_join(step->goals, "\n")))
+        if (step_is_python(step) && !strings_contain(seen, strings_join(step->goals, "\n")))
             VEC_PUSH(installers, *step);
     return installers;
 }

@@ -1,8 +1,6 @@
 // One call of the stand-in nvcc: the half of `exec --force` that runs inside the build.
 #include "commands/commands.h"
-#include "commands/exec/command.h"
-#include "commands/exec/environment.h"
-#include "commands/exec/force/calls.h"
+#include "commands/exec/build.h"
 #include "commands/exec/force/folder.h"
 #include "core/report/output.h"
 #include "os/env.h"
@@ -54,7 +52,7 @@ static void hide_stand_ins(const StandIn *stand_in) {
         if (!stand_in_is_in(*folder))
             VEC_PUSH(kept, *folder);
     env_set("PATH", strings_join(kept, env_list_separator()));
-    environment_choose_stand_in(stand_in->root, toolkit_nvcc_in(stand_in->root));
+    stand_in_set_variables(stand_in->root, nvcc_under(stand_in->root));
     env_set(INSIDE_VARIABLE, "1");
 }
 
@@ -96,7 +94,7 @@ static bool call_is_probe(Strings words) {
 // The real nvcc's command for these arguments. This process's environment is made ready for it.
 static Strings as_nvcc_command(StandIn stand_in, Strings arguments) {
     if (env_get(INSIDE_VARIABLE))
-        return command_with_program(toolkit_nvcc_in(stand_in.root), arguments);
+        return command_with_program(nvcc_under(stand_in.root), arguments);
     // A path that the build made from CUDA_HOME must not get into its binaries.
     FOR_EACH (argument, arguments)
         *argument = stand_in_unmask(&stand_in, *argument);
@@ -123,10 +121,9 @@ int command_as_nvcc(Strings words) {
     const char *folder = words.items[0];
     StandIn stand_in;
     if (!stand_in_load(folder, &stand_in)) {
-        output_message(
-            text_format("error: the stand-in nvcc in %s is damaged, or from gpuarch 0.1; "
-                        "configure a new build folder under `gpuarch exec --force`",
-                        folder));
+        output_message(text_format("error: the stand-in nvcc in %s is damaged or too old; "
+                                   "configure a new build folder under `gpuarch exec --force`",
+                                   folder));
         return STATUS_MACHINE;
     }
     Strings arguments = {.items = words.items + 1, .count = words.count - 1};

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "os/file.h"
 #include "read/compiles/build_names.h"
+#include "read/compiles/compile_command.h"
 
 #include <inttypes.h>
 
@@ -55,29 +56,13 @@ static const char *describe_rewrite(const NvccCall *call, const Rewrite *rewrite
     return buffer_text(&line);
 }
 
-static const char *output_of_forced_call(Strings words, const NvccCall *call) {
-    static const char *const endings[] = {
-        [OUTPUT_UNLINKED] = "o",
-        [OUTPUT_ONE_PTX] = "ptx",
-        [OUTPUT_ONE_CUBIN] = "cubin",
-        [OUTPUT_ONE_LTO] = "ltoir",
-    };
-    const char *named = NULL;
-    const char *by_default = "a.out";
-    Arguments arguments = nvcc_args_split(words);
-    FOR_EACH (argument, arguments) {
-        if (text_is_among(argument->name, "-o --output-file"))
-            named = argument->value;
-        else if (argument->name[0] != '-' && call->output != OUTPUT_LINKED)
-            by_default = text_format("%s.%s", path_stem(argument->name), endings[call->output]);
-    }
-    return path_from(path_absolute("."), text_or(named, by_default));
-}
-
 void calls_note_build(const StandIn *stand_in, Strings words, const NvccCall *call,
                       const Rewrite *rewrite) {
     Additions additions = rewrite_additions(call, rewrite, &stand_in->plan);
-    const char *output = output_of_forced_call(words, call);
+    Arguments arguments = nvcc_args_split(words);
+    const char *folder = path_absolute(".");
+    const char *source = nvcc_call_source(arguments, folder);
+    const char *output = path_from(folder, nvcc_call_output(arguments, source));
     const char *fields[CALL_FIELD_COUNT] = {
         [CALL_SUMMARY] = describe_rewrite(call, rewrite),
         [CALL_OUTPUT] = output,

@@ -1,7 +1,7 @@
 // What the stand-in nvcc notes down about its calls, for `exec --force` to read after the build.
 #pragma once
 
-#include "read/compiles/stand_in.h"
+#include "read/compiles/rewrite.h"
 
 // Names the stand-in of the run in progress.
 #define FORCE_FOLDER_VARIABLE "GPUARCH_FORCE_FOLDER"

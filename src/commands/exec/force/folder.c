@@ -2,6 +2,7 @@
 
 #include "core/probe/system.h"
 #include "core/probe/toolkit/nvcc_find.h"
+#include "core/request/build_environment.h"
 #include "os/file.h"
 #include "os/folder.h"
 #include "os/process.h"
@@ -54,44 +55,12 @@ static bool link_entries(const char *from, const char *to, const char *except) {
     return true;
 }
 
-static bool link_toolkit(const StandIn *stand_in) {
-    if (!link_entries(stand_in->root, stand_in->folder, "bin"))
-        return false;
-    return link_entries(path_join(stand_in->root, "bin"), path_join(stand_in->folder, "bin"),
-                        "nvcc");
-}
-
 // ccache knows a compiler by its size and date. So the script's date changes with the plan, and
 // whenever the real compiler is replaced.
 static int64_t script_date(const StandIn *stand_in, const Buffer *record) {
-    const char *stamp = file_stamp(toolkit_nvcc_in(stand_in->root));
+    const char *stamp = file_stamp(nvcc_under(stand_in->root));
     uint64_t hash = bytes_hash(record->data, record->size) ^ bytes_hash(stamp, strlen(stamp));
     return EARLIEST_DATE + (int64_t)(hash % DATE_RANGE);
-}
-
-static bool write_stand_in_script(const StandIn *stand_in, const char *path, int64_t date) {
-    Buffer script = {0};
-    buffer_printf(&script, "#!/bin/sh\nexec %s " STAND_IN_COMMAND " %s \"$@\"\n",
-                  text_shell_quoted(path_join(stand_in->folder, "gpuarch")),
-                  text_shell_quoted(stand_in->folder));
-    if (!folder_create(path_parent(path)) || !file_replace(path, &script, FILE_PROGRAM))
-        return false;
-    return path_set_date(path, date) && path_is_program(path);
-}
-
-static bool write_stand_in_copy(const char *path, const Buffer *program, int64_t date) {
-    return folder_create(path_parent(path)) && file_replace(path, program, FILE_PROGRAM) &&
-           path_set_date(path, date);
-}
-
-// A batch file would split nvcc's options at each "=", so the stand-in is a copy of this program.
-static bool fill_stand_in_folder_on_windows(const StandIn *stand_in, const Buffer *record,
-                                            const Buffer *program) {
-    int64_t date = script_date(stand_in, record);
-    const char *on_path = path_join(stand_in_path_folder(stand_in), program_file_name("nvcc"));
-    return write_stand_in_copy(toolkit_nvcc_in(stand_in->folder), program, date) &&
-           write_stand_in_copy(on_path, program, date) &&
-           file_replace(stand_in_plan_file(stand_in->folder), record, FILE_DISPOSABLE);
 }
 
 Strings stand_in_arguments(Strings words) {
@@ -113,19 +82,34 @@ const char *stand_in_toolkit_folder(const StandIn *stand_in) {
     return stand_in->folder;
 }
 
+static bool write_stand_in_nvcc(const char *path, const Buffer *contents, int64_t date) {
+    return folder_create(path_parent(path)) && file_replace(path, contents, FILE_PROGRAM) &&
+           path_set_date(path, date) && path_is_program(path);
+}
+
 static bool fill_stand_in_folder(const StandIn *stand_in, const Buffer *record,
                                  const Buffer *program) {
-    if (system_kind() == SYSTEM_WINDOWS)
-        return fill_stand_in_folder_on_windows(stand_in, record, program);
-    if (!link_toolkit(stand_in) ||
-        !file_replace(stand_in_plan_file(stand_in->folder), record, FILE_DISPOSABLE))
-        return false;
-    // The copy outlives this program, which pip may be running from a temporary environment.
-    if (!file_replace(path_join(stand_in->folder, "gpuarch"), program, FILE_PROGRAM))
-        return false;
+    const char *folder = stand_in->folder;
+    // A batch file would split nvcc's options at each "=", so there nvcc is a copy of this program.
+    const Buffer *nvcc = program;
+    Buffer script = {0};
+    if (system_kind() != SYSTEM_WINDOWS) {
+        // The copy outlives this program, which pip may be running from a temporary environment.
+        const char *copy = path_join(folder, "gpuarch");
+        if (!link_entries(stand_in->root, folder, "bin") ||
+            !link_entries(path_join(stand_in->root, "bin"), path_join(folder, "bin"), "nvcc") ||
+            !file_replace(copy, program, FILE_PROGRAM))
+            return false;
+        buffer_printf(&script, "#!/bin/sh\nexec %s " STAND_IN_COMMAND " %s \"$@\"\n",
+                      text_shell_quoted(copy), text_shell_quoted(folder));
+        nvcc = &script;
+    }
     int64_t date = script_date(stand_in, record);
-    return write_stand_in_script(stand_in, toolkit_nvcc_in(stand_in->folder), date) &&
-           write_stand_in_script(stand_in, path_join(stand_in_path_folder(stand_in), "nvcc"), date);
+    const char *on_path = path_join(stand_in_path_folder(stand_in), program_file_name("nvcc"));
+    return folder_create(folder) &&
+           file_replace(stand_in_plan_file(folder), record, FILE_DISPOSABLE) &&
+           write_stand_in_nvcc(nvcc_under(folder), nvcc, date) &&
+           write_stand_in_nvcc(on_path, nvcc, date);
 }
 
 // The name is padded to the length of the real toolkit's, so that a linked file has room for that.
@@ -183,4 +167,10 @@ bool stand_in_create(StandIn *stand_in, Diagnostics *diags) {
         return true;
     stand_in_report_unwritable(stand_in, diags);
     return false;
+}
+
+void stand_in_set_variables(const char *folder, const char *nvcc) {
+    Assignments assignments = toolkit_variables(TOOLKIT_IS_FORCED, folder, nvcc);
+    FOR_EACH (variable, assignments)
+        env_set(variable->name, variable->value);
 }

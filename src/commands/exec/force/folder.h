@@ -5,7 +5,8 @@
 #pragma once
 
 #include "base/diag.h"
-#include "read/compiles/stand_in.h"
+#include "core/probe/toolkit/nvcc.h"
+#include "read/compiles/rewrite.h"
 
 // The first argument with which the stand-in starts gpuarch.
 #define STAND_IN_COMMAND "--as-nvcc"
@@ -18,6 +19,8 @@ bool stand_in_create(StandIn *stand_in, Diagnostics *diags);
 void stand_in_report_unwritable(const StandIn *stand_in, Diagnostics *diags);
 // What CUDA_HOME should name: the stand-in's folder, where that is a whole toolkit and is wanted.
 const char *stand_in_toolkit_folder(const StandIn *stand_in);
+// Points CUDA_HOME, CUDACXX and their like at the stand-in, or back at the real toolkit.
+void stand_in_set_variables(const char *folder, const char *nvcc);
 // The folder for PATH, which holds nvcc alone.
 const char *stand_in_path_folder(const StandIn *stand_in);
 // Whether the nvcc in this folder is a stand-in.
