@@ -50,7 +50,7 @@ endfunction()
 
 # Adds the `entries` for the target's CUDA `sources`, and sets `has_own_code` unless nvcc compiles
 # all of them for the `accepted` list and no more. Where the literal properties may not be the whole
-# truth, it sets `awaits_cmake` instead.
+# truth, it sets `awaits_cmake` instead, or `may_be_replaced` as well.
 function(_gpuarch_describe_cuda target)
   get_property(architectures TARGET "${target}" PROPERTY CUDA_ARCHITECTURES)
   _gpuarch_cuda_command("${target}" command)
@@ -80,7 +80,14 @@ function(_gpuarch_describe_cuda target)
     set(previous_label "${label}")
   endforeach()
 
-  # Further flags only add code, so those that cannot be seen matter only beside a list of its own.
+  # nvcc takes only the last -arch, which `all` and `all-major` become too. CMake alone knows their
+  # order, and whether add_definitions() has a later one.
+  if(architectures MATCHES "^all" AND NOT flags STREQUAL "")
+    set(is_incomplete TRUE)
+  elseif(architectures MATCHES "^all" OR flags MATCHES " --?(arch|gpu-arch|optf|options-file)")
+    set(may_be_replaced TRUE PARENT_SCOPE)
+  endif()
+  # Other flags only add code, so those that cannot be seen matter only beside a list of its own.
   set(has_hidden_flags FALSE)
   if(expressions MATCHES "TARGET_PROPERTY|GENEX_EVAL" OR has_conditional_sources)
     set(has_hidden_flags TRUE)
@@ -167,11 +174,12 @@ endfunction()
 
 # Describes each configuration of the target, after forcing it where `is_forced` says so. It reads
 # `accepted`, and sets these in the caller's scope:
-#   entries       the compiles that can be told now
-#   has_own_code  whether they differ from the accepted list
-#   awaits_cmake  whether others can be told only from what CMake generates
-#   is_unseen     whether others cannot be told at all
-#   has_cuda      whether it has CUDA sources
+#   entries          the compiles that can be told now
+#   has_own_code     whether they differ from the accepted list
+#   may_be_replaced  whether a flag that cannot be seen may take code from them
+#   awaits_cmake     whether others can be told only from what CMake generates
+#   is_unseen        whether others cannot be told at all
+#   has_cuda         whether it has CUDA sources
 function(_gpuarch_describe_target target)
   get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
   set(configurations "${CMAKE_CONFIGURATION_TYPES}")
@@ -181,7 +189,7 @@ function(_gpuarch_describe_target target)
   if(configurations STREQUAL "")
     set(configurations NOCONFIG)
   endif()
-  set(facts has_own_code awaits_cmake is_unseen has_cuda)
+  set(facts has_own_code may_be_replaced awaits_cmake is_unseen has_cuda)
   foreach(name IN LISTS facts ITEMS has_conditional_sources)
     set(${name} FALSE)
   endforeach()

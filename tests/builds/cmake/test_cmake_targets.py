@@ -134,6 +134,23 @@ def test_expressions_are_judged_before_the_first_compile(machine, version, gener
     assert "Judging" not in machine.call(*build).expect(0).said
 
 
+@pytest.mark.parametrize(
+    ("way", "status"),
+    [
+        ("add_definitions(-arch=sm_90)", 1),
+        ("add_compile_options(-arch=sm_90)", 1),
+        ("set(CMAKE_CUDA_FLAGS -arch=sm_90)", 0),
+        (OFF + "set(CMAKE_CUDA_FLAGS -arch=sm_80)\nadd_definitions(-arch=sm_90)", 1),
+    ],
+)
+def test_the_last_arch_flag_replaces_the_others(machine, way, status):
+    project = Project(machine).skip_compiler_detection()
+    body = f"{AFTER}{way}\n{LIBRARY}"
+    project.configure(body, MODULE, "-DCMAKE_CUDA_ARCHITECTURES=all-major").expect(0)
+    result = project.build().expect(status)
+    assert ("target a: A100 (8.0) is not served" in result.said) == bool(status)
+
+
 def test_a_source_that_an_expression_leaves_out_is_not_judged(machine):
     project = Project(machine).skip_compiler_detection()
     project.write("b.cu", KERNEL)
