@@ -1,3 +1,4 @@
+// Arenas, and the arrays of base/vec.h that grow in them.
 #include "base/arena.h"
 
 #include "base/diag.h"
@@ -17,6 +18,7 @@ enum { LARGEST_SHARED_BLOCK = 16 << 10 };
 
 // Chunks double in size, so that an arena which holds little costs little.
 enum { FIRST_CHUNK_SIZE = 1 << 10, LARGEST_CHUNK_SIZE = 64 << 10, ARENA_ALIGNMENT = 8 };
+enum { FIRST_VEC_CAPACITY = 2 };
 
 typedef struct Chunk {
     struct Chunk *previous;
@@ -84,6 +86,23 @@ void *heap_resize(void *block, size_t size) {
     if (!resized)
         out_of_memory();
     return resized;
+}
+
+void *vec_reserve(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity)
+        return items;
+    *capacity = size_max(count * 2, FIRST_VEC_CAPACITY);
+    void *grown = arena_array(*capacity, item_size);
+    if (count)
+        memcpy(grown, items, count * item_size);
+    return grown;
+}
+
+void vec_sort(void *items, size_t count, size_t item_size,
+              int (*compare)(const void *, const void *)) {
+    // An empty array has no items, and qsort() must not be given NULL.
+    if (count > 1)
+        qsort(items, count, item_size, compare);
 }
 
 Arena *arena_mark(void) {

@@ -93,9 +93,7 @@ static void grade_finding(const Diagnostics *list, Diagnostic *entry) {
         lower_to(entry, SEVERITY_WARNING);
 }
 
-static Diagnostic *add_graded(Diagnostics *list, Diagnostic entry, const char *format,
-                              va_list arguments) PRINTF_LIKE(3, 0);
-
+PRINTF_LIKE(3, 0)
 static Diagnostic *add_graded(Diagnostics *list, Diagnostic entry, const char *format,
                               va_list arguments) {
     Buffer message = {0};

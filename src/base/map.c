@@ -20,9 +20,7 @@ static MapSlot *find_slot(const Map *map, const char *key) {
 }
 
 void *map_get(const Map *map, const char *key) {
-    if (!map->count)
-        return NULL;
-    return find_slot(map, key)->value;
+    return map->count ? find_slot(map, key)->value : NULL;
 }
 
 static void grow(Map *map) {

@@ -6,9 +6,7 @@
 enum { MOST_NUMBER_DIGITS = 9 };
 
 const char *text_or(const char *value, const char *fallback) {
-    if (value)
-        return value;
-    return fallback;
+    return value ? value : fallback;
 }
 
 static char lower_case(char c) {
@@ -18,9 +16,7 @@ static char lower_case(char c) {
 }
 
 char *text_copy_optional(const char *text) {
-    if (!text)
-        return NULL;
-    return text_copy(text);
+    return text ? text_copy(text) : NULL;
 }
 
 char *text_slice(const char *start, size_t size) {
@@ -37,9 +33,7 @@ char *text_format(const char *format, ...) {
     va_start(arguments, format);
     buffer_vprintf(&buffer, format, arguments);
     va_end(arguments);
-    if (!buffer.data)
-        return text_copy("");
-    return buffer.data;
+    return buffer.data ? buffer.data : text_copy("");
 }
 
 char *text_lower(const char *text) {
@@ -116,9 +110,7 @@ const char *text_find_nocase(const char *text, const char *part) {
 
 const char *text_find_or_end(const char *text, char character) {
     const char *found = strchr(text, character);
-    if (found)
-        return found;
-    return text + strlen(text);
+    return found ? found : text + strlen(text);
 }
 
 char *text_cut(char **rest, char separator) {
@@ -160,16 +152,12 @@ bool text_is_among(const char *word, const char *list) {
 }
 
 const char *text_after(const char *text, const char *prefix) {
-    if (!text_starts(text, prefix))
-        return NULL;
-    return text + strlen(prefix);
+    return text_starts(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 const char *text_past(const char *text, const char *marker) {
     const char *found = text_find_nocase(text, marker);
-    if (!found)
-        return NULL;
-    return found + strlen(marker);
+    return found ? found + strlen(marker) : NULL;
 }
 
 bool text_scan_number(const char **cursor, int *value) {
@@ -197,10 +185,8 @@ int text_compare_natural(const char *a, const char *b) {
         if (is_digit(*a) && is_digit(*b)) {
             size = strspn(a, DIGITS);
             size_t other_size = strspn(b, DIGITS);
-            if (size < other_size)
-                return -1;
-            if (size > other_size)
-                return 1;
+            if (size != other_size)
+                return size < other_size ? -1 : 1;
         }
         int order = memcmp(a, b, size);
         if (order)
@@ -211,7 +197,6 @@ int text_compare_natural(const char *a, const char *b) {
     return 0;
 }
 
-// FNV-1a.
 static uint64_t mixed(uint64_t hash, uint64_t word) {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
     const int half_width = 32;
@@ -338,10 +323,7 @@ static size_t edit_distance(const char *a, const char *b) {
     for (size_t i = 1; i <= rows; i++) {
         for (size_t j = 1; j <= columns; j++) {
             size_t best = size_min(cost[i - 1][j], cost[i][j - 1]) + 1;
-            if (a[i - 1] == b[j - 1])
-                best = size_min(best, cost[i - 1][j - 1]);
-            else
-                best = size_min(best, cost[i - 1][j - 1] + 1);
+            best = size_min(best, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1));
             bool is_swap = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
             if (is_swap)
                 best = size_min(best, cost[i - 2][j - 2] + 1);
@@ -352,9 +334,7 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 const char *text_closest(const char *word, Strings choices) {
-    size_t most_slips = SLIPS_IN_WORD;
-    if (strlen(word) <= LONGEST_SHORT_WORD)
-        most_slips = SLIPS_IN_SHORT_WORD;
+    size_t most_slips = strlen(word) <= LONGEST_SHORT_WORD ? SLIPS_IN_SHORT_WORD : SLIPS_IN_WORD;
     const char *lower = text_lower(word);
     const char *best = NULL;
     size_t best_distance = most_slips + 1;

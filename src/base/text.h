@@ -27,14 +27,10 @@ static inline bool is_one_of(char c, const char *set) {
 }
 
 static inline size_t size_min(size_t a, size_t b) {
-    if (a < b)
-        return a;
-    return b;
+    return a < b ? a : b;
 }
 static inline size_t size_max(size_t a, size_t b) {
-    if (a > b)
-        return a;
-    return b;
+    return a > b ? a : b;
 }
 
 // The value, or the fallback when the value is NULL.

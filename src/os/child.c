@@ -2,12 +2,12 @@
 #include "os/child.h"
 
 #include "os/env.h"
-#include "os/native_child.h"
+#include "os/native.h"
 #include "os/process.h"
 
 #include <errno.h>
 
-enum { CHILDREN_PER_PROCESSOR = 2, DEADLINE_MS_PER_SECOND = 1000, REQUEST_BLOCK_SIZE = 16 << 10 };
+enum { CHILDREN_PER_PROCESSOR = 2, DEADLINE_MS_PER_SECOND = 1000 };
 enum { LONG_WINDED_OUTPUT_LIMIT = 512 << 20 };
 
 // This follows a reply. It shows that the reply is whole, and sets it apart from anything that was
@@ -51,17 +51,9 @@ Child child_restart(const char *argument, Buffer request) {
     return (Child){.command = command, .request = request};
 }
 
-static Buffer read_request(void) {
-    Buffer request = {0};
-    char block[REQUEST_BLOCK_SIZE];
-    size_t size = 0;
-    while (file_read_next(file_standard_input(), block, sizeof block, &size) && size)
-        buffer_add_bytes(&request, block, size);
-    return request;
-}
-
 _Noreturn void child_serve(void (*answer)(Buffer request, Buffer *reply)) {
-    Buffer request = read_request();
+    Buffer request = {0};
+    file_read_to_end(file_standard_input(), SIZE_MAX, &request);
     File *parent = native_take_standard_output();
     Buffer reply = {0};
     answer(request, &reply);

@@ -10,7 +10,7 @@
 
 enum { FILE_BLOCK_SIZE = 16 << 10, LARGEST_TEXT_FILE = 16 << 20 };
 
-static bool read_to_end(File *file, size_t limit, Buffer *contents) {
+bool file_read_to_end(File *file, size_t limit, Buffer *contents) {
     char block[FILE_BLOCK_SIZE];
     size_t size = 0;
     do {
@@ -29,7 +29,7 @@ bool file_read(const char *path, size_t limit, Buffer *contents) {
     File *file = file_open(path);
     if (!file)
         return false;
-    bool ok = read_to_end(file, limit, contents);
+    bool ok = file_read_to_end(file, limit, contents);
     file_close(file);
     return ok;
 }

@@ -8,15 +8,14 @@
 #include "os/handle.h"
 #include "os/path.h"
 
-// The clock by which files are dated.
-
 // A moment, in the nanoseconds of FileInfo. What changed before this call is dated earlier, and
-// what changes after it is not. It may wait for one tick of that clock.
+// what changes after it is not. It may wait for one tick of the clock by which files are dated.
 int64_t file_clock_mark(void);
 
 // Reads a file, or a pipe that has a writer, to its end. Past the limit it fails with
 // OS_ERROR_TOO_LARGE.
 bool file_read(const char *path, size_t limit, Buffer *contents);
+bool file_read_to_end(File *file, size_t limit, Buffer *contents);
 // A small text file, or NULL.
 const char *file_text(const char *path);
 // Changes whenever the file is replaced or rewritten, even with its size and date kept.

@@ -51,8 +51,6 @@ bool path_is_folder(const char *path);
 bool path_is_program(const char *path);
 bool path_same_file(const char *a, const char *b);
 
-// "/dev/null", or "NUL" on Windows.
-const char *path_of_null_device(void);
 // With "/" for every separator, so that paths can be compared and split as text.
 const char *path_with_slashes(const char *path);
 // For a library that cannot open a path beyond ASCII on Windows: there it gives such a path's short

@@ -1,7 +1,6 @@
 #include "os/confinement.h"
-#include "os/native_child.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/signals.h"
+#include "os/native.h"
+#include "os/posix/posix.h"
 #include "os/process.h"
 
 #include <errno.h>

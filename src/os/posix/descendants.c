@@ -1,13 +1,12 @@
 // Walks /proc down from the command at intervals, and at once when inotify tells that the file of a
 // brief program has been opened.
-#include "os/posix/descendants.h"
+#include "os/posix/posix.h"
 
 #include "base/arena.h"
 #include "base/map.h"
 #include "os/file.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <sys/inotify.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -60,17 +59,15 @@ struct ProcWalk {
     int64_t started_ms;
 };
 
-static Buffer read_proc_file(pid_t id, const char *name) {
-    Buffer contents = {0};
-    file_read(text_format("/proc/%d/%s", (int)id, name), LARGEST_PROC_FILE, &contents);
-    return contents;
+static const char *proc_path(pid_t id, const char *name) {
+    return text_format("/proc/%d/%s", (int)id, name);
 }
 
 // Returns false for a process that has ended.
 static bool read_proc_entry(pid_t id, ProcEntry *entry) {
-    Buffer stat = read_proc_file(id, "stat");
-    const char *name = strchr(buffer_text(&stat), '(');
-    const char *name_end = strrchr(buffer_text(&stat), ')');
+    const char *stat = text_or(file_text(proc_path(id, "stat")), "");
+    const char *name = strchr(stat, '(');
+    const char *name_end = strrchr(stat, ')');
     if (!name || !name_end)
         return false;
     Strings fields = text_words(name_end + 1, " ");
@@ -91,12 +88,12 @@ static bool read_proc_entry(pid_t id, ProcEntry *entry) {
 static void add_proc_children(ProcEntries *entries, ProcEntry parent) {
     Strings threads = {0};
     if (parent.has_threads)
-        folder_list(text_format("/proc/%d/task", (int)parent.id), &threads);
+        folder_list(proc_path(parent.id, "task"), &threads);
     else
         VEC_PUSH(threads, text_format("%d", (int)parent.id));
     FOR_EACH (thread, threads) {
-        Buffer list = read_proc_file(parent.id, text_format("task/%s/children", *thread));
-        Strings children = text_words(buffer_text(&list), BLANKS);
+        const char *list = proc_path(parent.id, text_format("task/%s/children", *thread));
+        Strings children = text_words(text_or(file_text(list), ""), BLANKS);
         FOR_EACH (child, children) {
             int id = 0;
             ProcEntry entry;
@@ -117,8 +114,9 @@ static ProcEntries read_proc_tree(pid_t root) {
     return entries;
 }
 
-static Strings read_proc_list(pid_t id, const char *name) {
-    Buffer contents = read_proc_file(id, name);
+Strings read_proc_list(const char *path) {
+    Buffer contents = {0};
+    file_read(path, LARGEST_PROC_FILE, &contents);
     Strings items = {0};
     for (size_t at = 0; at < contents.size; at += strlen(contents.data + at) + 1)
         VEC_PUSH(items, contents.data + at);
@@ -138,17 +136,17 @@ static void count_as_seen(ProcWalk *walk, const char *program) {
 // Returns false when the observer wants the command stopped.
 static bool hand_over_once(ProcWalk *walk, const ProcEntry *entry) {
     Descendant process = {.name = entry->name};
-    process.program = link_read(text_format("/proc/%d/exe", (int)entry->id));
+    process.program = link_read(proc_path(entry->id, "exe"));
     if (!process.program)
         return true;
     // A process that replaces its program counts again.
     const char *key = text_format("%d %s %s", (int)entry->id, entry->start_time, process.program);
     if (map_get(&walk->handed_over, key))
         return true;
-    process.words = read_proc_list(entry->id, "cmdline");
-    process.environment = read_proc_list(entry->id, "environ");
+    process.words = read_proc_list(proc_path(entry->id, "cmdline"));
+    process.environment = read_proc_list(proc_path(entry->id, "environ"));
     // The folder is read last, since it shows that the process lived through the other readings.
-    process.folder = link_read(text_format("/proc/%d/cwd", (int)entry->id));
+    process.folder = link_read(proc_path(entry->id, "cwd"));
     if (!process.words.count || !process.folder)
         return true;
     Arena *scratch = arena_use(walk->arena);

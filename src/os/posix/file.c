@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -7,8 +6,7 @@
 
 #include "os/file.h"
 #include "os/native.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/signals.h"
+#include "os/posix/posix.h"
 
 enum { ALL_PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666 };
 
@@ -16,9 +14,7 @@ enum { ALL_PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666 };
 static bool write_and_close(int fd, const Buffer *contents) {
     if (file_write(&(File){fd}, contents->data, contents->size))
         return close(fd) == 0;
-    int cause = errno;
-    close(fd);
-    errno = cause;
+    close_keeping_errno(fd);
     return false;
 }
 
@@ -47,9 +43,7 @@ static bool write_and_rename(const char *path, const Buffer *contents, FileUse u
     fchmod(fd, permissions_for(path, use));
     if (write_and_close(fd, contents) && rename(temporary, path) == 0)
         return true;
-    int cause = errno;
-    unlink(temporary);
-    errno = cause;
+    remove_keeping_errno(temporary);
     return false;
 }
 

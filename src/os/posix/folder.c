@@ -8,7 +8,9 @@
 #include "base/arena.h"
 #include "os/env.h"
 #include "os/folder.h"
+#include "os/machine.h"
 #include "os/native.h"
+#include "os/posix/posix.h"
 
 static PathKind kind_of_entry(const char *folder, const struct dirent *entry) {
     FileInfo info;
@@ -56,13 +58,24 @@ const char *folder_for_temporaries(void) {
     return text_or(env_get("TMPDIR"), "/tmp");
 }
 
-const char *folder_for_caches(void) {
-    const char *chosen = env_get("XDG_CACHE_HOME");
+// The XDG specification has a relative path in its variables ignored.
+static const char *xdg_folder(const char *variable, const char *name_in_home) {
+    const char *chosen = env_get(variable);
     if (chosen && path_is_absolute(chosen))
         return chosen;
-    if (env_get("HOME"))
-        return path_join(path_absolute(env_get("HOME")), ".cache");
-    return NULL;
+    return env_get("HOME") ? path_join(path_absolute(env_get("HOME")), name_in_home) : NULL;
+}
+
+const char *folder_for_caches(void) {
+    return xdg_folder("XDG_CACHE_HOME", ".cache");
+}
+
+const char *folder_for_user_settings(void) {
+    return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+const char *folder_for_site_settings(void) {
+    return "/etc";
 }
 
 struct FolderLock {
@@ -85,9 +98,6 @@ FolderLock *folder_lock(const char *path) {
 }
 
 void folder_unlock(FolderLock *lock) {
-    if (!lock)
-        return;
-    int error = errno;
-    close(lock->descriptor);
-    errno = error;
+    if (lock)
+        close_keeping_errno(lock->descriptor);
 }

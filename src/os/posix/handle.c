@@ -2,8 +2,7 @@
 
 #include "base/arena.h"
 #include "os/folder.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/stat.h"
+#include "os/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,6 +61,12 @@ File *file_standard_output(void) {
 
 File *file_standard_error(void) {
     return &standard_error;
+}
+
+void close_keeping_errno(int fd) {
+    int cause = errno;
+    close(fd);
+    errno = cause;
 }
 
 void file_close(File *file) {

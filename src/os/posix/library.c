@@ -1,7 +1,7 @@
 #include "os/library.h"
 
 #include "os/file.h"
-#include "os/posix/descriptor.h"
+#include "os/posix/posix.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -53,7 +53,5 @@ const char *library_bind(void *library, const LibrarySymbol *symbols, size_t cou
 
 const char *library_path(void *library) {
     struct link_map *map = NULL;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
-        return "";
-    return map->l_name;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 ? "" : map->l_name;
 }

@@ -5,20 +5,14 @@
 
 #include "os/native.h"
 #include "os/path.h"
-#include "os/posix/stat.h"
+#include "os/posix/posix.h"
 
 const char *native_path_separators(void) {
     return "/";
 }
 
 size_t native_root_size(const char *path) {
-    if (*path == '/')
-        return 1;
-    return 0;
-}
-
-const char *path_of_null_device(void) {
-    return "/dev/null";
+    return *path == '/' ? 1 : 0;
 }
 
 const char *path_for_narrow_library(const char *path) {
@@ -34,9 +28,7 @@ const char *path_absolute(const char *path) {
 
 const char *path_real(const char *path) {
     char real[PATH_MAX];
-    if (!realpath(path, real))
-        return NULL;
-    return text_copy(real);
+    return realpath(path, real) ? text_copy(real) : NULL;
 }
 
 static PathKind kind_of_mode(mode_t mode) {
@@ -44,9 +36,7 @@ static PathKind kind_of_mode(mode_t mode) {
         return PATH_FILE;
     if (S_ISDIR(mode))
         return PATH_FOLDER;
-    if (S_ISLNK(mode))
-        return PATH_LINK;
-    return PATH_OTHER;
+    return S_ISLNK(mode) ? PATH_LINK : PATH_OTHER;
 }
 
 // The sum is unsigned so that a date centuries away wraps round and does not overflow.
@@ -91,17 +81,13 @@ const char *program_file_name(const char *name) {
 }
 
 const char *native_program_at(const char *path) {
-    if (!path_is_program(path))
-        return NULL;
-    return path;
+    return path_is_program(path) ? path : NULL;
 }
 
 const char *link_read(const char *path) {
     char target[PATH_MAX];
     ssize_t size = readlink(path, target, sizeof target);
-    if (size < 0)
-        return NULL;
-    return text_slice(target, (size_t)size);
+    return size < 0 ? NULL : text_slice(target, (size_t)size);
 }
 
 bool link_create(const char *target, const char *path) {

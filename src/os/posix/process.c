@@ -1,9 +1,7 @@
 #include "os/process.h"
 
 #include "os/file.h"
-#include "os/posix/descendants.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/signals.h"
+#include "os/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +12,6 @@
 #include <unistd.h>
 
 enum { SIGNAL_STATUS_BASE = 128, MILLISECONDS_PER_SECOND = 1000, NANOSECONDS_PER_MS = 1000000 };
-enum { LONGEST_COMMAND_LINE = 16 << 20 };
 
 static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
 static const int PASSED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
@@ -23,6 +20,18 @@ static Strings own_arguments;
 static bool is_prepared;
 static void (*inherited_handlers[COUNT_OF(WRITE_SIGNALS)])(int);
 static volatile sig_atomic_t running_command;
+
+sigset_t signals_block(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void signals_restore(const sigset_t *mask) {
+    sigprocmask(SIG_SETMASK, mask, NULL);
+}
 
 SystemKind system_kind(void) {
     return SYSTEM_LINUX;
@@ -61,9 +70,7 @@ const char *process_own_path(void) {
     if (!path) // A bare chroot has no /proc, so the path that was run has to do.
         return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
     // Only the link still leads to a file that has been deleted or replaced.
-    if (!path_exists(path))
-        return link;
-    return path;
+    return path_exists(path) ? path : link;
 }
 
 // Started as `ld.so --library-path FOLDER gpuarch`, the process's own file is the loader. The words
@@ -72,12 +79,9 @@ Strings process_own_command(void) {
     Strings command = {0};
     VEC_PUSH(command, process_own_path());
     bool kernel_started_loader = getauxval(AT_BASE) != 0;
-    Buffer line = {0};
-    if (kernel_started_loader || !file_read("/proc/self/cmdline", LONGEST_COMMAND_LINE, &line))
+    if (kernel_started_loader)
         return command;
-    Strings words = {0};
-    for (size_t at = 0; at < line.size; at += strlen(line.data + at) + 1)
-        VEC_PUSH(words, line.data + at);
+    Strings words = read_proc_list("/proc/self/cmdline");
     for (size_t i = 1; i + own_arguments.count < words.count; i++)
         VEC_PUSH(command, words.items[i]);
     return command;

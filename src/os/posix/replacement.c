@@ -1,8 +1,7 @@
 #include "os/replacement.h"
 
 #include "base/arena.h"
-#include "os/posix/descriptor.h"
-#include "os/posix/signals.h"
+#include "os/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,7 +114,7 @@ bool replacement_inherit_mode(Replacement *replacement, File *old) {
     return fchmod(replacement->file->fd, before.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)) == 0;
 }
 
-static void remove_keeping_errno(const char *path) {
+void remove_keeping_errno(const char *path) {
     int cause = errno;
     unlink(path);
     errno = cause;

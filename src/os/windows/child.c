@@ -1,4 +1,4 @@
-#include "os/native_child.h"
+#include "os/native.h"
 #include "os/windows/spawn.h"
 
 #include <fcntl.h>
@@ -51,7 +51,7 @@ static void close_if_open(HANDLE handle) {
 }
 
 static bool spawn_with_pipes(const Child *child, Pipe input, Pipe output, Spawned *spawned) {
-    File *null = file_open_with(path_of_null_device(), GENERIC_WRITE, OPEN_EXISTING, 0);
+    File *null = file_open_with("NUL", GENERIC_WRITE, OPEN_EXISTING, 0);
     if (!null)
         return false;
     Streams streams = {inheritable(input.read_end), inheritable(output.write_end),
@@ -151,7 +151,7 @@ File *native_take_standard_output(void) {
     if (!DuplicateHandle(self, GetStdHandle(STD_OUTPUT_HANDLE), self, &taken, 0, FALSE,
                          DUPLICATE_SAME_ACCESS))
         return NULL;
-    _dup2(_open(path_of_null_device(), _O_WRONLY), OUTPUT_DESCRIPTOR);
+    _dup2(_open("NUL", _O_WRONLY), OUTPUT_DESCRIPTOR);
     SetStdHandle(STD_OUTPUT_HANDLE, GetStdHandle(STD_ERROR_HANDLE));
     return file_from_handle(taken);
 }

@@ -1,6 +1,6 @@
 // Lists the processes of the command's job at intervals, and reads the parameters of each from its
 // memory. Nothing tells when a program starts, so the brief ones may be missed.
-#include "os/windows/descendants.h"
+#include "os/windows/spawn.h"
 
 #include "base/arena.h"
 #include "base/map.h"

@@ -2,7 +2,6 @@
 
 #include "os/file.h"
 #include "os/native.h"
-#include "os/windows/rename.h"
 #include "os/windows/win32.h"
 
 static bool write_over(const char *path, const Buffer *contents) {
@@ -28,9 +27,7 @@ bool native_file_replace(const char *path, const Buffer *contents, FileUse use) 
         return false;
     if (write_over(temporary, contents) && rename_over(temporary, path))
         return true;
-    int cause = errno;
-    path_remove(temporary);
-    errno = cause;
+    remove_keeping_errno(temporary);
     return false;
 }
 

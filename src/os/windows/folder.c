@@ -37,9 +37,7 @@ const char *folder_for_temporaries(void) {
 }
 
 const char *folder_for_caches(void) {
-    if (!env_get("LOCALAPPDATA"))
-        return NULL;
-    return path_absolute(env_get("LOCALAPPDATA"));
+    return env_get("LOCALAPPDATA") ? path_absolute(env_get("LOCALAPPDATA")) : NULL;
 }
 
 struct FolderLock {

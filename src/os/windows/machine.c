@@ -26,9 +26,7 @@ const char *machine_cpu(void) {
 void machine_expect_heavy_allocation(void) {}
 
 const char *folder_for_user_settings(void) {
-    if (!env_get("APPDATA"))
-        return NULL;
-    return path_absolute(env_get("APPDATA"));
+    return env_get("APPDATA") ? path_absolute(env_get("APPDATA")) : NULL;
 }
 
 const char *folder_for_site_settings(void) {

@@ -20,10 +20,6 @@ size_t native_root_size(const char *path) {
     return 0;
 }
 
-const char *path_of_null_device(void) {
-    return "NUL";
-}
-
 const char *path_for_narrow_library(const char *path) {
     bool is_ascii = wcslen(wide_text(path)) == strlen(path);
     if (is_ascii)
@@ -54,9 +50,7 @@ const char *path_real(const char *path) {
     bool is_known = count > 0 && GetFinalPathNameByHandleW(file->handle, real, count + 1, 0) > 0;
     file_close(file);
     // Some drivers of RAM disks and network folders cannot name a file.
-    if (!is_known)
-        return path_absolute(path);
-    return narrow_path(real);
+    return is_known ? narrow_path(real) : path_absolute(path);
 }
 
 static bool describe(const char *path, DWORD flags, FileInfo *info) {

@@ -1,7 +1,7 @@
 #include "os/process.h"
 
 #include "base/arena.h"
-#include "os/windows/descendants.h"
+#include "os/windows/spawn.h"
 
 enum { LONGEST_PATH = 32768 };
 

@@ -1,10 +1,11 @@
 #include "os/replacement.h"
 
 #include "base/arena.h"
-#include "os/windows/rename.h"
 #include "os/windows/win32.h"
 
 #include <errno.h>
+
+enum { MOST_RENAME_TRIES = 20, RENAME_PAUSE_MS = 25 };
 
 struct Replacement {
     File *file;
@@ -15,7 +16,21 @@ static const char *temporary_beside(const char *path) {
     return file_create_unique(path_join(path_parent(path), REPLACEMENT_PREFIX));
 }
 
-static void remove_keeping_errno(const char *path) {
+// A file cannot be replaced while it is open, and a virus scanner opens each new one for a moment.
+bool rename_over(const char *from, const char *to) {
+    const wchar_t *wide_from = wide_path(from);
+    const wchar_t *wide_to = wide_path(to);
+    for (int tries = 1; !MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING); tries++) {
+        DWORD code = GetLastError();
+        bool may_pass = code == ERROR_ACCESS_DENIED || code == ERROR_SHARING_VIOLATION;
+        if (!may_pass || tries == MOST_RENAME_TRIES)
+            return fail_with_last_error();
+        Sleep(RENAME_PAUSE_MS);
+    }
+    return true;
+}
+
+void remove_keeping_errno(const char *path) {
     int cause = errno;
     path_remove(path);
     errno = cause;

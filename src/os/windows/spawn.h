@@ -1,6 +1,7 @@
 // Starts a command inside a job object, through which it can be ended with all that it starts.
 #pragma once
 
+#include "os/descendants.h"
 #include "os/windows/win32.h"
 
 typedef struct {
@@ -25,3 +26,6 @@ void spawned_close(Spawned *spawned);
 bool status_is_crash(DWORD status);
 // The words of a command line, as a program's C runtime splits it.
 Strings command_line_words(const wchar_t *line);
+
+// Returns once the command has ended, or has been told to.
+void descendants_observe(const Spawned *command, Observer *observer);

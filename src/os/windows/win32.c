@@ -111,9 +111,7 @@ const char *last_error_text(void) {
 PathKind kind_from_attributes(DWORD attributes, DWORD tag) {
     if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) && IsReparseTagNameSurrogate(tag))
         return PATH_LINK;
-    if (attributes & FILE_ATTRIBUTE_DIRECTORY)
-        return PATH_FOLDER;
-    return PATH_FILE;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE;
 }
 
 // The product is unsigned so that a date centuries away wraps round and does not overflow.

@@ -30,6 +30,9 @@ struct File {
 File *file_open_with(const char *path, DWORD access, DWORD disposition, DWORD flags);
 // Takes the result of CreateFileW(), and so gives NULL for an invalid handle.
 File *file_from_handle(HANDLE handle);
+// Puts a file in another's place in one step. A failure leaves its cause in errno.
+bool rename_over(const char *from, const char *to);
+void remove_keeping_errno(const char *path);
 // As much of the size as one system call takes.
 DWORD transfer_size(size_t size);
 // From the attributes and the reparse tag of an entry.
