@@ -60,6 +60,12 @@ static const char *advice_without_gpu_code(Strings paths, PackageList packages) 
 }
 
 static void report_nothing_found(Strings paths, const Scan *scan, Diagnostics *diags) {
+    // The error says what the notes on single paths would.
+    size_t kept = 0;
+    FOR_EACH (entry, *diags)
+        if (!text_equal(entry->about, "one-path"))
+            diags->items[kept++] = *entry;
+    diags->count = kept;
     const char *names = strings_sentence(paths, "or", MOST_PATHS_NAMED);
     if (scan->unread.count)
         names = text_format("what could be read of %s", names);

@@ -139,7 +139,7 @@ static void write_torch(const DoctorReport *report, Page *page) {
 }
 
 static const char *compiler_row_name(const CompilerRow *row) {
-    return row->package ? package_title(row->package) : row->path;
+    return row->package ? package_title(row->package) : row->location.text;
 }
 
 static void write_package_lines(const EnvironmentCheck *environment, Page *page) {
@@ -278,7 +278,7 @@ static void json_environment(Json *json, const EnvironmentCheck *environment) {
     json_open(json, "compiling", '[');
     FOR_EACH (row, environment->inspection.compiler_rows) {
         json_open(json, NULL, '{');
-        json_string(json, "name", row->package ? row->package->name : row->path);
+        json_string(json, "name", row->package ? row->package->name : row->location.text);
         json_found_compilers(json, "compilers", row->compilers);
         plan_json_groups(json, row->outcomes);
         json_close(json, '}');

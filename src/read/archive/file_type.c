@@ -292,6 +292,10 @@ FileType type_of_image_part(const Contents *contents, const char *name) {
     return type_of_compression(contents);
 }
 
+bool member_is_plain_data(const Contents *contents, const char *name) {
+    return type_of_member(contents, name) == TYPE_OTHER && !name_promises_code(name);
+}
+
 void explain_closed_file(const Contents *contents, Fault *fault) {
     const ClosedFormat *format =
         find_closed_format(contents, closed_formats, COUNT_OF(closed_formats));

@@ -52,6 +52,8 @@ FileType type_of_member(const Contents *contents, const char *name);
 FileType type_of_named_file(const Contents *contents, const char *name);
 // For a blob of an image. A layer without files is nothing but zeros.
 FileType type_of_image_part(const Contents *contents, const char *name);
+// Whether neither the first bytes nor the name of a file in a folder promise any code.
+bool member_is_plain_data(const Contents *contents, const char *name);
 // Says why a file of TYPE_CLOSED is not read.
 void explain_closed_file(const Contents *contents, Fault *fault);
 

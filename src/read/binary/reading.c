@@ -439,7 +439,8 @@ static void settle_shapes(Reading *reading) {
             has_link = true;
     }
     // Intermediate code alone is only a gap where the driver would have to link it.
-    Shapes kept = {0};
+    Shapes kept = reading->file.shapes;
+    kept.count = 0;
     FOR_EACH (shape, reading->file.shapes)
         if (shape->codes.count || shape->has_unknown_entries ||
             (shape->role == ROLE_RELOCATABLE && has_link))

@@ -102,15 +102,15 @@ static void examine_binary(Examination *exam) {
     Blob blob;
     if (!contents_as_blob(contents, &blob))
         return;
-    Linkage *linkage = arena_alloc(sizeof *linkage);
-    if (binary_linkage(blob, kind, linkage))
-        exam->examined.linkage = linkage;
+    Linkage linkage = {0};
+    if (binary_linkage(blob, kind, &linkage))
+        exam->examined.linkage = memcpy(arena_alloc(sizeof linkage), &linkage, sizeof linkage);
     if (kind == BINARY_ELF && compat_driver_has_name(path_name(name)))
         exam->examined.compat_note = compat_driver_note(blob);
     Object whole = {.bytes = blob, .kind = kind};
     read_gpu_code(exam, (Objects){&whole, 1, 1});
     if (exam->scan->finds_packages && exam->examined.linkage && exam->fault.kind == FAULT_NONE)
-        exam->examined.ties = cuda_ties_read(blob, kind, path_name(name), linkage,
+        exam->examined.ties = cuda_ties_read(blob, kind, path_name(name), &linkage,
                                              holds_gpu_entries(&exam->examined.code));
     examine_appended_zip(exam);
 }
@@ -281,12 +281,15 @@ static bool is_hashed_as_stored(const Examination *exam, FileType type) {
            (type == TYPE_COMPRESSED && digest_in_blob_name(exam->location.path));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
-ExaminedFile *run_examination(Examination *exam, FileType type) {
-    Scan *scan = exam->scan;
+static void count_file_read(Scan *scan, const char *path) {
     scan->files_read++;
     if (scan->activity)
-        progress_line_show(scan->activity, scan->files_read, exam->location.text);
+        progress_line_show(scan->activity, scan->files_read, path);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
+ExaminedFile *run_examination(Examination *exam, FileType type) {
+    count_file_read(exam->scan, exam->location.text);
     if (exam->contents->fault.kind == FAULT_NONE) {
         if (is_hashed_as_stored(exam, type))
             examine_with_digest(exam, type);
@@ -331,6 +334,17 @@ ExaminedFile *examine_image_part(Scan *scan, Contents *contents, const char *pat
         .may_be_part = true,
     };
     return run_examination(&exam, type_of_image_part(contents, path));
+}
+
+bool disk_file_dismiss(Scan *scan, const char *path) {
+    Arena *scratch = arena_mark();
+    Contents contents;
+    bool is_data = contents_open_file(&contents, path) && member_is_plain_data(&contents, path);
+    contents_close(&contents);
+    if (is_data)
+        count_file_read(scan, path);
+    arena_release(scratch);
+    return is_data;
 }
 
 ExaminedFile *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin) {

@@ -11,6 +11,8 @@ ExaminedFile *examine_file(Scan *scan, Contents *contents, const char *path,
 ExaminedFile *examine_image_part(Scan *scan, Contents *contents, const char *path,
                                  const ScanOrigin *origin);
 
+// True, and counts it as read, if a file in a folder is plain data that needs no examination.
+bool disk_file_dismiss(Scan *scan, const char *path);
 // Gives the same result for each name of one file. A file that holds nothing of interest gives
 // NULL, and leaves nothing behind in memory.
 ExaminedFile *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin);

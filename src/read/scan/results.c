@@ -110,17 +110,28 @@ void results_read_record(Scan *scan, const ExaminedFile *examined, Location loca
         records_read(&scan->records, location, examined->text);
 }
 
+// A package may hold such a file for each GPU, and one note stands for all that are published.
+static void report_intermediate_code(Scan *scan, const ScannedFile *file) {
+    bool is_published = is_published_cargo(file);
+    FOR_EACH (earlier, *scan->diags) {
+        if (is_published && text_equal(earlier->code, "intermediate-code") && earlier->about) {
+            earlier->detail = "likewise: more files of published packages";
+            return;
+        }
+    }
+    Diagnostic *entry =
+        diag_add_about(scan->diags, "intermediate-code", is_published ? "published" : NULL,
+                       "not judged: it holds only intermediate code, such as LTO IR");
+    entry->place = file->location.text;
+    entry->fix = is_published ? NULL : "check the program that it is linked into";
+}
+
 static void report_code(Scan *scan, ExaminedFile *examined, Location location,
                         const ScanOrigin *origin) {
     ScannedFile file = results_describe(scan, location, origin);
-    file.file_size = examined->size;
     file.code = file.is_own && examined->own_code ? *examined->own_code : examined->code;
     file.code.path = location.text;
     file.code.name = location_name(location);
-    if (examined->linkage) {
-        file.soname = examined->linkage->soname;
-        file.runpath = text_or(examined->linkage->runpath, examined->linkage->rpath);
-    }
     file.ties = examined->ties;
     if (file.ties)
         VEC_PUSH(scan->tied, file);
@@ -129,12 +140,7 @@ static void report_code(Scan *scan, ExaminedFile *examined, Location location,
         VEC_PUSH(scan->found, file);
         scan->state->files_met++;
     } else if (file.code.unread_entries > 0) {
-        const char *about = is_published_cargo(&file) ? "published" : NULL;
-        Diagnostic *entry =
-            diag_add_about(scan->diags, "intermediate-code", about,
-                           "not judged: it holds only intermediate code, such as LTO IR");
-        entry->place = location.text;
-        entry->fix = "check the program that it is linked into";
+        report_intermediate_code(scan, &file);
     }
 }
 

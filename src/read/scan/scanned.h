@@ -29,10 +29,7 @@ typedef struct {
     const Package *package;        // optional
     const KnownLibrary *library;   // optional
     bool is_own;                   // see ownership.h
-    const char *soname;            // optional
-    const char *runpath;           // or else its RPATH; optional
     const CudaTies *ties;          // optional
-    uint64_t file_size;
 } ScannedFile;
 
 // Something that may hold GPU code, but could not be opened. It also has a diagnostic.

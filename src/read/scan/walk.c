@@ -213,7 +213,7 @@ typedef struct {
     ScanOrigin origin; // of all below the top
     Map blob_folders;
     Strings inner_roots;
-    Strings files; // to be opened once the records of their packages have been read
+    Strings files; // to be examined once the records of their packages have been read
 } FolderScan;
 
 // The listing spares most folders a look at the file system.
@@ -257,7 +257,7 @@ static void list_folder_file(FolderScan *walk, const char *path) {
         records_read(&scan->records, location_on_disk(path), NULL);
     if (name_is_of_source(path))
         scan->files_read++;
-    else
+    else if (!disk_file_dismiss(scan, path))
         VEC_PUSH(walk->files, text_copy(path));
 }
 

@@ -145,3 +145,8 @@ def test_progress_shows_on_a_terminal_alone(machine):
 def test_json_tells_why_a_check_stopped_early(machine):
     result = machine.run("check", "-f", "json", "app").expect(3, "gpuarch: error")
     assert result.codes == ["no-gpu"]
+
+
+def test_a_failure_tells_of_intermediate_code_beside_the_rest(machine):
+    machine.write("lto.o", elf({"__nv_relfatbin": container("lto_75 compute_80")}))
+    machine.run("check", "-g", "T4", "lto.o").expect(1, "counts only after a device link")

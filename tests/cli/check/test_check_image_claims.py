@@ -3,6 +3,8 @@
 import json
 import struct
 
+import re
+
 import pytest
 from fatbins import container, elf, padded, program
 from images import docker_archive, oci_files, tar
@@ -160,3 +162,19 @@ def test_a_gpu_that_comes_with_an_arm_processor(machine, gpu, processor, is_wron
 def test_a_list_is_mended_in_the_dockerfile(machine):
     result = check(machine, APP, "A100", "580", env=["CUDAARCHS=90"])
     result.expect(0, "ENV CUDAARCHS='80'")
+
+
+def test_no_code_runs_where_that_driver_cannot(machine):
+    files = {"app": program("sm_86"), **forward_driver([535])}
+    assert re.search(r"!app +fails", check(machine, files, "RTX 3090", "535").expect(1).stdout)
+    (file,) = check(machine, files, "RTX 3090", "535", "-f", "json").json["files"]
+    assert file["groups"][0]["verdict"] == "fails"
+    assert "(804)" in file["groups"][0]["cuda_error"]
+
+
+def test_an_entry_to_accept_does_not_name_the_image(machine):
+    files = {"opt/app": program("sm_90")}
+    check(machine, files, "A100", "580").expect(1, '{file: "opt/app", groups: ["A100"]')
+    entry = "{file: opt/app, groups: [A100], code: unserved, reason: known}"
+    machine.write("team.yaml", f"groups: [{{gpu: A100}}]\naccept: [{entry}]\n")
+    machine.run("check", "-i", "team.yaml", "image.tar").expect(0, "accepted")

@@ -227,3 +227,27 @@ def test_the_toolkits_that_the_advice_names_take_its_flags(machine):
     fix = check(machine, "app", gpus="7.0+").expect(1).json["diagnostics"][0]["fix"]
     flags, oldest = re.fullmatch(r"rebuild with (.*); use CUDA ([\d.]+) .*", fix).groups()
     machine.run("check", "-g", "7.0+", "--cuda", oldest, f"--archs={flags}").expect(0)
+
+
+def test_one_note_stands_for_the_files_that_are_not_counted(machine):
+    for name in ("first", "second"):
+        loose = {f"{name}/{target}.ptx": ptx(target) for target in ("80", "90")}
+        lto = {f"{name}/{number}.fatbin": b"\xed\x43\x4e\x7f" + bytes(60) for number in (1, 2)}
+        pip_install(machine, name, "1.0", {**loose, **lto, f"{name}/_C.so": GENERAL})
+    result = check(machine, "venv", gpus="T4,A100").expect(0)
+    (note,) = diagnostics(result, "unserved")
+    assert note["detail"].endswith("more files of: first and second")
+    assert len(diagnostics(result, "intermediate-code")) == 1
+
+
+def test_the_assumed_driver_runs_every_file(machine):
+    machine.write("old", program(container("compute_75", ptx_version="8.7")))
+    machine.write("new", program(container("sm_90 compute_90", ptx_version="9.0")))
+    result = machine.run("check", "-g", "H100", "-f", "json", "old", "new").expect(0)
+    (note,) = diagnostics(result, "driver-assumed")
+    assert "driver 580" in note["message"]
+
+
+def test_that_nothing_was_found_is_said_once(machine):
+    result = check(machine, wheel(machine, "demo", {"demo/a.py": b""})).expect(1)
+    assert graded(result) == [("error", "no-gpu-code")]

@@ -154,7 +154,7 @@ static CompileTrial try_compilers(const CompilerUser *user, const Group *group) 
 }
 
 static CompilerRow row_of_trials(const Surroundings *around, CompileTrials trials) {
-    CompilerRow row = {.package = around->package, .path = around->location.text};
+    CompilerRow row = {.package = around->package, .location = around->location};
     Strings labels = {0};
     FOR_EACH (trial, trials) {
         VEC_PUSH(row.outcomes, trial->outcome);

@@ -20,7 +20,7 @@ typedef VEC(FoundCompiler) FoundCompilers;
 // A row of the report.
 typedef struct {
     const Package *package;   // NULL for a file that is in none
-    const char *path;         // of that file
+    Location location;        // the package's root, or that file
     const char *label;        // "NVRTC 12.9", or "the machine's nvcc"
     FoundCompilers compilers; // those that it takes; none where one is assumed
     // In the fleet's order. `jit` is no fault here, since everything is compiled at first use.

@@ -47,6 +47,10 @@ static Outcome describe_load_failure(const FileCheck *check, const LoadCount *lo
     if (!held.count && check->file->unread_entries)
         outcome.why =
             "it holds only intermediate code, such as LTO IR, which needs a device link first";
+    else if (failure.obstacle == OBSTACLE_NO_CODE && check->file->unread_entries)
+        outcome.why = text_format("%s; it also holds intermediate code, such as LTO IR, which "
+                                  "counts only after a device link",
+                                  outcome.why);
     return outcome;
 }
 
@@ -154,7 +158,9 @@ const char *processor_of_file(const CodeFile *file) {
 const char *processor_missed(const CodeFile *file, const Group *group) {
     if (!processor_of_file(file))
         return NULL;
+    Arena *scratch = arena_mark();
     const char *wanted = product_line_of(group).processor;
+    arena_release(scratch);
     return text_equal(wanted, processor_of_file(file)) ? NULL : wanted;
 }
 
@@ -264,46 +270,23 @@ static const char *verdict_key(const CodeFile *file, const FileDemands *demands)
     return buffer_text(&key);
 }
 
-// The text of the assumption is a constant.
-static FileCheck *copy_verdicts(const FileCheck *check) {
-    FileCheck *copy = arena_alloc(sizeof *copy);
-    copy->assumption = check->assumption;
-    FOR_EACH (group, check->assumed_for)
-        VEC_PUSH(copy->assumed_for, *group);
-    copy->outcomes.items = arena_array(check->outcomes.count, sizeof(Outcome));
-    copy->outcomes.capacity = check->outcomes.count;
-    FOR_EACH (outcome, check->outcomes) {
-        Outcome kept = *outcome;
-        kept.why = text_copy_optional(outcome->why);
-        kept.cuda_error = text_copy_optional(outcome->cuda_error);
-        kept.fix = text_copy_optional(outcome->fix);
-        copy->outcomes.items[copy->outcomes.count++] = kept;
-    }
-    return copy;
-}
-
 FileCheck file_check_cached(Map *cache, const CodeFile *file, const FileDemands *demands) {
     Arena *outer = arena_current();
     Arena *scratch = arena_mark();
     FileCheck measured = file_measure(file, demands->fleet);
     const char *key = verdict_key(file, demands);
     FileCheck *known = map_get(cache, key);
+    arena_use(outer);
     if (!known) {
-        FileCheck judged = judge_file(file, demands->fleet, demands->needs);
-        file_check_require(&judged, demands->required);
-        arena_use(outer);
-        known = copy_verdicts(&judged);
+        known = arena_alloc(sizeof *known);
+        *known = judge_file(file, demands->fleet, demands->needs);
+        file_check_require(known, demands->required);
         map_set(cache, text_copy(key), known);
     }
-
-    arena_use(outer);
     FileCheck check = *known;
     check.file = file;
-    check.containers = measured.containers;
     check.bytes = measured.bytes;
     check.unneeded_bytes = measured.unneeded_bytes;
-    FOR_EACH (target, measured.targets)
-        VEC_PUSH(check.targets, *target);
     arena_release(scratch);
     return check;
 }

@@ -194,11 +194,25 @@ static bool is_mended_with(const FileShortfall *shortfall, const FileShortfall *
            are_in_one_environment(file->package, earlier->file->package);
 }
 
+static bool is_not_counted(const FileShortfall *shortfall) {
+    return shortfall->severity == SEVERITY_NOTE && !file_is_used(shortfall->file, shortfall->group);
+}
+
+// One note stands for all the files that are not counted for one reason.
+static bool is_uncounted_with(const FileShortfall *shortfall, const FileShortfall *earlier) {
+    return earlier->file->package && is_not_counted(shortfall) && is_not_counted(earlier) &&
+           text_equal(shortfall->standing, earlier->standing);
+}
+
 static bool join_other_package(ShortfallCollector *collector, const FileShortfall *shortfall) {
+    const InspectedFile *file = shortfall->file;
     FOR_EACH (earlier, collector->kept) {
+        if (is_uncounted_with(shortfall, earlier)) {
+            VEC_PUSH(earlier->alike_packages, file->package->name);
+            return true;
+        }
         if (!is_mended_with(shortfall, earlier))
             continue;
-        const InspectedFile *file = shortfall->file;
         if (file->package == earlier->file->package)
             VEC_PUSH(earlier->more_files, file->found->code.name);
         else if (have_one_cause(earlier, shortfall))
@@ -320,8 +334,11 @@ static void report_harmless(const FileShortfall *shortfall, Fleet fleet, Diagnos
                               package_title(file->package));
     Diagnostic *note = diag_add_about(diags, shortfall->code, shortfall->standing, "%s", message);
     note->place = file->found->code.path;
+    Strings packages = shortfall->alike_packages;
+    if (shortfall->more_files.count)
+        VEC_PUSH(packages, file->package->name);
     Strings lines = {0};
-    add_names_line(&lines, "likewise", sorted_names(shortfall->more_files));
+    add_names_line(&lines, "likewise, on some GPUs, more files of", sorted_names(packages));
     note->detail = detail_of_lines(lines);
 }
 

@@ -100,8 +100,10 @@ static const Outcome *neediest_outcome(InspectedFiles files, size_t group) {
         const Outcome *outcome = &file->check.outcomes.items[group];
         if (!outcome_runs(outcome) || !file_is_used(file, group) || file->only_for)
             continue;
-        Version level = code_level_needed(&outcome->judgement.code);
-        if (!neediest || version_compare(level, highest) > 0) {
+        Version of_code = code_level_needed(&outcome->judgement.code);
+        Version level = version_newer(of_code, (Version){file->found->code.toolkit.major, 0});
+        // At one level, PTX asks for a later driver than the runtime does.
+        if (version_compare(level, highest) > 0 || version_compare(of_code, highest) == 0) {
             neediest = outcome;
             highest = level;
         }

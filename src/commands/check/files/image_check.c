@@ -9,6 +9,8 @@
 
 #define REQUIRE_PREFIX "NVIDIA_REQUIRE_"
 #define ORIN_CAPABILITY "8.7"
+#define FORWARD_DRIVER_ERROR "forward compatibility was attempted on non supported HW (804)"
+#define FORWARD_DRIVER_FIX "in its Dockerfile: RUN rm -rf /usr/local/cuda/compat"
 
 enum { MOST_GROUPS_IN_CLAIM = 6 };
 
@@ -196,8 +198,8 @@ static void report_broken_by_compat(const ImageFacts *image, Fleet groups, const
                  image->compat.driver, strings_sentence(names, "and", MOST_GROUPS_IN_CLAIM), verb);
     entry->place = image->location.text;
     entry->groups = named;
-    entry->detail = "it would see: forward compatibility was attempted on non supported HW (804)";
-    entry->fix = "in its Dockerfile: RUN rm -rf /usr/local/cuda/compat";
+    entry->detail = "it would see: " FORWARD_DRIVER_ERROR;
+    entry->fix = FORWARD_DRIVER_FIX;
 }
 
 static void report_compat_effects(const ImageFacts *image, const CompatEffects *effects,
@@ -221,7 +223,7 @@ static void report_compat_effects(const ImageFacts *image, const CompatEffects *
 }
 
 // The driver in compat is put first on any GPU. The other two are taken only where they work.
-static Fleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
+static ImageFleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnostics *diags) {
     CompatEffects general = {image->compat.driver ? &image->compat : &image->tested_compat};
     CompatEffects for_orin = {&image->orin_compat};
     Fleet inside = {0};
@@ -234,7 +236,7 @@ static Fleet apply_forward_driver(const ImageFacts *image, Fleet fleet, Diagnost
     }
     report_compat_effects(image, &general, diags);
     report_compat_effects(image, &for_orin, diags);
-    return inside;
+    return (ImageFleet){image->location, inside, general.broken};
 }
 
 // The image's own toolkit would compile, for whatever its programs build at run time.
@@ -290,9 +292,8 @@ ImageFleets images_check(Images images, const Request *request, Diagnostics *dia
     FOR_EACH (image, images) {
         test_processor(image, request->fleet, diags);
         test_requirements(image, request->fleet, diags);
-        Fleet inside = apply_forward_driver(image, request->fleet, diags);
-        check_lists_of_image(image, inside, diags);
-        VEC_PUSH(fleets.images, (ImageFleet){image->location, inside});
+        VEC_PUSH(fleets.images, apply_forward_driver(image, request->fleet, diags));
+        check_lists_of_image(image, VEC_LAST(fleets.images)->fleet, diags);
     }
     return fleets;
 }
@@ -302,4 +303,22 @@ Fleet image_fleet_for(const ImageFleets *fleets, Location file) {
         if (location_lies_in(file, image->location))
             return image->fleet;
     return fleets->outside;
+}
+
+static bool image_stops(const ImageFleet *image, const Group *group) {
+    FOR_EACH (stopped, image->stopped)
+        if (text_equal(stopped->name, group->name))
+            return true;
+    return false;
+}
+
+void image_stop_outcome(const ImageFleets *fleets, Location file, Outcome *outcome) {
+    FOR_EACH (image, fleets->images) {
+        if (!image_stops(image, outcome->group) || !location_lies_in(file, image->location))
+            continue;
+        outcome->judgement = (Judgement){.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
+        outcome->why = "the GPU cannot run the image's forward-compatibility driver";
+        outcome->cuda_error = FORWARD_DRIVER_ERROR;
+        outcome->fix = FORWARD_DRIVER_FIX;
+    }
 }

@@ -98,6 +98,8 @@ Inspection inspection_make(const Scan *scan, Strings operands, const Request *re
                            const ImageFleets *images) {
     Inspection inspection = {
         .fleet = request->fleet,
+        .images = *images,
+        .files = {arena_array(scan->found.count, sizeof(InspectedFile)), 0, scan->found.count},
         .packages = scan->records.packages,
         .files_read = scan->files_read,
         .unread = scan->unread,

@@ -37,6 +37,7 @@ typedef VEC(CheckedItem) CheckedItems;
 
 typedef struct {
     Fleet fleet; // with the members that its ranges have for these files
+    ImageFleets images;
     InspectedFiles files;
     CheckedItems items;
     CompilerRows compiler_rows;

@@ -8,10 +8,12 @@
 // A row of the table: the stored code of an item, or the compiler of a package.
 typedef struct {
     const Package *package; // optional
-    const char *label;
-    const CheckedItem *item;     // one of these two ...
+    Location location;
+    const CheckedItem *item;     // in the table, one of these two ...
     const CompilerRow *compiler; // ... is NULL
+    const ImageFleets *images;
     size_t order;
+    const char *label;
 } ReportRow;
 
 typedef VEC(ReportRow) ReportRows;
@@ -40,10 +42,11 @@ static const char *path_below_operand(const char *path, Strings operands) {
 static ReportRows report_rows(const Inspection *inspection) {
     ReportRows rows = {0};
     FOR_EACH (item, inspection->items)
-        VEC_PUSH(rows, (ReportRow){item->package, item->files.items[0]->found->code.path, item,
-                                   NULL, rows.count});
+        VEC_PUSH(rows, (ReportRow){item->package, item->files.items[0]->found->location, item, NULL,
+                                   &inspection->images, rows.count});
     FOR_EACH (row, inspection->compiler_rows)
-        VEC_PUSH(rows, (ReportRow){row->package, row->path, NULL, row, rows.count});
+        VEC_PUSH(rows, (ReportRow){row->package, row->location, NULL, row, &inspection->images,
+                                   rows.count});
     return rows;
 }
 
@@ -77,7 +80,7 @@ static void label_report_rows(ReportRows rows, const Map *repeated, Strings oper
     FOR_EACH (row, rows) {
         const Package *package = row->package;
         if (!package)
-            row->label = path_below_operand(row->label, operands);
+            row->label = path_below_operand(row->location.text, operands);
         else if (map_get(repeated, package->name))
             row->label = text_format("%s in %s", package_title(package),
                                      path_below_operand(package->root.text, operands));
@@ -95,15 +98,25 @@ static const char *heading_for_rows(ReportRows rows) {
     return VEC_LAST(rows)->package ? "PACKAGE" : "PACKAGE OR FILE";
 }
 
-// False where the row has no code that the group would load.
+// The outcome of the row's stored code, unless its compiler fails or it has no such code. False
+// where the row has no code that the group would load.
+static bool report_row_outcome(const ReportRow *row, size_t group, Outcome *outcome) {
+    bool is_used = row->item && item_outcome(row->item, group, outcome);
+    if (row->compiler) {
+        const Outcome *compiled = &row->compiler->outcomes.items[group];
+        if (!is_used || (!outcome_runs(compiled) && outcome_runs(outcome)))
+            *outcome = *compiled;
+        is_used = true;
+    }
+    if (is_used)
+        image_stop_outcome(row->images, row->location, outcome);
+    return is_used;
+}
+
 static bool report_row_verdict(const ReportRow *row, size_t group, Verdict *verdict) {
     Outcome outcome = {0};
     Arena *scratch = arena_mark();
-    bool is_used = true;
-    if (row->item)
-        is_used = item_outcome(row->item, group, &outcome);
-    else
-        outcome = row->compiler->outcomes.items[group];
+    bool is_used = report_row_outcome(row, group, &outcome);
     arena_release(scratch);
     *verdict = outcome.judgement.verdict;
     return is_used;
@@ -164,6 +177,12 @@ static const char *short_place(const char *place, const InspectedFile *file, con
     return path_below_operand(place, operands);
 }
 
+// An entry of `accept:` for such a file must hold whether the image is piped in or saved.
+static bool lies_in_only_image(const Inspection *inspection, const InspectedFile *file) {
+    return file->found->how == FOUND_IN_IMAGE && file->found->location.archive &&
+           inspection->images.images.count == 1;
+}
+
 static Diagnostics with_short_places(const FilesReport *report, const Map *repeated) {
     Map files = {0};
     FOR_EACH (file, report->inspection->files)
@@ -176,10 +195,13 @@ static Diagnostics with_short_places(const FilesReport *report, const Map *repea
                 short_place(entry.place, map_get(&files, entry.place), repeated, report->operands);
         entry.subjects = (FindingSubjects){0};
         FOR_EACH (subject, original->subjects) {
-            VEC_PUSH(entry.subjects, *subject);
-            if (subject->file)
-                VEC_LAST(entry.subjects)->file = short_place(
-                    subject->file, map_get(&files, subject->file), repeated, report->operands);
+            FindingSubject shown = *subject;
+            const InspectedFile *file = shown.file ? map_get(&files, shown.file) : NULL;
+            if (file && !file->package && lies_in_only_image(report->inspection, file))
+                shown.file = file->found->location.path;
+            else if (shown.file)
+                shown.file = short_place(shown.file, file, repeated, report->operands);
+            VEC_PUSH(entry.subjects, shown);
         }
         VEC_PUSH(shortened, entry);
     }
@@ -250,10 +272,11 @@ static void write_flawed_kernels(Json *json, const CodeFile *code, const Group *
     json_close(json, ']');
 }
 
-static void write_groups_of_file(Json *json, const InspectedFile *file) {
+static void write_groups_of_file(Json *json, const InspectedFile *file, const ImageFleets *images) {
     json_open(json, "groups", '[');
     for (size_t group = 0; group < file->check.outcomes.count; group++) {
         Outcome outcome = file_outcome(file, group);
+        image_stop_outcome(images, file->found->location, &outcome);
         json_open(json, NULL, '{');
         plan_json_outcome(json, &outcome);
         json_bool(json, "used", file_is_used(file, group));
@@ -263,7 +286,7 @@ static void write_groups_of_file(Json *json, const InspectedFile *file) {
     json_close(json, ']');
 }
 
-static void write_inspected_file(Json *json, const InspectedFile *file) {
+static void write_inspected_file(Json *json, const InspectedFile *file, const ImageFleets *images) {
     const FileCheck *check = &file->check;
     Package package = {0};
     if (file->package)
@@ -279,7 +302,7 @@ static void write_inspected_file(Json *json, const InspectedFile *file) {
     json_number(json, "containers", (int64_t)check->containers);
     json_number(json, "bytes", (int64_t)check->bytes);
     json_number(json, "unneeded_bytes", (int64_t)check->unneeded_bytes);
-    write_groups_of_file(json, file);
+    write_groups_of_file(json, file, images);
     json_close(json, '}');
 }
 
@@ -294,16 +317,10 @@ static void write_unread_files(Json *json, UnreadFiles unread) {
     json_close(json, ']');
 }
 
-// The outcome of the package's stored code, unless its compiler fails or it has no such code.
 static void write_package_group(Json *json, const ReportRow *row, const Group *group,
                                 size_t index) {
     Outcome outcome = {.group = group, .why = "none of its code is loaded there"};
-    bool is_used = row->item && item_outcome(row->item, index, &outcome);
-    const Outcome *compiled = row->compiler ? &row->compiler->outcomes.items[index] : NULL;
-    if (compiled && (!is_used || (!outcome_runs(compiled) && outcome_runs(&outcome)))) {
-        outcome = *compiled;
-        is_used = true;
-    }
+    bool is_used = report_row_outcome(row, index, &outcome);
     json_open(json, NULL, '{');
     json_string(json, "name", group->name);
     json_string(json, "verdict", is_used ? verdict_name(outcome.judgement.verdict) : "unused");
@@ -347,20 +364,6 @@ static void write_packages(Json *json, const Inspection *inspection) {
     json_close(json, ']');
 }
 
-static bool send_file(Json *json, const InspectedFile *file, PieceWriter write, void *context) {
-    Buffer *outer_text = json->out;
-    Buffer piece = {0};
-    Arena *outer = arena_current();
-    Arena *scratch = arena_mark();
-    json->out = &piece;
-    write_inspected_file(json, file);
-    json->out = outer_text;
-    arena_use(outer);
-    bool is_written = write(context, &piece);
-    arena_release(scratch);
-    return is_written;
-}
-
 bool files_report_json(const FilesReport *report, PieceWriter write, void *context) {
     const Inspection *inspection = report->inspection;
     Buffer text = {0};
@@ -369,10 +372,19 @@ bool files_report_json(const FilesReport *report, PieceWriter write, void *conte
     json_open(&json, "files", '[');
     if (!write(context, &text))
         return false;
-    FOR_EACH (file, inspection->files)
-        if (!send_file(&json, file, write, context))
+    FOR_EACH (file, inspection->files) {
+        Buffer piece = {0};
+        Arena *outer = arena_current();
+        Arena *scratch = arena_mark();
+        json.out = &piece;
+        write_inspected_file(&json, file, &inspection->images);
+        json.out = &text;
+        arena_use(outer);
+        bool is_written = write(context, &piece);
+        arena_release(scratch);
+        if (!is_written)
             return false;
-
+    }
     buffer_clear(&text);
     json_close(&json, ']');
     write_packages(&json, inspection);
