@@ -1,10 +1,6 @@
 #include "commands/check/check_files.h"
 
-#include "commands/check/files/alternatives.h"
-#include "commands/check/files/file_advice.h"
-#include "commands/check/files/file_findings.h"
-#include "commands/check/files/file_remarks.h"
-#include "commands/check/files/kernel_findings.h"
+#include "commands/check/files/stages.h"
 #include "core/request/options.h"
 
 enum { MOST_PATHS_NAMED = 4 };
@@ -60,12 +56,6 @@ static const char *advice_without_gpu_code(Strings paths, PackageList packages) 
 }
 
 static void report_nothing_found(Strings paths, const Scan *scan, Diagnostics *diags) {
-    // The error says what the notes on single paths would.
-    size_t kept = 0;
-    FOR_EACH (entry, *diags)
-        if (!text_equal(entry->about, "one-path"))
-            diags->items[kept++] = *entry;
-    diags->count = kept;
     const char *names = strings_sentence(paths, "or", MOST_PATHS_NAMED);
     if (scan->unread.count)
         names = text_format("what could be read of %s", names);

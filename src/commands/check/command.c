@@ -1,8 +1,8 @@
 // `gpuarch check`: judges a typed list, a compilation database or built files.
 #include "commands/check/check_files.h"
 #include "commands/check/files/report.h"
+#include "commands/check/lists/compile_check.h"
 #include "commands/check/lists/report.h"
-#include "commands/check/lists/trusted_compiler.h"
 #include "commands/commands.h"
 #include "core/consumer/typed_list.h"
 #include "core/report/cmake_variables.h"

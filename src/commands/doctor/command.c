@@ -1,7 +1,7 @@
 // `gpuarch doctor`: what this machine has, and what conflicts.
 #include "commands/doctor/log/command.h"
 #include "commands/commands.h"
-#include "commands/doctor/report.h"
+#include "commands/doctor/diagnosis.h"
 #include "commands/doctor/setup.h"
 #include "core/report/output.h"
 #include "core/request/resolve.h"
@@ -17,13 +17,7 @@ int command_doctor(const Options *options, Diagnostics *diags) {
     if (!can_go_on(diags))
         return (int)output_diagnostics(options, diags);
 
-    SetupClues clues = {
-        .named_nvcc = options->nvcc,
-        .toolkit = &request.toolkit,
-        .gpus = request.origin.local,
-        .torch = &torch,
-    };
-    Setup setup = setup_find(&clues);
+    Setup setup = setup_find(options->nvcc, &request, &torch);
     Diagnosis diagnosis = doctor_diagnose(&(DoctorCase){&setup, &request}, diags);
     if (request.fleet.count)
         request_reconcile(&request, &diagnosis.plan, request.origin.local, diags);

@@ -87,11 +87,8 @@ static void examine_driver_library(const DoctorCase *given, Diagnostics *diags) 
         return;
     const char *message = "this machine has an NVIDIA GPU, but no driver library that works "
                           "(libcuda), so no CUDA program runs here";
-    Diagnostic *entry;
-    if (given->request->origin.has_visible)
-        entry = diag_add(diags, "no-driver-library", "%s", message);
-    else
-        entry = diag_add(diags, "no-driver-library/build-machine", "%s", message);
+    const char *about = given->request->origin.has_visible ? NULL : "build-machine";
+    Diagnostic *entry = diag_add_about(diags, "no-driver-library", about, "%s", message);
     entry->fix = "install and load NVIDIA's driver; start a container with --gpus all, and with "
                  "compute among its NVIDIA_DRIVER_CAPABILITIES";
 }

@@ -1,4 +1,4 @@
-#include "commands/doctor/environment.h"
+#include "commands/doctor/diagnosis.h"
 
 #include "core/inventory/accept.h"
 #include "core/plan/compile_rules.h"

@@ -1,4 +1,4 @@
-#include "commands/doctor/report.h"
+#include "commands/doctor/diagnosis.h"
 
 #include "core/plan/compile_rules.h"
 #include "core/report/plan_report.h"
@@ -42,9 +42,7 @@ static void write_nvccs(const ToolkitSetup *toolkits, Page *page) {
 }
 
 static const char *cudart_text(const GpuSetup *gpus) {
-    if (!gpus->has_cudart)
-        return "missing";
-    return text_or(version_text(gpus->cudart), "of unknown version");
+    return gpus->has_cudart ? text_or(version_text(gpus->cudart), "of unknown version") : "missing";
 }
 
 static void write_chosen_toolkit(const Setup *setup, Page *page) {
@@ -56,9 +54,7 @@ static void write_chosen_toolkit(const Setup *setup, Page *page) {
                                text_or(version_text(toolkits->nvrtc), "missing"),
                                cudart_text(&setup->gpus)));
     const char *compiler = text_or(toolkits->host_compiler, "no host compiler");
-    const char *result = "does not compile";
-    if (toolkits->host_compiler_works)
-        result = "compiles";
+    const char *result = toolkits->host_compiler_works ? "compiles" : "does not compile";
     page_paragraph(page, "Host      ", text_format("%s: nvcc %s with it", compiler, result));
 }
 
@@ -85,9 +81,11 @@ static const char *order_text(const GpuSetup *gpus) {
 }
 
 static const char *index_text(int index) {
-    if (index == NO_INDEX)
-        return NULL;
-    return text_format("%d", index);
+    return index == NO_INDEX ? NULL : text_format("%d", index);
+}
+
+static const char *card_capability(const FoundGpu *card) {
+    return card->cc.major ? capability_text(card->cc) : NULL;
 }
 
 static void write_gpu_lines(const GpuSetup *gpus, Page *page) {
@@ -103,12 +101,9 @@ static void write_gpu_lines(const GpuSetup *gpus, Page *page) {
     Table table = {0};
     TABLE_ROW(&table, "PHYSICAL", "CUDA", "GPU", "CC", "PCI", "UUID");
     FOR_EACH (card, gpus->cards) {
-        const char *cc = NULL;
-        if (card->cc.major)
-            cc = capability_text(card->cc);
         TABLE_ROW(&table, index_text(card->physical_index),
-                  text_or(index_text(card->cuda_index), "hidden"), card->name, cc, card->pci,
-                  card->uuid);
+                  text_or(index_text(card->cuda_index), "hidden"), card->name,
+                  card_capability(card), card->pci, card->uuid);
     }
     page_table(page, table);
 }
@@ -213,12 +208,9 @@ static void json_toolkits(Json *json, const Setup *setup) {
 }
 
 static void json_card(Json *json, const FoundGpu *card) {
-    const char *cc = NULL;
-    if (card->cc.major)
-        cc = capability_text(card->cc);
     json_open(json, NULL, '{');
     json_string(json, "name", card->name);
-    json_string(json, "cc", cc);
+    json_string(json, "cc", card_capability(card));
     json_number(json, "physical_index", card->physical_index);
     json_number(json, "cuda_index", card->cuda_index);
     json_string(json, "pci", card->pci);

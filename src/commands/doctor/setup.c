@@ -14,9 +14,7 @@
 enum { HOST_TEST_SECONDS = 120 };
 
 static const char *default_host_compiler(void) {
-    if (system_kind() == SYSTEM_WINDOWS)
-        return "cl.exe";
-    return "gcc";
+    return system_kind() == SYSTEM_WINDOWS ? "cl.exe" : "gcc";
 }
 
 // The last -ccbin wins, wherever it stands: conda puts one into NVCC_PREPEND_FLAGS. It outranks
@@ -33,9 +31,7 @@ static const char *chosen_host_compiler(const Toolkit *toolkit) {
     if (!named)
         return default_host_compiler();
     const char *inside = path_join(named, default_host_compiler());
-    if (path_is_program(inside))
-        return inside;
-    return named;
+    return path_is_program(inside) ? inside : named;
 }
 
 // The compiler's own words for itself, or NULL. cl.exe has no --version, but always names itself.
@@ -44,9 +40,7 @@ static const char *ask_host_compiler_name(const char *compiler) {
     if (system_kind() != SYSTEM_WINDOWS)
         VEC_PUSH(child.command, "--version");
     children_run(&child, 1, NVCC_SECONDS);
-    if (!child_succeeded(&child))
-        return NULL;
-    return text_excerpt(buffer_text(&child.output));
+    return child_succeeded(&child) ? text_excerpt(buffer_text(&child.output)) : NULL;
 }
 
 static const char *fix_for_host_compiler(const char *cause, const char *name,
@@ -110,9 +104,7 @@ static int card_position_among(Devices devices, const Device *wanted) {
 }
 
 static const char *text_or_null(const char *text) {
-    if (!*text)
-        return NULL;
-    return text;
+    return *text ? text : NULL;
 }
 
 static void list_cards(GpuSetup *setup, Devices all, Devices in_cuda_order) {
@@ -166,10 +158,7 @@ static GpuSetup setup_find_gpus(const LocalGpus *gpus, const Toolkit *toolkit) {
     setup.lacks_driver_library = lacks_driver_library(gpus);
     if (!setup.driver.count)
         setup.driver = system_kernel_driver();
-    if (state == PROBE_OK)
-        list_cards(&setup, gpus->all, runtime.devices);
-    else
-        list_cards(&setup, gpus->all, gpus->visible);
+    list_cards(&setup, gpus->all, state == PROBE_OK ? runtime.devices : gpus->visible);
 
     if (gpus_failure_fix(gpus)) {
         // When the runtime found the GPUs, only NVML is broken, and CUDA programs do without it.
@@ -206,14 +195,15 @@ static void try_chosen_toolkit(ToolkitSetup *setup) {
         setup->nvrtc_failure = nvrtc.text;
 }
 
-static ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
-    ToolkitSetup setup = {.chosen = *clues->toolkit, .for_torch = *clues->toolkit};
+static ToolkitSetup setup_find_toolkits(const char *named_nvcc, const Toolkit *chosen,
+                                        const TorchInstall *torch) {
+    ToolkitSetup setup = {.chosen = *chosen, .for_torch = *chosen};
     NvccLocation for_cmake = nvcc_find(SEARCH_AS_CMAKE);
     NvccLocation for_torch = nvcc_find(SEARCH_AS_TORCH);
     // A toolkit that the user named, by its path or by its release, stands for PyTorch's too.
-    bool was_searched_for = setup.chosen.nvcc && !clues->named_nvcc;
+    bool was_searched_for = setup.chosen.nvcc && !named_nvcc;
 
-    NvccLocations locations = nvcc_find_all(clues->named_nvcc, clues->torch->search_path);
+    NvccLocations locations = nvcc_find_all(named_nvcc, torch->search_path);
     FOR_EACH (location, locations) {
         FoundNvcc nvcc = ask_found_nvcc(location);
         nvcc.for_cmake = is_chosen_nvcc(for_cmake, nvcc.path);
@@ -231,11 +221,9 @@ static ToolkitSetup setup_find_toolkits(const SetupClues *clues) {
     return setup;
 }
 
-Setup setup_find(const SetupClues *clues) {
-    Setup setup = {0};
-    setup.toolkits = setup_find_toolkits(clues);
-    setup.gpus = setup_find_gpus(clues->gpus, clues->toolkit);
-    setup.torch = *clues->torch;
-    setup.environment = env_all();
+Setup setup_find(const char *named_nvcc, const Request *request, const TorchInstall *torch) {
+    Setup setup = {.torch = *torch, .environment = env_all()};
+    setup.toolkits = setup_find_toolkits(named_nvcc, &request->toolkit, torch);
+    setup.gpus = setup_find_gpus(request->origin.local, &request->toolkit);
     return setup;
 }

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "core/model/toolkit.h"
+#include "core/plan/request.h"
 #include "core/probe/gpus/gpus.h"
 #include "core/probe/torch_install.h"
 
@@ -65,12 +66,5 @@ typedef struct {
     Strings environment; // NAME=VALUE
 } Setup;
 
-// What the command has found already, on its way to a fleet and a toolkit.
-typedef struct {
-    const char *named_nvcc; // --nvcc; optional
-    const Toolkit *toolkit;
-    const LocalGpus *gpus;
-    const TorchInstall *torch;
-} SetupClues;
-
-Setup setup_find(const SetupClues *clues);
+// `named_nvcc` is that of --nvcc, and optional.
+Setup setup_find(const char *named_nvcc, const Request *request, const TorchInstall *torch);

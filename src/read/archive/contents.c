@@ -151,10 +151,9 @@ void contents_drain(Contents *contents) {
     if (!must_be_read_in_turn(contents))
         return;
     unsigned char *block = heap_resize(NULL, CONTENTS_BLOCK_SIZE);
-    for (size_t drained = 0; drained < MOST_DRAINED; drained += CONTENTS_BLOCK_SIZE) {
+    for (size_t drained = 0; drained < MOST_DRAINED; drained += CONTENTS_BLOCK_SIZE)
         if (contents_read(contents, block, CONTENTS_BLOCK_SIZE) < CONTENTS_BLOCK_SIZE)
             break;
-    }
     free(block);
 }
 
@@ -204,9 +203,7 @@ char *contents_text(Contents *contents) {
     char *text = arena_alloc(contents->size + 1);
     if (contents_read(contents, (unsigned char *)text, contents->size) < contents->size)
         fault_damaged(&contents->fault, "damaged: it is shorter than it claims");
-    if (contents->fault.kind != FAULT_NONE)
-        return NULL;
-    return text;
+    return contents->fault.kind == FAULT_NONE ? text : NULL;
 }
 
 static bool report_packed_too_large(Contents *contents) {
@@ -214,9 +211,7 @@ static bool report_packed_too_large(Contents *contents) {
 }
 
 static bool report_no_room(Contents *contents) {
-    const char *variable = "TMPDIR";
-    if (system_kind() == SYSTEM_WINDOWS)
-        variable = "TMP";
+    const char *variable = system_kind() == SYSTEM_WINDOWS ? "TMP" : "TMPDIR";
     const char *message =
         text_format("cannot unpack it into a temporary file: %s; set %s to a folder with room",
                     os_error_text(), variable);
@@ -250,15 +245,10 @@ static bool unpack_to_file(Contents *contents) {
     return contents->fault.kind == FAULT_NONE;
 }
 
-static bool unpack_contents(Contents *contents) {
-    if (contents->size <= LARGEST_IN_MEMORY)
-        return unpack_to_memory(contents);
-    return unpack_to_file(contents);
-}
-
 bool contents_as_blob(Contents *contents, Blob *blob) {
     if (contents->stream.read) {
-        if (!unpack_contents(contents))
+        bool is_small = contents->size <= LARGEST_IN_MEMORY;
+        if (!(is_small ? unpack_to_memory(contents) : unpack_to_file(contents)))
             return false;
         close_stream(contents);
         contents->size = contents->blob.size;

@@ -95,7 +95,5 @@ bool contents_as_blob(Contents *contents, Blob *blob);
 bool bytes_are_zeros(const unsigned char *bytes, size_t size);
 
 static inline size_t size_at_most(uint64_t size, size_t limit) {
-    if (size > limit)
-        return limit;
-    return (size_t)size;
+    return size > limit ? limit : (size_t)size;
 }

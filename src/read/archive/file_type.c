@@ -36,18 +36,16 @@ static bool has_ending(const char *name, Ending role) {
     const char *dot = strrchr(name, '.');
     if (!dot)
         return false;
-    FOR_EACH (ending, endings_by_role[role]) {
+    FOR_EACH (ending, endings_by_role[role])
         if (text_equal_nocase(dot, *ending))
             return true;
-    }
     return false;
 }
 
 Ending ending_of(const char *name) {
-    for (Ending role = 0; role < ENDING_COUNT; role++) {
+    for (Ending role = 0; role < ENDING_COUNT; role++)
         if (has_ending(name, role))
             return role;
-    }
     return ENDING_UNKNOWN;
 }
 
@@ -164,18 +162,16 @@ static bool has_magic(const Contents *contents, FileMagic magic) {
 
 static const ClosedFormat *find_closed_format(const Contents *contents, const ClosedFormat *formats,
                                               size_t count) {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (has_magic(contents, formats[i].magic))
             return &formats[i];
-    }
     return NULL;
 }
 
 static FileType type_of_compression(const Contents *contents) {
-    for (size_t i = 0; i < COUNT_OF(compression_magics); i++) {
+    for (size_t i = 0; i < COUNT_OF(compression_magics); i++)
         if (has_magic(contents, compression_magics[i]))
             return TYPE_COMPRESSED;
-    }
     if (find_closed_format(contents, closed_compressions, COUNT_OF(closed_compressions)))
         return TYPE_CLOSED;
     return TYPE_OTHER;
@@ -204,10 +200,9 @@ static bool starts_as_tar(const Contents *contents) {
     if (has_magic(contents, USTAR))
         return true;
     unsigned long sum = ' ' * CHECKSUM_SIZE;
-    for (size_t i = 0; i < HEADER_SIZE; i++) {
+    for (size_t i = 0; i < HEADER_SIZE; i++)
         if (i < CHECKSUM_OFFSET || i >= CHECKSUM_OFFSET + CHECKSUM_SIZE)
             sum += contents->start[i];
-    }
     return strtoul(field, NULL, OCTAL) == sum;
 }
 
@@ -317,10 +312,9 @@ static bool stands_for_library(const Contents *contents) {
         FILE_MAGIC(0, "GROUP"),
         FILE_MAGIC(0, "OUTPUT_FORMAT"),
     };
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (has_magic(contents, marks[i]))
             return true;
-    }
     // A ZIP archive keeps a link as a file that holds the name of its target.
     const char *text = text_slice((const char *)contents->start, contents->start_size);
     return contents->size == strlen(text) && name_is_of_library(text);

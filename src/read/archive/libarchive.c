@@ -1,4 +1,3 @@
-#include "read/archive/libarchive.h"
 
 #include <inttypes.h>
 
@@ -26,8 +25,6 @@ typedef struct {
     unsigned char block[READER_BLOCK_SIZE];
 } ArchiveReader;
 
-static bool reader_failed(const ArchiveReader *reader, Fault *fault);
-
 typedef int EnableCodec(struct archive *archive);
 
 // Its functions may be called once a reader has been created.
@@ -45,10 +42,9 @@ static void find_built_in_codecs(void) {
         libarchive.archive_read_support_filter_bzip2, libarchive.archive_read_support_filter_rpm,
     };
     struct archive *trial = libarchive.archive_read_new();
-    for (size_t i = 0; trial && i < COUNT_OF(codecs); i++) {
+    for (size_t i = 0; trial && i < COUNT_OF(codecs); i++)
         if (codecs[i] && codecs[i](trial) == ABI_ARCHIVE_OK)
             VEC_PUSH(built_in_codecs, codecs[i]);
-    }
     libarchive.archive_read_free(trial);
 }
 
@@ -69,9 +65,7 @@ static void *open_libarchive(const char *name) {
 static void load_libarchive(void) {
     Libarchive *api = &libarchive;
     const LibrarySymbol symbols[] = {LIBARCHIVE_FUNCTIONS(LIBRARY_SYMBOL)};
-    const char *name = "libarchive.so.13";
-    if (system_kind() == SYSTEM_WINDOWS)
-        name = "archive.dll";
+    const char *name = system_kind() == SYSTEM_WINDOWS ? "archive.dll" : "libarchive.so.13";
     void *library = open_libarchive(name);
     if (!library)
         return;
@@ -112,12 +106,6 @@ static ArchiveReader *reader_create(Contents *source, Fault *fault) {
     return reader;
 }
 
-// Enables gzip, zstd, xz, lzma, bzip2 and the header of an RPM package, where they are built in.
-static void reader_enable_codecs(ArchiveReader *reader) {
-    FOR_EACH (enable, built_in_codecs)
-        (*enable)(reader->archive);
-}
-
 static ptrdiff_t read_archive_block(struct archive *archive, void *state, const void **block) {
     (void)archive;
     ArchiveReader *reader = state;
@@ -139,6 +127,27 @@ static int64_t skip_archive_bytes(struct archive *archive, void *state, int64_t 
     if (skipped > 0)
         reader->block_size = 0;
     return (int64_t)skipped;
+}
+
+// Records why the last call of the library failed, and returns false.
+static bool reader_failed(const ArchiveReader *reader, Fault *fault) {
+    if (reader->source->fault.kind != FAULT_NONE)
+        return fault_copy(fault, &reader->source->fault);
+    if (reader->source_ended) {
+        return fault_damaged(fault, text_format("damaged at offset %" PRIu64
+                                                ": it ends early; the file may be cut short",
+                                                reader->source->position));
+    }
+    const char *cause = libarchive.archive_error_string(reader->archive);
+    // libarchive has no option that would raise zstd's limit.
+    if (cause && strstr(cause, "requires too much memory"))
+        return fault_past_limit(fault, "it was packed with a zstd window of more than 128 MiB");
+    if (cause && text_find_nocase(cause, "memory"))
+        return fault_set(fault, FAULT_MACHINE, text_format("cannot unpack it: %s", cause),
+                         "allow the process more memory, or unpack it and check the result");
+    return fault_damaged(fault, text_format("damaged before offset %" PRIu64 ": %s",
+                                            reader->source->position,
+                                            text_or(cause, "its packed data is wrong")));
 }
 
 static bool reader_open(ArchiveReader *reader, Fault *fault) {
@@ -170,27 +179,6 @@ static size_t reader_read(ArchiveReader *reader, unsigned char *out, size_t capa
         size += (size_t)got;
     }
     return size;
-}
-
-// Records why the last call of the library failed, and returns false.
-static bool reader_failed(const ArchiveReader *reader, Fault *fault) {
-    if (reader->source->fault.kind != FAULT_NONE)
-        return fault_copy(fault, &reader->source->fault);
-    if (reader->source_ended) {
-        return fault_damaged(fault, text_format("damaged at offset %" PRIu64
-                                                ": it ends early; the file may be cut short",
-                                                reader->source->position));
-    }
-    const char *cause = libarchive.archive_error_string(reader->archive);
-    // libarchive has no option that would raise zstd's limit.
-    if (cause && strstr(cause, "requires too much memory"))
-        return fault_past_limit(fault, "it was packed with a zstd window of more than 128 MiB");
-    if (cause && text_find_nocase(cause, "memory"))
-        return fault_set(fault, FAULT_MACHINE, text_format("cannot unpack it: %s", cause),
-                         "allow the process more memory, or unpack it and check the result");
-    return fault_damaged(fault, text_format("damaged before offset %" PRIu64 ": %s",
-                                            reader->source->position,
-                                            text_or(cause, "its packed data is wrong")));
 }
 
 // libarchive stops at an end mark, and says nothing of what follows it.
@@ -228,7 +216,8 @@ bool decompress(Contents *packed, Contents *unpacked) {
         return false;
     Stream stream = {.read = read_unpacked, .close = close_unpacked, .state = reader};
     unpacked->stream = stream;
-    reader_enable_codecs(reader);
+    FOR_EACH (enable, built_in_codecs)
+        (*enable)(reader->archive);
     libarchive.archive_read_support_format_raw(reader->archive);
     libarchive.archive_read_support_format_empty(reader->archive);
     if (!reader_open(reader, &unpacked->fault))
@@ -298,9 +287,7 @@ static MemberKind tar_member_kind(struct archive_entry *entry) {
     default:
         break;
     }
-    if (libarchive.archive_entry_hardlink(entry))
-        return MEMBER_FILE;
-    return MEMBER_SPECIAL;
+    return libarchive.archive_entry_hardlink(entry) ? MEMBER_FILE : MEMBER_SPECIAL;
 }
 
 static const char *without_leading_marks(const char *name) {

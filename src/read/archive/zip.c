@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "read/archive/libarchive.h"
+#include "read/archive/members.h"
 #include "read/archive/zip_layout.h"
 
 enum { ZIP_INPUT_BLOCK_SIZE = 128 << 10, ZIP_FIRST_BLOCK_SIZE = 1 << 10 };
@@ -290,9 +290,7 @@ typedef struct {
 
 // Of most members only the start is looked at, so the first block is small.
 static bool refill_zip_input(ZipUnpacker *unpacker) {
-    size_t block_size = ZIP_INPUT_BLOCK_SIZE;
-    if (unpacker->packed_read == 0)
-        block_size = ZIP_FIRST_BLOCK_SIZE;
+    size_t block_size = unpacker->packed_read == 0 ? ZIP_FIRST_BLOCK_SIZE : ZIP_INPUT_BLOCK_SIZE;
     Blob packed = unpacker->member.packed;
     size_t size = size_at_most(packed.size - unpacker->packed_read, block_size);
     if (!blob_read(packed, unpacker->packed_read, unpacker->input, size))

@@ -85,18 +85,14 @@ size_t blob_read_some(Blob blob, uint64_t offset, void *out, size_t capacity) {
     size_t size = capacity;
     if (blob.size - offset < capacity)
         size = (size_t)(blob.size - offset);
-    if (!blob_read(blob, offset, out, size))
-        return 0;
-    return size;
+    return blob_read(blob, offset, out, size) ? size : 0;
 }
 
 uint64_t blob_hole_at(Blob blob, uint64_t offset) {
     if (!blob.file || offset >= blob.size)
         return 0;
     uint64_t size = file_hole_at(blob.file, blob.start + offset);
-    if (size > blob.size - offset)
-        return blob.size - offset;
-    return size;
+    return size > blob.size - offset ? blob.size - offset : size;
 }
 
 const unsigned char *blob_peek(Blob blob, uint64_t offset, size_t least, size_t *size) {
@@ -124,9 +120,7 @@ unsigned char *blob_load(Blob blob) {
 
 unsigned char *blob_load_part(Blob blob, uint64_t offset, uint64_t size) {
     Blob part;
-    if (!blob_slice(blob, offset, size, &part))
-        return NULL;
-    return blob_load(part);
+    return blob_slice(blob, offset, size, &part) ? blob_load(part) : NULL;
 }
 
 RowCursor rows_of_table(Blob table, size_t record_size) {

@@ -1,4 +1,4 @@
-#include "read/binary/offload.h"
+#include "read/binary/fatbin/container.h"
 
 #include "read/binary/fatbin/code_facts.h"
 #include "read/binary/kind.h"

@@ -12,7 +12,6 @@
 #include "read/binary/index.h"
 #include "read/binary/kernels/flaws.h"
 #include "read/binary/kernels/names.h"
-#include "read/binary/offload.h"
 #include "read/binary/plain_code.h"
 #include "read/binary/sources.h"
 
@@ -21,6 +20,10 @@ enum { MOST_SHAPES = 1024 };
 enum { MOST_SOURCES = 8, MOST_UNKNOWN_KINDS = 8 };
 
 typedef enum { CONTENT_NONE, CONTENT_SOME, CONTENT_DAMAGED } ContainerContent;
+
+static void note_toolkit(Reading *reading, Version toolkit) {
+    reading->file.toolkit = version_newer(reading->file.toolkit, toolkit);
+}
 
 // Tells a container that holds kernels from a stub, and learns which toolkit built the file.
 
@@ -38,14 +41,14 @@ static size_t choose_sample(const Container *container) {
     return sample;
 }
 
-static bool can_look_into(const Container *container, size_t index, ContentNotes *notes) {
+static bool can_look_into(const Container *container, size_t index, Reading *reading) {
     const FatbinEntry *entry = container_entry_of(container, index);
     if (entry->packing == PACKING_OBFUSCATED)
         return false;
     if (entry->unpacked_size > LARGEST_INSPECTED || entry->packed.size > LARGEST_INSPECTED)
         return false;
     if (entry->packing == PACKING_ZSTD && !unpack_has_zstd()) {
-        notes->lacked_zstd = true;
+        reading->file.lacked_zstd = true;
         return false;
     }
     return true;
@@ -60,11 +63,11 @@ static bool look_into(const Container *container, size_t index, CodeFacts *facts
 
 // One target holds nothing. Another may still hold kernels that a guard kept from that one.
 static ContainerContent content_of_the_rest(const Container *container, size_t sample,
-                                            ContentNotes *notes, Damage *damage) {
+                                            Reading *reading, Damage *damage) {
     for (size_t i = 0; i < container->code_count; i++) {
         if (i == sample)
             continue;
-        if (!can_look_into(container, i, notes))
+        if (!can_look_into(container, i, reading))
             return CONTENT_SOME;
         CodeFacts facts;
         if (!look_into(container, i, &facts, damage))
@@ -76,7 +79,7 @@ static ContainerContent content_of_the_rest(const Container *container, size_t s
 }
 
 // What cannot be looked into counts as holding kernels.
-static ContainerContent container_content(const Container *container, ContentNotes *notes,
+static ContainerContent container_content(const Container *container, Reading *reading,
                                           Damage *damage) {
     if (container->entry_count == 0)
         return CONTENT_NONE;
@@ -86,19 +89,19 @@ static ContainerContent container_content(const Container *container, ContentNot
     bool is_cubin = container->codes[sample].target.kind == CODE_CUBIN;
     bool may_be_stub =
         container->role != ROLE_DATA && container->places[sample].size <= LARGEST_STUB;
-    bool may_tell_toolkit = is_cubin && !notes->saw_cubin;
-    if (!(may_be_stub || may_tell_toolkit) || !can_look_into(container, sample, notes))
+    bool may_tell_toolkit = is_cubin && !reading->saw_cubin;
+    if (!(may_be_stub || may_tell_toolkit) || !can_look_into(container, sample, reading))
         return CONTENT_SOME;
 
     CodeFacts facts;
     if (!look_into(container, sample, &facts, damage))
         return CONTENT_DAMAGED;
     if (is_cubin)
-        notes->saw_cubin = true;
-    notes->toolkit = version_newer(notes->toolkit, facts.toolkit);
+        reading->saw_cubin = true;
+    note_toolkit(reading, facts.toolkit);
     if (facts.has_content || !may_be_stub)
         return CONTENT_SOME;
-    return content_of_the_rest(container, sample, notes, damage);
+    return content_of_the_rest(container, sample, reading, damage);
 }
 
 // Sorts a file's containers by what they hold, since a library has thousands of a few shapes.
@@ -173,10 +176,6 @@ static bool record_damage(Reading *reading, Damage damage) {
 
 bool reading_damaged(Reading *reading, Blob blob, uint64_t offset, const char *what) {
     return record_damage(reading, (Damage){what, blob.start + offset});
-}
-
-static void note_toolkit(Reading *reading, Version toolkit) {
-    reading->file.toolkit = version_newer(reading->file.toolkit, toolkit);
 }
 
 static void note_unknown_kind(CodeFile *file, unsigned kind) {
@@ -269,7 +268,7 @@ static void note_empty_link(Reading *reading, const Container *container) {
 static bool add_container(Reading *reading, ContainerTools *tools, const Container *container,
                           Damage *damage) {
     slim_mark_read(container, &reading->file.slimmed);
-    ContainerContent content = container_content(container, &reading->notes, damage);
+    ContainerContent content = container_content(container, reading, damage);
     if (content == CONTENT_DAMAGED)
         return false;
     if (content == CONTENT_NONE) {
@@ -467,8 +466,6 @@ static void lend_sources_to_links(Shapes shapes) {
 }
 
 void reading_finish(Reading *reading) {
-    note_toolkit(reading, reading->notes.toolkit);
-    reading->file.lacked_zstd = reading->notes.lacked_zstd;
     reading->file.kernels_examined = reading->depth == DEPTH_KERNELS;
     settle_shapes(reading);
     lend_sources_to_links(reading->file.shapes);

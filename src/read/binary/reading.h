@@ -6,13 +6,6 @@
 #include "read/binary/code_file.h"
 #include "read/binary/kind.h"
 
-// What the looks into one file's containers have shown. A zeroed one is ready for use.
-typedef struct {
-    Version toolkit;
-    bool saw_cubin;
-    bool lacked_zstd;
-} ContentNotes;
-
 typedef enum {
     DEPTH_CONTAINERS, // their headers, and a look into a few small entries
     DEPTH_KERNELS,    // also unpacks the code to find the flawed kernels, and searches all data
@@ -35,7 +28,7 @@ typedef struct {
     // The rest is the reader's own.
     size_t containers;
     bool has_empty_link; // the result of a device link without a kernel
-    ContentNotes notes;
+    bool saw_cubin;      // which has told its toolkit
 } Reading;
 
 // Adds the GPU code in these bytes, which may be one object of many in a static archive.

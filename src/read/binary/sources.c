@@ -42,9 +42,7 @@ static const ElfSection *code_section_of(const ElfFile *elf, const unsigned char
     if (index >= elf->sections.count)
         return NULL;
     const ElfSection *section = &elf->sections.items[index];
-    if (!text_is_among(section->name, ".nv_fatbin __nv_relfatbin"))
-        return NULL;
-    return section;
+    return text_is_among(section->name, ".nv_fatbin __nv_relfatbin") ? section : NULL;
 }
 
 static void read_marks(SourceFinder *sources, const ElfFile *elf) {
@@ -104,9 +102,7 @@ const char *sources_find(SourceFinder *sources, const Container *container) {
     SourceMark wanted = {.container = container->bytes.start};
     const SourceMark *mark =
         bsearch(&wanted, sources->marks, sources->mark_count, sizeof wanted, compare_marks);
-    if (!mark)
-        return NULL;
-    return source_of_host_text(short_text_at(sources->names, mark->name));
+    return mark ? source_of_host_text(short_text_at(sources->names, mark->name)) : NULL;
 }
 
 void sources_release(SourceFinder *sources) {

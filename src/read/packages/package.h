@@ -22,7 +22,6 @@ typedef struct {
     const char *platform; // "x86_64", "aarch64" or "windows"; optional
     bool is_own;          // built from source by whoever installed it, and so not published
     bool is_scanned;      // its record lies in what was named, and not merely around a file
-
 } Package;
 
 typedef VEC(const Package *) PackageList;

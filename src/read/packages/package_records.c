@@ -23,6 +23,20 @@ typedef enum {
     RECORD_TORCH_VERSION,
 } RecordKind;
 
+const char *package_title(const Package *package) {
+    return package->version ? text_format("%s %s", package->name, package->version) : package->name;
+}
+
+bool package_is_torch(const Package *package) {
+    return text_is_among(package->name, "torch pytorch libtorch");
+}
+
+// An index takes only manylinux wheels, so one that is named plain linux was built from source. The
+// tag inside tells nothing, since projects rename their wheels to publish them.
+bool names_own_wheel(const char *text) {
+    return strstr(text, "-linux_x86_64.whl") || strstr(text, "-linux_aarch64.whl");
+}
+
 // Whether the first `length` bytes of the path end with these whole parts.
 static bool parts_end_at(const char *path, size_t length, const char *parts) {
     size_t size = strlen(parts);
@@ -49,7 +63,6 @@ static RecordKind record_kind(const char *path) {
         return RECORD_DPKG;
     if (ends_with_parts(path, CONDA_INDEX))
         return RECORD_CONDA_INDEX;
-
     if (ends_with_parts(path, TORCH_VERSION))
         return RECORD_TORCH_VERSION;
     return RECORD_NONE;
@@ -274,10 +287,9 @@ static void read_records_of_environment(PackageRecords *records, const char *fol
         return;
     Strings names = {0};
     folder_list(folder, &names);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, names)
         if (text_ends(*name, ".dist-info") || text_equal(*name, "torch"))
             read_records_in(records, path_join(folder, *name));
-    }
 }
 
 void records_read_around(PackageRecords *records, const char *path) {
@@ -296,10 +308,9 @@ const Package *records_package_of(const PackageRecords *records, Location file) 
     const Package *owner = map_get(&records->owners, file.text);
     if (owner && owner->manager != MANAGER_PIP)
         return owner;
-    FOR_EACH (package, records->unlisting) {
+    FOR_EACH (package, records->unlisting)
         if (location_lies_in(file, (*package)->root))
             return *package;
-    }
     return owner;
 }
 

@@ -67,10 +67,9 @@ static void add_mapped(Strings *imports, const char *path) {
         return;
     }
     Strings files = folder_find(path_parent(path), text_format("%s.", path_name(path)));
-    FOR_EACH (file, files) {
+    FOR_EACH (file, files)
         if (is_python_extension(*file))
             VEC_PUSH(*imports, *file);
-    }
 }
 
 // In the repr of a path, a backslash stands only before another or before a quote.
@@ -99,10 +98,9 @@ static void add_finder(Strings *imports, const char *finder) {
         if (!text_starts(*line, SETUPTOOLS_MAPPING) && !text_starts(*line, EDITABLES_MAPPING))
             continue;
         Strings pieces = python_strings_in(*line);
-        FOR_EACH (piece, pieces) {
+        FOR_EACH (piece, pieces)
             if (path_is_absolute(*piece))
                 add_mapped(imports, path_with_slashes(*piece));
-        }
     }
 }
 
@@ -155,9 +153,7 @@ Strings python_shared_sites(const char *configuration) {
     if (!text_equal_nocase(venv_setting(lines, "include-system-site-packages"), "true"))
         return found;
     Strings libraries = folder_find(path_join(path_parent(configuration), "lib"), "python3");
-    const char *library = "python3";
-    if (libraries.count)
-        library = path_name(libraries.items[0]);
+    const char *library = libraries.count ? path_name(libraries.items[0]) : "python3";
     Strings sites = sites_of_python(path_with_slashes(venv_setting(lines, "home")));
     FOR_EACH (site, sites) {
         // The prefix may hold the packages of other releases of Python too.

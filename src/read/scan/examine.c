@@ -2,18 +2,17 @@
 
 #include "base/arena.h"
 #include "os/progress.h"
-#include "read/archive/libarchive.h"
+#include "read/archive/members.h"
 #include "read/archive/objects.h"
 #include "read/archive/zip.h"
 #include "read/binary/reading.h"
 #include "read/packages/library.h"
-#include "read/scan/examination.h"
-#include "read/scan/image/compat_driver.h"
+#include "read/scan/image/image.h"
 #include "read/scan/image/manifest.h"
 #include "read/scan/loader/libraries.h"
-#include "read/scan/loader/loader_settings.h"
-#include "read/scan/ownership.h"
+#include "read/scan/loader/root.h"
 #include "read/scan/results.h"
+#include "read/scan/scan.h"
 
 enum { MOST_COMPRESSIONS = 3 };
 enum {
@@ -253,10 +252,9 @@ static bool linkage_is_of_interest(const Examination *exam) {
         return false;
     if (soname_role(text_or(linkage->soname, path_name(exam->location.path))) == SONAME_CUDA)
         return true;
-    FOR_EACH (name, linkage->needed) {
+    FOR_EACH (name, linkage->needed)
         if (soname_is_followed(*name))
             return true;
-    }
     return false;
 }
 

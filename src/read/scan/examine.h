@@ -16,3 +16,28 @@ bool disk_file_dismiss(Scan *scan, const char *path);
 // Gives the same result for each name of one file. A file that holds nothing of interest gives
 // NULL, and leaves nothing behind in memory.
 ExaminedFile *disk_file_examine(Scan *scan, const char *path, const ScanOrigin *origin);
+
+// What examine.c, which looks into one file, shares with examine_members.c, which opens archives.
+
+// One file that is being examined.
+typedef struct {
+    Scan *scan;
+    Contents *contents;
+    Location location;
+    const ScanOrigin *origin;
+    int depth;        // how many archives it lies in
+    bool may_be_part; // its name is one that a layer or a manifest may have
+    int compressions; // how many have been taken off its contents
+    ExaminedFile examined;
+    ExaminedMember *last_entry;
+    Fault fault;
+} Examination;
+
+// NULL when the file holds nothing of interest.
+ExaminedFile *run_examination(Examination *exam, FileType type);
+// Adds what the examination's present contents hold.
+void examine_as(Examination *exam, FileType type);
+// The same for a ZIP, tar or cpio archive, or a conda or Debian package.
+void examine_archive(Examination *exam, FileType type);
+// Counts bytes that stay in memory until the scan ends. False past the limit.
+bool examination_may_keep(Examination *exam, uint64_t size);

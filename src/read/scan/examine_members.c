@@ -1,6 +1,6 @@
 // Goes through the members of an archive, and keeps what they hold.
 #include "base/arena.h"
-#include "read/scan/examination.h"
+#include "read/scan/examine.h"
 
 enum { DEEPEST_ARCHIVE = 5, MOST_MEMBERS = 2000000 };
 enum { DEEPEST_PART = 3, SHORTEST_DIGEST = 32 };
@@ -8,10 +8,9 @@ enum { DEEPEST_PART = 3, SHORTEST_DIGEST = 32 };
 enum { EXAMINED_FILE_SIZE = 2 << 10 };
 
 static bool holds_digest(const char *name) {
-    for (const char *at = name; *at; at++) {
+    for (const char *at = name; *at; at++)
         if (strspn(at, DIGITS "abcdef") >= SHORTEST_DIGEST)
             return true;
-    }
     return false;
 }
 

@@ -4,8 +4,58 @@
 #include "read/archive/file_type.h"
 #include "read/scan/image/image.h"
 #include "read/scan/loader/libraries.h"
-#include "read/scan/ownership.h"
+#include "read/scan/scan.h"
 #include "read/scan/walk.h"
+
+// The loader's own folders hold what the system's packages put there.
+static bool is_system_library(const ScannedFile *file) {
+    const char *path = location_disk_path(file->location);
+    return file->how == FOUND_NEEDED &&
+           (text_starts(path, "/usr/lib") || text_starts(path, "/lib"));
+}
+
+bool file_may_be_own(const KnownLibrary *library) {
+    return !library || library->maker != MAKER_NVIDIA;
+}
+
+static bool was_built_from_source(const Package *package) {
+    // PyTorch's own index has served wheels that are named plain linux, with +cu in the version.
+    if (package_is_torch(package) && strstr(package_title(package), "+cu"))
+        return false;
+    return package->is_own;
+}
+
+bool file_is_own(const ScannedFile *file) {
+    const Package *package = file->package;
+    if (!file_may_be_own(file->library))
+        return false;
+    if (file->is_built || (package && was_built_from_source(package)))
+        return true;
+    if (file->library)
+        return false;
+    if (!package)
+        return !is_system_library(file);
+    if (package_is_known(package))
+        return false;
+    return package->origin != ORIGIN_INDEX || file->how == FOUND_NAMED;
+}
+
+bool package_is_in_environment(const Package *package) {
+    return package && package->manager != MANAGER_DPKG;
+}
+
+bool operand_is_environment(const char *operand, const Scan *scan) {
+    FOR_EACH (file, scan->found)
+        if (file->is_own && !file->package && !file->is_from_machine &&
+            text_equal(file->operand, operand))
+            return false;
+    Location named = location_on_disk(operand);
+    FOR_EACH (package, scan->records.packages)
+        if (package_is_in_environment(*package) && (location_lies_in((*package)->root, named) ||
+                                                    location_lies_in(named, (*package)->root)))
+            return true;
+    return false;
+}
 
 static const char *command_inside_sif(const char *path) {
     const char *program = text_or(path_real(process_own_path()), "gpuarch");
@@ -38,9 +88,8 @@ static Diagnostic *report_unread(Scan *scan, const Fault *fault, const ScannedFi
     return diag_add(scan->diags, "not-opened", "%s", message);
 }
 
-static bool leaves_unread(const Fault *fault) {
-    return fault->kind == FAULT_NOT_OPENED || fault->kind == FAULT_PAST_LIMIT ||
-           fault->kind == FAULT_LACKS_LIBRARY;
+static bool fault_is_damage(const Fault *fault) {
+    return fault->kind == FAULT_DAMAGED || fault->kind == FAULT_NO_END_MARK;
 }
 
 void results_add_fault(Scan *scan, const Fault *fault, Location location,
@@ -52,12 +101,12 @@ void results_add_fault(Scan *scan, const Fault *fault, Location location,
         return;
     }
     Diagnostic *entry = NULL;
-    if (leaves_unread(fault) || fault->kind == FAULT_DENIED)
-        entry = report_unread(scan, fault, &file);
+    if (fault_is_damage(fault))
+        entry = diag_add(scan->diags, "damaged", "%s", fault->message);
     else if (fault->kind == FAULT_MACHINE)
         entry = diag_add(scan->diags, "damaged/machine", "%s", fault->message);
     else
-        entry = diag_add(scan->diags, "damaged", "%s", fault->message);
+        entry = report_unread(scan, fault, &file);
     entry->place = path;
     entry->fix = fault->fix;
     if (fault->fix == RUN_INSIDE_SIF)
@@ -149,14 +198,12 @@ static void report_members(Scan *scan, const ExaminedFile *archive, Location loc
                            const ScanOrigin *origin) {
     ScanOrigin inside = {FOUND_IN_PACKAGE, origin->operand, .container = location.text,
                          .is_asked_for = origin->is_asked_for};
-    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next)
         if (entry->examined && entry->examined->text)
             results_read_record(scan, entry->examined, location_in_archive(location, entry->name));
-    }
-    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next)
         if (entry->examined)
             results_add(scan, entry->examined, location_in_archive(location, entry->name), &inside);
-    }
 }
 
 // Only folders below the named path count, since that may itself lie among test data.
@@ -180,23 +227,21 @@ static void report_own_fault(Scan *scan, const ExaminedFile *examined, Location 
     bool is_test_data = lies_in_test_data(location, origin);
     if (is_test_data)
         met.is_asked_for = false;
-    bool is_damage = fault.kind == FAULT_DAMAGED || fault.kind == FAULT_NO_END_MARK;
     ScannedFile file = results_describe(scan, location, origin);
     bool may_be_fixture =
         !met.is_asked_for && (examined->is_tar || examined->is_untold_zip || is_test_data);
     bool is_program = examined->linkage || ending_of(location.path) == ENDING_UNKNOWN ||
                       text_ends_nocase(location.path, ".exe");
     bool is_loose = !is_program && is_published_cargo(&file);
-    if (is_damage && (may_be_fixture || is_loose))
+    if (fault_is_damage(&fault) && (may_be_fixture || is_loose))
         fault.kind = FAULT_NOT_OPENED;
     results_add_fault(scan, &fault, location, &met);
 }
 
 static bool is_listed_as_unread(const Scan *scan, const char *path) {
-    FOR_EACH (unread, scan->unread) {
+    FOR_EACH (unread, scan->unread)
         if (text_equal(unread->path, path))
             return true;
-    }
     return false;
 }
 
@@ -266,8 +311,7 @@ void results_add(Scan *scan, ExaminedFile *examined, Location location, const Sc
 // NOLINTNEXTLINE(misc-no-recursion): archives are opened to a limited depth
 void results_forget(ExaminedFile *examined) {
     examined->shown_at = (Location){0};
-    for (const ExaminedMember *entry = examined->first_entry; entry; entry = entry->next) {
+    for (const ExaminedMember *entry = examined->first_entry; entry; entry = entry->next)
         if (entry->examined)
             results_forget(entry->examined);
-    }
 }

@@ -83,9 +83,7 @@ static void scan_named_path(Scan *scan, const char *named) {
     } else if (info.kind == PATH_FOLDER) {
         scan_folder(scan, path, &origin);
     } else if (info.kind == PATH_FILE) {
-        ExaminedFile *examined = disk_file_examine(scan, path, &origin);
-        if (examined)
-            results_add(scan, examined, location_on_disk(path), &origin);
+        scan_disk_file(scan, path, &origin);
     } else {
         diag_bad_input(scan->diags, path, "it is not a file or a folder",
                        "save it to a file first, or pipe it into `gpuarch check -`");
@@ -97,10 +95,9 @@ static void note_paths_without_code(Scan *scan, Strings paths, size_t first_foll
     Map led_to_code = {0};
     for (size_t i = first_followed; i < scan->found.count; i++)
         map_set(&led_to_code, scan->found.items[i].operand, scan);
-    FOR_EACH (path, paths) {
+    FOR_EACH (path, paths)
         if (!map_get(&led_to_code, *path))
             results_note_no_code(scan, *path);
-    }
 }
 
 void scan_paths(Scan *scan, Strings paths) {

@@ -39,17 +39,13 @@ typedef struct {
     const Package *package; // optional
 } Unread;
 
-typedef enum {
-    MISSING_CUDA,
-    MISSING_FROM_PROGRAM, // any other that a named Linux program needs, and cannot start without
-    MISSING_OTHER,        // the process that loads the file, or Windows itself, may bring it
-} MissingKind;
-
 // A library that the loader would not find. It has no diagnostic.
 typedef struct {
     const char *name;
     const char *needed_by;
-    MissingKind kind;
+    // It is CUDA's, or a named Linux program cannot start without it. Any other may come with the
+    // process that loads the file, or with Windows itself.
+    bool is_essential;
     const Package *package; // of the file that needs it; optional
 } MissingLibrary;
 

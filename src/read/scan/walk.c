@@ -5,7 +5,6 @@
 #include "read/archive/file_type.h"
 #include "read/packages/python_paths.h"
 #include "read/scan/examine.h"
-#include "read/scan/image/compat_driver.h"
 #include "read/scan/image/image.h"
 #include "read/scan/loader/root.h"
 #include "read/scan/results.h"
@@ -41,14 +40,17 @@ void caches_report(Scan *scan) {
     *caches = (Strings){0};
 }
 
+void scan_disk_file(Scan *scan, const char *path, const ScanOrigin *origin) {
+    ExaminedFile *examined = disk_file_examine(scan, path, origin);
+    if (examined)
+        results_add(scan, examined, location_on_disk(path), origin);
+}
+
 static void scan_folder_file(Scan *scan, const char *path, const ScanOrigin *origin) {
-    ExaminedFile *examined = NULL;
     if (name_is_of_source(path))
         scan->files_read++;
     else
-        examined = disk_file_examine(scan, path, origin);
-    if (examined)
-        results_add(scan, examined, location_on_disk(path), origin);
+        scan_disk_file(scan, path, origin);
 }
 
 // Keeps the file for later, if it is a .pth file or a pyvenv.cfg.
@@ -94,9 +96,7 @@ static const char *link_destination(const Scan *scan, const FolderLink *link) {
     } else if (leads_into_named_folder(link)) {
         return NULL;
     }
-    if (folders_cover(scan, destination))
-        return NULL;
-    return destination;
+    return folders_cover(scan, destination) ? NULL : destination;
 }
 
 // Links to files are followed. Links to folders are not, since one may lead to the whole disk.
@@ -157,10 +157,9 @@ void scan_links(Scan *scan) {
 static void report_shared_sites(Scan *scan, const char *configuration) {
     Strings sites = python_shared_sites(configuration);
     Strings unscanned = {0};
-    FOR_EACH (site, sites) {
+    FOR_EACH (site, sites)
         if (!folders_cover(scan, *site))
             VEC_PUSH(unscanned, *site);
-    }
     if (!unscanned.count)
         return;
     Diagnostic *warning = diag_add(
@@ -238,9 +237,7 @@ static bool is_folder_entered(FolderScan *walk, const Members *members, const ch
         VEC_PUSH(walk->inner_roots, text_copy(folder));
         return false;
     }
-    const ScanOrigin *origin = &walk->origin;
-    if (text_equal(folder, walk->top))
-        origin = walk->top_origin;
+    const ScanOrigin *origin = text_equal(folder, walk->top) ? walk->top_origin : &walk->origin;
     // An image's blobs are read through its manifests alone.
     if (members_folder_holds(members, IMAGE_DOCUMENTS) &&
         image_report_folder(walk->scan, folder, origin))

@@ -4,6 +4,7 @@
 
 #include "read/scan/scan_state.h"
 
+void scan_disk_file(Scan *scan, const char *path, const ScanOrigin *origin);
 // The folder may be an unpacked root or an image, or hold some.
 void scan_folder(Scan *scan, const char *path, const ScanOrigin *origin);
 // Whether the walk through one of the folders has met this path.

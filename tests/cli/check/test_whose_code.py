@@ -249,5 +249,5 @@ def test_the_assumed_driver_runs_every_file(machine):
 
 
 def test_that_nothing_was_found_is_said_once(machine):
-    result = check(machine, wheel(machine, "demo", {"demo/a.py": b""})).expect(1)
-    assert graded(result) == [("error", "no-gpu-code")]
+    path = wheel(machine, "demo", {"demo/a.py": b""})
+    assert machine.run("check", "-g", "T4", path).expect(1).stdout.count("no GPU code") == 1

@@ -1,8 +1,9 @@
 #include "commands/check/compilers/compilers.h"
 
 #include "base/arena.h"
-#include "commands/check/compilers/cuda_majors.h"
 #include "commands/check/compilers/misfits.h"
+
+#define EVERY_PLACE "own wheels conda system"
 
 typedef VEC(CompilerUser) CompilerUsers;
 
@@ -68,7 +69,7 @@ static const CompileRule *rule_told_by_files(const Surroundings *around) {
     CompileRule *rule = arena_alloc(sizeof *rule);
     *rule = (CompileRule){
         .compiler = compiler_title(CUDA_TOOL_NVRTC),
-        .looks_in = text_words("own wheels conda system", " "),
+        .looks_in = text_words(EVERY_PLACE, " "),
         .makes = takes_cubins ? MAKES_CUBIN : MAKES_PTX,
         .what = "kernels",
     };
@@ -165,6 +166,58 @@ static CompilerRow row_of_trials(const Surroundings *around, CompileTrials trial
     }
     row.label = strings_sentence(labels, "and", labels.count);
     return row;
+}
+
+static bool is_within_reach(const Surroundings *around, const ScannedFile *file) {
+    Strings places = text_words(EVERY_PLACE, " ");
+    FOR_EACH (place, places)
+        if (surroundings_hold(around, *place, file))
+            return true;
+    return false;
+}
+
+// A package with builds for several major versions wants each, and is content with any one.
+static bool is_wanted_library(VersionedLibraries wanted, VersionedLibrary library) {
+    FOR_EACH (each, wanted)
+        if (each->major == library.major && text_equal(each->name, library.name))
+            return true;
+    return false;
+}
+
+// The library of this name that is at hand, if none at hand is of a wanted major version.
+static const ScannedFile *find_other_major(const Surroundings *around, VersionedLibraries wanted,
+                                           const char *name) {
+    const ScannedFile *other = NULL;
+    FOR_EACH (file, around->scan->tied) {
+        if (!text_equal(file->ties->identity.name, name) || !is_within_reach(around, file))
+            continue;
+        if (is_wanted_library(wanted, file->ties->identity))
+            return NULL;
+        other = file;
+    }
+    return other;
+}
+
+// Finds a package for one major version of CUDA among the libraries of another.
+static void cuda_majors_compare(const Surroundings *around, Diagnostics *diags) {
+    VersionedLibraries wanted = surroundings_wanted(around);
+    FOR_EACH (library, wanted) {
+        const ScannedFile *other = find_other_major(around, wanted, library->name);
+        if (!other)
+            continue;
+        int present = other->ties->identity.major;
+        Diagnostic *entry =
+            diag_add(diags, "cuda-major-differs",
+                     "%s is built for CUDA %d and loads its %s library, but the one beside it is "
+                     "of CUDA %d; it works only on a machine that has the other too",
+                     surroundings_title(around), library->major, library->name, present);
+        entry->detail = text_format("it has: %s", other->location.text);
+        entry->fix = text_format("install a build of %s for CUDA %d, or give it an environment "
+                                 "whose packages are all for CUDA %d",
+                                 around->package->name, present, library->major);
+        surroundings_mark_finding(around, entry);
+        return;
+    }
 }
 
 CompilerRows compilers_check(const Scan *scan, const ImageFleets *fleets,

@@ -1,7 +1,7 @@
 #include "commands/check/compilers/surroundings.h"
 
 #include "commands/check/lists/list_check.h"
-#include "read/scan/ownership.h"
+#include "read/scan/scan.h"
 
 Surroundings surroundings_of(const Scan *scan, const FoundCompilers *machine,
                              const Package *package, Location location) {

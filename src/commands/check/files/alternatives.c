@@ -1,4 +1,5 @@
-#include "commands/check/files/alternatives.h"
+// Several builds of the same GPU code, of which a program loads one.
+#include "commands/check/files/stages.h"
 
 #include "base/embedded.h"
 
@@ -13,13 +14,13 @@ typedef struct {
     FileList files;
 } PackageBuild;
 
-typedef VEC(const PackageBuild *) BuildCandidates;
+typedef VEC(PackageBuild *) BuildCandidates;
 
 typedef struct {
     Location start; // of the paths
     const char *start_in_package;
     const char *chosen_by;
-    VEC(PackageBuild) builds;
+    BuildCandidates builds;
 } BuildChoice;
 
 typedef VEC(BuildChoice) BuildChoices;
@@ -43,12 +44,13 @@ static BuildChoice *choice_at(BuildChoices *choices, Location start, Strings row
 
 static PackageBuild *build_labelled(BuildChoice *choice, const char *label) {
     FOR_EACH (build, choice->builds)
-        if (text_equal(build->label, label))
-            return build;
-    PackageBuild build = {.label = label};
-    text_scan_number(&label, &build.number);
+        if (text_equal((*build)->label, label))
+            return *build;
+    PackageBuild *build = arena_alloc(sizeof *build);
+    build->label = label;
+    text_scan_number(&label, &build->number);
     VEC_PUSH(choice->builds, build);
-    return VEC_LAST(choice->builds);
+    return build;
 }
 
 // A file that the user named is judged for itself.
@@ -74,18 +76,11 @@ static BuildChoices find_choices(InspectedFiles files) {
 static Verdict verdict_of_build(const PackageBuild *build, size_t group) {
     Verdict worst = VERDICT_NATIVE;
     FOR_EACH (file, build->files) {
-        Verdict verdict = (*file)->check.outcomes.items[group].judgement.verdict;
+        Verdict verdict = file_judgement(*file, group)->verdict;
         if (verdict > worst)
             worst = verdict;
     }
     return worst;
-}
-
-static BuildCandidates all_builds_of_choice(const BuildChoice *choice) {
-    BuildCandidates all = {0};
-    FOR_EACH (build, choice->builds)
-        VEC_PUSH(all, build);
-    return all;
 }
 
 // Those with the highest number up to the wanted one, or else with the lowest above it.
@@ -109,8 +104,8 @@ static BuildCandidates builds_nearest_to(BuildCandidates builds, int wanted) {
 static BuildCandidates builds_for_cuda(const BuildChoice *choice, Version cuda) {
     BuildCandidates same_major = {0};
     FOR_EACH (build, choice->builds)
-        if (build->number / MINORS_IN_CUDA_NUMBER == cuda.major)
-            VEC_PUSH(same_major, build);
+        if ((*build)->number / MINORS_IN_CUDA_NUMBER == cuda.major)
+            VEC_PUSH(same_major, *build);
     return builds_nearest_to(same_major, cuda.major * MINORS_IN_CUDA_NUMBER + cuda.minor);
 }
 
@@ -145,10 +140,8 @@ static const char *folder_of_builds(const BuildChoice *choice) {
 }
 
 static Version torch_cuda_of(const BuildChoice *choice) {
-    const TorchSite *torch = choice->builds.items[0].files.items[0]->torch;
-    if (!torch)
-        return (Version){0};
-    return torch->cuda;
+    const TorchSite *torch = choice->builds.items[0]->files.items[0]->torch;
+    return torch ? torch->cuda : (Version){0};
 }
 
 // One PyTorch serves the whole fleet, so this choice is the same for every group.
@@ -160,7 +153,7 @@ static const PackageBuild *choose_by_torch(const BuildChoice *choice, Fleet flee
     if (matching.count)
         return best_build_for(matching, 0, fleet.count);
 
-    const PackageBuild *best = best_build_for(all_builds_of_choice(choice), 0, fleet.count);
+    const PackageBuild *best = best_build_for(choice->builds, 0, fleet.count);
     if (version_known(cuda)) {
         Diagnostic *error =
             diag_add(diags, "no-alternative",
@@ -180,7 +173,7 @@ static const PackageBuild *choose_by_torch(const BuildChoice *choice, Fleet flee
 
 static bool build_has_code_for(const PackageBuild *build, size_t group) {
     FOR_EACH (file, build->files)
-        if ((*file)->check.outcomes.items[group].judgement.obstacle != OBSTACLE_NO_CODE)
+        if (file_judgement(*file, group)->obstacle != OBSTACLE_NO_CODE)
             return true;
     return false;
 }
@@ -191,13 +184,11 @@ static BuildCandidates builds_with_code_for(BuildCandidates builds, size_t group
     FOR_EACH (build, builds)
         if (build_has_code_for(*build, group))
             VEC_PUSH(fitting, *build);
-    if (!fitting.count)
-        return builds;
-    return fitting;
+    return fitting.count ? fitting : builds;
 }
 
 static const PackageBuild *choose_by_gpu(const BuildChoice *choice, Fleet fleet, size_t group) {
-    BuildCandidates builds = all_builds_of_choice(choice);
+    BuildCandidates builds = choice->builds;
     if (text_equal(choice->chosen_by, "capability"))
         builds = builds_nearest_to(builds, capability_number(fleet.items[group].cc));
     else
@@ -209,12 +200,12 @@ static const PackageBuild *choose_by_gpu(const BuildChoice *choice, Fleet fleet,
 static bool pass_over_others(const BuildChoice *choice, const PackageBuild *chosen, size_t group) {
     bool matters = false;
     FOR_EACH (build, choice->builds) {
-        if (build == chosen)
+        if (*build == chosen)
             continue;
-        Verdict verdict = verdict_of_build(build, group);
+        Verdict verdict = verdict_of_build(*build, group);
         if (verdict >= VERDICT_JIT && verdict > verdict_of_build(chosen, group))
             matters = true;
-        FOR_EACH (file, build->files)
+        FOR_EACH (file, (*build)->files)
             file_pass_over(*file, group);
     }
     return matters;
@@ -228,9 +219,7 @@ static void make_choice(const BuildChoice *choice, Fleet fleet, Diagnostics *dia
 
     Strings names = {0};
     for (size_t group = 0; group < fleet.count; group++) {
-        const PackageBuild *chosen = for_all;
-        if (!chosen)
-            chosen = choose_by_gpu(choice, fleet, group);
+        const PackageBuild *chosen = for_all ? for_all : choose_by_gpu(choice, fleet, group);
         if (pass_over_others(choice, chosen, group))
             strings_add_unique(&names, name_of_build(choice, chosen));
     }
@@ -258,10 +247,10 @@ static void choose_among_same_kernels(FileList files, Fleet fleet, Strings *spar
     for (size_t group = 0; group < fleet.count; group++) {
         Verdict best = VERDICT_FAILS;
         FOR_EACH (file, files)
-            if ((*file)->check.outcomes.items[group].judgement.verdict < best)
-                best = (*file)->check.outcomes.items[group].judgement.verdict;
+            if (file_judgement(*file, group)->verdict < best)
+                best = file_judgement(*file, group)->verdict;
         FOR_EACH (file, files) {
-            Verdict verdict = (*file)->check.outcomes.items[group].judgement.verdict;
+            Verdict verdict = file_judgement(*file, group)->verdict;
             if (best <= VERDICT_JIT && verdict >= VERDICT_JIT && verdict > best) {
                 file_pass_over(*file, group);
                 VEC_PUSH(*spared, (*file)->found->code.name);

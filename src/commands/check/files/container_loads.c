@@ -126,9 +126,7 @@ static void add_linked_again(LoadCount *loads, const LoadCount *pieces) {
 
 // Where the pieces fail too, they tell better why: a linked container has lost their PTX.
 static void add_as_linked(LoadCount *loads, const LoadCount *linked, const LoadCount *pieces) {
-    const LoadCount *cause = linked;
-    if (pieces->failing)
-        cause = pieces;
+    const LoadCount *cause = pieces->failing ? pieces : linked;
     if (linked->running)
         add_running(loads, linked->worst_running, linked->running);
     if (linked->failing)

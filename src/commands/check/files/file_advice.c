@@ -1,4 +1,5 @@
-#include "commands/check/files/file_advice.h"
+// What to do about a file that lacks code: flags for own code, a build to install for the rest.
+#include "commands/check/files/stages.h"
 
 #include "commands/check/torch_advice.h"
 #include "core/consumer/consumer.h"

@@ -1,4 +1,5 @@
-#include "commands/check/files/file_findings.h"
+// The findings for groups that files do not serve, folded so that people can read them.
+#include "commands/check/files/stages.h"
 
 #include "commands/check/files/container_loads.h"
 #include "core/inventory/accept.h"

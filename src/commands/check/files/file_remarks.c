@@ -1,7 +1,7 @@
-#include "commands/check/files/file_remarks.h"
+// What a check must say besides its verdicts: what it assumed, and what it could not judge.
 
 #include "commands/check/files/container_loads.h"
-#include "commands/check/files/file_advice.h"
+#include "commands/check/files/stages.h"
 #include "commands/check/torch_advice.h"
 #include "core/inventory/accept.h"
 
@@ -196,9 +196,7 @@ static void report_lacking_library(const LackingLibrary *lack, Diagnostics *diag
                        "does not search PATH";
         return;
     }
-    const char *variable = "LD_LIBRARY_PATH";
-    if (text_ends_nocase(lack->name, ".dll"))
-        variable = "PATH";
+    const char *variable = text_ends_nocase(lack->name, ".dll") ? "PATH" : "LD_LIBRARY_PATH";
     warning->fix =
         text_format("install it, or put its folder on %s as it will be at run time", variable);
 }
@@ -227,7 +225,7 @@ void missing_libraries_report(MissingLibraries missing, const Inspection *inspec
             continue;
         bool is_optional =
             row->package && package_file_find(row->package, row->needed_by).use >= USE_OPTIONAL;
-        if (row->kind == MISSING_OTHER || is_optional) {
+        if (!row->is_essential || is_optional) {
             VEC_PUSH(others, row->name);
             continue;
         }

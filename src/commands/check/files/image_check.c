@@ -21,6 +21,19 @@ static Version leading_version(const char *text) {
     return version;
 }
 
+static const char *groups_in_claim(Fleet groups) {
+    Strings names = {0};
+    FOR_EACH (group, groups)
+        VEC_PUSH(names, group->name);
+    return strings_sentence(names, "and", MOST_GROUPS_IN_CLAIM);
+}
+
+static void place_in_image(Diagnostic *entry, const ImageFacts *image, Fleet groups) {
+    entry->place = image->location.text;
+    FOR_EACH (group, groups)
+        VEC_PUSH(entry->groups, finding_group_of(group));
+}
+
 static const char *group_with_driver(const Group *group) {
     if (!version_known(group_level(group)))
         return group->name;
@@ -104,24 +117,21 @@ static void test_processor(const ImageFacts *image, Fleet fleet, Diagnostics *di
     Strings parts = text_words(text_or(image->platform, ""), "/");
     if (parts.count < 2)
         return;
-    Strings others = {0};
-    FindingGroups groups = {0};
+    Fleet others = {0};
     const char *wanted = NULL;
     FOR_EACH (group, fleet) {
         const char *processor = product_line_of(group).processor;
         if (!processor || text_equal(processor, parts.items[1]))
             continue;
         wanted = processor;
-        VEC_PUSH(others, group->name);
-        VEC_PUSH(groups, finding_group_of(group));
+        VEC_PUSH(others, *group);
     }
     if (!wanted)
         return;
     Diagnostic *error =
         diag_add(diags, "image-processor", "it is for %s, and the machines of %s are %s",
-                 image->platform, strings_sentence(others, "and", MOST_GROUPS_IN_CLAIM), wanted);
-    error->place = image->location.text;
-    error->groups = groups;
+                 image->platform, groups_in_claim(others), wanted);
+    place_in_image(error, image, others);
     error->detail = "it would see: exec format error";
     error->fix = text_format("build or pull it, and check it, with --platform linux/%s", wanted);
 }
@@ -185,19 +195,11 @@ static void report_broken_by_compat(const ImageFacts *image, Fleet groups, const
                                     const char *verb, Diagnostics *diags) {
     if (!groups.count)
         return;
-    Strings names = {0};
-    FindingGroups named = {0};
-    FOR_EACH (group, groups) {
-        VEC_PUSH(names, group->name);
-        VEC_PUSH(named, finding_group_of(group));
-    }
-    Diagnostic *entry =
-        diag_add(diags, finding,
-                 "NVIDIA's container hook puts its forward-compatibility driver %s "
-                 "before an older one of the host, and %s %s run it",
-                 image->compat.driver, strings_sentence(names, "and", MOST_GROUPS_IN_CLAIM), verb);
-    entry->place = image->location.text;
-    entry->groups = named;
+    Diagnostic *entry = diag_add(diags, finding,
+                                 "NVIDIA's container hook puts its forward-compatibility driver %s "
+                                 "before an older one of the host, and %s %s run it",
+                                 image->compat.driver, groups_in_claim(groups), verb);
+    place_in_image(entry, image, groups);
     entry->detail = "it would see: " FORWARD_DRIVER_ERROR;
     entry->fix = FORWARD_DRIVER_FIX;
 }

@@ -61,9 +61,7 @@ Requirement requirement_read(const char *text) {
 }
 
 static Truth truth_of(bool holds) {
-    if (holds)
-        return TRUTH_TRUE;
-    return TRUTH_FALSE;
+    return holds ? TRUTH_TRUE : TRUTH_FALSE;
 }
 
 // Reads the next part of a version, which is 0 past its end.

@@ -1,7 +1,7 @@
 #include "commands/check/files/inspection.h"
 
-#include "commands/check/files/file_advice.h"
-#include "read/scan/ownership.h"
+#include "commands/check/files/stages.h"
+#include "read/scan/scan.h"
 
 // A library of the machine that is needed by a package, or by another such library. A package may
 // also need one of its own environment that lies outside the named folder.
@@ -64,33 +64,23 @@ static InspectedFile inspect_file(const ScannedFile *found, const Scan *scan, St
     return file;
 }
 
-static CheckedItem *item_of_package(Map *by_key, const Package *package) {
-    const char *key = text_format("%s\n%s", package->root.text, package_title(package));
-    CheckedItem *item = map_get(by_key, key);
-    if (!item) {
-        item = arena_alloc(sizeof *item);
-        item->package = package;
-        map_set(by_key, key, item);
-    }
-    return item;
-}
-
 static CheckedItems gather_items(InspectedFiles files) {
-    VEC(CheckedItem *) in_order = {0};
-    Map by_key = {0};
+    // There is room for all, so that an item stays where the map has it.
+    CheckedItems items = {arena_array(files.count, sizeof(CheckedItem)), 0, files.count};
+    Map by_package = {0};
     FOR_EACH (file, files) {
-        CheckedItem *item;
-        if (file->package && file->found->how != FOUND_NAMED)
-            item = item_of_package(&by_key, file->package);
-        else
-            item = arena_alloc(sizeof *item);
-        if (!item->files.count)
-            VEC_PUSH(in_order, item);
+        const Package *package = file->found->how == FOUND_NAMED ? NULL : file->package;
+        const char *key =
+            package ? text_format("%s\n%s", package->root.text, package_title(package)) : NULL;
+        CheckedItem *item = key ? map_get(&by_package, key) : NULL;
+        if (!item) {
+            VEC_PUSH(items, (CheckedItem){package});
+            item = VEC_LAST(items);
+        }
+        if (key)
+            map_set(&by_package, key, item);
         VEC_PUSH(item->files, file);
     }
-    CheckedItems items = {0};
-    FOR_EACH (item, in_order)
-        VEC_PUSH(items, **item);
     return items;
 }
 
@@ -121,7 +111,7 @@ bool file_is_passed_over(const InspectedFile *file, size_t group) {
     return file->passed_over && file->passed_over[group];
 }
 
-static const Judgement *file_judgement(const InspectedFile *file, size_t group) {
+const Judgement *file_judgement(const InspectedFile *file, size_t group) {
     return &file->check.outcomes.items[group].judgement;
 }
 

@@ -55,6 +55,7 @@ void inspection_find_served(Inspection *inspection);
 // The worst outcome of each group, in the fleet's order. There are none without GPU code.
 Outcomes inspection_outcomes(const Inspection *inspection);
 
+const Judgement *file_judgement(const InspectedFile *file, size_t group);
 void file_pass_over(InspectedFile *file, size_t group);
 bool file_is_passed_over(const InspectedFile *file, size_t group);
 // Whose code the file is on this group, as the `about` of data/findings.tsv. NULL stands for code

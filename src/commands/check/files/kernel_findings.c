@@ -1,4 +1,5 @@
-#include "commands/check/files/kernel_findings.h"
+// Reports the kernels that are empty, only trap or are absent in the code that a group loads.
+#include "commands/check/files/stages.h"
 
 #include "core/inventory/accept.h"
 

@@ -189,6 +189,9 @@ static Diagnostics with_short_places(const FilesReport *report, const Map *repea
         map_set(&files, file->found->code.path, file);
     Diagnostics shortened = diag_like(report->diags);
     FOR_EACH (original, *report->diags) {
+        // Of a single path, the error or the table says whether it holds code.
+        if (report->operands.count == 1 && text_equal(original->about, "one-path"))
+            continue;
         Diagnostic entry = *original;
         if (entry.place)
             entry.place =

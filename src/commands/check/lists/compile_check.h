@@ -1,6 +1,7 @@
 // Will the compiles that a build is configured to run serve the fleet?
 #pragma once
 
+#include "core/model/toolkit.h"
 #include "core/plan/outcome.h"
 #include "core/plan/request.h"
 #include "read/compiles/compile_command.h"
@@ -31,3 +32,9 @@ typedef enum { FLEET_IS_NAMED, FLEET_IS_THIS_MACHINE } FleetKind;
 
 CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind kind,
                            Diagnostics *diags);
+
+// A compilation database may come from anyone, so the programs that it names are not simply run.
+
+// The toolkit of the compiler that starts the command. NULL unless gpuarch's own search finds that
+// compiler, and the toolkit that the command gives to clang.
+const Toolkit *trusted_compiler_of_command(Strings command, const char *directory);

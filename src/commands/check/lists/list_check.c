@@ -199,9 +199,7 @@ const char *environment_value(Strings environment, const char *name) {
     const char *value = "";
     FOR_EACH (entry, environment)
         value = text_or(text_after(*entry, prefix), value);
-    if (!*value)
-        return NULL;
-    return value;
+    return *value ? value : NULL;
 }
 
 static Request request_for_variable(const VariableSetting *setting, const Request *request) {

@@ -1,4 +1,4 @@
-#include "commands/check/lists/trusted_compiler.h"
+#include "commands/check/lists/compile_check.h"
 
 #include "base/arena.h"
 #include "base/map.h"

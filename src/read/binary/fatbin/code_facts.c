@@ -128,9 +128,7 @@ static bool facts_of_ptx(Blob image, CodeFacts *facts) {
 }
 
 bool code_facts_of_image(Blob image, CodeKind kind, CodeFacts *facts) {
-    if (kind == CODE_PTX)
-        return facts_of_ptx(image, facts);
-    return facts_of_cubin(image, facts);
+    return kind == CODE_PTX ? facts_of_ptx(image, facts) : facts_of_cubin(image, facts);
 }
 
 static bool is_same_piece(const EntryPiece *a, const EntryPiece *b) {

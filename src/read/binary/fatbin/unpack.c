@@ -121,9 +121,7 @@ const unsigned char *unpack_whole(Unpacker *unpacker, const FatbinEntry *entry) 
     else
         ok = read_into(&unpacker->packed, entry->packed, 0, entry->packed.size) &&
              decode_whole(entry, unpacker->packed.bytes, out);
-    if (!ok)
-        return NULL;
-    return out;
+    return ok ? out : NULL;
 }
 
 void unpack_begin(Unpacker *unpacker, const FatbinEntry *entry) {

@@ -191,9 +191,8 @@ static bool read_open_pe(const PeFile *pe, Linkage *linkage) {
     linkage->is_pe = true;
     linkage->is_program = !pe->is_library;
     linkage->machine = pe->machine;
-    if (!read_imports(pe, DIRECTORY_IMPORTS, IMPORT_SIZE, IMPORT_NAME, linkage))
-        return false;
-    return read_imports(pe, DIRECTORY_DELAYED_IMPORTS, DELAYED_IMPORT_SIZE, DELAYED_IMPORT_NAME,
+    return read_imports(pe, DIRECTORY_IMPORTS, IMPORT_SIZE, IMPORT_NAME, linkage) &&
+           read_imports(pe, DIRECTORY_DELAYED_IMPORTS, DELAYED_IMPORT_SIZE, DELAYED_IMPORT_NAME,
                         linkage);
 }
 

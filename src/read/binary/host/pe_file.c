@@ -122,9 +122,7 @@ static bool read_pe_section_table(PeFile *pe, Blob file, const PeSectionTable *t
 }
 
 static uint64_t end_of_symbols(uint64_t offset, uint64_t count, uint64_t symbol_size) {
-    if (offset == 0)
-        return 0;
-    return offset + count * symbol_size;
+    return offset == 0 ? 0 : offset + count * symbol_size;
 }
 
 // The table follows the header, which starts at this offset, and the optional header.

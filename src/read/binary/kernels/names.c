@@ -32,9 +32,7 @@ static const char *without_static_prefix(const char *name) {
     if (!rest || !text_scan_number(&rest, &length))
         return name;
     size_t skipped = (size_t)length + strlen("__");
-    if (strlen(rest) <= skipped)
-        return name;
-    return rest + skipped;
+    return strlen(rest) <= skipped ? name : rest + skipped;
 }
 
 const char *name_for_showing(const char *name) {

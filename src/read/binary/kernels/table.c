@@ -35,9 +35,7 @@ static const char *symbol_name(const OpenCubin *cubin, size_t index) {
     if (index >= cubin->symbol_count)
         return "";
     uint32_t offset = read_u32(cubin->symbols + index * SYMBOL_SIZE + SYMBOL_NAME);
-    if (offset >= cubin->names.size)
-        return "";
-    return (const char *)blob_bytes(cubin->names) + offset;
+    return offset >= cubin->names.size ? "" : (const char *)blob_bytes(cubin->names) + offset;
 }
 
 static size_t symbol_section(const OpenCubin *cubin, size_t index) {
@@ -176,9 +174,7 @@ static const char *end_of_comment(const char *text) {
     if (text_starts(text, "//"))
         return end_of_ptx_line(text);
     const char *end = strstr(text, "*/");
-    if (!end)
-        return text + strlen(text);
-    return end + strlen("*/");
+    return end ? end + strlen("*/") : text + strlen(text);
 }
 
 static bool starts_comment(const char *text) {

@@ -1,4 +1,4 @@
-#include "read/scan/image/compat_driver.h"
+#include "read/scan/image/image.h"
 
 #include "base/arena.h"
 #include "core/inventory/yaml_tree.h"
@@ -62,10 +62,9 @@ static CompatDriver compat_driver_in(FileSystemRoot *root, const char *folder,
     CompatDriver compat = {0};
     Strings libraries = {0};
     Strings names = root_list(root, folder);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, names)
         if (compat_driver_has_name(*name))
             VEC_PUSH(libraries, *name);
-    }
     if (libraries.count != 1)
         return compat;
     RootFile file;

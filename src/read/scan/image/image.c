@@ -5,7 +5,6 @@
 #include "base/arena.h"
 #include "os/digest.h"
 #include "read/scan/examine.h"
-#include "read/scan/image/compat_driver.h"
 #include "read/scan/image/manifest.h"
 #include "read/scan/image/tree.h"
 #include "read/scan/loader/root.h"
@@ -80,9 +79,7 @@ static ImageTree *merge_layers(const ImageParts *parts, const ImageManifest *man
         break;
     }
     *node_count = tree->node_count;
-    if (fault->kind != FAULT_NONE)
-        return NULL;
-    return tree;
+    return fault->kind == FAULT_NONE ? tree : NULL;
 }
 
 // Whatever else a link leads to is met under its own name.
@@ -90,9 +87,7 @@ static ExaminedFile *examined_file_of(ImageTree *tree, const ImageNode *node) {
     if (node->kind != MEMBER_LINK || cache_path_size(node->target) == 0)
         return node->examined;
     const ImageNode *target = tree_find(tree, node_path(node));
-    if (!target)
-        return NULL;
-    return target->examined;
+    return target ? target->examined : NULL;
 }
 
 // A file of interest that the layers leave.
@@ -226,9 +221,7 @@ typedef struct {
 static ExaminedFile *find_in_archive(void *state, const char *name) {
     const ArchiveParts *archive = state;
     const ImageNode *node = tree_find(archive->tree, text_format("%s/%s", archive->folder, name));
-    if (!node)
-        return NULL;
-    return node->examined;
+    return node ? node->examined : NULL;
 }
 
 static bool is_top_document(const char *name) {
@@ -250,10 +243,9 @@ static bool is_named_as_top_layer(const char *name) {
 }
 
 static bool archive_has_member(const ExaminedFile *archive, bool (*fits)(const char *name)) {
-    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next) {
+    for (const ExaminedMember *entry = archive->first_entry; entry; entry = entry->next)
         if (fits(entry->name))
             return true;
-    }
     return false;
 }
 

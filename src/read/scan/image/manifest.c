@@ -27,9 +27,7 @@ typedef VEC(OciDescriptor) OciDescriptors;
 
 static const char *text_of_part(const ImageParts *parts, const char *name) {
     const ExaminedFile *part = parts->find(parts->state, name);
-    if (!part)
-        return NULL;
-    return part->text;
+    return part ? part->text : NULL;
 }
 
 const char *digest_in_blob_name(const char *path) {
@@ -96,10 +94,9 @@ static void read_image_configuration(ManifestReader *reader, const char *name,
                                      ImageManifest *manifest) {
     const YamlNode *configuration = read_image_json(reader, name, &manifest->lack);
     manifest->platform = text_or(manifest->platform, platform_in(configuration));
-    FOR_EACH (item, json_list(yaml_get(configuration, "config"), "Env")->entries) {
+    FOR_EACH (item, json_list(yaml_get(configuration, "config"), "Env")->entries)
         if (item->value->text)
             VEC_PUSH(manifest->environment, item->value->text);
-    }
     const YamlNode *digests = json_list(yaml_get(configuration, "rootfs"), "diff_ids");
     if (digests->entries.count > manifest->layers.count) {
         manifest->lack = text_format("its manifest lists %zu of its %zu layers",
@@ -149,10 +146,9 @@ static void read_oci_manifest(ManifestReader *reader, const YamlNode *document,
 }
 
 static bool is_descriptor_listed(OciDescriptors descriptors, const char *digest) {
-    FOR_EACH (descriptor, descriptors) {
+    FOR_EACH (descriptor, descriptors)
         if (text_equal(descriptor->digest, digest))
             return true;
-    }
     return false;
 }
 
@@ -270,24 +266,21 @@ static const char *normal_platform(const char *platform) {
 // An exact match comes before the first variant of the wanted processor.
 static const char *find_fitting_platform(Strings platforms, const char *wanted) {
     const char *normal = normal_platform(wanted);
-    FOR_EACH (platform, platforms) {
+    FOR_EACH (platform, platforms)
         if (text_equal(normal_platform(*platform), normal))
             return *platform;
-    }
-    FOR_EACH (platform, platforms) {
+    FOR_EACH (platform, platforms)
         if (text_starts(normal_platform(*platform), text_format("%s/", normal)))
             return *platform;
-    }
     return NULL;
 }
 
 // `docker save` lists every platform of an image, but holds only those that were pulled.
 static const char *find_default_platform(ImageManifests manifests, Strings platforms) {
     Strings present = {0};
-    FOR_EACH (manifest, manifests) {
+    FOR_EACH (manifest, manifests)
         if (manifest->platform && !manifest->lack)
             strings_add_unique(&present, manifest->platform);
-    }
     if (present.count == 1)
         return present.items[0];
     if (platforms.count == 1)
@@ -298,10 +291,9 @@ static const char *find_default_platform(ImageManifests manifests, Strings platf
 static void note_platform_choice(const char *chosen, Strings platforms, const char *path,
                                  Diagnostics *diags) {
     Strings others = {0};
-    FOR_EACH (platform, platforms) {
+    FOR_EACH (platform, platforms)
         if (!text_equal(normal_platform(*platform), normal_platform(chosen)))
             VEC_PUSH(others, *platform);
-    }
     Diagnostic *note = NULL;
     if (others.count > 0) {
         note = diag_add(diags, "image-platform", "judged for %s; it also lists %s", chosen,
@@ -318,10 +310,9 @@ static void note_platform_choice(const char *chosen, Strings platforms, const ch
 ImageManifests platform_choose(ImageManifests manifests, const char *wanted, const char *path,
                                Diagnostics *diags) {
     Strings platforms = {0};
-    FOR_EACH (manifest, manifests) {
+    FOR_EACH (manifest, manifests)
         if (manifest->platform)
             strings_add_unique(&platforms, manifest->platform);
-    }
     if (platforms.count == 0)
         return manifests;
     const char *chosen = NULL;

@@ -28,9 +28,7 @@ ImageTree *tree_create(void) {
 }
 
 static ImageNode *child_named(const ImageNode *folder, const char *name) {
-    if (!folder->children)
-        return NULL;
-    return map_get(folder->children, name);
+    return folder->children ? map_get(folder->children, name) : NULL;
 }
 
 static bool is_in_place(const ImageNode *node) {
@@ -89,9 +87,7 @@ static ImageNode *walk_step(TreeWalk *walk, ImageNode *folder, const char *name)
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MOST_LINKS_IN_IMAGE deep
 static ImageNode *walk_path(TreeWalk *walk, ImageNode *from, const char *path, const char *end) {
-    ImageNode *node = from;
-    if (path[0] == '/')
-        node = &walk->tree->top;
+    ImageNode *node = path[0] == '/' ? &walk->tree->top : from;
     while (node && path < end) {
         size_t size = size_min(strcspn(path, "/"), (size_t)(end - path));
         if (node->kind != MEMBER_FOLDER || size > LONGEST_NAME_IN_IMAGE)
@@ -112,9 +108,7 @@ ImageNode *tree_find(ImageTree *tree, const char *path) {
 
 static const char *last_name_in_layer(const char *path) {
     const char *slash = strrchr(path, '/');
-    if (slash)
-        return slash + 1;
-    return path;
+    return slash ? slash + 1 : path;
 }
 
 static ImageNode *folder_node_of(ImageTree *tree, const char *path, TreeWalkPurpose purpose) {
@@ -141,10 +135,9 @@ static void hide_lower_children(const ImageTree *tree, ImageNode *folder) {
     if (folder->opaque_since == tree->layer_count)
         return;
     folder->opaque_since = tree->layer_count;
-    for (ImageNode *child = folder->last_child; child; child = child->earlier_sibling) {
+    for (ImageNode *child = folder->last_child; child; child = child->earlier_sibling)
         if (is_in_place(child))
             hide_lower(tree, child);
-    }
 }
 
 static void apply_whiteout(ImageTree *tree, const char *path) {
@@ -225,10 +218,9 @@ static int compare_image_nodes(const void *first, const void *second) {
 
 ImageNodes node_children(const ImageNode *folder) {
     ImageNodes children = {0};
-    for (ImageNode *child = folder->last_child; child; child = child->earlier_sibling) {
+    for (ImageNode *child = folder->last_child; child; child = child->earlier_sibling)
         if (is_in_place(child))
             VEC_PUSH(children, child);
-    }
     VEC_SORT(children, compare_image_nodes);
     return children;
 }

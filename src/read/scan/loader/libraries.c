@@ -4,7 +4,7 @@
 #include "base/embedded.h"
 #include "core/probe/python_sites.h"
 #include "os/env.h"
-#include "read/scan/loader/loader_settings.h"
+#include "read/scan/loader/root.h"
 #include "read/scan/results.h"
 
 enum { SONAME_COLUMN_START, SONAME_COLUMN_ROLE, SONAME_COLUMNS };
@@ -26,10 +26,9 @@ static SonameRole soname_role_named(const char *word) {
 SonameRole soname_role(const char *name) {
     static bool loaded;
     arena_load_once(&loaded, load_soname_rows);
-    FOR_EACH (row, soname_rows) {
+    FOR_EACH (row, soname_rows)
         if (text_starts_nocase(name, row->items[SONAME_COLUMN_START]))
             return soname_role_named(row->items[SONAME_COLUMN_ROLE]);
-    }
     return SONAME_OTHER;
 }
 
@@ -61,9 +60,7 @@ typedef struct {
 
 // Windows does not tell the letter cases apart.
 static const char *library_name_key(const Linkage *linkage, const char *name) {
-    if (linkage->is_pe)
-        return text_lower(name);
-    return name;
+    return linkage->is_pe ? text_lower(name) : name;
 }
 
 void libraries_add(Scan *scan, const Linkage *linkage, Location location,
@@ -208,28 +205,23 @@ static Strings own_elf_paths(const ImaginedProcess *process, const LoadedObject 
         return paths;
     }
     const char *runpath = loader->linkage->runpath;
-    for (const LoadedObject *owner = loader; owner && !runpath; owner = owner->loader) {
+    for (const LoadedObject *owner = loader; owner && !runpath; owner = owner->loader)
         if (owner->linkage->rpath && !owner->linkage->runpath)
             add_library_folders(&paths, search_path_folders(owner->linkage->rpath), name, owner);
-    }
     add_library_folders(&paths, process->first->root->library_path, name, process->loaded.items[0]);
     if (runpath)
         add_library_folders(&paths, search_path_folders(runpath), name, loader);
     return paths;
 }
 
-static void add_dll_in(Strings *paths, const FileSystemRoot *root, const char *folder,
-                       const char *name) {
-    Strings names = root_list(root, folder);
-    FOR_EACH (each, names) {
-        if (text_equal_nocase(*each, name))
-            VEC_PUSH(*paths, path_join(folder, *each));
-    }
-}
-
+// A DLL is first looked for beside the file that the process started with.
 static Strings own_windows_paths(const ImaginedProcess *process, const char *name) {
+    const char *folder = process->loaded.items[0]->folder;
+    Strings names = root_list(process->first->root, folder);
     Strings paths = {0};
-    add_dll_in(&paths, process->first->root, process->loaded.items[0]->folder, name);
+    FOR_EACH (each, names)
+        if (text_equal_nocase(*each, name))
+            VEC_PUSH(paths, path_join(folder, *each));
     return paths;
 }
 
@@ -282,12 +274,9 @@ static bool is_users_own(const LinkedFile *linked) {
     return !linked->root->name || linked->linkage->is_program;
 }
 
-static MissingKind kind_of_missing(const LinkedFile *first, const char *name) {
-    if (soname_role(name) == SONAME_CUDA)
-        return MISSING_CUDA;
-    if (is_named_binary(first) && first->linkage->is_program && !first->linkage->is_pe)
-        return MISSING_FROM_PROGRAM;
-    return MISSING_OTHER;
+static bool is_essential_library(const LinkedFile *first, const char *name) {
+    return soname_role(name) == SONAME_CUDA ||
+           (is_named_binary(first) && first->linkage->is_program && !first->linkage->is_pe);
 }
 
 // Any library may hold the kernels, unless one of its name is judged anyway.
@@ -306,9 +295,9 @@ static void note_missing(const ImaginedProcess *process, const LoadedObject *loa
         return;
     Arena *scratch = arena_use(process->results);
     map_set(&scan->state->missing, text_copy(key), scan);
-    MissingKind kind = kind_of_missing(process->first, name);
+    bool is_essential = is_essential_library(process->first, name);
     const Package *package = records_package_of(&scan->records, loader->location);
-    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->location.text, kind, package});
+    VEC_PUSH(scan->missing, (MissingLibrary){name, loader->location.text, is_essential, package});
     arena_use(scratch);
 }
 
@@ -318,11 +307,8 @@ static void find_needed_library(ImaginedProcess *process, const LoadedObject *lo
     if (!soname_is_followed(name) || map_get(&process->names, key))
         return;
     map_set(&process->names, key, process);
-    Strings own_paths = {0};
-    if (loader->linkage->is_pe)
-        own_paths = own_windows_paths(process, name);
-    else
-        own_paths = own_elf_paths(process, loader, name);
+    Strings own_paths = loader->linkage->is_pe ? own_windows_paths(process, name)
+                                               : own_elf_paths(process, loader, name);
     if (try_paths(process, loader, own_paths) || is_loaded_by_others(process, key))
         return;
     if (!try_paths(process, loader, system_paths(process, loader, name)))
@@ -353,19 +339,13 @@ static void follow_needs(Scan *scan, const LinkedFile *linked) {
     arena_release(scratch);
 }
 
-static void follow_libraries_of_programs(Scan *scan) {
-    FOR_EACH (linked, scan->state->unresolved) {
-        if (linked->linkage->is_program)
-            follow_needs(scan, linked);
-    }
-}
-
 // Programs come first, since what they load is then at hand for the libraries.
 void libraries_follow(Scan *scan) {
-    follow_libraries_of_programs(scan);
-    FOR_EACH (linked, scan->state->unresolved) {
+    FOR_EACH (linked, scan->state->unresolved)
+        if (linked->linkage->is_program)
+            follow_needs(scan, linked);
+    FOR_EACH (linked, scan->state->unresolved)
         if (!linked->linkage->is_program)
             follow_needs(scan, linked);
-    }
     scan->state->unresolved.count = 0;
 }

@@ -1,4 +1,4 @@
-#include "read/scan/loader/loader_settings.h"
+#include "read/scan/loader/root.h"
 
 #include "base/arena.h"
 #include "base/glob.h"
@@ -65,10 +65,9 @@ static void add_included_files(const FileSystemRoot *root, const char *pattern, 
     const char *folder = path_parent(pattern);
 
     Strings names = root_list(root, folder);
-    FOR_EACH (each, names) {
+    FOR_EACH (each, names)
         if (files->count < MOST_CONFIGURATIONS && glob_matches(name, *each))
             strings_add_unique(files, path_join(folder, *each));
-    }
 }
 
 static void read_loader_configuration(const FileSystemRoot *root, Strings *folders) {

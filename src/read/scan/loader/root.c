@@ -24,10 +24,9 @@ static bool folder_has_entry(const char *folder, const char *name) {
 static bool has_only_standard_folders(const char *folder) {
     Strings names = {0};
     folder_list(folder, &names);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, names)
         if (!text_is_among(*name, STANDARD_FOLDERS))
             return false;
-    }
     return true;
 }
 
@@ -65,9 +64,7 @@ const char *enclosing_root_folder(const char *path) {
 
 static const char *without_last_name(const char *path) {
     const char *slash = strrchr(path, '/');
-    if (!slash)
-        return path;
-    return text_slice(path, (size_t)(slash - path));
+    return slash ? text_slice(path, (size_t)(slash - path)) : path;
 }
 
 // A path from the top of the root, with links resolved inside it. NULL when nothing is there.
@@ -98,9 +95,7 @@ static const char *root_folder_resolve(const char *folder, const char *path) {
             resolved = "";
         path = text_format("%s/%s", target, path);
     }
-    if (resolved[0] == '\0')
-        return "/";
-    return resolved;
+    return resolved[0] == '\0' ? "/" : resolved;
 }
 
 const char *root_folder_locate(const char *path) {
@@ -108,9 +103,7 @@ const char *root_folder_locate(const char *path) {
     if (!folder)
         return path;
     const char *real = root_folder_resolve(folder, path + strlen(folder));
-    if (!real)
-        return NULL;
-    return path_join(folder, real + 1);
+    return real ? path_join(folder, real + 1) : NULL;
 }
 
 static FileSystemRoot *root_create(Scan *scan, const char *name) {
@@ -129,10 +122,9 @@ static Strings host_library_path(void) {
     Strings entries = text_fields(value, env_list_separator()[0]);
     FOR_EACH (entry, entries)
         strings_add_all(&folders, text_fields(*entry, ';'));
-    FOR_EACH (folder, folders) {
+    FOR_EACH (folder, folders)
         if (text_equal(*folder, ""))
             *folder = ".";
-    }
     return folders;
 }
 
@@ -178,9 +170,7 @@ const char *root_real_path(const FileSystemRoot *root, const char *path) {
     if (!root->tree)
         return root_folder_resolve(root->name, path);
     const ImageNode *node = tree_find(root->tree, path);
-    if (!node)
-        return NULL;
-    return node_path(node);
+    return node ? node_path(node) : NULL;
 }
 
 Strings root_list(const FileSystemRoot *root, const char *folder) {

@@ -53,3 +53,12 @@ const char *root_setting(const FileSystemRoot *root, const char *path, size_t *s
 // False when there is no such file. One on disk is examined, unless it has been already.
 bool root_find_file(FileSystemRoot *root, const char *path, const ScanOrigin *origin,
                     RootFile *file);
+
+// Where a system's loader looks for a library once the program's own folders have failed.
+
+// Whether the path is that of /etc/ld.so.cache or of one of the files that it is made from.
+bool loader_is_setting(const char *path);
+// The paths to try for this name, in order. Some may be of another processor's libraries.
+Strings loader_system_paths(FileSystemRoot *root, const char *name);
+// Reads the settings, which must not land in a short-lived arena.
+void loader_read_settings(FileSystemRoot *root);
