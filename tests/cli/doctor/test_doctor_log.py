@@ -117,6 +117,11 @@ def test_the_manual_has_the_tables_rows():
         ("cuda runtime error (11) : invalid argument at k.cpp:3", "unknown", "newer than its CUDA"),
         (driver_table("418.67") + "CUDNN_STATUS_EXECUTION_FAILED", "unknown", "gpuarch doctor"),
         (driver_table("535.54.03") + "CUDNN_STATUS_EXECUTION_FAILED", "other", "earlier fault"),
+        (
+            "GPU 0: NVIDIA L4\n/opt/cuda-10.2/bin/nvcc\nUnsupported gpu architecture 'compute_89'",
+            "architecture",
+            "lacks it too, build under `exec --force`",
+        ),
         ("HIP error: invalid device function", "unknown", "AMD"),
         ("GPU0 which is of cuda capability 3.5.\n" + NO_FUNCTION, "unknown", "check . --gpu 3.5"),
         (B200 + "torch 2.5.1 is what I had before\n" + NO_FUNCTION, "unknown", "gpuarch check"),

@@ -200,9 +200,12 @@ static Explanation explain_refused_target(const Log *log, const char *name, bool
     const Toolkit *toolkit = &request.toolkit;
     if (is_bundled || !version_known(toolkit->version) || toolkit_builds(toolkit, target))
         return (Explanation){text_format("The target is %s, and %s.", name, others)};
+    const char *why = text_format("%s lacks %s; %s.", toolkit_name(toolkit), name, others);
     Plan plan = plan_make(&request, &(Diagnostics){0});
-    return (Explanation){text_format("%s lacks %s; %s.", toolkit_name(toolkit), name, others),
-                         every_gpu_gets_a_cubin(&plan) ? NULL : advice_for_fleet(&request)};
+    if (every_gpu_gets_a_cubin(&plan))
+        return (Explanation){why};
+    why = text_format("%s\nIf the next toolkit lacks it too, build under `exec --force`.", why);
+    return (Explanation){why, advice_for_fleet(&request)};
 }
 
 static Explanation explain_by_facts(const Log *log, const LogMessage *message) {
