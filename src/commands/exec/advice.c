@@ -253,10 +253,8 @@ static const char *removal_of_stale_outputs(const ExecRun *build, const Departur
 
 // Returns NULL where the makefile has no such goal.
 static const char *cleaning_by_make(const Step *make, const ToolOutputs *tools) {
-    bool can_clean = false;
-    FOR_EACH (folder, tools->cleanable)
-        if (path_same_file(*folder, make->folder))
-            can_clean = true;
+    if (!strings_contain(tools->cleanable, path_real(make->folder)))
+        return NULL;
     Strings words = command_of(make->words.items[make->program], NULL);
     if (!path_same_file(make->folder, "."))
         strings_add_all(&words, command_of("-C", path_as_shown(make->folder), NULL));
@@ -264,7 +262,7 @@ static const char *cleaning_by_make(const Step *make, const ToolOutputs *tools) 
         strings_add_all(&words, command_of("-f", *file, NULL));
     strings_add_all(&words, make->settings);
     VEC_PUSH(words, "clean");
-    return can_clean ? line_of_words(words) : NULL;
+    return line_of_words(words);
 }
 
 static BuildAdvice advice_after_cleaning(const char *cleaning, const char *again) {

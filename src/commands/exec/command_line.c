@@ -63,13 +63,6 @@ static const char *short_option_value_in(Strings words, const char *option) {
     return value;
 }
 
-static bool has_word_among(Strings words, const char *list) {
-    FOR_EACH (word, words)
-        if (text_is_among(*word, list))
-            return true;
-    return false;
-}
-
 static Strings words_after(Strings words, size_t index) {
     return (Strings){.items = words.items + index + 1, .count = words.count - index - 1};
 }
@@ -426,11 +419,9 @@ bool step_takes_cmake_options(const Step *step) {
 
 Strings step_with_option(const Step *step, Strings command, const char *option) {
     Strings words = {0};
-    for (size_t i = 0; i < command.count; i++) {
-        VEC_PUSH(words, command.items[i]);
-        if (i == step->program)
-            VEC_PUSH(words, option);
-    }
+    strings_add_all(&words, (Strings){.items = command.items, .count = step->program + 1});
+    VEC_PUSH(words, option);
+    strings_add_all(&words, words_after(command, step->program));
     return words;
 }
 

@@ -49,14 +49,6 @@ static JudgedCode judged_file(const InspectedFile *file, const Map *by_operand) 
     return code;
 }
 
-static Strings groups_lost_by_code(const JudgedCode *code) {
-    Strings groups = {0};
-    FOR_EACH (outcome, code->outcomes)
-        if (!outcome_runs(outcome))
-            VEC_PUSH(groups, group_describe(outcome->group));
-    return groups;
-}
-
 // A project may hold many such files, so those that `accept:` does not name share one warning.
 static void report_other_files(Diagnostics *warnings, Diagnostics *diags) {
     diag_apply_accepted(warnings);
@@ -87,7 +79,10 @@ static BuildFiles weigh_other_files(const BuildJudgement *judgement, Diagnostics
     Diagnostics warnings = diag_like(diags);
     FOR_EACH (file, inspection.files) {
         JudgedCode code = judged_file(file, &by_operand);
-        Strings lost = groups_lost_by_code(&code);
+        Strings lost = {0};
+        FOR_EACH (outcome, code.outcomes)
+            if (!outcome_runs(outcome))
+                VEC_PUSH(lost, group_describe(outcome->group));
         if (!lost.count)
             continue;
         if (code.file->may_decide) {
@@ -259,10 +254,10 @@ Strings describe_judgement(const BuildJudgement *judgement) {
         VEC_PUSH(verdicts, describe_verdict_of(group, judgement->judged));
     GroupFolds folds = fleet_fold(judgement->fleet, verdicts);
     FOR_EACH (fold, folds) {
-        const Group *group = &judgement->fleet.items[fold->members.items[0]];
+        size_t first = fold->members.items[0];
+        const Group *group = &judgement->fleet.items[first];
         const char *label = group->range ? fold->label : group_describe(group);
-        VEC_PUSH(lines,
-                 text_format("  %s: %s", label, describe_verdict_of(group, judgement->judged)));
+        VEC_PUSH(lines, text_format("  %s: %s", label, verdicts.items[first]));
     }
     return lines;
 }

@@ -28,14 +28,15 @@ static const char *last_assigned_value(Strings words, Strings names) {
     return value;
 }
 
-// Windows takes the name in any letter case, and without its ending.
-static bool is_named_nvcc(const char *word) {
-    return text_is_among(text_lower(path_name(word)), "nvcc nvcc.exe");
+static const char *value_in_step(const Step *step, const char *name) {
+    return last_assigned_value(step->words, command_of(name, NULL));
 }
 
+// Windows takes the name in any letter case, and without its ending.
 static bool is_path_of_nvcc(const char *word) {
     bool is_operand = word[0] != '-' && !strchr(word, '=');
-    return is_operand && path_has_folder(word) && is_named_nvcc(word);
+    return is_operand && path_has_folder(word) &&
+           text_is_among(text_lower(path_name(word)), "nvcc nvcc.exe");
 }
 
 static bool is_same_program(const char *word, const char *program) {
@@ -67,8 +68,7 @@ static const char *compiler_of_toolchain(const Step *step) {
     static const char variable[] = "CMAKE_TOOLCHAIN_FILE";
     const char *file = value_kept_by_cmake(step, variable);
     if (!file && step->tool == TOOL_CMAKE_CONFIGURE) {
-        file = text_or(step_option_value(step, "--toolchain"),
-                       last_assigned_value(step->words, command_of(variable, NULL)));
+        file = text_or(step_option_value(step, "--toolchain"), value_in_step(step, variable));
         file = text_or(file, env_get(variable));
     }
     if (!file)
@@ -95,24 +95,10 @@ static void offer_compiler(NvccLocation *chosen, const char *compiler, const cha
         *chosen = found;
 }
 
-static void offer_path_variable(NvccLocation *chosen, const Step *step) {
-    const char *list = last_assigned_value(step->words, command_of("PATH", NULL));
-    Strings folders = text_words(text_or(list, ""), env_list_separator());
-    FOR_EACH (folder, folders)
-        offer_compiler(chosen, path_join(*folder, program_file_name("nvcc")), "the command's PATH");
-}
-
-// A project that uses find_package(CUDA) has no CMAKE_CUDA_COMPILER.
-static void offer_toolkit_of_find_cuda(NvccLocation *chosen, const Step *step) {
-    static const char name[] = "CUDA_TOOLKIT_ROOT_DIR";
-    offer_compiler(chosen, last_assigned_value(step->words, command_of(name, NULL)), "the command");
-    offer_compiler(chosen, value_kept_by_cmake(step, name), "CMakeCache.txt");
-}
-
 // In the order in which they outrank each other.
 static void offer_step(NvccLocation *chosen, const Step *step) {
     static const char own[] = "the command";
-    offer_compiler(chosen, last_assigned_value(step->words, command_of(CMAKE_COMPILER, NULL)), own);
+    offer_compiler(chosen, value_in_step(step, CMAKE_COMPILER), own);
     offer_compiler(chosen, step->preset.cuda_compiler, "the preset");
     offer_compiler(chosen, value_kept_by_cmake(step, CMAKE_COMPILER), "CMakeCache.txt");
     offer_compiler(chosen, compiler_of_toolchain(step), "the toolchain file");
@@ -126,8 +112,12 @@ static void offer_step(NvccLocation *chosen, const Step *step) {
     if (step->tool != TOOL_CMAKE_CONFIGURE)
         offer_compiler(chosen, last_assigned_value(step->words, toolkit_variable_names("folder")),
                        own);
-    offer_toolkit_of_find_cuda(chosen, step);
-    offer_path_variable(chosen, step);
+    // A project that uses find_package(CUDA) has no CMAKE_CUDA_COMPILER.
+    offer_compiler(chosen, value_in_step(step, "CUDA_TOOLKIT_ROOT_DIR"), own);
+    offer_compiler(chosen, value_kept_by_cmake(step, "CUDA_TOOLKIT_ROOT_DIR"), "CMakeCache.txt");
+    Strings folders = text_words(text_or(value_in_step(step, "PATH"), ""), env_list_separator());
+    FOR_EACH (folder, folders)
+        offer_compiler(chosen, path_join(*folder, program_file_name("nvcc")), "the command's PATH");
 }
 
 // CMake gives clang the toolkit that it found in each command of the folder.
@@ -148,8 +138,7 @@ const char *named_nvcc_clang_root(Steps steps) {
         const char *root = clang_cuda_path(step->words);
         root = text_or(root, toolkit_in_commands_of_clang(step));
         root = text_or(root, value_kept_by_cmake(step, "CUDAToolkit_ROOT"));
-        root =
-            text_or(root, last_assigned_value(step->words, command_of("CUDAToolkit_ROOT", NULL)));
+        root = text_or(root, value_in_step(step, "CUDAToolkit_ROOT"));
         if (root)
             return root;
     }

@@ -136,7 +136,7 @@ static bool read_nvcc_call(const Watch *watch, const Descendant *process, Compil
     Strings words = {.items = process->words.items + 1, .count = process->words.count - 1};
     Arguments arguments = nvcc_args_split(words);
     CommandEntry entry = {.source = nvcc_call_source(arguments, process->folder)};
-    if (!entry.source || strings_contain(words, "--dryrun") || strings_contain(words, "-dryrun"))
+    if (!entry.source || has_word_among(words, "--dryrun -dryrun"))
         return false;
     entry.directory = process->folder;
     entry.output = nvcc_call_output(arguments, entry.source);
@@ -213,8 +213,7 @@ static void record_tool(Watch *watch, const Descendant *process) {
 
 // pip deletes the sources of a project that it downloaded, so they are looked at while it builds.
 static void record_python_project(Watch *watch, const Descendant *process) {
-    bool builds_wheel = strings_contain(process->words, "build_wheel") ||
-                        strings_contain(process->words, "bdist_wheel");
+    bool builds_wheel = has_word_among(process->words, "build_wheel bdist_wheel");
     if (!builds_wheel || !folder_has_cuda_source(process->folder))
         return;
     Arena *scratch = arena_use(watch->arena);

@@ -117,3 +117,10 @@ const char *assigned_value(Strings words, const char *name) {
         value = text_or(text_after(*word, start), value);
     return value;
 }
+
+bool has_word_among(Strings words, const char *list) {
+    FOR_EACH (word, words)
+        if (text_is_among(*word, list))
+            return true;
+    return false;
+}

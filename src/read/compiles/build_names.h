@@ -38,3 +38,6 @@ bool path_is_within(const char *path, const char *folder);
 const char *folder_above_with(const char *path, const char *name);
 // What the last NAME=VALUE among the words gives to the name, or NULL.
 const char *assigned_value(Strings words, const char *name);
+
+// Whether one of the words is in the list, which is separated by single spaces.
+bool has_word_among(Strings words, const char *list);

@@ -135,14 +135,9 @@ static bool names_architectures(Strings words) {
 
 // Some builds run the compiler a second time, only to list the headers.
 static bool only_preprocesses(const CompilerCall *call) {
-    bool preprocesses = false;
-    FOR_EACH (word, call->words) {
-        if (text_is_among(*word, "-c -dc --compile --device-c"))
-            return false;
-        if (text_is_among(*word, "-M -MM -E --generate-dependencies --preprocess"))
-            preprocesses = true;
-    }
-    return preprocesses && call->kind != CALL_OF_OTHER;
+    if (call->kind == CALL_OF_OTHER || has_word_among(call->words, "-c -dc --compile --device-c"))
+        return false;
+    return has_word_among(call->words, "-M -MM -E --generate-dependencies --preprocess");
 }
 
 bool command_is_cuda(const CommandEntry *entry) {

@@ -262,5 +262,12 @@ def test_a_file_that_needs_a_newer_gpu_is_built_under_narrow(machine):
     ]
 
 
+def test_a_source_that_needs_a_newer_gpu_is_offered_for_those_groups(machine):
+    machine.write("async.cu", '__global__ void k() { asm volatile("cp.async.wait_all;"); }\n')
+    machine.write("gpuarch.yaml", "groups: [{gpu: T4, driver: 580}, {gpu: A100, driver: 580}]")
+    result = machine.run("exec", "--force", "--", "nvcc", "-c", "async.cu", "-arch=sm_80")
+    assert "T4" not in paste_fix(machine, result).expect(0, "A100 (8.0): native").said
+
+
 def test_specialised_code_alone_is_no_success(machine):
     force(machine, "nvcc -c a.cu -arch=sm_90a").expect(1, "A100", "only a or f targets")

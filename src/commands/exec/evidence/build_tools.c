@@ -184,7 +184,7 @@ static void take_answer(ToolInquiry *inquiry, Step step, const ToolAnswer *answe
     ToolOutputs *result = &inquiry->result;
     VEC_PUSH(result->asked, step);
     if (answer->has_clean_goal)
-        VEC_PUSH(result->cleanable, step.folder);
+        VEC_PUSH(result->cleanable, path_real(step.folder));
     FOR_EACH (output, answer->outputs) {
         const char *path = output_in_build(inquiry, *output);
         if (map_get(&inquiry->named, path) || name_is(NAME_TEXT, path) || !path_is_file(path))

@@ -11,7 +11,7 @@ typedef struct {
     Steps asked;           // the makes and ninjas that answered
     Strings unanswered;    // the folders of those that did not, or only in part
     bool may_lack_builds;  // the command may have run one more, of which nothing is known
-    Strings cleanable;     // the folders of those that have a goal named clean
+    Strings cleanable;     // the real folders of those that have a goal named clean
     Strings nvcc_settings; // as in answers.h
 } ToolOutputs;
 

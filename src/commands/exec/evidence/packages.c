@@ -256,12 +256,9 @@ static void look_in_site(PackageSearch *search, const Step *installer, const cha
 InstalledPackages packages_find(Steps installers, const Watch *watch, Changes *changes) {
     PackageSearch search = {watch, changes};
     FOR_EACH (installer, installers) {
-        Strings verbs = text_words("install sync add develop", " ");
-        bool installs = false;
-        FOR_EACH (verb, verbs)
-            if (strings_contain(installer->words, *verb))
-                installs = true;
-        Strings sites = installs ? sites_of_installer(installer, changes->since) : (Strings){0};
+        if (!has_word_among(installer->words, "install sync add develop"))
+            continue;
+        Strings sites = sites_of_installer(installer, changes->since);
         FOR_EACH (site, sites)
             look_in_site(&search, installer, *site);
     }

@@ -12,16 +12,9 @@
 static const char INSIDE_VARIABLE[] = "GPUARCH_FORCE_INSIDE";
 
 static Strings command_with_program(const char *program, Strings arguments) {
-    Strings command = {0};
-    VEC_PUSH(command, program);
+    Strings command = command_of(program, NULL);
     strings_add_all(&command, arguments);
     return command;
-}
-
-static bool argument_is_dropped(const Argument *argument, const Rewrite *rewrite) {
-    if (argument->role == ARGUMENT_LTO)
-        return rewrite->drops_lto_option;
-    return argument->role == ARGUMENT_ARCH;
 }
 
 static Strings rewrite_arguments(Strings words, const Rewrite *rewrite, const char *folder) {
@@ -29,7 +22,8 @@ static Strings rewrite_arguments(Strings words, const Rewrite *rewrite, const ch
     strings_add_all(&result, rewrite->options);
     Arguments arguments = nvcc_args_split(words);
     FOR_EACH (argument, arguments) {
-        if (argument_is_dropped(argument, rewrite))
+        if (argument->role == ARGUMENT_ARCH ||
+            (argument->role == ARGUMENT_LTO && rewrite->drops_lto_option))
             continue;
         if (argument->role == ARGUMENT_OPTIONS_FILE) {
             const char *files = options_files_clean(argument->value, folder);
