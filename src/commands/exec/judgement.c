@@ -254,10 +254,10 @@ Strings describe_judgement(const BuildJudgement *judgement) {
         VEC_PUSH(verdicts, describe_verdict_of(group, judgement->judged));
     GroupFolds folds = fleet_fold(judgement->fleet, verdicts);
     FOR_EACH (fold, folds) {
-        size_t first = fold->members.items[0];
-        const Group *group = &judgement->fleet.items[first];
+        const Group *group = &judgement->fleet.items[fold->members.items[0]];
         const char *label = group->range ? fold->label : group_describe(group);
-        VEC_PUSH(lines, text_format("  %s: %s", label, verdicts.items[first]));
+        VEC_PUSH(lines,
+                 text_format("  %s: %s", label, describe_verdict_of(group, judgement->judged)));
     }
     return lines;
 }

@@ -202,7 +202,7 @@ static void record_tool(Watch *watch, const Descendant *process) {
     Arena *scratch = arena_use(watch->arena);
     map_set(&watch->known_tools, text_copy(key), watch);
     Strings words = copy_of_strings(process->words);
-    if (builds)
+    if (builds && words.count)
         words.items[0] = text_copy(process->program);
     Step step = step_read(words, text_copy(process->folder));
     step.folder = text_copy(folder);
