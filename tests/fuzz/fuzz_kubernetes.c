@@ -1,6 +1,6 @@
 #include "harness_import.h"
 
-#include "commands/import/kubernetes/document.h"
+#include "commands/import/readers.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     if (kubernetes_document_starts(text_slice((const char *)bytes, size)))

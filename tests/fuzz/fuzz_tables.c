@@ -1,6 +1,6 @@
 #include "harness_import.h"
 
-#include "commands/import/tables/table.h"
+#include "commands/import/readers.h"
 
 void fuzz_one(const uint8_t *bytes, size_t size) {
     fuzz_block_reader(bytes, size, headed_table_read);

@@ -1,6 +1,7 @@
 #include "harness_import.h"
 
 #include "commands/import/import.h"
+#include "commands/import/readers.h"
 #include "commands/import/resolve.h"
 #include "commands/import/unused_lines.h"
 #include "core/inventory/inventory.h"
@@ -97,5 +98,7 @@ void fuzz_block_reader(const uint8_t *bytes, size_t size, BlockReader read) {
         REQUIRE(end >= index && end <= input.count);
         index = input_skip_blanks(&input, size_max(end, index + 1));
     }
+    key_values_end_report(&input);
+    slurm_conf_finish(&input);
     finish(&survey);
 }

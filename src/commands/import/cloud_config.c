@@ -1,8 +1,9 @@
-#include "commands/import/cloud_config.h"
-
+// Cloud configuration: Karpenter, Ray, SkyPilot, Terraform and their like. It is read by the keys
+// of data/cloud-keys.tsv and the words under them, whether the syntax is YAML, JSON or HCL.
 #include "base/arena.h"
 #include "base/embedded.h"
 #include "commands/import/gpu_signs.h"
+#include "commands/import/readers.h"
 #include "commands/import/unused_lines.h"
 #include "core/names/cloud.h"
 
@@ -97,10 +98,8 @@ static const char *find_cloud_key(const char *line) {
 }
 
 static void add_cloud_card(Input *input, size_t index, Card card) {
-    card.place = input_place(input, index);
-    SurveyNodes nodes = survey_nodes(input->survey, NULL, card.place);
-    FOR_EACH (node, nodes)
-        node_count_card(input->survey, *node, card);
+    SurveyNode node = {.place = input_place(input, index), .cards = {&card, 1, 0}};
+    survey_add(input->survey, NULL, &node);
     input->lines[index].names_gpu = true;
 }
 

@@ -35,19 +35,23 @@ static void import_this_machine(const Options *options, Survey *survey) {
     node_set_cpu(node, machine_cpu());
 }
 
+static bool was_included(const Survey *survey, const char *path) {
+    FOR_EACH (included, survey->included)
+        if (path_same_file(*included, path))
+            return true;
+    return false;
+}
+
 static void import_inputs(const Options *options, Survey *survey) {
-    Includes *includes = survey->includes;
-    FOR_EACH (path, includes->inputs) {
-        if (includes_have(includes, *path))
-            continue;
-        Source *source = source_open(*path, survey->diags);
+    FOR_EACH (path, survey->inputs) {
+        Source *source = was_included(survey, *path) ? NULL : source_open(*path, survey->diags);
         if (source) {
             import_source(survey, source);
             source_close(source);
         }
     }
-    if (includes->found.count && can_go_on(survey->diags))
-        output_file_protect_inputs(options, includes->found, survey->diags);
+    if (survey->included.count && can_go_on(survey->diags))
+        output_file_protect_inputs(options, survey->included, survey->diags);
 }
 
 static void reject_risky_use(const Options *options, Diagnostics *diags) {
@@ -93,10 +97,9 @@ static void report_no_gpu(const Survey *survey) {
 
 int command_import(const Options *options, Diagnostics *diags) {
     Inventory site = {0};
-    Includes includes = {.inputs = options->operands};
-    Survey survey = {.aliases = &site.aliases, .includes = &includes, .diags = diags};
+    Survey survey = {.aliases = &site.aliases, .inputs = options->operands, .diags = diags};
     if (!options->operands.count && !options->local)
-        VEC_PUSH(includes.inputs, "-");
+        VEC_PUSH(survey.inputs, "-");
     reject_risky_use(options, diags);
     Policy policy = {0};
     FOR_EACH (setting, options->policy)

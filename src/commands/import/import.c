@@ -1,14 +1,8 @@
 #include "commands/import/import.h"
 
 #include "base/arena.h"
-#include "commands/import/cloud_config.h"
-#include "commands/import/kubernetes/document.h"
-#include "commands/import/reports/key_values.h"
-#include "commands/import/reports/remote.h"
-#include "commands/import/slurm/slurm.h"
-#include "commands/import/tables/table.h"
+#include "commands/import/readers.h"
 #include "commands/import/unused_lines.h"
-#include "core/inventory/source.h"
 
 enum {
     LARGEST_TEXT_MEBIBYTES = 512,
@@ -41,85 +35,61 @@ static size_t html_pass_over(Input *input, size_t first) {
     return last + 1;
 }
 
-// The readers that need no memory of earlier blocks. The more distinctive formats come first.
-static const BlockReader READERS_BEFORE_KEYS[] = {
-    smi_table_read,    jobs_pass_over, html_pass_over, scontrol_read, kubernetes_description_read,
-    markup_table_read,
-};
-static const BlockReader READERS_AFTER_KEYS[] = {
-    headed_table_read,
-    bare_sinfo_read,
-    condor_rows_read,
-    bare_rows_read,
-};
-
-// A slurm.conf and a report of keys and values may both be interrupted, and then go on.
-typedef struct {
-    Input *input;
-    SlurmConf *conf;
-    KeyValues *report;
-    Remotes *remotes;
-} LineWalk;
-
-static size_t try_readers(Input *input, size_t first, const BlockReader *readers, size_t count) {
-    size_t end = first;
-    for (size_t i = 0; i < count && end == first; i++)
-        end = readers[i](input, first);
-    return end;
+// What follows a command is no longer the output of the host in a heading above it.
+static size_t command_pass_over(Input *input, size_t first) {
+    if (!pasted_is_command(input->lines[first].text))
+        return first;
+    input_take_remote(input);
+    return first + 1;
 }
+
+// The more distinctive formats come first.
+static const BlockReader BLOCK_READERS[] = {
+    remote_heading_read, smi_table_read,    jobs_pass_over,
+    html_pass_over,      scontrol_read,     kubernetes_description_read,
+    markup_table_read,   key_values_read,   cloud_setting_read,
+    slurm_conf_read,     headed_table_read, bare_sinfo_read,
+    condor_rows_read,    bare_rows_read,    command_pass_over,
+};
 
 // Returns the index of the next line to read.
-static size_t read_block_at(const LineWalk *walk, size_t first) {
-    Input *input = walk->input;
+static size_t read_block_at(Input *input, size_t first) {
     input->survey->view++;
-    size_t end = remote_heading_read(input, first, walk->remotes);
-    if (end == first)
-        end = try_readers(input, first, READERS_BEFORE_KEYS, COUNT_OF(READERS_BEFORE_KEYS));
-    if (end == first && key_values_read(walk->report, first))
-        return first + 1;
-    if (end == first)
-        end = cloud_setting_read(input, first);
-    if (end == first)
-        end = slurm_conf_read(walk->conf, first);
-    if (end == first)
-        end = try_readers(input, first, READERS_AFTER_KEYS, COUNT_OF(READERS_AFTER_KEYS));
-    if (end == first && pasted_is_command(input->lines[first].text)) {
-        input_take_remote(input);
-        end = first + 1;
+    for (size_t i = 0; i < COUNT_OF(BLOCK_READERS); i++) {
+        size_t end = BLOCK_READERS[i](input, first);
+        if (end == first)
+            continue;
+        if (BLOCK_READERS[i] != key_values_read)
+            key_values_end_report(input);
+        return end;
     }
-    if (end == first)
-        return first + 1;
-    key_values_end_report(walk->report);
-    return end;
+    return first + 1;
 }
 
-static void walk_lines(Input *input, Remotes *remotes) {
-    LineWalk walk = {input, slurm_conf_start(input), key_values_start(input), remotes};
+static void walk_lines(Input *input) {
     size_t index = 0;
     while (index < input->count && !survey_abandoned(input->survey)) {
         const char *text = input_text(input, index);
-        if (!*text || *text == '#')
-            index++;
-        else
-            index = read_block_at(&walk, index);
+        index = !*text || *text == '#' ? index + 1 : read_block_at(input, index);
     }
-    key_values_end_report(walk.report);
-    slurm_conf_finish(walk.conf);
+    key_values_end_report(input);
+    slurm_conf_finish(input);
     cloud_documents_finish(input);
 }
 
 // Gives each block of the lines to the reader that recognises it, and enters the rest as unused.
-static void blocks_read(Input *input, InputSummary *summary) {
+static void blocks_read(Input input, InputSummary *summary) {
     Remotes remotes = {0};
-    Inputs outputs = remote_outputs_take(input, &remotes);
-    walk_lines(input, &remotes);
-    input->remote = NULL;
-    unused_lines_enter(input, summary);
+    input.remotes = &remotes;
+    Inputs outputs = remote_outputs_take(&input);
+    walk_lines(&input);
+    input.remote = NULL;
+    unused_lines_enter(&input, summary);
     FOR_EACH (output, outputs) {
-        walk_lines(output, &remotes);
+        walk_lines(output);
         unused_lines_enter(output, summary);
     }
-    remotes_add_silent_hosts(input->survey, remotes);
+    remotes_add_silent_hosts(input.survey, remotes);
     if (remotes.count)
         summary->has_used_line = true;
 }
@@ -181,7 +151,7 @@ static bool gather_line(SourceReader *reader) {
 }
 
 static void read_gathered_text(SourceReader *reader) {
-    blocks_read(&reader->text, &reader->summary);
+    blocks_read(reader->text, &reader->summary);
     reader->text.count = 0;
 }
 
@@ -211,8 +181,7 @@ static bool read_whole_source(SourceReader *reader) {
 // Of the files of one Terraform folder, most choose no machine.
 static bool may_be_idle(const Survey *survey, const char *name) {
     const char *ending = text_or(strrchr(name, '.'), "");
-    return survey->includes && survey->includes->inputs.count > 1 &&
-           text_is_among(ending, ".tf .tfvars .yaml .yml");
+    return survey->inputs.count > 1 && text_is_among(ending, ".tf .tfvars .yaml .yml");
 }
 
 void import_source(Survey *survey, Source *source) {

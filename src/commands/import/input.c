@@ -49,20 +49,10 @@ Remote *input_take_remote(Input *input) {
 void survey_add_report(Survey *survey, Remote *remote, const SurveyNode *report) {
     if (!report->cards.count)
         return;
-    const char *hosts = NULL;
-    if (remote) {
+    if (remote)
         remote->has_reported = true;
-        hosts = remote->hosts;
-    }
     survey->view++;
-    SurveyNodes nodes = survey_nodes(survey, hosts, report->place);
-    FOR_EACH (node, nodes) {
-        FOR_EACH (card, report->cards)
-            node_state_cards(survey, *node, *card);
-        node_set_driver_and_level(*node, text_or(report->driver.text, ""), report->cuda,
-                                  report->driver_place);
-        strings_add_all(&(*node)->tags, report->tags);
-    }
+    survey_add(survey, remote ? remote->hosts : NULL, report);
 }
 
 // The length of the one host pattern at the start of the text, or 0 when it looks like none.

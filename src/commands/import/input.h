@@ -20,12 +20,20 @@ typedef struct {
     bool has_reported;
 } Remote;
 
+typedef VEC(Remote *) Remotes;
+typedef struct SlurmConf SlurmConf;
+typedef struct KeyValues KeyValues;
+
 typedef struct {
     Survey *survey;
     const char *name;
     Line *lines;
     size_t count;
-    Remote *remote; // whose output the lines are; optional
+    Remote *remote;   // whose output the lines are; optional
+    Remotes *remotes; // all that the source has named
+    // These may be interrupted, and then go on. Each is NULL until its reader has been asked.
+    SlurmConf *conf;
+    KeyValues *key_values;
 } Input;
 
 // Reads the block that starts at the line `first`, marks the lines that it understands as used, and

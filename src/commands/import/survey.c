@@ -127,7 +127,9 @@ static void share_clues(const Survey *survey, SurveyNode *node, Card *card) {
     }
 }
 
-void node_state_cards(const Survey *survey, SurveyNode *node, Card card) {
+// For input that gives totals and may repeat them.
+static void node_state_cards(const Survey *survey, SurveyNode *node, Card card, const char *place) {
+    card.place = text_or(card.place, place);
     share_clues(survey, node, &card);
     Card *seen = find_or_add(survey, node, card);
     if (seen && card.count > seen->count)
@@ -151,16 +153,34 @@ void node_set_driver(SurveyNode *node, const char *version, const char *place) {
     node->driver_place = place;
 }
 
-void node_set_driver_and_level(SurveyNode *node, const char *version, Version level,
-                               const char *place) {
-    node_set_driver(node, version, place);
-    Driver driver;
-    bool is_of_newer_driver =
-        driver_parse(version, &driver) && driver_compare(driver, node->driver) > 0;
-    if (!version_known(level) || is_of_newer_driver)
+static void take_driver_and_level(SurveyNode *node, const SurveyNode *said) {
+    node_set_driver(node, text_or(said->driver.text, ""), said->driver_place);
+    bool is_of_newer_driver = said->driver.count && driver_compare(said->driver, node->driver) > 0;
+    if (!version_known(said->cuda) || is_of_newer_driver)
         return;
-    if (!version_known(node->cuda) || version_compare(level, node->cuda) < 0)
-        node->cuda = level;
+    if (!version_known(node->cuda) || version_compare(said->cuda, node->cuda) < 0)
+        node->cuda = said->cuda;
+}
+
+SurveyNodes survey_add(Survey *survey, const char *hostlist, const SurveyNode *said) {
+    SurveyNodes nodes = survey_nodes(survey, hostlist, said->place);
+    FOR_EACH (each, nodes) {
+        SurveyNode *node = *each;
+        FOR_EACH (card, said->cards)
+            node_state_cards(survey, node, *card, said->place);
+        take_driver_and_level(node, said);
+        strings_add_all(&node->tags, said->tags);
+        node->gpu_sign = text_or(said->gpu_sign, node->gpu_sign);
+        node->scheduled |= said->scheduled;
+    }
+    return nodes;
+}
+
+bool survey_is_first(Survey *survey, const char *text) {
+    if (map_get(&survey->noted, text))
+        return false;
+    map_set(&survey->noted, text, survey);
+    return true;
 }
 
 void node_set_cpu(SurveyNode *node, const char *architecture) {

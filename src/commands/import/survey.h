@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/text.h"
-#include "commands/import/slurm/includes.h"
 #include "core/inventory/aliases.h"
 #include "core/inventory/source.h"
 
@@ -49,10 +48,11 @@ typedef struct {
     Map remarks_by_words;
     Map variables; // of cloud configuration, that an input has given a value
     const Aliases *aliases;
-    Map names;           // what each card name met so far means
-    Map words;           // the same for clues
-    Map ignored_columns; // the lists of them that a note has named
-    Includes *includes;  // without it, no file is opened
+    Map names;        // what each card name met so far means
+    Map words;        // the same for clues
+    Map noted;        // for survey_is_first()
+    Strings inputs;   // the files that the user named; without any, no file is opened
+    Strings included; // the files that a slurm.conf has included
     Diagnostics *diags;
 } Survey;
 
@@ -61,19 +61,19 @@ SurveyNode *survey_node(Survey *survey, const char *host);
 // The nodes of a host list. Reports a bad list, and returns none. Without a list, it gives one new
 // node that has no name.
 SurveyNodes survey_nodes(Survey *survey, const char *hostlist, const char *place);
+// Gives each of those nodes what `said` holds: its cards as totals, its driver and CUDA level, its
+// tags and its sign of a GPU. Returns the nodes.
+SurveyNodes survey_add(Survey *survey, const char *hostlist, const SurveyNode *said);
+// Whether this is the first time that it is asked about the text, so that a note is given once.
+bool survey_is_first(Survey *survey, const char *text);
 // Whether an error has made further reading pointless.
 bool survey_abandoned(const Survey *survey);
 
 // For input that lists each card: equal ones add up.
 void node_count_card(const Survey *survey, SurveyNode *node, Card card);
-// For input that gives totals and may repeat them.
-void node_state_cards(const Survey *survey, SurveyNode *node, Card card);
 // For an input that is silent on the node's GPUs: takes a name such as gpu07 for a sign of one.
 void node_suspect_by_name(SurveyNode *node);
 // Of two drivers for one host, the older is kept, and the CUDA level of the newer goes with it.
 void node_set_driver(SurveyNode *node, const char *version, const char *place);
-// The same for a report that also has a CUDA level. Either may be unknown.
-void node_set_driver_and_level(SurveyNode *node, const char *version, Version level,
-                               const char *place);
 // Tags the node, unless its CPU is x86-64.
 void node_set_cpu(SurveyNode *node, const char *architecture);

@@ -1,8 +1,8 @@
-#include "commands/import/kubernetes/document.h"
-
+// Reads what kubectl says about nodes, but for its tables.
 #include "base/arena.h"
 #include "commands/import/import.h"
 #include "commands/import/kubernetes/node.h"
+#include "commands/import/readers.h"
 #include "core/inventory/source.h"
 #include "core/inventory/yaml_events.h"
 

@@ -242,35 +242,28 @@ static Cards cards_of_described_node(Survey *survey, const KubernetesNode *node)
 }
 
 // While its driver or device plugin is down, a GPU node has neither labels nor a capacity.
-static void look_for_sign(SurveyNode *node, const KubernetesNode *described) {
-    const char *sign = described->sign;
-    const char *pool = label_value(described, LABEL_POOL);
+static const char *sign_of_gpu(const KubernetesNode *node) {
+    const char *sign = node->sign;
+    const char *pool = label_value(node, LABEL_POOL);
     if (!sign && text_starts_nocase(pool, "gpu"))
         sign = text_format("it is in the pool '%s'", text_excerpt(pool));
-    if (sign)
-        node->gpu_sign = text_format("no GPU is listed for it, though %s", sign);
-    node_suspect_by_name(node);
+    return sign ? text_format("no GPU is listed for it, though %s", sign) : NULL;
 }
 
 void kubernetes_node_add(Survey *survey, const KubernetesNode *described) {
-    Cards cards = cards_of_described_node(survey, described);
-    SurveyNodes nodes = survey_nodes(survey, described->name, described->place);
-    FOR_EACH (each, nodes) {
-        SurveyNode *node = *each;
-        node->scheduled = true;
-        if (!cards.count) {
-            look_for_sign(node, described);
-            continue;
-        }
-        FOR_EACH (card, cards) {
-            card->place = described->place;
-            node_state_cards(survey, node, *card);
-        }
-        Version level = {0};
-        version_parse(dotted_labels(described, LABEL_LEVEL_MAJOR, LABEL_LEVEL_MINOR), &level);
-        node_set_driver_and_level(node, labelled_driver(described), level, described->place);
-        node_set_cpu(node, label_value(described, LABEL_CPU));
+    SurveyNode said = {.place = described->place,
+                       .cards = cards_of_described_node(survey, described),
+                       .scheduled = true};
+    if (said.cards.count) {
+        node_set_driver(&said, labelled_driver(described), said.place);
+        version_parse(dotted_labels(described, LABEL_LEVEL_MAJOR, LABEL_LEVEL_MINOR), &said.cuda);
+        node_set_cpu(&said, label_value(described, LABEL_CPU));
         if (*label_value(described, LABEL_POOL))
-            VEC_PUSH(node->tags, label_value(described, LABEL_POOL));
+            VEC_PUSH(said.tags, label_value(described, LABEL_POOL));
+    } else {
+        said.gpu_sign = sign_of_gpu(described);
     }
+    SurveyNodes nodes = survey_add(survey, described->name, &said);
+    FOR_EACH (node, nodes)
+        node_suspect_by_name(*node);
 }

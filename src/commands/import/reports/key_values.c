@@ -1,8 +1,8 @@
-#include "commands/import/reports/key_values.h"
-
+// Finds where each report of keys and values starts and ends, by data/report-lines.tsv.
 #include "base/arena.h"
 #include "base/embedded.h"
 #include "commands/import/gpu_signs.h"
+#include "commands/import/readers.h"
 #include "commands/import/reports/report.h"
 
 enum { REPORT_LINES_FORMAT, REPORT_LINES_ROLE, REPORT_LINES_PATTERN, REPORT_LINES_WIDTH };
@@ -103,16 +103,11 @@ bool key_values_would_open(const char *line) {
     return find_opening(ROLE_LOOSE, line, &found);
 }
 
-KeyValues *key_values_start(Input *input) {
-    KeyValues *reader = arena_alloc(sizeof *reader);
-    reader->input = input;
-    return reader;
-}
-
-void key_values_end_report(KeyValues *reader) {
-    if (!reader->format)
+void key_values_end_report(Input *input) {
+    KeyValues *reader = input->key_values;
+    if (!reader || !reader->format)
         return;
-    Survey *survey = reader->input->survey;
+    Survey *survey = input->survey;
     unsigned current_view = survey->view;
     if (reader->format != reader->last_format)
         reader->view = ++current_view;
@@ -200,7 +195,7 @@ static Driver driver_just_above(const KeyValues *reader, const MatchedRule *foun
 static void start_report(KeyValues *reader, const MatchedRule *found, size_t index) {
     Driver driver = driver_just_above(reader, found, index);
     const char *driver_place = reader->report.node.driver_place;
-    key_values_end_report(reader);
+    key_values_end_report(reader->input);
     reader->format = found->format;
     reader->report =
         (MachineReport){.input = reader->input, .node.place = input_place(reader->input, index)};
@@ -323,14 +318,17 @@ static bool is_figure_of_report(const KeyValues *reader, size_t index, const cha
            text_is_made_of(sign + 1, DIGITS " ") && !text_names_gpu_model(text);
 }
 
-bool key_values_read(KeyValues *reader, size_t index) {
-    const char *text = without_markup(input_text(reader->input, index));
-    TextOutcome outcome;
-    if (*text && holds_several_lines(text))
-        outcome = read_joined_lines(reader, index, text);
-    else
-        outcome = read_report_text(reader, index, text);
-    if (outcome == TEXT_READ || is_figure_of_report(reader, index, text))
-        reader->input->lines[index].used = true;
-    return outcome != TEXT_UNKNOWN;
+size_t key_values_read(Input *input, size_t first) {
+    if (!input->key_values) {
+        input->key_values = arena_alloc(sizeof *input->key_values);
+        input->key_values->input = input;
+    }
+    KeyValues *reader = input->key_values;
+    const char *text = without_markup(input_text(input, first));
+    TextOutcome outcome = *text && holds_several_lines(text)
+                              ? read_joined_lines(reader, first, text)
+                              : read_report_text(reader, first, text);
+    if (outcome == TEXT_READ || is_figure_of_report(reader, first, text))
+        input->lines[first].used = true;
+    return outcome == TEXT_UNKNOWN ? first : first + 1;
 }

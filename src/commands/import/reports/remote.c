@@ -1,9 +1,7 @@
-#include "commands/import/reports/remote.h"
-
+// Sorts the output of pdsh, clush, dshbak and srun -l by its hosts.
 #include "base/arena.h"
 #include "commands/import/gpu_signs.h"
-#include "commands/import/reports/key_values.h"
-#include "commands/import/tables/table.h"
+#include "commands/import/readers.h"
 
 enum { LONGEST_HOST_PREFIX = 253, SHORTEST_RULE = 3 };
 
@@ -23,7 +21,6 @@ typedef struct {
 
 typedef struct {
     Input *input;
-    Remotes *remotes;
     Map by_word;
     VEC(LinePrefix *) all;
     Buffer key;
@@ -115,7 +112,7 @@ static Remote *new_remote(Remotes *remotes, const char *hosts, const char *place
 static Remote *remote_of(HostSorter *sorter, LinePrefix *prefix, size_t index) {
     if (!prefix->remote)
         prefix->remote =
-            new_remote(sorter->remotes, prefix->word, input_place(sorter->input, index));
+            new_remote(sorter->input->remotes, prefix->word, input_place(sorter->input, index));
     return prefix->remote;
 }
 
@@ -185,16 +182,16 @@ static void move_lines_to_their_hosts(HostSorter *sorter) {
     }
 }
 
-Inputs remote_outputs_take(Input *input, Remotes *remotes) {
-    HostSorter sorter = {.input = input, .remotes = remotes};
+Inputs remote_outputs_take(Input *input) {
+    HostSorter sorter = {.input = input};
     find_hosts(&sorter);
     find_hosts_named_alike(&sorter);
     move_lines_to_their_hosts(&sorter);
     Inputs outputs = {0};
     FOR_EACH (each, sorter.all) {
         const LinePrefix *prefix = *each;
-        Input output = {input->survey, input->name, prefix->lines.items, prefix->lines.count,
-                        prefix->remote};
+        Input output = {input->survey,       input->name,    prefix->lines.items,
+                        prefix->lines.count, prefix->remote, input->remotes};
         if (output.count)
             VEC_PUSH(outputs, output);
     }
@@ -206,7 +203,7 @@ static bool is_clush_rule(const char *text) {
     return size >= SHORTEST_RULE && !text[size + strspn(text + size, BLANKS)];
 }
 
-size_t remote_heading_read(Input *input, size_t first, Remotes *remotes) {
+size_t remote_heading_read(Input *input, size_t first) {
     static const char rule_of_clush[] = "---------------";
     if (!is_clush_rule(input_text(input, first)))
         return first;
@@ -222,7 +219,7 @@ size_t remote_heading_read(Input *input, size_t first, Remotes *remotes) {
     bool is_one_list = words.count == 1 || (words.count == 2 && *words.items[1] == '(');
     if (!is_one_list || (!has_usual_rule && !text_looks_like_hosts(words.items[0])))
         return first;
-    input->remote = new_remote(remotes, words.items[0], input_place(input, title));
+    input->remote = new_remote(input->remotes, words.items[0], input_place(input, title));
     input->remote->has_one_report = true;
     size_t answer = input_skip_blanks(input, second_rule + 1);
     const char *next = input_text(input, answer);

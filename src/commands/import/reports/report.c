@@ -254,8 +254,12 @@ static Cards summed_cards(const MachineReport *report) {
 }
 
 // A slot without a GPU still counts those of its host, which an earlier slot has named.
-static bool adds_nothing(const Survey *survey, const SurveyNode *node, const Card *card) {
-    return !card->name && !capability_valid(card->cc) && node->cards.count &&
+static bool repeats_earlier_slot(const Survey *survey, const SurveyNode *slot) {
+    const SurveyNode *node = map_get(&survey->by_host, slot->host);
+    if (!node || !node->cards.count || slot->cards.count != 1)
+        return false;
+    const Card *card = slot->cards.items;
+    return !card->name && !capability_valid(card->cc) &&
            VEC_LAST(node->cards)->view == survey->view &&
            card->count <= VEC_LAST(node->cards)->count;
 }
@@ -263,22 +267,17 @@ static bool adds_nothing(const Survey *survey, const SurveyNode *node, const Car
 // A scheduler lists its hosts without GPUs too, and may list a host once for each slot.
 static void add_scheduled_host(MachineReport *report) {
     Survey *survey = report->input->survey;
+    SurveyNode *said = &report->node;
+    said->scheduled = true;
+    if (repeats_earlier_slot(survey, said))
+        said->cards.count = 0;
     const char *sign = clues_find_gpu_sign(survey, report->clues);
-    SurveyNodes nodes = survey_nodes(survey, report->node.host, report->node.place);
-    FOR_EACH (node, nodes) {
-        (*node)->scheduled = true;
-        FOR_EACH (card, report->node.cards)
-            if (!adds_nothing(survey, *node, card))
-                node_state_cards(survey, *node, *card);
-        if (report->node.driver.count)
-            node_set_driver(*node, report->node.driver.text, report->node.driver_place);
-        strings_add_all(&(*node)->tags, report->node.tags);
-        if (sign && !report->has_count)
-            (*node)->gpu_sign =
-                text_format("it has no count of GPUs, but is called '%s'", text_excerpt(sign));
-        if (!report->has_count)
-            node_suspect_by_name(*node);
-    }
+    if (sign && !report->has_count)
+        said->gpu_sign =
+            text_format("it has no count of GPUs, but is called '%s'", text_excerpt(sign));
+    if (!report->has_count)
+        node_suspect_by_name(said);
+    survey_add(survey, said->host, said);
 }
 
 void report_add_to_survey(MachineReport *report) {

@@ -1,7 +1,6 @@
 // Reads the table that nvidia-smi prints by default.
 #include "commands/import/gpu_signs.h"
-#include "commands/import/reports/key_values.h"
-#include "commands/import/tables/table.h"
+#include "commands/import/readers.h"
 
 enum { BUS_ID_PARTS = 3 };
 

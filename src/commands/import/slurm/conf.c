@@ -1,12 +1,11 @@
 // Reads slurm.conf and gres.conf, with their defaults, partitions, node sets and includes.
 #include "base/arena.h"
+#include "base/glob.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/import.h"
-#include "commands/import/input.h"
-#include "commands/import/slurm/node.h"
 #include "commands/import/slurm/slurm.h"
-#include "core/inventory/source.h"
 #include "core/model/hostlist.h"
+#include "os/folder.h"
 
 enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 4096, LARGEST_INCLUDE_MEBIBYTES = 64 };
 #define INCLUDE "include"
@@ -263,7 +262,7 @@ static void gres_conf_add(Survey *survey, const ConfStatement *statement, const 
 }
 
 struct SlurmConf {
-    Input *input;
+    Survey *survey;
     bool has_begun; // a statement has shown that the input holds a configuration
     const char *cluster;
     SlurmNode defaults;
@@ -275,14 +274,6 @@ struct SlurmConf {
 };
 
 static size_t read_statement(SlurmConf *conf, Input *input, size_t first);
-
-SlurmConf *slurm_conf_start(Input *input) {
-    SlurmConf *conf = arena_alloc(sizeof *conf);
-    conf->input = input;
-    conf->node_view = ++input->survey->view;
-    conf->gres_view = ++input->survey->view;
-    return conf;
-}
 
 static const char *features_of(const ConfStatement *statement) {
     const char *features = NULL;
@@ -304,14 +295,14 @@ static void read_node_statement(SlurmConf *conf, const ConfStatement *statement,
         conf->defaults = node;
         return;
     }
-    slurm_node_add(conf->input->survey, &node);
+    slurm_node_add(conf->survey, &node);
     VEC_PUSH(conf->partitions.nodes, node);
 }
 
 // A second cluster's name starts a second file, to which the defaults of the first do not apply.
 static void read_cluster_name(SlurmConf *conf, const char *name) {
     if (conf->cluster) {
-        slurm_conf_finish(conf);
+        partitions_apply(&conf->partitions, conf->survey);
         conf->defaults = (SlurmNode){0};
         conf->partitions = (Partitions){0};
     }
@@ -329,12 +320,12 @@ static Input lines_of_included(Survey *survey, Source *source) {
         VEC_PUSH(lines, line);
     }
     source_failed(source, survey->diags);
-    return (Input){survey, source_name(source), lines.items, lines.count, NULL};
+    return (Input){survey, source_name(source), lines.items, lines.count};
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE deep
 static void read_included(SlurmConf *conf, Source *source) {
-    Survey *survey = conf->input->survey;
+    Survey *survey = conf->survey;
     Input input = lines_of_included(survey, source);
     source_close(source);
     conf->depth++;
@@ -348,6 +339,36 @@ static void read_included(SlurmConf *conf, Source *source) {
         index = input_skip_blanks(&input, size_max(end, index + 1));
     }
     conf->depth--;
+}
+
+// A "*" in the name stands for any text. Only regular files are given.
+static Strings files_at(const char *path) {
+    Strings candidates = {0};
+    const char *pattern = path_name(path);
+    bool is_pattern = strchr(pattern, '*');
+    if (is_pattern)
+        candidates = folder_find(path_parent(path), text_until(pattern, "*"));
+    else
+        VEC_PUSH(candidates, path);
+    Strings files = {0};
+    FOR_EACH (candidate, candidates)
+        if ((!is_pattern || glob_matches(pattern, path_name(*candidate))) &&
+            path_is_file(*candidate))
+            VEC_PUSH(files, *candidate);
+    return files;
+}
+
+// Looks where Slurm does. A file that was copied off its cluster may instead have what it includes
+// among the inputs, or beside it.
+static Strings find_included(Strings inputs, const char *including_file, const char *written) {
+    const char *folder = path_parent(including_file);
+    Strings files = files_at(path_is_absolute(written) ? written : path_join(folder, written));
+    FOR_EACH (input, inputs)
+        if (!files.count && text_equal(path_name(*input), path_name(written)))
+            files = files_at(*input);
+    if (!files.count && !strchr(written, '*'))
+        files = files_at(path_join(folder, path_name(written)));
+    return files;
 }
 
 // Slurm puts the cluster's name in place of %c.
@@ -367,8 +388,9 @@ static void read_conf_include(SlurmConf *conf, const Input *input, const char *w
                               const char *place) {
     Survey *survey = input->survey;
     Strings paths = {0};
-    if (survey->includes)
-        paths = includes_find(survey->includes, input->name, with_cluster_name(conf, written));
+    if (survey->inputs.count)
+        paths = find_included(survey->inputs, input->name, with_cluster_name(conf, written));
+    strings_add_all(&survey->included, paths);
     if (!paths.count && !strchr(written, '*'))
         diag_bad_input(
             survey->diags, place,
@@ -489,13 +511,20 @@ static void use_comments_above(Input *input, size_t index) {
     }
 }
 
-size_t slurm_conf_read(SlurmConf *conf, size_t first) {
-    size_t end = read_statement(conf, conf->input, first);
-    if (conf->input->lines[first].used)
-        use_comments_above(conf->input, first);
+size_t slurm_conf_read(Input *input, size_t first) {
+    if (!input->conf) {
+        input->conf = arena_alloc(sizeof *input->conf);
+        input->conf->survey = input->survey;
+        input->conf->node_view = input->survey->view++;
+        input->conf->gres_view = input->survey->view++;
+    }
+    size_t end = read_statement(input->conf, input, first);
+    if (input->lines[first].used)
+        use_comments_above(input, first);
     return end;
 }
 
-void slurm_conf_finish(SlurmConf *conf) {
-    partitions_apply(&conf->partitions, conf->input->survey);
+void slurm_conf_finish(Input *input) {
+    if (input->conf)
+        partitions_apply(&input->conf->partitions, input->survey);
 }

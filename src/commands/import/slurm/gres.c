@@ -1,6 +1,6 @@
-#include "commands/import/slurm/gres.h"
-
+// Reads Slurm's lists of generic resources.
 #include "commands/import/gpu_signs.h"
+#include "commands/import/slurm/slurm.h"
 
 // A larger count comes from a number in the next column that ran into this one.
 enum { MOST_CARDS = 100000 };

@@ -2,9 +2,7 @@
 // or the "total" of an object. The GRES is the same string as in scontrol's records.
 #include "commands/import/clues.h"
 #include "commands/import/import.h"
-#include "commands/import/kubernetes/document.h"
-#include "commands/import/slurm/gres.h"
-#include "commands/import/slurm/node.h"
+#include "commands/import/readers.h"
 #include "commands/import/slurm/slurm.h"
 #include "core/inventory/yaml_events.h"
 

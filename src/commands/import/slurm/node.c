@@ -1,9 +1,7 @@
-#include "commands/import/slurm/node.h"
-
+// From a record of Slurm to its nodes, and the records of `scontrol show node`.
 #include "commands/import/clues.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/import.h"
-#include "commands/import/slurm/gres.h"
 #include "commands/import/slurm/slurm.h"
 
 #define NODE_KEY "NodeName="
@@ -75,21 +73,16 @@ void slurm_node_add(Survey *survey, const SlurmNode *record) {
     // A row without hosts and cards may be of a partition that is empty.
     if (!record->hosts && !gres.cards.count && !sign)
         return;
-    SurveyNodes nodes = survey_nodes(survey, record->hosts, record->place);
-    FOR_EACH (each, nodes) {
-        SurveyNode *node = *each;
-        node->scheduled = true;
-        node->gpu_sign = text_or(sign, node->gpu_sign);
-        FOR_EACH (card, gres.cards) {
-            card->clues = features;
-            card->place = record->place;
-            node_state_cards(survey, node, *card);
-        }
+    FOR_EACH (card, gres.cards)
+        card->clues = features;
+    SurveyNode said = {
+        .place = record->place, .cards = gres.cards, .gpu_sign = sign, .scheduled = true};
+    node_set_cpu(&said, text_or(record->cpu, ""));
+    SurveyNodes nodes = survey_add(survey, record->hosts, &said);
+    FOR_EACH (node, nodes) {
         FOR_EACH (partition, partitions)
-            slurm_node_join_partition(node, *partition);
-        node_suspect_by_name(node);
-        if (record->cpu)
-            node_set_cpu(node, record->cpu);
+            slurm_node_join_partition(*node, *partition);
+        node_suspect_by_name(*node);
     }
 }
 

@@ -1,9 +1,6 @@
-#include "commands/import/slurm/sinfo.h"
-
+// sinfo's rows: which column is which, and whether a width has cut one.
 #include "commands/import/import.h"
-#include "commands/import/slurm/gres.h"
-#include "commands/import/tables/csv.h"
-#include "commands/import/tables/headed_table.h"
+#include "commands/import/slurm/slurm.h"
 #include "commands/import/tables/table.h"
 
 enum { WIDEST_COLUMN = 1024 };

@@ -1,22 +1,36 @@
-// Slurm's records of nodes: as Key=value pairs, and as JSON.
+// What every Slurm format says about a node.
 #pragma once
 
-#include "commands/import/input.h"
+#include "commands/import/readers.h"
 
-// The BlockReader of `scontrol show node`.
-size_t scontrol_read(Input *input, size_t first);
+// Any field but the place may be NULL.
+typedef struct {
+    const char *hosts;
+    const char *gres;
+    const char *features;
+    const char *partitions;
+    const char *cpu;
+    const char *resources; // scontrol's CfgTRES, which is only a sign of a GPU
+    const char *place;
+} SlurmNode;
 
-// Whether the JSON of `sinfo --json`, `scontrol show nodes --json` or slurmrestd starts at this
-// text, which starts a line.
-bool slurm_json_starts(const char *text);
-// Reads it as a stream, and leaves the source at the line after it. Returns false after an error.
-bool slurm_json_read(Survey *survey, Source *source);
+void slurm_node_add(Survey *survey, const SlurmNode *record);
+// The words of a list of features or partitions.
+Strings slurm_list(const char *text);
+// Tags the node, and takes a partition such as "gpu" or "a100" for a sign of one.
+void slurm_node_join_partition(SurveyNode *node, const char *partition);
 
-// slurm.conf and gres.conf, whose defaults and node sets hold to the end of the input.
-typedef struct SlurmConf SlurmConf;
+// Slurm's generic resources: gpu:v100:2(S:0),gpu:t4:2(S:1),tmp:800G
 
-SlurmConf *slurm_conf_start(Input *input);
-// Reads one statement, with the file that it includes. Returns as a BlockReader.
-size_t slurm_conf_read(SlurmConf *conf, size_t first);
-// Tags the nodes with their partitions.
-void slurm_conf_finish(SlurmConf *conf);
+typedef struct {
+    Cards cards;
+    const char *sign; // an entry that implies a GPU, such as mps:100; optional
+    bool lacks_count; // a GPU's entry has none, which Slurm's own output seldom omits
+} Gres;
+
+// Returns false for a malformed list.
+bool gres_parse(const char *text, Gres *gres);
+// Whether the text is a list of resources with a GPU among them, well-formed or not.
+bool gres_has_gpu(const char *text);
+// Whether it is "(null)", or a list of resources of any kind.
+bool gres_is_list(const char *text);

@@ -2,8 +2,6 @@
 // host,gpu[,driver].
 #include "commands/import/clues.h"
 #include "commands/import/gpu_signs.h"
-#include "commands/import/tables/columns.h"
-#include "commands/import/tables/csv.h"
 #include "commands/import/tables/table.h"
 #include "core/inventory/source.h"
 #include "core/names/cloud.h"

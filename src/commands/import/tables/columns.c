@@ -1,9 +1,9 @@
-#include "commands/import/tables/columns.h"
-
+// What the columns of a table mean, and which lines are its rows.
 #include "base/arena.h"
 #include "base/embedded.h"
 #include "commands/import/gpu_signs.h"
-#include "commands/import/slurm/gres.h"
+#include "commands/import/slurm/slurm.h"
+#include "commands/import/tables/table.h"
 #include "core/names/cloud.h"
 
 enum { LONGEST_HEADING = 60, MOST_NAMED_COLUMNS = 12 };
@@ -282,12 +282,9 @@ void table_note_ignored_columns(const GpuTable *table) {
     // pdsh repeats one table for every host.
     Survey *survey = table->input->survey;
     const char *list = strings_sentence(ignored, "and", MOST_NAMED_COLUMNS);
-    if (map_get(&survey->ignored_columns, list))
+    if (!survey_is_first(survey, list))
         return;
-    map_set(&survey->ignored_columns, list, survey);
-    size_t line = table->rows.items[0].first_line;
-    if (table->headings.count)
-        line = table->heading_line;
+    size_t line = table->headings.count ? table->heading_line : table->rows.items[0].first_line;
     Diagnostic *note = diag_add(survey->diags, "ignored-columns", "ignored %s: %s",
                                 text_counted(ignored.count, "column"), list);
     note->place = input_place(table->input, line);

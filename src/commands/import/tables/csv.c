@@ -1,5 +1,5 @@
-#include "commands/import/tables/csv.h"
 #include "base/csv.h"
+#include "commands/import/tables/table.h"
 
 // A quote that is not closed within this many lines is a stray one.
 enum { MOST_LINES_IN_A_CELL = 100 };

@@ -1,11 +1,7 @@
-#include "commands/import/tables/headed_table.h"
-
+// CSV, or columns that are lined up with blanks, under a heading.
 #include "base/arena.h"
 #include "commands/import/gpu_signs.h"
-#include "commands/import/reports/key_values.h"
-#include "commands/import/slurm/sinfo.h"
-#include "commands/import/tables/columns.h"
-#include "commands/import/tables/csv.h"
+#include "commands/import/readers.h"
 #include "commands/import/tables/table.h"
 #include "core/inventory/source.h"
 
@@ -56,8 +52,6 @@ bool aligned_is_padded(const char *line) {
     const char *gap = strstr(line + strspn(line, " "), "  ");
     return gap && gap[strspn(gap, " ")];
 }
-
-// CSV, or columns that are lined up with blanks, under a heading.
 
 typedef struct {
     GpuTable table;

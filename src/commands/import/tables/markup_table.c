@@ -2,8 +2,6 @@
 #include "commands/import/tables/table.h"
 
 #include "commands/import/gpu_signs.h"
-#include "commands/import/tables/columns.h"
-#include "commands/import/tables/headed_table.h"
 
 enum { LONGEST_MARKED_UP_CELL = 2000 };
 
@@ -73,8 +71,7 @@ static const char *add_plain(Buffer *out, const char *text) {
     return text + 1;
 }
 
-// Drops emphasis, code marks, footnote marks, the targets of links, and HTML tags.
-static const char *plain_text(const char *cell) {
+const char *text_without_markup(const char *cell) {
     if (strlen(cell) > LONGEST_MARKED_UP_CELL)
         return cell;
     Buffer text = {0};
@@ -310,7 +307,7 @@ size_t markup_table_read(Input *input, size_t first) {
         return end;
     FOR_EACH (row, table.rows)
         FOR_EACH (cell, row->cells)
-            *cell = plain_text(*cell);
+            *cell = text_without_markup(*cell);
     // The lines of a table about something else stay unused.
     if (!import_by_rows(table))
         import_by_columns(&table);

@@ -1,11 +1,9 @@
-#include "commands/import/tables/rows.h"
-
+// From the rows of a table to nodes.
 #include "commands/import/clues.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/kubernetes/node.h"
-#include "commands/import/slurm/gres.h"
-#include "commands/import/slurm/node.h"
-#include "commands/import/tables/columns.h"
+#include "commands/import/slurm/slurm.h"
+#include "commands/import/tables/table.h"
 #include "commands/import/unused_lines.h"
 #include "core/model/hostlist.h"
 #include "core/names/cloud.h"
@@ -13,14 +11,6 @@
 
 enum { LONGEST_CELL = 200 };
 enum { MOST_CARDS_IN_A_USUAL_HOST = 8 };
-
-// Each doubt is reported once for a table.
-typedef struct {
-    const GpuTable *table;
-    bool has_warned_of_cut;
-    bool has_noted_unread;
-    bool has_noted_dash;
-} HostCells;
 
 // The ranges of hosts that people write in a table.
 
@@ -109,39 +99,15 @@ static const char *host_name_as_range(const char *name) {
 
 // The cells of a table's column of hosts.
 
-static void warn_of_cut(HostCells *cells, const char *cell, const char *place) {
-    if (cells->has_warned_of_cut)
+// Each doubt is reported for the first row that raises it.
+static void note_doubt(const GpuTable *table, const char *finding, const char *place,
+                       const char *message, const char *fix) {
+    Survey *survey = table->input->survey;
+    if (!survey_is_first(survey, finding))
         return;
-    cells->has_warned_of_cut = true;
-    Diagnostic *warning = diag_add(cells->table->input->survey->diags, "hosts-cut",
-                                   "the host list '%s' was cut, so its GPUs are kept without hosts",
-                                   text_excerpt(cell));
-    warning->place = place;
-    warning->fix = "give the column no width";
-}
-
-static void note_unread(HostCells *cells, const char *cell, const char *place) {
-    if (cells->has_noted_unread || !strpbrk(cell, DIGITS))
-        return;
-    cells->has_noted_unread = true;
-    Diagnostic *note =
-        diag_add(cells->table->input->survey->diags, "hosts-unread",
-                 "'%s' is no host list, so such rows give GPUs without hosts", text_excerpt(cell));
+    Diagnostic *note = diag_add(survey->diags, finding, "%s", message);
     note->place = place;
-    note->fix = "write hosts like gpu[01-04],viz1";
-}
-
-static void note_possible_range(HostCells *cells, const char *cell, const char *place) {
-    if (cells->has_noted_dash)
-        return;
-    const char *range = host_name_as_range(cell);
-    if (!range)
-        return;
-    cells->has_noted_dash = true;
-    Diagnostic *note = diag_add(cells->table->input->survey->diags, "hosts-unread",
-                                "took '%s', and any name like it, for one host", cell);
-    note->place = place;
-    note->fix = text_format("for a range, write %s", range);
+    note->fix = fix;
 }
 
 // "Login nodes" describes the hosts, but does not name them.
@@ -155,22 +121,32 @@ static bool names_hosts(const GpuTable *table, const char *cell) {
 }
 
 // The host list that the cell holds, or NULL.
-static const char *host_cell_read(HostCells *cells, const char *cell, const char *place) {
-    bool is_typed = cells->table->style != TABLE_LISTING;
+static const char *host_cell_read(const GpuTable *table, const char *cell, const char *place) {
+    bool is_typed = table->style != TABLE_LISTING;
     cell = without_slot(cell);
     const char *bracket = strrchr(cell, '[');
     if (bracket && !strchr(bracket, ']') && !is_typed) {
-        warn_of_cut(cells, cell, place);
+        note_doubt(table, "hosts-cut", place,
+                   text_format("the host list '%s' was cut, so its GPUs are kept without hosts",
+                               text_excerpt(cell)),
+                   "give the column no width");
         return NULL;
     }
     if (is_typed)
         cell = host_ranges_as_hostlist(cell);
-    if (!names_hosts(cells->table, cell)) {
-        note_unread(cells, cell, place);
+    if (!names_hosts(table, cell)) {
+        if (strpbrk(cell, DIGITS))
+            note_doubt(table, "hosts-unread", place,
+                       text_format("'%s' is no host list, so such rows give GPUs without hosts",
+                                   text_excerpt(cell)),
+                       "write hosts like gpu[01-04],viz1");
         return NULL;
     }
-    if (is_typed)
-        note_possible_range(cells, cell, place);
+    const char *range = is_typed ? host_name_as_range(cell) : NULL;
+    if (range)
+        note_doubt(table, "hosts-unread", place,
+                   text_format("took '%s', and any name like it, for one host", cell),
+                   text_format("for a range, write %s", range));
     return cell;
 }
 
@@ -178,10 +154,8 @@ typedef struct {
     GpuTable *table;
     const TableRow *row;
     const char *place;
-    const char *hosts; // of the row, or NULL
-    HostCells host_cells;
+    const char *hosts;  // of the row, or NULL
     SurveyNode machine; // gathers the rows of nvidia-smi, which are the cards of one machine
-    bool has_noted_total;
 } RowReader;
 
 const char *row_cell(const TableRow *row, size_t column) {
@@ -220,7 +194,7 @@ static const char *row_field(const RowReader *reader, ColumnKind kind) {
 static const char *hosts_of_row(RowReader *reader) {
     const char *cell = row_field(reader, COLUMN_HOST);
     if (cell)
-        return host_cell_read(&reader->host_cells, cell, reader->place);
+        return host_cell_read(reader->table, cell, reader->place);
     // A row for a further card leaves its host out.
     if (table_has_column(reader->table, COLUMN_INDEX))
         return reader->hosts;
@@ -329,19 +303,6 @@ static bool may_count_all_hosts(const RowReader *reader, int count) {
            !hostlist_count(reader->hosts, &hosts) && hosts > 1;
 }
 
-static void leave_out_total(RowReader *reader, Cards cards, int count) {
-    FOR_EACH (card, cards)
-        card->count = 0;
-    if (reader->has_noted_total)
-        return;
-    reader->has_noted_total = true;
-    Diagnostic *note =
-        diag_add(reader->table->input->survey->diags, "count-unclear",
-                 "left out the count %d, which may be of all the hosts together", count);
-    note->place = reader->place;
-    note->fix = "if it is of each host, call its column 'GPUs per node'";
-}
-
 // "Intel UHD 770" alone might describe a host's CPU, but not beside a driver that is not NVIDIA's.
 static bool is_other_vendors_device(const RowReader *reader, const char *name) {
     const char *version = row_field(reader, COLUMN_GPU_DRIVER);
@@ -414,19 +375,16 @@ static bool is_total_of_host(const GpuTable *table, const Card *card) {
 
 static void add_to_hosts(const RowReader *reader, Cards cards, Driver driver) {
     Survey *survey = reader->table->input->survey;
-    Strings tags = text_words(text_or(row_field(reader, COLUMN_TAGS), ""), ", ");
-    SurveyNodes nodes = survey_nodes(survey, reader->hosts, reader->place);
-    FOR_EACH (node, nodes) {
-        FOR_EACH (card, cards) {
-            if (is_total_of_host(reader->table, card))
-                node_state_cards(survey, *node, *card);
-            else
-                node_count_card(survey, *node, *card);
-        }
-        if (driver.count)
-            node_set_driver(*node, driver.text, reader->place);
-        strings_add_all(&(*node)->tags, tags);
+    SurveyNode said = {.place = reader->place, .driver = driver, .driver_place = reader->place};
+    said.tags = text_words(text_or(row_field(reader, COLUMN_TAGS), ""), ", ");
+    if (is_total_of_host(reader->table, cards.items)) {
+        said.cards = cards;
+        cards.count = 0;
     }
+    SurveyNodes nodes = survey_add(survey, reader->hosts, &said);
+    FOR_EACH (node, nodes)
+        FOR_EACH (card, cards)
+            node_count_card(survey, *node, *card);
 }
 
 static bool is_silent_on_gpus(const RowReader *reader) {
@@ -452,11 +410,17 @@ static bool add_row_of_models(RowReader *reader, Strings names) {
                        "cells as text");
         return true;
     }
-    Cards cards = cards_of_row(reader, names, stated);
     if (table->style == TABLE_SHEET && text_equal(count_of_row(reader), "0"))
         return true;
-    if (may_count_all_hosts(reader, stated.count))
-        leave_out_total(reader, cards, stated.count);
+    Cards cards = cards_of_row(reader, names, stated);
+    if (may_count_all_hosts(reader, stated.count)) {
+        FOR_EACH (card, cards)
+            card->count = 0;
+        note_doubt(table, "count-unclear", reader->place,
+                   text_format("left out the count %d, which may be of all the hosts together",
+                               stated.count),
+                   "if it is of each host, call its column 'GPUs per node'");
+    }
     if (is_output_of_smi(table))
         add_to_machine(reader, cards, driver);
     else if (cards.count)
@@ -498,7 +462,7 @@ static bool import_row(RowReader *reader) {
 }
 
 void table_import(GpuTable *table) {
-    RowReader reader = {.table = table, .host_cells.table = table};
+    RowReader reader = {.table = table};
     table_note_ignored_columns(table);
     FOR_EACH (row, table->rows) {
         if (survey_abandoned(table->input->survey))
