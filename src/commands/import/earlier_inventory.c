@@ -215,6 +215,29 @@ static bool stays_in_fleet(const Group *group, Fleet fleet) {
     return false;
 }
 
+static bool has_driver_as_old(const Group *group, Fleet fleet) {
+    FOR_EACH (now, fleet)
+        if (capability_same_chip(now->cc, group->cc) && now->driver.count &&
+            driver_compare(now->driver, group->driver) <= 0)
+            return true;
+    return false;
+}
+
+// A machine that was added by hand is in no input. With it, the oldest driver of its capability may
+// leave, and the next plan would be too new for it.
+static bool takes_its_driver_along(const Group *group, const Survey *survey, Fleet fleet) {
+    if (!group->driver.count || group->range || has_driver_as_old(group, fleet))
+        return false;
+    Strings hosts = hosts_of_earlier_group(group);
+    FOR_EACH (host, hosts)
+        if (map_get(&survey->by_host, *host))
+            return false;
+    FOR_EACH (now, fleet)
+        if (!hosts.count && !now->hosts.count && capability_same_chip(now->cc, group->cc))
+            return false;
+    return true;
+}
+
 // An unresolved GPU may have any capability, so its hosts may not leave before it is settled.
 static void add_unsettled_losses(const EarlierInventory *earlier, const Survey *survey,
                                  Strings *losses) {
@@ -239,6 +262,9 @@ void earlier_inventory_protect(const EarlierInventory *earlier, const Survey *su
     FOR_EACH (group, before)
         if (!stays_in_fleet(group, fleet))
             VEC_PUSH(losses, group->range ? group->range->text : group_describe(group));
+        else if (takes_its_driver_along(group, survey, fleet))
+            VEC_PUSH(losses,
+                     text_format("%s with driver %s", group_describe(group), group->driver.text));
     if (diag_status(&faults) != STATUS_OK)
         add_unsettled_losses(earlier, survey, &losses);
     if (losses.count)

@@ -20,5 +20,6 @@ void earlier_inventory_lend_drivers(const EarlierInventory *earlier, Survey *sur
 // Writes what is kept of it, and the further aliases that the fleet uses.
 void earlier_inventory_write_kept(const EarlierInventory *earlier, Fleet fleet,
                                   const Aliases *aliases, Buffer *out);
-// Refuses a fleet that lacks a capability of the earlier file, or a host that was unresolved there.
+// Refuses a fleet that lacks a capability of the earlier file, the hosts that had its oldest
+// driver, or a host that was unresolved there.
 void earlier_inventory_protect(const EarlierInventory *earlier, const Survey *survey, Fleet fleet);

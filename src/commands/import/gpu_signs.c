@@ -256,6 +256,12 @@ static const char *instance_at(const TextToken *token) {
     return gpu && *gpu && (*word != 'a' || end != token->end) ? type : NULL;
 }
 
+// The t4g of t4g.small is no T4G.
+static bool starts_instance_type(const TextToken *token) {
+    return *token->end == '.' &&
+           cloud_gpu_of(text_format("%s.%s", token->text, first_token(token->end).text));
+}
+
 // The model's token with the words of its name around it, as in "RTX 6000 Ada".
 static const char *name_around(const char *name_start, TextToken *token) {
     const char *start = name_start ? name_start : token->start;
@@ -287,7 +293,7 @@ static void find_catalogue_words(const char *text, Mentions *mentions) {
             token.end = token.start + strlen(instance);
         } else if (capability_is_known(cc)) {
             add_mention(mentions, MENTION_CAPABILITY, capability_text(cc));
-        } else if (is_model(&before, &token)) {
+        } else if (is_model(&before, &token) && !starts_instance_type(&token)) {
             add_mention(mentions, MENTION_MODEL, name_around(name_start, &token));
         } else if (is_loose_name(&before, &token)) {
             add_mention(mentions, MENTION_LOOSE_NAME, name_around(name_start, &token));

@@ -99,7 +99,7 @@ static void absorb(Card *kept, const Card *card) {
             kept->count = card->count;
     } else if (kept->count && card->count) {
         kept->count += card->count;
-    } else {
+    } else if (card->name) {
         kept->count = 0;
     }
     if (has_better_name(card, kept)) {

@@ -59,7 +59,7 @@ static void enter_words(Survey *survey, UnusedWords words) {
     const char *key = text_lower(words.mention.words);
     UnusedWords *earlier = map_get(by_words, key);
     if (earlier) {
-        earlier->lines++;
+        earlier->lines += earlier->place != words.place;
         return;
     }
     UnusedWords *kept = arena_alloc(sizeof *kept);

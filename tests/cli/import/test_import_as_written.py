@@ -152,3 +152,11 @@ def test_what_import_leaves_of_an_inventory_is_said(machine):
     machine.write("site.yaml", "groups: [{gpu: A100}]\n")
     result = read(machine, "n1,T4\n", "-i", "site.yaml").expect(0, "only the aliases of -i")
     assert groups(result, "cc") == [(7.5,)]
+
+
+@pytest.mark.parametrize(
+    "link", ["`A100 <https://example.org/a100/>`__", "[A100](https://example.org/a100/)"]
+)
+def test_the_address_of_a_link_is_no_part_of_a_name(machine, link):
+    result = read(machine, f"* GPUs: 4x {link}\n").expect(0)
+    assert groups(result, "gpu", "count") == [("A100", 4)]

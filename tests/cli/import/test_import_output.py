@@ -135,3 +135,14 @@ def test_a_driver_that_was_added_stays_with_its_hosts(machine):
     assert drivers == {"n1": "470.82.01", "n2": "550.90.07", "n3": None, "n4": None}
     into(machine, nodes, "--replace").expect(0)
     assert "driver" not in file.read_text()
+
+
+@pytest.mark.parametrize("hosts", ["", ", hosts: laptop"])
+def test_the_oldest_driver_does_not_leave_with_a_group_that_was_added(machine, hosts):
+    nodes = "n1,T4,550.90.07\n"
+    imported = read(machine, nodes).stdout
+    file = machine.write("gpuarch.yaml", imported + f"  - {{gpu: T4, driver: 470{hosts}}}\n")
+    into(machine, nodes).expect(2, "would lose T4 (7.5) with driver 470", "--replace")
+    file.write_text(imported + f"  - {{gpu: T4, driver: 580{hosts}}}\n")
+    into(machine, nodes).expect(0)
+    into(machine, "n1,T4,580.65.06\n").expect(0)

@@ -126,3 +126,34 @@ def test_a_range_in_a_cell_stays_a_range(machine):
     result = read(machine, "host,gpu\nn1,Volta-Turing\n").expect(0)
     plan = machine.run("-i", "-", "--cuda", "12.4", "-f", "cudaarchs", stdin=result.stdout)
     assert plan.expect(0).out == "70-real;75"
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("gres", 'n2,T4,"gpu:t4:2,gpu:v100:1"'),
+        ("instance type", "n2,T4,p3.2xlarge"),
+        ("count", "n2,T4,4 (and one V100)"),
+        ("features", "n2,none,v100"),
+        ("partition", "n2,none,v100"),
+        ("labels", "n2,V100,example.org/team=a"),
+        ("count", "V100 nodes,none,"),
+        ("count", "n2,CPU + 3090,"),
+    ],
+)
+def test_a_cell_that_gave_no_card_counts_under_any_heading(machine, heading, row):
+    result = read(machine, f"host,gpu,{heading}\nn1,T4,\n{row}\n")
+    assert "more like it" not in result.expect(1, "<stdin>:3: this line speaks of a GPU").stderr
+
+
+def test_a_sheets_own_labels_are_not_those_of_kubernetes(machine):
+    result = read(machine, "host,gpu,labels\nn1,A100,env=prod\nn2,T4,env=test\n")
+    assert groups(result.expect(0), "hosts", "cc") == BOTH
+
+
+def test_a_row_in_the_partition_gpu_is_no_heading(machine):
+    read(machine, "n1    1930    mixed    gpu\nn1    1930    mixed    all\n").expect(2)
+
+
+def test_what_a_width_left_of_a_further_gres_is_refused(machine):
+    read(machine, "n1|gpu:a100:4(S:0-1),gp|ib|p\n").expect(2, "cut by a column width")

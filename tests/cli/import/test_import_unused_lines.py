@@ -54,7 +54,7 @@ def test_other_lines_are_counted_in_one_note(machine):
         "Include the log, please",
         "Note: the GPU is idle at 1080 MHz, with 1080x1920 pixels and a Xeon E5-1650",
         "main.c:3090 wrote 00000000-a100-4000-8000-000000000000 in 2080.5",
-        "turn on amp, on the m5.xlarge with com.nvidia.spark",
+        "turn on amp, on the m5.xlarge or cache.t4g.small with com.nvidia.spark",
         "GPU 0: out of memory",
         "placed on /gpu:0 (null)",
         "warning: nothing to do",

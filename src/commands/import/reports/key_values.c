@@ -305,9 +305,10 @@ static TextOutcome read_joined_lines(KeyValues *reader, size_t index, const char
 static const char *without_markup(const char *text) {
     if (is_one_of(*text, "-*") && text[1] == ' ')
         text += strspn(text, "-* ");
-    if (!strstr(text, "**"))
-        return text;
-    return strings_join(text_words(text, "*"), " ");
+    if (strstr(text, "**"))
+        text = strings_join(text_words(text, "*"), " ");
+    // The slashes of a link's address would part a name into cards.
+    return strstr(text, "](") || strstr(text, "<http") ? text_without_markup(text) : text;
 }
 
 // In "    Process ID : 2080", within a program's report, the number is no model.

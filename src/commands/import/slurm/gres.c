@@ -88,7 +88,8 @@ bool gres_parse(const char *text, Gres *gres) {
     if (text_equal_nocase(text, NO_RESOURCES))
         return true;
     const char *plain = without_sockets(text);
-    if (!plain)
+    // A width may have left only this much of a further entry.
+    if (!plain || text_is_among(text_or(strrchr(plain, ','), ""), ",g ,gp"))
         return false;
     Cards implied = {0};
     Strings entries = text_words(plain, ",");

@@ -91,10 +91,11 @@ bool cells_are_gpu_heading(Strings cells) {
     bool is_promising = false;
     FOR_EACH (cell, cells) {
         ColumnKind kind = column_kind_of(*cell);
-        bool is_version =
-            is_digit(**cell) && strchr(*cell, '.') && text_is_made_of(*cell, DIGITS ".");
+        // Of numbers, only a year may be a heading.
+        bool is_number = text_is_made_of(*cell, DIGITS ".") &&
+                         !(text_starts(*cell, "20") && strlen(*cell) == strlen("2026"));
         bool is_value =
-            is_version || gres_is_list(*cell) || (kind == COLUMN_UNKNOWN && text_shows_gpu(*cell));
+            is_number || gres_is_list(*cell) || (kind == COLUMN_UNKNOWN && text_shows_gpu(*cell));
         if (is_value)
             return false;
         // "gpu2" may be a second column of GPUs, but may as well be a host.
@@ -164,8 +165,9 @@ static bool may_name_a_gpu(const char *cell) {
             catalogue_resolve(cell).candidates.count);
 }
 
+// Those of Kubernetes have a domain, as in kubernetes.io/os=linux.
 static bool has_labels(const char *cell) {
-    return strchr(cell, '=') != NULL;
+    return strchr(cell, '=') && strchr(cell, '/');
 }
 
 static bool is_no_capability(const char *cell) {

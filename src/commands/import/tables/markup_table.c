@@ -10,9 +10,11 @@ static const struct {
     const char *written;
     const char *plain;
 } WEB_SPELLINGS[] = {
-    {"<br>", ", "},        {"<br/>", ", "},  {"<br />", ", "},
-    {"&nbsp;", " "},       {"&times;", "x"}, {"\xe2\x80\x91", "-"}, // a hyphen that does not break
-    {"\xe2\x80\x93", "-"},                                          // an en dash
+    {"`__", ""},           {"`_", ""},
+    {"<br>", ", "},        {"<br/>", ", "},
+    {"<br />", ", "},      {"&nbsp;", " "},
+    {"&times;", "x"},      {"\xe2\x80\x91", "-"}, // a hyphen that does not break
+    {"\xe2\x80\x93", "-"},                        // an en dash
 };
 
 // What stands between these is no part of a name: A10<sup>0</sup> is no A100.

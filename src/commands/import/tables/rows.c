@@ -1,5 +1,4 @@
 // From the rows of a table to nodes.
-#include "commands/import/clues.h"
 #include "commands/import/gpu_signs.h"
 #include "commands/import/kubernetes/node.h"
 #include "commands/import/slurm/slurm.h"
@@ -201,9 +200,9 @@ static const char *hosts_of_row(RowReader *reader) {
     return NULL;
 }
 
-static void add_kubernetes_row(const RowReader *reader) {
+static void add_kubernetes_row(const RowReader *reader, const char *cell) {
     KubernetesNode node = {.name = reader->hosts, .place = reader->place};
-    Strings labels = text_words(text_or(row_field(reader, COLUMN_LABELS), ""), ",");
+    Strings labels = text_words(cell, ",");
     FOR_EACH (label, labels)
         kubernetes_node_label(&node, text_until(*label, "="), text_or(text_past(*label, "="), ""));
     kubernetes_node_add(reader->table->input->survey, &node);
@@ -269,25 +268,27 @@ static bool has_unnamed_gpu(const RowReader *reader, const Card *card) {
            (reader->hosts || row_field(reader, COLUMN_GPU_DRIVER));
 }
 
-static bool cards_allow(Survey *survey, Cards cards, Capability cc) {
-    FOR_EACH (card, cards) {
-        if (capability_same_chip(card->cc, cc))
-            return true;
-        Strings names = card_name_split(survey, text_or(card->name, ""));
-        FOR_EACH (name, names)
-            if (**name && resolution_allows(card_name_resolve(survey, *name), cc))
-                return true;
-    }
-    return false;
+static bool was_read(const RowReader *reader, ColumnKind kind, const char *cell, bool has_cards) {
+    if (kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK)
+        return false;
+    if (kind == COLUMN_HOST)
+        return reader->hosts != NULL;
+    // They describe the row's cards, and Slurm's reader takes them for signs of one.
+    if (kind == COLUMN_FEATURES || kind == COLUMN_TAGS)
+        return has_cards || table_has_column(reader->table, COLUMN_GRES);
+    return text_is_made_of(cell, DIGITS ".");
 }
 
-static void enter_unused_cells(const RowReader *reader, bool has_cards) {
+// Whatever its heading, a cell that gave no card may name one. `sources` are the cells from which
+// the row's cards were read.
+static void enter_unused_cells(const RowReader *reader, Strings sources, bool has_cards) {
     const GpuTable *table = reader->table;
     for (size_t column = 0; column < reader->row->cells.count; column++) {
         ColumnKind kind = column < table->kinds.count ? table->kinds.items[column] : COLUMN_UNKNOWN;
-        if (kind == COLUMN_UNKNOWN || kind == COLUMN_REMARK)
-            unused_cell_enter(table->input->survey, row_cell(reader->row, column), reader->place,
-                              has_cards, kind == COLUMN_REMARK);
+        const char *cell = row_cell(reader->row, column);
+        if (!strings_contain(sources, cell) && !was_read(reader, kind, cell, has_cards))
+            unused_cell_enter(table->input->survey, cell, reader->place, has_cards,
+                              kind == COLUMN_REMARK);
     }
 }
 
@@ -326,8 +327,8 @@ static Cards cards_of_row(const RowReader *reader, Strings names, Card stated) {
             card.count = 1;
         VEC_PUSH(cards, card);
     }
-    if (names.count > 1 && capability_valid(stated.cc) &&
-        !cards_allow(reader->table->input->survey, cards, stated.cc))
+    // It merges with the card that has this capability, if one does.
+    if (names.count > 1 && capability_valid(stated.cc))
         VEC_PUSH(cards, (Card){.place = stated.place, .cc = stated.cc});
     return cards;
 }
@@ -427,7 +428,7 @@ static bool add_row_of_models(RowReader *reader, Strings names) {
         add_to_hosts(reader, cards, driver);
     else if (is_silent_on_gpus(reader))
         suspect_hosts(reader);
-    enter_unused_cells(reader, cards.count > 0);
+    enter_unused_cells(reader, names, cards.count > 0);
     return cards.count || !mistake;
 }
 
@@ -442,7 +443,8 @@ static bool add_slurm_row(const RowReader *reader) {
     if (reader->table->style == TABLE_DOCUMENT && record.gres && !gres_is_list(record.gres))
         return false;
     slurm_node_add(reader->table->input->survey, &record);
-    enter_unused_cells(reader, gres_has_gpu(text_or(record.gres, "")));
+    enter_unused_cells(reader, (Strings){&record.gres, 1, 0},
+                       gres_has_gpu(text_or(record.gres, "")));
     return true;
 }
 
@@ -451,11 +453,13 @@ static bool import_row(RowReader *reader) {
     const GpuTable *table = reader->table;
     reader->place = input_place(table->input, reader->row->first_line);
     reader->hosts = hosts_of_row(reader);
-    if (table_has_column(table, COLUMN_LABELS)) {
-        add_kubernetes_row(reader);
+    const char *labels = row_field(reader, COLUMN_LABELS);
+    Strings names = names_in_row(reader);
+    if (labels || (!names.count && table_has_column(table, COLUMN_LABELS))) {
+        add_kubernetes_row(reader, text_or(labels, ""));
+        enter_unused_cells(reader, (Strings){&labels, 1, 0}, true);
         return true;
     }
-    Strings names = names_in_row(reader);
     if (!names.count && table_has_column(table, COLUMN_GRES))
         return add_slurm_row(reader);
     return add_row_of_models(reader, names);
