@@ -33,9 +33,7 @@ static const NameMeaning *meaning_of(Survey *survey, const char *name) {
 
 const Resolution *card_name_resolve(Survey *survey, const char *name) {
     static const Resolution unknown;
-    if (!name)
-        return &unknown;
-    return &meaning_of(survey, name)->resolution;
+    return name ? &meaning_of(survey, name)->resolution : &unknown;
 }
 
 Strings card_name_split(Survey *survey, const char *name) {
@@ -93,9 +91,7 @@ static Capability least_capability_in(const char *word) {
     if (has_usual_prefix)
         number = word;
     Capability cc = capability_of(text_or(number, ""));
-    if (!capability_is_known(cc))
-        return (Capability){0};
-    return cc;
+    return capability_is_known(cc) ? cc : (Capability){0};
 }
 
 static bool speaks_of_a_gpu(const char *word) {
@@ -158,9 +154,7 @@ static bool is_about_sibling(const ClueQuestion *question, Capability cc) {
 }
 
 static Capability higher_capability(Capability a, Capability b) {
-    if (capability_compare(a, b) > 0)
-        return a;
-    return b;
+    return capability_compare(a, b) > 0 ? a : b;
 }
 
 Capability clues_stated_capability(Survey *survey, const SurveyNode *node, const Card *card) {

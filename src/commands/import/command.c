@@ -138,7 +138,5 @@ int command_import(const Options *options, Diagnostics *diags) {
     diag_apply_strict(diags);
     Status written = output_result(options, &inventory);
     Status status = output_diagnostics(options, diags);
-    if (written != STATUS_OK)
-        return (int)written;
-    return (int)status;
+    return (int)(written == STATUS_OK ? status : written);
 }

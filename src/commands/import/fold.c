@@ -19,9 +19,7 @@ typedef VEC(CardPile *) CardPiles;
 // The level is worth writing down only where the driver's number does not give it.
 static Version raised_level(const SurveyNode *node, Capability cc) {
     Version implied = group_level(&(Group){.cc = cc, .driver = node->driver});
-    if (version_compare(node->cuda, implied) > 0)
-        return node->cuda;
-    return (Version){0};
+    return version_compare(node->cuda, implied) > 0 ? node->cuda : (Version){0};
 }
 
 // Cards with equal keys fold into one group.

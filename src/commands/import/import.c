@@ -191,10 +191,8 @@ void import_source(Survey *survey, Source *source) {
                        "pass it with -i, to use its aliases");
         return;
     }
-    if (strstr(start, "apiVersion") || strstr(start, "\"items\""))
-        source_limit(source, LARGEST_STREAM_MEBIBYTES);
-    else
-        source_limit(source, LARGEST_TEXT_MEBIBYTES);
+    bool is_from_kubectl = strstr(start, "apiVersion") || strstr(start, "\"items\"");
+    source_limit(source, is_from_kubectl ? LARGEST_STREAM_MEBIBYTES : LARGEST_TEXT_MEBIBYTES);
     SourceReader reader = {.source = source,
                            .text = {.survey = survey, .name = source_name(source)}};
     size_t nodes_before = survey->nodes.count;

@@ -151,53 +151,29 @@ static void warn_of_disagreement(Survey *survey, const SurveyNode *node) {
     }
 }
 
-// Makes one list of the cards that several views of a node have. Each card must have been resolved,
-// as far as its own view allows.
-static void node_merge_cards(Survey *survey, SurveyNode *node) {
-    if (has_open_card(node))
-        drop_settled_cards(survey, node);
-    merge_equal_cards(node);
-    warn_of_disagreement(survey, node);
+static void name_unnamed_cards(SurveyNode *node, const char *name) {
+    FOR_EACH (card, node->cards)
+        card->name = text_or(card->name, name);
 }
 
-// The aliases such as `unknown@gpu[01-04]: A100`, which name the cards that their input does not.
-typedef struct {
-    Map by_host;
-    VEC(const Alias *) too_long; // lists that would take too much memory once expanded
-} HostAliases;
-
-static HostAliases index_host_aliases(const Aliases *aliases) {
-    HostAliases index = {0};
-    FOR_EACH (alias, aliases->all) {
-        const char *list = text_after((*alias)->word, UNKNOWN_GPU_PREFIX);
-        size_t count;
-        if (!list || hostlist_count(list, &count))
-            continue;
-        Strings hosts = {0};
-        if (index.by_host.count + count > HOSTLIST_MOST_HOSTS)
-            VEC_PUSH(index.too_long, *alias);
-        else
-            hostlist_expand(list, &hosts);
-        FOR_EACH (host, hosts)
-            if (!map_get(&index.by_host, *host))
-                map_set(&index.by_host, *host, *alias);
+// An alias such as `unknown@gpu[01-04]: A100` names the cards that their input does not.
+static void apply_host_alias(const Survey *survey, const char *word) {
+    const char *list = text_after(word, UNKNOWN_GPU_PREFIX);
+    size_t count = 0;
+    if (!list || (*list && hostlist_count(list, &count)))
+        return;
+    // There may be thousands of such lists, and one may be far longer than the input.
+    if (!*list || count > survey->nodes.count) {
+        FOR_EACH (node, survey->nodes)
+            if (*list ? hostlist_contains(list, text_or((*node)->host, "")) : !(*node)->host)
+                name_unnamed_cards(*node, word);
+        return;
     }
-    return index;
-}
-
-static const char *name_by_host(const Survey *survey, const HostAliases *index, const char *host) {
-    if (!host) {
-        if (aliases_find(survey->aliases, UNKNOWN_GPU_PREFIX))
-            return UNKNOWN_GPU_PREFIX;
-        return NULL;
-    }
-    const Alias *alias = map_get(&index->by_host, host);
-    if (alias)
-        return alias->word;
-    FOR_EACH (each, index->too_long)
-        if (hostlist_contains((*each)->word + strlen(UNKNOWN_GPU_PREFIX), host))
-            return (*each)->word;
-    return NULL;
+    Strings hosts = {0};
+    hostlist_expand(list, &hosts);
+    FOR_EACH (host, hosts)
+        if (map_get(&survey->by_host, *host))
+            name_unnamed_cards(map_get(&survey->by_host, *host), word);
 }
 
 // A count in the name, as in "4x A100", is used where the input gives no other.
@@ -256,29 +232,6 @@ static void take_driver_from_name(const Survey *survey, SurveyNode *node, Card *
     card->name = text_slice(card->name, (size_t)(word - card->name));
 }
 
-static void name_cards(Survey *survey, const HostAliases *index, SurveyNode *node) {
-    if (!node->cards.count && node->gpu_sign)
-        VEC_PUSH(node->cards, (Card){.trouble = node->gpu_sign});
-    size_t stated = node->cards.count;
-    for (size_t i = 0; i < stated; i++) {
-        Card *card = &node->cards.items[i];
-        if (!card->name)
-            card->name = name_by_host(survey, index, node->host);
-        if (!card->name)
-            continue;
-        take_driver_from_name(survey, node, card);
-        split_card(survey, node, i);
-    }
-}
-
-static void drop_contradicted_name(Survey *survey, const SurveyNode *node, Card *card) {
-    diag_add(survey->diags, "name-contradicted",
-             "%s: '%s' is reported with capability %s, which that model does not have; "
-             "kept the capability",
-             text_or(node->host, "the host"), text_excerpt(card->name), capability_text(card->cc));
-    card->name = NULL;
-}
-
 // Trusts, in order: a reported capability, the card's name, and the clues.
 static void resolve_card(Survey *survey, const SurveyNode *node, Card *card) {
     const Resolution *named = card_name_resolve(survey, card->name);
@@ -290,20 +243,42 @@ static void resolve_card(Survey *survey, const SurveyNode *node, Card *card) {
         card->cc = clues_stated_capability(survey, node, card);
     if (!capability_valid(card->cc))
         card->cc = named->cc;
-    if (!capability_valid(card->cc))
+    if (!capability_valid(card->cc)) {
         clues_settle(survey, node, card);
-    else if (!resolution_allows(named, card->cc))
-        drop_contradicted_name(survey, node, card);
+    } else if (!resolution_allows(named, card->cc)) {
+        diag_add(survey->diags, "name-contradicted",
+                 "%s: '%s' is reported with capability %s, which that model does not have; "
+                 "kept the capability",
+                 text_or(node->host, "the host"), text_excerpt(card->name),
+                 capability_text(card->cc));
+        card->name = NULL;
+    }
+}
+
+static void resolve_node(Survey *survey, SurveyNode *node) {
+    size_t stated = node->cards.count;
+    for (size_t i = 0; i < stated; i++) {
+        if (node->cards.items[i].name) {
+            take_driver_from_name(survey, node, &node->cards.items[i]);
+            split_card(survey, node, i);
+        }
+    }
+    FOR_EACH (card, node->cards)
+        resolve_card(survey, node, card);
+    // Now that each view has told what it can, the views become one list of cards.
+    if (has_open_card(node))
+        drop_settled_cards(survey, node);
+    merge_equal_cards(node);
+    warn_of_disagreement(survey, node);
+    strings_sort_unique(&node->tags);
 }
 
 void survey_resolve(Survey *survey) {
-    HostAliases host_aliases = index_host_aliases(survey->aliases);
-    FOR_EACH (each, survey->nodes) {
-        SurveyNode *node = *each;
-        name_cards(survey, &host_aliases, node);
-        FOR_EACH (card, node->cards)
-            resolve_card(survey, node, card);
-        node_merge_cards(survey, node);
-        strings_sort_unique(&node->tags);
-    }
+    FOR_EACH (node, survey->nodes)
+        if (!(*node)->cards.count && (*node)->gpu_sign)
+            VEC_PUSH((*node)->cards, (Card){.trouble = (*node)->gpu_sign});
+    FOR_EACH (alias, survey->aliases->all)
+        apply_host_alias(survey, (*alias)->word);
+    FOR_EACH (node, survey->nodes)
+        resolve_node(survey, *node);
 }

@@ -45,7 +45,6 @@ typedef struct {
     size_t idle_lines;         // lines that no reader used, and that say nothing about GPUs
     VEC(UnusedWords *) unused; // what the other unused lines and cells name
     Map unused_by_words;
-    Map remarks_by_words;
     Map variables; // of cloud configuration, that an input has given a value
     const Aliases *aliases;
     Map names;        // what each card name met so far means

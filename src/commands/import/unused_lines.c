@@ -54,10 +54,8 @@ static bool is_table_row(const char *text) {
 }
 
 static void enter_words(Survey *survey, UnusedWords words) {
-    Map *by_words =
-        words.kind == UNUSED_REMARK ? &survey->remarks_by_words : &survey->unused_by_words;
-    const char *key = text_lower(words.mention.words);
-    UnusedWords *earlier = map_get(by_words, key);
+    const char *key = text_format("%d %s", (int)words.kind, text_lower(words.mention.words));
+    UnusedWords *earlier = map_get(&survey->unused_by_words, key);
     if (earlier) {
         earlier->lines += earlier->place != words.place;
         return;
@@ -68,7 +66,7 @@ static void enter_words(Survey *survey, UnusedWords words) {
     if (is_html_row(words.text))
         kept->fix = "HTML is not read, so " CONVERT_HTML;
     kept->text = text_excerpt(words.text);
-    map_set(by_words, key, kept);
+    map_set(&survey->unused_by_words, key, kept);
     VEC_PUSH(survey->unused, kept);
 }
 

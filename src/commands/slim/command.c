@@ -1,9 +1,7 @@
 // `gpuarch slim`: drops the GPU code that the fleet cannot use.
 #include "commands/check/check_files.h"
 #include "commands/commands.h"
-#include "commands/slim/copy.h"
-#include "commands/slim/in_place.h"
-#include "commands/slim/report.h"
+#include "commands/slim/slim.h"
 #include "core/report/output.h"
 #include "core/request/resolve.h"
 
@@ -131,37 +129,16 @@ static bool goes_to_copies(const Options *options) {
     return true;
 }
 
-static SlimReport slim_paths(const Options *options, Strings copies, const Request *request,
-                             Diagnostics *diags) {
-    if (!options->dry_run && !copies.count)
-        in_place_remove_leftovers(options->operands);
-    // The libraries that a file needs may be the system's, and were not named.
+// The libraries that a file needs may be the system's, and were not named.
+static Inspection inspect_named_paths(const Options *options, const Request *request,
+                                      Diagnostics *diags) {
     CheckOrder order = {
         .paths = options->operands,
         .platform = options->platform,
         .skips_libraries = true,
         .needs_gpu_code = true,
     };
-    Inspection inspection = check_paths(&order, request, diags);
-    Slimming slimming = {
-        .inspection = &inspection,
-        .needs = {inspection.fleet, &request->policy},
-        .paths = options->operands,
-        .is_dry_run = options->dry_run,
-        .diags = diags,
-    };
-    SlimReport report = {
-        .fleet = inspection.fleet,
-        .fleet_origin = request->origin.text,
-        .policy = &request->policy,
-        .diags = diags,
-    };
-    if (!goes_to_copies(options))
-        report.results = slim_in_place(&slimming, options, request);
-    else if (diag_status(diags) == STATUS_OK)
-        report.results = slim_to_copies(&slimming, copies);
-    report.is_dry_run = slimming.is_dry_run;
-    return report;
+    return check_paths(&order, request, diags);
 }
 
 int command_slim(const Options *options, Diagnostics *diags) {
@@ -174,15 +151,30 @@ int command_slim(const Options *options, Diagnostics *diags) {
     if (!can_go_on(diags))
         return (int)output_diagnostics(options, diags);
 
-    SlimReport report = slim_paths(options, copies, &request, diags);
+    if (!options->dry_run && !copies.count)
+        in_place_remove_leftovers(options->operands);
+    Inspection inspection = inspect_named_paths(options, &request, diags);
+    Slimming slimming = {
+        .inspection = &inspection,
+        .needs = {inspection.fleet, &request.policy},
+        .paths = options->operands,
+        .is_dry_run = options->dry_run,
+        .diags = diags,
+    };
+    SlimResults results = {0};
+    if (!goes_to_copies(options))
+        results = slim_in_place(&slimming, options, &request);
+    else if (diag_status(diags) == STATUS_OK)
+        results = slim_to_copies(&slimming, copies);
     diag_apply_strict(diags);
+
     // Here -o names the slimmed copy, and the report goes to standard output.
     Options printing = *options;
     printing.output = NULL;
     Page page = output_page(&printing);
     if (as_json)
-        slim_report_json(&report, &page.text);
+        slim_report_json(&slimming, results, &page.text);
     else
-        slim_report_page(&report, &page);
+        slim_report_page(&slimming, results, request.origin.text, &page);
     return (int)output_report(&printing, &page.text, diags);
 }

@@ -1,5 +1,5 @@
-#include "commands/slim/copy.h"
-
+// Slims named files and wheels to copies.
+#include "commands/slim/slim.h"
 #include "commands/slim/wheel.h"
 #include "os/folder.h"
 #include "os/replacement.h"

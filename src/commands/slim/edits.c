@@ -150,9 +150,7 @@ typedef struct {
 } ObjectDraft;
 
 static uint64_t kept_payload_size(const KeptEntry *entry) {
-    if (entry->loses_its_code)
-        return SHORTEST_PAYLOAD;
-    return entry->payload_size;
+    return entry->loses_its_code ? SHORTEST_PAYLOAD : entry->payload_size;
 }
 
 static uint64_t kept_size(const KeptEntry *entry) {

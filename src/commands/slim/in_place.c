@@ -1,9 +1,8 @@
-#include "commands/slim/in_place.h"
-
+// Replaces the files in the named paths with their slimmed selves.
 #include "base/arena.h"
 #include "base/map.h"
 #include "change/file_change.h"
-#include "commands/slim/jobs.h"
+#include "commands/slim/slim.h"
 #include "os/progress.h"
 #include "read/archive/members.h"
 #include "read/scan/loader/root.h"

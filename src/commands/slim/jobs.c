@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "commands/slim/slim.h"
 
 enum { SLIM_SECONDS = 3600 };
 // Below this much GPU code, a process of its own would gain nothing.

@@ -2,10 +2,7 @@
 // keeps a processor busy for a second or more.
 #pragma once
 
-#include "commands/slim/in_place.h"
 #include "core/probe/job.h"
 
-// Fills in the results of the files that it got an answer for. The others keep theirs.
-void slim_jobs_run(SlimOrders orders, const Needs *needs);
-// The restarted program's side of that.
+// The restarted program's side of slim_jobs_run().
 void slim_serve(Job *job, Buffer *reply);

@@ -1,7 +1,7 @@
-#include "commands/slim/report.h"
-
+// The report of `gpuarch slim`, as text and as JSON.
 #include "base/arena.h"
 #include "base/map.h"
+#include "commands/slim/slim.h"
 #include "core/report/json.h"
 
 static const char *const END_NAMES[] = {
@@ -74,13 +74,11 @@ static const char *describe_ptx(const Policy *policy) {
                        strings_join(targets_names(policy->ptx_targets), " and up to "));
 }
 
-static const char *conclusion(const SlimReport *report) {
-    Sum all = sum_of_all(report->results);
+static const char *conclusion(SlimResults results, bool is_dry_run) {
+    Sum all = sum_of_all(results);
     if (all.slimmed == 0)
         return "No GPU code was dropped.";
-    const char *verb = "Dropped";
-    if (report->is_dry_run)
-        verb = "This was a dry run. It would drop";
+    const char *verb = is_dry_run ? "This was a dry run. It would drop" : "Dropped";
     return text_format(
         "%s %s of %s of GPU code, in %s. Freed bytes become zeros, so files keep their length: the "
         "gain is in image layers, wheels and disk blocks. A Docker layer shrinks only when slim "
@@ -89,14 +87,15 @@ static const char *conclusion(const SlimReport *report) {
         text_counted(all.slimmed, "file"));
 }
 
-void slim_report_page(const SlimReport *report, Page *page) {
+void slim_report_page(const Slimming *slimming, SlimResults results, const char *fleet_origin,
+                      Page *page) {
     page_paragraph(page, "Fleet  ",
-                   text_format("%s (%s)", report->fleet_origin,
-                               strings_join(capabilities_of(report->fleet), ", ")));
-    page_paragraph(page, "PTX    ", describe_ptx(report->policy));
+                   text_format("%s (%s)", fleet_origin,
+                               strings_join(capabilities_of(slimming->needs.fleet), ", ")));
+    page_paragraph(page, "PTX    ", describe_ptx(slimming->needs.policy));
     Table table = {0};
     TABLE_ROW(&table, "PACKAGE OR FILE", "SLIMMED", "GPU CODE BEFORE", "AFTER");
-    Sums sums = sums_by_package(report->results);
+    Sums sums = sums_by_package(results);
     FOR_EACH (each, sums) {
         const Sum *sum = *each;
         TABLE_ROW(&table, sum->title, text_format("%zu of %zu", sum->slimmed, sum->files),
@@ -104,10 +103,10 @@ void slim_report_page(const SlimReport *report, Page *page) {
     }
     if (sums.count)
         page_table(page, table);
-    page_diagnostics(page, report->diags);
-    page_entries_to_accept(page, report->diags);
+    page_diagnostics(page, slimming->diags);
+    page_entries_to_accept(page, slimming->diags);
     page_blank_line(page);
-    page_paragraph(page, "", conclusion(report));
+    page_paragraph(page, "", conclusion(results, slimming->is_dry_run));
 }
 
 static const char *ptx_name(const Policy *policy) {
@@ -118,16 +117,16 @@ static const char *ptx_name(const Policy *policy) {
     return strings_join(targets_names(policy->ptx_targets), ",");
 }
 
-void slim_report_json(const SlimReport *report, Buffer *out) {
-    Sum all = sum_of_all(report->results);
+void slim_report_json(const Slimming *slimming, SlimResults results, Buffer *out) {
+    Sum all = sum_of_all(results);
     Json json = json_begin(out);
-    json_bool(&json, "dry_run", report->is_dry_run);
-    json_strings(&json, "capabilities", capabilities_of(report->fleet));
-    json_string(&json, "ptx", ptx_name(report->policy));
+    json_bool(&json, "dry_run", slimming->is_dry_run);
+    json_strings(&json, "capabilities", capabilities_of(slimming->needs.fleet));
+    json_string(&json, "ptx", ptx_name(slimming->needs.policy));
     json_number(&json, "bytes_before", (int64_t)all.bytes_before);
     json_number(&json, "bytes_after", (int64_t)all.bytes_after);
     json_open(&json, "files", '[');
-    FOR_EACH (result, report->results) {
+    FOR_EACH (result, results) {
         json_open(&json, NULL, '{');
         json_string(&json, "path", result->path);
         json_string(&json, "package", result->package);
@@ -137,5 +136,5 @@ void slim_report_json(const SlimReport *report, Buffer *out) {
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    json_end(&json, report->diags);
+    json_end(&json, slimming->diags);
 }

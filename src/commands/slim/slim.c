@@ -119,35 +119,28 @@ static void report_out_of_reach(const Slimming *slimming, SlimResults results) {
             ->fix = "name the target of a link or an editable install; slim a wheel with -o";
 }
 
-static void report_stale_records(const Slimming *slimming, SlimResults results) {
+void slim_report_side_effects(const Slimming *slimming, SlimResults results) {
+    Strings linked = {0};
     Strings packages = {0};
     FOR_EACH (result, results) {
+        if (result->end != SLIM_DONE)
+            continue;
         const Package *package = slim_file_of(slimming, results, result)->package;
-        if (result->end == SLIM_DONE && package && package->manager != MANAGER_PIP)
+        if (package && package->manager != MANAGER_PIP)
             strings_add_unique(&packages, package->name);
+        if (result->has_links_elsewhere)
+            VEC_PUSH(linked, result->path);
     }
+    if (linked.count)
+        diag_add(slimming->diags, "slim-links",
+                 "hard links outside the named paths keep the old content of %s",
+                 some_of_the_files(linked))
+            ->fix = "to free that space too, clean the installer's cache";
     if (packages.count)
         diag_add(slimming->diags, "slim-records",
                  "only pip's records are updated, so `conda doctor` or `dpkg --verify` will "
                  "report changed files in %s",
                  some_of_the_files(packages));
-}
-
-static void report_links_elsewhere(SlimResults results, Diagnostics *diags) {
-    Strings paths = {0};
-    FOR_EACH (result, results)
-        if (result->end == SLIM_DONE && result->has_links_elsewhere)
-            VEC_PUSH(paths, result->path);
-    if (paths.count)
-        diag_add(diags, "slim-links",
-                 "hard links outside the named paths keep the old content of %s",
-                 some_of_the_files(paths))
-            ->fix = "to free that space too, clean the installer's cache";
-}
-
-void slim_report_side_effects(const Slimming *slimming, SlimResults results) {
-    report_links_elsewhere(results, slimming->diags);
-    report_stale_records(slimming, results);
 }
 
 void slim_report_results(const Slimming *slimming, SlimResults results) {

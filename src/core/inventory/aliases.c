@@ -16,9 +16,7 @@ static const char *alias_key_of(const char *word) {
         if (!is_alphanumeric(*c) && !is_one_of(*c, " _-"))
             return text_lower(word);
     const char *compact = gpu_name_compact(word);
-    if (!*compact)
-        return text_lower(word);
-    return compact;
+    return *compact ? compact : text_lower(word);
 }
 
 static Resolution resolve_without_aliases(const char *name) {
@@ -30,16 +28,12 @@ static Resolution resolve_without_aliases(const char *name) {
 }
 
 const Alias *aliases_find(const Aliases *aliases, const char *word) {
-    if (!aliases->all.count)
-        return NULL;
-    return map_get(&aliases->by_word, alias_key_of(word));
+    return aliases->all.count ? map_get(&aliases->by_word, alias_key_of(word)) : NULL;
 }
 
 Resolution aliases_resolve(const Aliases *aliases, const char *name) {
     const Alias *alias = aliases_find(aliases, name);
-    if (alias)
-        return alias->resolution;
-    return resolve_without_aliases(name);
+    return alias ? alias->resolution : resolve_without_aliases(name);
 }
 
 Strings aliases_split(const Aliases *aliases, const char *name) {

@@ -236,9 +236,7 @@ const char *source_peek(Source *source) {
             add_from_bytes(source);
         arena_use(callers);
     }
-    if (source->error)
-        return "";
-    return buffer_text(&source->window) + source->position;
+    return source->error ? "" : buffer_text(&source->window) + source->position;
 }
 
 void source_skip(Source *source, size_t size) {
@@ -314,9 +312,7 @@ static size_t invisible_size(const char *text) {
     if (!parameters)
         return 0;
     const char *letter = parameters + strspn(parameters, DIGITS ";");
-    if (!is_one_of(*letter, "mK"))
-        return 0;
-    return (size_t)(letter - text) + 1;
+    return is_one_of(*letter, "mK") ? (size_t)(letter - text) + 1 : 0;
 }
 
 size_t pasted_clean(char *text) {

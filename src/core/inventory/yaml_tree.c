@@ -107,9 +107,7 @@ static const char *anchor_of(const yaml_event_t *event) {
         anchor = event->data.sequence_start.anchor;
     else if (event->type == YAML_MAPPING_START_EVENT)
         anchor = event->data.mapping_start.anchor;
-    if (!anchor)
-        return NULL;
-    return text_copy((const char *)anchor);
+    return anchor ? text_copy((const char *)anchor) : NULL;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most YAML_DEEPEST deep

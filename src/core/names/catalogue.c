@@ -4,40 +4,37 @@
 #include "base/embedded.h"
 #include "core/names/cloud.h"
 
-enum {
-    CATALOGUE_COLUMN_CAPABILITY,
-    CATALOGUE_COLUMN_MODEL,
-    CATALOGUE_COLUMN_PCI_IDS,
-    CATALOGUE_COLUMNS
-};
-
+enum { GPUS_CAPABILITY, GPUS_MODEL, GPUS_PCI_IDS, CATALOGUE_COLUMNS };
+enum { PRODUCT_STARTS, PRODUCT_BRANDS, PRODUCT_FORWARD, PRODUCT_PROCESSOR, PRODUCT_LINE_COLUMNS };
 enum { SMALLEST_DISTINCTIVE_NUMBER = 1000 };
 enum { LONGEST_CATALOGUE_QUERY = 200, SMALLEST_LONE_MODEL_NUMBER = 100, MOST_CANDIDATES = 6 };
+
 #define CUT_MARK "..."
-enum {
-    CATALOGUE_COLUMN_STARTS,
-    CATALOGUE_COLUMN_BRANDS,
-    CATALOGUE_COLUMN_FORWARD,
-    CATALOGUE_COLUMN_PROCESSOR,
-    PRODUCT_LINE_COLUMNS
-};
+
+typedef struct {
+    Model model;
+    const char *compact; // the name as gpu_name_compact() spells it
+    const char *pci_ids;
+} CatalogueRow;
+
+typedef VEC(CatalogueRow) CatalogueRows;
 
 static CatalogueRows all_rows;
 
 static void load_catalogue_rows(void) {
     Rows table = embedded_table("data/gpus.tsv", CATALOGUE_COLUMNS);
     FOR_EACH (cells, table) {
-        Version cc = version_of(cells->items[CATALOGUE_COLUMN_CAPABILITY]);
+        Version cc = version_of(cells->items[GPUS_CAPABILITY]);
         CatalogueRow row = {
-            .model = {cells->items[CATALOGUE_COLUMN_MODEL], {cc.major, cc.minor}},
-            .compact = gpu_name_compact(cells->items[CATALOGUE_COLUMN_MODEL]),
-            .pci_ids = cells->items[CATALOGUE_COLUMN_PCI_IDS],
+            .model = {cells->items[GPUS_MODEL], {cc.major, cc.minor}},
+            .compact = gpu_name_compact(cells->items[GPUS_MODEL]),
+            .pci_ids = cells->items[GPUS_PCI_IDS],
         };
         VEC_PUSH(all_rows, row);
     }
 }
 
-CatalogueRows catalogue_rows(void) {
+static CatalogueRows catalogue_rows(void) {
     static bool loaded;
     arena_load_once(&loaded, load_catalogue_rows);
     return all_rows;
@@ -79,12 +76,7 @@ static Matches catalogue_rows_with_number(ModelNumber number) {
     return variants;
 }
 
-// Whether a row has this very number, suffix included.
-static bool catalogue_rows_list_number(ModelNumber number) {
-    Matches matches = catalogue_rows_with_number(number);
-    return matches.count && text_equal(matches.items[0].name.numbers[0].suffix, number.suffix);
-}
-
+// The rows whose compact name fits this one.
 static Resolution rows_where(bool (*fits)(const char *, const char *), const char *compact) {
     Resolution resolution = {0};
     CatalogueRows rows = catalogue_rows();
@@ -92,16 +84,6 @@ static Resolution rows_where(bool (*fits)(const char *, const char *), const cha
         if (fits(row->compact, compact))
             resolution_add(&resolution, row->model);
     return resolution;
-}
-
-// The rows whose compact name is this one.
-static Resolution catalogue_rows_named(const char *compact) {
-    return rows_where(text_equal, compact);
-}
-
-// The rows whose compact name starts this way.
-static Resolution catalogue_rows_starting(const char *compact) {
-    return rows_where(text_starts, compact);
 }
 
 // The rules that resolve a name which is not spelled as any row of the catalogue is.
@@ -120,9 +102,7 @@ static Matches requiring(Matches matches, Test test, const GpuName *query) {
 // Keeps the matches that pass the test, unless none does.
 static Matches preferring(Matches matches, Test test, const GpuName *query) {
     Matches kept = requiring(matches, test, query);
-    if (kept.count)
-        return kept;
-    return matches;
+    return kept.count ? kept : matches;
 }
 
 static Resolution resolution_of(Matches matches) {
@@ -269,7 +249,7 @@ static Resolution resolve_mig_profile(const char *profile) {
     Rows rows = embedded_table("data/mig.tsv", MIG_COLUMNS);
     FOR_EACH (row, rows)
         if (text_equal(row->items[MIG_PROFILE], profile))
-            return catalogue_rows_named(gpu_name_compact(row->items[MIG_MODEL]));
+            return rows_where(text_equal, gpu_name_compact(row->items[MIG_MODEL]));
     return (Resolution){.outcome = NAME_AMBIGUOUS};
 }
 
@@ -307,31 +287,25 @@ static Resolution catalogue_rules_resolve(const GpuName *query) {
     return unknown;
 }
 
-// Resolves a name that was cut short. There, a generation or a brand alone settles nothing.
-static Resolution catalogue_rules_resolve_start(const GpuName *query) {
-    if (query->names)
-        return resolve_names(query);
-    return resolve_numbers(query);
-}
-
 // nvidia-smi's table cuts long names. Every model whose name starts that way must agree.
 static Resolution resolve_cut_name(const char *name, const char *mark) {
     size_t size = (size_t)(mark - name);
-    Resolution resolution = catalogue_rows_starting(gpu_name_compact(text_slice(name, size)));
+    Resolution resolution = rows_where(text_starts, gpu_name_compact(text_slice(name, size)));
     if (resolution.outcome != NAME_UNKNOWN)
         return resolution;
     // The last word may be half of one, so only the whole words before it count.
     while (size && is_alphanumeric(name[size - 1]))
         size--;
     GpuName query = gpu_name_parse(text_slice(name, size));
-    return catalogue_rules_resolve_start(&query);
+    // Here a generation or a brand alone settles nothing.
+    return query.names ? resolve_names(&query) : resolve_numbers(&query);
 }
 
 static Resolution resolve_name(const char *name) {
     const char *mark = strstr(name, CUT_MARK);
     if (mark)
         return resolve_cut_name(name, mark);
-    Resolution resolution = catalogue_rows_named(gpu_name_compact(name));
+    Resolution resolution = rows_where(text_equal, gpu_name_compact(name));
     if (resolution.outcome != NAME_UNKNOWN)
         return resolution;
     GpuName query = gpu_name_parse(name);
@@ -341,10 +315,7 @@ static Resolution resolve_name(const char *name) {
 Resolution catalogue_resolve(const char *name) {
     if (strlen(name) > LONGEST_CATALOGUE_QUERY || text_starts(name, UNKNOWN_GPU_PREFIX))
         return (Resolution){0};
-    const char *in_cloud = cloud_gpu_of(name);
-    if (in_cloud)
-        return resolve_name(in_cloud);
-    return resolve_name(name);
+    return resolve_name(text_or(cloud_gpu_of(name), name));
 }
 
 // A number with no letter, brand or other word of a GPU's name may be a CPU's.
@@ -359,8 +330,10 @@ static bool is_short_number_with_odd_suffix(const GpuName *query) {
     if (!query->number_count)
         return false;
     ModelNumber number = query->numbers[0];
-    return *number.suffix && number.number < SMALLEST_LONE_MODEL_NUMBER &&
-           !catalogue_rows_list_number(number);
+    if (!*number.suffix || number.number >= SMALLEST_LONE_MODEL_NUMBER)
+        return false;
+    Matches matches = catalogue_rows_with_number(number);
+    return !matches.count || !text_equal(matches.items[0].name.numbers[0].suffix, number.suffix);
 }
 
 static bool may_mean_something_else(const char *word) {
@@ -379,9 +352,7 @@ Resolution catalogue_resolve_word(const char *word) {
         return (Resolution){0};
     Resolution resolution = resolve_name(word);
     bool may_be_any_model = resolution.outcome == NAME_AMBIGUOUS && !resolution.candidates.count;
-    if (may_be_any_model)
-        return (Resolution){0};
-    return resolution;
+    return may_be_any_model ? (Resolution){0} : resolution;
 }
 
 void resolution_add(Resolution *resolution, Model model) {
@@ -495,11 +466,11 @@ ProductLine product_line_of(const Group *group) {
     ProductLine line = {0};
     Rows rows = embedded_table("data/product-lines.tsv", PRODUCT_LINE_COLUMNS);
     FOR_EACH (row, rows) {
-        if (model && name_starts_with_any(model, row->items[CATALOGUE_COLUMN_STARTS])) {
-            line.brands = text_words(row->items[CATALOGUE_COLUMN_BRANDS], " ");
-            line.takes_forward_driver = text_equal(row->items[CATALOGUE_COLUMN_FORWARD], "yes");
-            if (row->items[CATALOGUE_COLUMN_PROCESSOR][0] != '\0')
-                line.processor = row->items[CATALOGUE_COLUMN_PROCESSOR];
+        if (model && name_starts_with_any(model, row->items[PRODUCT_STARTS])) {
+            line.brands = text_words(row->items[PRODUCT_BRANDS], " ");
+            line.takes_forward_driver = text_equal(row->items[PRODUCT_FORWARD], "yes");
+            if (row->items[PRODUCT_PROCESSOR][0] != '\0')
+                line.processor = row->items[PRODUCT_PROCESSOR];
             break;
         }
     }

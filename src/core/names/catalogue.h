@@ -43,18 +43,8 @@ bool catalogue_find_pci(unsigned device_id, Model *model);
 // Whether both name a known model number, and not the same one.
 bool catalogue_names_differ(const char *a, const char *b);
 
-// The rows of data/gpus.tsv, and the ways to look them up.
-
-typedef struct {
-    Model model;
-    const char *compact; // the name as gpu_name_compact() spells it
-    const char *pci_ids;
-} CatalogueRow;
-
-typedef VEC(CatalogueRow) CatalogueRows;
-
-// A row with its name taken apart. That is done only for the rows that a lookup considers, which
-// keeps a run short.
+// A row of data/gpus.tsv with its name taken apart. That is done only for the rows that a lookup
+// considers, which keeps a run short.
 typedef struct {
     Model model;
     GpuName name;
@@ -62,7 +52,6 @@ typedef struct {
 
 typedef VEC(Match) Matches;
 
-CatalogueRows catalogue_rows(void);
 Matches catalogue_rows_all_parsed(void);
 
 // Which of NVIDIA's product lines a GPU is of: the rows of data/product-lines.tsv.

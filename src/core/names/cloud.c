@@ -18,8 +18,7 @@ static const char *gpu_of_family(const char *cloud, const char *family) {
 
 // Reads p5.48xlarge, SageMaker's ml.p5.48xlarge, and the UltraServer u-p6e-gb200x72.
 static const char *in_aws(const char *type) {
-    if (text_starts(type, "ml."))
-        type += strlen("ml.");
+    type = text_or(text_after(type, "ml."), type);
     if (text_starts(type, "u-p"))
         return gpu_of_family("aws", text_until(type, "x"));
     Strings parts = text_fields(type, '.');
@@ -75,9 +74,7 @@ static const char *in_azure(const char *type) {
     if (!parts.count)
         return NULL;
     const char *series = text_until(parts.items[0], DIGITS);
-    if (!text_starts(series, "n"))
-        return NO_KNOWN_GPU;
-    return gpu_of_azure_size(series, parts);
+    return text_starts(series, "n") ? gpu_of_azure_size(series, parts) : NO_KNOWN_GPU;
 }
 
 // Reads BM.GPU4.8, VM.GPU.GU1.1 and BM.GPU.A100-v2.8.
@@ -89,9 +86,7 @@ static const char *in_oracle(const char *shape) {
         return gpu_of_family("oracle", parts.items[1]);
     const char *model = text_until(parts.items[2], "-");
     const char *listed = gpu_of_family("oracle", model);
-    if (*listed)
-        return listed;
-    return model;
+    return *listed ? listed : model;
 }
 
 static const char *gpu_of_type(const char *type) {

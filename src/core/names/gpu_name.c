@@ -46,8 +46,7 @@ bool gpu_word_is_ordinary(const char *spelling) {
 // The length of the longest known word that the letters start with, or 0.
 static size_t longest_word_size(const char *letters, size_t size) {
     char start[LONGEST_GPU_WORD + 1];
-    if (size > LONGEST_GPU_WORD)
-        size = LONGEST_GPU_WORD;
+    size = size_min(size, LONGEST_GPU_WORD);
     memcpy(start, letters, size);
     for (; size > 0; size--) {
         start[size] = '\0';
@@ -145,9 +144,7 @@ typedef struct {
 
 WordSet gpu_name_word(const char *word) {
     const GpuWord *known = gpu_word_find(word);
-    if (!known)
-        return 0;
-    return known->bit;
+    return known ? known->bit : 0;
 }
 
 bool model_numbers_agree(ModelNumber a, ModelNumber b) {
@@ -338,8 +335,5 @@ const char *gpu_name_compact(const char *text) {
         if (is_alphanumeric(*c))
             compact[size++] = *c;
     compact[size] = '\0';
-    const char *without_vendor = text_after(compact, "nvidia");
-    if (without_vendor)
-        return without_vendor;
-    return compact;
+    return text_or(text_after(compact, "nvidia"), compact);
 }

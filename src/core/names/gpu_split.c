@@ -198,9 +198,7 @@ static const char *with_letters_repeated(const char *name) {
             has_changed = true;
         }
     }
-    if (!has_changed)
-        return name;
-    return strings_join(pieces, "/");
+    return has_changed ? strings_join(pieces, "/") : name;
 }
 
 static bool is_taken_whole(const char *name) {
@@ -368,9 +366,7 @@ NameParts gpu_split_typed(const char *name) {
 
 static const char *past_times_sign(const char *text) {
     text += strspn(text, " ");
-    if (is_one_of(*text, "xX*"))
-        return text + 1;
-    return text_after(text, TIMES_SIGN);
+    return is_one_of(*text, "xX*") ? text + 1 : text_after(text, TIMES_SIGN);
 }
 
 static bool scan_count(const char **cursor, int *count) {

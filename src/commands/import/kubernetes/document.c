@@ -164,12 +164,6 @@ static bool is_elision(const char *line) {
     return rest && rest[strspn(rest, " ")] == '\n';
 }
 
-static bool skip_line(Source *source, Buffer *out) {
-    source_skip(source, strcspn(source_peek(source), "\n") + 1);
-    buffer_add_char(out, '\n');
-    return true;
-}
-
 // YAML ends before the first line that kubectl would not write, or where a second document starts.
 static bool filter_yaml(Source *source, void *context, Buffer *out) {
     YamlExtent *yaml = context;
@@ -177,8 +171,11 @@ static bool filter_yaml(Source *source, void *context, Buffer *out) {
         DocumentStart start;
         copy_start(&start, source_peek(source), LONGEST_KEY_LINE);
         const char *line = start.text;
-        if (is_elision(line))
-            return skip_line(source, out);
+        if (is_elision(line)) {
+            source_skip(source, strcspn(source_peek(source), "\n") + 1);
+            buffer_add_char(out, '\n');
+            return true;
+        }
         bool states_version = text_starts(line, "apiVersion:");
         if (!belongs_to_yaml(line) || (states_version && yaml->has_version))
             return false;

@@ -60,10 +60,8 @@ static void load_formats(void) {
         while (rule.role < ROLE_SORTED &&
                !text_equal(RULE_ROLE_NAMES[rule.role], row->items[REPORT_LINES_ROLE]))
             rule.role++;
-        if (rule.role == ROLE_TITLE)
-            format->has_titles = true;
-        if (rule.role == ROLE_SORTED)
-            format->is_sorted = true;
+        format->has_titles |= rule.role == ROLE_TITLE;
+        format->is_sorted |= rule.role == ROLE_SORTED;
         VEC_PUSH(format->rules, rule);
     }
 }
@@ -257,9 +255,7 @@ static TextOutcome read_report_text(KeyValues *reader, size_t index, const char 
         return TEXT_UNKNOWN;
     if (!leaves_report_open(reader, &found))
         take_line(reader, &found, index);
-    if (names_further_model(text, &found.match))
-        return TEXT_PARTLY_READ;
-    return TEXT_READ;
+    return names_further_model(text, &found.match) ? TEXT_PARTLY_READ : TEXT_READ;
 }
 
 // collect_env puts a lone GPU on the line of its key, and any paste may have lost its line ends.
@@ -288,17 +284,13 @@ static TextOutcome read_joined_lines(KeyValues *reader, size_t index, const char
             size++;
         const char *piece = text_slice(text, size);
         TextOutcome outcome = read_report_text(reader, index, piece);
-        if (outcome != TEXT_UNKNOWN)
-            has_read = true;
-        if (outcome != TEXT_READ && text_names_gpu_model(piece))
-            has_missed = true;
+        has_read |= outcome != TEXT_UNKNOWN;
+        has_missed |= outcome != TEXT_READ && text_names_gpu_model(piece);
         text += size;
     }
     if (!has_read)
         return TEXT_UNKNOWN;
-    if (has_missed)
-        return TEXT_PARTLY_READ;
-    return TEXT_READ;
+    return has_missed ? TEXT_PARTLY_READ : TEXT_READ;
 }
 
 // Takes off what Markdown puts around a key: "- **GPU**: A100".

@@ -42,9 +42,7 @@ static const char *match_character(char wanted, const char *text, LineMatch *mat
             match->index = number;
         return text;
     }
-    if (!are_equal_letters(wanted, *start))
-        return NULL;
-    return text + 1;
+    return are_equal_letters(wanted, *start) ? text + 1 : NULL;
 }
 
 // Matches the pattern up to its next gap, and moves both cursors when that succeeds.

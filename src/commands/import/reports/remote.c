@@ -55,9 +55,7 @@ static LinePrefix *prefix_named(HostSorter *sorter, const char *word, size_t siz
 static LinePrefix *prefix_of(HostSorter *sorter, size_t index) {
     const char *text = input_text(sorter->input, index);
     size_t size = prefix_size(text);
-    if (!size)
-        return NULL;
-    return prefix_named(sorter, text, size);
+    return size ? prefix_named(sorter, text, size) : NULL;
 }
 
 static const char *text_past_prefix(const Input *input, size_t index) {

@@ -119,17 +119,13 @@ static void take_card_name(MachineReport *report, const char *value) {
     }
 }
 
-static void take_clues(MachineReport *report, const char *value) {
-    strings_add_all(&report->clues, text_words(value, ","));
-}
-
 // A site may give several spellings of one model, as in "a100,a100_80gb,cc80".
 static void take_type(MachineReport *report, const char *value) {
     if (!*value || text_is_among(text_lower(value), "none n/a undefined false"))
         return;
     if (strchr(value, ',') && !strchr(value, ' ')) {
         report->has_gpu = true;
-        take_clues(report, value);
+        strings_add_all(&report->clues, text_words(value, ","));
     } else {
         take_card_name(report, value);
     }
@@ -188,7 +184,7 @@ static void take_capture(MachineReport *report, const Capture *capture) {
     } else if (capture_is(capture, "capability")) {
         take_capability(report, value);
     } else if (capture_is(capture, "clues")) {
-        take_clues(report, value);
+        strings_add_all(&report->clues, text_words(value, ","));
     } else if (capture_is(capture, "count")) {
         report->has_count = text_to_number(first_word_of_value(value), &report->count);
     } else if (capture_is(capture, "total")) {
@@ -210,12 +206,8 @@ static void take_capture(MachineReport *report, const Capture *capture) {
 }
 
 bool report_reads_whole(const Capture *capture) {
-    static const char *const numbers[] = {"capability", "count", "total",
-                                          "driver",     "level", "present"};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (capture_is(capture, numbers[i]))
-            return false;
-    return true;
+    return !text_is_among(text_until(capture->name, "}"),
+                          "capability count total driver level present");
 }
 
 void report_take(MachineReport *report, const LineMatch *match) {

@@ -74,11 +74,6 @@ static bool is_include(const char *text) {
     return text_starts_nocase(text, INCLUDE) && is_one_of(text[strlen(INCLUDE)], BLANKS);
 }
 
-// Whether the text starts as a pair or an Include does. It allocates nothing.
-static bool statement_may_start(const char *text) {
-    return pair_value_start(text) || is_include(text);
-}
-
 // Returns the text after the pair.
 static const char *read_pair(const char *text, ConfStatement *statement) {
     const char *value = pair_value_start(text);
@@ -433,21 +428,13 @@ static bool is_idle_setting(const SlurmConf *conf, const ConfStatement *statemen
         if (text_find_nocase(key, keys_that_may_name_gpus[i]) && !text_equal(key, "TRES") &&
             !text_ends(key, "CfgTRES") && !text_ends(key, "AllocTRES"))
             return true;
-    return conf->has_begun && !text_shows_gpu(text);
-}
-
-static void check_leftover(Input *input, const ConfStatement *statement, const char *place) {
-    if (*statement->leftover && !text_starts(statement->leftover, "..."))
-        diag_bad_input(input->survey->diags, place,
-                       text_format("'%s' is no Key=value pair, so Slurm would refuse this line",
-                                   text_excerpt(statement->leftover)),
-                       "check that the line was not cut or wrapped, or use: " SINFO_COMMAND);
+    // All of an included file is configuration.
+    return conf->depth > 0 || (conf->has_begun && !text_shows_gpu(text));
 }
 
 // Returns false for a statement that is about no node.
-static bool read_definition(SlurmConf *conf, Input *input, const ConfStatement *statement,
-                            const char *place) {
-    Survey *survey = input->survey;
+static bool read_definition(SlurmConf *conf, const ConfStatement *statement, const char *place) {
+    Survey *survey = conf->survey;
     const ConfPair *first = statement->pairs.items;
     unsigned current_view = survey->view;
     if (gres_conf_owns(statement)) {
@@ -466,36 +453,29 @@ static bool read_definition(SlurmConf *conf, Input *input, const ConfStatement *
         return false;
     }
     survey->view = current_view;
-    check_leftover(input, statement, place);
+    conf->has_begun = true;
+    if (*statement->leftover && !text_starts(statement->leftover, "..."))
+        diag_bad_input(survey->diags, place,
+                       text_format("'%s' is no Key=value pair, so Slurm would refuse this line",
+                                   text_excerpt(statement->leftover)),
+                       "check that the line was not cut or wrapped, or use: " SINFO_COMMAND);
     return true;
-}
-
-// Returns false for a line that is no part of a configuration. All of an included file is.
-static bool read_statement_pairs(SlurmConf *conf, Input *input, const ConfStatement *statement,
-                                 size_t first) {
-    if (!statement->pairs.count)
-        return false;
-    if (read_definition(conf, input, statement, input_place(input, first))) {
-        conf->has_begun = true;
-        return true;
-    }
-    return conf->depth > 0 || is_idle_setting(conf, statement, input_text(input, first));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE deep
 static size_t read_statement(SlurmConf *conf, Input *input, size_t first) {
     const char *text = input_text(input, first);
-    if (!statement_may_start(text))
+    if (!pair_value_start(text) && !is_include(text))
         return first;
     ConfStatement statement = statement_read(input, first);
+    const char *place = input_place(input, first);
     if (is_include_statement(conf, &statement)) {
         conf->has_begun = true;
-        read_conf_include(conf, input, statement.include, input_place(input, first));
-    } else if (!read_statement_pairs(conf, input, &statement, first)) {
+        read_conf_include(conf, input, statement.include, place);
+    } else if (!statement.pairs.count || !(read_definition(conf, &statement, place) ||
+                                           is_idle_setting(conf, &statement, text))) {
         // Continued lines, such as a shell's, stay unused together and are not joined again.
-        if (statement.end > first + 1)
-            return statement.end;
-        return first;
+        return statement.end > first + 1 ? statement.end : first;
     }
     input_mark_used(input, first, statement.end);
     return statement.end;

@@ -21,9 +21,7 @@ static const char *without_sockets(const char *text) {
             depth--;
     }
     kept[size] = '\0';
-    if (depth)
-        return NULL;
-    return kept;
+    return depth ? NULL : kept;
 }
 
 static void add_gres_card(Gres *gres, Card card) {

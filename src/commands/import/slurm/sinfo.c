@@ -181,79 +181,63 @@ typedef struct {
     size_t room_end;
 } Placing;
 
-// The edges at which some row has blanks to spare, which shows that the column is padded to them.
-typedef struct {
-    size_t start_by_room_end[WIDEST_COLUMN]; // each counted from 1, and 0 where no row has
-    size_t end_by_room_start[WIDEST_COLUMN];
-} Edges;
-
-static bool place_cell(const char *line, Strings cells, size_t column, char delimiter,
-                       Placing *placing) {
-    const char *cursor = line;
-    const char *found = NULL;
-    for (size_t i = 0; i <= column && i < cells.count; i++) {
-        found = strstr(cursor, cells.items[i]);
-        if (!found)
-            return false;
-        cursor = found + strlen(cells.items[i]);
-    }
-    if (!found || column >= cells.count || found == cursor)
-        return false;
-    placing->start = (size_t)(found - line);
-    placing->end = (size_t)(cursor - line);
-    placing->room_end = placing->end + strspn(cursor, " ");
-    placing->room_start = placing->start;
-    while (placing->room_start > 0 && line[placing->room_start - 1] == ' ')
-        placing->room_start--;
-    // One blank is the delimiter itself.
-    if (delimiter == ' ' && line[placing->room_end])
-        placing->room_end--;
-    if (delimiter == ' ' && placing->room_start > 0)
-        placing->room_start++;
-    return placing->room_end < WIDEST_COLUMN;
-}
-
-static void note_edges(Edges *edges, Placing placing) {
-    if (placing.room_end > placing.end)
-        edges->start_by_room_end[placing.room_end] = placing.start + 1;
-    if (placing.room_start < placing.start)
-        edges->end_by_room_start[placing.room_start] = placing.end + 1;
-}
-
-static bool fills_its_room(const Edges *edges, Placing placing) {
-    return (placing.end == placing.room_end &&
-            edges->start_by_room_end[placing.end] == placing.start + 1) ||
-           (placing.start == placing.room_start &&
-            edges->end_by_room_start[placing.start] == placing.end + 1);
-}
-
+// A column, with the edges at which some row has blanks to spare. They show how it is padded.
 typedef struct {
     const GpuTable *table;
     size_t column;
     char delimiter;
-    Edges edges;
+    size_t start_by_room_end[WIDEST_COLUMN]; // each counted from 1, and 0 where no row has
+    size_t end_by_room_start[WIDEST_COLUMN];
 } MeasuredColumn;
 
-static bool place_row(const MeasuredColumn *column, const TableRow *row, Placing *placing) {
+static bool place_cell(const MeasuredColumn *column, const TableRow *row, Placing *placing) {
     const char *line = column->table->input->lines[row->first_line].text;
-    return place_cell(line, row->cells, column->column, column->delimiter, placing);
+    if (column->column == column->table->kinds.count || !*row_cell(row, column->column))
+        return false;
+    *placing = (Placing){0};
+    for (size_t i = 0; i <= column->column; i++) {
+        const char *found = strstr(line + placing->end, row->cells.items[i]);
+        if (!found)
+            return false;
+        placing->start = (size_t)(found - line);
+        placing->end = placing->start + strlen(row->cells.items[i]);
+    }
+    placing->room_end = placing->end + strspn(line + placing->end, " ");
+    placing->room_start = placing->start;
+    while (placing->room_start > 0 && line[placing->room_start - 1] == ' ')
+        placing->room_start--;
+    // One blank is the delimiter itself.
+    if (column->delimiter == ' ' && line[placing->room_end])
+        placing->room_end--;
+    if (column->delimiter == ' ' && placing->room_start > 0)
+        placing->room_start++;
+    return placing->room_end < WIDEST_COLUMN;
+}
+
+static void note_edges(MeasuredColumn *column, const TableRow *row) {
+    Placing placing;
+    if (!place_cell(column, row, &placing))
+        return;
+    if (placing.room_end > placing.end)
+        column->start_by_room_end[placing.room_end] = placing.start + 1;
+    if (placing.room_start < placing.start)
+        column->end_by_room_start[placing.room_start] = placing.end + 1;
 }
 
 static void measure_column(MeasuredColumn *column) {
     const GpuTable *table = column->table;
-    TableRow heading = {table->headings, (uint32_t)table->heading_line, 0};
-    Placing placing;
-    if (table->headings.count && place_row(column, &heading, &placing))
-        note_edges(&column->edges, placing);
+    note_edges(column, &(TableRow){table->headings, (uint32_t)table->heading_line, 0});
     FOR_EACH (row, table->rows)
-        if (place_row(column, row, &placing))
-            note_edges(&column->edges, placing);
+        note_edges(column, row);
 }
 
+// Whether the cell fills the room to which others are padded.
 static bool may_be_cut(const MeasuredColumn *column, const TableRow *row) {
-    Placing placing;
-    return !text_equal(row_cell(row, column->column), "(null)") &&
-           place_row(column, row, &placing) && fills_its_room(&column->edges, placing);
+    Placing cell;
+    if (text_equal(row_cell(row, column->column), "(null)") || !place_cell(column, row, &cell))
+        return false;
+    return (cell.end == cell.room_end && column->start_by_room_end[cell.end] == cell.start + 1) ||
+           (cell.start == cell.room_start && column->end_by_room_start[cell.start] == cell.end + 1);
 }
 
 // With -O, sinfo puts nothing between columns, so a long value runs into the next one.
@@ -271,28 +255,27 @@ static void drop_last_feature(TableRow *row, size_t column) {
     row->cells.items[column] = text_slice(features, (size_t)(comma - features));
 }
 
-bool sinfo_check_widths(GpuTable *table, char delimiter) {
-    if (!table_has_column(table, COLUMN_GRES))
-        return true;
+void table_import_unless_cut(GpuTable *table, char delimiter) {
+    if (!table_has_column(table, COLUMN_GRES)) {
+        table_import(table);
+        return;
+    }
     MeasuredColumn gres = {table, table_find_column(table, COLUMN_GRES), delimiter};
     MeasuredColumn features = {table, table_find_column(table, COLUMN_FEATURES), delimiter};
     measure_column(&gres);
+    measure_column(&features);
     FOR_EACH (row, table->rows) {
         if (may_be_cut(&gres, row) || runs_into_next_column(&gres, row)) {
             diag_bad_input(
                 table->input->survey->diags, input_place(table->input, row->first_line),
                 "the GRES fills its padded column, so sinfo may have cut it, and GPUs with it",
                 "give no widths; use: " SINFO_COMMAND);
-            return false;
+            return;
         }
-    }
-    if (!table_has_column(table, COLUMN_FEATURES))
-        return true;
-    measure_column(&features);
-    FOR_EACH (row, table->rows)
         if (may_be_cut(&features, row))
             drop_last_feature(row, features.column);
-    return true;
+    }
+    table_import(table);
 }
 
 // The rows of sinfo -h, with any columns in any order.
@@ -387,14 +370,6 @@ static bool is_cut_row(const GpuTable *table, size_t index, Strings cells, char 
            split_sinfo_row(table, index + 1, delimiter).count != cells.count;
 }
 
-static void report_cut_row(const GpuTable *table, size_t index) {
-    const Input *input = table->input;
-    diag_bad_input(input->survey->diags, input_place(input, index),
-                   text_format("expected %zu columns of sinfo output, but found '%s'",
-                               table->kinds.count, text_excerpt(input_text(input, index))),
-                   "check that the line was not cut or wrapped; use: " SINFO_COMMAND);
-}
-
 // Whether the cells are a further row of the listing, whose GRES is in this column if that is
 // known.
 static bool sinfo_row_goes_on(const GpuTable *table, Strings cells, char delimiter,
@@ -431,7 +406,10 @@ static size_t read_sinfo_rows(GpuTable *table, size_t first, char delimiter) {
             break;
         cells = split_sinfo_row(table, index, delimiter);
         if (is_sinfo_row(cells, delimiter) && is_cut_row(table, index, cells, delimiter)) {
-            report_cut_row(table, index);
+            diag_bad_input(input->survey->diags, input_place(input, index),
+                           text_format("expected %zu columns of sinfo output, but found '%s'",
+                                       table->kinds.count, text_excerpt(text)),
+                           "check that the line was not cut or wrapped; use: " SINFO_COMMAND);
             return index + 1;
         }
     } while (sinfo_row_goes_on(table, cells, delimiter, gres_column));
@@ -471,9 +449,6 @@ size_t bare_sinfo_read(Input *input, size_t first) {
     bool is_sinfo = lists_a_gpu(&table) || table_has_column(&table, COLUMN_HOST);
     if (!is_sinfo || !table_has_column(&table, COLUMN_GRES))
         return end;
-    if (sinfo_check_widths(&table, delimiter))
-        table_import(&table);
-    else
-        input_mark_used(input, first, end);
+    table_import_unless_cut(&table, delimiter);
     return end;
 }

@@ -144,10 +144,12 @@ static bool holds_only(const GpuTable *table, size_t column, CellTest test) {
 }
 
 static bool holds_any(const GpuTable *table, size_t column, CellTest test) {
-    FOR_EACH (row, table->rows)
-        if (test(row_cell(row, column)))
-            return true;
-    return false;
+    return count_cells(table, column, test).passed > 0;
+}
+
+static bool holds_mostly(const GpuTable *table, size_t column, CellTest test) {
+    CellCount result = count_cells(table, column, test);
+    return result.passed * 2 > result.filled;
 }
 
 // 3090 is a model, and 8 a count.
@@ -191,20 +193,12 @@ static ColumnKind kind_by_content(const GpuTable *table, size_t column) {
         (kind == COLUMN_LABELS && !holds_any(table, column, has_labels)) ||
         (kind == COLUMN_INSTANCE && !holds_any(table, column, cloud_has_gpu)) ||
         (kind == COLUMN_GPU_CAPABILITY && holds_only(table, column, is_no_capability));
-    if (is_misnamed)
-        return COLUMN_UNKNOWN;
-    return kind;
+    return is_misnamed ? COLUMN_UNKNOWN : kind;
 }
 
 static bool names_its_gpus(const GpuTable *table) {
     return table_has_column(table, COLUMN_GPU) || table_has_column(table, COLUMN_GRES) ||
            table_has_column(table, COLUMN_LABELS);
-}
-
-// In a document, "Name" may as well be that of a cluster or a queue.
-static bool may_name_hosts(const GpuTable *table, size_t column) {
-    CellCount hosts = count_cells(table, column, text_looks_like_hosts);
-    return table->style != TABLE_DOCUMENT || hosts.passed * 2 > hosts.filled;
 }
 
 // "name" is the GPU's for nvidia-smi, and the host's for kubectl.
@@ -213,15 +207,19 @@ static void settle_name_column(GpuTable *table) {
     if (column == table->kinds.count)
         return;
     ColumnKind *kind = &table->kinds.items[column];
-    CellCount models = count_cells(table, column, text_is_gpu_name);
     bool may_list_devices =
-        table->style == TABLE_SHEET || (table->style == TABLE_LISTING && models.passed);
+        table->style == TABLE_SHEET ||
+        (table->style == TABLE_LISTING && holds_any(table, column, text_is_gpu_name));
     bool is_of_one_machine = may_list_devices && !table_has_column(table, COLUMN_HOST) &&
                              (table_has_column(table, COLUMN_GPU_CAPABILITY) ||
                               table_has_column(table, COLUMN_GPU_DRIVER));
-    if (!names_its_gpus(table) && (models.passed * 2 > models.filled || is_of_one_machine))
+    // In a document, "Name" may as well be that of a cluster or a queue.
+    bool may_name_hosts =
+        table->style != TABLE_DOCUMENT || holds_mostly(table, column, text_looks_like_hosts);
+    if (!names_its_gpus(table) &&
+        (holds_mostly(table, column, text_is_gpu_name) || is_of_one_machine))
         *kind = COLUMN_GPU;
-    else if (!table_has_column(table, COLUMN_HOST) && may_name_hosts(table, column))
+    else if (!table_has_column(table, COLUMN_HOST) && may_name_hosts)
         *kind = COLUMN_HOST;
     else
         *kind = COLUMN_UNKNOWN;
@@ -230,13 +228,10 @@ static void settle_name_column(GpuTable *table) {
 // A column under an unknown heading lists the GPUs if no other does, and most of its cells name
 // one.
 static void find_gpu_column(GpuTable *table) {
-    for (size_t column = 0; column < table->kinds.count && !names_its_gpus(table); column++) {
-        if (table->kinds.items[column] != COLUMN_UNKNOWN)
-            continue;
-        CellCount models = count_cells(table, column, text_is_gpu_name);
-        if (models.passed * 2 > models.filled)
+    for (size_t column = 0; column < table->kinds.count && !names_its_gpus(table); column++)
+        if (table->kinds.items[column] == COLUMN_UNKNOWN &&
+            holds_mostly(table, column, text_is_gpu_name))
             table->kinds.items[column] = COLUMN_GPU;
-    }
 }
 
 // Only GPUs may have several columns.

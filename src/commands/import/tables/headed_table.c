@@ -119,20 +119,6 @@ static bool read_heading(HeadedTable *reader, size_t index) {
     return true;
 }
 
-// Where the blanks have been collapsed, the surplus words can only be those of the GPU's name.
-static Strings joining_surplus(const GpuTable *table, Strings words) {
-    size_t column = table_find_column(table, COLUMN_GPU);
-    if (column == table->kinds.count || words.count < table->kinds.count)
-        return words;
-    size_t name_size = words.count - table->kinds.count + 1;
-    Strings cells = {0};
-    strings_add_all(&cells, (Strings){words.items, column, 0});
-    VEC_PUSH(cells, strings_join((Strings){words.items + column, name_size, 0}, " "));
-    size_t rest = column + name_size;
-    strings_add_all(&cells, (Strings){words.items + rest, words.count - rest, 0});
-    return cells;
-}
-
 // A name of two words and a blank cell leave as many words as there are columns.
 static bool has_name_of_several_words(const HeadedTable *reader, const char *line) {
     size_t column = table_find_column(&reader->table, COLUMN_GPU);
@@ -154,8 +140,6 @@ static TableRow split_headed_row(const HeadedTable *reader, size_t index) {
         row.cells = aligned_cells(line, reader->columns);
     else if (*line == ' ' && row.cells.count + 1 == table->kinds.count)
         row.cells = text_fields(line, ' '); // sinfo leaves the hosts of an empty partition blank
-    else
-        row.cells = joining_surplus(table, row.cells);
     return row;
 }
 
@@ -242,9 +226,6 @@ size_t headed_table_read(Input *input, size_t first) {
     if (!table_settle_columns(table))
         return end;
     input_mark_used(input, first, first + 1);
-    if (sinfo_check_widths(table, reader.delimiter))
-        table_import(table);
-    else
-        input_mark_used(input, first, end);
+    table_import_unless_cut(table, reader.delimiter);
     return end;
 }

@@ -169,9 +169,7 @@ static Strings cells_under_rule(const char *line, const char *rule) {
                  text_trim(text_slice(line + (corner - rule) + 1, (size_t)(next - corner) - 1)));
         corner = next;
     }
-    if (!cells.count)
-        return cells_between_bars(line);
-    return cells;
+    return cells.count ? cells : cells_between_bars(line);
 }
 
 static bool starts_with_empty_cell(Strings cells) {

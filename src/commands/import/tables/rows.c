@@ -158,9 +158,7 @@ typedef struct {
 } RowReader;
 
 const char *row_cell(const TableRow *row, size_t column) {
-    if (column >= row->cells.count)
-        return "";
-    return row->cells.items[column];
+    return column < row->cells.count ? row->cells.items[column] : "";
 }
 
 size_t table_find_column(const GpuTable *table, ColumnKind kind) {

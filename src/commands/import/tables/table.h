@@ -117,7 +117,7 @@ Strings aligned_cells(const char *line, ColumnSpans columns);
 bool aligned_is_padded(const char *line);
 
 // A column width cuts sinfo's values without a mark, so gpu:v100:2,gpu:t4:2 may read as gpu:v100:2.
-// Reports a GRES that may have been cut, and then returns false. Of features that may have been
-// cut it drops the last, since "a10" may be what is left of "a100". The delimiter is ' ' where
-// nothing but blanks parts the columns.
-bool sinfo_check_widths(GpuTable *table, char delimiter);
+// A GRES that may have been cut is an error. Of features that may have been, the last is dropped,
+// since "a10" may be what is left of "a100". The delimiter is ' ' where only blanks part the
+// columns.
+void table_import_unless_cut(GpuTable *table, char delimiter);
