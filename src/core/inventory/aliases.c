@@ -145,7 +145,9 @@ static bool is_target(const char *name, Target *target) {
     if (target_parse(name, target))
         return true;
     const char *rest = name;
-    return target_scan(&rest, target) && !*rest && target->variant != VARIANT_PLAIN;
+    bool is_read =
+        strchr(name, '.') ? target_scan_dotted(&rest, target) : target_scan(&rest, target);
+    return is_read && !*rest && target->variant != VARIANT_PLAIN;
 }
 
 static const char *fix_for_unknown(const char *name, const Resolution *resolution) {

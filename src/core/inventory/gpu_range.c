@@ -188,7 +188,7 @@ RangeReading gpu_range_read(const char *text, const Aliases *aliases, const char
     if (text_equal_nocase(text, "all"))
         return RANGE_READ;
     // nvidia-smi cuts a long name short with three dots.
-    if (text_starts(text, UNKNOWN_GPU_PREFIX) || strstr(text, "...") ||
+    if (text_starts(text, UNKNOWN_GPU_PREFIX) || strstr(text, "...") || gpu_name_has_markup(text) ||
         strlen(text) > LONGEST_RANGE)
         return RANGE_ABSENT;
     RangeBound lower = {text, BOUND_UNKNOWN};

@@ -352,11 +352,16 @@ static void split_at_separators(const char *name, NameParts *parts) {
     add_typed_part(parts, start, name, separator);
 }
 
+bool gpu_name_has_markup(const char *name) {
+    return strstr(name, "://") || strstr(name, "</");
+}
+
 NameParts gpu_split_typed(const char *name) {
     NameParts parts = {0};
     Strings pieces = gpu_split(name);
     FOR_EACH (piece, pieces) {
-        if (is_taken_whole(*piece) || text_starts(*piece, "nvidia.com/"))
+        if (is_taken_whole(*piece) || text_starts(*piece, "nvidia.com/") ||
+            gpu_name_has_markup(*piece))
             VEC_PUSH(parts, (NamePart){*piece});
         else
             split_at_separators(*piece, &parts);

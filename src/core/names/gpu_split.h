@@ -16,6 +16,8 @@ typedef VEC(NamePart) NameParts;
 // Also parts the name at each sign such as "+" and "/", whether or not a known card follows. A
 // detail such as "80GB" stays with its card.
 NameParts gpu_split_typed(const char *name);
+// Whether it holds a link or HTML from a web page, whose slashes and angle brackets mean nothing.
+bool gpu_name_has_markup(const char *name);
 // Whether text that stands beside this card, such as "rack 3", has no word of the catalogue that
 // may mean another. `is_added` says that a sign such as "+" joins them, and not a comma.
 bool gpu_is_remark(const char *text, const char *card, bool is_added);

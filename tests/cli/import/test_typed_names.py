@@ -73,6 +73,8 @@ def plan_file(machine, name, more=""):
         "A100 from Dell",
         "A100, older nodes",
         "A100 -> retire",
+        "`A100 <https://www.nvidia.com/data-center/a100/>`__ 80GB",
+        "<td>A100</td>",
     ],
 )
 @pytest.mark.parametrize("more", ["", "cc: 8.0"])
@@ -116,3 +118,8 @@ def test_a_stated_capability_outranks_a_clouds_family(machine, name):
 def test_names_of_one_capability_are_one_group(machine):
     result = machine.run("--gpu", "T10-2/T10-4/T10-8", "--cuda", "12.4", "-f", "json").expect(0)
     assert [group["name"] for group in json.loads(result.stdout)["groups"]] == ["T10-2/T10-4/T10-8"]
+
+
+@pytest.mark.parametrize("name", ["9.0a", "90a", "sm_90a"])
+def test_a_target_is_no_gpu(machine, name):
+    plan(machine, name).expect(2, "give the capability 9.0", "--variant")
