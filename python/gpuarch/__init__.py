@@ -92,7 +92,9 @@ def _arguments(options: dict[str, bool | _Word | Iterable[_Word] | None]) -> lis
             # They would all follow the last GPU, where only the last of them counts.
             raise TypeError(f"driver={value!r}: give the oldest one, or each in an inventory")
         elif isinstance(value, Iterable) and keyword in _TAKING_ONE_LIST:
-            entries = [word.partition("=")[2] for each in value for word in _arguments({keyword: each})]
+            entries = [
+                word.partition("=")[2] for each in value for word in _arguments({keyword: each})
+            ]
             words += [f"{option}={','.join(entries)}"] if entries else []
         elif isinstance(value, Iterable):
             words += [word for each in value for word in _arguments({keyword: each})]

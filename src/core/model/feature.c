@@ -19,7 +19,6 @@ static void load_features(void) {
     FOR_EACH (row, rows) {
         Feature feature = {
             .name = row->items[FEATURE_COLUMN_NAME],
-            .meaning = row->items[FEATURE_COLUMN_MEANING],
             .from = capability_of(row->items[FEATURE_COLUMN_FROM]),
             .only = row->items[FEATURE_COLUMN_ONLY],
             .toolkit = version_of(row->items[FEATURE_COLUMN_TOOLKIT]),

@@ -6,7 +6,6 @@
 // A row of data/features.tsv.
 typedef struct {
     const char *name;
-    const char *meaning;
     Capability from;  // every target from here up has it, ...
     const char *only; // ... or only the `a` and `f` targets of these capabilities
     Version toolkit;  // the first that compiles it

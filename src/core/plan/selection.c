@@ -141,9 +141,10 @@ void single_report_builds(const Request *request, Outcomes outcomes, Diagnostics
                        consumer->name, text_counted(builds.count, "build"));
     entry->detail = strings_join(builds, "\n");
     entry->fix = "build once for each of these lines, each time in a new folder";
-    if (refuses_jit && !has_crowded_out)
+    Targets best = single_choose(request);
+    if (refuses_jit && !has_crowded_out && best.count)
         entry->fix = text_format("%s; or accept one slower build with --ptx %s", entry->fix,
-                                 target_dotted(single_choose(request).items[0]));
+                                 target_dotted(best.items[0]));
 }
 
 static bool has_fit(const Request *request, Targets targets, Capability gpu) {
