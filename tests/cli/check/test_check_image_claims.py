@@ -1,9 +1,8 @@
 """What an image says of itself, and the page for images and for what cannot be read."""
 
 import json
-import struct
-
 import re
+import struct
 
 import pytest
 from fatbins import container, elf, padded, program
