@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "os/digest.h"
 #include "os/error.h"
 #include "os/process.h"
-#include "read/binary/reading.h"
 
 enum { CONTENTS_BLOCK_SIZE = 128 << 10, LARGEST_IN_MEMORY = 16 << 20, MOST_DRAINED = 16 << 20 };
 
@@ -29,9 +29,7 @@ bool fault_damaged(Fault *fault, const char *message) {
 }
 
 bool fault_damaged_at(Fault *fault, Blob blob, uint64_t offset, const char *what) {
-    Reading reading = {0};
-    reading_damaged(&reading, blob, offset, what);
-    return fault_damaged(fault, reading.damage);
+    return fault_damaged(fault, damage_text((Damage){what, blob.start + offset}));
 }
 
 bool fault_past_limit(Fault *fault, const char *what) {

@@ -135,11 +135,6 @@ void members_skip_folder(Members *members) {
     folder->next_entry = folder->entries.count;
 }
 
-static bool folder_open(Members *members, Contents *contents) {
-    const FolderMembers *folder = (FolderMembers *)members;
-    return contents_open_file(contents, folder->entries.items[folder->next_entry - 1].name);
-}
-
 static void folder_close(Members *members) {
     FolderMembers *folder = (FolderMembers *)members;
     release_listing(folder);
@@ -148,7 +143,7 @@ static void folder_close(Members *members) {
 }
 
 Members *members_of_folder(const char *path) {
-    static const MemberFormat format = {folder_next, folder_open, folder_close};
+    static const MemberFormat format = {.next = folder_next, .close = folder_close};
     FolderMembers *folder = (FolderMembers *)members_create(&format, sizeof *folder);
     add_waiting(folder, path);
     return &folder->members;

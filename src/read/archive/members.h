@@ -29,7 +29,7 @@ typedef struct {
     const char *name; // in a folder, the path that opens it
     MemberKind kind;
     const char *target; // in tar: what a link leads to
-    Blob stored;        // in ar and zip: its bytes as they lie in the archive, at `stored.start`
+    Blob stored;        // in ar: its bytes as they lie in the archive, at `stored.start`
     Fault fault;        // in a folder: why this folder could not be listed
 } Member;
 
@@ -48,7 +48,7 @@ Members *members_of_cpio(Contents *archive);
 
 // False at the end, and after a fault.
 bool members_next(Members *members, Member *member);
-// Opens the member that was given last. Close the contents even after a failure.
+// Opens the member of an archive that was given last. Close the contents even after a failure.
 bool members_open(Members *members, Contents *contents);
 // These two are for a member that is a folder, and was given last. The first tells whether it has
 // an entry with one of these names, which stand between spaces. The second leaves out all below it.
@@ -60,8 +60,8 @@ Fault members_close(Members *members);
 // What each format provides. Its own state is a struct on the heap that starts with `Members`.
 typedef struct {
     bool (*next)(Members *members, Member *member);
-    bool (*open)(Members *members, Contents *contents);
-    void (*close)(Members *members); // optional
+    bool (*open)(Members *members, Contents *contents); // a folder has none
+    void (*close)(Members *members);                    // optional
 } MemberFormat;
 
 struct Members {

@@ -235,7 +235,7 @@ static bool zip_next(Members *members, Member *member) {
     zip->directory.next_entry += zip->current.directory_entry.size;
     if (zip->directory.entries_left > 0)
         zip->directory.entries_left--;
-    *member = (Member){.name = zip->name, .kind = MEMBER_FILE, .stored = zip->current.packed};
+    *member = (Member){.name = zip->name, .kind = MEMBER_FILE};
     if (zip->current.size == 0 && text_ends(zip->name, "/"))
         member->kind = MEMBER_FOLDER;
     return true;

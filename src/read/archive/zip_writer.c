@@ -1,7 +1,6 @@
 #include "read/archive/zip_writer.h"
 
-#include "base/arena.h"
-#include "read/archive/zip.h"
+#include "base/text.h"
 #include "read/archive/zip_layout.h"
 
 enum { ZIP_OUTPUT_BLOCK_SIZE = 128 << 10 };
@@ -194,13 +193,11 @@ bool zip_writer_replace(ZipWriter *writer, const ZipMember *member, Blob content
     if (!entry)
         return false;
     WrittenMember placed = {
-        .method = ZIP_DEFLATED,
+        .method = member->method == ZIP_STORED ? ZIP_STORED : ZIP_DEFLATED,
         .flags = member->flags & FLAG_UTF8_NAME,
         .size = contents.size,
         .offset = writer->size,
     };
-    if (member->method == ZIP_STORED)
-        placed.method = ZIP_STORED;
     writer->size += local_header(entry, &placed).size;
     uint64_t packed_start = writer->size;
     bool ok = put_contents(writer, placed.method, contents, &placed.crc);

@@ -1,5 +1,6 @@
 #include "read/binary/blob.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,4 +141,9 @@ const unsigned char *rows_next(RowCursor *records) {
     const unsigned char *record = records->block + records->used;
     records->used += records->record_size;
     return record;
+}
+
+const char *damage_text(Damage damage) {
+    return text_format("damaged at offset %" PRIu64 " (0x%" PRIx64 "): %s", damage.offset,
+                       damage.offset, damage.what);
 }

@@ -95,3 +95,5 @@ static inline bool damage_at(Damage *damage, Blob blob, uint64_t offset, const c
     *damage = (Damage){what, blob.start + offset};
     return false;
 }
+// "damaged at offset 40 (0x28): ..."
+const char *damage_text(Damage damage);

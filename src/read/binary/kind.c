@@ -19,11 +19,8 @@ static bool is_coff(const unsigned char *start, size_t size, const char *name) {
 }
 
 BinaryKind binary_kind(const unsigned char *start, size_t size, const char *name) {
-    if (starts_with(start, size, ELF_MAGIC)) {
-        if (elf_start_is_cubin(start, size))
-            return BINARY_CUBIN;
-        return BINARY_ELF;
-    }
+    if (starts_with(start, size, ELF_MAGIC))
+        return elf_start_is_cubin(start, size) ? BINARY_CUBIN : BINARY_ELF;
     if (starts_with(start, size, CONTAINER_MAGIC))
         return BINARY_FATBIN;
     if (starts_with(start, size, LTO_IR_MAGIC) && text_ends(name, ".fatbin"))

@@ -1,7 +1,5 @@
 #include "read/binary/reading.h"
 
-#include <inttypes.h>
-
 #include "base/arena.h"
 #include "base/map.h"
 #include "core/model/toolkit.h"
@@ -166,17 +164,6 @@ typedef struct {
     SourceFinder sources;
     Unpacker unpacker;
 } ContainerTools;
-
-static bool record_damage(Reading *reading, Damage damage) {
-    if (!reading->damage)
-        reading->damage = text_format("damaged at offset %" PRIu64 " (0x%" PRIx64 "): %s",
-                                      damage.offset, damage.offset, damage.what);
-    return false;
-}
-
-bool reading_damaged(Reading *reading, Blob blob, uint64_t offset, const char *what) {
-    return record_damage(reading, (Damage){what, blob.start + offset});
-}
 
 static void note_unknown_kind(CodeFile *file, unsigned kind) {
     file->unknown_entries++;
@@ -423,9 +410,9 @@ bool binary_read(Reading *reading, Blob bytes, BinaryKind kind) {
         reading->file.unread_entries++;
     else
         read_containers(reading, bytes, kind, &damage);
-    if (damage.what)
-        return record_damage(reading, damage);
-    return true;
+    if (damage.what && !reading->damage)
+        reading->damage = damage_text(damage);
+    return !damage.what;
 }
 
 static void settle_shapes(Reading *reading) {

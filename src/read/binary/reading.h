@@ -34,7 +34,5 @@ typedef struct {
 // Adds the GPU code in these bytes, which may be one object of many in a static archive.
 // Returns false when it finds damage.
 bool binary_read(Reading *reading, Blob bytes, BinaryKind kind);
-// Returns false, for the caller to pass on.
-bool reading_damaged(Reading *reading, Blob blob, uint64_t offset, const char *what);
 // Decides what the containers without loadable code mean, now that all are known.
 void reading_finish(Reading *reading);

@@ -78,7 +78,7 @@ static bool is_published_cargo(const ScannedFile *file) {
 static Diagnostic *report_unread(Scan *scan, const Fault *fault, const ScannedFile *file) {
     const char *message = text_copy(fault->message);
     const char *reason = text_or(text_after(message, "not opened: "), message);
-    VEC_PUSH(scan->unread, (Unread){file->location.text, reason, file->package});
+    VEC_PUSH(scan->unread, (Unread){file->location.text, reason});
     if (is_published_cargo(file) && fault->kind != FAULT_DENIED)
         return diag_add(scan->diags, "not-opened/published", "%s", message);
     if (fault->kind == FAULT_LACKS_LIBRARY && file->how == FOUND_NAMED)

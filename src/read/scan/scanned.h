@@ -36,7 +36,6 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *reason;
-    const Package *package; // optional
 } Unread;
 
 // A library that the loader would not find. It has no diagnostic.
@@ -51,7 +50,6 @@ typedef struct {
 
 // The forward-compatibility driver in an image.
 typedef struct {
-    const char *path;
     const char *driver; // such as "575.57.08"; NULL when the image has none
     // From the library's own note, which old ones lack.
     Version cuda;

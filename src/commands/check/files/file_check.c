@@ -8,7 +8,7 @@
 
 #define PICKS_AT_RUN_TIME "it is known to pick its code at run time"
 
-static Outcome outcome_without_code(const Group *group, const char *why) {
+Outcome outcome_without_code(const Group *group, const char *why) {
     Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
     return (Outcome){.group = group, .judgement = judgement, .why = why};
 }

@@ -31,6 +31,9 @@ FileCheck file_check(const CodeFile *file, Fleet fleet);
 // once. The cache starts zeroed. The outcomes are shared, and must not be changed.
 FileCheck file_check_cached(Map *cache, const CodeFile *file, const FileDemands *demands);
 
+// A failure that no one target explains.
+Outcome outcome_without_code(const Group *group, const char *why);
+
 // Docker's name for the processor that the file is for, or NULL.
 const char *processor_of_file(const CodeFile *file);
 // The processor of the group's machines, where the file is for another; otherwise NULL.

@@ -1,5 +1,6 @@
 #include "commands/check/files/image_check.h"
 
+#include "commands/check/files/file_check.h"
 #include "commands/check/files/image_requirement.h"
 #include "commands/check/lists/list_check.h"
 #include "core/inventory/accept.h"
@@ -318,8 +319,8 @@ void image_stop_outcome(const ImageFleets *fleets, Location file, Outcome *outco
     FOR_EACH (image, fleets->images) {
         if (!image_stops(image, outcome->group) || !location_lies_in(file, image->location))
             continue;
-        outcome->judgement = (Judgement){.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
-        outcome->why = "the GPU cannot run the image's forward-compatibility driver";
+        *outcome = outcome_without_code(
+            outcome->group, "the GPU cannot run the image's forward-compatibility driver");
         outcome->cuda_error = FORWARD_DRIVER_ERROR;
         outcome->fix = FORWARD_DRIVER_FIX;
     }

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "commands/check/files/file_check.h"
 #include "commands/check/lists/list_check.h"
 #include "core/inventory/accept.h"
 
@@ -63,25 +64,22 @@ static Compiles merge_bare_compiles(Compiles compiles) {
 }
 
 static CompileSets gather_sets(Compiles compiles, const char *folder) {
+    // There is room for all, so that a set stays where the map has it.
+    CompileSets sets = {arena_array(compiles.count, sizeof(CompileSet)), 0, compiles.count};
     Map by_shape = {0};
-    Strings shapes = {0};
     FOR_EACH (compile, compiles) {
         const char *shape = text_format("%s\n%s\n%s\n%d", targets_text(compile->targets),
                                         strings_join(compile->faults, "\n"),
                                         toolkit_name(compile->toolkit), compile->is_library);
         CompileSet *set = map_get(&by_shape, shape);
         if (!set) {
-            set = arena_alloc(sizeof *set);
-            *set = (CompileSet){.first = compile, .targets = compile->targets};
+            VEC_PUSH(sets, (CompileSet){.first = compile, .targets = compile->targets});
+            set = VEC_LAST(sets);
             map_set(&by_shape, shape, set);
-            VEC_PUSH(shapes, shape);
         }
         VEC_PUSH(set->sources, compile->source);
         VEC_PUSH(set->names, text_after(compile->source, folder));
     }
-    CompileSets sets = {0};
-    FOR_EACH (shape, shapes)
-        VEC_PUSH(sets, *(CompileSet *)map_get(&by_shape, *shape));
     return sets;
 }
 
@@ -121,12 +119,6 @@ static void judge_set(CompileSet *set, const Request *request, Refusals *refusal
     FOR_EACH (entry, found)
         if (text_equal(entry->code, "rejected-entry"))
             add_refusal(refusals, entry, set->names);
-}
-
-// A compile that is refused stops the build, so no group gets any code.
-static Outcome outcome_of_refused_build(const Group *group) {
-    Judgement judgement = {.verdict = VERDICT_FAILS, .obstacle = OBSTACLE_NO_CODE};
-    return (Outcome){.group = group, .judgement = judgement, .why = "the build will fail"};
 }
 
 // Makes the last finding one about these sources and this group.
@@ -303,7 +295,10 @@ CompileCheck compile_check(Compiles compiles, const Request *request, FleetKind 
     }
     for (size_t group = 0; group < request->fleet.count && check.sets.count; group++) {
         Outcome outcome = judge_build_on_group(&check, group, diags);
-        VEC_PUSH(check.outcomes, will_fail ? outcome_of_refused_build(outcome.group) : outcome);
+        // A compile that is refused stops the build, so no group gets any code.
+        if (will_fail)
+            outcome = outcome_without_code(outcome.group, "the build will fail");
+        VEC_PUSH(check.outcomes, outcome);
         judge_features(&check, group, &request->policy, diags);
     }
     report_unread_compiles(check.unread, diags);

@@ -70,7 +70,6 @@ static CompatDriver compat_driver_in(FileSystemRoot *root, const char *folder,
     RootFile file;
     if (!root_find_file(root, path_join(folder, libraries.items[0]), origin, &file))
         return compat;
-    compat.path = root_location(root, file.path).text;
     compat.driver = text_after(libraries.items[0], COMPAT_NAME_START);
     if (file.examined && file.examined->compat_note)
         read_compat_note(file.examined->compat_note, &compat);

@@ -128,12 +128,6 @@ static void add_image_files(FileSystemRoot *root, const ScanOrigin *origin) {
         results_add(root->scan, file->examined, file->location, origin);
 }
 
-// Two images in one archive may share a layer, and each reports the files that it is left with.
-static void forget_reports(const ImageParts *parts, const ImageManifest *manifest) {
-    FOR_EACH (layer, manifest->layers)
-        results_forget(parts->find(parts->state, layer->name));
-}
-
 static Strings library_path_in(Strings environment) {
     Strings folders = {0};
     FOR_EACH (setting, environment) {
@@ -167,7 +161,9 @@ static void report_image(Scan *scan, const ImageParts *parts, const ImageManifes
         return;
     }
     note_unverified(scan, parts, manifest, path);
-    forget_reports(parts, manifest);
+    // Two images in one archive may share a layer, and each reports the files that it is left with.
+    FOR_EACH (layer, manifest->layers)
+        results_forget(parts->find(parts->state, layer->name));
     FileSystemRoot *root = root_of_image(scan, location, tree);
     root->library_path = library_path_in(manifest->environment);
     ScanOrigin inside = {FOUND_IN_IMAGE, origin->operand, .container = path, .root = root};

@@ -315,11 +315,8 @@ ImageManifests platform_choose(ImageManifests manifests, const char *wanted, con
             strings_add_unique(&platforms, manifest->platform);
     if (platforms.count == 0)
         return manifests;
-    const char *chosen = NULL;
-    if (wanted)
-        chosen = find_fitting_platform(platforms, wanted);
-    else
-        chosen = find_default_platform(manifests, platforms);
+    const char *chosen = wanted ? find_fitting_platform(platforms, wanted)
+                                : find_default_platform(manifests, platforms);
     ImageManifests fitting = {0};
     if (!chosen) {
         const char *message = text_format("it has no image for %s, but for %s",

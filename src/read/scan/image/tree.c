@@ -70,10 +70,8 @@ static ImageNode *walk_path(TreeWalk *walk, ImageNode *from, const char *path, c
 static ImageNode *walk_step(TreeWalk *walk, ImageNode *folder, const char *name) {
     if (name[0] == '\0' || text_equal(name, "."))
         return folder;
-    if (text_equal(name, "..") && folder->parent)
-        return folder->parent;
     if (text_equal(name, ".."))
-        return folder;
+        return folder->parent ? folder->parent : folder;
     ImageNode *node = child_named(folder, name);
     if (node && node->kind == MEMBER_LINK) {
         if (walk->links_left-- <= 0)
