@@ -12,6 +12,7 @@ enum {
     BUILD_COLUMN_PLATFORMS,
     BUILD_COLUMN_IN_UV,
     BUILD_COLUMN_CAPABILITIES,
+    BUILD_COLUMN_GAPS,
     BUILD_COLUMN_COUNT
 };
 enum { COMPANION_TORCH, COMPANION_VISION, COMPANION_AUDIO, COMPANION_COLUMN_COUNT };
@@ -34,6 +35,7 @@ TorchBuilds torch_builds_for(const char *platform) {
             .release = version_of(row->items[BUILD_COLUMN_FIRST]),
             .cuda = version_of(row->items[BUILD_COLUMN_CUDA]),
             .is_known_to_uv = text_equal(row->items[BUILD_COLUMN_IN_UV], "yes"),
+            .gaps = row->items[BUILD_COLUMN_GAPS],
         };
         Strings capabilities = text_words(row->items[BUILD_COLUMN_CAPABILITIES], " ");
         FOR_EACH (cc, capabilities)
@@ -69,6 +71,8 @@ const TorchBuild *torch_build_named(TorchBuilds builds, const char *version) {
 // Whether its kernels run on each group, and its NVRTC can compile for each.
 static bool torch_build_serves_all(const TorchBuild *build, Fleet fleet) {
     FOR_EACH (group, fleet) {
+        if (text_is_among(capability_text(group->cc), build->gaps))
+            return false;
         if (compat_judge_targets(build->cubins, build->cuda, group).verdict == VERDICT_FAILS)
             return false;
         const CompileRule *rule =

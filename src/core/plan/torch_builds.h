@@ -9,6 +9,7 @@ typedef struct {
     Version release;
     Version cuda;
     Targets cubins;
+    const char *gaps; // the capabilities that one of its libraries lacks, between blanks
     bool is_known_to_uv;
 } TorchBuild;
 
