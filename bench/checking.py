@@ -47,7 +47,8 @@ def many_failures() -> Iterator[Row]:
 
 
 def environment_page() -> Iterator[Row]:
-    command: list[str | Path] = [GPUARCH, "check", "-g", "T4,A100,H100,B200", torch_environment()]
+    command: list[str | Path] = [GPUARCH, "check", "-g", "T4,A100,H100,B200", "--allow-uncovered"]
+    command.append(torch_environment())
     lines = len(subprocess.run(command, capture_output=True, check=True).stdout.splitlines())
     work = "check, the page for a PyTorch environment"
     yield Row(work, f"{lines} lines", f"<= {MOST_LINES}", lines <= MOST_LINES)

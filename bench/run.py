@@ -44,11 +44,11 @@ def main() -> int:
         for measure in (row for row in ROWS if row.__name__ in (sys.argv[1:] or names)):
             try:
                 for row in measure():
-                    line = f"{row.work:42}{row.result:62}{row.target:14}"
+                    line = f"{row.work:48} {row.result:62} {row.target:14}"
                     print(line.rstrip() if row.met else f"{line}MISSED", flush=True)
                     missed |= not row.met
             except Unavailable as lack:
-                print(f"{measure.__name__:42}not measured: {lack}")
+                print(f"{measure.__name__:48} not measured: {lack}")
     return int(missed)
 
 
