@@ -190,7 +190,7 @@ static void apply_strict_to_plan(Diagnostics *diags) {
 
 int command_exec_build(const Options *options, Diagnostics *diags) {
     if (!options->operands.count)
-        options_reject(diags, "exec needs a command", "for example: gpuarch exec -- pip install .");
+        options_reject(diags, "exec needs a command", "for example: gpuarch exec -- make");
     CommandLine line = command_line_read(options->operands, command_start_folder());
     ExecRun build = {options, &line};
     exec_plan(&build, diags);

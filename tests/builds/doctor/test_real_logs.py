@@ -32,9 +32,9 @@ def test_a_target_that_nvcc_does_not_have_yet(machine):
     ("command", "phrase"),
     [
         ("nvcc -arch=sm_75 -cubin ampere.cu", "an instruction that one of the targets lacks"),
-        ("nvcc -arch=native --dryrun -c k.cu", "that machine has none"),
+        ("nvcc -arch=native --dryrun -c k.cu", "its machine has none"),
         ("ptxas -arch=sm_60 k.ptx", "12.9 was the last"),
-        ("ptxas -arch=sm_80 future.ptx", "of a newer toolkit"),
+        ("ptxas -arch=sm_80 future.ptx", "older than the toolkit that wrote the PTX"),
     ],
 )
 def test_other_refusals(machine, command, phrase):
