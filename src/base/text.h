@@ -73,6 +73,8 @@ int text_compare_natural(const char *a, const char *b);
 uint64_t bytes_hash(const void *bytes, size_t size);
 
 bool text_is_utf8(const char *text);
+// Bytes that are not UTF-8 become U+FFFD. Any other text is returned as it is.
+const char *text_as_utf8(const char *text);
 // Control characters, those that reorder a line, and bytes that are not UTF-8 become escapes.
 const char *text_printable(const char *text);
 // The start of someone else's output, short enough for a message.

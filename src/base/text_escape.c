@@ -79,6 +79,21 @@ bool text_is_utf8(const char *text) {
     return true;
 }
 
+const char *text_as_utf8(const char *text) {
+    if (text_is_utf8(text))
+        return text;
+    Buffer out = {0};
+    while (*text) {
+        Character character = read_character(text);
+        if (character.is_valid)
+            buffer_add_bytes(&out, text, character.size);
+        else
+            buffer_add(&out, "\xef\xbf\xbd");
+        text += character.size;
+    }
+    return buffer_text(&out);
+}
+
 static bool is_control(Character character) {
     return is_within_any(character.value, CONTROLS, COUNT_OF(CONTROLS));
 }

@@ -259,6 +259,8 @@ static void resolve_node(Survey *survey, SurveyNode *node) {
     size_t stated = node->cards.count;
     for (size_t i = 0; i < stated; i++) {
         if (node->cards.items[i].name) {
+            // The name is judged as the inventory will hold it.
+            node->cards.items[i].name = text_as_utf8(node->cards.items[i].name);
             take_driver_from_name(survey, node, &node->cards.items[i]);
             split_card(survey, node, i);
         }

@@ -320,3 +320,10 @@ def test_local_describes_every_card(machine):
     result = machine.run("import", "--local", CUDA_VISIBLE_DEVICES=0, FAKE_DRIVER="535.104.05")
     host = socket.gethostname().split(".")[0]
     assert groups(result, "hosts", "count", "driver", "cuda") == [(host, 2, "535.104.05", "13.0")]
+
+
+def test_the_alias_for_a_name_that_is_not_utf8_settles_it(machine):
+    machine.write("nodes.txt", b"n1|gpu:rtx6000\xe9:1|(null)|viz\n")
+    result = machine.run("import", "nodes.txt").expect(1, "unresolved")
+    machine.write("site.yaml", result.stderr.split("like this: ")[1].splitlines()[0])
+    machine.run("import", "nodes.txt", "-i", "site.yaml").expect(0, "cc: 7.5")
