@@ -1,6 +1,7 @@
 #include "commands/import/clues.h"
 
 #include "base/arena.h"
+#include "core/names/gpu_split.h"
 
 typedef struct {
     Resolution resolution;
@@ -19,13 +20,29 @@ static Resolution resolve_card_name(const Aliases *aliases, const char *name) {
     return text_is_made_of(name, DIGITS) ? catalogue_resolve(name) : aliases_resolve(aliases, name);
 }
 
+// Each part becomes a name in the inventory, whose reader would split it again.
+static Strings cards_in_name(const Aliases *aliases, const char *name) {
+    Strings pending = {0};
+    strings_add_all(&pending, aliases_split_typed(aliases, name, &(Strings){0}));
+    Strings cards = {0};
+    for (size_t i = 0; i < pending.count; i++) {
+        const char *part = pending.items[i];
+        Strings smaller = aliases_find(aliases, part) ? (Strings){0} : gpu_split(part);
+        if (smaller.count > 1)
+            strings_add_all(&pending, smaller);
+        else
+            VEC_PUSH(cards, part);
+    }
+    return cards;
+}
+
 // Thousands of nodes share a few names, so each is looked up once.
 static const NameMeaning *meaning_of(Survey *survey, const char *name) {
     NameMeaning *meaning = map_get(&survey->names, name);
     if (!meaning) {
         meaning = arena_alloc(sizeof *meaning);
         meaning->resolution = resolve_card_name(survey->aliases, name);
-        meaning->cards = aliases_split_typed(survey->aliases, name, &(Strings){0});
+        meaning->cards = cards_in_name(survey->aliases, name);
         map_set(&survey->names, name, meaning);
     }
     return meaning;

@@ -141,15 +141,6 @@ static void report_unresolved(Survey *survey, const CardPile *pile) {
                              aliases_line_for(pile->group.gpu, resolution));
 }
 
-// The capability stands alone where an inventory would take the card's name for several.
-static const char *name_to_write(const Survey *survey, const Group *group) {
-    if (!group->gpu)
-        return NULL;
-    const char *name = text_as_utf8(group->gpu);
-    bool is_parted = capability_valid(group->cc) && aliases_split(survey->aliases, name).count > 1;
-    return is_parted ? NULL : name;
-}
-
 // The range that an inventory would take the group's name for, or NULL.
 static const GpuRange *range_in_name(const Survey *survey, const Group *group) {
     GpuRange range = {0};
@@ -188,7 +179,9 @@ Fleet survey_fold(Survey *survey) {
                      hosts_in_words(group), text_excerpt(text_or(group->gpu, "its device")));
             continue;
         }
-        group->gpu = name_to_write(survey, group);
+        // A name that came from a node's features has not been made UTF-8 yet.
+        if (group->gpu)
+            group->gpu = text_as_utf8(group->gpu);
         const GpuRange *range = range_in_name(survey, group);
         // A cell such as "T4 or newer" stays a range, while a generation only hints at one card.
         if (range && !range->generation) {

@@ -36,15 +36,25 @@ Resolution aliases_resolve(const Aliases *aliases, const char *name) {
     return alias ? alias->resolution : resolve_without_aliases(name);
 }
 
+// An alias may stand for several cards, also where it is only a part of a name.
+static void add_cards_of_word(Strings *cards, const Aliases *aliases, const char *word) {
+    const Alias *alias = aliases_find(aliases, word);
+    if (alias && alias->cards.count > 1)
+        strings_add_all(cards, alias->cards);
+    else
+        VEC_PUSH(*cards, word);
+}
+
 Strings aliases_split(const Aliases *aliases, const char *name) {
-    const Alias *alias = aliases_find(aliases, name);
-    if (!alias)
-        return gpu_split(name);
-    if (alias->cards.count > 1)
-        return alias->cards;
-    Strings only = {0};
-    VEC_PUSH(only, name);
-    return only;
+    Strings cards = {0};
+    if (aliases_find(aliases, name)) {
+        add_cards_of_word(&cards, aliases, name);
+        return cards;
+    }
+    Strings parts = gpu_split(name);
+    FOR_EACH (part, parts)
+        add_cards_of_word(&cards, aliases, *part);
+    return cards;
 }
 
 Strings aliases_split_typed(const Aliases *aliases, const char *name, Strings *remarks) {
@@ -57,7 +67,7 @@ Strings aliases_split_typed(const Aliases *aliases, const char *name, Strings *r
         if (remarks && part->is_remark && !aliases_find(aliases, part->text))
             VEC_PUSH(*remarks, part->text);
         else
-            VEC_PUSH(cards, part->text);
+            add_cards_of_word(&cards, aliases, part->text);
     }
     // Where no further card shows, the remarks stay in the names, which --select matches whole.
     return cards.count > known.count ? cards : known;

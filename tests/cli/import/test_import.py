@@ -327,3 +327,15 @@ def test_the_alias_for_a_name_that_is_not_utf8_settles_it(machine):
     result = machine.run("import", "nodes.txt").expect(1, "unresolved")
     machine.write("site.yaml", result.stderr.split("like this: ")[1].splitlines()[0])
     machine.run("import", "nodes.txt", "-i", "site.yaml").expect(0, "cc: 7.5")
+
+
+@pytest.mark.parametrize("name", ["mixed + H100", "H100 + mixed", "H100/mixed"])
+def test_an_alias_for_two_cards_keeps_both_beside_a_third(machine, name):
+    aliases = "aliases: {mixed: A100 + T4}\n"
+    machine.write("site.yaml", aliases)
+    machine.write("typed.yaml", f"{aliases}groups: [{{gpu: {name}}}]")
+    machine.write("nodes.csv", f"host,gpu\nn1,{name}\n")
+    machine.run("import", "nodes.csv", "-i", "site.yaml", "-o", "imported.yaml").expect(0)
+    for inventory in ("typed.yaml", "imported.yaml"):
+        result = machine.run("-i", inventory, "--cuda", "13.0", "-f", "cudaarchs").expect(0)
+        assert result.out == "75-real;80-real;90"
