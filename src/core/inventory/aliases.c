@@ -112,7 +112,7 @@ static bool resolve_meaning(Aliases *aliases, Alias *alias, Diagnostics *diags) 
         return false;
     }
     alias->cards = cards;
-    alias->resolution = resolve_without_aliases(cards.items[0]);
+    alias->resolution = resolve_without_aliases(cards.count ? cards.items[0] : alias->meaning);
     map_set(&aliases->by_meaning, alias->meaning, alias);
     return true;
 }
