@@ -20,7 +20,7 @@ static Targets random_targets(unsigned *seed, const Consumer *consumer, const To
     for (size_t count = 1 + pick(seed, MOST_ENTRIES); count > 0; count--) {
         Target target = toolkit->targets.items[pick(seed, toolkit->targets.count)];
         Pick kinds = (Pick)pick(seed, PICK_COUNT);
-        if (!consumer_accepts(consumer, toolkit, target))
+        if (!consumer_accepts(consumer, target))
             continue;
         if (consumer_decides_ptx(consumer))
             kinds = PICK_CUBIN;

@@ -76,7 +76,7 @@ static void assert_group_served(const Request *request, Targets targets, const G
 static void assert_buildable(const Request *request, Targets targets) {
     FOR_EACH (target, targets) {
         assert_true(toolkit_builds(&request->toolkit, *target));
-        assert_true(consumer_accepts(&request->consumer, &request->toolkit, *target));
+        assert_true(consumer_accepts(&request->consumer, *target));
         assert_null(features_lacking(request->policy.required, *target, request->toolkit.version));
         if (request->consumer.ptx == PTX_RULE_WITH_CUBIN)
             assert_true(targets_contain(targets, target_as(*target, CODE_CUBIN)));

@@ -28,8 +28,7 @@ const char *consumer_write(const Consumer *consumer, Targets targets) {
     return buffer_text(&list);
 }
 
-bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target) {
-    (void)toolkit;
+bool consumer_accepts(const Consumer *consumer, Target target) {
     return !consumer->accepts || consumer->accepts(consumer, target);
 }
 

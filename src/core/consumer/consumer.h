@@ -102,7 +102,7 @@ extern const Consumer CONSUMER_DOTTED;
 // The targets of the result are those that the consumer would build.
 ArchList consumer_read(const Consumer *consumer, const char *text, const Toolkit *toolkit);
 const char *consumer_write(const Consumer *consumer, Targets targets);
-bool consumer_accepts(const Consumer *consumer, const Toolkit *toolkit, Target target);
+bool consumer_accepts(const Consumer *consumer, Target target);
 // The target that the consumer builds for this entry.
 Target consumer_promote(const Consumer *consumer, const Toolkit *toolkit, Target entry);
 // All that the consumer builds from a list, with the PTX that it adds by itself.

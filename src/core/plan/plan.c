@@ -161,7 +161,7 @@ static const char *why_variant_is_lacking(const Request *request, Target planned
         return text_format("%s cannot build %s; CUDA %s is the first that does",
                            toolkit_name(&request->toolkit), target_name(wanted),
                            version_text(first));
-    if (!consumer_accepts(&request->consumer, &request->toolkit, wanted))
+    if (!consumer_accepts(&request->consumer, wanted))
         return text_format("%s does not take %s", request->consumer.name, target_name(wanted));
     return NULL;
 }
@@ -229,7 +229,7 @@ static Plan plan_with_acceptable_ptx(Request *request, Diagnostics *diags) {
                  request->consumer.name, targets_text(chosen),
                  consumer_write(&request->consumer, plan.listed));
     FOR_EACH (ptx, chosen)
-        if (!consumer_accepts(&request->consumer, &request->toolkit, *ptx))
+        if (!consumer_accepts(&request->consumer, *ptx))
             warning->fix = consumer_remedy(&request->consumer, *ptx);
     return plan;
 }

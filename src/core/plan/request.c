@@ -50,7 +50,7 @@ bool request_allows(const Request *request, Target target) {
         return false;
     if (!toolkit_builds(&request->toolkit, target))
         return false;
-    if (!consumer_accepts(consumer, &request->toolkit, target))
+    if (!consumer_accepts(consumer, target))
         return false;
     Target built = consumer_promote(consumer, &request->toolkit, target);
     return !features_lacking(policy->required, built, request->toolkit.version);

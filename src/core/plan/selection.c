@@ -207,7 +207,7 @@ static const char *why_ptx_is_refused(const Request *request, Target ptx, Target
         features_lacking(request->policy.required, ptx, request->toolkit.version);
     if (lacking)
         return text_format("it lacks the required feature %s", lacking->name);
-    if (!consumer_accepts(consumer, &request->toolkit, ptx))
+    if (!consumer_accepts(consumer, ptx))
         return text_format("%s does not accept it", consumer->name);
     if (consumer->ptx == PTX_RULE_NONE)
         return text_format("%s has no way to ask for PTX", consumer->name);

@@ -179,8 +179,7 @@ const char *list_check_for_torch_cmake(const ListCheck *check, const Request *re
         listed = check->planned;
     Targets taken = {0};
     FOR_EACH (target, listed) {
-        if (target->variant != VARIANT_FAMILY ||
-            consumer_accepts(&torch, &request->toolkit, *target)) {
+        if (target->variant != VARIANT_FAMILY || consumer_accepts(&torch, *target)) {
             targets_add(&taken, *target);
             continue;
         }
